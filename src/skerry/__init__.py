@@ -1,0 +1,1 @@
+"""An OpenStack-compatible cloud that starts with one command."""

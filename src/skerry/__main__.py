@@ -1,0 +1,3 @@
+from skerry.cli.main import main
+
+main()

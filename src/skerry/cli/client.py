@@ -1,0 +1,103 @@
+"""A small client of the public API."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import httpx
+
+from skerry.core.errors import SkerryError, Unavailable
+from skerry.core.fields import Json
+from skerry.node import credentials
+from skerry.node.state import StateDirectory
+from skerry.share.api.discovery import VERSIONS
+
+T = TypeVar("T")
+
+
+class Refused(SkerryError):
+    """The API answered with an error, or a resource ended in one."""
+
+
+class Client:
+    """Paths begin with the service: "/volume/v3/volumes"."""
+
+    def __init__(self, auth: Json, transport: httpx.BaseTransport | None = None) -> None:
+        self.http = httpx.Client(
+            base_url=auth["auth_url"].removesuffix("/identity/v3"),
+            headers={"X-OpenStack-Manila-API-Version": VERSIONS.highest},
+            transport=transport,
+            timeout=120,
+            trust_env=False,  # A proxy has no business with this machine's own cloud.
+        )
+        domain = {"name": auth["user_domain_name"]}
+        user = {"name": auth["username"], "password": auth["password"], "domain": domain}
+        identity = {"methods": ["password"], "password": {"user": user}}
+        scope = {"project": {"name": auth["project_name"], "domain": domain}}
+        body = {"auth": {"identity": identity, "scope": scope}}
+        reply = self.request("POST", "/identity/v3/auth/tokens", json=body)
+        self.http.headers["X-Auth-Token"] = reply.headers["X-Subject-Token"]
+        self.project_id: str = reply.json()["token"]["project"]["id"]
+
+    @staticmethod
+    def auth_of(state: StateDirectory, cloud: str) -> Json:
+        return dict(credentials.read(state)["clouds"][cloud]["auth"])
+
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        try:
+            reply = self.http.request(method, path, **options)
+        except httpx.TransportError as error:
+            where = self.http.base_url
+            raise Unavailable(f"Skerry does not answer at {where}: {error}.") from None
+        if reply.is_error:
+            raise Refused(f"{method} {path} gave {reply.status_code}: {message_of(reply)}")
+        return reply
+
+    def get(self, path: str, **query: str | int) -> Any:
+        return _unwrap(self.request("GET", path, params=query or None))
+
+    def post(self, path: str, /, **body: object) -> Any:
+        return _unwrap(self.request("POST", path, json=body))
+
+    def wait(self, path: str, status: str) -> Json:
+        """Return a resource once it has a status. One that fails instead raises, with why."""
+
+        def reached() -> Json | None:
+            resource: Json = self.get(path)
+            found = resource.get("status") or resource["state"]
+            if found != status and "error" in found.lower():
+                told = self.get("/skerry/v1/messages", resource_id=resource["id"], all_tenants=1)
+                raise Refused(f"{path} is {found}. {told[0]['user_message'] if told else ''}")
+            return resource if found == status else None
+
+        return until(reached, f"{path} to become {status}")
+
+    def remove(self, path: str) -> None:
+        """Delete a resource, and return once it is gone."""
+        self.request("DELETE", path)
+        self.wait_until_gone(path)
+
+    def wait_until_gone(self, path: str) -> None:
+        until(lambda: self.http.get(path).status_code == 404, f"{path} to go")
+
+
+def until(probe: Callable[[], T | None], what: str, timeout: float = 180) -> T:
+    deadline, pause = time.monotonic() + timeout, 0.005
+    while not (found := probe()):
+        if time.monotonic() > deadline:
+            raise Refused(f"Waited {timeout:g} seconds in vain for {what}.")
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.2)
+    return found
+
+
+def message_of(reply: httpx.Response) -> str:
+    """Find the text in any service's form of error."""
+    body = reply.json()
+    return str(body.get("message") or next(iter(body.values()))["message"])
+
+
+def _unwrap(reply: httpx.Response) -> Any:
+    """Take a body out of its envelope, if it has one."""
+    body = reply.json() if reply.content else None
+    return next(iter(body.values())) if isinstance(body, dict) and len(body) == 1 else body

@@ -1,0 +1,59 @@
+"""`skerry up` as a child process, and the other commands against it."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from skerry.cli.client import Client, until
+from skerry.core.errors import SkerryError
+from skerry.host import programs
+from skerry.node.state import StateDirectory
+
+
+class SkerryProcess:
+    def __init__(self, state_dir: Path, arguments: Sequence[str] = ()) -> None:
+        self.state = StateDirectory(state_dir)
+        self.log = state_dir.with_suffix(".log")
+        self._arguments = arguments
+        self._listen = "127.0.0.1:0"
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        """Return once it serves. It takes a free port, and the same one after a restart."""
+        command = self._command("up", "--listen", self._listen, *self._arguments)
+        with self.log.open("wb") as log:
+            child = self._child = subprocess.Popen(
+                programs.tied_to_skerry(command),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        until(lambda: child.poll() is not None or "is up at" in self.log.read_text(), "Skerry")
+        if child.poll() is not None:
+            raise SkerryError(f"Skerry did not start: {programs.gist(self.log.read_text())}")
+        self._listen = self.log.read_text().partition("is up at http://")[2].partition(",")[0]
+
+    def stop(self, *, kill: bool = False) -> None:
+        """End the control plane only."""
+        if self._child:
+            self._child.kill() if kill else self._child.terminate()
+            self._child.wait(timeout=60)
+
+    def down(self) -> str:
+        try:
+            return self.run("down") if self.state.last_settings() else ""
+        finally:
+            self.stop()
+
+    def run(self, *arguments: str) -> str:
+        """Run another command on this cloud, and return what it printed."""
+        return programs.run(*self._command(*arguments), timeout=600)
+
+    def client(self, cloud: str) -> Client:
+        return Client(Client.auth_of(self.state, cloud))
+
+    def _command(self, *arguments: str) -> list[str]:
+        skerry = [sys.executable, "-m", "skerry"]
+        return ["env", f"SKERRY_STATE_DIR={self.state.path}", *skerry, *arguments]

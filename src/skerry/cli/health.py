@@ -1,0 +1,44 @@
+"""`skerry doctor` and `skerry check`. Each returns its exit status."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from skerry.cli import opening
+from skerry.compute.drivers.qemu_command import kvm_works
+from skerry.node import audit
+from skerry.node.backends import Backends
+from skerry.node.state import StateDirectory
+
+
+def doctor(
+    state_dir: Path | None, config: Path | None, sets: Sequence[str], profile: str | None
+) -> int:
+    state = StateDirectory(state_dir)
+    settings = opening.settings_for(state, config, sets, {"profile": profile})
+    if not (config or sets or profile):
+        with suppress(OSError):
+            settings = state.last_settings() or settings
+    backends = list(Backends(state.path, msgspec.structs.replace(settings, simulate=False)))
+    for backend in backends:
+        print(f"{'cannot run' if backend.gaps else 'ready':<11}{backend.kind} {backend.name}")
+        for gap in backend.gaps:
+            print(f"{'':<13}{gap.problem}: {gap.remedy}")
+    print("Guests use KVM." if kvm_works() else "KVM is not usable, so guests are emulated.")
+    if lacking := any(backend.gaps for backend in backends):
+        print("`skerry up` starts what can run. `skerry up --simulate` needs none of this.")
+    return int(lacking)
+
+
+def check(state_dir: Path | None, *, as_json: bool) -> int:
+    with opening.existing(state_dir) as cloud:
+        report = audit.run(cloud)
+    if as_json:
+        print(msgspec.json.format(msgspec.json.encode(report)).decode())
+    else:
+        for finding in (*report.unmanaged, *report.findings):
+            print(f"{finding.problem:<11}{finding.subject}: {finding.detail}")
+        print(f"Findings: {len(report.findings) or 'none'}.")
+    return int(bool(report.findings))

@@ -1,0 +1,124 @@
+"""The command line: names, options and help. The work is in the modules beside this one."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skerry.cli import options
+from skerry.core.errors import SkerryError
+
+app = typer.Typer(
+    help="An OpenStack-compatible cloud that starts with one command.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+net = typer.Typer(help="Reach the cloud's networks from this machine.", no_args_is_help=True)
+app.add_typer(net, name="net")
+
+
+@app.command()
+def up(
+    state_dir: options.StateDir = None,
+    listen: Annotated[
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Where to serve.", show_default="127.0.0.1:5000"),
+    ] = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    profile: options.Profile = None,
+    simulate: options.Simulate = False,
+) -> None:
+    """Run the cloud in the foreground. Ctrl-C leaves guests and shares running."""
+    from skerry.cli import power
+
+    flags = {"listen": listen, "profile": profile, "simulate": simulate}
+    power.up(state_dir, config, assignments or [], flags)
+
+
+@app.command()
+def down(state_dir: options.StateDir = None) -> None:
+    """Shut guests down cleanly, stop share servers and unmount. All data is kept."""
+    from skerry.cli import power
+
+    power.down(state_dir)
+
+
+@app.command()
+def doctor(
+    state_dir: options.StateDir = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    profile: options.Profile = None,
+) -> None:
+    """Say what this machine can run, and the command that mends each gap."""
+    from skerry.cli import health
+
+    raise typer.Exit(health.doctor(state_dir, config, assignments or [], profile))
+
+
+@app.command()
+def check(
+    state_dir: options.StateDir = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+) -> None:
+    """Audit that rows, files, processes, addresses, quota and capacity agree."""
+    from skerry.cli import health
+
+    raise typer.Exit(health.check(state_dir, as_json=as_json))
+
+
+@app.command()
+def demo(
+    state_dir: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="SKERRY_STATE_DIR",
+            metavar="DIR",
+            help="Where to make the tour's own cloud, which is removed afterwards.",
+            show_default="/var/tmp",
+        ),
+    ] = None,
+    image: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A qcow2 or raw image that runs its user data as a script at every boot.",
+            show_default="built from Debian's packages",
+        ),
+    ] = None,
+    simulate: options.Simulate = False,
+) -> None:
+    """Take a narrated tour: a guest boots from a volume, writes to a share and shuts down."""
+    from skerry.cli.demo import tour
+
+    tour.run(state_dir, image, simulate=simulate)
+
+
+@net.command("exec")
+def net_exec(
+    network: options.Network,
+    command: Annotated[list[str], typer.Argument(help="The command, after `--`.")],
+    ip: Annotated[str | None, typer.Option(metavar="ADDRESS", help="The address to take.")] = None,
+    state_dir: options.StateDir = None,
+) -> None:
+    """Run a command as a host on a network."""
+    from skerry.cli import networks
+
+    raise typer.Exit(networks.execute(state_dir, network, ip, command))
+
+
+def main() -> None:
+    try:
+        app(prog_name="skerry")
+    except (SkerryError, OSError) as error:
+        print(f"skerry: {_in_one_line(error)}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _in_one_line(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return " ".join(str(error).split())

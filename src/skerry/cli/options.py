@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+StateDir = Annotated[
+    Path | None,
+    typer.Option(
+        "--state-dir",
+        envvar="SKERRY_STATE_DIR",
+        metavar="DIR",
+        help="Where the cloud keeps everything.",
+        show_default="/var/lib/skerry for root, else ~/.local/state/skerry",
+    ),
+]
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A configuration in TOML.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="One setting, which overrides the file."),
+]
+Profile = Annotated[
+    str | None,
+    typer.Option(
+        metavar="single|lab", help="The back ends to start with.", show_default="as last time"
+    ),
+]
+Simulate = Annotated[
+    bool, typer.Option("--simulate", help="Use drivers that need no root and only keep files.")
+]
+Network = Annotated[str, typer.Argument(help="A network's name or id.")]

@@ -1,0 +1,58 @@
+"""`skerry up` and `skerry down`."""
+
+import logging
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from skerry.cli import opening
+from skerry.core import logs
+from skerry.core.fields import Json
+from skerry.node import api, lifetime
+from skerry.node.cloud import Cloud
+from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from skerry.node.server import Listener
+from skerry.node.state import StateDirectory
+
+log = logging.getLogger(__name__)
+
+
+def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: Json) -> NoReturn:
+    state = StateDirectory(state_dir)
+    settings = opening.settings_for(state, config, sets, flags)
+    state.require_same_cloud(settings)
+    logs.configure(settings.log_level)
+    with state.hold("up"), opening.opened(state, settings) as cloud:
+        listener = Listener(settings.listen)
+        lifetime.prepare(cloud, listener.origin)
+        for backend in cloud.backends:
+            if backend.outage:
+                log.warning("%s", backend.outage)
+        with lifetime.running(cloud), lifetime.looked_after(cloud):
+            listener.serve(api.application(cloud), lambda: _greet(cloud, listener.origin))
+            print("Skerry has stopped. Guests and shares run on; `skerry down` stops them.")
+            sys.stdout.flush()
+            # Every step is safe to cut short, and waiting for one could take minutes.
+            os._exit(0)
+
+
+def down(state_dir: Path | None) -> None:
+    state = StateDirectory(state_dir)
+    state.settings()
+    with state.hold("down", evict="up"), opening.existing(state.path) as cloud:
+        for line in lifetime.halt(cloud):
+            print(line, flush=True)
+    print("Skerry is down. All data is kept, and `skerry up` restores what was running.")
+
+
+def _greet(cloud: Cloud, origin: str) -> None:
+    drivers = "simulated" if cloud.settings.simulate else "real"
+    clouds_yaml = shlex.quote(str(cloud.state.clouds_yaml))
+    print(
+        f"Skerry is up at {origin}, with profile {cloud.settings.profile} on {drivers} drivers.\n"
+        f"  export OS_CLIENT_CONFIG_FILE={clouds_yaml} OS_CLOUD={MEMBER_CLOUD}  # or {ADMIN_CLOUD}",
+        flush=True,
+    )

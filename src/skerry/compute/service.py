@@ -1,0 +1,34 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from skerry.compute.drivers.protocol import Hypervisor
+from skerry.compute.settings import ComputeSettings, HostSettings
+from skerry.core.backend import Backend
+from skerry.core.quota import Quota
+from skerry.core.service import Service
+from skerry.image.service import ImageService
+from skerry.network.service import NetworkService
+from skerry.volume.service import VolumeService
+
+
+@dataclass(frozen=True)
+class Host(Backend[Hypervisor]):
+    settings: HostSettings
+
+
+@dataclass(frozen=True)
+class ComputeService(Service):
+    settings: ComputeSettings
+    quota: Quota
+    hosts: Mapping[str, Host]
+    images: ImageService
+    network: NetworkService
+    volumes: VolumeService
+
+    @property
+    def zones(self) -> list[str]:
+        return sorted({host.settings.availability_zone for host in self.hosts.values()})
+
+    def hypervisor(self, host: str | None) -> Hypervisor:
+        assert host, "the server must have been placed"
+        return self.hosts[host].usable()

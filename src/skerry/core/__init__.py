@@ -1,0 +1,1 @@
+"""What every service stands on: records, operations, quota, errors and events."""

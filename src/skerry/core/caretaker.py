@@ -1,0 +1,57 @@
+"""What a service does outside requests."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+from skerry.core.database import Transaction
+from skerry.core.errors import SkerryError
+from skerry.core.inventory import Claim, Item
+
+log = logging.getLogger(__name__)
+
+S = TypeVar("S", covariant=True)
+
+
+class Caretaker(Generic[S]):
+    """The node calls these at start-up, while it runs, for `down` and for `check`."""
+
+    def __init__(self, service: S) -> None:
+        self.service = service
+
+    def seed(self, tx: Transaction, admin_project_id: str) -> None:
+        """Store what a new cloud starts with."""
+
+    def verify(self, tx: Transaction) -> None:
+        """Refuse a configuration that has lost a back end which holds resources."""
+
+    def restore(self) -> None:
+        """Bring back what should be running, before any operation or request does."""
+
+    def tend(self) -> None:
+        """Notice what has died or changed by itself. Called every few seconds."""
+
+    def halt(self) -> Iterable[str]:
+        """Stop all that runs and keep all data. Return lines for the operator."""
+        return ()
+
+    def claims(self, tx: Transaction, *, running: bool) -> Iterable[Claim]:
+        """Say what should exist. After `halt`, `running` is false."""
+        return ()
+
+    def inventory(self) -> Iterable[Item]:
+        """Say what does exist."""
+        return ()
+
+    def close(self) -> None:
+        """Let go of what runs, and leave it running."""
+
+
+@contextmanager
+def carrying_on(task: str) -> Iterator[None]:
+    """Log a failure, so that one broken resource does not keep the others from their turn."""
+    try:
+        yield
+    except (SkerryError, OSError) as error:
+        log.error("Could not %s: %s", task, error)

@@ -1,0 +1,244 @@
+"""Runs operations as DBOS workflows, enqueued in the transaction that accepts them."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
+from datetime import UTC, datetime
+from functools import cached_property, partial
+from types import ModuleType
+from typing import Any, TypeVar
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, StepOptions
+from msgspec import structs
+from sqlalchemy.exc import OperationalError
+
+from skerry.core import events, logs
+from skerry.core.database import Database, Transaction
+from skerry.core.errors import SkerryError
+from skerry.core.fields import Json
+from skerry.core.lifecycle import Resource, action_of
+from skerry.core.locks import KeyedLock
+from skerry.core.operations import Job, Operation, StepFailed, Superseded
+
+log = logging.getLogger(__name__)
+
+R = TypeVar("R", bound=Resource)
+AnyOperation = Operation[Any, Any]
+StepWrapper = Callable[[str, str, Callable[[], object]], object]
+"""Runs every step, given the operation's name, the step's name and the work."""
+
+_APPLICATION = "skerry"
+_UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
+_MAX_RUNNING = 256  # Threads. Most of them wait, for a guest or for a share server.
+_DATABASE_RETRIES: StepOptions = {
+    "retries_allowed": True,
+    "interval_seconds": 0.2,
+    "max_interval_seconds": 5,
+    "max_attempts": 20,
+}
+
+
+def run_plainly(operation: str, step: str, work: Callable[[], object]) -> object:
+    log.debug("%s: %s", operation, step)
+    return work()
+
+
+class Engine:
+    """Accepts operations after `migrate`, and runs them between `launch` and `stop`."""
+
+    def __init__(self, db: Database, node: str, wrap_step: StepWrapper = run_plainly) -> None:
+        self.locks = KeyedLock()  # By resource id. Held by whoever calls a driver about it.
+        self.operations: dict[str, tuple[AnyOperation, object]] = {}
+        self._db = db
+        self._url = db.engine.url.render_as_string(hide_password=False)
+        self._node = node
+        self._queue = f"node-{node}"
+        self._wrap_step = wrap_step
+        self._launched = False
+        logging.getLogger("dbos").addHandler(logging.NullHandler())  # Or it adds a console.
+
+    def register(self, service: object, package: ModuleType) -> None:
+        """Take on the operations that a service's package exports."""
+        for operation in vars(package).values():
+            if isinstance(operation, Operation):
+                self.operations[operation.name] = (operation, service)
+
+    def create(self, tx: Transaction, operation: Operation[Any, R], record: R) -> R:
+        """Store a new resource, and the operation that builds it."""
+        operation_id = self._announce(tx, operation, record)
+        self._enqueue(tx, operation, operation_id, record)
+        record = structs.replace(record, status=operation.during, operation_id=operation_id)
+        return operation.lifecycle.table.insert(tx, record)
+
+    def start(
+        self, tx: Transaction, operation: Operation[Any, R], record: R, /, **changes: object
+    ) -> R:
+        """Hand a resource to an operation, if its status allows. An earlier one is superseded."""
+        operation_id = changes["operation_id"] = self._announce(tx, operation, record)
+        self._enqueue(tx, operation, operation_id, record)
+        return operation.lifecycle.move(tx, record, operation.during, **changes)
+
+    def refuse(self, tx: Transaction, operation: Operation[Any, R], record: R, reason: str) -> R:
+        """Store a new resource whose operation has failed before it could start."""
+        record = structs.replace(record, operation_id=self._announce(tx, operation, record))
+        record = operation.lifecycle.table.insert(tx, record)
+        operation.lifecycle.fail(tx, record, operation.failed, reason)
+        return record  # As it was when accepted, which is what OpenStack's reply shows.
+
+    def migrate(self) -> None:
+        """Create or update the tables that hold operations."""
+        DBOS.migrate(self._url)
+        # A queue that is registered after the launch goes unnoticed for a second.
+        self._client.register_queue(self._queue, worker_concurrency=_MAX_RUNNING)
+
+    def launch(self) -> None:
+        """Start working, beginning with what the last run left unfinished."""
+        DBOS(
+            config={
+                "name": _APPLICATION,
+                "system_database_url": self._url,
+                "system_database_engine": self._db.engine,
+                "serializer": DBOSPortableJSONSerializer(),
+                # The default is a hash of the source, which would strand work at an upgrade.
+                "application_version": "1",
+                "executor_id": self._node,
+                "enable_otlp": False,
+                "use_listen_notify": False,
+                "notification_listener_polling_interval_sec": 0.2,  # `stop` waits for one.
+                "run_migrations": False,
+                "log_level": "WARNING",
+            }
+        )
+        for operation, service in self.operations.values():
+            DBOS.workflow(name=operation.name)(self._workflow(operation, service))
+        DBOS.listen_queues([self._queue])
+        DBOS.launch()
+        self._launched = True
+        self._wake()
+
+    def stop(self) -> None:
+        """Stop without waiting. Unfinished operations go on at the next launch."""
+        self._launched = False
+        DBOS.destroy(destroy_registry=True)
+
+    def abandoned(self, tx: Transaction) -> Iterator[tuple[AnyOperation, Resource]]:
+        """Yield the resources held by an operation that will never finish."""
+        tables = {operation.lifecycle.table for operation, _ in self.operations.values()}
+        held = [row for table in tables for row in table.all(tx, table.c.operation_id.is_not(None))]
+        if not held:
+            return
+        workflows = self._client.list_workflows(
+            status=_UNFINISHED, load_input=False, load_output=False
+        )
+        alive = {workflow.workflow_id for workflow in workflows}
+        for record in held:
+            if record.operation_id not in alive:
+                yield self.operations[record.operation_id.partition(":")[0]][0], record
+
+    def reconcile(self) -> None:
+        """Roll back every abandoned operation."""
+        # Writing keeps an operation from finishing between the look at rows and at workflows.
+        with self._db.write() as tx:
+            for operation, record in list(self.abandoned(tx)):
+                reason = f"The {operation.lifecycle.table.noun}'s operation was interrupted."
+                operation_id = operation.new_id()
+                self._enqueue(tx, operation, operation_id, record, reason)
+                operation.lifecycle.table.update(tx, record, operation_id=operation_id)
+
+    def prune(self, before: datetime) -> None:
+        """Forget the steps of operations that finished before this time."""
+        while finished := self._client.list_workflows(
+            completed_before=before.replace(tzinfo=UTC).isoformat(),
+            limit=500,
+            load_input=False,
+            load_output=False,
+        ):
+            self._client.delete_workflows([workflow.workflow_id for workflow in finished])
+
+    @cached_property
+    def _client(self) -> DBOSClient:
+        return DBOSClient(
+            system_database_engine=self._db.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=_APPLICATION,
+            lazy=True,
+        )
+
+    def _announce(self, tx: Transaction, operation: AnyOperation, record: Resource) -> str:
+        operation_id = operation.new_id()
+        events.emit(tx, f"{action_of(operation_id)}.start", record)
+        return operation_id
+
+    def _enqueue(
+        self,
+        tx: Transaction,
+        operation: AnyOperation,
+        operation_id: str,
+        record: Resource,
+        roll_back_because: str | None = None,
+    ) -> None:
+        self._client.enqueue_in_transaction(
+            tx.connection,
+            {
+                "workflow_name": operation.name,
+                "workflow_id": operation_id,
+                "queue_name": self._queue,
+            },
+            record.id,
+            logs.request_id.get(),
+            roll_back_because,
+        )
+        tx.after_commit.append(self._wake)
+
+    def _wake(self) -> None:
+        if self._launched:
+            DBOS.wake_queue(self._queue)
+
+    def _workflow(self, operation: AnyOperation, service: object) -> Callable[..., None]:
+        def run(resource_id: str, request_id: str | None, roll_back_because: str | None) -> None:
+            assert DBOS.workflow_id
+            logs.request_id.set(request_id)
+            run_step = partial(self._run_step, operation.name, resource_id)
+            lifecycle = operation.lifecycle
+            job = Job(service, self._db, lifecycle, resource_id, DBOS.workflow_id, run_step)
+            with suppress(Superseded):
+                if roll_back_because:
+                    operation.roll_back(job, roll_back_because)
+                else:
+                    operation.run(job)
+
+        return run
+
+    def _run_step(
+        self,
+        operation: str,
+        resource_id: str,
+        name: str,
+        work: Callable[[], object],
+        *,
+        exclusive: bool,
+    ) -> object:
+        def outcome_as_value() -> Json:
+            # DBOS replays an exception as another class, so failures are stored as values.
+            try:
+                with self.locks.hold(resource_id) if exclusive else nullcontext():
+                    return {"result": self._wrap_step(operation, name, work)}
+            except Superseded:
+                return {"superseded": True}
+            except SkerryError as error:
+                return {"failure": str(error)}
+            except OSError as error:
+                log.warning("Step %s of %s failed: %s", name, operation, error)
+                return {"failure": f"A system call failed: {error.strerror or error}."}
+            except OperationalError:
+                raise  # The database is away, and DBOS will try again.
+            except Exception:
+                log.exception("Step %s of %s failed", name, operation)
+                return {"failure": f"Step {name} failed unexpectedly. Skerry's log has details."}
+
+        outcome = DBOS.run_step({**_DATABASE_RETRIES, "name": name}, outcome_as_value)
+        if "superseded" in outcome:
+            raise Superseded
+        if "failure" in outcome:
+            raise StepFailed(outcome["failure"])
+        return outcome["result"]

@@ -1,0 +1,89 @@
+"""Files that are whole or absent, even after a power cut."""
+
+import ctypes
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+def partial_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.partial")
+
+
+def publish(partial: Path, path: Path) -> None:
+    """Give a finished file its name, once its content is on the disk."""
+    sync(partial)
+    partial.replace(path)
+    sync(path.parent)
+
+
+@contextmanager
+def building(path: Path) -> Iterator[Path]:
+    """Yield an empty private file that becomes `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = partial_of(path)
+    partial.unlink(missing_ok=True)
+    partial.touch(mode=0o600)
+    try:
+        yield partial
+        publish(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write(path: Path, content: bytes) -> None:
+    with building(path) as partial:
+        partial.write_bytes(content)
+
+
+def exchange(first: Path, second: Path) -> None:
+    """Swap two names in one atomic step."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    if libc.renameat2(_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE):
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), str(second))
+
+
+def remove(path: Path) -> None:
+    """Remove a file, and what an interrupted `building` left of it."""
+    path.unlink(missing_ok=True)
+    partial_of(path).unlink(missing_ok=True)
+
+
+def remove_tree(directory: Path) -> None:
+    with suppress(FileNotFoundError):
+        shutil.rmtree(directory)
+
+
+def tail(path: Path, size: int) -> bytes:
+    """Read the end of a file that need not exist."""
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+            return file.read(size)
+    except FileNotFoundError:
+        return b""
+
+
+def children(directory: Path) -> list[Path]:
+    """List a directory that need not exist."""
+    try:
+        return sorted(directory.iterdir())
+    except FileNotFoundError:
+        return []
+
+
+def id_of(path: Path) -> str:
+    """Return "ID" for "ID.raw.partial"."""
+    return path.name.partition(".")[0]
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,78 @@
+"""Statuses: which changes are legal, and what is recorded when an operation ends."""
+
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+from skerry.core import events, messages
+from skerry.core.database import Transaction
+from skerry.core.errors import Invalid, WrongStatus
+from skerry.core.table import Owned, Table
+
+
+class Resource(Owned, frozen=True, kw_only=True):
+    """A row that stands for something outside the database."""
+
+    status: str
+    operation_id: str | None = None  # The one operation that may change it now.
+    fault: str | None = None  # Why the last operation failed.
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether its back end may hold any part of it: it is changing, or a change failed."""
+        return self.operation_id is not None or "error" in self.status
+
+
+R = TypeVar("R", bound=Resource)
+
+
+def action_of(operation_id: str) -> str:
+    """Return "volume.create" for "volume.create.v1:UUID"."""
+    return operation_id.rpartition(".v")[0]
+
+
+class Lifecycle(Generic[R]):
+    def __init__(self, table: Table[R], moves: Mapping[str, str]) -> None:
+        """`moves` gives, for each status, those that may follow it, between spaces."""
+        self.table = table
+        self._moves = {status: frozenset(after.split()) for status, after in moves.items()}
+
+    def require(self, record: R, status: str) -> None:
+        """Refuse unless the record may move to `status`."""
+        if status not in self._moves[record.status]:
+            sources = " or ".join(each for each, after in self._moves.items() if status in after)
+            raise WrongStatus(
+                f"{self.table.noun.capitalize()} {record.id} is {record.status}, "
+                f"and must be {sources} to become {status}."
+            )
+
+    def move(self, tx: Transaction, record: R, status: str, /, **changes: object) -> R:
+        self.require(record, status)
+        return self.table.update(tx, record, status=status, **changes)
+
+    def reset(self, tx: Transaction, record: R, status: str) -> R:
+        """Set any status, as an administrator may. An operation that is running loses the row."""
+        if status.lower() not in self._moves:
+            raise Invalid(f"The status must be one of {', '.join(self._moves)}, not '{status}'.")
+        return self.table.update(tx, record, status=status.lower(), operation_id=None)
+
+    def settle(self, tx: Transaction, record: R, status: str, /, **changes: object) -> R:
+        """End the record's operation in success."""
+        self._announce(tx, record, "end")
+        return self.move(tx, record, status, operation_id=None, fault=None, **changes)
+
+    def remove(self, tx: Transaction, record: R) -> None:
+        """End the record's operation by deleting the row."""
+        self._announce(tx, record, "end")
+        self.table.delete(tx, record)
+
+    def fail(self, tx: Transaction, record: R, status: str, reason: str) -> R:
+        """End the record's operation in failure, and tell its owner why."""
+        action = self._announce(tx, record, "error")
+        messages.leave(tx, action, self.table.noun, record, reason)
+        return self.move(tx, record, status, operation_id=None, fault=reason)
+
+    def _announce(self, tx: Transaction, record: R, outcome: str) -> str:
+        assert record.operation_id, "only an operation can be ended"
+        action = action_of(record.operation_id)
+        events.emit(tx, f"{action}.{outcome}", record)
+        return action

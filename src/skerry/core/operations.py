@@ -1,0 +1,165 @@
+"""Durable operations: work on one resource that finishes or rolls back, whatever is killed.
+
+An operation's body only calls steps and branches on their results, because after a crash it is
+replayed from the results that were stored. Every step must be safe to run twice.
+"""
+
+import functools
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast
+
+from skerry.core.database import Database, Transaction
+from skerry.core.errors import SkerryError
+from skerry.core.lifecycle import Lifecycle, Resource
+from skerry.core.table import new_id
+
+log = logging.getLogger(__name__)
+
+S = TypeVar("S")
+R = TypeVar("R", bound=Resource)
+P = ParamSpec("P")
+Result = TypeVar("Result", bound=str | int | list[str] | None)  # What survives JSON unchanged.
+
+
+class StepFailed(SkerryError):
+    """A step raised. The body sees this same error on the first run and on every replay."""
+
+
+class Superseded(Exception):
+    """The resource is gone, or belongs to a later operation."""
+
+
+class StepRunner(Protocol):
+    def __call__(self, name: str, work: Callable[[], object], *, exclusive: bool) -> object: ...
+
+
+@dataclass(frozen=True)
+class Job(Generic[S, R]):
+    """One run of an operation: what its steps work with."""
+
+    service: S
+    db: Database
+    lifecycle: Lifecycle[R]
+    id: str  # Of the resource.
+    operation_id: str
+    run_step: StepRunner
+
+    def record(self, tx: Transaction) -> R:
+        """Return the resource's row, as long as this operation still owns it."""
+        record = self.lifecycle.table.find(tx, self.id)
+        if record is None or record.operation_id != self.operation_id:
+            raise Superseded
+        return record
+
+    @contextmanager
+    def read(self) -> Iterator[tuple[Transaction, R]]:
+        with self.db.read() as tx:
+            yield tx, self.record(tx)
+
+    @contextmanager
+    def write(self) -> Iterator[tuple[Transaction, R]]:
+        with self.db.write() as tx:
+            yield tx, self.record(tx)
+
+    def current(self) -> R:
+        with self.read() as (_, record):
+            return record
+
+
+J = TypeVar("J", bound=Job[Any, Any])
+Step = Callable[Concatenate[J, P], Result]
+
+
+def step(function: Step[J, P, Result]) -> Step[J, P, Result]:
+    """Mark a unit of work. No two steps run on one resource at the same time."""
+    return _as_step(function, exclusive=True)
+
+
+def waiting_step(function: Step[J, P, Result]) -> Step[J, P, Result]:
+    """Mark a step that mostly waits, so that a later operation need not queue behind it."""
+    return _as_step(function, exclusive=False)
+
+
+def _as_step(function: Step[J, P, Result], *, exclusive: bool) -> Step[J, P, Result]:
+    @functools.wraps(function)
+    def run(job: J, /, *args: P.args, **kwargs: P.kwargs) -> Result:
+        work = functools.partial(function, job, *args, **kwargs)
+        return cast("Result", job.run_step(function.__name__, work, exclusive=exclusive))
+
+    return run
+
+
+@step
+def settle(job: Job[Any, Any], status: str) -> None:
+    with job.write() as (tx, record):
+        job.lifecycle.settle(tx, record, status)
+
+
+@step
+def remove(job: Job[Any, Any]) -> None:
+    with job.write() as (tx, record):
+        job.lifecycle.remove(tx, record)
+
+
+@step
+def fail(job: Job[Any, Any], status: str, reason: str) -> None:
+    with job.write() as (tx, record):
+        job.lifecycle.fail(tx, record, status, reason)
+
+
+def attempt(action: Callable[[J], object], job: J) -> str | None:
+    """Call a step, and return why it failed instead of raising."""
+    try:
+        action(job)
+    except StepFailed as failure:
+        return str(failure)
+    return None
+
+
+def despite_failure(action: Callable[[J], object], job: J) -> None:
+    """Call a step that an administrator has forced. The audit shows what its failure leaves."""
+    if reason := attempt(action, job):
+        log.warning("Going on with %s by force, although: %s", job.id, reason)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[S, R]):
+    name: str
+    lifecycle: Lifecycle[R]
+    during: str
+    failed: str
+    body: Callable[[Job[S, R]], None]
+    undo: Callable[[Job[S, R]], None] | None
+
+    def new_id(self) -> str:
+        return f"{self.name}:{new_id()}"
+
+    def run(self, job: Job[S, R]) -> None:
+        if reason := attempt(self.body, job):
+            self.roll_back(job, reason)
+
+    def roll_back(self, job: Job[S, R], reason: str) -> None:
+        log.warning("%s of %s failed: %s", self.name, job.id, reason)
+        if self.undo and (second := attempt(self.undo, job)):
+            reason = f"{reason} Cleaning up failed too: {second}"
+        fail(job, self.failed, reason)
+
+
+def operation(
+    name: str,
+    lifecycle: Lifecycle[R],
+    *,
+    during: str,
+    failed: str,
+    undo: Callable[[Job[S, R]], None] | None = None,
+) -> Callable[[Callable[[Job[S, R]], None]], Operation[S, R]]:
+    """Declare an operation, whose resource has the status `during` while it runs.
+
+    If a step fails, `undo` runs and the resource becomes `failed`, with a user message. `undo`
+    must cope with having been reached from any point. `name` and the order of the steps are
+    stored with pending work, so a released operation changes only by gaining a ".v2" beside it.
+    """
+    return lambda body: Operation(name, lifecycle, during, failed, body, undo)

@@ -1,0 +1,1 @@
+"""This machine: programs, daemons, namespaces, mounts and disk images."""

@@ -1,0 +1,146 @@
+"""btrfs file systems in sparse files, and their subvolumes. Every change is safe to repeat."""
+
+import fcntl
+import os
+import re
+import subprocess
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from skerry.core import files
+from skerry.core.errors import DriverError
+from skerry.host import mounts, programs
+
+_FS_INFO = 0x8400941F  # BTRFS_IOC_FS_INFO.
+_ROOT_INODE = 256  # Of every subvolume.
+_LONG = 24 * 3600
+_LISTED = re.compile(r"parent_uuid (\S+) +received_uuid (\S+) +uuid (\S+) +path (.*)")
+
+
+class Subvolume(NamedTuple):
+    path: str  # From the top of the file system.
+    uuid: str
+    parent_uuid: str | None  # Of the subvolume that it is a snapshot of.
+    received: bool
+    read_only: bool
+
+
+class Usage(NamedTuple):
+    """In bytes."""
+
+    used: int
+    limit: int | None
+
+
+def make(image: Path, size: int) -> None:
+    if not image.exists():
+        with files.building(image) as partial:
+            os.truncate(partial, size)
+            programs.run("mkfs.btrfs", "--quiet", "--nodiscard", "--metadata", "single", partial)
+
+
+def mount_top(source: str, point: Path) -> None:
+    """Mount a whole file system, given its image, its device or "UUID=..."."""
+    is_image = Path(source).is_file()
+    options = "subvolid=5,noatime" + (",loop,discard=async" if is_image else "")
+    mounts.mount(source, point, "--types", "btrfs", "--options", options)
+
+
+def fsid(path: Path) -> str:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return str(uuid.UUID(bytes=fcntl.ioctl(descriptor, _FS_INFO, bytes(1024))[16:32]))
+    finally:
+        os.close(descriptor)
+
+
+def quota_is_sound(top: Path) -> bool:
+    """Limits silently stop working while the accounting is marked inconsistent."""
+    try:
+        return (_qgroups(top) / "inconsistent").read_text().strip() == "0"
+    except FileNotFoundError:  # Quota is off, or the kernel is older than 6.1 and does not tell.
+        return _qgroups(top).exists()
+
+
+def enforce_quota(top: Path) -> None:
+    if not _qgroups(top).exists():
+        programs.run("btrfs", "quota", "enable", top)
+        programs.run("btrfs", "quota", "rescan", "-W", top, timeout=_LONG)
+    if not quota_is_sound(top):
+        programs.run("btrfs", "quota", "rescan", "-w", top, timeout=_LONG)
+    with suppress(FileNotFoundError):  # Or deleting a large snapshot marks it inconsistent.
+        (_qgroups(top) / "drop_subtree_threshold").write_text("8")
+
+
+def is_subvolume(path: Path) -> bool:
+    return path.is_dir() and path.stat().st_ino == _ROOT_INODE
+
+
+def create(path: Path) -> None:
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        programs.run("btrfs", "subvolume", "create", path)
+
+
+def snapshot(source: Path, path: Path, *, read_only: bool) -> None:
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        flags = ["-r"] if read_only else []
+        programs.run("btrfs", "subvolume", "snapshot", *flags, source, path, timeout=600)
+
+
+def delete(path: Path) -> None:
+    if path.exists():
+        programs.run("btrfs", "subvolume", "delete", "--commit-after", path, timeout=600)
+
+
+def limit(path: Path, size: int) -> None:
+    """Set a subvolume's size, and commit it, so that a power cut loses neither."""
+    programs.run("btrfs", "qgroup", "limit", str(size), path)
+    programs.run("btrfs", "filesystem", "sync", path, timeout=600)
+
+
+def usage(path: Path) -> Usage:
+    shown = programs.run("btrfs", "qgroup", "show", "--sync", "--raw", "-rf", path, timeout=600)
+    _, used, _, most = shown.splitlines()[-1].split()[:4]
+    return Usage(int(used), int(most) if most.isdigit() else None)
+
+
+def subvolumes(top: Path) -> list[Subvolume]:
+    def listed(*flags: str) -> list[tuple[str, str, str, str]]:
+        return _LISTED.findall(programs.run("btrfs", "subvolume", "list", "-qRu", *flags, top))
+
+    read_only = {own for _, _, own, _ in listed("-r")}
+    return [
+        Subvolume(path, own, None if parent == "-" else parent, received != "-", own in read_only)
+        for parent, received, own, path in listed()
+    ]
+
+
+def transfer(source: Path, directory: Path) -> Path:
+    """Copy a read-only snapshot into a directory of another file system, and return the copy."""
+    directory.mkdir(parents=True, exist_ok=True)
+    delete(copy := directory / source.name)  # An interrupted transfer leaves a part.
+    with subprocess.Popen(
+        programs.tied_to_skerry(["btrfs", "--quiet", "send", source]),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=programs.ENVIRONMENT,
+        start_new_session=True,
+    ) as sender:
+        assert sender.stdout
+        assert sender.stderr
+        try:
+            programs.run("btrfs", "receive", "-e", directory, stdin=sender.stdout, timeout=_LONG)
+        except DriverError as error:
+            sender.kill()
+            complaint = sender.stderr.read().decode(errors="replace").strip()
+            raise DriverError(f"{error} {complaint}".strip()) from None
+    return copy
+
+
+def _qgroups(top: Path) -> Path:
+    return Path("/sys/fs/btrfs", fsid(top), "qgroups")

@@ -1,0 +1,93 @@
+"""Inspecting and converting disk images.
+
+`qemu-img` copies in any file of this machine that an image names. So it is only ever given an
+image that has passed `inspect`, and is always told the format.
+"""
+
+import os
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from skerry.core import files
+from skerry.core.errors import DriverError, UnsupportedMedia
+from skerry.core.fields import GIB
+from skerry.host import programs
+
+# Glance's name for each format, and QEMU's.
+FORMATS = {
+    "raw": "raw",
+    "iso": "raw",
+    "qcow2": "qcow2",
+    "vdi": "vdi",
+    "vhd": "vpc",
+    "vhdx": "vhdx",
+    "vmdk": "vmdk",
+}
+
+_PLAIN_CONTENT = {"raw", "gpt", "iso"}  # The inspector calls any partitioned disk "gpt".
+_CONVERSION_SECONDS = 6 * 3600
+_conversions = threading.Semaphore(4)  # More at once only make the disk seek.
+
+
+class DiskImage(NamedTuple):
+    """An image file that has passed `inspect`."""
+
+    path: Path
+    format: str
+
+
+def inspect(path: Path, declared: str) -> int:
+    """Return the size of the disk in an image, unless it is mislabelled or unsafe."""
+    from oslo_utils.imageutils import format_inspector  # Slow to import.
+
+    with path.open("rb") as file:
+        reader = format_inspector.InspectWrapper(file)
+        while reader.formats is None and reader.read(1 << 16):
+            pass
+        reader.close()
+    matches = {str(inspector): inspector for inspector in reader.formats or ()}
+    is_plain = FORMATS[declared] == "raw"
+    if not matches.keys() <= (_PLAIN_CONTENT if is_plain else {declared}):
+        found = " and ".join(sorted({"raw" if name == "gpt" else name for name in matches}))
+        raise UnsupportedMedia(f"The image's disk_format is {declared}, but its data is {found}.")
+    if is_plain:
+        return path.stat().st_size
+    try:
+        matches[declared].safety_check()
+    except format_inspector.SafetyCheckFailed as error:
+        reasons = "; ".join(str(failure) for failure in error.failures.values())
+        raise UnsupportedMedia(f"The image is not safe to use: {reasons}.") from None
+    except format_inspector.ImageFormatError:
+        raise UnsupportedMedia(f"The image's {declared} header is incomplete.") from None
+    return matches[declared].virtual_size
+
+
+def make_raw(path: Path, size_gib: int, image: DiskImage | None) -> None:
+    """Make a sparse raw disk, blank or starting with an image. Size 0 keeps the image's size."""
+    with files.building(path) as partial:
+        if image is not None:
+            _convert(image, partial)
+        if size_gib:
+            if partial.stat().st_size > size_gib * GIB:
+                raise DriverError(f"The image holds a disk larger than {size_gib} GiB.")
+            os.truncate(partial, size_gib * GIB)
+
+
+def _convert(image: DiskImage, target: Path) -> None:
+    source = ("-f", FORMATS[image.format], image.path)
+    with _conversions:
+        if image.format == "qcow2":
+            _require_whole(image.path)
+        programs.run(
+            "qemu-img", "convert", "-O", "raw", *source, target, timeout=_CONVERSION_SECONDS
+        )
+
+
+def _require_whole(qcow2: Path) -> None:
+    """`convert` would silently read the missing part of a truncated image as zeros."""
+    # Status 3 means leaked clusters, which do no harm.
+    try:
+        programs.run("qemu-img", "check", "-f", "qcow2", qcow2, timeout=600, accept=(0, 3))
+    except DriverError as error:
+        raise DriverError(f"The image is truncated or damaged. {error}") from None

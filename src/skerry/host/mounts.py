@@ -1,0 +1,75 @@
+"""Mounts and loop devices."""
+
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from skerry.host import programs
+
+
+class Mount(NamedTuple):
+    point: Path
+    root: Path  # The directory of the file system that appears there.
+    fstype: str
+    device: str
+
+
+def table(pid: int | str = "self") -> list[Mount]:
+    """Return what a process sees mounted, in the order of mounting."""
+    found = []
+    for line in Path(f"/proc/{pid}/mountinfo").read_text(errors="surrogateescape").splitlines():
+        own, _, shared = (list(map(_unescape, part.split(" "))) for part in line.partition(" - "))
+        found.append(Mount(Path(own[4]), Path(own[3]), shared[0], shared[1]))
+    return found
+
+
+def below(directory: Path) -> list[Path]:
+    """Return the mount points at or below a directory."""
+    return [each.point for each in table() if each.point.is_relative_to(directory)]
+
+
+def mount(source: str | Path, point: Path, *options: str) -> None:
+    if not point.is_mount():
+        point.mkdir(parents=True, exist_ok=True)
+        programs.run("mount", *options, source, point)
+
+
+def unmount_below(directory: Path) -> None:
+    for point in reversed(below(directory)):
+        programs.run("umount", "--lazy", point, timeout=600)  # It writes out what is cached.
+        # Removing the directory also drops the copies that other mount namespaces hold.
+        with suppress(OSError):
+            point.rmdir()
+
+
+def graft(pid: int, source: Path, point: Path) -> None:
+    """Make a directory appear in a process's own view of the mounts."""
+    if point not in (each.point for each in table(pid)):
+        program = Path(__file__).with_name("graft.py")
+        programs.run(sys.executable, "-I", "-S", program, str(pid), source, point)
+
+
+def ungraft(pid: int, point: Path) -> None:
+    for each in table(pid):
+        if each.point == point:
+            programs.run("nsenter", "--target", str(pid), "--mount", "umount", "--lazy", point)
+
+
+def backing_file(device: str) -> Path | None:
+    """Return the file behind a loop device."""
+    with suppress(OSError):
+        named = Path("/sys/block", Path(device).name, "loop/backing_file").read_text()
+        return Path(named.rstrip("\n").removesuffix(" (deleted)"))
+    return None
+
+
+def looped_files(directory: Path) -> list[Path]:
+    """Return the files below a directory that back a loop device."""
+    found = (backing_file(device.name) for device in Path("/sys/block").glob("loop*"))
+    return [path for path in found if path and path.is_relative_to(directory)]
+
+
+def _unescape(field: str) -> str:
+    return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match[1], 8)), field)

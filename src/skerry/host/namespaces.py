@@ -1,0 +1,72 @@
+"""Named network namespaces."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from skerry.core import files
+from skerry.host import daemons, programs
+
+_DIRECTORY = Path("/run/netns")
+
+
+def is_valid(name: str) -> bool:
+    """Whether a name that an administrator chose is safe in a path and in a batch for `ip`."""
+    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9_.-]{0,99}", name))
+
+
+def names(prefix: str) -> list[str]:
+    return [path.name for path in files.children(_DIRECTORY) if path.name.startswith(prefix)]
+
+
+def exists(name: str) -> bool:
+    # A reboot leaves the bare file behind where /run is not a tmpfs, and so can a crash.
+    return os.path.ismount(_DIRECTORY / name)
+
+
+def create(name: str) -> None:
+    if not exists(name):
+        (_DIRECTORY / name).unlink(missing_ok=True)
+        programs.run("ip", "netns", "add", name)
+
+
+def delete(name: str) -> None:
+    """End every process in a namespace, and remove it."""
+    if exists(name):
+        daemons.terminate(processes(name))
+        programs.run("ip", "netns", "delete", name)
+    (_DIRECTORY / name).unlink(missing_ok=True)
+
+
+def processes(name: str) -> list[psutil.Process]:
+    found = []
+    for pid in programs.run("ip", "netns", "pids", name).split() if exists(name) else ():
+        with suppress(psutil.NoSuchProcess):
+            found.append(psutil.Process(int(pid)))
+    return found
+
+
+def enter(name: str) -> list[str]:
+    """Return a command prefix. `ip netns exec` would also copy, and so pin, every mount."""
+    return ["nsenter", f"--net={_DIRECTORY / name}"]
+
+
+def configure(name: str, *commands: str) -> None:
+    """Run `ip` commands in one go. They must hold no text that a user wrote."""
+    programs.run("ip", "-netns", name, "-batch", "-", stdin="\n".join(commands))
+
+
+def links(name: str) -> dict[str, dict[str, Any]]:
+    """Return a namespace's interfaces by name, as `ip` describes them."""
+    return {link["ifname"]: link for link in describe(name, "link")}
+
+
+def describe(name: str, *subject: str) -> list[dict[str, Any]]:
+    if not exists(name):
+        return []
+    return list(json.loads(programs.run("ip", "-netns", name, "-json", *subject) or "[]"))

@@ -1,0 +1,64 @@
+"""What drivers need of a machine, and the command that supplies each thing."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from skerry.core.backend import Gap
+from skerry.host import programs
+
+
+class Requirement(Protocol):
+    def gap(self) -> Gap | None: ...
+
+
+@dataclass(frozen=True)
+class Root:
+    def gap(self) -> Gap | None:
+        return Gap("it needs root", "run Skerry with sudo") if os.geteuid() else None
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    package: str
+
+    def gap(self) -> Gap | None:
+        return None if programs.find(self.name) else _not_installed(self.name, self.package)
+
+
+@dataclass(frozen=True)
+class Library:
+    pattern: str  # Below /usr.
+    package: str
+
+    def gap(self) -> Gap | None:
+        if any(Path("/usr").glob(self.pattern)):
+            return None
+        return _not_installed(Path(self.pattern).name, self.package)
+
+
+@dataclass(frozen=True)
+class Device:
+    path: str
+    module: str
+
+    def gap(self) -> Gap | None:
+        if Path(self.path).exists():
+            return None
+        return Gap(f"{self.path} is missing", f"sudo modprobe {self.module}")
+
+
+ROOT = Root()
+IP = Program("ip", "iproute2")
+QEMU_IMG = Program("qemu-img", "qemu-utils")
+
+
+def gaps(requirements: Iterable[Requirement]) -> list[Gap]:
+    return [gap for requirement in requirements if (gap := requirement.gap())]
+
+
+def _not_installed(name: str, package: str) -> Gap:
+    return Gap(f"{name} is not installed", f"sudo apt-get install {package}")

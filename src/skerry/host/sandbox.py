@@ -1,0 +1,33 @@
+"""Running a file server where it sees its own data, the machine's programs, and nothing else."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from skerry.host import namespaces
+from skerry.host.programs import Argument
+from skerry.host.requirements import Program
+
+REQUIREMENT = Program("bwrap", "bubblewrap")
+
+# What acting for any user on any file takes. Mounting, modules and raw devices are not among them.
+_CAPABILITIES = (
+    "CHOWN DAC_OVERRIDE DAC_READ_SEARCH FOWNER FSETID KILL LEASE NET_BIND_SERVICE "
+    "SETGID SETPCAP SETUID SYS_RESOURCE"
+)
+
+
+def prefix(namespace: str, binds: Mapping[Path, Path], links: Mapping[str, str]) -> list[Argument]:
+    """`binds` and `links` give, for each path inside, what it stands for."""
+    command: list[Argument] = [*namespaces.enter(namespace), "bwrap", "--cap-drop", "ALL"]
+    for capability in _CAPABILITIES.split():
+        command += ["--cap-add", f"CAP_{capability}"]
+    command += ["--unshare-pid", "--as-pid-1", "--unshare-ipc", "--ro-bind", "/usr", "/usr"]
+    for name in ("bin", "sbin", "lib", "lib64"):
+        command += ["--symlink", f"usr/{name}", f"/{name}"]
+    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/run"]
+    command += ["--ro-bind-try", "/etc/netconfig", "/etc/netconfig", "--chdir", "/"]
+    for inside, target in links.items():
+        command += ["--symlink", target, inside]
+    for path, source in sorted(binds.items()):  # A share that has lost its data stops no other.
+        command += ["--bind-try", source, path]
+    return command

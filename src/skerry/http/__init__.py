@@ -1,0 +1,1 @@
+"""Routes, microversions, paging and error replies, written once for every service."""

@@ -1,0 +1,109 @@
+"""What a handler is given, and what it may return."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import BinaryIO, Protocol, TypeVar
+
+from skerry.core.context import Context
+from skerry.core.errors import Invalid
+from skerry.core.fields import MAX_INTEGER, Json, boolean
+from skerry.core.table import Condition, Owned, Table
+from skerry.http.versions import Version, parse
+
+S = TypeVar("S", covariant=True)
+R = TypeVar("R", bound=Owned)
+
+
+@dataclass(frozen=True)
+class Query:
+    values: Mapping[str, list[str]]
+
+    def text(self, name: str) -> str | None:
+        return self.values[name][-1] if name in self.values else None
+
+    def flag(self, name: str) -> bool:
+        """A parameter with no value counts as true."""
+        return (value := self.text(name)) is not None and boolean(value or "true", name)
+
+    def number(self, name: str, highest: int = MAX_INTEGER) -> int | None:
+        return None if (value := self.text(name)) is None else whole_number(value, name, highest)
+
+    def admits(self, view: Json, keys: str) -> bool:
+        """Filter a short list that is not a table, by those of these keys that were given."""
+        return all(self.text(key) in (None, view[key]) for key in keys.split())
+
+
+def whole_number(text: str, name: str, highest: int = MAX_INTEGER) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) <= highest):
+        raise Invalid(f"'{name}' must be an integer from 0 to {highest}, not '{text}'.")
+    return int(text)
+
+
+class Named(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def name(self) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Call(Context[S]):
+    version: Version
+    query: Query
+    header: Callable[[str], str | None]
+    origin: str  # "http://127.0.0.1:5000", as the client wrote it.
+    prefix: str  # "/volume".
+    base: str  # "/v3".
+    path: str  # All that follows the prefix.
+
+    @property
+    def root(self) -> str:
+        return self.origin + self.prefix
+
+    def at_least(self, version: str) -> bool:
+        return self.version >= parse(version)
+
+    def since(self, version: str, /, **fields: object) -> Json:
+        """Return the fields of a view that a microversion added."""
+        return fields if self.at_least(version) else {}
+
+    def before(self, version: str, /, **fields: object) -> Json:
+        """Return the fields of a view that a microversion removed."""
+        return {} if self.at_least(version) else fields
+
+    def for_admin(self, fields: Json) -> Json:
+        return fields if self.caller.is_admin else {}
+
+    def scope(self, table: Table[R]) -> Condition:
+        """Select the rows that a list is about."""
+        return self.caller.scope(table, all_projects=self.query.flag("all_tenants"))
+
+    def summary(self, collection: str, record: Named) -> Json:
+        return {"id": record.id, "name": record.name, "links": self.links(collection, record.id)}
+
+    def links(self, collection: str, record_id: str) -> list[Json]:
+        return [
+            {"rel": "self", "href": f"{self.root}{self.base}/{collection}/{record_id}"},
+            {"rel": "bookmark", "href": f"{self.root}/{collection}/{record_id}"},
+        ]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A reply that needs more than the route's status and a JSON body."""
+
+    body: Json | None = None
+    status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    file: BinaryIO | None = None  # Streamed, then closed.
+
+
+class Receiver(Protocol):
+    """Takes a body as it arrives. Exactly one of `finish` and `abort` succeeds."""
+
+    def write(self, chunk: bytes) -> None: ...
+
+    def finish(self) -> None: ...
+
+    def abort(self) -> None: ...

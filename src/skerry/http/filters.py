@@ -1,0 +1,65 @@
+"""From the text of a query parameter to a condition on rows."""
+
+import ast
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from skerry.core.errors import Invalid
+from skerry.core.fields import boolean
+from skerry.core.json_columns import has_pair
+from skerry.core.table import Condition
+from skerry.http.call import whole_number
+
+Filter = Callable[[str], Condition]
+
+
+def equals(column: sa.Column[Any]) -> Filter:
+    return lambda text: column == _typed(column, text)
+
+
+def at_least(column: sa.Column[Any]) -> Filter:
+    return lambda text: column >= _typed(column, text)
+
+
+def at_most(column: sa.Column[Any]) -> Filter:
+    return lambda text: column <= _typed(column, text)
+
+
+def contains(column: sa.ColumnElement[Any]) -> Filter:
+    return lambda text: column.icontains(text, autoescape=True)
+
+
+def has_pairs(column: sa.Column[Any]) -> Filter:
+    """Match rows whose JSON object holds every pair of a dictionary."""
+    return lambda text: sa.and_(
+        sa.true(), *(has_pair(column, *pair) for pair in pairs(text, column.name).items())
+    )
+
+
+def pairs(text: str, name: str) -> dict[str, str]:
+    """Read a dictionary that a client wrote as a Python literal."""
+    try:
+        found = {str(key): str(value) for key, value in ast.literal_eval(text or "{}").items()}
+        if b"\0" not in "".join((*found, *found.values())).encode():
+            return found
+    except (AttributeError, MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+        pass
+    raise Invalid(f"'{name}' must be a dictionary such as {{'key': 'value'}}.")
+
+
+def _typed(column: sa.Column[Any], text: str) -> object:
+    kind = column.type.python_type
+    if kind is bool:
+        return boolean(text, column.name)
+    if kind is int:
+        return whole_number(text, column.name, highest=2**63 - 1)
+    if kind is not datetime:
+        return text
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (OverflowError, ValueError):
+        raise Invalid(f"'{text}' is not a time in ISO 8601 form.") from None

@@ -1,0 +1,183 @@
+"""The route table: path, microversion range, permission and body of every call."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from falcon.routing import CompiledRouter
+
+from skerry.core.context import Caller
+from skerry.core.errors import Forbidden, Invalid, MethodNotAllowed, NotFound
+from skerry.http.dialects import Dialect
+from skerry.http.versions import Microversions, Version, parse
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+
+class Permission(Enum):
+    ANYONE = "anyone"
+    SIGNED_IN = "signed in"
+    READER = "reader"
+    MEMBER = "member"
+    ADMIN = "admin"
+
+    def require(self, caller: Caller) -> None:
+        if self not in (ANYONE, SIGNED_IN) and self.value not in caller.roles:
+            raise Forbidden(f"This request needs the role '{self.value}' on a project.")
+
+
+ANYONE, SIGNED_IN, READER, MEMBER, ADMIN = Permission
+
+
+class Options(TypedDict, total=False):
+    status: int
+    since: str
+    before: str
+    envelope: str  # The key that holds the typed body.
+    slow: bool  # It hashes a password, so it runs on threads of its own.
+    upload: bool  # It returns a `Receiver` for a body of any size.
+
+
+@dataclass(frozen=True)
+class Route:
+    """A handler takes the `Call`, the path's fields by name, and `body` if it declares one."""
+
+    method: str
+    base: str
+    path: str
+    handler: Callable[..., Any]
+    allow: Permission
+    action: str | None = None
+    status: int = 200
+    since: str | None = None
+    before: str | None = None
+    envelope: str | None = None
+    slow: bool = False
+    upload: bool = False
+
+    @property
+    def body_type(self) -> Any:
+        return self.handler.__annotations__.get("body")
+
+    def serves(self, version: Version) -> bool:
+        too_early = self.since and version < parse(self.since)
+        too_late = self.before and version >= parse(self.before)
+        return not (too_early or too_late)
+
+
+class Routes(list[Route]):
+    """The routes of one module. Those with no `base` are outside microversions."""
+
+    def __init__(self, base: str = "") -> None:
+        super().__init__()
+        self._base = base
+
+    def get(
+        self, path: str, *, allow: Permission, **options: Unpack[Options]
+    ) -> Callable[[Handler], Handler]:
+        """Serve GET, and HEAD with it."""
+        return self.add("GET", path, allow=allow, **options)
+
+    def post(
+        self, path: str, *, allow: Permission, **options: Unpack[Options]
+    ) -> Callable[[Handler], Handler]:
+        return self.add("POST", path, allow=allow, **options)
+
+    def put(
+        self, path: str, *, allow: Permission, **options: Unpack[Options]
+    ) -> Callable[[Handler], Handler]:
+        return self.add("PUT", path, allow=allow, **options)
+
+    def delete(
+        self, path: str, *, allow: Permission, **options: Unpack[Options]
+    ) -> Callable[[Handler], Handler]:
+        return self.add("DELETE", path, allow=allow, **options)
+
+    def action(
+        self, path: str, name: str, *, allow: Permission, **options: Unpack[Options]
+    ) -> Callable[[Handler], Handler]:
+        """Serve a POST to PATH/action whose body has the key `name`."""
+        options = {"status": 202, "envelope": name, **options}
+        return self.add("POST", f"{path}/action", name, allow=allow, **options)
+
+    def add(
+        self,
+        method: str,
+        path: str,
+        action: str | None = None,
+        *,
+        allow: Permission,
+        **options: Unpack[Options],
+    ) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.append(Route(method, self._base, path, handler, allow, action, **options))
+            return handler
+
+        return register
+
+
+class Api:
+    """One service's routes, and the manners that they share."""
+
+    def __init__(
+        self,
+        prefix: str,
+        dialect: Dialect,
+        routes: Iterable[Routes],
+        *,
+        versions: Microversions | None = None,
+        project_after: str | None = None,
+    ) -> None:
+        """`project_after` is the base that a client may follow with its project's id."""
+        self.prefix = prefix
+        self.dialect = dialect
+        self.versions = versions
+        self.routes = [route for each in routes for route in each]
+        self._project_in_path = project_after and re.compile(
+            rf"{re.escape(project_after)}(/[0-9a-f]{{32}})(?=/|$)"
+        )
+        by_path: dict[str, list[Route]] = {}
+        for route in self.routes:
+            by_path.setdefault(route.base + route.path or "/", []).append(route)
+        self._router = CompiledRouter()
+        for path, group in by_path.items():
+            self._router.add_route(path, group)
+
+    def split_project(self, path: str) -> tuple[str, str | None]:
+        """Return the path without its project id, and that id."""
+        if self._project_in_path and (match := self._project_in_path.match(path)):
+            return path[: match.start(1)] + path[match.end(1) :], match[1][1:]
+        return path, None
+
+    def find(self, path: str) -> tuple[Sequence[Route], dict[str, str]]:
+        """Return the routes of a path, and the values of its fields."""
+        found: Any = self._router.find(path.removesuffix("/") or "/")
+        if found is None:
+            raise NotFound(f"Skerry serves nothing at {self.prefix}{path}.")
+        return found[0], found[2]
+
+
+def by_method(routes: Sequence[Route], method: str, version: Version) -> list[Route]:
+    wanted = "GET" if method == "HEAD" else method
+    if not (matching := [route for route in routes if route.method == wanted]):
+        allowed = ", ".join(sorted({route.method for route in routes}))
+        raise MethodNotAllowed(f"This path takes {allowed}, not {method}.")
+    if matching[0].action is None and not any(route.serves(version) for route in matching):
+        raise NotFound(f"This call is not part of API version {version}.")
+    return matching
+
+
+def by_body(routes: Sequence[Route], document: Any, version: Version) -> Route:
+    """Pick among the routes of one path and method, by the action that the body names."""
+    if routes[0].action is not None:
+        if not isinstance(document, dict) or len(document) != 1:
+            raise Invalid("The body must be an object with one key, which names the action.")
+        routes = [route for route in routes if route.action in document]
+        if not routes:
+            raise Invalid(f"There is no such action: {next(iter(document))}.")
+    for route in routes:
+        if route.serves(version):
+            return route
+    raise Invalid(f"The action {routes[0].action} is not part of API version {version}.")

@@ -1,0 +1,1 @@
+"""Keystone: tokens, projects, users and roles."""

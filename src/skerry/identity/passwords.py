@@ -1,0 +1,20 @@
+"""Password hashes. Each takes tens of milliseconds, so make them before taking the write lock."""
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+_hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # OWASP's figures.
+
+
+def hashed(password: str | None) -> str | None:
+    return _hasher.hash(password) if password else None
+
+
+def matches(password: str, stored: str | None) -> bool:
+    if stored is None:
+        _hasher.hash(password)  # Take as long as for a user that exists.
+        return False
+    try:
+        return _hasher.verify(stored, password)
+    except VerificationError:
+        return False

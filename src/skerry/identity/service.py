@@ -1,0 +1,21 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from skerry.core.database import Database
+from skerry.identity.settings import IdentitySettings
+
+REGION = "RegionOne"
+
+
+class CatalogEntry(NamedTuple):
+    type: str
+    name: str
+    path: str
+
+
+@dataclass(frozen=True)
+class IdentityService:
+    db: Database
+    settings: IdentitySettings
+    catalog: Sequence[CatalogEntry]

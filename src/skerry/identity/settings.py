@@ -1,0 +1,5 @@
+from skerry.core.fields import Positive, Section
+
+
+class IdentitySettings(Section, frozen=True):
+    token_lifetime: Positive = 3600

@@ -1,0 +1,1 @@
+"""Glance: disk images."""

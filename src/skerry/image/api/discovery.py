@@ -1,0 +1,31 @@
+"""Versions, and the schemas that glanceclient builds its models from."""
+
+import msgspec
+
+from skerry.core.fields import Json
+from skerry.http import discovery
+from skerry.http.call import Call
+from skerry.http.routes import ANYONE, READER, Routes
+from skerry.image.api.images import READ_ONLY
+from skerry.image.images import NewImage
+
+routes = Routes()
+
+
+@routes.get("/", allow=ANYONE, status=300)
+@routes.get("/versions", allow=ANYONE)
+def index(call: Call[object]) -> Json:
+    return {"versions": [discovery.version(call, "v2.0", "/v2")]}
+
+
+@routes.get("/v2/schemas/image", allow=READER)
+def image_schema(call: Call[object]) -> Json:
+    writable = msgspec.json.schema(NewImage)["$defs"]["NewImage"]["properties"]
+    properties = writable | {name: {"readOnly": True} for name in READ_ONLY}
+    return {"name": "image", "properties": properties, "additionalProperties": {"type": "string"}}
+
+
+@routes.get("/v2/schemas/images", allow=READER)
+def images_schema(call: Call[object]) -> Json:
+    listed = {"type": "array", "items": image_schema(call)}
+    return {"name": "images", "properties": {"images": listed}}

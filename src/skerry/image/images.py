@@ -1,0 +1,114 @@
+import uuid
+from typing import Annotated, BinaryIO, Literal
+
+import sqlalchemy as sa
+from msgspec import Meta, Struct
+
+from skerry.core import events
+from skerry.core.context import Caller, Context
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict, Forbidden, Invalid, as_invalid
+from skerry.core.fields import GIB, Count, Name, Text
+from skerry.core.table import Condition
+from skerry.host import disk_images
+from skerry.host.disk_images import DiskImage
+from skerry.image import operations
+from skerry.image.service import ImageService
+from skerry.image.tables import IMAGES, Image
+
+Properties = Annotated[dict[Name, Annotated[str, Meta(max_length=65535)]], Meta(max_length=128)]
+
+
+class NewImage(Struct):
+    id: uuid.UUID | None = None
+    name: Text | None = None
+    owner: Text | None = None
+    visibility: Literal["public", "community", "shared", "private"] = "shared"
+    protected: bool = False
+    os_hidden: bool = False
+    disk_format: str | None = None
+    container_format: Literal["bare"] | None = None
+    min_disk: Count = 0
+    min_ram: Count = 0
+    tags: Annotated[list[Text], Meta(max_length=128)] = []
+
+
+def visible(caller: Caller, *, community: bool = True) -> Condition:
+    """Anyone may use a community image, but it is listed only for those who ask."""
+    for_all = IMAGES.c.visibility.in_(["public", "community"] if community else ["public"])
+    shown = caller.scope(IMAGES, all_projects=True) | for_all
+    return sa.and_(shown, IMAGES.c.status != "pending_delete")
+
+
+def get(tx: Transaction, caller: Caller, image_id: str) -> Image:
+    if (image := IMAGES.first(tx, visible(caller), id=image_id)) is None:
+        raise IMAGES.not_found(image_id)
+    return image
+
+
+def get_own(ctx: Context[ImageService], image_id: str) -> Image:
+    image = get(ctx.tx, ctx.caller, image_id)
+    if not ctx.caller.may_access(image):
+        raise Forbidden(f"Image {image.id} belongs to another project.")
+    return image
+
+
+def create(ctx: Context[ImageService], new: NewImage, properties: dict[str, str]) -> Image:
+    if new.visibility == "public":
+        ctx.caller.require_admin("make an image public")
+    if new.disk_format is not None and new.disk_format not in disk_images.FORMATS:
+        known = ", ".join(disk_images.FORMATS)
+        raise Invalid(f"'disk_format' must be one of {known}, not '{new.disk_format}'.")
+    image = Image(
+        id=str(new.id or uuid.uuid4()),
+        project_id=ctx.caller.owner_for(new.owner),
+        status="queued",
+        name=new.name,
+        visibility=new.visibility,
+        protected=new.protected,
+        os_hidden=new.os_hidden,
+        disk_format=new.disk_format,
+        container_format=new.container_format,
+        min_disk=new.min_disk,
+        min_ram=new.min_ram,
+        tags=sorted(set(new.tags)),
+        properties=properties,
+    )
+    if IMAGES.find(ctx.tx, image.id):
+        raise Conflict(f"An image with the id {image.id} already exists.")
+    events.emit(ctx.tx, "image.create.end", image)
+    return IMAGES.insert(ctx.tx, image)
+
+
+def delete(ctx: Context[ImageService], image_id: str) -> None:
+    image = get_own(ctx, image_id)
+    if image.protected:
+        raise Forbidden(f"Image {image.id} is protected and cannot be deleted.")
+    ctx.service.engine.start(ctx.tx, operations.delete, image)
+
+
+def open_data(service: ImageService, image: Image) -> BinaryIO:
+    try:
+        return service.path(image.id).open("rb")
+    except FileNotFoundError:
+        raise IMAGES.not_found(image.id) from None
+
+
+def source(tx: Transaction, caller: Caller, image_id: str, size_gib: int) -> Image:
+    """Return an image that a disk of this size can be made from. Size 0 stands for any."""
+    with as_invalid():
+        image = get(tx, caller, image_id)
+    if image.status != "active":
+        raise Invalid(f"Image {image.id} is {image.status}, and must be active.")
+    needed = max(image.min_disk, -(-(image.virtual_size or 0) // GIB))
+    if 0 < size_gib < needed:
+        raise Invalid(f"Image {image.id} needs a disk of {needed} GiB, and this is {size_gib} GiB.")
+    return image
+
+
+def data(service: ImageService, tx: Transaction, image_id: str) -> DiskImage:
+    """Return the file of an image that `source` accepted, if the image is still there."""
+    image = IMAGES.first(tx, id=image_id, status="active")
+    if image is None or image.disk_format is None:
+        raise Invalid(f"Image {image_id} was deleted before it could be copied.")
+    return DiskImage(service.path(image.id), image.disk_format)

@@ -1,0 +1,3 @@
+from skerry.image.operations.delete import delete
+
+__all__ = ["delete"]

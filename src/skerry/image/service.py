@@ -1,0 +1,14 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from skerry.core.service import Service
+from skerry.image.settings import ImageSettings
+
+
+@dataclass(frozen=True)
+class ImageService(Service):
+    settings: ImageSettings
+    directory: Path
+
+    def path(self, image_id: str) -> Path:
+        return self.directory / image_id

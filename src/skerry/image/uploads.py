@@ -1,0 +1,95 @@
+"""Receiving an image's data.
+
+This is no durable operation, because the request has not been acknowledged while it runs. An
+upload that breaks off, however it does, leaves the image `queued` and no file.
+"""
+
+import hashlib
+
+from skerry.core import events, files
+from skerry.core.context import Context
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict, Invalid, TooLarge
+from skerry.core.fields import GIB
+from skerry.core.table import new_id
+from skerry.host import disk_images
+from skerry.image import images
+from skerry.image.service import ImageService
+from skerry.image.tables import IMAGES, LIFECYCLE, Image
+
+
+class Upload:
+    def __init__(self, ctx: Context[ImageService], image_id: str, declared_size: int | None):
+        image = images.get_own(ctx, image_id)
+        if image.disk_format is None or image.container_format is None:
+            raise Invalid("An image needs disk_format and container_format before its data.")
+        self._service = ctx.service
+        self._format = image.disk_format
+        self._declared_size = declared_size
+        self._require_within_limit(declared_size or 0)
+        self._image = LIFECYCLE.move(ctx.tx, image, "saving")
+        self._md5 = hashlib.md5(usedforsecurity=False)
+        self._sha512 = hashlib.sha512()
+        self._size = 0
+        self._path = ctx.service.path(image.id)
+        # Its own name, since the image can be deleted and its id reused while this goes on.
+        self._partial = self._path.with_suffix(f".{new_id()}")
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._partial.touch(mode=0o600)
+
+    def write(self, chunk: bytes) -> None:
+        self._size += len(chunk)
+        self._require_within_limit(self._size)
+        self._md5.update(chunk)
+        self._sha512.update(chunk)
+        with self._partial.open("ab") as file:
+            file.write(chunk)
+
+    def finish(self) -> None:
+        if self._declared_size not in (None, self._size):
+            raise Invalid(f"{self._size} bytes arrived, but {self._declared_size} were declared.")
+        virtual_size = disk_images.inspect(self._partial, self._format)
+        self._require_within_limit(virtual_size)
+        files.sync(self._partial)  # Now, so that the write lock is not held through it.
+        with self._service.db.write() as tx:
+            if (image := self._still_saving(tx)) is None:
+                raise Conflict(f"Image {self._image.id} was deleted during the upload.")
+            files.publish(self._partial, self._path)
+            LIFECYCLE.move(
+                tx,
+                image,
+                "active",
+                size=self._size,
+                virtual_size=virtual_size,
+                md5=self._md5.hexdigest(),
+                sha512=self._sha512.hexdigest(),
+            )
+            events.emit(tx, "image.upload.end", image)
+
+    def abort(self) -> None:
+        self._partial.unlink(missing_ok=True)
+        with self._service.db.write() as tx:
+            if image := self._still_saving(tx):
+                self._path.unlink(missing_ok=True)
+                LIFECYCLE.move(tx, image, "queued")
+
+    def _still_saving(self, tx: Transaction) -> Image | None:
+        return IMAGES.first(
+            tx, id=self._image.id, created_at=self._image.created_at, status="saving"
+        )
+
+    def _require_within_limit(self, size: int) -> None:
+        limit = self._service.settings.max_size_gib
+        if size > limit * GIB:
+            raise TooLarge(f"The image is larger than the limit of {limit} GiB.")
+
+
+def abort_all(service: ImageService) -> None:
+    """Undo the uploads that the last run of Skerry was receiving."""
+    for path in files.children(service.directory):
+        if path.suffix:
+            path.unlink()
+    with service.db.write() as tx:
+        for image in IMAGES.all(tx, status="saving"):
+            service.path(image.id).unlink(missing_ok=True)
+            LIFECYCLE.move(tx, image, "queued")

@@ -1,0 +1,121 @@
+"""The ports of guests, share servers and visiting commands, as their services use them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skerry.core.database import Transaction
+from skerry.core.errors import Invalid
+from skerry.core.inventory import Claim
+from skerry.network import ports
+from skerry.network.drivers.protocol import LINK, Plug, PlugAddress
+from skerry.network.ports import FixedIp
+from skerry.network.service import NetworkService
+from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, SUBNETS, Port
+
+BOUND_PORT = "bound port"
+
+
+class Device(NamedTuple):
+    id: str
+    owner: str  # "compute:az1", "manila:share".
+    project_id: str
+
+
+def make_port(
+    service: NetworkService,
+    tx: Transaction,
+    device: Device,
+    network_id: str,
+    fixed_ips: list[FixedIp] | None = None,
+) -> Port:
+    """Give a device a port of its own, which `release` deletes."""
+    service.backend.usable()
+    if not SUBNETS.first(tx, network_id=network_id):
+        raise Invalid(f"Network {network_id} has no subnet to take an address from.")
+    port = Port(
+        project_id=device.project_id,
+        network_id=network_id,
+        mac_address=ports.new_mac(tx),
+        device_id=device.id,
+        device_owner=device.owner,
+        bound=True,
+        transient=True,
+        position=len(of(tx, device.id)),
+    )
+    return ports.add(service, tx, port, fixed_ips)
+
+
+def borrow_port(tx: Transaction, device: Device, port: Port) -> Port:
+    """Let a device use a port that someone made, which `release` gives back."""
+    ports.require_unbound(port)
+    position = len(of(tx, device.id))
+    return PORTS.update(
+        tx, port, device_id=device.id, device_owner=device.owner, bound=True, position=position
+    )
+
+
+def take_port(tx: Transaction, device: Device, port: Port) -> None:
+    """Make a port that someone made the device's own, as if by `make_port`."""
+    PORTS.update(tx, borrow_port(tx, device, port), transient=True)
+
+
+def leave_ports(tx: Transaction, device_id: str) -> None:
+    """Let go of a device that runs on, so its ports go on holding its addresses."""
+    for port in of(tx, device_id):
+        PORTS.update(tx, port, bound=False, transient=False)
+
+
+def addresses_on(tx: Transaction, network_id: str) -> list[str]:
+    subnets = [subnet.id for subnet in SUBNETS.all(tx, network_id=network_id)]
+    return [address.ip for address in ADDRESSES.all(tx, ADDRESSES.c.subnet_id.in_(subnets))]
+
+
+def of(tx: Transaction, device_id: str) -> list[Port]:
+    return sorted(PORTS.all(tx, device_id=device_id, bound=True), key=lambda port: port.position)
+
+
+def release(tx: Transaction, device_id: str) -> None:
+    """Free a device's addresses. Unplug it first, or two hosts could answer on one."""
+    for port in of(tx, device_id):
+        if port.transient:
+            ports.drop(tx, port)
+        else:
+            PORTS.update(tx, port, device_id="", device_owner="", bound=False)
+
+
+def plugs(tx: Transaction, device_id: str) -> list[Plug]:
+    return [plug(tx, port) for port in of(tx, device_id)]
+
+
+def plug(tx: Transaction, port: Port) -> Plug:
+    """Describe a port as the driver takes it."""
+    described = []
+    for address in ADDRESSES.all(tx, port_id=port.id):
+        subnet = SUBNETS.get(tx, address.subnet_id)
+        described.append(
+            PlugAddress(
+                ip=address.ip,
+                cidr=subnet.cidr,
+                gateway=subnet.gateway_ip,
+                dhcp=subnet.enable_dhcp,
+                nameservers=subnet.dns_nameservers,
+                routes=subnet.host_routes,
+            )
+        )
+    mtu = NETWORKS.get(tx, port.network_id).mtu
+    return Plug(port.id, port.network_id, port.mac_address, mtu, described)
+
+
+def unplug(service: NetworkService, device_id: str) -> None:
+    with service.db.read() as tx:
+        bound = of(tx, device_id)
+    for port in bound:
+        service.backend.usable().unplug(port.id, port.network_id)
+
+
+def claims(tx: Transaction, device_id: str, *, plugged: bool | None) -> Iterator[Claim]:
+    """Claim a device's ports for the audit. None means that it is in the middle of a change."""
+    for port in of(tx, device_id):
+        yield port.id, None if plugged is None else {BOUND_PORT, *([LINK] if plugged else [])}
+        if plugged is not False:
+            yield port.network_id, None  # Its bridge and its DHCP server.

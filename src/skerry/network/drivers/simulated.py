@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+from skerry.core.faults import Faults, SimulatedDriver, faultable
+from skerry.core.inventory import Item
+from skerry.core.shelf import Shelf
+from skerry.network.drivers.protocol import CABLE, LINK, Cable, Plug, Tap
+
+
+class SimulatedNetwork(SimulatedDriver):
+    def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
+        super().__init__("network", backend, faults)
+        self._plugs = Shelf(directory / "ports", Plug)
+        self._cables = Shelf(directory / "cables", Cable)
+
+    @faultable
+    def plug_guest(self, plug: Plug) -> Tap:
+        self._plugs.put(plug.port_id, plug)
+        return Tap("simulated", plug.port_id)
+
+    @faultable
+    def plug_host(self, plug: Plug) -> str:
+        self._plugs.put(plug.port_id, plug)
+        return f"simulated-{plug.port_id}"
+
+    @faultable
+    def unplug(self, port_id: str, network_id: str) -> None:
+        self._plugs.discard(port_id)
+
+    @faultable
+    def connect(self, cable: Cable, mtu: int) -> None:
+        self._cables.put(cable.namespace, cable)
+
+    @faultable
+    def disconnect(self, cable: Cable) -> None:
+        if self._cables.get(cable.namespace) == cable:
+            self._cables.discard(cable.namespace)
+
+    def cables(self) -> list[Cable]:
+        return [cable for _, cable in self._cables.items()]
+
+    def mend(self) -> None:
+        """Nothing simulated can die."""
+
+    def inventory(self) -> Iterator[Item]:
+        for port_id, plug in self._plugs.items():
+            yield Item(port_id, LINK)
+            yield Item(plug.network_id, "bridge")
+        for cable in self.cables():
+            yield Item(cable.namespace, CABLE, foreign=True)

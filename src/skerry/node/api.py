@@ -1,0 +1,79 @@
+"""All the APIs as one application, with Skerry's own under /skerry/v1."""
+
+import msgspec
+
+from skerry.compute.api import API as COMPUTE
+from skerry.core import events
+from skerry.core.faults import Fault
+from skerry.core.fields import Json
+from skerry.core.messages import MESSAGES
+from skerry.http.app import Application
+from skerry.http.call import Call
+from skerry.http.dialects import Dialect, keystone_error
+from skerry.http.listing import MAX_PAGE
+from skerry.http.routes import ADMIN, READER, Api, Routes
+from skerry.http.times import to_microsecond
+from skerry.identity import tokens
+from skerry.identity.api import API as IDENTITY
+from skerry.image.api import API as IMAGE
+from skerry.network.api import API as NETWORK
+from skerry.node.cloud import Cloud
+from skerry.share.api import API as SHARE
+from skerry.storage.api import messages
+from skerry.volume.api import API as VOLUME
+
+routes = Routes("/v1")
+
+
+@routes.get("/faults", allow=ADMIN)
+def index_faults(call: Call[Cloud]) -> Json:
+    return {"faults": msgspec.to_builtins(call.service.backends.faults.pending())}
+
+
+@routes.post("/faults", allow=ADMIN, status=201)
+def add_fault(call: Call[Cloud], body: Fault) -> Json:
+    call.service.backends.faults.add(body)
+    return {"fault": msgspec.to_builtins(body)}
+
+
+@routes.delete("/faults", allow=ADMIN, status=204)
+def clear_faults(call: Call[Cloud]) -> None:
+    call.service.backends.faults.clear()
+
+
+@routes.get("/events", allow=READER)
+def index_events(call: Call[Cloud]) -> Json:
+    everyone = call.caller.is_admin and call.query.flag("all_tenants")
+    found = events.after(
+        call.tx,
+        call.query.number("after", 2**63 - 1) or 0,
+        min(call.query.number("limit") or MAX_PAGE, MAX_PAGE),
+        None if everyone else call.caller.project_id,
+    )
+    return {"events": [each | {"created_at": to_microsecond(each["created_at"])} for each in found]}
+
+
+@routes.get("/messages", allow=READER)
+def index_messages(call: Call[Cloud]) -> Json:
+    """The user messages of every service, also of those whose own API has none."""
+    page = messages.LISTING.page(call, call.scope(MESSAGES))
+    return page.reply(call, "messages", [messages.view(message) for message in page.rows])
+
+
+SKERRY = Api("/skerry", Dialect(keystone_error), [routes])
+
+
+def apis(cloud: Cloud) -> dict[Api, object]:
+    return {
+        IDENTITY: cloud.identity,
+        IMAGE: cloud.images,
+        NETWORK: cloud.network,
+        VOLUME: cloud.volumes,
+        SHARE: cloud.shares,
+        COMPUTE: cloud.compute,
+        SKERRY: cloud,
+    }
+
+
+def application(cloud: Cloud) -> Application:
+    return Application(cloud.db, tokens.authenticate, apis(cloud))

@@ -1,0 +1,75 @@
+"""Whether rows, files, processes, addresses, quota and capacity agree."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Set
+from typing import Literal
+
+from msgspec import Struct
+
+from skerry.core import counters
+from skerry.core.counters import Account
+from skerry.core.table import TABLES
+from skerry.node.cloud import Cloud
+
+
+class Finding(Struct, frozen=True, order=True):
+    problem: Literal["leaked", "missing", "miscounted", "abandoned", "unmanaged"]
+    subject: str
+    detail: str
+
+
+class Report(Struct, frozen=True):
+    findings: list[Finding]
+    unmanaged: list[Finding]  # What an administrator keeps beside Skerry's own. It is no fault.
+
+
+def run(cloud: Cloud) -> Report:
+    """The cloud may be changing meanwhile, so only what two looks agree on is reported."""
+    found = set(_look(cloud))
+    if found:
+        found &= set(_look(cloud))
+    unmanaged = {finding for finding in found if finding.problem == "unmanaged"}
+    return Report(sorted(found - unmanaged), sorted(unmanaged))
+
+
+def _look(cloud: Cloud) -> Iterator[Finding]:
+    yield from _compare_with_back_ends(cloud)
+    with cloud.db.write() as tx:  # No operation may end between the look at rows and at workflows.
+        for operation, record in cloud.engine.abandoned(tx):
+            yield Finding("abandoned", record.id, f"{record.status}, but {operation.name} ended")
+    with cloud.db.read() as tx:
+        charged: Counter[Account] = Counter()
+        for table in TABLES:
+            for record in table.all(tx):
+                charged.update(table.charges(record))
+        counted = counters.read(tx)
+    for account in counters.difference(counted, charged):
+        detail = f"{account.resource} stands at {counted.get(account, 0)}, not {charged[account]}"
+        yield Finding("miscounted", account.scope, detail)
+
+
+def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
+    before = _claims(cloud)
+    items = [item for caretaker in cloud.caretakers for item in caretaker.inventory()]
+    claims = _claims(cloud)
+    for owner_id in before.keys() | claims.keys():
+        if before.get(owner_id, ()) != claims.get(owner_id, ()):
+            claims[owner_id] = None
+    present = defaultdict(set)
+    for item in items:
+        present[item.owner_id].add(item.kind)
+        if (kinds := claims.get(item.owner_id, set())) is not None and item.kind not in kinds:
+            yield Finding("unmanaged" if item.foreign else "leaked", item.owner_id, item.kind)
+    for owner_id, kinds in claims.items():
+        for kind in (kinds or set()) - present[owner_id]:
+            yield Finding("missing", owner_id, kind)
+
+
+def _claims(cloud: Cloud) -> dict[str, Set[str] | None]:
+    merged: dict[str, Set[str] | None] = {}
+    with cloud.db.read() as tx:
+        for caretaker in cloud.caretakers:
+            for owner_id, kinds in caretaker.claims(tx, running=not cloud.state.is_halted):
+                known = merged.get(owner_id, set())
+                merged[owner_id] = None if kinds is None or known is None else {*known, *kinds}
+    return merged

@@ -1,0 +1,79 @@
+"""From settings to drivers, real or simulated."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from skerry.compute.drivers.protocol import Hypervisor
+from skerry.compute.drivers.qemu import Qemu
+from skerry.compute.drivers.simulated import SimulatedHypervisor
+from skerry.compute.service import Host
+from skerry.core.backend import Backend
+from skerry.core.faults import Faults
+from skerry.host.machine import Machine
+from skerry.host.requirements import gaps
+from skerry.network.drivers.bridges import LinuxBridges
+from skerry.network.drivers.protocol import NetworkDriver
+from skerry.network.drivers.simulated import SimulatedNetwork
+from skerry.node.settings import Settings
+from skerry.share import backends as share_backends
+from skerry.share.drivers.protocol import ShareDriver
+from skerry.storage.pools import StorageBackend
+from skerry.volume.drivers.protocol import VolumeDriver
+from skerry.volume.drivers.simulated import SimulatedVolumes
+from skerry.volume.drivers.sparse_files import SparseFiles
+
+
+class Backends:
+    """Making them touches nothing."""
+
+    def __init__(self, state_dir: Path, settings: Settings) -> None:
+        self._machine = Machine(state_dir)
+        self._settings = settings
+        self.faults = Faults()
+        self.network = self._network()
+        self.volumes = list(self._volumes())
+        self.shares = list(self._shares())
+        self.hosts = list(self._hosts())
+
+    def __iter__(self) -> Iterator[Backend[object]]:
+        return iter([self.network, *self.volumes, *self.shares, *self.hosts])
+
+    def _network(self) -> Backend[NetworkDriver]:
+        driver: NetworkDriver = (
+            SimulatedNetwork(self._machine.state_dir / "networks", "bridges", self.faults)
+            if self._settings.simulate
+            else LinuxBridges(self._machine)
+        )
+        return Backend("network back end", "bridges", driver, gaps(driver.requirements))
+
+    def _volumes(self) -> Iterator[StorageBackend[VolumeDriver]]:
+        for name, settings in self._settings.volume.backends.items():
+            if settings.enabled:
+                directory = self._machine.state_dir / "volumes" / name
+                driver: VolumeDriver = (
+                    SimulatedVolumes(directory, name, self.faults)
+                    if self._settings.simulate
+                    else SparseFiles(directory)
+                )
+                lacking = gaps(driver.requirements)
+                yield StorageBackend(
+                    "volume back end", name, driver, lacking, settings, driver.capabilities
+                )
+
+    def _shares(self) -> Iterator[StorageBackend[ShareDriver]]:
+        faults = self.faults if self._settings.simulate else None
+        for name, settings in self._settings.share.backends.items():
+            if settings.enabled:
+                yield share_backends.make(name, settings, self._machine, faults, self.network.gaps)
+
+    def _hosts(self) -> Iterator[Host]:
+        compute = self._settings.compute
+        for name, settings in compute.hosts.items():
+            if settings.enabled:
+                directory = self._machine.state_dir / "guests" / name
+                driver: Hypervisor = (
+                    SimulatedHypervisor(directory, name, self.faults)
+                    if self._settings.simulate
+                    else Qemu(self._machine, name, compute.accelerator)
+                )
+                yield Host("compute host", name, driver, gaps(driver.requirements), settings)

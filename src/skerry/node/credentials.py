@@ -1,0 +1,62 @@
+"""What a new cloud is seeded with, and the clouds.yaml that lets its first users in."""
+
+import yaml
+
+from skerry.core import files
+from skerry.core.errors import Invalid
+from skerry.core.fields import Json
+from skerry.identity import accounts
+from skerry.identity.service import REGION
+from skerry.identity.tables import DOMAIN_NAME, ROLES
+from skerry.node.cloud import Cloud
+from skerry.node.state import StateDirectory
+
+MEMBER_CLOUD, ADMIN_CLOUD = "skerry", "skerry-admin"
+
+
+def provide(cloud: Cloud, origin: str) -> None:
+    """Passwords are stored only as hashes, so a lost clouds.yaml is written with new ones."""
+    with cloud.db.write() as tx:
+        is_new = not ROLES.first(tx)
+        if is_new:
+            files.remove(cloud.state.clouds_yaml)  # It can only be another cloud's.
+        if cloud.state.clouds_yaml.exists():
+            document = read(cloud.state)
+        else:
+            admin = accounts.provide(tx, "admin", "admin")
+            member = accounts.provide(tx, "demo", "member")
+            document = {"clouds": {MEMBER_CLOUD: _entry(member), ADMIN_CLOUD: _entry(admin)}}
+            for caretaker in cloud.caretakers if is_new else ():
+                caretaker.seed(tx, admin.project_id)
+    auths = [document["clouds"][name]["auth"] for name in (MEMBER_CLOUD, ADMIN_CLOUD)]
+    if any(auth.get("auth_url") != f"{origin}/identity/v3" for auth in auths):
+        for auth in auths:
+            auth["auth_url"] = f"{origin}/identity/v3"
+        files.write(cloud.state.clouds_yaml, yaml.safe_dump(document).encode())
+
+
+def read(state: StateDirectory) -> Json:
+    try:
+        document: Json = yaml.safe_load(state.clouds_yaml.read_bytes())
+        if all(document["clouds"][name]["auth"].keys() for name in (MEMBER_CLOUD, ADMIN_CLOUD)):
+            return document
+    except (AttributeError, KeyError, TypeError, yaml.YAMLError):
+        pass
+    raise Invalid(
+        f"{state.clouds_yaml} lacks the clouds {MEMBER_CLOUD} and {ADMIN_CLOUD}. "
+        "Delete it, and `skerry up` writes one with new passwords."
+    )
+
+
+def _entry(account: accounts.Account) -> Json:
+    return {
+        "auth": {
+            "username": account.name,
+            "password": account.password,
+            "project_name": account.name,
+            "user_domain_name": DOMAIN_NAME,
+            "project_domain_name": DOMAIN_NAME,
+        },
+        "identity_api_version": "3",
+        "region_name": REGION,
+    }

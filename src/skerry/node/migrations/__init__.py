@@ -1,0 +1,47 @@
+"""The schema's history. Alembic is slow to import, so it is loaded only to migrate."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from skerry.core.database import Database, Transaction
+from skerry.core.errors import Invalid
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+_DIRECTORY = Path(__file__).parent
+REVISIONS = sorted(path.name.partition("_")[0] for path in _DIRECTORY.glob("versions/[0-9]*.py"))
+
+
+def upgrade(db: Database) -> None:
+    """Apply what is missing, all in one transaction."""
+    with db.write() as tx:
+        if _revision(tx) != REVISIONS[-1]:
+            from alembic import command
+
+            command.upgrade(alembic_config(tx.connection), "head")
+
+
+def require_current(db: Database) -> None:
+    with db.read() as tx:
+        if _revision(tx) != REVISIONS[-1]:
+            raise Invalid("The database is not yet in this release's format. Run `skerry up`.")
+
+
+def alembic_config(connection: sa.Connection) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_DIRECTORY).replace("%", "%%"))
+    return config
+
+
+def _revision(tx: Transaction) -> str | None:
+    if not sa.inspect(tx.connection).has_table("alembic_version"):
+        return None
+    revision: str | None = tx.execute(sa.text("SELECT version_num FROM alembic_version")).scalar()
+    if revision not in (None, *REVISIONS):
+        raise Invalid(f"The database is from a later release of Skerry (format {revision}).")
+    return revision

@@ -1,0 +1,636 @@
+"""The initial schema. Written by scripts/initial-migration."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "counters",
+        sa.Column("scope", TEXT, nullable=False),
+        sa.Column("resource", TEXT, nullable=False),
+        sa.Column("used", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("scope", "resource", name=op.f("pk_counters")),
+    )
+    op.create_table(
+        "events",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("event_type", TEXT, nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("resource_id", TEXT, nullable=False),
+        sa.Column("request_id", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_events_created_at"), "events", ["created_at"], unique=False)
+    op.create_table(
+        "export_locations",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("instance_id", TEXT, nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("preferred", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_export_locations")),
+    )
+    op.create_index(
+        op.f("ix_export_locations_instance_id"), "export_locations", ["instance_id"], unique=False
+    )
+    op.create_index(op.f("ix_export_locations_path"), "export_locations", ["path"], unique=False)
+    op.create_table(
+        "flavors",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("ram", sa.BigInteger(), nullable=False),
+        sa.Column("vcpus", sa.BigInteger(), nullable=False),
+        sa.Column("disk", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_flavors")),
+        sa.UniqueConstraint("name", name=op.f("uq_flavors_name")),
+    )
+    op.create_table(
+        "images",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("visibility", TEXT, nullable=False),
+        sa.Column("protected", sa.Boolean(), nullable=False),
+        sa.Column("os_hidden", sa.Boolean(), nullable=False),
+        sa.Column("disk_format", TEXT, nullable=True),
+        sa.Column("container_format", TEXT, nullable=True),
+        sa.Column("min_disk", sa.BigInteger(), nullable=False),
+        sa.Column("min_ram", sa.BigInteger(), nullable=False),
+        sa.Column("tags", sa.JSON(), nullable=False),
+        sa.Column("properties", sa.JSON(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=True),
+        sa.Column("virtual_size", sa.BigInteger(), nullable=True),
+        sa.Column("md5", TEXT, nullable=True),
+        sa.Column("sha512", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_images")),
+    )
+    op.create_index(op.f("ix_images_name"), "images", ["name"], unique=False)
+    op.create_index(op.f("ix_images_operation_id"), "images", ["operation_id"], unique=False)
+    op.create_index(op.f("ix_images_project_id"), "images", ["project_id"], unique=False)
+    op.create_table(
+        "messages",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("service", TEXT, nullable=False),
+        sa.Column("resource_type", TEXT, nullable=False),
+        sa.Column("resource_id", TEXT, nullable=False),
+        sa.Column("action", TEXT, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
+        sa.Column("request_id", TEXT, nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_messages")),
+    )
+    op.create_index(op.f("ix_messages_expires_at"), "messages", ["expires_at"], unique=False)
+    op.create_index(
+        op.f("ix_messages_project_id_created_at"),
+        "messages",
+        ["project_id", "created_at"],
+        unique=False,
+    )
+    op.create_table(
+        "networks",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("external", sa.Boolean(), nullable=False),
+        sa.Column("mtu", sa.BigInteger(), nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_networks")),
+    )
+    op.create_index(op.f("ix_networks_project_id"), "networks", ["project_id"], unique=False)
+    op.create_table(
+        "projects",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("domain_id", TEXT, nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
+        sa.UniqueConstraint("name", "domain_id", name=op.f("uq_projects_name_domain_id")),
+    )
+    op.create_table(
+        "quota_overrides",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("scope", TEXT, nullable=False),
+        sa.Column("resource", TEXT, nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_quota_overrides")),
+        sa.UniqueConstraint("scope", "resource", name=op.f("uq_quota_overrides_scope_resource")),
+    )
+    op.create_table(
+        "roles",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_roles")),
+        sa.UniqueConstraint("name", name=op.f("uq_roles_name")),
+    )
+    op.create_table(
+        "security_services",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("type", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("dns_ip", TEXT, nullable=True),
+        sa.Column("server", TEXT, nullable=True),
+        sa.Column("domain", TEXT, nullable=True),
+        sa.Column("ou", TEXT, nullable=True),
+        sa.Column("user", TEXT, nullable=True),
+        sa.Column("password", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_security_services")),
+    )
+    op.create_index(
+        op.f("ix_security_services_project_id"), "security_services", ["project_id"], unique=False
+    )
+    op.create_table(
+        "servers",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("user_data", TEXT, nullable=True),
+        sa.Column("flavor_id", TEXT, nullable=False),
+        sa.Column("ram", sa.BigInteger(), nullable=False),
+        sa.Column("vcpus", sa.BigInteger(), nullable=False),
+        sa.Column("disk", sa.BigInteger(), nullable=False),
+        sa.Column("image_id", TEXT, nullable=True),
+        sa.Column("zone", TEXT, nullable=True),
+        sa.Column("host", TEXT, nullable=True),
+        sa.Column("interrupted_state", TEXT, nullable=False),
+        sa.Column("launched_at", sa.DateTime(), nullable=True),
+        sa.Column("shutdown_deadline", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_servers")),
+    )
+    op.create_index(op.f("ix_servers_operation_id"), "servers", ["operation_id"], unique=False)
+    op.create_index(
+        op.f("ix_servers_project_id_created_at_id"),
+        "servers",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_servers_status"), "servers", ["status"], unique=False)
+    op.create_table(
+        "share_group_types",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("extra_specs", sa.JSON(), nullable=False),
+        sa.Column("is_default", sa.Boolean(), nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.Column("project_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_group_types")),
+        sa.UniqueConstraint("name", name=op.f("uq_share_group_types_name")),
+    )
+    op.create_table(
+        "share_networks",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("security_service_ids", sa.JSON(), nullable=False),
+        sa.Column("leaving", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_networks")),
+    )
+    op.create_index(
+        op.f("ix_share_networks_project_id"), "share_networks", ["project_id"], unique=False
+    )
+    op.create_table(
+        "share_types",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("extra_specs", sa.JSON(), nullable=False),
+        sa.Column("is_default", sa.Boolean(), nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.Column("project_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_types")),
+        sa.UniqueConstraint("name", name=op.f("uq_share_types_name")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("domain_id", TEXT, nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("email", TEXT, nullable=True),
+        sa.Column("default_project_id", TEXT, nullable=True),
+        sa.Column("password_hash", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
+        sa.UniqueConstraint("name", "domain_id", name=op.f("uq_users_name_domain_id")),
+    )
+    op.create_table(
+        "volume_types",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("extra_specs", sa.JSON(), nullable=False),
+        sa.Column("is_default", sa.Boolean(), nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.Column("project_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_types")),
+        sa.UniqueConstraint("name", name=op.f("uq_volume_types_name")),
+    )
+    op.create_table(
+        "ports",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=False),
+        sa.Column("network_id", TEXT, nullable=False),
+        sa.Column("mac_address", TEXT, nullable=False),
+        sa.Column("device_id", TEXT, nullable=False),
+        sa.Column("device_owner", TEXT, nullable=False),
+        sa.Column("bound", sa.Boolean(), nullable=False),
+        sa.Column("transient", sa.Boolean(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["network_id"], ["networks.id"], name=op.f("fk_ports_network_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ports")),
+        sa.UniqueConstraint(
+            "mac_address", "network_id", name=op.f("uq_ports_mac_address_network_id")
+        ),
+    )
+    op.create_index(op.f("ix_ports_device_id"), "ports", ["device_id"], unique=False)
+    op.create_index(op.f("ix_ports_device_owner"), "ports", ["device_owner"], unique=False)
+    op.create_index(op.f("ix_ports_network_id"), "ports", ["network_id"], unique=False)
+    op.create_index(op.f("ix_ports_project_id"), "ports", ["project_id"], unique=False)
+    op.create_table(
+        "role_assignments",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("role_id", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_role_assignments_project_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["role_id"], ["roles.id"], name=op.f("fk_role_assignments_role_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_role_assignments_user_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_role_assignments")),
+        sa.UniqueConstraint(
+            "user_id",
+            "project_id",
+            "role_id",
+            name=op.f("uq_role_assignments_user_id_project_id_role_id"),
+        ),
+    )
+    op.create_index(
+        op.f("ix_role_assignments_project_id"), "role_assignments", ["project_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_role_assignments_role_id"), "role_assignments", ["role_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_role_assignments_user_id"), "role_assignments", ["user_id"], unique=False
+    )
+    op.create_table(
+        "share_subnets",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("share_network_id", TEXT, nullable=False),
+        sa.Column("zone", TEXT, nullable=True),
+        sa.Column("neutron_net_id", TEXT, nullable=True),
+        sa.Column("neutron_subnet_id", TEXT, nullable=True),
+        sa.Column("leaving", sa.Boolean(), nullable=False),
+        sa.Column("cidr", TEXT, nullable=True),
+        sa.Column("gateway", TEXT, nullable=True),
+        sa.Column("mtu", sa.BigInteger(), nullable=True),
+        sa.Column("ip_version", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["share_network_id"],
+            ["share_networks.id"],
+            name=op.f("fk_share_subnets_share_network_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_subnets")),
+    )
+    op.create_index(
+        op.f("ix_share_subnets_share_network_id"),
+        "share_subnets",
+        ["share_network_id"],
+        unique=False,
+    )
+    op.create_table(
+        "subnets",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=False),
+        sa.Column("network_id", TEXT, nullable=False),
+        sa.Column("ip_version", sa.BigInteger(), nullable=False),
+        sa.Column("cidr", TEXT, nullable=False),
+        sa.Column("gateway_ip", TEXT, nullable=True),
+        sa.Column("enable_dhcp", sa.Boolean(), nullable=False),
+        sa.Column("allocation_pools", sa.JSON(), nullable=False),
+        sa.Column("dns_nameservers", sa.JSON(), nullable=False),
+        sa.Column("host_routes", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["network_id"], ["networks.id"], name=op.f("fk_subnets_network_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_subnets")),
+    )
+    op.create_index(op.f("ix_subnets_network_id"), "subnets", ["network_id"], unique=False)
+    op.create_index(op.f("ix_subnets_project_id"), "subnets", ["project_id"], unique=False)
+    op.create_table(
+        "tokens",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("project_id", TEXT, nullable=True),
+        sa.Column("roles", sa.JSON(), nullable=False),
+        sa.Column("methods", sa.JSON(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_tokens_project_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_tokens_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
+    )
+    op.create_index(op.f("ix_tokens_expires_at"), "tokens", ["expires_at"], unique=False)
+    op.create_index(op.f("ix_tokens_project_id"), "tokens", ["project_id"], unique=False)
+    op.create_index(op.f("ix_tokens_user_id"), "tokens", ["user_id"], unique=False)
+    op.create_table(
+        "volumes",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("zone", TEXT, nullable=True),
+        sa.Column("pool", TEXT, nullable=True),
+        sa.Column("asked_zone", TEXT, nullable=True),
+        sa.Column("image_id", TEXT, nullable=True),
+        sa.Column("image_metadata", sa.JSON(), nullable=False),
+        sa.Column("bootable", sa.Boolean(), nullable=False),
+        sa.Column("failed_pools", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["type_id"], ["volume_types.id"], name=op.f("fk_volumes_type_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volumes")),
+    )
+    op.create_index(op.f("ix_volumes_operation_id"), "volumes", ["operation_id"], unique=False)
+    op.create_index(
+        op.f("ix_volumes_project_id_created_at_id"),
+        "volumes",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_volumes_project_id_name"), "volumes", ["project_id", "name"], unique=False
+    )
+    op.create_index(op.f("ix_volumes_type_id"), "volumes", ["type_id"], unique=False)
+    op.create_table(
+        "addresses",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("port_id", TEXT, nullable=False),
+        sa.Column("subnet_id", TEXT, nullable=False),
+        sa.Column("ip", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["port_id"], ["ports.id"], name=op.f("fk_addresses_port_id")),
+        sa.ForeignKeyConstraint(["subnet_id"], ["subnets.id"], name=op.f("fk_addresses_subnet_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_addresses")),
+        sa.UniqueConstraint("ip", "subnet_id", name=op.f("uq_addresses_ip_subnet_id")),
+    )
+    op.create_index(op.f("ix_addresses_port_id"), "addresses", ["port_id"], unique=False)
+    op.create_index(op.f("ix_addresses_subnet_id"), "addresses", ["subnet_id"], unique=False)
+    op.create_table(
+        "share_servers",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("backend", TEXT, nullable=False),
+        sa.Column("identifier", TEXT, nullable=False),
+        sa.Column("share_network_id", TEXT, nullable=True),
+        sa.Column("subnet_id", TEXT, nullable=True),
+        sa.Column("is_imported", sa.Boolean(), nullable=False),
+        sa.Column("is_auto_deletable", sa.Boolean(), nullable=False),
+        sa.Column("is_built", sa.Boolean(), nullable=False),
+        sa.Column("network_id", TEXT, nullable=True),
+        sa.Column("addresses", sa.JSON(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("driver_options", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["share_network_id"],
+            ["share_networks.id"],
+            name=op.f("fk_share_servers_share_network_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["subnet_id"], ["share_subnets.id"], name=op.f("fk_share_servers_subnet_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_servers")),
+    )
+    op.create_index(
+        op.f("ix_share_servers_operation_id"), "share_servers", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_servers_project_id"), "share_servers", ["project_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_servers_share_network_id"),
+        "share_servers",
+        ["share_network_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_share_servers_subnet_id"), "share_servers", ["subnet_id"], unique=False
+    )
+    op.create_table(
+        "volume_attachments",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("volume_id", TEXT, nullable=False),
+        sa.Column("server_id", TEXT, nullable=False),
+        sa.Column("device", TEXT, nullable=False),
+        sa.Column("delete_on_termination", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["volume_id"], ["volumes.id"], name=op.f("fk_volume_attachments_volume_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_attachments")),
+    )
+    op.create_index(
+        op.f("ix_volume_attachments_server_id"), "volume_attachments", ["server_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_attachments_volume_id"), "volume_attachments", ["volume_id"], unique=False
+    )
+    op.create_table(
+        "shares",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("zone", TEXT, nullable=True),
+        sa.Column("pool", TEXT, nullable=True),
+        sa.Column("instance_id", TEXT, nullable=False),
+        sa.Column("protocol", TEXT, nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.Column("features", sa.JSON(), nullable=False),
+        sa.Column("share_network_id", TEXT, nullable=True),
+        sa.Column("share_server_id", TEXT, nullable=True),
+        sa.Column("snapshot_id", TEXT, nullable=True),
+        sa.Column("wanted_size", sa.BigInteger(), nullable=True),
+        sa.Column("managed_from", TEXT, nullable=True),
+        sa.Column("driver_options", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["share_network_id"], ["share_networks.id"], name=op.f("fk_shares_share_network_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["share_server_id"], ["share_servers.id"], name=op.f("fk_shares_share_server_id")
+        ),
+        sa.ForeignKeyConstraint(["type_id"], ["share_types.id"], name=op.f("fk_shares_type_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_shares")),
+        sa.UniqueConstraint("instance_id", name=op.f("uq_shares_instance_id")),
+    )
+    op.create_index(op.f("ix_shares_operation_id"), "shares", ["operation_id"], unique=False)
+    op.create_index(
+        op.f("ix_shares_project_id_created_at_id"),
+        "shares",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_shares_share_network_id"), "shares", ["share_network_id"], unique=False
+    )
+    op.create_index(op.f("ix_shares_share_server_id"), "shares", ["share_server_id"], unique=False)
+    op.create_index(op.f("ix_shares_snapshot_id"), "shares", ["snapshot_id"], unique=False)
+    op.create_index(op.f("ix_shares_type_id"), "shares", ["type_id"], unique=False)
+    op.create_table(
+        "share_snapshots",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("share_id", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("location", TEXT, nullable=True),
+        sa.Column("driver_options", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["share_id"], ["shares.id"], name=op.f("fk_share_snapshots_share_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_snapshots")),
+    )
+    op.create_index(
+        op.f("ix_share_snapshots_operation_id"), "share_snapshots", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_snapshots_project_id_created_at_id"),
+        "share_snapshots",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_share_snapshots_share_id"), "share_snapshots", ["share_id"], unique=False
+    )
+    op.create_table(
+        "access_rules",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("share_id", TEXT, nullable=False),
+        sa.Column("snapshot_id", TEXT, nullable=True),
+        sa.Column("access_type", TEXT, nullable=False),
+        sa.Column("access_to", TEXT, nullable=False),
+        sa.Column("access_level", TEXT, nullable=False),
+        sa.Column("access_key", TEXT, nullable=True),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["share_id"], ["shares.id"], name=op.f("fk_access_rules_share_id")),
+        sa.ForeignKeyConstraint(
+            ["snapshot_id"], ["share_snapshots.id"], name=op.f("fk_access_rules_snapshot_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_access_rules")),
+    )
+    op.create_index(
+        op.f("ix_access_rules_operation_id"), "access_rules", ["operation_id"], unique=False
+    )
+    op.create_index(op.f("ix_access_rules_share_id"), "access_rules", ["share_id"], unique=False)
+    op.create_index(
+        op.f("ix_access_rules_snapshot_id"), "access_rules", ["snapshot_id"], unique=False
+    )

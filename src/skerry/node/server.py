@@ -1,0 +1,81 @@
+"""The HTTP server. It runs inside this process, so no worker can outlive a kill."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+from granian.constants import HTTPModes, Interfaces
+from granian.server.embed import Server
+
+from skerry.core.errors import Unavailable
+from skerry.http.app import Application
+from skerry.node.settings import split_address
+
+_DRAIN_SECONDS = 3
+
+
+class Listener:
+    """An address that was free, reserved until it is served. Port 0 takes any."""
+
+    def __init__(self, listen: str) -> None:
+        self.host, port = split_address(listen)
+        self._reservation = self._bind(port)
+        self.port: int = self._reservation.getsockname()[1]
+
+    @property
+    def origin(self) -> str:
+        """How a client on this machine reaches it."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+    def serve(self, application: Application, on_ready: Callable[[], object]) -> None:
+        """Return after SIGTERM or Ctrl-C."""
+        self._bind(self.port).close()  # Granian would share the port with one that took it since.
+        asyncio.run(self._serve(application, on_ready))
+
+    def _bind(self, port: int) -> socket.socket:
+        bound = socket.socket(socket.AF_INET6 if ":" in self.host else socket.AF_INET)
+        bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            bound.bind((self.host, port))
+        except OSError as error:
+            bound.close()
+            raise Unavailable(
+                f"Cannot listen on {self.host}:{port}: {error.strerror}. "
+                "Choose another address with --listen."
+            ) from None
+        return bound
+
+    async def _serve(self, application: Application, on_ready: Callable[[], object]) -> None:
+        server = Server(
+            application,
+            address=self.host,
+            port=self.port,
+            interface=Interfaces.ASGINL,
+            http=HTTPModes.http1,
+            websockets=False,
+            backlog=4096,
+            log_enabled=False,
+        )
+        stopping = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        serving = asyncio.create_task(server.serve())
+        serving.add_done_callback(lambda _: stopping.set())
+        while not (stopping.is_set() or self._is_listening()):
+            await asyncio.sleep(0.005)
+        if not stopping.is_set():
+            on_ready()
+        await stopping.wait()
+        server.stop()  # type: ignore[no-untyped-call]
+        with suppress(TimeoutError):  # A client that holds its connection open must not delay us.
+            await asyncio.wait_for(serving, _DRAIN_SECONDS)
+
+    def _is_listening(self) -> bool:
+        try:
+            self._bind(self.port).close()
+        except Unavailable:
+            return True
+        return False

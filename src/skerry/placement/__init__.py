@@ -1,0 +1,1 @@
+"""Choosing a pool or a host. Pure functions, shared by volumes, shares and servers."""

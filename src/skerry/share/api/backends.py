@@ -1,0 +1,68 @@
+"""Zones, services, pools, extensions and user messages."""
+
+from skerry.core.errors import as_invalid
+from skerry.core.fields import Json
+from skerry.core.table import stable_id
+from skerry.http.routes import ADMIN, ANYONE, READER, Routes
+from skerry.http.times import to_microsecond
+from skerry.share import specs
+from skerry.share.api import discovery
+from skerry.share.api.common import ShareCall, renamed
+from skerry.share.tables import SHARE_TYPES
+from skerry.storage.api import messages, views
+
+routes = Routes("/v2")
+message_routes = messages.routes_for(
+    "share", "/v2", "2.37", lambda message: messages.view(message) | {"detail_id": "001"}
+)
+
+
+@routes.get("", allow=ANYONE)
+def show_version(call: ShareCall) -> Json:
+    return discovery.index(call)
+
+
+@routes.get("/extensions", allow=READER)
+def index_extensions(call: ShareCall) -> Json:
+    """Manila has moved all of its extensions into the core."""
+    return {"extensions": []}
+
+
+@routes.get("/os-availability-zone", before="2.7", allow=READER)
+@routes.get("/availability-zones", since="2.7", allow=READER)
+def index_zones(call: ShareCall) -> Json:
+    times = {"created_at": to_microsecond(call.tx.now), "updated_at": None}
+    zones = [{"id": stable_id(zone), "name": zone, **times} for zone in call.service.pools.zones]
+    return {"availability_zones": zones}
+
+
+@renamed(routes, "GET", "/services", allow=ADMIN)
+def index_services(call: ShareCall) -> Json:
+    numbers = {
+        call.service.pools.host(name): n for n, name in enumerate(call.service.pools.backends, 1)
+    }
+    return {
+        "services": [
+            row | {"id": numbers[row["host"]]} for row in views.services(call, "manila-share")
+        ]
+    }
+
+
+@routes.get("/scheduler-stats/pools", allow=ADMIN)
+@routes.get("/scheduler-stats/pools/detail", allow=ADMIN)
+def index_pools(call: ShareCall) -> Json:
+    wanted = {}
+    if call.at_least("2.23") and (reference := call.query.text("share_type")):
+        with as_invalid():
+            wanted = specs.capabilities(
+                SHARE_TYPES.get(call.tx, call.caller, reference).extra_specs
+            )
+    rows = []
+    for row in views.pools(call, wanted, detail=call.path.rstrip("/").endswith("/detail")):
+        host, _, rest = row["name"].partition("@")
+        backend, _, pool = rest.partition("#")
+        parts = {"host": host, "backend": backend, "pool": pool}
+        # Manila takes regular expressions. Only their anchors are honoured, so none can run away.
+        if all((call.query.text(key) or part).strip("^$") == part for key, part in parts.items()):
+            rows.append(row | parts)
+    return {"pools": rows}

@@ -1,0 +1,220 @@
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+from msgspec import Struct
+
+from skerry.core.errors import Forbidden
+from skerry.core.fields import Json, Positive, boolean
+from skerry.core.table import Condition
+from skerry.http import bodies, filters
+from skerry.http.call import Reply
+from skerry.http.listing import Listing, Page
+from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.times import to_microsecond
+from skerry.share import adoption, rules, shares
+from skerry.share.api import export_locations
+from skerry.share.api.common import RENAMED, NewStatus, ShareCall, inexact, renamed_action
+from skerry.share.tables import RULES, SHARE_TYPES, SHARES, Share
+
+routes = Routes("/v2")
+
+SHARE = "/shares/{share_id}"
+_FEATURES_SINCE = {
+    "snapshot_support": "2.2",
+    "create_share_from_snapshot_support": "2.24",
+    "revert_to_snapshot_support": "2.27",
+    "mount_snapshot_support": "2.32",
+}
+
+
+class NewSize(Struct):
+    new_size: Positive
+
+
+class Revert(Struct):
+    snapshot_id: str
+
+
+def _of_type_with(text: str) -> Condition:
+    table = SHARE_TYPES.table
+    matching = filters.has_pairs(table.c.extra_specs)(text)
+    return SHARES.c.type_id.in_(sa.select(table.c.id).where(matching))
+
+
+_LISTING = Listing(
+    SHARES,
+    "name description status size snapshot_id share_network_id project_id user_id",
+    filters={
+        "metadata": filters.has_pairs(SHARES.c.metadata),
+        "extra_specs": _of_type_with,
+        "is_soft_deleted": lambda text: sa.literal(not boolean(text, "is_soft_deleted")),
+    },
+    aliases={
+        "display_name": "name",
+        "display_description": "description",
+        "share_type_id": "type_id",
+        "share_proto": "protocol",
+        "availability_zone": "zone",
+    },
+    admin_filters={
+        "share_server_id": filters.equals(SHARES.c.share_server_id),
+        "host": lambda text: (
+            (SHARES.c.pool == (place := text.partition("@")[2]))
+            | SHARES.c.pool.startswith(f"{place}#", autoescape=True)
+        ),
+    },
+    later_filters={"2.35": export_locations.filters(SHARES.c.instance_id), "2.36": inexact(SHARES)},
+    sort_aliases={"host": "pool", "availability_zone_id": "zone"},
+)
+
+
+@routes.get("/shares", allow=READER)
+def index(call: ShareCall) -> Json:
+    page = _page(call)
+    return _list(call, page, [call.summary("shares", share) for share in page.rows])
+
+
+@routes.get("/shares/detail", allow=READER)
+def index_in_detail(call: ShareCall) -> Json:
+    page = _page(call)
+    return _list(call, page, _views(call, page.rows))
+
+
+@routes.post("/shares", allow=MEMBER, envelope="share")
+def create(call: ShareCall, body: shares.NewShare) -> Json:
+    return _reply(call, shares.create(call, body, type_limits_zones=call.at_least("2.48")))
+
+
+@routes.get(SHARE, allow=READER)
+def show(call: ShareCall, share_id: str) -> Json:
+    return _reply(call, shares.get(call, share_id))
+
+
+@routes.put(SHARE, allow=MEMBER, envelope="share")
+def update(call: ShareCall, share_id: str, body: shares.ShareChanges) -> Json:
+    return _reply(call, shares.update(call, share_id, body))
+
+
+@routes.delete(SHARE, allow=MEMBER, status=202)
+def delete(call: ShareCall, share_id: str) -> None:
+    shares.delete(call, share_id)
+
+
+@renamed_action(routes, SHARE, "extend", allow=MEMBER)
+def extend(call: ShareCall, share_id: str, body: NewSize) -> None:
+    shares.extend(call, share_id, body.new_size)
+
+
+@renamed_action(routes, SHARE, "shrink", allow=MEMBER)
+def shrink(call: ShareCall, share_id: str, body: NewSize) -> None:
+    shares.shrink(call, share_id, body.new_size)
+
+
+@routes.action(SHARE, "revert", since="2.27", allow=MEMBER)
+def revert(call: ShareCall, share_id: str, body: Revert) -> None:
+    shares.revert(call, share_id, body.snapshot_id)
+
+
+@renamed_action(routes, SHARE, "reset_status", allow=ADMIN)
+def reset_status(call: ShareCall, share_id: str, body: NewStatus) -> None:
+    shares.reset_status(call, call.owned(SHARES, share_id), body.status)
+
+
+@renamed_action(routes, SHARE, "force_delete", allow=ADMIN)
+def force_delete(call: ShareCall, share_id: str) -> None:
+    shares.delete(call, share_id, force=True)
+
+
+@routes.post("/os-share-manage", before=RENAMED, allow=ADMIN)
+@routes.post("/shares/manage", since=RENAMED, allow=ADMIN)
+def manage(call: ShareCall, body: Json) -> Reply:
+    share = adoption.manage_share(call, bodies.convert_or_422(body, adoption.ManageShare, "share"))
+    return Reply(_reply(call, share), 202 if call.service.blueprint_replies else 200)
+
+
+@routes.post("/os-share-unmanage/{share_id}/unmanage", before=RENAMED, allow=ADMIN, status=202)
+@routes.action(SHARE, "unmanage", since=RENAMED, allow=ADMIN)
+def unmanage(call: ShareCall, share_id: str) -> None:
+    adoption.unmanage_share(call, share_id, on_servers=call.at_least("2.49"))
+
+
+@routes.get(f"{SHARE}/export_locations", since="2.9", allow=READER)
+def index_export_locations(call: ShareCall, share_id: str) -> Json:
+    return export_locations.index(call, _readable(call, share_id).instance_id)
+
+
+@routes.get(SHARE + "/export_locations/{location_id}", since="2.9", allow=READER)
+def show_export_location(call: ShareCall, share_id: str, location_id: str) -> Json:
+    return export_locations.show(call, _readable(call, share_id).instance_id, location_id)
+
+
+def _readable(call: ShareCall, share_id: str) -> Share:
+    share = SHARES.get(call.tx, share_id)
+    if not (share.is_public or call.caller.may_access(share)):
+        raise Forbidden(f"Share {share.id} belongs to another project.")
+    return share
+
+
+def _page(call: ShareCall) -> Page[Share]:
+    scope = call.scope(SHARES)
+    return _LISTING.page(
+        call, scope | SHARES.c.is_public if call.query.flag("is_public") else scope
+    )
+
+
+def _list(call: ShareCall, page: Page[Share], views: list[Json]) -> Json:
+    counted = call.at_least("2.42") and call.query.flag("with_count")
+    return page.reply(call, "shares", views) | ({"count": page.total()} if counted else {})
+
+
+def _reply(call: ShareCall, share: Share) -> Json:
+    return {"share": _views(call, [share])[0]}
+
+
+def _views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
+    type_names = SHARE_TYPES.names(call.tx, {share.type_id for share in rows})
+    access = RULES.grouped(call.tx, "share_id", (share.id for share in rows))
+    paths = export_locations.in_body(call, [share.instance_id for share in rows])
+    return [
+        call.summary("shares", share)
+        | {
+            "description": share.description,
+            "status": share.status,
+            "size": share.size,
+            "share_proto": share.protocol,
+            "availability_zone": share.zone,
+            "project_id": share.project_id,
+            "snapshot_id": share.snapshot_id,
+            "share_network_id": share.share_network_id,
+            "metadata": share.metadata,
+            "is_public": share.is_public,
+            "created_at": to_microsecond(share.created_at),
+            "volume_type": type_names[share.type_id],
+            "share_type": type_names[share.type_id],
+            **paths[share.instance_id],
+            **call.for_admin(whereabouts(call, share)),
+            **{k: k in share.features for k, v in _FEATURES_SINCE.items() if call.at_least(v)},
+            **call.since("2.5", task_state=None),
+            **call.since(
+                "2.6", share_type=share.type_id, share_type_name=type_names[share.type_id]
+            ),
+            **call.since(
+                "2.10", access_rules_status=rules_status(call, rules.summary(access[share.id]))
+            ),
+            **call.since("2.11", replication_type=None, has_replicas=False),
+            **call.since("2.16", user_id=share.user_id),
+            **call.since("2.31", share_group_id=None, source_share_group_snapshot_member_id=None),
+        }
+        for share in rows
+    ]
+
+
+def whereabouts(call: ShareCall, share: Share) -> Json:
+    return {
+        "host": call.service.pools.host(share.pool) or "",
+        "share_server_id": share.share_server_id if share.share_network_id else None,
+    }
+
+
+def rules_status(call: ShareCall, summary: str) -> str:
+    return "out_of_sync" if summary == "syncing" and not call.at_least("2.28") else summary

@@ -1,0 +1,64 @@
+"""Share drivers, found by entry point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+
+from skerry.core.backend import Gap
+from skerry.core.errors import DriverError, Invalid
+from skerry.core.faults import Faults
+from skerry.host.machine import Machine
+from skerry.host.requirements import gaps
+from skerry.share.drivers.protocol import Adopting, DriverSetup, ShareDriver
+from skerry.share.drivers.simulated import SimulatedShares
+from skerry.share.settings import ShareBackendSettings
+from skerry.storage.pools import StorageBackend
+
+ENTRY_POINTS = "skerry.share_drivers"
+
+
+@dataclass(frozen=True)
+class ShareBackend(StorageBackend[ShareDriver]):
+    settings: ShareBackendSettings
+
+    @property
+    def handles_servers(self) -> bool:
+        return self.settings.driver_handles_share_servers
+
+    def adopting(self) -> Adopting:
+        if not isinstance(driver := self.usable(), Adopting):
+            raise DriverError(
+                f"The driver {self.settings.driver} of back end {self.name} does not support "
+                "manage and unmanage."
+            )
+        return driver
+
+
+def make(
+    name: str,
+    settings: ShareBackendSettings,
+    machine: Machine,
+    faults: Faults | None,
+    network_gaps: Sequence[Gap],
+) -> ShareBackend:
+    """Given `faults`, the back end is simulated."""
+    directory = machine.state_dir / "shares" / name
+    offered = entry_points(group=ENTRY_POINTS)
+    if settings.driver not in offered.names:
+        raise Invalid(
+            f"The share back end {name} names the driver '{settings.driver}', which is not "
+            f"installed. These are: {', '.join(sorted(offered.names))}."
+        )
+    setup = DriverSetup(name, directory, machine, settings.capacity_gib, settings.driver_options)
+    driver: ShareDriver = (
+        SimulatedShares(directory, name, faults)
+        if faults
+        else offered[settings.driver].load()(setup)
+    )
+    lacking = dict.fromkeys([*gaps(driver.requirements), *(network_gaps if driver.local else ())])
+    capabilities = {
+        **driver.capabilities,
+        "driver_handles_share_servers": settings.driver_handles_share_servers,
+        "replication_domain": None,
+    }
+    return ShareBackend("share back end", name, driver, list(lacking), settings, capabilities)

@@ -1,0 +1,139 @@
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+from skerry.core.backend import require_configured
+from skerry.core.caretaker import Caretaker, carrying_on
+from skerry.core.database import Transaction
+from skerry.core.errors import DriverError
+from skerry.core.inventory import Claim, Item, located
+from skerry.network import bindings
+from skerry.network.drivers.protocol import CABLE
+from skerry.share import departures, hosting, operations, specs
+from skerry.share.drivers.protocol import DATA, RUNNING_SERVER, SERVER
+from skerry.share.located import rule_of, server_of
+from skerry.share.service import ShareService
+from skerry.share.tables import (
+    GROUP_TYPES,
+    RULES,
+    SERVERS,
+    SHARE_TYPES,
+    SHARES,
+    SNAPSHOTS,
+    AccessRule,
+    ShareServer,
+)
+from skerry.storage.pools import backend_name
+
+_SIDE_BY_SIDE = 8
+
+
+class ShareCaretaker(Caretaker[ShareService]):
+    def seed(self, tx: Transaction, admin_project_id: str) -> None:
+        features = dict.fromkeys(specs.FEATURES, "True")
+        plain, isolated = (features | {specs.HANDLES_SERVERS: on} for on in ("False", "True"))
+        SHARE_TYPES.create(tx, "default", plain, is_default=True)
+        SHARE_TYPES.create(tx, "isolated", isolated)
+        GROUP_TYPES.create(tx, "default", {}, is_default=True)
+
+    def verify(self, tx: Transaction) -> None:
+        pools = self.service.pools
+        pools.require_configured(tx)
+        in_use = (server.backend for server in SERVERS.all(tx))
+        require_configured("share back end", in_use, pools.backends)
+
+    def restore(self) -> None:
+        with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
+            list(threads.map(self._bring_up, self._servers()))
+
+    def tend(self) -> None:
+        for server in self._servers():
+            with carrying_on(f"look after share server {server.id}"):
+                driver = self.service.backend(server.backend).driver
+                if _should_run(server) and not driver.is_serving(server_of(server)):
+                    self._bring_up(server)
+                self._delete_if_idle(server)
+
+    def halt(self) -> Iterable[str]:
+        with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
+            list(threads.map(lambda each: hosting.take_down(self.service, each), self._servers()))
+        return [
+            f"The unmanaged share server {item.owner_id} is left as it is, with its bridge, "
+            "mounts and loop devices."
+            for item in self.inventory()
+            if item.foreign and item.kind.startswith(SERVER)
+        ]
+
+    def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
+        for server in SERVERS.all(tx):
+            yield from bindings.claims(tx, server.id, plugged=False)
+            yield from self._server_claims(server, running=running)
+        rules, shares = defaultdict(list), {share.id: share for share in SHARES.all(tx)}
+        for rule in RULES.all(tx):
+            rules[rule.snapshot_id or rule.share_id].append(rule)
+        for share in shares.values():
+            if share.pool:
+                kinds = None if share.in_doubt else _held(share.pool, rules[share.id])
+                yield share.instance_id, kinds
+        for snapshot in SNAPSHOTS.all(tx):
+            if pool := (share := shares[snapshot.share_id]).pool:
+                kinds = None if snapshot.in_doubt else _held(pool, rules[snapshot.id])
+                yield snapshot.instance_id(share.instance_id), kinds
+
+    def inventory(self) -> Iterator[Item]:
+        return self.service.pools.inventory()
+
+    def _servers(self) -> list[ShareServer]:
+        working = [each.name for each in self.service.pools.backends.values() if not each.gaps]
+        with self.service.db.read() as tx:
+            return SERVERS.all(tx, SERVERS.c.backend.in_(working))
+
+    def _bring_up(self, seen: ShareServer) -> None:
+        service = self.service
+        with carrying_on(f"start share server {seen.id}"), service.engine.locks.hold(seen.id):
+            with service.db.read() as tx:
+                server = SERVERS.find(tx, seen.id)
+            if server and _should_run(server):
+                hosting.bring_up(service, server)
+
+    def _delete_if_idle(self, seen: ShareServer) -> None:
+        """The server of a project's plain shares goes at once, to give its address back."""
+        service, is_hidden = self.service, seen.share_network_id is None
+        patience = timedelta(seconds=0 if is_hidden else service.settings.idle_server_seconds)
+        if seen.status != "active" and not (is_hidden and seen.status == "error"):
+            return
+        with service.db.read() as tx:
+            if tx.now - seen.updated_at < patience or departures.is_in_use(tx, seen):
+                return
+        if seen.is_auto_deletable or (is_hidden and self._is_empty(seen)):
+            with service.db.write() as tx:
+                if SERVERS.find(tx, seen.id) == seen and not departures.is_in_use(tx, seen):
+                    service.engine.start(tx, operations.delete_server, seen)
+
+    def _is_empty(self, server: ShareServer) -> bool:
+        try:
+            self.service.backend(server.backend).driver.require_deletable(server_of(server))
+        except DriverError:
+            return False
+        return True
+
+    def _server_claims(self, server: ShareServer, *, running: bool) -> Iterator[Claim]:
+        kinds = {SERVER, RUNNING_SERVER} if running else {SERVER}
+        yield server.id, None if server.in_doubt else {located(k, server.backend) for k in kinds}
+        if namespace := self.service.backend(server.backend).driver.namespace(server_of(server)):
+            yield namespace, None if server.in_doubt else {CABLE} if running else set()
+            if server.in_doubt and server.network_id:
+                yield server.network_id, None  # Its bridge, which is made before the cable.
+
+
+def _should_run(server: ShareServer) -> bool:
+    """One whose deletion or release was refused still has its data, and its clients."""
+    return server.is_built and server.status != "deleting"
+
+
+def _held(pool: str, rules: list[AccessRule]) -> set[str] | None:
+    if any(rule.in_doubt for rule in rules):
+        return None
+    kinds = (DATA, *(rule_of(rule).item for rule in rules))
+    return {located(kind, backend_name(pool)) for kind in kinds}

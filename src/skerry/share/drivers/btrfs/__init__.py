@@ -1,0 +1,1 @@
+"""The built-in driver: btrfs subvolumes, served by Ganesha and Samba in network namespaces."""

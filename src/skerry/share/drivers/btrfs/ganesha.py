@@ -1,0 +1,227 @@
+"""A share server's NFS-Ganesha, whether Skerry or an administrator started it."""
+
+import re
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+
+import psutil
+
+from skerry.core import files
+from skerry.core.errors import DriverError
+from skerry.host import daemons, mounts, programs
+from skerry.host.requirements import Library, Program
+from skerry.share.drivers.btrfs import nfs_clients
+from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of, quote
+from skerry.share.drivers.btrfs.site import Site
+from skerry.share.drivers.ledger import Entry
+
+PROGRAM = "ganesha.nfsd"
+REQUIREMENTS = (
+    Program(PROGRAM, "nfs-ganesha"),
+    Library("lib*/*/ganesha/libfsalvfs.so", "nfs-ganesha-vfs"),
+)
+
+_DEFAULT_CONFIG = "/etc/ganesha/ganesha.conf"
+_MAX_EXPORT_ID = 65535
+_COMPLAINT = re.compile(r":(?:CONFIG|EXPORT) :(?:CRIT|MAJ|FATAL) :(.*)")
+
+
+class Ganesha:
+    """The configuration that it runs with is the truth, and `own_config` a copy for restarts."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._directory = site.home / "nfs"
+        self.own_config = self._directory / "ganesha.conf"
+
+    @property
+    def process(self) -> psutil.Process | None:
+        return self._site.daemon(PROGRAM)
+
+    @property
+    def is_needed(self) -> bool:
+        return self.own_config.exists()
+
+    def configuration(self) -> Configuration | None:
+        if process := self.process:
+            named = Path(process.cwd(), _option(process, "-f") or _DEFAULT_CONFIG)
+            return Configuration(named, _root(process))
+        return Configuration(self.own_config) if self.is_needed else None
+
+    def take_over(self) -> None:
+        """Back up an administrator's files beside themselves, and keep a copy to restart from."""
+        if (config := self.configuration()) and not self._is_own(config):
+            for file in config.texts:
+                if not (backup := file.with_name(f"{file.name}.before-skerry")).exists():
+                    with files.building(backup) as partial:
+                        shutil.copy2(file, partial)
+            self.keep_copy()
+
+    def keep_copy(self) -> None:
+        if (config := self.configuration()) and not self._is_own(config):
+            files.write(self.own_config, _encode(config.flattened()))
+
+    def start(self) -> None:
+        if self.process or not self.is_needed:
+            return
+        site, log = self._site, self._directory / "ganesha.log"
+        binds = {self._directory: self._directory}
+        for directory, place in site.record.foreign_exports.items():
+            binds[Path(directory)] = site.path(place) if place else Path(directory)
+        binds |= {
+            self._directory_of(entry): site.path(entry.place) for entry in site.exports("NFS")
+        }
+        recovery = Configuration(self.own_config).top.block("NFSv4").value("RecoveryRoot")
+        (self._directory / "recovery").mkdir(exist_ok=True)
+        binds[Path(recovery or "/var/lib/nfs/ganesha")] = self._directory / "recovery"
+        site.launch(
+            [PROGRAM, "-F", "-f", self.own_config, "-L", log, "-p", "/run/ganesha.pid"],
+            log,
+            binds,
+            {"/etc/mtab": "/proc/self/mounts"},
+            ready=lambda: b"NFS SERVER INITIALIZED" in log.read_bytes(),
+        )
+
+    def assign_id(self, entry: Entry) -> None:
+        """Ids are not soon reused, so that a stale handle cannot lead into another share."""
+        record, config = self._site.record, self.configuration()
+        taken = {each.export_id for each in record.entries}
+        taken |= {id_of(export) for export in config.top.blocks("EXPORT")} if config else set()
+        ids = chain(range(record.last_export_id + 1, _MAX_EXPORT_ID), range(1, _MAX_EXPORT_ID))
+        if not entry.export_id:
+            entry.export_id = record.last_export_id = next(n for n in ids if n not in taken)
+
+    def export(self, entry: Entry, *, evict: bool = False, like: Block | None = None) -> None:
+        """Serve an entry with its rules. Ganesha checks each request, so none needs evicting."""
+        if not self.is_needed:
+            files.write(self.own_config, self._first_configuration().encode())
+        config = self.configuration()
+        assert config
+        export = config.export(entry.export_id) or like or self._new_export(entry)
+        protocols = config.inherited(export, "Protocols")
+        protocols = protocols or config.top.block("NFS_CORE_PARAM").values("Protocols")
+        others = [child for child in export.children if child not in export.blocks("CLIENT")]
+        wanted = Block(
+            export.name,
+            export.without("Access_Type") | {"Access_Type": "None"},
+            others + nfs_clients.blocks(entry, ", ".join(protocols)),
+        )
+        if process := self.process:
+            mounts.graft(process.pid, self._site.path(entry.place), self._directory_of(entry))
+        self._apply(config, entry, wanted)
+
+    def unexport(self, entry: Entry) -> None:
+        if (config := self.configuration()) and config.export(entry.export_id):
+            self._apply(config, entry, None)
+        if process := self.process:
+            mounts.ungraft(process.pid, self._directory_of(entry))
+
+    @contextmanager
+    def withdrawn(self, entry: Entry) -> Iterator[None]:
+        """Unexport for a moment, or Ganesha's cache would go on serving the old data."""
+        config = self.configuration()
+        export = config.export(entry.export_id) if config else None
+        self.unexport(entry)
+        try:
+            yield
+        finally:
+            self.export(entry, like=export)
+
+    def _apply(self, config: Configuration, entry: Entry, export: Block | None) -> None:
+        file, text = config.edited(entry.export_id, export)
+        _rewrite(file, text)
+        try:
+            self._reload()
+        except DriverError:
+            _rewrite(file, config.texts[file])
+            with suppress(DriverError):
+                self._reload()
+            raise
+        self.keep_copy()
+
+    def _reload(self) -> None:
+        """Return once the exports are in force. Ganesha reports errors only in its log."""
+        log, known = self._directory / "ganesha.log", 0
+        if process := self.process:
+            log = _root(process) / Path(process.cwd(), _option(process, "-L") or "").relative_to(
+                "/"
+            )
+            known = log.stat().st_size if log.is_file() else 0
+            process.send_signal(signal.SIGHUP)
+            programs.wait_for(lambda: _has_reloaded(process), "Ganesha to reload", timeout=120)
+        else:
+            self.start()
+        written = files.tail(log, log.stat().st_size - known) if log.is_file() else b""
+        if complaints := _COMPLAINT.findall(written.decode(errors="replace")):
+            raise DriverError(f"Ganesha refused the export: {programs.gist(complaints[0])}")
+
+    def _is_own(self, config: Configuration) -> bool:
+        return self.is_needed and config.main.samefile(self.own_config)
+
+    def _directory_of(self, entry: Entry) -> Path:
+        """Debian's Ganesha exports a subvolume only where it is a mount point."""
+        return Path(entry.served_at or self._site.home / "exports" / entry.name)
+
+    def _new_export(self, entry: Entry) -> Block:
+        parameters = {
+            "Export_Id": str(entry.export_id),
+            "Path": quote(self._directory_of(entry)),
+            "Pseudo": quote(f"/{entry.name}"),
+            "Protocols": "4",
+            "Squash": "No_Root_Squash",
+            "SecType": "sys",
+        }
+        return Block("EXPORT", parameters, [Block("FSAL", {"Name": "VFS"})])
+
+    def _first_configuration(self) -> str:
+        off = dict.fromkeys(("Enable_NLM", "Enable_RQUOTA", "Enable_UDP", "Clustered"), "false")
+        name = quote(self._site.record.key)  # Clients tell servers apart by it.
+        version4 = {"Graceless": "true", "Only_Numeric_Owners": "true"}
+        blocks = [
+            Block("NFS_CORE_PARAM", {"Protocols": "4"} | off),
+            Block("NFSv4", version4 | {"Server_Scope": name, "Server_Owner": name}),
+            Block("NFS_KRB5", {"Active_krb5": "false"}),
+        ]
+        return "".join(f"{block.render()}\n" for block in blocks)
+
+
+def _option(process: psutil.Process, flag: str) -> str | None:
+    arguments = process.cmdline()
+    for argument, following in zip(arguments, [*arguments[1:], None], strict=True):
+        if argument.startswith(flag):
+            return argument.removeprefix(flag) or following
+    return None
+
+
+def _root(process: psutil.Process) -> Path:
+    return Path(f"/proc/{process.pid}/root")
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _rewrite(file: Path, text: str) -> None:
+    with files.building(file) as partial:
+        partial.write_bytes(_encode(text))
+        shutil.copymode(file, partial)
+
+
+def _has_reloaded(process: psutil.Process) -> bool:
+    """One thread takes signals, and has SIGHUP unblocked only while it waits for the next."""
+    if not daemons.is_alive(process):
+        raise DriverError("Ganesha ended while it reloaded its exports.")
+    hangup = 1 << (signal.SIGHUP - 1)
+    return any(not (pending | blocked) & hangup for pending, blocked in _signal_masks(process))
+
+
+def _signal_masks(process: psutil.Process) -> Iterator[tuple[int, int]]:
+    for status in Path(f"/proc/{process.pid}/task").glob("*/status"):
+        with suppress(OSError):
+            masks = re.search(r"ShdPnd:\s(\w+)\nSigBlk:\s(\w+)", text := status.read_text())
+            if masks and "Threads:\t0" not in text:  # A thread that is ending shows empty masks.
+                yield int(masks[1], 16), int(masks[2], 16)

@@ -1,0 +1,86 @@
+"""Between access rules and the CLIENT blocks of an export, of which the first that matches wins."""
+
+from ipaddress import IPv4Network, IPv6Network, ip_network
+
+from skerry.core.errors import DriverError
+from skerry.host.interfaces import shortest
+from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration
+from skerry.share.drivers.ledger import Entry
+from skerry.share.drivers.protocol import Rule
+
+Network = IPv4Network | IPv6Network
+
+_EVERYONE: list[Network] = [IPv4Network("0.0.0.0/0"), IPv6Network("::/0")]
+_MAX_LISTED = 256
+
+
+def blocks(entry: Entry, protocols: str | None) -> list[Block]:
+    """The most specific rule comes first, and a last block shuts out everyone else."""
+    common = {"Protocols": protocols} if protocols else {}
+    ordered = sorted(entry.rules, key=lambda rule: -ip_network(rule.to).prefixlen)
+    clients = [
+        {"Clients": ", ".join(spelled), "Access_Type": "RO" if entry.share else rule.level.upper()}
+        | (entry.client_options.get(rule.to) or common)
+        for rule in ordered
+        if (spelled := _spell(ip_network(rule.to)))
+    ]
+    nobody = {"Clients": "*", "Access_Type": "None"} | common
+    return [Block("CLIENT", parameters) for parameters in (*clients, nobody)]
+
+
+def read(config: Configuration, export: Block, entry: Entry) -> None:
+    """Give an entry the rules that admit exactly whom the export admits now."""
+    default = next(iter(config.inherited(export, "Access_Type")), "None")
+    clients = export.blocks("CLIENT") or config.top.block("EXPORT_DEFAULTS").blocks("CLIENT")
+    earlier: list[Network] = []
+    refused: list[Network] = []
+    entry.rules, entry.client_options = [], {}
+    for client in (*clients, Block("CLIENT", {"Clients": "*"})):
+        level = (client.value("Access_Type") or default).lower()
+        for network in _networks(client):
+            if any(_holds(each, network) for each in earlier):
+                continue
+            earlier.append(network)
+            if level == "none":
+                refused.append(network)
+                continue
+            if level not in ("rw", "ro"):
+                raise DriverError(f"The export grants {level.upper()}, which no rule can express.")
+            if barred := next((each for each in refused if _holds(network, each)), None):
+                raise DriverError(f"The export admits {network} but for {barred}: no rule can.")
+            entry.rules.append(Rule("ip", shortest(network), level))
+            if options := client.without("Clients", "Access_Type"):
+                entry.client_options[shortest(network)] = options
+
+
+def _spell(network: Network) -> list[str]:
+    """Write a network as Ganesha 4 parses it."""
+    if network.prefixlen == 0:
+        return [str(half) for half in network.subnets()]
+    if network.num_addresses == 1:  # It would take a bare 0.0.0.0 for everyone.
+        return [] if network.network_address.is_unspecified else [shortest(network)]
+    if network.prefixlen < 100:
+        return [str(network)]
+    if network.num_addresses > _MAX_LISTED:
+        raise DriverError("Ganesha cannot match an IPv6 prefix from /100 to /119.")
+    return [str(ip) for ip in network if not ip.is_unspecified]
+
+
+def _networks(client: Block) -> list[Network]:
+    found: list[Network] = []
+    for text in client.values("Clients"):
+        try:
+            found += _EVERYONE if text in ("*", "0.0.0.0") else [ip_network(text, strict=False)]
+        except ValueError:
+            raise DriverError(
+                f"The export admits '{text}', and an access rule takes only addresses. "
+                "Put addresses in its place, and reload Ganesha."
+            ) from None
+    for everyone in _EVERYONE:  # Join again the halves that `_spell` makes.
+        if all(half in found for half in everyone.subnets()):
+            found.insert(0, everyone)
+    return found
+
+
+def _holds(outer: Network, inner: Network) -> bool:
+    return inner.network_address in outer and inner.prefixlen >= outer.prefixlen

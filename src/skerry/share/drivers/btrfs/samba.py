@@ -1,0 +1,229 @@
+"""A share server's smbd. It starts with the first CIFS share."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from ipaddress import ip_network
+from pathlib import Path
+
+import psutil
+
+from skerry.core import files
+from skerry.core.errors import DriverError
+from skerry.host import daemons, mounts, programs
+from skerry.host.requirements import Program
+from skerry.share.drivers.btrfs.site import Site
+from skerry.share.drivers.ledger import Entry
+from skerry.share.drivers.protocol import Rule
+
+PROGRAM = "smbd"
+REQUIREMENTS = (Program(PROGRAM, "samba"),)
+
+# Samba has no access level by host. So each address of a rule gets a link to the settings of its
+# level, which the share includes by the client's address. A larger network cannot be listed so.
+_MAX_LISTED = 1024
+_LISTENING = ":01BD 00000000:0000 0A"  # Port 445, as /proc/net/tcp shows it.
+_CONFIG = "/state/smb.conf"
+_GLOBAL = {
+    "server role": "standalone server",
+    "netbios name": "SKERRY",
+    "disable netbios": "yes",
+    "smb ports": "445",
+    "private dir": "/run/private",
+    "lock directory": "/run",
+    "state directory": "/run",
+    "cache directory": "/run",
+    "pid directory": "/run",
+    "ncalrpc dir": "/run/ncalrpc",
+    "username map": "/state/users.map",
+    "map to guest": "bad user",
+    "load printers": "no",
+    "disable spoolss": "yes",
+    "printcap name": "/dev/null",
+    "enable core files": "no",
+}
+
+
+class Samba:
+    """All that it holds is written from the ledger, so a restart needs nothing else."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._directory = site.home / "smb"
+
+    @property
+    def process(self) -> psutil.Process | None:
+        return self._site.daemon(PROGRAM)
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self._site.exports("CIFS"))
+
+    def start(self) -> None:
+        if self.process or not self.is_needed:
+            return
+        site, exports = self._site, self._site.exports("CIFS")
+        self._write(exports)
+        for entry in exports:
+            self._link_hosts(entry)
+        (self._directory / "private").mkdir(mode=0o700, exist_ok=True)
+        binds = {Path("/state"): self._directory, Path("/run/private"): self._directory / "private"}
+        site.launch(
+            [PROGRAM, "--foreground", "--no-process-group", "--debug-stdout", "-s", _CONFIG],
+            self._directory / "smbd.log",
+            binds | {_directory_of(entry): site.path(entry.place) for entry in exports},
+            {"/etc/passwd": "/state/passwd", "/etc/group": "/state/group"},
+            ready=self._is_listening,
+        )
+
+    def export(self, entry: Entry, *, evict: bool = False) -> None:
+        """Serve an entry with its rules. Samba checks a client only as it connects."""
+        self._write(self._site.exports("CIFS"))
+        self._link_hosts(entry)
+        self.start()
+        assert self.process
+        mounts.graft(self.process.pid, self._site.path(entry.place), _directory_of(entry))
+        for user in (rule.to.lower() for rule in entry.rules if rule.kind == "user"):
+            self._set_password(user)
+        self._reload(entry if evict else None)
+
+    def unexport(self, entry: Entry) -> None:
+        if process := self.process:
+            self._write([each for each in self._site.exports("CIFS") if each is not entry])
+            self._reload(entry)
+            mounts.ungraft(process.pid, _directory_of(entry))
+        files.remove_tree(self._directory / "hosts" / entry.name)
+
+    @contextmanager
+    def withdrawn(self, entry: Entry) -> Iterator[None]:
+        self.unexport(entry)
+        try:
+            yield
+        finally:
+            self.export(entry)
+
+    def _write(self, exports: list[Entry]) -> None:
+        accounts = {user: _account(user) for user in self._site.record.passwords}
+        passwd = {"root": 0, "nobody": 65534}
+        passwd |= {name: 100_000 + int(name[1:8], 16) for name in accounts.values()}
+        sections = {"global": _GLOBAL} | {entry.name: _section(entry) for entry in exports}
+        texts = {
+            "passwd": [
+                f"{name}:x:{uid}:{min(uid, 65534)}::/:/bin/false" for name, uid in passwd.items()
+            ],
+            "group": ["root:x:0:", "nogroup:x:65534:"],
+            "users.map": [f'!{name} = "{user}"' for user, name in accounts.items()],
+            "rw.conf": _lines(_for_hosts("ALL", "rw")),
+            "ro.conf": _lines(_for_hosts("ALL", "ro")),
+            "smb.conf": [
+                x for name, keys in sections.items() for x in (f"[{name}]", *_lines(keys))
+            ],
+        }
+        for name, lines in texts.items():
+            path, content = self._directory / name, "".join(f"{x}\n" for x in lines).encode()
+            if not path.exists() or path.read_bytes() != content:
+                with files.building(path) as partial:
+                    partial.write_bytes(content)
+                    partial.chmod(0o644)  # smbd reads them again as the client's user.
+
+    def _link_hosts(self, entry: Entry) -> None:
+        wanted: dict[str, str] = {}
+        for rule in sorted(_listed(entry), key=lambda rule: ip_network(rule.to).prefixlen):
+            wanted |= dict.fromkeys(map(str, ip_network(rule.to)), f"../../{rule.level}.conf")
+        directory = self._directory / "hosts" / entry.name
+        directory.mkdir(parents=True, exist_ok=True)
+        for link in directory.iterdir():
+            if wanted.get(link.name) == str(link.readlink()):
+                del wanted[link.name]
+            else:
+                link.unlink()
+        for address, target in wanted.items():
+            (directory / address).symlink_to(target)
+
+    def _set_password(self, user: str) -> None:
+        password = self._site.record.passwords[user]
+        mark = self._directory / "private" / f"{_account(user)}.set"
+        digest = hashlib.sha256(password.encode()).digest()
+        if not mark.exists() or mark.read_bytes() != digest:
+            command = ("pdbedit", "-s", _CONFIG, "--create", "--password-from-stdin")
+            self._inside(*command, "--user", _account(user), stdin=f"{password}\n" * 2)
+            files.write(mark, digest)
+
+    def _reload(self, evicted: Entry | None) -> None:
+        """Each connection has a process. It takes messages in order, so a ping confirms them."""
+        control = ("smbcontrol", "-s", _CONFIG)
+        self._inside(*control, "all", "reload-config")
+        if evicted:
+            self._inside(*control, "all", "close-share", evicted.name)
+        for process, inner_pid in self._connections():
+            try:
+                self._inside(*control, "--timeout", "10", inner_pid, "ping")
+            except DriverError:
+                daemons.terminate([process])  # It is stuck or gone, and must not keep old rules.
+
+    def _connections(self) -> Iterator[tuple[psutil.Process, str]]:
+        assert self.process
+        for child in self.process.children():
+            with suppress(psutil.NoSuchProcess, OSError):
+                status = Path(f"/proc/{child.pid}/status").read_text()
+                if child.name() not in ("smbd-notifyd", "cleanupd", "smbd-cleanupd"):
+                    yield child, re.findall(r"NSpid:.*\s(\d+)", status)[0]
+
+    def _inside(self, *command: str, stdin: str = "") -> None:
+        if (process := self.process) is None:
+            raise DriverError("Samba has ended unexpectedly.")
+        programs.run("nsenter", "-t", str(process.pid), "-m", "-p", "-n", *command, stdin=stdin)
+
+    def _is_listening(self) -> bool:
+        with suppress(OSError):
+            if process := self.process:
+                return _LISTENING in Path(f"/proc/{process.pid}/net/tcp").read_text()
+        return False
+
+
+def _section(entry: Entry) -> dict[str, str]:
+    """Every setting is written, because a reload keeps one that is left out."""
+    users = [rule for rule in entry.rules if rule.kind == "user"]
+    wide = [rule for rule in entry.rules if rule.kind == "ip" and rule not in _listed(entry)]
+    if wide and (users or len({rule.level for rule in wide}) > 1):
+        raise DriverError(
+            f"On CIFS, a rule for more than {_MAX_LISTED} addresses cannot be combined with "
+            "rules by user, nor with another such rule of the other level."
+        )
+    section = {
+        "path": str(_directory_of(entry)),
+        "force user": "root",
+        "create mask": "0666",
+        "directory mask": "0777",
+        "write list": " ".join(_account(rule.to) for rule in users if rule.level == "rw"),
+    }
+    if wide:
+        section |= _for_hosts(" ".join(rule.to for rule in wide), wide[0].level)
+    else:  # An empty list of users would admit everyone, so it names one that cannot sign in.
+        names = " ".join(_account(rule.to) for rule in users) or "root"
+        section |= _for_hosts("ALL", "ro") | {"guest ok": "no", "valid users": names}
+    return section | {"include": f"/state/hosts/{entry.name}/%I"}
+
+
+def _for_hosts(hosts: str, level: str) -> dict[str, str]:
+    read_only = "yes" if level == "ro" else "no"
+    return {"hosts allow": hosts, "guest ok": "yes", "valid users": "", "read only": read_only}
+
+
+def _listed(entry: Entry) -> list[Rule]:
+    by_address = (rule for rule in entry.rules if rule.kind == "ip")
+    return [rule for rule in by_address if ip_network(rule.to).num_addresses <= _MAX_LISTED]
+
+
+def _lines(settings: Mapping[str, str]) -> list[str]:
+    return [f"{key} = {value}" for key, value in settings.items()]
+
+
+def _account(user: str) -> str:
+    """A user's own name need not suit a Unix account, and could be "root"."""
+    return "u" + hashlib.sha256(user.lower().encode()).hexdigest()[:16]
+
+
+def _directory_of(entry: Entry) -> Path:
+    return Path("/exports", entry.name)

@@ -1,0 +1,157 @@
+"""Finding out what a share server holds, from its processes, mounts and configuration."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from skerry.core.errors import DriverError
+from skerry.core.fields import GIB
+from skerry.host import btrfs, interfaces, mounts, namespaces
+from skerry.share.drivers import ledger
+from skerry.share.drivers.btrfs import nfs_clients
+from skerry.share.drivers.btrfs.ganesha import Ganesha
+from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of
+from skerry.share.drivers.btrfs.site import Grounds, Site
+from skerry.share.drivers.ledger import Entry, Place, Record
+from skerry.share.drivers.protocol import FoundShare
+
+
+def server(grounds: Grounds, known: Record | None, identifier: str) -> Site:
+    """Describe a released server, or a namespace that an administrator built, as it is now."""
+    if known is None and not (namespaces.is_valid(identifier) and namespaces.exists(identifier)):
+        raise DriverError(
+            f"The back end has no share server '{identifier}': it has released none with that "
+            "identifier, and this machine has no network namespace of that name."
+        )
+    namespace = known.namespace if known else identifier
+    interface = interfaces.read(namespace)
+    record = known or Record(
+        identifier=identifier, owner_id=None, namespace=namespace, interface=interface
+    )
+    site = Site(grounds, record)
+    if interface.addresses:
+        record.interface = interface
+    elif known is None:
+        raise DriverError(f"The namespace {identifier} has no address.")
+    if Ganesha(site).process:
+        refresh(site)
+    elif known is None:
+        raise DriverError(f"No Ganesha runs in the namespace {identifier}.")
+    return site
+
+
+def refresh(site: Site) -> None:
+    """Note where each export that Skerry did not make has its data, to serve it after a reboot."""
+    ganesha, record = Ganesha(site), site.record
+    if not (process := ganesha.process) or not (config := ganesha.configuration()):
+        return
+    exports = [each for each in config.top.blocks("EXPORT") if _directory(each)]
+    uses_kerberos = any("krb5" in kind for e in exports for kind in config.inherited(e, "SecType"))
+    record.security_services = ["kerberos"] if uses_kerberos else []
+    table, found = mounts.table(process.pid), {}
+    for directory in map(_directory, exports):
+        if directory and not directory.is_relative_to(site.home):
+            holders = [mount for mount in reversed(table) if directory.is_relative_to(mount.point)]
+            holder = max(holders, key=lambda mount: len(mount.point.parts))
+            found[str(directory)] = _place(site, process.pid, holder, directory)
+    record.foreign_exports = found
+
+
+def unknown_exports(site: Site) -> dict[str, Block]:
+    """Return by name the exports that the ledger has no entry for."""
+    config = Ganesha(site).configuration()
+    known = {entry.export_id for entry in site.exports("NFS")}
+    exports = [each for each in config.top.blocks("EXPORT") if _directory(each)] if config else []
+    return {_name(export): export for export in exports if id_of(export) not in known}
+
+
+def shares(site: Site) -> Iterator[FoundShare]:
+    record = site.record
+    for entry in record.entries:
+        if not entry.share:
+            found = record.found(entry)
+            listed = sorted({*found.snapshots, *snapshots(site, entry)})
+            yield FoundShare(found.export_path, entry.protocol, listed, found.managed)
+    for name in unknown_exports(site):
+        path = ledger.export_path_of(record.interface.ips[0], "NFS", name)
+        try:
+            yield FoundShare(path, "NFS", snapshots(site, share(site, name)))
+        except DriverError as error:
+            yield FoundShare(path, "NFS", [], obstacle=str(error))
+
+
+def share(site: Site, name: str) -> Entry:
+    """Make an entry, which nobody owns yet, of an administrator's export."""
+    if (export := unknown_exports(site).get(name)) is None:
+        raise ledger.no_such("NFS share", f"/{name}")
+    place = site.record.foreign_exports.get(str(_directory(export)))
+    if place is None or (subvolume := _subvolumes(site, place.disk).get(place.path)) is None:
+        raise DriverError(f"The export /{name} is not a btrfs subvolume of its own.")
+    if subvolume.read_only:
+        kind = "a replica that the back end receives" if subvolume.received else "read-only"
+        raise DriverError(f"The subvolume of /{name} is {kind}.")
+    entry = Entry(name=name, owner_id=None, protocol="NFS", place=place, size_gib=0)
+    take_export(site, entry, export)
+    return entry
+
+
+def take_export(site: Site, entry: Entry, export: Block) -> None:
+    """Have an entry keep an export's path, id and clients."""
+    entry.name, entry.exported = _name(export), True
+    entry.export_id, entry.served_at = id_of(export), str(_directory(export))
+    nfs_clients.read(_configuration(site), export, entry)
+
+
+def export_of(site: Site, place: Place) -> Block | None:
+    """Return the administrator's export that serves this subvolume."""
+    places = site.record.foreign_exports
+    exports = unknown_exports(site).values()
+    return next((each for each in exports if places.get(str(_directory(each))) == place), None)
+
+
+def snapshots(site: Site, entry: Entry) -> list[str]:
+    """Return the read-only snapshots of a share that the ledger does not have."""
+    found = _subvolumes(site, entry.place.disk)
+    known = {each.place for each in site.record.entries}
+    own = found[entry.place.path].uuid if entry.place.path in found else ""
+    return [
+        path
+        for path, each in found.items()
+        if each.read_only and each.parent_uuid == own and Place(entry.place.disk, path) not in known
+    ]
+
+
+def size_gib(path: Path, asked: int | None) -> int:
+    """A subvolume's size is its limit. Without one it gets a tenth more than it holds."""
+    used, limit = btrfs.usage(path)
+    if asked is not None and asked * GIB < used:
+        raise DriverError(f"The share holds {used / GIB:.1f} GiB, more than the size {asked}.")
+    return asked or max(1, -(-max(limit or used * 11 // 10, used) // GIB))
+
+
+def _configuration(site: Site) -> Configuration:
+    config = Ganesha(site).configuration()
+    assert config, "an export comes from a configuration"
+    return config
+
+
+def _subvolumes(site: Site, disk: str) -> dict[str, btrfs.Subvolume]:
+    return {each.path: each for each in btrfs.subvolumes(site.top(disk))}
+
+
+def _place(site: Site, pid: int, holder: mounts.Mount, directory: Path) -> Place | None:
+    if holder.fstype != "btrfs":
+        return None
+    disk = btrfs.fsid(Path(f"/proc/{pid}/root{holder.point}"))
+    # A loop device's number, and a disk's name, can change at a reboot.
+    site.record.foreign_disks[disk] = str(mounts.backing_file(holder.device) or f"UUID={disk}")
+    return Place(disk, str((holder.root / directory.relative_to(holder.point)).relative_to("/")))
+
+
+def _directory(export: Block) -> Path | None:
+    """The root of Ganesha's pseudo file system is an export with no directory."""
+    path, fsal = export.value("Path") or "", export.block("FSAL").value("Name") or ""
+    return Path(path) if path.startswith("/") and fsal.upper() != "PSEUDO" else None
+
+
+def _name(export: Block) -> str:
+    return (export.value("Pseudo") or export.value("Path") or "").strip("/")

@@ -1,0 +1,257 @@
+"""What the built-in drivers remember of each share server, managed or released."""
+
+import re
+import secrets
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+
+from skerry.core.errors import DriverError
+from skerry.core.fields import MAX_INTEGER
+from skerry.core.inventory import Item
+from skerry.core.locks import KeyedLock
+from skerry.core.shelf import Shelf
+from skerry.host.interfaces import Interface
+from skerry.share.drivers.protocol import (
+    DATA,
+    FoundShare,
+    Granted,
+    Hosting,
+    Rule,
+    Served,
+    Server,
+    Share,
+    Snapshot,
+)
+
+CAPABILITIES = {
+    "storage_protocol": "NFS_CIFS",
+    "snapshot_support": True,
+    "create_share_from_snapshot_support": True,
+    "revert_to_snapshot_support": True,
+    "mount_snapshot_support": True,
+    "thin_provisioning": True,
+    "ipv4_support": True,
+    "ipv6_support": True,
+    "qos": False,
+}
+SHARES, SNAPSHOTS = "shares", "skerry-snapshots"  # Directories at the top of a file system.
+
+_RULE_KINDS = {"NFS": ("ip",), "CIFS": ("ip", "user")}
+
+
+class Place(Struct, frozen=True):
+    disk: str
+    path: str  # From the top of that file system.
+
+
+class Entry(Struct, kw_only=True):
+    """A share or a snapshot."""
+
+    name: str  # What clients ask for: the NFS path without its first slash, or the CIFS share.
+    owner_id: str | None  # None while it is not managed.
+    protocol: str
+    place: Place
+    size_gib: int
+    share: str | None = None  # For a snapshot, its share's name.
+    exported: bool = True
+    export_id: int = 0  # NFS file handles hold it.
+    served_at: str | None = None  # The directory that an administrator's own export names.
+    rules: list[Rule] = []
+    client_options: dict[str, dict[str, str]] = {}  # What else the administrator gave a client.
+
+
+class Record(Struct, kw_only=True):
+    identifier: str
+    owner_id: str | None  # None while it is not managed.
+    namespace: str
+    interface: Interface
+    entries: list[Entry] = []
+    passwords: dict[str, str] = {}  # By user name in lower case. Samba has one for each name.
+    last_export_id: int = 0
+    security_services: list[str] = []
+    foreign_disks: dict[str, str] = {}  # An administrator's file systems, as `mount` takes them.
+    foreign_exports: dict[str, Place | None] = {}  # By directory. None if it is not on btrfs.
+
+    @property
+    def key(self) -> str:
+        return key_of(self.identifier)
+
+    def find(self, owner_id: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.owner_id == owner_id), None)
+
+    def get(self, owner_id: str) -> Entry:
+        if (entry := self.find(owner_id)) is None:
+            raise DriverError(f"The back end has no data for {owner_id}.")
+        return entry
+
+    def add_share(self, share: Share) -> Entry:
+        name = f"share-{share.id}"
+        return self._add(name, share.id, share, Place(share.pool, f"{SHARES}/{name}"))
+
+    def add_snapshot(self, snapshot: Snapshot, path: str | None = None) -> Entry:
+        name, parent = f"snapshot-{snapshot.id}", self.get(snapshot.share.id)
+        place = Place(parent.place.disk, path or f"{SNAPSHOTS}/{name}")
+        entry = self._add(name, snapshot.id, snapshot.share, place)
+        entry.share, entry.exported = parent.name, snapshot.mountable
+        return entry
+
+    def snapshots_of(self, share: Entry) -> list[Entry]:
+        return [entry for entry in self.entries if entry.share == share.name]
+
+    def share_at(self, export_path: str, protocol: str) -> Entry | None:
+        name = self.name_in(export_path, protocol)
+        shares = (entry for entry in self.entries if not entry.share)
+        return next((e for e in shares if (e.name, e.protocol) == (name, protocol)), None)
+
+    def name_in(self, export_path: str, protocol: str) -> str:
+        for ip in self.interface.ips:
+            if export_path.startswith(start := export_path_of(ip, protocol, "")):
+                return export_path.removeprefix(start).rstrip("/\\")
+        example = export_path_of(self.interface.ips[0], protocol, "NAME")
+        raise DriverError(f"'{export_path}' is not of the form {example}, for this share server.")
+
+    def set_rule(self, entry: Entry, rule: Rule, *, allowed: bool) -> None:
+        if allowed and rule.kind not in (kinds := _RULE_KINDS[entry.protocol]):
+            raise DriverError(f"{entry.protocol} admits by {' or '.join(kinds)}, not {rule.kind}.")
+        if allowed and rule.kind == "user" and re.search(r"^[@& ]| $|[%\x00-\x1f]", rule.to):
+            raise DriverError(f"Samba cannot have a user named '{rule.to}'.")
+        entry.rules = [each for each in entry.rules if each != rule] + [rule] * allowed
+        users = {r.to.lower() for each in self.entries for r in each.rules if r.kind == "user"}
+        self.passwords = {user: self.passwords.get(user) or secrets.token_hex(12) for user in users}
+
+    def granted(self, rule: Rule) -> Granted:
+        return Granted(rule, self.passwords[rule.to.lower()] if rule.kind == "user" else None)
+
+    def served(self, entry: Entry) -> Served:
+        ips = self.interface.ips if entry.exported else []
+        paths = [export_path_of(ip, entry.protocol, entry.name) for ip in ips]
+        return Served(paths, entry.place.path, entry.size_gib, [*map(self.granted, entry.rules)])
+
+    def hosting(self, *, running: bool) -> Hosting:
+        details = {"namespace": self.namespace, "addresses": ",".join(self.interface.ips)}
+        namespace = self.namespace if running else None
+        return Hosting(details, self.interface.ips, self.security_services, namespace)
+
+    def found(self, share: Entry) -> FoundShare:
+        snapshots = [each.place.path for each in self.snapshots_of(share) if not each.owner_id]
+        path = self.served(share).export_paths[0]
+        return FoundShare(path, share.protocol, snapshots, managed=share.owner_id is not None)
+
+    def require_nothing_released(self) -> None:
+        if released := [entry.name for entry in self.entries if entry.owner_id is None]:
+            raise unknown_data(released)
+
+    def require_no_snapshots(self, share: Entry) -> None:
+        """Without its share, a released snapshot could never be managed again, or deleted."""
+        if left := [entry.place.path for entry in self.snapshots_of(share)]:
+            raise DriverError(f"The share still has snapshots on the back end: {', '.join(left)}.")
+
+    def items(self, entry: Entry) -> Iterator[Item]:
+        if entry.owner_id is None:
+            kind = "snapshot" if entry.share else "share"
+            yield Item(self.identifier, f"{kind} {entry.name}", foreign=True)
+        else:
+            yield Item(entry.owner_id, DATA)
+            yield from (Item(entry.owner_id, rule.item) for rule in entry.rules)
+
+    def _add(self, name: str, owner_id: str, share: Share, place: Place) -> Entry:
+        if (entry := self.find(owner_id)) is None:
+            entry = Entry(
+                name=name,
+                owner_id=owner_id,
+                protocol=share.protocol,
+                place=place,
+                size_gib=share.size_gib,
+            )
+            self.entries.append(entry)
+        return entry
+
+
+class Ledger:
+    def __init__(self, directory: Path) -> None:
+        self._shelf = Shelf(directory, Record)
+        self.locks = KeyedLock()  # By identifier.
+
+    def find(self, identifier: str) -> Record | None:
+        return self._shelf.get(key_of(identifier))
+
+    def all(self) -> list[Record]:
+        return [record for _, record in self._shelf.items()]
+
+    def save(self, record: Record) -> None:
+        self._shelf.put(record.key, record)
+
+    def discard(self, record: Record) -> None:
+        self._shelf.discard(record.key)
+
+    @contextmanager
+    def maybe(self, server: Server | None) -> Iterator[Record | None]:
+        """Hold a server's record, if it is this server's. A failed manage shares its identifier."""
+        assert server, "a local driver is always given a server"
+        with self.locks.hold(server.identifier):
+            record = self.find(server.identifier)
+            yield record if record and record.owner_id == server.id else None
+
+    @contextmanager
+    def hold(self, server: Server | None) -> Iterator[Record]:
+        with self.maybe(server) as record:
+            if record is None:
+                raise DriverError("The back end has no such share server.")
+            yield record
+
+    def release(self, owner_id: str, server: Server | None) -> None:
+        with self.maybe(server) as record:
+            if record and (entry := record.find(owner_id)):
+                entry.owner_id = None
+                self.save(record)
+
+
+def key_of(identifier: str) -> str:
+    """Name a server's files. An adopted one's identifier may be any text."""
+    if re.fullmatch(r"[0-9a-f-]{36}", identifier):
+        return identifier
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, identifier))
+
+
+def export_path_of(ip: str, protocol: str, name: str) -> str:
+    if protocol == "CIFS":
+        return f"\\\\{ip}\\{name}"
+    return f"[{ip}]:/{name}" if ":" in ip else f"{ip}:/{name}"
+
+
+def take(thing: Record | Entry, owner_id: str, noun: str) -> None:
+    if thing.owner_id not in (None, owner_id):
+        raise DriverError(f"This {noun} is already managed.")
+    thing.owner_id = owner_id
+
+
+def size_option(options: Mapping[str, str]) -> int | None:
+    """Read the one driver option that the built-in drivers have."""
+    if (text := options.get("size")) is None:
+        return None
+    if not (text.isascii() and text.isdigit() and 1 <= int(text) <= MAX_INTEGER):
+        raise DriverError(f"The driver option 'size' must be a number of GiB, not '{text}'.")
+    return int(text)
+
+
+def refuse_security_services(kinds: Sequence[str]) -> None:
+    if kinds:
+        raise DriverError(
+            f"The share network has a security service ({', '.join(kinds)}), and this back end "
+            "joins no directory service. Use a share network without one."
+        )
+
+
+def unknown_data(names: list[str]) -> DriverError:
+    return DriverError(
+        f"The share server holds data that is not managed: {', '.join(sorted(names))}. "
+        "Manage and delete that first, or unmanage the server."
+    )
+
+
+def no_such(noun: str, reference: str) -> DriverError:
+    return DriverError(f"The back end has no {noun} '{reference}'.")

@@ -1,0 +1,179 @@
+"""What a share driver does. Every call is safe to repeat, and raises `DriverError` to fail."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from msgspec import Struct
+
+from skerry.core.errors import DriverError
+from skerry.host.interfaces import Interface
+from skerry.host.machine import Machine
+from skerry.storage.driver import StorageDriver
+
+# The kinds of item in the inventory, with those that `Rule.item` words.
+SERVER, RUNNING_SERVER, DATA = "share server", "running share server", "data"
+
+
+class DriverSetup(NamedTuple):
+    """What a driver's entry point is called with."""
+
+    backend: str
+    directory: Path  # For the driver's own files.
+    machine: Machine
+    capacity_gib: int | None
+    options: Mapping[str, str]
+
+
+class Server(NamedTuple):
+    id: str
+    identifier: str  # The back end's name for it. It is the id, unless the server was adopted.
+
+
+class Share(NamedTuple):
+    id: str
+    pool: str
+    protocol: str  # "NFS" or "CIFS".
+    size_gib: int
+
+
+class Snapshot(NamedTuple):
+    id: str
+    share: Share
+    mountable: bool
+
+
+class Rule(Struct, frozen=True):
+    kind: str  # "ip", "user", or one that the driver may refuse.
+    to: str  # For "ip", an address or a network in its shortest form.
+    level: str  # "rw" or "ro".
+
+    @property
+    def item(self) -> str:
+        return f"{self.level} access for {self.kind} {self.to}"
+
+
+class Granted(NamedTuple):
+    rule: Rule
+    key: str | None  # The password, for a user.
+
+
+class Served(NamedTuple):
+    """A share or a snapshot as the back end has it."""
+
+    export_paths: Sequence[str]
+    location: str  # The back end's own name for the data.
+    size_gib: int
+    access: Sequence[Granted] = ()
+
+
+class Hosting(NamedTuple):
+    """A share server as the back end has it."""
+
+    details: Mapping[str, str]
+    addresses: Sequence[str]
+    security_services: Sequence[str] = ()  # Their types, such as "kerberos".
+    namespace: str | None = None  # On this machine, while the server runs in one.
+
+
+class FoundShare(Struct, frozen=True):
+    export_path: str
+    protocol: str
+    snapshots: Sequence[str]  # Their locations.
+    managed: bool = False
+    obstacle: str | None = None  # Why it cannot be managed.
+
+
+class WouldLoseData(DriverError):
+    """A share holds more than the size that was asked for."""
+
+
+class ShareDriver(StorageDriver, Protocol):
+    """A driver that knows shares and snapshots by their ids, and remembers what those stand for.
+
+    `server` is None only on a back end without share servers whose driver is not `local`.
+    """
+
+    @property
+    def local(self) -> bool:
+        """Whether it serves from this machine, so that it needs a server even for plain shares."""
+
+    def namespace(self, server: Server) -> str | None:
+        """Name the network namespace that Skerry must give an eth0 before the server starts."""
+
+    def create_server(
+        self, server: Server, interface: Interface, security_services: Sequence[str]
+    ) -> Hosting: ...
+
+    def is_serving(self, server: Server) -> bool:
+        """Asked every few seconds. If it is false, `start_server` follows."""
+
+    def start_server(self, server: Server) -> None:
+        """Bring every export back as it was, and disturb none that runs."""
+
+    def stop_server(self, server: Server) -> None:
+        """Leave nothing of it running on this machine, and keep its data."""
+
+    def require_deletable(self, server: Server) -> None:
+        """Refuse if the server holds data that is not managed."""
+
+    def delete_server(self, server: Server) -> None: ...
+
+    def create_share(self, share: Share, source: Path | None, server: Server | None) -> Served:
+        """`source` is what `snapshot_source` gave, on any back end that has this driver."""
+
+    def delete_share(self, share: Share, server: Server | None) -> None:
+        """Remove a share, or what a failed `create_share` left of it."""
+
+    def resize_share(self, share: Share, server: Server | None) -> None:
+        """Enforce the share's size, or raise `WouldLoseData` and change nothing."""
+
+    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served: ...
+
+    def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None: ...
+
+    def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path: ...
+
+    def revert(self, snapshot: Snapshot, server: Server | None) -> None: ...
+
+    def allow(self, target_id: str, rule: Rule, server: Server | None) -> Granted:
+        """Return once a share or a snapshot enforces the rule. A failure changes nothing."""
+
+    def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
+        """Return once the clients that only this rule admitted have lost access."""
+
+
+@runtime_checkable
+class Adopting(Protocol):
+    """What a driver adds to take over what exists, and to let go of it. No client may notice."""
+
+    def examine_server(self, identifier: str) -> tuple[Hosting, Sequence[FoundShare]]:
+        """Say what is there, and change nothing."""
+
+    def manage_server(
+        self, server: Server, identifier: str, options: Mapping[str, str]
+    ) -> Hosting: ...
+
+    def unmanage_server(self, server: Server) -> None:
+        """It is no error if the server was never managed, or does not exist."""
+
+    def manage_existing(
+        self,
+        share: Share,
+        export_path: str,
+        options: Mapping[str, str],
+        server: Server | None = None,
+    ) -> Served:
+        """Return the share's real size and the access that it already grants."""
+
+    def unmanage(self, share: Share, server: Server | None = None) -> None: ...
+
+    def manage_existing_snapshot(
+        self,
+        snapshot: Snapshot,
+        location: str,
+        options: Mapping[str, str],
+        server: Server | None = None,
+    ) -> Served: ...
+
+    def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None: ...

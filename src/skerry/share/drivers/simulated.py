@@ -1,0 +1,206 @@
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from skerry.core.faults import Faults, SimulatedDriver, faultable
+from skerry.core.inventory import Item
+from skerry.core.shelf import Shelf
+from skerry.host.interfaces import Interface
+from skerry.host.machine import DiskSpace
+from skerry.share.drivers import ledger
+from skerry.share.drivers.ledger import Ledger, Record
+from skerry.share.drivers.protocol import (
+    RUNNING_SERVER,
+    SERVER,
+    FoundShare,
+    Granted,
+    Hosting,
+    Rule,
+    Served,
+    Server,
+    Share,
+    Snapshot,
+)
+from skerry.storage.driver import SIMULATED_SPACE
+
+Options = Mapping[str, str]
+
+
+class SimulatedShares(SimulatedDriver):
+    """It keeps the real driver's ledger, and serves nothing."""
+
+    capabilities = ledger.CAPABILITIES
+    local = True
+
+    def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
+        super().__init__("share", backend, faults)
+        self._ledger = Ledger(directory / "ledger")
+        self._stopped = Shelf(directory / "stopped", bool)
+
+    def space(self, pool: str) -> DiskSpace:
+        return SIMULATED_SPACE
+
+    def namespace(self, server: Server) -> str:
+        return f"simulated-{ledger.key_of(server.identifier)}"
+
+    @faultable
+    def create_server(
+        self, server: Server, interface: Interface, security_services: Sequence[str]
+    ) -> Hosting:
+        ledger.refuse_security_services(security_services)
+        with self._ledger.maybe(server) as known:
+            record = known or Record(
+                identifier=server.identifier,
+                owner_id=server.id,
+                namespace=self.namespace(server),
+                interface=interface,
+            )
+            self._ledger.save(record)
+        return record.hosting(running=True)
+
+    def is_serving(self, server: Server) -> bool:
+        return not self._stopped.get(ledger.key_of(server.identifier))
+
+    def start_server(self, server: Server) -> None:
+        with self._ledger.hold(server) as record:
+            self._stopped.discard(record.key)
+
+    def stop_server(self, server: Server) -> None:
+        with self._ledger.maybe(server) as record:
+            if record:
+                self._stopped.put(record.key, True)
+
+    def require_deletable(self, server: Server) -> None:
+        with self._ledger.maybe(server) as record:
+            if record:
+                record.require_nothing_released()
+
+    @faultable
+    def delete_server(self, server: Server) -> None:
+        self.require_deletable(server)
+        with self._ledger.maybe(server) as record:
+            if record:
+                self._stopped.discard(record.key)
+                self._ledger.discard(record)
+
+    @faultable
+    def create_share(self, share: Share, source: Path | None, server: Server | None) -> Served:
+        with self._ledger.hold(server) as record:
+            return self._saved(record, record.add_share(share))
+
+    @faultable
+    def delete_share(self, share: Share, server: Server | None) -> None:
+        self._remove(share.id, server)
+
+    @faultable
+    def resize_share(self, share: Share, server: Server | None) -> None:
+        with self._ledger.hold(server) as record:
+            record.get(share.id).size_gib = share.size_gib
+            self._ledger.save(record)
+
+    @faultable
+    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served:
+        with self._ledger.hold(server) as record:
+            return self._saved(record, record.add_snapshot(snapshot))
+
+    @faultable
+    def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None:
+        self._remove(snapshot.id, server)
+
+    def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path:
+        with self._ledger.hold(server) as record:
+            return Path("/simulated", record.get(snapshot.id).place.path)
+
+    @faultable
+    def revert(self, snapshot: Snapshot, server: Server | None) -> None:
+        with self._ledger.hold(server) as record:
+            record.get(snapshot.id)
+            record.get(snapshot.share.id).size_gib = snapshot.share.size_gib
+            self._ledger.save(record)
+
+    @faultable
+    def allow(self, target_id: str, rule: Rule, server: Server | None) -> Granted:
+        with self._ledger.hold(server) as record:
+            record.set_rule(record.get(target_id), rule, allowed=True)
+            self._ledger.save(record)
+            return record.granted(rule)
+
+    @faultable
+    def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
+        with self._ledger.maybe(server) as record:
+            if record and (entry := record.find(target_id)):
+                record.set_rule(entry, rule, allowed=False)
+                self._ledger.save(record)
+
+    def examine_server(self, identifier: str) -> tuple[Hosting, list[FoundShare]]:
+        record = self._known(identifier)
+        shares = [record.found(entry) for entry in record.entries if not entry.share]
+        return record.hosting(running=not self._stopped.get(record.key)), shares
+
+    @faultable
+    def manage_server(self, server: Server, identifier: str, options: Options) -> Hosting:
+        with self._ledger.locks.hold(identifier):
+            ledger.take(record := self._known(identifier), server.id, "share server")
+            self._ledger.save(record)
+        return record.hosting(running=self.is_serving(server))
+
+    @faultable
+    def unmanage_server(self, server: Server) -> None:
+        with self._ledger.maybe(server) as record:
+            if record:
+                record.owner_id = None
+                self._ledger.save(record)
+
+    @faultable
+    def manage_existing(
+        self, share: Share, export_path: str, options: Options, server: Server | None = None
+    ) -> Served:
+        with self._ledger.hold(server) as record:
+            if (entry := record.share_at(export_path, share.protocol)) is None:
+                raise ledger.no_such(f"{share.protocol} share", export_path)
+            ledger.take(entry, share.id, "share")
+            entry.size_gib = ledger.size_option(options) or entry.size_gib
+            return self._saved(record, entry)
+
+    @faultable
+    def unmanage(self, share: Share, server: Server | None = None) -> None:
+        self._ledger.release(share.id, server)
+
+    @faultable
+    def manage_existing_snapshot(
+        self, snapshot: Snapshot, location: str, options: Options, server: Server | None = None
+    ) -> Served:
+        with self._ledger.hold(server) as record:
+            for entry in record.snapshots_of(record.get(snapshot.share.id)):
+                if entry.place.path == location:
+                    ledger.take(entry, snapshot.id, "snapshot")
+                    entry.exported |= snapshot.mountable
+                    return self._saved(record, entry)
+        raise ledger.no_such("snapshot of this share at", location)
+
+    @faultable
+    def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None:
+        self._ledger.release(snapshot.id, server)
+
+    def inventory(self) -> Iterator[Item]:
+        for record in self._ledger.all():
+            yield Item(record.owner_id or record.identifier, SERVER, foreign=not record.owner_id)
+            if record.owner_id and not self._stopped.get(record.key):
+                yield Item(record.owner_id, RUNNING_SERVER)
+            for entry in record.entries:
+                yield from record.items(entry)
+
+    def _known(self, identifier: str) -> Record:
+        if (record := self._ledger.find(identifier)) is None:
+            raise ledger.no_such("share server", identifier)
+        return record
+
+    def _saved(self, record: Record, entry: ledger.Entry) -> Served:
+        self._ledger.save(record)
+        return record.served(entry)
+
+    def _remove(self, owner_id: str, server: Server | None) -> None:
+        with self._ledger.maybe(server) as record:
+            if record and (entry := record.find(owner_id)):
+                record.require_no_snapshots(entry)
+                record.entries.remove(entry)
+                self._ledger.save(record)

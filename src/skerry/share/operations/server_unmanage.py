@@ -1,0 +1,25 @@
+from skerry.core.operations import despite_failure, operation
+from skerry.share.operations.steps import ServerJob, forget_server, release_server
+from skerry.share.tables import SERVER_LIFECYCLE
+
+
+@operation(
+    "share.server.unmanage.v1",
+    SERVER_LIFECYCLE,
+    during="unmanage_starting",
+    failed="unmanage_error",
+)
+def unmanage_server(job: ServerJob) -> None:
+    release_server(job)
+    forget_server(job)
+
+
+@operation(
+    "share.server.force_unmanage.v1",
+    SERVER_LIFECYCLE,
+    during="unmanage_starting",
+    failed="unmanage_error",
+)
+def force_unmanage_server(job: ServerJob) -> None:
+    despite_failure(release_server, job)
+    forget_server(job)

@@ -1,0 +1,15 @@
+from skerry.core.operations import despite_failure, operation
+from skerry.share.operations.steps import ShareJob, discard_share, forget_share
+from skerry.share.tables import SHARE_LIFECYCLE
+
+
+@operation("share.delete.v1", SHARE_LIFECYCLE, during="deleting", failed="error_deleting")
+def delete_share(job: ShareJob) -> None:
+    discard_share(job)
+    forget_share(job)
+
+
+@operation("share.force_delete.v1", SHARE_LIFECYCLE, during="deleting", failed="error_deleting")
+def force_delete_share(job: ShareJob) -> None:
+    despite_failure(discard_share, job)
+    forget_share(job)

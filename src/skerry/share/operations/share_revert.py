@@ -1,0 +1,42 @@
+from skerry.core.database import Transaction
+from skerry.core.errors import Invalid
+from skerry.core.operations import operation, step
+from skerry.share.operations.steps import ShareJob, keep_size, place
+from skerry.share.tables import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE, SNAPSHOTS
+
+
+def undo(job: ShareJob) -> None:
+    free_snapshot(job)
+    keep_size(job)
+
+
+@operation(
+    "share.revert.v1", SHARE_LIFECYCLE, during="reverting", failed="reverting_error", undo=undo
+)
+def revert_share(job: ShareJob) -> None:
+    """The share takes the content and the size of its snapshot that is `restoring`."""
+    restore(job)
+
+
+@step
+def restore(job: ShareJob) -> None:
+    at = place(job)
+    with job.read() as (tx, share):
+        if (snapshot := SNAPSHOTS.first(tx, share_id=share.id, status="restoring")) is None:
+            raise Invalid("The snapshot's status was changed before it could be restored.")
+    resized = at.share._replace(size_gib=snapshot.size)
+    at.driver.revert(at.snapshot(snapshot)._replace(share=resized), at.server)
+    with job.write() as (tx, share):
+        _mark_available(tx, share.id)
+        SHARE_LIFECYCLE.settle(tx, share, "available", size=snapshot.size, wanted_size=None)
+
+
+@step
+def free_snapshot(job: ShareJob) -> None:
+    with job.write() as (tx, share):
+        _mark_available(tx, share.id)
+
+
+def _mark_available(tx: Transaction, share_id: str) -> None:
+    for snapshot in SNAPSHOTS.all(tx, share_id=share_id, status="restoring"):
+        SNAPSHOT_LIFECYCLE.move(tx, snapshot, "available")

@@ -1,0 +1,19 @@
+from skerry.core.operations import despite_failure, operation
+from skerry.share.operations.steps import SnapshotJob, discard_snapshot, forget_snapshot
+from skerry.share.tables import SNAPSHOT_LIFECYCLE
+
+
+@operation(
+    "share.snapshot.delete.v1", SNAPSHOT_LIFECYCLE, during="deleting", failed="error_deleting"
+)
+def delete_snapshot(job: SnapshotJob) -> None:
+    discard_snapshot(job)
+    forget_snapshot(job)
+
+
+@operation(
+    "share.snapshot.force_delete.v1", SNAPSHOT_LIFECYCLE, during="deleting", failed="error_deleting"
+)
+def force_delete_snapshot(job: SnapshotJob) -> None:
+    despite_failure(discard_snapshot, job)
+    forget_snapshot(job)

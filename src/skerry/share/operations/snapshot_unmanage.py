@@ -1,0 +1,14 @@
+from skerry.core.operations import operation
+from skerry.share.operations.steps import SnapshotJob, forget_snapshot, release_snapshot
+from skerry.share.tables import SNAPSHOT_LIFECYCLE
+
+
+@operation(
+    "share.snapshot.unmanage.v1",
+    SNAPSHOT_LIFECYCLE,
+    during="unmanage_starting",
+    failed="unmanage_error",
+)
+def unmanage_snapshot(job: SnapshotJob) -> None:
+    release_snapshot(job)
+    forget_snapshot(job)

@@ -1,0 +1,148 @@
+"""Steps that several operations take."""
+
+from collections.abc import Sequence
+
+from skerry.core.database import Transaction
+from skerry.core.operations import Job, step
+from skerry.network import bindings
+from skerry.share import departures, hosting
+from skerry.share.drivers.protocol import Granted
+from skerry.share.located import Located, is_built, locate, rule_of, server_of
+from skerry.share.service import ShareService
+from skerry.share.tables import (
+    RULES,
+    SERVERS,
+    SHARES,
+    SNAPSHOTS,
+    AccessRule,
+    Share,
+    ShareServer,
+    Snapshot,
+)
+
+ShareJob = Job[ShareService, Share]
+SnapshotJob = Job[ShareService, Snapshot]
+RuleJob = Job[ShareService, AccessRule]
+ServerJob = Job[ShareService, ShareServer]
+
+
+def place(job: ShareJob | SnapshotJob | RuleJob) -> Located:
+    """Return where the job's share is."""
+    with job.db.read() as tx:
+        return locate(job.service, tx, _share(job, tx))
+
+
+def place_if_built(job: ShareJob | SnapshotJob | RuleJob) -> Located | None:
+    with job.db.read() as tx:
+        share = _share(job, tx)
+        return locate(job.service, tx, share) if is_built(job.service, share) else None
+
+
+def target_of(job: RuleJob, at: Located) -> str:
+    """Return the id under which the driver knows the rule's share or snapshot."""
+    with job.read() as (tx, rule):
+        return (
+            at.snapshot(SNAPSHOTS.get(tx, rule.snapshot_id)).id if rule.snapshot_id else at.share.id
+        )
+
+
+def record_access(tx: Transaction, target: Share | Snapshot, access: Sequence[Granted]) -> None:
+    """Show as rules the clients that an adopted share or snapshot already admits."""
+    for rule, key in access:
+        row = AccessRule(
+            project_id=target.project_id,
+            status="active",
+            share_id=target.id if isinstance(target, Share) else target.share_id,
+            snapshot_id=None if isinstance(target, Share) else target.id,
+            access_type=rule.kind,
+            access_to=rule.to,
+            access_level=rule.level,
+            access_key=key,
+        )
+        RULES.insert(tx, row)
+
+
+@step
+def discard_share(job: ShareJob) -> None:
+    if at := place_if_built(job):
+        at.driver.delete_share(at.share, at.server)
+
+
+@step
+def release_share(job: ShareJob) -> None:
+    if at := place_if_built(job):
+        at.backend.adopting().unmanage(at.share, at.server)
+
+
+@step
+def forget_share(job: ShareJob) -> None:
+    with job.write() as (tx, share):
+        departures.remove_share(tx, share)
+
+
+@step
+def keep_size(job: ShareJob) -> None:
+    """Go back to the size that the row has, and give up what was claimed beyond it."""
+    with job.write() as (tx, share):
+        SHARES.update(tx, share, wanted_size=None)
+    at = place(job)
+    at.driver.resize_share(at.share, at.server)
+
+
+@step
+def discard_snapshot(job: SnapshotJob) -> None:
+    if at := place_if_built(job):
+        at.driver.delete_snapshot(at.snapshot(job.current()), at.server)
+
+
+@step
+def release_snapshot(job: SnapshotJob) -> None:
+    if at := place_if_built(job):
+        at.backend.adopting().unmanage_snapshot(at.snapshot(job.current()), at.server)
+
+
+@step
+def forget_snapshot(job: SnapshotJob) -> None:
+    with job.write() as (tx, snapshot):
+        departures.remove_snapshot(tx, snapshot)
+
+
+@step
+def revoke(job: RuleJob) -> None:
+    if at := place_if_built(job):
+        at.driver.deny(target_of(job, at), rule_of(job.current()), at.server)
+
+
+@step
+def dismantle_server(job: ServerJob) -> None:
+    """It stops answering on its addresses before they are free for another."""
+    server = job.current()
+    driver = job.service.backend(server.backend).usable()
+    driver.require_deletable(server_of(server))
+    hosting.disconnect(job.service, server)
+    driver.delete_server(server_of(server))
+    with job.write() as (tx, server):
+        bindings.release(tx, server.id)
+        SERVERS.update(tx, server, network_id=None, addresses=[], is_built=False)
+
+
+@step
+def release_server(job: ServerJob) -> None:
+    """The ports stay, as the server goes on answering on their addresses."""
+    server = job.current()
+    job.service.backend(server.backend).adopting().unmanage_server(server_of(server))
+    with job.write() as (tx, server):
+        bindings.leave_ports(tx, server.id)
+        SERVERS.update(tx, server, network_id=None, addresses=[], is_built=False)
+
+
+@step
+def forget_server(job: ServerJob) -> None:
+    with job.write() as (tx, server):
+        bindings.leave_ports(tx, server.id)
+        departures.remove_server(tx, server)
+
+
+def _share(job: ShareJob | SnapshotJob | RuleJob, tx: Transaction) -> Share:
+    record = job.record(tx)
+    return record if isinstance(record, Share) else SHARES.get(tx, record.share_id)

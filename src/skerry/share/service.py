@@ -1,0 +1,19 @@
+from dataclasses import dataclass
+from typing import cast
+
+from skerry.network.service import NetworkService
+from skerry.share.backends import ShareBackend
+from skerry.share.drivers.protocol import ShareDriver
+from skerry.share.settings import ShareSettings
+from skerry.storage.service import StorageService
+
+
+@dataclass(frozen=True)
+class ShareService(StorageService[ShareDriver]):
+    settings: ShareSettings
+    network: NetworkService
+    blueprint_replies: bool
+
+    def backend(self, pool: str) -> ShareBackend:
+        """Return a pool's back end, or the back end of this name."""
+        return cast("ShareBackend", self.pools.backend(pool))

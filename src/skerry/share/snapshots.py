@@ -1,0 +1,57 @@
+from skerry.core import events
+from skerry.core.context import Context
+from skerry.core.errors import Conflict, Invalid, Unprocessable, retold
+from skerry.core.fields import Flag, boolean
+from skerry.share import operations, shares
+from skerry.share.service import ShareService
+from skerry.share.tables import SHARES, SNAPSHOT_LIFECYCLE, SNAPSHOTS, Share, Snapshot
+
+
+class NewSnapshot(shares.Described, kw_only=True):
+    share_id: str
+    force: Flag = False
+
+
+def create(ctx: Context[ShareService], new: NewSnapshot) -> Snapshot:
+    share = shares.get_own(ctx, new.share_id)
+    with retold(Invalid, Unprocessable):
+        shares.require_feature(share, "snapshot_support")
+    if share.status != "available" and (share.operation_id or not boolean(new.force, "force")):
+        raise Invalid(f"Share {share.id} is {share.status}, and must be available.")
+    snapshot = of(ctx, share, new)
+    ctx.service.quota.admit(ctx.tx, SNAPSHOTS.charges(snapshot))
+    return ctx.service.engine.create(ctx.tx, operations.create_snapshot, snapshot)
+
+
+def of(ctx: Context[ShareService], share: Share, described: shares.Described) -> Snapshot:
+    return Snapshot(
+        project_id=share.project_id,
+        user_id=ctx.caller.user_id,
+        status="creating",
+        share_id=share.id,
+        type_id=share.type_id,
+        name=described.labels[0],
+        description=described.labels[1],
+        size=share.size,
+    )
+
+
+def update(ctx: Context[ShareService], snapshot_id: str, body: shares.Relabelling) -> Snapshot:
+    snapshot = ctx.owned(SNAPSHOTS, snapshot_id)
+    events.emit(ctx.tx, "share.snapshot.update.end", snapshot)
+    return SNAPSHOTS.update(ctx.tx, snapshot, **body.changes)
+
+
+def delete(ctx: Context[ShareService], snapshot_id: str, *, force: bool = False) -> None:
+    snapshot = ctx.owned(SNAPSHOTS, snapshot_id)
+    require_not_being_read(ctx, snapshot)
+    if force:
+        snapshot = SNAPSHOT_LIFECYCLE.reset(ctx.tx, snapshot, "error")
+    operation = operations.force_delete_snapshot if force else operations.delete_snapshot
+    ctx.service.engine.start(ctx.tx, operation, snapshot)
+
+
+def require_not_being_read(ctx: Context[ShareService], snapshot: Snapshot) -> None:
+    busy = SHARES.c.operation_id.is_not(None)
+    if clone := SHARES.first(ctx.tx, busy, snapshot_id=snapshot.id, status="creating"):
+        raise Conflict(f"Share {clone.id} is still being made from snapshot {snapshot.id}.")

@@ -1,0 +1,1 @@
+"""What volumes and shares have in common: types, pools, and the routes for both."""

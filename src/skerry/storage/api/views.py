@@ -1,0 +1,36 @@
+"""Parts of replies that Cinder and Manila word alike."""
+
+from skerry.core.fields import Json
+from skerry.http.call import Call
+from skerry.http.services import service_state
+from skerry.http.times import to_microsecond
+from skerry.placement import specs
+from skerry.storage.driver import StorageDriver
+from skerry.storage.service import StorageService
+
+StorageCall = Call[StorageService[StorageDriver]]
+
+
+def pools(call: StorageCall, wanted: dict[str, str], *, detail: bool) -> list[Json]:
+    """Describe the pools that can run and that meet these extra specs."""
+    stamp = {"timestamp": to_microsecond(call.tx.now)}
+    return [
+        {"name": call.service.pools.host(pool.name)}
+        | ({"capabilities": {**pool.capabilities, **stamp}} if detail else {})
+        for pool in call.service.pools.candidates(call.tx)
+        if not pool.outage and not specs.unmet(wanted, pool.capabilities)
+    ]
+
+
+def services(call: StorageCall, binary: str) -> list[Json]:
+    """Describe each back end as the service that OpenStack would run for it."""
+    rows: list[Json] = [
+        {
+            "binary": binary,
+            "host": call.service.pools.host(backend.name),
+            "zone": backend.zone,
+            **service_state(backend, call.tx.now),
+        }
+        for backend in call.service.pools.backends.values()
+    ]
+    return [row for row in rows if call.query.admits(row, "binary host zone status state")]

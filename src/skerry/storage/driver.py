@@ -1,0 +1,25 @@
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+from skerry.core.inventory import Item
+from skerry.host.machine import DiskSpace
+from skerry.host.requirements import Requirement
+
+SIMULATED_SPACE = DiskSpace(total=10_000, free=10_000)
+
+
+class StorageDriver(Protocol):
+    """What a volume driver and a share driver both say about themselves."""
+
+    @property
+    def requirements(self) -> Sequence[Requirement]: ...
+
+    @property
+    def capabilities(self) -> Mapping[str, object]:
+        """What a type's extra specs are matched against."""
+
+    def space(self, pool: str) -> DiskSpace:
+        """Measure a pool. It is asked at every placement, so it must be quick."""
+
+    def inventory(self) -> Iterable[Item]:
+        """Yield all that exists on the back end, found by looking and not by remembering."""

@@ -1,0 +1,103 @@
+"""A service's back ends and their pools."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from skerry.core import counters
+from skerry.core.backend import Backend, require_configured
+from skerry.core.database import Transaction
+from skerry.core.inventory import Item, located
+from skerry.placement.capacity import Space
+from skerry.placement.choice import Candidate, Demand, choose
+from skerry.storage.driver import StorageDriver
+from skerry.storage.settings import BackendSettings
+from skerry.storage.stored import pool_account
+
+D = TypeVar("D", bound=StorageDriver, covariant=True)
+
+GIB_UNIT = "GiB"
+
+
+@dataclass(frozen=True)
+class StorageBackend(Backend[D]):
+    settings: BackendSettings
+    capabilities: Mapping[str, object]  # The driver's, and those that configuration gives.
+
+    @property
+    def zone(self) -> str:
+        return self.settings.storage_availability_zone
+
+
+def backend_name(pool: str) -> str:
+    return pool.partition("#")[0]
+
+
+def pool_name(pool: str) -> str:
+    return pool.partition("#")[2]
+
+
+class Pools(Generic[D]):
+    """A pool is known as "BACKEND#POOL"."""
+
+    def __init__(self, service: str, node: str, backends: Iterable[StorageBackend[D]]) -> None:
+        self.service = service
+        self.node = node
+        self.backends: Mapping[str, StorageBackend[D]] = {each.name: each for each in backends}
+        self.zones = sorted({backend.zone for backend in self.backends.values()})
+
+    def backend(self, pool: str) -> StorageBackend[D]:
+        return self.backends[backend_name(pool)]
+
+    def host(self, pool: str | None) -> str | None:
+        """Return OpenStack's name for a pool or a back end."""
+        return pool and f"{self.node}@{pool}"
+
+    def candidates(self, tx: Transaction) -> list[Candidate]:
+        accounts = {pool: pool_account(self.service, pool) for pool in self._names()}
+        used = counters.read(tx, (account.scope for account in accounts.values()))
+        return [self._candidate(pool, used.get(account, 0)) for pool, account in accounts.items()]
+
+    def choose(self, tx: Transaction, demand: Demand) -> Candidate:
+        return choose(self.candidates(tx), demand)
+
+    def require_configured(self, tx: Transaction) -> None:
+        in_use = (
+            account.scope.removeprefix("pool:")
+            for account in counters.read(tx)
+            if account == pool_account(self.service, account.scope.removeprefix("pool:"))
+        )
+        require_configured(f"{self.service} pool", in_use, self._names())
+
+    def inventory(self) -> Iterator[Item]:
+        for backend in self.backends.values():
+            for item in backend.driver.inventory():
+                yield item._replace(kind=located(item.kind, backend.name))
+
+    def _names(self) -> list[str]:
+        return [f"{b.name}#{pool}" for b in self.backends.values() for pool in b.settings.pools]
+
+    def _candidate(self, pool: str, provisioned: int) -> Candidate:
+        backend = self.backend(pool)
+        settings, disk = backend.settings, backend.driver.space(pool_name(pool))
+        total = min(settings.capacity_gib or disk.total, disk.total)
+        space = Space(
+            total=total,
+            free=min(disk.free, total),
+            provisioned=provisioned,
+            reserved_percentage=settings.reserved_percentage,
+            ratio=settings.max_over_subscription_ratio,
+        )
+        capabilities = {
+            **backend.capabilities,
+            f"{self.service}_backend_name": backend.name,
+            "pool_name": pool_name(pool),
+            "vendor_name": "Skerry",
+            "total_capacity_gb": space.total,
+            "free_capacity_gb": space.free,
+            "provisioned_capacity_gb": provisioned,
+            "allocated_capacity_gb": provisioned,
+            "reserved_percentage": space.reserved_percentage,
+            "max_over_subscription_ratio": space.ratio,
+        }
+        return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, backend.outage)

@@ -1,0 +1,15 @@
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from skerry.core.quota import Quota
+from skerry.core.service import Service
+from skerry.storage.driver import StorageDriver
+from skerry.storage.pools import Pools
+
+D = TypeVar("D", bound=StorageDriver, covariant=True)
+
+
+@dataclass(frozen=True)
+class StorageService(Service, Generic[D]):
+    quota: Quota
+    pools: Pools[D]
