@@ -64,11 +64,10 @@ class Client:
 
         def reached() -> Json | None:
             resource: Json = self.get(path)
-            found = resource.get("status") or resource["state"]
-            if found != status and "error" in found.lower():
-                told = self.get("/skerry/v1/messages", resource_id=resource["id"], all_tenants=1)
-                raise Refused(f"{path} is {found}. {told[0]['user_message'] if told else ''}")
-            return resource if found == status else None
+            if _status_of(resource) == status:
+                return resource
+            self._refuse_if_failed(path, resource)
+            return None
 
         return until(reached, f"{path} to become {status}")
 
@@ -78,7 +77,19 @@ class Client:
         self.wait_until_gone(path)
 
     def wait_until_gone(self, path: str) -> None:
-        until(lambda: self.http.get(path).status_code == 404, f"{path} to go")
+        def is_gone() -> bool:
+            if (reply := self.http.get(path)).is_success:
+                self._refuse_if_failed(path, _unwrap(reply))
+            return reply.status_code == 404
+
+        until(is_gone, f"{path} to go")
+
+    def _refuse_if_failed(self, path: str, resource: Json) -> None:
+        # Nova shows a server as ERROR also while it is being deleted or rebuilt.
+        if "error" in _status_of(resource).lower() and not resource.get("OS-EXT-STS:task_state"):
+            told = self.get("/skerry/v1/messages", resource_id=resource["id"], all_tenants=1)
+            reason = told[0]["user_message"] if told else ""
+            raise Refused(f"{path} is {_status_of(resource)}. {reason}")
 
 
 def until(probe: Callable[[], T | None], what: str, timeout: float = 180) -> T:
@@ -101,3 +112,7 @@ def _unwrap(reply: httpx.Response) -> Any:
     """Take a body out of its envelope, if it has one."""
     body = reply.json() if reply.content else None
     return next(iter(body.values())) if isinstance(body, dict) and len(body) == 1 else body
+
+
+def _status_of(resource: Json) -> str:
+    return str(resource.get("status") or resource.get("state", ""))

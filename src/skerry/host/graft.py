@@ -1,17 +1,20 @@
-"""A program that mounts a directory into another process's mount namespace.
+"""A program that mounts a directory into another process's mount namespace, or takes it out.
 
 `mount --bind` would need the source to be visible there, and a sandbox hides it.
 
-usage: graft.py PID SOURCE TARGET
+usage: graft.py PID TARGET [SOURCE]
 """
 
 import ctypes
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 _OPEN_TREE, _MOVE_MOUNT = 428, 429  # The same on every architecture.
-_AT_FDCWD, _OPEN_TREE_CLONE, _MOVE_MOUNT_F_EMPTY_PATH, _CLONE_NEWNS = -100, 1, 4, 0x20000
+_AT_FDCWD, _OPEN_TREE_CLONE, _MOVE_MOUNT_F_EMPTY_PATH = -100, 1, 4
+_CLONE_NEWNS, _MNT_DETACH = 0x20000, 2
+_libc = ctypes.CDLL(None, use_errno=True)
 
 
 def _checked(result: int) -> int:
@@ -20,13 +23,27 @@ def _checked(result: int) -> int:
     return result
 
 
-def _graft(pid: str, source: bytes, target: bytes) -> None:
-    libc = ctypes.CDLL(None, use_errno=True)
-    tree = _checked(libc.syscall(_OPEN_TREE, _AT_FDCWD, source, _OPEN_TREE_CLONE))
-    _checked(libc.setns(os.open(f"/proc/{pid}/ns/mnt", os.O_RDONLY), _CLONE_NEWNS))
-    Path(os.fsdecode(target)).mkdir(parents=True, exist_ok=True)
-    _checked(libc.syscall(_MOVE_MOUNT, tree, b"", _AT_FDCWD, target, _MOVE_MOUNT_F_EMPTY_PATH))
+def _enter(pid: str) -> None:
+    _checked(_libc.setns(os.open(f"/proc/{pid}/ns/mnt", os.O_RDONLY), _CLONE_NEWNS))
+
+
+def _graft(pid: str, target: Path, source: Path) -> None:
+    tree = _checked(_libc.syscall(_OPEN_TREE, _AT_FDCWD, bytes(source), _OPEN_TREE_CLONE))
+    _enter(pid)
+    target.mkdir(parents=True, exist_ok=True)
+    to = (_AT_FDCWD, bytes(target))
+    _checked(_libc.syscall(_MOVE_MOUNT, tree, b"", *to, _MOVE_MOUNT_F_EMPTY_PATH))
+
+
+def _ungraft(pid: str, target: Path) -> None:
+    _enter(pid)
+    _checked(_libc.umount2(bytes(target), _MNT_DETACH))
+    with suppress(OSError):
+        target.rmdir()
 
 
 if __name__ == "__main__":
-    _graft(sys.argv[1], os.fsencode(sys.argv[2]), os.fsencode(sys.argv[3]))
+    if sys.argv[3:]:
+        _graft(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+    else:
+        _ungraft(sys.argv[1], Path(sys.argv[2]))

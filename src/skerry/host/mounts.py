@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from skerry.host import programs
 
+_GRAFT = (sys.executable, "-I", "-S", Path(__file__).with_name("graft.py"))
+
 
 class Mount(NamedTuple):
     point: Path
@@ -47,14 +49,13 @@ def unmount_below(directory: Path) -> None:
 def graft(pid: int, source: Path, point: Path) -> None:
     """Make a directory appear in a process's own view of the mounts."""
     if point not in (each.point for each in table(pid)):
-        program = Path(__file__).with_name("graft.py")
-        programs.run(sys.executable, "-I", "-S", program, str(pid), source, point)
+        programs.run(*_GRAFT, str(pid), point, source)
 
 
 def ungraft(pid: int, point: Path) -> None:
     for each in table(pid):
         if each.point == point:
-            programs.run("nsenter", "--target", str(pid), "--mount", "umount", "--lazy", point)
+            programs.run(*_GRAFT, str(pid), point)
 
 
 def backing_file(device: str) -> Path | None:

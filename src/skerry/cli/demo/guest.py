@@ -20,7 +20,7 @@ from skerry.host.requirements import QEMU_IMG, Program
 
 REQUIREMENTS = (Program("apt-get", "apt"), Program("mke2fs", "e2fsprogs"), QEMU_IMG)
 
-_SCRIPTS = Path(__file__).with_name("guest_files")
+SCRIPTS = Path(__file__).with_name("guest_files")
 _KERNEL = "linux-image-cloud-amd64"
 _TOOLS = ("busybox-static", "mtools", "syslinux", "syslinux-common")
 _DISK_MODULES = "virtio_pci virtio_blk"
@@ -74,7 +74,7 @@ class _Debian:
 
     def tree(self, directory: Path, modules: str) -> Path:
         """Make a file system of busybox, these modules, and the scripts of the same name."""
-        shutil.copytree(_SCRIPTS / directory.name, directory)
+        shutil.copytree(SCRIPTS / directory.name, directory)
         for script in directory.rglob("*"):
             script.chmod(0o755)  # A wheel does not keep modes.
         for name in ("bin", "sbin", "dev", "proc", "sys", "mnt", "run", "tmp"):
@@ -108,7 +108,7 @@ def _write_boot_partition(debian: _Debian, work: Path, disk: Path) -> None:
     contents = {
         "vmlinuz": debian.kernel,
         "initrd": archive,
-        "syslinux.cfg": _SCRIPTS / "syslinux.cfg",
+        "syslinux.cfg": SCRIPTS / "syslinux.cfg",
     }
     for name, source in contents.items():
         programs.run(*tools, "mcopy", *partition, source, f"::{name}", cwd=work)

@@ -1,0 +1,153 @@
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from skerry.cli.demo import guest
+from skerry.cli.demo.process import SkerryProcess
+from skerry.host.machine import file_lock
+from tests.support import machine, postgresql
+from tests.support.cloud import LocalCloud
+
+_NEED_ROOT = {"real_cloud", "real_skerry", "guest_image"}
+BOTH_DRIVERS = ["simulated", pytest.param("real", marks=pytest.mark.root)]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also run the tests marked slow")
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m root` selects.
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if _NEED_ROOT & set(item.fixturenames):
+            item.add_marker(pytest.mark.root)
+        if item.get_closest_marker("root") and os.geteuid():
+            item.add_marker(pytest.mark.skip(reason="the real drivers need root"))
+    if not config.getoption("--full"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.fixture
+def state_dir(tmp_path):
+    """A state directory, of which nothing is left on the machine afterwards."""
+    yield tmp_path / "state"
+    if not os.geteuid():
+        machine.sweep(tmp_path / "state")
+    shutil.rmtree(tmp_path / "state", ignore_errors=True)
+
+
+@pytest.fixture
+def settings(request):
+    """What `@pytest.mark.settings("KEY=VALUE", ...)` gives the test's cloud, as `--set` would."""
+    return [each for mark in request.node.iter_markers("settings") for each in mark.args]
+
+
+@pytest.fixture(scope="session")
+def seeded(tmp_path_factory):
+    """A new cloud's database and passwords, which are quicker to copy than to make."""
+    cloud = LocalCloud(tmp_path_factory.mktemp("seeded"), simulate=True)
+    cloud.start()
+    cloud.close()
+    return [*cloud.state.path.glob("skerry.db*"), cloud.state.clouds_yaml]
+
+
+@pytest.fixture
+def open_cloud(state_dir, settings, seeded):
+    """Run a cloud with the profile lab, and audit it for leaks at the end."""
+
+    @contextmanager
+    def opened(*assignments, simulate):
+        state_dir.mkdir()
+        for file in seeded:
+            shutil.copy(file, state_dir)
+        cloud = LocalCloud(state_dir, [*settings, *assignments], simulate=simulate)
+        try:
+            cloud.start()
+            yield cloud
+            assert cloud.audit().findings == []
+        finally:
+            cloud.close()
+
+    return opened
+
+
+@pytest.fixture
+def cloud(open_cloud):
+    with open_cloud(simulate=True) as opened:
+        yield opened
+
+
+@pytest.fixture
+def real_cloud(open_cloud):
+    with open_cloud(simulate=False) as opened:
+        yield opened
+
+
+@pytest.fixture(params=BOTH_DRIVERS)
+def drivers(request):
+    return request.param
+
+
+@pytest.fixture
+def any_cloud(open_cloud, drivers):
+    with open_cloud(simulate=drivers == "simulated") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def postgresql_server():
+    with postgresql.running() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def cloud_on_each_database(request, open_cloud):
+    database = []
+    if request.param == "postgresql":
+        database = [f"database={request.getfixturevalue('postgresql_server').new_database()}"]
+    with open_cloud(*database, simulate=True) as opened:
+        yield opened
+
+
+@pytest.fixture
+def start_skerry(state_dir, settings):
+    """Start `skerry up` as a process, with the profile lab, and audit it at the end."""
+    started = []
+
+    def start(*arguments):
+        assignments = [word for each in settings for word in ("--set", each)]
+        started.append(SkerryProcess(state_dir, ["--profile", "lab", *assignments, *arguments]))
+        started[-1].start()
+        return started[-1]
+
+    yield start
+    try:
+        for skerry in started[-1:]:
+            skerry.run("check")
+    finally:
+        for skerry in started:
+            skerry.stop()
+
+
+@pytest.fixture
+def skerry(start_skerry):
+    return start_skerry("--simulate")
+
+
+@pytest.fixture
+def real_skerry(start_skerry):
+    return start_skerry()
+
+
+@pytest.fixture(scope="session")
+def guest_image(request):
+    """The demo's guest. It is kept in .tools, as building it downloads a kernel."""
+    path = request.config.rootpath / ".tools/guest.qcow2"
+    sources = [guest.__file__, *(path for path in guest.SCRIPTS.rglob("*"))]
+    with file_lock(path.with_suffix(".lock")):
+        if not path.exists() or path.stat().st_mtime < max(map(os.path.getmtime, sources)):
+            guest.build(path)
+    return path

@@ -1,0 +1,16 @@
+IMAGES = "/image/v2/images"
+BLANK = bytes(2**20)
+
+
+def upload(user, image, data):
+    headers = {"Content-Type": "application/octet-stream"}
+    return user.http.put(f"{image}/file", content=data, headers=headers)
+
+
+def make_image(user, data=BLANK, **fields):
+    """Return the path of an active image."""
+    kind = "qcow2" if data.startswith(b"QFI\xfb") else "raw"
+    made = user.post(IMAGES, **{"disk_format": kind, "container_format": "bare"} | fields)
+    reply = upload(user, path := f"{IMAGES}/{made['id']}", data)
+    assert reply.status_code == 204, reply.text
+    return path

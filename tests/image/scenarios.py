@@ -1,0 +1,8 @@
+from skerry.image import operations
+from tests.image.factories import IMAGES, make_image
+from tests.support.scenarios import GONE, deleting, removing, scenario
+
+
+@scenario(operations.delete, ends=GONE, discard=deleting(IMAGES))
+def delete(cloud):
+    return removing(cloud.demo, make_image(cloud.demo))

@@ -1,0 +1,107 @@
+from tests.network.factories import make_subnet
+from tests.support.scenarios import id_in
+
+SHARES, SNAPSHOTS, RULES, SHARE_NETWORKS, SHARE_SERVERS, TYPES = (
+    f"/share/v2/{name}"
+    for name in (
+        *("shares", "snapshots", "share-access-rules"),
+        *("share-networks", "share-servers", "types"),
+    )
+)
+
+
+def make_share_network(user, subnet=None):
+    """Return the id of a share network, by default on a new subnet."""
+    subnet = subnet or make_subnet(user)
+    fields = {"neutron_net_id": subnet["network_id"], "neutron_subnet_id": subnet["id"]}
+    return user.post(SHARE_NETWORKS, share_network=fields)["id"]
+
+
+def isolated(user, subnet=None):
+    """Return the fields that put a share on a share server of its own."""
+    return {"share_type": "isolated", "share_network_id": make_share_network(user, subnet)}
+
+
+def request_share(user, **fields):
+    """Return the path of a share that has been accepted."""
+    return f"{SHARES}/{user.post(SHARES, share={'share_proto': 'NFS', 'size': 1} | fields)['id']}"
+
+
+def make_share(user, **fields):
+    user.wait(path := request_share(user, **fields), "available")
+    return path
+
+
+def request_snapshot(user, share):
+    return f"{SNAPSHOTS}/{user.post(SNAPSHOTS, snapshot={'share_id': id_in(share)})['id']}"
+
+
+def make_snapshot(user, share):
+    user.wait(path := request_snapshot(user, share), "available")
+    return path
+
+
+def request_rule(user, share, to, level="rw", kind="ip"):
+    wanted = {"access_type": kind, "access_to": to, "access_level": level}
+    return f"{RULES}/{user.act(share, 'allow_access', wanted)['id']}"
+
+
+def allow(user, share, to, level="rw", kind="ip"):
+    """Return the view of an active rule."""
+    return user.wait(request_rule(user, share, to, level, kind), "active")
+
+
+def deny(user, share, rule):
+    user.act(share, "deny_access", {"access_id": rule["id"]})
+    user.wait_until_gone(f"{RULES}/{rule['id']}")
+
+
+def export_of(user, share):
+    return user.get(f"{share}/export_locations")[0]["path"]
+
+
+def server_of(admin, share):
+    return f"{SHARE_SERVERS}/{admin.get(share)['share_server_id']}"
+
+
+def unmanage(admin, path):
+    admin.act(path, "unmanage")
+    admin.wait_until_gone(path)
+
+
+def release_share(admin, share):
+    """Unmanage a share, and return the body of the request that manages it again."""
+    view = admin.get(share)
+    body = {
+        "service_host": view["host"],
+        "protocol": view["share_proto"],
+        "export_path": export_of(admin, share),
+        "share_type": view["share_type"],
+        "share_server_id": view["share_server_id"],
+    }
+    unmanage(admin, share)
+    return body
+
+
+def release_snapshot(admin, snapshot):
+    body = {key: admin.get(snapshot)[key] for key in ("share_id", "provider_location")}
+    unmanage(admin, snapshot)
+    return body
+
+
+def release_server(admin, server):
+    body = {key: admin.get(server)[key] for key in ("host", "identifier", "share_network_id")}
+    unmanage(admin, server)
+    return body
+
+
+def request_manage(admin, collection, body):
+    """Return the path of what is being managed."""
+    noun = {SHARES: "share", SNAPSHOTS: "snapshot", SHARE_SERVERS: "share_server"}[collection]
+    return f"{collection}/{admin.post(f'{collection}/manage', **{noun: body})['id']}"
+
+
+def manage(admin, collection, body):
+    path = request_manage(admin, collection, body)
+    admin.wait(path, "active" if collection == SHARE_SERVERS else "available")
+    return path

@@ -1,0 +1,161 @@
+from skerry.share import operations
+from tests.share import factories as make
+from tests.share.factories import RULES, SHARE_SERVERS, SHARES, SNAPSHOTS, isolated, make_share
+from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
+
+
+def _unmanaging(collection):
+    return lambda cloud, resource_id: make.unmanage(cloud.admin, f"{collection}/{resource_id}")
+
+
+def _denying(cloud, rule_id):
+    rule = cloud.admin.get(f"{RULES}/{rule_id}")
+    make.deny(cloud.admin, f"{SHARES}/{rule['share_id']}", rule)
+
+
+def _deleting_with_snapshots(cloud, share_id):
+    for snapshot in cloud.demo.get(SNAPSHOTS, share_id=share_id):
+        cloud.demo.remove(f"{SNAPSHOTS}/{snapshot['id']}")
+    cloud.demo.remove(f"{SHARES}/{share_id}")
+
+
+def _deleting_with_shares(cloud, server_id):
+    for share in cloud.admin.get(SHARES, all_tenants=1, share_server_id=server_id):
+        cloud.admin.remove(f"{SHARES}/{share['id']}")
+    cloud.admin.remove(f"{SHARE_SERVERS}/{server_id}")
+
+
+def _share(cloud, **fields):
+    make.allow(cloud.demo, share := make_share(cloud.demo, **fields), "10.0.0.0/24")
+    return share
+
+
+def _snapshot(cloud):
+    return make.make_snapshot(cloud.demo, make_share(cloud.demo))
+
+
+def _empty_server(cloud):
+    server = make.server_of(cloud.admin, share := make_share(cloud.demo, **isolated(cloud.demo)))
+    cloud.demo.remove(share)
+    return server
+
+
+@scenario(operations.create_share, ends="available", discard=deleting(SHARES))
+def create_share(cloud):
+    snapshot = _snapshot(cloud)
+    return lambda: id_in(make.request_share(cloud.demo, snapshot_id=id_in(snapshot)))
+
+
+@scenario(operations.delete_share, ends=GONE, discard=deleting(SHARES))
+def delete_share(cloud):
+    return removing(cloud.demo, _share(cloud))
+
+
+@scenario(
+    operations.force_delete_share, ends=GONE, discard=deleting(SHARES), forces="discard_share"
+)
+def force_delete_share(cloud):
+    return acting(cloud.admin, _share(cloud), "force_delete")
+
+
+@scenario(operations.extend_share, ends="available", discard=deleting(SHARES))
+def extend_share(cloud):
+    return acting(cloud.demo, _share(cloud), "extend", {"new_size": 2})
+
+
+@scenario(operations.shrink_share, ends="available", discard=deleting(SHARES))
+def shrink_share(cloud):
+    return acting(cloud.demo, _share(cloud, size=2), "shrink", {"new_size": 1})
+
+
+@scenario(operations.revert_share, ends="available", discard=_deleting_with_snapshots)
+def revert_share(cloud):
+    snapshot = make.make_snapshot(cloud.demo, share := _share(cloud))
+    return acting(cloud.demo, share, "revert", {"snapshot_id": id_in(snapshot)})
+
+
+@scenario(operations.manage_share, ends="available", discard=_unmanaging(SHARES))
+def manage_share(cloud):
+    body = make.release_share(cloud.admin, _share(cloud))
+    return lambda: id_in(make.request_manage(cloud.admin, SHARES, body))
+
+
+@scenario(operations.unmanage_share, ends=GONE, discard=_unmanaging(SHARES))
+def unmanage_share(cloud):
+    return acting(cloud.admin, _share(cloud), "unmanage")
+
+
+@scenario(operations.allow_access, ends="active", discard=_denying)
+def allow_access(cloud):
+    share = make_share(cloud.demo, share_proto="CIFS")
+    return lambda: id_in(make.request_rule(cloud.demo, share, "alice", kind="user"))
+
+
+@scenario(operations.deny_access, ends=GONE, discard=_denying)
+def deny_access(cloud):
+    rule = make.allow(cloud.demo, share := make_share(cloud.demo), "10.0.0.7")
+    return lambda: cloud.demo.act(share, "deny_access", {"access_id": rule["id"]}) or rule["id"]
+
+
+@scenario(operations.create_snapshot, ends="available", discard=deleting(SNAPSHOTS))
+def create_snapshot(cloud):
+    share = make_share(cloud.demo)
+    return lambda: id_in(make.request_snapshot(cloud.demo, share))
+
+
+@scenario(operations.delete_snapshot, ends=GONE, discard=deleting(SNAPSHOTS))
+def delete_snapshot(cloud):
+    return removing(cloud.demo, _snapshot(cloud))
+
+
+@scenario(
+    operations.force_delete_snapshot,
+    ends=GONE,
+    discard=deleting(SNAPSHOTS),
+    forces="discard_snapshot",
+)
+def force_delete_snapshot(cloud):
+    return acting(cloud.admin, _snapshot(cloud), "force_delete")
+
+
+@scenario(operations.manage_snapshot, ends="available", discard=_unmanaging(SNAPSHOTS))
+def manage_snapshot(cloud):
+    body = make.release_snapshot(cloud.admin, _snapshot(cloud))
+    return lambda: id_in(make.request_manage(cloud.admin, SNAPSHOTS, body))
+
+
+@scenario(operations.unmanage_snapshot, ends=GONE, discard=_unmanaging(SNAPSHOTS))
+def unmanage_snapshot(cloud):
+    return acting(cloud.admin, _snapshot(cloud), "unmanage")
+
+
+@scenario(operations.create_server, ends="active", discard=_deleting_with_shares)
+def create_server(cloud):
+    fields = isolated(cloud.demo)
+    return lambda: id_in(make.server_of(cloud.admin, make.request_share(cloud.demo, **fields)))
+
+
+@scenario(operations.delete_server, ends=GONE, discard=deleting(SHARE_SERVERS))
+def delete_server(cloud):
+    return removing(cloud.admin, _empty_server(cloud))
+
+
+@scenario(operations.manage_server, ends="active", discard=_unmanaging(SHARE_SERVERS))
+def manage_server(cloud):
+    body = make.release_server(cloud.admin, _empty_server(cloud))
+    return lambda: id_in(make.request_manage(cloud.admin, SHARE_SERVERS, body))
+
+
+@scenario(operations.unmanage_server, ends=GONE, discard=_unmanaging(SHARE_SERVERS))
+def unmanage_server(cloud):
+    return acting(cloud.admin, _empty_server(cloud), "unmanage")
+
+
+@scenario(
+    operations.force_unmanage_server,
+    ends=GONE,
+    discard=_unmanaging(SHARE_SERVERS),
+    forces="release_server",
+)
+def force_unmanage_server(cloud):
+    return acting(cloud.admin, _empty_server(cloud), "unmanage", {"force": True})

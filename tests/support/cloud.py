@@ -1,0 +1,131 @@
+"""A whole cloud in the test's own process. There can be only one at a time."""
+
+import itertools
+from contextlib import ExitStack, closing, contextmanager
+from datetime import timedelta
+from functools import cached_property
+
+from skerry.cli.client import until
+from skerry.core.clock import Clock
+from skerry.core.engine import run_plainly
+from skerry.node import api, audit, configuration, lifetime
+from skerry.node.cloud import Cloud
+from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from skerry.node.state import StateDirectory
+from tests.support.clients import User
+from tests.support.transport import InProcess
+
+_ORIGIN = "http://127.0.0.1:5000"
+
+
+class MovableClock(Clock):
+    def __init__(self):
+        self._ahead = timedelta()
+
+    def now(self):
+        return super().now() + self._ahead
+
+    def advance(self, **span):
+        self._ahead += timedelta(**span)
+
+
+class LocalCloud:
+    """Nothing tends it in the background: a test calls `tend` when it wants that."""
+
+    def __init__(self, state_dir, assignments=(), *, simulate):
+        self.state = StateDirectory(state_dir)
+        self.clock = MovableClock()
+        self.wrap_step = run_plainly
+        self.is_real = not simulate
+        self._assignments = ["profile=lab", f"simulate={simulate}", *assignments]
+        self._transport = InProcess()
+        self._opened, self._engine = ExitStack(), ExitStack()
+        self._numbers = itertools.count(1)
+
+    def start(self):
+        self.state.path.mkdir(parents=True, exist_ok=True)
+        settings = configuration.load(None, self._assignments, {}, {})
+        node = Cloud(self.state, settings, self.clock, lambda *step: self.wrap_step(*step))
+        self.node = self._opened.enter_context(closing(node))
+        lifetime.prepare(node, _ORIGIN)
+        self._transport.application = self._opened.enter_context(closing(api.application(node)))
+        self._engine.enter_context(lifetime.running(node))
+
+    def stop(self):
+        """End the control plane, as Ctrl-C does."""
+        self._engine.close()
+        self._opened.close()
+
+    def restart(self, *assignments):
+        self.stop()
+        self._assignments += assignments
+        self.start()
+
+    def down(self):
+        """Do what `skerry down` does, and return its lines."""
+        self.settle()
+        self._engine.close()
+        return list(lifetime.halt(self.node))
+
+    def close(self):
+        self.stop()
+        self._transport.shut_down()
+
+    @contextmanager
+    def paused(self):
+        """Accept requests, and run no operation until the block ends."""
+        self.settle()
+        self._engine.close()
+        try:
+            yield
+        finally:
+            self.restart()
+
+    def settle(self):
+        """Return once no operation holds a resource."""
+        until(lambda: is_idle(self.node), "the operations to end")
+
+    def tend(self):
+        lifetime.tend(self.node)
+        self.settle()
+
+    def audit(self):
+        self.settle()
+        return audit.run(self.node)
+
+    def fault(self, call, **how):
+        self.admin.post("/skerry/v1/faults", call=call, **({"fail": True} | how))
+
+    @cached_property
+    def demo(self):
+        return User(User.auth_of(self.state, MEMBER_CLOUD), self._transport)
+
+    @cached_property
+    def admin(self):
+        return User(User.auth_of(self.state, ADMIN_CLOUD), self._transport)
+
+    @cached_property
+    def stranger(self):
+        """A member of another project."""
+        return self.new_user("member")
+
+    def new_user(self, role, project_id=None):
+        """Sign in as a new user who has a role on a project, by default a new one."""
+        name, identity, admin = f"user{next(self._numbers)}", "/identity/v3", self.admin
+        if project_id:
+            project = admin.get(f"{identity}/projects/{project_id}")
+        else:
+            project = admin.post(f"{identity}/projects", project={"name": name})
+        user = admin.post(f"{identity}/users", user={"name": name, "password": name})
+        (held,) = admin.get(f"{identity}/roles", name=role)["roles"]
+        admin.request(
+            "PUT", f"{identity}/projects/{project['id']}/users/{user['id']}/roles/{held['id']}"
+        )
+        own = {"username": name, "password": name, "project_name": project["name"]}
+        return User(User.auth_of(self.state, MEMBER_CLOUD) | own, self._transport)
+
+
+def is_idle(node):
+    tables = {operation.lifecycle.table for operation, _ in node.engine.operations.values()}
+    with node.db.read() as tx:
+        return not any(table.first(tx, table.c.operation_id.is_not(None)) for table in tables)

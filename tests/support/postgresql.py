@@ -1,0 +1,53 @@
+"""A private PostgreSQL, which listens on a socket in its own directory."""
+
+import itertools
+import os
+import shutil
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+
+from skerry.host import programs
+
+
+class PostgreSQL:
+    def __init__(self, directory):
+        self._directory = directory
+        self._programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
+        self._numbers = itertools.count()
+
+    def run(self, program, *arguments):
+        # It refuses to run as root.
+        demoted = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+        command = [*([] if os.geteuid() else demoted), self._programs / program]
+        programs.run(*command, "--pgdata", "data", *arguments, cwd=self._directory)
+
+    def control(self, verb):
+        options = f"-k {self._directory} -c listen_addresses= -c fsync=off"
+        self.run("pg_ctl", "--wait", "--log", "log", "--options", options, verb)
+
+    def new_database(self):
+        """Return the URL of an empty database."""
+        name = f"cloud{next(self._numbers)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, name):
+        return f"postgresql://skerry@/{name}?host={self._directory}"
+
+
+@contextmanager
+def running():
+    with tempfile.TemporaryDirectory(prefix="skerry-postgresql-") as directory:
+        if not os.geteuid():
+            shutil.chown(directory, "nobody")
+        server = PostgreSQL(Path(directory))
+        server.run("initdb", "--username=skerry", "--auth=trust", "--encoding=UTF8", "--no-sync")
+        server.control("start")
+        try:
+            yield server
+        finally:
+            server.control("stop")

@@ -1,0 +1,112 @@
+"""Every step of every operation is failed, repeated and crashed."""
+
+import importlib
+import itertools
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from skerry.core.errors import DriverError
+from skerry.core.operations import Superseded
+from tests.support.crashing import crash_at_each_step
+from tests.support.scenarios import GONE, Scenario
+
+SCENARIOS = {
+    f"{path.parent.name}.{name}": value
+    for path in sorted(Path(__file__).parent.glob("*/scenarios.py"))
+    for name, value in vars(importlib.import_module(f"tests.{path.parent.name}.scenarios")).items()
+    if isinstance(value, Scenario)
+}
+_INJECTED = "The harness failed this step."
+
+pytestmark = pytest.mark.settings("share.quota.share_networks=-1")
+
+
+@pytest.fixture(params=SCENARIOS)
+def scenario(request):
+    return SCENARIOS[request.param]
+
+
+@pytest.fixture
+def stage(open_cloud, scenario):
+    with open_cloud(*scenario.settings, simulate=True) as cloud:
+        yield cloud
+
+
+class Saboteur:
+    """Runs each step of one operation twice, and fails the one with a given number."""
+
+    def __init__(self, operation, fail_at=None, *, after_work=False):
+        self.steps = []
+        self._operation, self._fail_at, self._after_work = operation, fail_at, after_work
+
+    def __call__(self, operation, step, work):
+        if operation != self._operation:
+            return work()
+        self.steps.append(step)
+        fails = len(self.steps) == self._fail_at
+        if not fails or self._after_work:
+            result = work()
+            with suppress(Superseded):  # It was the last step, and has let go of the row.
+                assert work() == result, f"{step} gave another result when it ran again"
+        if fails:
+            raise DriverError(_INJECTED)
+        return result
+
+
+def row(cloud, scenario, resource_id):
+    operation, _ = cloud.node.engine.operations[scenario.operation]
+    with cloud.node.db.read() as tx:
+        return operation.lifecycle.table.find(tx, resource_id)
+
+
+def has_succeeded(cloud, scenario, resource_id):
+    found = row(cloud, scenario, resource_id)
+    return found is None if scenario.ends is GONE else found and found.status == scenario.ends
+
+
+def play(cloud, scenario, saboteur):
+    act = scenario.arrange(cloud)
+    cloud.settle()
+    plainly, cloud.wrap_step = cloud.wrap_step, saboteur
+    resource_id = act()
+    cloud.settle()
+    cloud.wrap_step = plainly
+    return resource_id
+
+
+def test_every_operation_has_a_scenario(cloud):
+    assert set(cloud.node.engine.operations) == {each.operation for each in SCENARIOS.values()}
+
+
+def test_each_step_can_run_twice_or_fail(stage, scenario, caplog):
+    resource_id = play(stage, scenario, whole := Saboteur(scenario.operation))
+    assert whole.steps
+    assert has_succeeded(stage, scenario, resource_id)
+    assert stage.audit().findings == []
+
+    for number, after_work in itertools.product(range(1, len(whole.steps) + 1), (False, True)):
+        if whole.steps[number - 1] == scenario.forces and not after_work:
+            continue
+        where = f"failing {'after' if after_work else 'before'} {whole.steps[number - 1]}"
+        saboteur = Saboteur(scenario.operation, number, after_work=after_work)
+        resource_id = play(stage, scenario, saboteur)
+        if not has_succeeded(stage, scenario, resource_id):
+            assert _INJECTED in "".join(stage.admin.messages(resource_id)), where
+            assert stage.audit().findings == [], where
+            scenario.discard(stage, resource_id)
+            stage.settle()
+            assert row(stage, scenario, resource_id) is None, where
+            assert stage.audit().findings == [], where
+    assert not [record for record in caplog.records if record.exc_info]
+
+
+@pytest.mark.slow
+def test_each_step_can_crash(stage, scenario):
+    act = scenario.arrange(stage)
+    with stage.paused():
+        resource_id = act()
+        assert crash_at_each_step(stage.state.path, scenario.operation) > 0
+    stage.settle()
+    assert has_succeeded(stage, scenario, resource_id)
