@@ -6,7 +6,7 @@ from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.network import bindings, subnets, visitors
 from skerry.network.service import NetworkService
-from skerry.network.tables import NETWORKS, PORTS, Network
+from skerry.network.tables import NETWORKS, PORTS, ROUTERS, Network
 
 
 class NetworkCaretaker(Caretaker[NetworkService]):
@@ -39,6 +39,8 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         return ()
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
+        for router in ROUTERS.all(tx):
+            yield from bindings.claims(tx, router.id, plugged=False)
         for device_id, alive in visitors.present(tx).items():
             if alive:
                 yield from bindings.claims(tx, device_id, plugged=None)

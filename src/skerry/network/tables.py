@@ -41,6 +41,16 @@ class Address(Record, frozen=True, kw_only=True):
     ip: str
 
 
+class Router(Described, frozen=True, kw_only=True):
+    admin_state_up: bool = True
+
+
+class SecurityGroup(Described, frozen=True, kw_only=True):
+    is_default: bool = False
+
+
+ROUTERS = Table("routers", Router, "router", indexes=["project_id"])
+SECURITY_GROUPS = Table("security_groups", SecurityGroup, "security group", indexes=["project_id"])
 NETWORKS = Table(
     "networks",
     Network,
