@@ -59,17 +59,17 @@ class Client:
     def post(self, path: str, /, **body: object) -> Any:
         return _unwrap(self.request("POST", path, json=body))
 
-    def wait(self, path: str, status: str) -> Json:
-        """Return a resource once it has a status. One that fails instead raises, with why."""
+    def wait(self, path: str, *statuses: str) -> Json:
+        """Return a resource once it has such a status. One that fails instead raises, with why."""
 
         def reached() -> Json | None:
             resource: Json = self.get(path)
-            if _status_of(resource) == status:
+            if _status_of(resource) in statuses:
                 return resource
             self._refuse_if_failed(path, resource)
             return None
 
-        return until(reached, f"{path} to become {status}")
+        return until(reached, f"{path} to become {statuses[0]}")
 
     def remove(self, path: str) -> None:
         """Delete a resource, and return once it is gone."""

@@ -97,6 +97,51 @@ def demo(
     tour.run(state_dir, image, simulate=simulate)
 
 
+@app.command()
+def adopt(
+    identifier: Annotated[str, typer.Argument(help="Its namespace, or its id when released.")],
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Create its ports, and manage all that it holds.")
+    ] = False,
+    share_network: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Needed if several fit.")
+    ] = None,
+    share_type: Annotated[str, typer.Option(metavar="NAME", help="Its shares' type.")] = "isolated",
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="NODE@BACKEND", help="Its back end.", show_default="the first to fit"),
+    ] = None,
+    state_dir: options.StateDir = None,
+) -> None:
+    """Show what a share server holds, or bring it under Skerry."""
+    from skerry.cli.adoption import Adoption
+
+    adoption = Adoption(state_dir, identifier, host)
+    adoption.show()
+    if apply:
+        raise typer.Exit(adoption.apply(share_network, share_type))
+
+
+@net.command("link")
+def net_link(
+    network: options.Network, namespace: options.Namespace, state_dir: options.StateDir = None
+) -> None:
+    """Plug a namespace of your own, such as a file server's, into a network."""
+    from skerry.cli import networks
+
+    networks.link(state_dir, network, namespace)
+
+
+@net.command("unlink")
+def net_unlink(
+    network: options.Network, namespace: options.Namespace, state_dir: options.StateDir = None
+) -> None:
+    """Undo `link`."""
+    from skerry.cli import networks
+
+    networks.unlink(state_dir, network, namespace)
+
+
 @net.command("exec")
 def net_exec(
     network: options.Network,

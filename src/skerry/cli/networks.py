@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skerry.cli import opening
-from skerry.core.errors import Invalid
-from skerry.host import namespaces, programs
-from skerry.network import visitors
+from skerry.core.errors import Conflict, Invalid, NotFound
+from skerry.host import interfaces, namespaces, programs
+from skerry.network import networks, visitors
+from skerry.network.drivers.protocol import Cable
 from skerry.network.service import NetworkService
 
 
@@ -26,6 +27,31 @@ def execute(state_dir: Path | None, network: str, ip: str | None, command: Seque
             signal.signal(number, lambda received, _: child.send_signal(received))
         status = child.wait()
     return status if status >= 0 else 128 - status
+
+
+def link(state_dir: Path | None, reference: str, namespace: str) -> None:
+    with _real_networks(state_dir) as service, service.db.read() as tx:
+        network, driver = networks.find(tx, reference), service.backend.usable()
+        cable = Cable(_administrators(namespace), network.id)
+        if interfaces.NAME in namespaces.links(namespace) and cable not in driver.cables():
+            raise Conflict(f"The namespace {namespace} already has an {interfaces.NAME}.")
+        driver.connect(cable, network.mtu)
+    print(f"{interfaces.NAME} in {namespace} is on network {network.id}. Give it its address.")
+
+
+def unlink(state_dir: Path | None, reference: str, namespace: str) -> None:
+    with _real_networks(state_dir) as service, service.db.read() as tx:
+        cable = Cable(_administrators(namespace), networks.find(tx, reference).id)
+        if cable not in service.backend.usable().cables():
+            raise NotFound(f"The namespace {namespace} is not plugged into network {reference}.")
+        service.backend.usable().disconnect(cable)
+
+
+def _administrators(namespace: str) -> str:
+    is_theirs = namespaces.is_valid(namespace) and not namespace.startswith("skerry-")
+    if not (is_theirs and namespaces.exists(namespace)):
+        raise NotFound(f"You have made no network namespace named '{namespace}'.")
+    return namespace
 
 
 @contextmanager

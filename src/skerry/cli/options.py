@@ -28,3 +28,4 @@ Simulate = Annotated[
     bool, typer.Option("--simulate", help="Use drivers that need no root and only keep files.")
 ]
 Network = Annotated[str, typer.Argument(help="A network's name or id.")]
+Namespace = Annotated[str, typer.Argument(help="A network namespace made by `ip netns add`.")]

@@ -4,6 +4,8 @@ import msgspec
 
 from skerry.compute.api import API as COMPUTE
 from skerry.core import events
+from skerry.core.context import Context
+from skerry.core.errors import Invalid
 from skerry.core.faults import Fault
 from skerry.core.fields import Json
 from skerry.core.messages import MESSAGES
@@ -18,6 +20,7 @@ from skerry.identity.api import API as IDENTITY
 from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
 from skerry.node.cloud import Cloud
+from skerry.share import survey
 from skerry.share.api import API as SHARE
 from skerry.storage.api import messages
 from skerry.volume.api import API as VOLUME
@@ -58,6 +61,14 @@ def index_messages(call: Call[Cloud]) -> Json:
     """The user messages of every service, also of those whose own API has none."""
     page = messages.LISTING.page(call, call.scope(MESSAGES))
     return page.reply(call, "messages", [messages.view(message) for message in page.rows])
+
+
+@routes.get("/survey", allow=ADMIN)
+def survey_share_server(call: Call[Cloud]) -> Json:
+    if not (identifier := call.query.text("identifier")):
+        raise Invalid("A survey needs the share server's 'identifier'.")
+    ctx = Context(call.service.shares, call.tx, call.caller)
+    return {"survey": msgspec.to_builtins(survey.look(ctx, identifier, call.query.text("host")))}
 
 
 SKERRY = Api("/skerry", Dialect(keystone_error), [routes])

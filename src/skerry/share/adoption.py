@@ -41,6 +41,7 @@ class ManageShare(shares.Described, kw_only=True):
     export_path: Name | ExportPath
     share_type: str | None = None
     share_server_id: str | None = None
+    project_id: Name | None = None  # Beyond OpenStack, where the administrator's project gets it.
     is_public: Flag = False
     driver_options: dict[str, str] | None = None
 
@@ -60,7 +61,7 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
     server = server or _server_of_path(ctx, pool.name, path)
     _require_unknown(ctx, pool.name, server, path)
     share = Share(
-        project_id=ctx.caller.project_id,
+        project_id=ctx.caller.owner_for(request.project_id),
         user_id=ctx.caller.user_id,
         status="manage_starting",
         name=request.labels[0],

@@ -65,13 +65,18 @@ def require_fit(
     others = SERVERS.all(tx, SERVERS.c.id != server.id, network_id=network.id)
     if taken := {ip for other in others for ip in other.addresses} & {*found.addresses}:
         raise Conflict(f"Another share server has the address {', '.join(sorted(taken))}.")
-    cables = service.network.backend.usable().cables()
-    if found.namespace and Cable(found.namespace, network.id) not in cables:
+    if not is_plugged_into(service, found, network.id):
         raise Invalid(
             f"The namespace {found.namespace} is not plugged into network {network.id}. "
             "`skerry net link` does that."
         )
     return network, list({port.id: port for port in ports.values()}.values())
+
+
+def is_plugged_into(service: ShareService, found: Hosting, network_id: str) -> bool:
+    """A server that does not run on this machine is taken to be."""
+    cables = service.network.backend.usable().cables()
+    return not found.namespace or Cable(found.namespace, network_id) in cables
 
 
 def ports_by_address(

@@ -70,8 +70,7 @@ def unmanage(ctx: Context[ShareService], server_id: str, *, force: bool) -> None
 
 def backend_at(service: ShareService, host: str) -> ShareBackend:
     """Return the back end with share servers that "node@backend" names."""
-    backends = map(service.backend, service.pools.backends)
-    known = {service.pools.host(each.name): each for each in backends if each.handles_servers}
+    known = {service.pools.host(b.name): b for b in service.backends if b.handles_servers}
     if host not in known:
         names = ", ".join(map(str, known))
         raise Invalid(f"'{host}' is not a back end with share servers. These are: {names}.")

@@ -14,6 +14,10 @@ class ShareService(StorageService[ShareDriver]):
     network: NetworkService
     blueprint_replies: bool
 
+    @property
+    def backends(self) -> list[ShareBackend]:
+        return [self.backend(name) for name in self.pools.backends]
+
     def backend(self, pool: str) -> ShareBackend:
         """Return a pool's back end, or the back end of this name."""
         return cast("ShareBackend", self.pools.backend(pool))

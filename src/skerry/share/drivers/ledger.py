@@ -139,7 +139,12 @@ class Record(Struct, kw_only=True):
     def found(self, share: Entry) -> FoundShare:
         snapshots = [each.place.path for each in self.snapshots_of(share) if not each.owner_id]
         path = self.served(share).export_paths[0]
-        return FoundShare(path, share.protocol, snapshots, managed=share.owner_id is not None)
+        return FoundShare(path, share.protocol, snapshots, self._pool_of(share), share.owner_id)
+
+    def take_share(self, entry: Entry, share: Share) -> None:
+        if self._pool_of(entry) not in (None, share.pool):
+            raise DriverError(f"The share is in {entry.place.disk}, and not in {share.pool}.")
+        take(entry, share.id, "share")
 
     def require_nothing_released(self) -> None:
         if released := [entry.name for entry in self.entries if entry.owner_id is None]:
@@ -157,6 +162,9 @@ class Record(Struct, kw_only=True):
         else:
             yield Item(entry.owner_id, DATA)
             yield from (Item(entry.owner_id, rule.item) for rule in entry.rules)
+
+    def _pool_of(self, entry: Entry) -> str | None:
+        return None if entry.place.disk in self.foreign_disks else entry.place.disk
 
     def _add(self, name: str, owner_id: str, share: Share, place: Place) -> Entry:
         if (entry := self.find(owner_id)) is None:

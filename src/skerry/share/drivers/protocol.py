@@ -79,8 +79,9 @@ class Hosting(NamedTuple):
 class FoundShare(Struct, frozen=True):
     export_path: str
     protocol: str
-    snapshots: Sequence[str]  # Their locations.
-    managed: bool = False
+    snapshots: Sequence[str]  # The locations of those that are not managed.
+    pool: str | None = None  # None if it may be counted in any.
+    owner_id: str | None = None  # The id that it is managed under.
     obstacle: str | None = None  # Why it cannot be managed.
 
 

@@ -157,7 +157,7 @@ class SimulatedShares(SimulatedDriver):
         with self._ledger.hold(server) as record:
             if (entry := record.share_at(export_path, share.protocol)) is None:
                 raise ledger.no_such(f"{share.protocol} share", export_path)
-            ledger.take(entry, share.id, "share")
+            record.take_share(entry, share)
             entry.size_gib = ledger.size_option(options) or entry.size_gib
             return self._saved(record, entry)
 

@@ -128,7 +128,7 @@ class BtrfsDriver(BtrfsServers):
                 )
             else:
                 raise ledger.no_such("CIFS share", export_path)
-            ledger.take(entry, share.id, "share")
+            record.take_share(entry, share)
             if not btrfs.is_subvolume(path := site.path(entry.place)):
                 raise DriverError(f"The subvolume {entry.place.path} is gone.")
             asked = ledger.size_option(options)

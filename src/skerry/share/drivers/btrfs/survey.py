@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import structs
+
 from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
 from skerry.host import btrfs, interfaces, mounts, namespaces
@@ -70,7 +72,7 @@ def shares(site: Site) -> Iterator[FoundShare]:
         if not entry.share:
             found = record.found(entry)
             listed = sorted({*found.snapshots, *snapshots(site, entry)})
-            yield FoundShare(found.export_path, entry.protocol, listed, found.managed)
+            yield structs.replace(found, snapshots=listed)
     for name in unknown_exports(site):
         path = ledger.export_path_of(record.interface.ips[0], "NFS", name)
         try:

@@ -1,0 +1,122 @@
+"""`skerry adopt`: a client of the public API, signed in as the administrator."""
+
+from pathlib import Path
+
+import msgspec
+
+from skerry.cli.client import Client, Refused
+from skerry.core.fields import Json
+from skerry.node.credentials import ADMIN_CLOUD
+from skerry.node.state import StateDirectory
+from skerry.share.drivers.protocol import FoundShare
+from skerry.share.hosting import PORT_OWNER
+from skerry.share.survey import Fit, Survey
+
+
+class Adoption:
+    def __init__(self, state_dir: Path | None, identifier: str, host: str | None) -> None:
+        (state := StateDirectory(state_dir)).settings()
+        self._api = Client(Client.auth_of(state, ADMIN_CLOUD))
+        self._identifier = identifier
+        query = {"identifier": identifier} | ({"host": host} if host else {})
+        self._found = msgspec.convert(self._api.get("/skerry/v1/survey", **query), Survey)
+
+    def show(self) -> None:
+        found = self._found
+        managed = f"managed as {found.share_server_id}" if found.share_server_id else "not managed"
+        print(f"Share server {self._identifier} on {found.host}: {managed}")
+        print(f"  addresses: {', '.join(found.addresses)}")
+        for fit in found.fits:
+            missing = ", ".join(fit.missing_ports) or "none"
+            print(f"  share network {fit.share_network_id}, missing ports: {missing}")
+        if not found.fits:
+            print("  no share network fits")
+        for share in found.shares:
+            state = share.obstacle or ("managed" if share.owner_id else "not managed")
+            print(f"  {share.protocol} share {share.export_path}: {state}")
+            for location in share.snapshots:
+                print(f"    snapshot {location}: not managed")
+
+    def apply(self, share_network: str | None, share_type: str) -> int:
+        """Manage all that is not managed yet, and return the exit status."""
+        fit = self._fit(share_network)
+        self._api.get(f"/share/v2/types/{share_type}")
+        server_id = self._found.share_server_id or self._manage_server(fit)
+        failures = 0
+        for share in self._found.shares:
+            try:
+                share_id = self._manage_share(share, server_id, fit.project_id, share_type)
+                for location in share.snapshots:
+                    snapshot = {"share_id": share_id, "provider_location": location}
+                    self._manage("snapshot", location, snapshot | {"name": Path(location).name})
+            except Refused as error:
+                print(f"Left {share.export_path} unfinished: {error}")
+                failures += 1
+        return int(bool(failures))
+
+    def _fit(self, share_network: str | None) -> Fit:
+        fits = self._found.fits
+        if share_network:
+            named = self._api.get("/share/v2/share-networks", name=share_network, all_tenants=1)
+            ids = {share_network, *(network["id"] for network in named)}
+            fits = [fit for fit in fits if fit.share_network_id in ids]
+        if not fits:
+            raise Refused(
+                f"No {'such ' * bool(share_network)}share network is on the server's network. "
+                "Plug the server in with `skerry net link`, and create one on that subnet."
+            )
+        if len({fit.share_network_id for fit in fits}) > 1:
+            raise Refused("Several share networks fit. Choose one with --share-network.")
+        return fits[0]
+
+    def _manage_server(self, fit: Fit) -> str:
+        ports = []
+        try:
+            for address in fit.missing_ports:
+                port = {
+                    "network_id": fit.network_id,
+                    "project_id": fit.project_id,
+                    "device_owner": PORT_OWNER,
+                    "fixed_ips": [{"ip_address": address}],
+                }
+                ports.append(self._api.post("/network/v2.0/ports", port=port)["id"])
+                print(f"Created port {ports[-1]} for {address}.")
+            server = {
+                "host": self._found.host,
+                "identifier": self._identifier,
+                "share_network_subnet_id": fit.share_network_subnet_id,
+            }
+            return self._manage("share_server", self._identifier, server, "active")
+        except Refused:
+            for port_id in ports:
+                self._api.request("DELETE", f"/network/v2.0/ports/{port_id}")
+            raise
+
+    def _manage_share(self, share: FoundShare, server_id: str, project_id: str, kind: str) -> str:
+        if share.obstacle:
+            raise Refused(share.obstacle)
+        if share.owner_id:
+            return str(self._api.get(f"/share/v2/share_instances/{share.owner_id}")["share_id"])
+        request = {
+            "service_host": f"{self._found.host}#{share.pool or self._found.pools[0]}",
+            "protocol": share.protocol,
+            "export_path": share.export_path,
+            "name": share.export_path.replace("\\", "/").rpartition("/")[2],
+            "share_type": kind,
+            "share_server_id": server_id,
+            "project_id": project_id,
+        }
+        return self._manage("share", share.export_path, request)
+
+    def _manage(self, noun: str, label: str, request: Json, status: str = "available") -> str:
+        """A failure leaves no record, so that the command can simply be run again."""
+        collection = f"/share/v2/{noun.replace('_', '-')}s"
+        record_id = str(self._api.post(f"{collection}/manage", **{noun: request})["id"])
+        try:
+            self._api.wait(f"{collection}/{record_id}", status, "available")
+        except Refused:
+            self._api.post(f"{collection}/{record_id}/action", unmanage=None)
+            self._api.wait_until_gone(f"{collection}/{record_id}")
+            raise
+        print(f"Managed {noun.replace('_', ' ')} {label} as {record_id}.")
+        return record_id
