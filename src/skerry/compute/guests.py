@@ -14,12 +14,15 @@ def power_on(service: ComputeService, server: Server) -> None:
     """Plug the guest's ports and start it. One that already runs notices nothing."""
     with service.db.read() as tx:
         plugs = bindings.plugs(tx, server.id)
-        volumes = [volume for _, volume in attachments.of(tx, server.id)]
+        disks = [
+            Disk(attachments.local_disk(service.volumes, tx, attachment).path, volume.id)
+            for attachment, volume in attachments.of(tx, server.id)
+        ]
     guest = Guest(
         id=server.id,
         vcpus=server.vcpus,
         ram_mib=server.ram,
-        disks=[Disk(attachments.local_path(service.volumes, each), each.id) for each in volumes],
+        disks=disks,
         nics=[Nic(each.mac, *service.network.backend.usable().plug_guest(each)) for each in plugs],
     )
     service.hypervisor(server.host).start(guest)

@@ -25,7 +25,7 @@ class VolumeCaretaker(Caretaker[VolumeService]):
                 yield volume.id, None
             elif volume.pool:
                 disk = located(disk_in(pool_name(volume.pool)), backend_name(volume.pool))
-                attached = volume.status in ("reserved", "in-use")
+                attached = volume.status != "available"
                 yield volume.id, {disk, ATTACHMENT} if attached else {disk}
 
     def inventory(self) -> Iterator[Item]:

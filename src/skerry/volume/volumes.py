@@ -3,7 +3,15 @@ from msgspec import UNSET, Struct, UnsetType, field, structs
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import NoValidHost
-from skerry.core.fields import Metadata, Positive, Text, Unsupported, given, refuse_unsupported
+from skerry.core.fields import (
+    Metadata,
+    Positive,
+    Text,
+    Unsupported,
+    given,
+    refuse_unsupported,
+    truth,
+)
 from skerry.image import images
 from skerry.image.tables import Image
 from skerry.placement.choice import require_zone
@@ -40,6 +48,7 @@ def create(ctx: Context[VolumeService], new: NewVolume) -> Volume:
     if new.availability_zone:
         require_zone(new.availability_zone, service.pools.zones)
     image = images.source(tx, caller, new.image_id, new.size) if new.image_id else None
+    volume_type = VOLUME_TYPES.choose(tx, caller, new.volume_type)
     volume = Volume(
         project_id=caller.project_id,
         user_id=caller.user_id,
@@ -48,7 +57,8 @@ def create(ctx: Context[VolumeService], new: NewVolume) -> Volume:
         description=new.description,
         metadata=new.metadata or {},
         size=new.size,
-        type_id=VOLUME_TYPES.choose(tx, caller, new.volume_type).id,
+        type_id=volume_type.id,
+        multiattach=bool(truth(volume_type.extra_specs.get("multiattach"))),
         zone=new.availability_zone,
         asked_zone=new.availability_zone,
         image_id=image.id if image else None,

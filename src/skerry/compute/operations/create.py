@@ -32,5 +32,6 @@ def prepare(job: ServerJob) -> None:
 @step
 def mark_active(job: ServerJob) -> None:
     with job.write() as (tx, server):
-        attachments.complete(tx, server.id)
+        for attachment, _ in attachments.of(tx, server.id):
+            attachments.complete(tx, attachment.id)
         LIFECYCLE.settle(tx, server, "active", launched_at=tx.now)

@@ -32,5 +32,6 @@ def release(job: ServerJob, *, terminated: bool) -> None:
     """Give back the ports, the volumes and the room on the host."""
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
-        attachments.release(job.service.volumes, tx, server.id, terminated=terminated)
+        for attachment, _ in attachments.of(tx, server.id):
+            attachments.release(job.service.volumes, tx, attachment.id, terminated=terminated)
         SERVERS.update(tx, server, host=None)

@@ -10,7 +10,7 @@ CAPABILITIES = {
     "storage_protocol": "file",
     "thin_provisioning_support": True,
     "thick_provisioning_support": False,
-    "multiattach": False,
+    "multiattach": True,
 }
 
 

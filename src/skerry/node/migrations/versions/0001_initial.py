@@ -291,6 +291,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", "domain_id", name=op.f("uq_users_name_domain_id")),
     )
     op.create_table(
+        "volume_qos_specs",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("consumer", TEXT, nullable=False),
+        sa.Column("specs", sa.JSON(), nullable=False),
+        sa.Column("type_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_qos_specs")),
+        sa.UniqueConstraint("name", name=op.f("uq_volume_qos_specs_name")),
+    )
+    op.create_table(
         "volume_types",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -452,6 +464,8 @@ def upgrade() -> None:
         sa.Column("image_id", TEXT, nullable=True),
         sa.Column("image_metadata", sa.JSON(), nullable=False),
         sa.Column("bootable", sa.Boolean(), nullable=False),
+        sa.Column("multiattach", sa.Boolean(), nullable=False),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
         sa.Column("failed_pools", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["type_id"], ["volume_types.id"], name=op.f("fk_volumes_type_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_volumes")),
@@ -532,10 +546,18 @@ def upgrade() -> None:
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
         sa.Column("volume_id", TEXT, nullable=False),
-        sa.Column("server_id", TEXT, nullable=False),
-        sa.Column("device", TEXT, nullable=False),
+        sa.Column("server_id", TEXT, nullable=True),
+        sa.Column("device", TEXT, nullable=True),
+        sa.Column("tag", TEXT, nullable=True),
         sa.Column("delete_on_termination", sa.Boolean(), nullable=False),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
+        sa.Column("attached_at", sa.DateTime(), nullable=True),
+        sa.Column("external", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["volume_id"], ["volumes.id"], name=op.f("fk_volume_attachments_volume_id")
         ),
