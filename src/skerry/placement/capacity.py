@@ -1,29 +1,38 @@
 """The one definition of room, used to filter, to weigh and to report."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
+
+Measure = float | Literal["infinite", "unknown"] | None  # A back end need not know its size.
 
 
 @dataclass(frozen=True)
 class Space:
     """One measure of a pool or a host, such as gigabytes or processors."""
 
-    total: float
-    free: float  # What is physically unused.
+    total: Measure
+    free: Measure  # What is physically unused.
     provisioned: float  # What has been promised, including creates in flight.
     reserved_percentage: int = 0
     ratio: float = 1.0
     thin: bool = True
 
     @property
-    def reserve(self) -> float:
-        return self.total * self.reserved_percentage // 100
+    def is_measured(self) -> bool:
+        return isinstance(self.total, int | float) and isinstance(self.free, int | float)
 
     @property
     def room(self) -> float:
         """How much more may be promised."""
-        usable = self.total - self.reserve
+        total, free = self.total, self.free
+        if not isinstance(free, int | float):
+            return math.inf
+        if not isinstance(total, int | float):  # A share of it cannot be set aside.
+            return 0 if self.reserved_percentage else free
+        reserve = total * self.reserved_percentage // 100
         if not self.thin:
-            return min(usable - self.provisioned, self.free - self.reserve)
-        if self.free <= self.reserve:  # No ratio makes room in a pool that is physically full.
+            return min(total - reserve - self.provisioned, free - reserve)
+        if free <= reserve:  # No ratio makes room in a pool that is physically full.
             return 0
-        return usable * self.ratio - self.provisioned
+        return (total - reserve) * self.ratio - self.provisioned

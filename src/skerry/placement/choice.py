@@ -2,52 +2,55 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from skerry.core.errors import Invalid, NoValidHost, SkerryError, Unavailable
-from skerry.placement import specs
-from skerry.placement.capacity import Space
+from skerry.placement import filters
+from skerry.placement.filters import Objection
+from skerry.placement.policy import DEFAULT, Policy
+from skerry.placement.terms import Candidate, Demand
+
+__all__ = ["Candidate", "Demand", "Verdict", "choose", "judge", "require_zone"]
 
 
 @dataclass(frozen=True)
-class Candidate:
-    name: str
-    zone: str
-    spaces: Mapping[str, Space]  # By unit: "GiB", "vCPUs".
-    capabilities: Mapping[str, object] = field(default_factory=dict)
-    outage: str | None = None
+class Verdict:
+    candidate: Candidate
+    removed_by: str | None = None  # The first filter that objected.
+    objection: Objection | None = None
+    weights: Mapping[str, float] = field(default_factory=dict)  # By weigher, in its own unit.
+    score: float = 0  # The sum of the weights, each scaled from 0 to 1 among those that passed.
 
 
-@dataclass(frozen=True)
-class Demand:
-    amounts: Mapping[str, int]  # By unit. The candidate with most room in the first one wins.
-    zones: Collection[str] | None = None
-    specs: Mapping[str, str] = field(default_factory=dict)
-    failed_on: Collection[str] = ()  # The names of candidates that were tried.
+def judge(
+    candidates: Sequence[Candidate],
+    demand: Demand,
+    prefer: str | None = None,
+    policy: Policy = DEFAULT,
+) -> list[Verdict]:
+    """Return a verdict on every candidate: those that passed, best first, and then the rest."""
+    verdicts = [_filter(candidate, demand, policy) for candidate in candidates]
+    passed = _weigh([each for each in verdicts if not each.objection], demand, policy)
+    passed.sort(key=lambda each: (each.candidate.name == prefer, each.score), reverse=True)
+    return [*passed, *(each for each in verdicts if each.objection)]
 
 
-def choose(candidates: Sequence[Candidate], demand: Demand, prefer: str | None = None) -> Candidate:
+def choose(
+    candidates: Sequence[Candidate],
+    demand: Demand,
+    prefer: str | None = None,
+    policy: Policy = DEFAULT,
+) -> Candidate:
     """Return the best candidate. A refusal gives reasons that name no back end."""
-    reasons: Counter[str] = Counter()
-    suitable = []
-    for candidate in candidates:
-        if reason := _wrong_zone(candidate, demand) or _incapable(candidate, demand):
-            reasons[reason] += 1
-        else:
-            suitable.append(candidate)
+    verdicts = judge(candidates, demand, prefer, policy)
+    if verdicts and not verdicts[0].objection:
+        return verdicts[0].candidate
+    suitable = [each.candidate for each in verdicts if _would_suit(each, demand)]
     if suitable and all(candidate.outage for candidate in suitable):
         raise Unavailable(suitable[0].outage)
-    passed = []
-    for candidate in suitable:
-        if reason := _out_of_order(candidate, demand) or _too_full(candidate, demand):
-            reasons[reason] += 1
-        else:
-            passed.append(candidate)
-    if not passed:
-        told = "; ".join(f"{reason} ({count})" for reason, count in reasons.items())
-        raise NoValidHost(f"No valid host was found. Ruled out: {told or 'none is configured'}.")
-    unit = next(iter(demand.amounts))
-    return max(passed, key=lambda each: (each.name == prefer, each.spaces[unit].room))
+    reasons = Counter(each.objection.reason for each in verdicts if each.objection)
+    told = "; ".join(f"{reason} ({count})" for reason, count in reasons.items())
+    raise NoValidHost(f"No valid host was found. Ruled out: {told or 'none is configured'}.")
 
 
 def require_zone(zone: str, zones: Collection[str], error: type[SkerryError] = Invalid) -> None:
@@ -58,25 +61,36 @@ def require_zone(zone: str, zones: Collection[str], error: type[SkerryError] = I
         )
 
 
-def _wrong_zone(candidate: Candidate, demand: Demand) -> str | None:
-    if demand.zones is None or candidate.zone in demand.zones:
-        return None
-    return f"not in zone {' or '.join(sorted(demand.zones))}"
+def _filter(candidate: Candidate, demand: Demand, policy: Policy) -> Verdict:
+    """No policy can turn off the filters that are added here."""
+    chain = {
+        "VetoFilter": filters.veto,
+        "RetryFilter": filters.retry,
+        **policy.filters,
+        "OutageFilter": filters.outage,
+    }
+    for name, check in chain.items():
+        if objection := check(candidate, demand):
+            return Verdict(candidate, name, objection)
+    return Verdict(candidate)
 
 
-def _incapable(candidate: Candidate, demand: Demand) -> str | None:
-    unmet = specs.unmet(demand.specs, candidate.capabilities)
-    return unmet and f"does not offer {unmet}"
+def _would_suit(verdict: Verdict, demand: Demand) -> bool:
+    """Whether it is the right kind of candidate, whatever its state."""
+    checks = (filters.veto, filters.availability_zone, filters.capabilities)
+    return not any(check(verdict.candidate, demand) for check in checks)
 
 
-def _out_of_order(candidate: Candidate, demand: Demand) -> str | None:
-    if candidate.outage:
-        return "cannot run"
-    return "has already failed" if candidate.name in demand.failed_on else None
-
-
-def _too_full(candidate: Candidate, demand: Demand) -> str | None:
-    for unit, amount in demand.amounts.items():
-        if amount and amount > candidate.spaces[unit].room:
-            return f"has no room for {amount} {unit}"
-    return None
+def _weigh(verdicts: list[Verdict], demand: Demand, policy: Policy) -> list[Verdict]:
+    for name, weigher in policy.weighers.items():
+        weights = [weigher(each.candidate, demand) for each in verdicts]
+        low, high = min(weights, default=0), max(weights, default=0)
+        verdicts = [
+            replace(
+                each,
+                weights={**each.weights, name: weight},
+                score=each.score + (weight - low) / (high - low or 1),
+            )
+            for each, weight in zip(verdicts, weights, strict=True)
+        ]
+    return verdicts

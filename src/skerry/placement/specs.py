@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from skerry.core.fields import truth
 
+_SCOPE = "capabilities:"
 _NUMERIC: Mapping[str, Callable[[float, float], bool]] = {
     "=": operator.ge,  # OpenStack reads a single sign as "at least".
     "==": operator.eq,
@@ -26,14 +27,21 @@ _TEXTUAL: Mapping[str, Callable[[str, str], bool]] = {
 def unmet(specs: Mapping[str, str], capabilities: Mapping[str, object]) -> str | None:
     """Return the first spec that fails. Those of a scope other than `capabilities:` are ignored."""
     for key, wanted in specs.items():
-        name = key.removeprefix("capabilities:")
-        if ":" in name:
+        if ":" in key and not key.startswith(_SCOPE):
             continue
-        offered = capabilities.get(name)
+        offered = offer(key, capabilities)
         choices = offered if isinstance(offered, list) else [offered]
         if not any(choice is not None and _matches(choice, wanted) for choice in choices):
             return f"{key}={wanted}"
     return None
+
+
+def offer(key: str, capabilities: Mapping[str, object]) -> object:
+    """Return the capability that a spec is about. Further colons lead into nested ones."""
+    found: object = capabilities
+    for name in key.removeprefix(_SCOPE).split(":"):
+        found = found.get(name) if isinstance(found, Mapping) else None
+    return found
 
 
 def _matches(offered: object, wanted: str) -> bool:

@@ -4,6 +4,7 @@ from typing import Protocol
 from skerry.core.inventory import Item
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import Requirement
+from skerry.placement.capacity import Measure
 
 SIMULATED_SPACE = DiskSpace(total=10_000, free=10_000)
 
@@ -18,8 +19,8 @@ class StorageDriver(Protocol):
     def capabilities(self) -> Mapping[str, object]:
         """What a type's extra specs are matched against."""
 
-    def space(self, pool: str) -> DiskSpace:
-        """Measure a pool. It is asked at every placement, so it must be quick."""
+    def space(self, pool: str) -> tuple[Measure, Measure]:
+        """Return a pool's total and free GiB. It is asked at every placement, so be quick."""
 
     def inventory(self) -> Iterable[Item]:
         """Yield all that exists on the back end, found by looking and not by remembering."""

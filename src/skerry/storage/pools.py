@@ -8,7 +8,7 @@ from skerry.core import counters
 from skerry.core.backend import Backend, require_configured
 from skerry.core.database import Transaction
 from skerry.core.inventory import Item, located
-from skerry.placement.capacity import Space
+from skerry.placement.capacity import Measure, Space
 from skerry.placement.choice import Candidate, Demand, choose
 from skerry.storage.driver import StorageDriver
 from skerry.storage.settings import BackendSettings
@@ -79,11 +79,10 @@ class Pools(Generic[D]):
 
     def _candidate(self, pool: str, provisioned: int) -> Candidate:
         backend = self.backend(pool)
-        settings, disk = backend.settings, backend.driver.space(pool_name(pool))
-        total = min(settings.capacity_gib or disk.total, disk.total)
+        settings, (total, free) = backend.settings, backend.driver.space(pool_name(pool))
         space = Space(
-            total=total,
-            free=min(disk.free, total),
+            total=_capped(total, settings.capacity_gib),
+            free=_capped(free, settings.capacity_gib),
             provisioned=provisioned,
             reserved_percentage=settings.reserved_percentage,
             ratio=settings.max_over_subscription_ratio,
@@ -101,3 +100,9 @@ class Pools(Generic[D]):
             "max_over_subscription_ratio": space.ratio,
         }
         return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, backend.outage)
+
+
+def _capped(measure: Measure, limit: int | None) -> Measure:
+    if not isinstance(measure, int | float):
+        return limit or measure or "unknown"
+    return min(measure, limit or measure)

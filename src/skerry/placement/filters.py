@@ -1,0 +1,54 @@
+"""Each filter says why a candidate cannot meet a demand, or returns None."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from skerry.placement import specs
+from skerry.placement.terms import Candidate, Demand
+
+
+class Objection(NamedTuple):
+    reason: str  # For the project, so it tells nothing of the back end.
+    detail: str  # For an administrator, with the figures.
+
+
+Filter = Callable[[Candidate, Demand], Objection | None]
+
+
+def availability_zone(candidate: Candidate, demand: Demand) -> Objection | None:
+    if demand.zones is None or candidate.zone in demand.zones:
+        return None
+    wanted = " or ".join(sorted(demand.zones))
+    return Objection(f"not in zone {wanted}", f"needs zone {wanted}, is in {candidate.zone}")
+
+
+def capabilities(candidate: Candidate, demand: Demand) -> Objection | None:
+    for key, wanted in demand.specs.items():
+        if unmet := specs.unmet({key: wanted}, candidate.capabilities):
+            offered = specs.offer(key, candidate.capabilities)
+            has = "nothing" if offered is None else offered
+            return Objection(f"does not offer {unmet}", f"needs {unmet}, has {has}")
+    return None
+
+
+def capacity(candidate: Candidate, demand: Demand) -> Objection | None:
+    for unit, amount in demand.amounts.items():
+        if amount and amount > (room := demand.space_on(candidate, unit).room):
+            figures = f"needs {amount} {unit}, has {round(max(room, 0), 2):.12g}"
+            return Objection(f"has no room for {amount} {unit}", figures)
+    return None
+
+
+def veto(candidate: Candidate, demand: Demand) -> Objection | None:
+    reason = demand.vetoes.get(candidate.name)
+    return Objection(reason, reason) if reason else None
+
+
+def retry(candidate: Candidate, demand: Demand) -> Objection | None:
+    if candidate.name not in demand.failed_on:
+        return None
+    return Objection("has already failed", "failed an earlier attempt")
+
+
+def outage(candidate: Candidate, demand: Demand) -> Objection | None:
+    return Objection("cannot run", candidate.outage) if candidate.outage else None
