@@ -146,13 +146,35 @@ def net_unlink(
 def net_exec(
     network: options.Network,
     command: Annotated[list[str], typer.Argument(help="The command, after `--`.")],
-    ip: Annotated[str | None, typer.Option(metavar="ADDRESS", help="The address to take.")] = None,
+    ip: options.Address = None,
+    port: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="An unused port to act as, with its security groups."),
+    ] = None,
     state_dir: options.StateDir = None,
 ) -> None:
     """Run a command as a host on a network."""
     from skerry.cli import networks
 
-    raise typer.Exit(networks.execute(state_dir, network, ip, command))
+    raise typer.Exit(networks.execute(state_dir, network, ip, port, command))
+
+
+@net.command("attach")
+def net_attach(
+    network: options.Network, ip: options.Address = None, state_dir: options.StateDir = None
+) -> None:
+    """Give this machine a port on a network, so that it can mount shares and reach guests."""
+    from skerry.cli import networks
+
+    networks.attach(state_dir, network, ip)
+
+
+@net.command("detach")
+def net_detach(network: options.Network, state_dir: options.StateDir = None) -> None:
+    """Take back the port that `attach` gave this machine."""
+    from skerry.cli import networks
+
+    networks.detach(state_dir, network)
 
 
 def main() -> None:

@@ -10,14 +10,22 @@ from pathlib import Path
 from skerry.cli import opening
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.host import interfaces, namespaces, programs
-from skerry.network import networks, visitors
+from skerry.network import attachments, networks, visitors
 from skerry.network.drivers.protocol import Cable
 from skerry.network.service import NetworkService
+from skerry.node.state import StateDirectory
 
 
-def execute(state_dir: Path | None, network: str, ip: str | None, command: Sequence[str]) -> int:
+def execute(
+    state_dir: Path | None, network: str, ip: str | None, port: str | None, command: Sequence[str]
+) -> int:
     """Return the command's exit status. It is the operator's own, so it has no time limit."""
-    with _real_networks(state_dir) as service, visitors.visit(service, network, ip) as namespace:
+    if ip and port:
+        raise Invalid("A port has its own addresses: give --ip or --port, and not both.")
+    with (
+        _real_networks(state_dir) as service,
+        visitors.visit(service, network, ip, port) as namespace,
+    ):
         child = subprocess.Popen(
             programs.tied_to_skerry([*namespaces.enter(namespace), "--", *command]),
             env=os.environ | {"PATH": programs.SEARCH_PATH},
@@ -27,6 +35,20 @@ def execute(state_dir: Path | None, network: str, ip: str | None, command: Seque
             signal.signal(number, lambda received, _: child.send_signal(received))
         status = child.wait()
     return status if status >= 0 else 128 - status
+
+
+def attach(state_dir: Path | None, network: str, ip: str | None) -> None:
+    with _real_networks(state_dir) as service:
+        if StateDirectory(state_dir).is_halted:
+            raise Conflict("The cloud is down. Start it with `skerry up` first.")
+        addresses = attachments.attach(service, network, ip)
+    print(f"This machine is on {network} as {' and '.join(addresses)}.")
+
+
+def detach(state_dir: Path | None, network: str) -> None:
+    with _real_networks(state_dir) as service:
+        attachments.detach(service, network, running=not StateDirectory(state_dir).is_halted)
+    print(f"This machine has left {network}.")
 
 
 def link(state_dir: Path | None, reference: str, namespace: str) -> None:

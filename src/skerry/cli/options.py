@@ -29,3 +29,6 @@ Simulate = Annotated[
 ]
 Network = Annotated[str, typer.Argument(help="A network's name or id.")]
 Namespace = Annotated[str, typer.Argument(help="A network namespace made by `ip netns add`.")]
+Address = Annotated[
+    str | None, typer.Option("--ip", metavar="ADDRESS", help="The address to take.")
+]

@@ -2,8 +2,19 @@
 
 from datetime import UTC, datetime
 
+from skerry.core.errors import Invalid
+
 
 class Clock:
     def now(self) -> datetime:
         """Return UTC with no zone attached, which is how both databases store it."""
         return datetime.now(UTC).replace(tzinfo=None)
+
+
+def as_utc(text: str) -> datetime:
+    """Read a time that a user wrote, in the form that `Clock` gives."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (OverflowError, ValueError):
+        raise Invalid(f"'{text}' is not a time in ISO 8601 form.") from None

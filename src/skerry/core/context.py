@@ -18,6 +18,7 @@ class Caller:
     user_id: str = ""
     project_id: str = ""  # Empty for a token that is not scoped to a project.
     roles: frozenset[str] = frozenset()  # With those that they imply.
+    system: bool = False  # The roles are held on the whole cloud.
 
     @property
     def is_admin(self) -> bool:
@@ -30,6 +31,10 @@ class Caller:
     def require_admin(self, action: str) -> None:
         if not self.is_admin:
             raise Forbidden(f"Only an administrator may {action}.")
+
+    def require_observer(self, action: str) -> None:
+        if not (self.is_admin or (self.system and "reader" in self.roles)):
+            raise Forbidden(f"Only an administrator or a system reader may {action}.")
 
     def owner_for(self, project_id: str | None) -> str:
         """Return the project that a request names, which by default is the caller's."""

@@ -48,6 +48,10 @@ class OverQuota(SkerryError):
     """The project would pass one of its limits."""
 
 
+class Throttled(SkerryError):
+    """The caller has tried too often, and must wait."""
+
+
 class TooLarge(SkerryError):
     """The body is larger than Skerry accepts."""
 

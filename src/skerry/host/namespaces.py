@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -56,9 +57,19 @@ def enter(name: str) -> list[str]:
     return ["nsenter", f"--net={_DIRECTORY / name}"]
 
 
-def configure(name: str, *commands: str) -> None:
+def configure(name: str | None, *commands: str) -> None:
     """Run `ip` commands in one go. They must hold no text that a user wrote."""
-    programs.run("ip", "-netns", name, "-batch", "-", stdin="\n".join(commands))
+    programs.run(*_ip(name), "-batch", "-", stdin="\n".join(commands))
+
+
+def replace_rules(name: str, lines: Iterable[str]) -> None:
+    """Swap all nftables rules at once. They must hold no text that a user wrote."""
+    programs.run(*enter(name), "nft", "--file", "-", stdin="\n".join(["flush ruleset", *lines, ""]))
+
+
+def switch_on(name: str, *switches: str) -> None:
+    """Set kernel parameters below /proc/sys/net to 1."""
+    programs.run(*enter(name), "tee", *(f"/proc/sys/net/{each}" for each in switches), stdin="1")
 
 
 def links(name: str) -> dict[str, dict[str, Any]]:
@@ -66,7 +77,12 @@ def links(name: str) -> dict[str, dict[str, Any]]:
     return {link["ifname"]: link for link in describe(name, "link")}
 
 
-def describe(name: str, *subject: str) -> list[dict[str, Any]]:
-    if not exists(name):
+def describe(name: str | None, *subject: str) -> list[dict[str, Any]]:
+    if name is not None and not exists(name):
         return []
-    return list(json.loads(programs.run("ip", "-netns", name, "-json", *subject) or "[]"))
+    return list(json.loads(programs.run(*_ip(name), "-json", *subject) or "[]"))
+
+
+def _ip(name: str | None) -> list[str]:
+    """None stands for the namespace that Skerry runs in."""
+    return ["ip"] if name is None else ["ip", "-netns", name]

@@ -1,8 +1,8 @@
 """The ASGI application: from a request to its handler, and from the result to a reply.
 
 Bytes move on the event loop, so a slow client holds no thread. Handlers run on threads, in one
-transaction each. Reads, writes, password hashes and file transfers have separate threads, so that
-a burst of one kind does not delay the others.
+transaction each. Reads, each service's writes, password hashes and file transfers have separate
+threads, so that a burst of one kind does not delay the others.
 """
 
 import asyncio
@@ -23,11 +23,19 @@ from sqlalchemy.exc import OperationalError
 from skerry.core import logs
 from skerry.core.context import Caller
 from skerry.core.database import Database, Transaction
-from skerry.core.errors import Invalid, NotFound, SkerryError, TooLarge, Unavailable
-from skerry.http import bodies
+from skerry.core.errors import (
+    Invalid,
+    MethodNotAllowed,
+    NotFound,
+    SkerryError,
+    TooLarge,
+    Unavailable,
+    retold,
+)
+from skerry.http import bodies, ids
 from skerry.http.call import Call, Query, Receiver, Reply
 from skerry.http.dialects import Dialect, keystone_error
-from skerry.http.routes import ANYONE, Api, by_body, by_method
+from skerry.http.routes import ANYONE, Api, Route, by_body, by_method
 from skerry.http.versions import UNVERSIONED
 
 log = logging.getLogger(__name__)
@@ -35,17 +43,27 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Authenticate = Callable[[Transaction, str | None], Caller]
 
+MAX_URL_LENGTH = 30_000
+MAX_PARAMETERS = 500
+_PATIENCE_SECONDS = 120  # For the next part of a body.
 _CHUNK_BYTES = 1 << 20
 
 
 class Application:
-    def __init__(self, db: Database, authenticate: Authenticate, apis: Mapping[Api, object]):
+    def __init__(
+        self,
+        db: Database,
+        authenticate: Authenticate,
+        apis: Mapping[Api, object],
+        public_url: str | None = None,
+    ) -> None:
         """`apis` gives each API the service that its handlers work with."""
         self._db = db
         self._authenticate = authenticate
         self._apis = {api.prefix: (api, service) for api, service in apis.items()}
+        self._public_url = public_url
         self._reads = ThreadPoolExecutor(4, "read")
-        self._writes = ThreadPoolExecutor(2, "write")
+        self._writes = {api: ThreadPoolExecutor(2, "write") for api in apis}
         self._hashes = ThreadPoolExecutor(2, "hash")
         self._transfers = ThreadPoolExecutor(4, "transfer")
         self._falcon = falcon.asgi.App()
@@ -53,15 +71,20 @@ class Application:
 
     async def __call__(self, scope: Any, receive: Callable[[], Awaitable[Any]], send: Any) -> None:
         async def receive_whole() -> Any:
+            try:
+                async with asyncio.timeout(_PATIENCE_SECONDS):
+                    event = await receive()
+            except TimeoutError:
+                raise Invalid(f"None of the body came for {_PATIENCE_SECONDS} seconds.") from None
             # Falcon would end the stream quietly, and half an upload would pass for a whole one.
-            if (event := await receive())["type"] == "http.disconnect":
+            if event["type"] == "http.disconnect":
                 raise Invalid("The connection closed before the body was complete.")
             return event
 
         await self._falcon(scope, receive_whole, send)
 
     def close(self) -> None:
-        for threads in (self._reads, self._writes, self._hashes, self._transfers):
+        for threads in (self._reads, *self._writes.values(), self._hashes, self._transfers):
             threads.shutdown(wait=False, cancel_futures=True)
 
     async def _respond(self, req: Request, resp: Response | None, **kwargs: Any) -> None:
@@ -86,8 +109,7 @@ class Application:
         self._send(reply, request, response)
 
     async def _dispatch(self, api: Api, service: object, request: Request, out: Response) -> Reply:
-        if "\0" in request.path or "%00" in request.query_string:
-            raise Invalid("The URL holds a NUL character.")
+        query = _query(request)
         full_path = request.path.removeprefix(api.prefix)
         path, project_id = api.split_project(full_path)
         routes, fields = api.find(path)
@@ -95,10 +117,14 @@ class Application:
         if api.versions and routes[0].base:
             version = api.versions.choose(request.get_header)
             out.set_headers(api.versions.reply_headers(version))
-        routes = by_method(routes, request.method, version)
+        # Behind a final slash, the client may have put an empty id.
+        with retold(MethodNotAllowed, NotFound if path.endswith("/") else MethodNotAllowed):
+            routes = by_method(routes, request.method, version)
         kind = routes[0]  # Routes that share a path and a method are alike in what follows.
-        writes = kind.method != "GET"
-        raw = await _read_body(request) if writes and not kind.upload else b""
+        writes = kind.method != "GET" or kind.writes
+        raw = await _read_body(request) if kind.method != "GET" and not kind.upload else b""
+        origin = self._public_url or f"{request.scheme}://{request.netloc}"
+        pauses: list[float] = []
 
         def handle() -> Any:
             with self._db.write() if writes else self._db.read() as tx:
@@ -107,19 +133,22 @@ class Application:
                     raise Invalid(f"The URL names project {project_id}, and the token another.")
                 document = bodies.parse(raw) if kind.action else None
                 route = by_body(routes, document, version)
-                route.allow.require(caller)
-                arguments: dict[str, Any] = dict(fields)
-                if route.body_type is not None:
-                    document = document or bodies.parse(raw)
-                    arguments["body"] = bodies.convert(document, route.body_type, route.envelope)
-                place = (f"{request.scheme}://{request.netloc}", api.prefix, route.base, full_path)
+                api.admit(route, caller)
+                place = (origin, api.prefix, route.base, full_path)
+                client = (str((request.scope.get("client") or [""])[0]), pauses.append)
                 call = Call(
-                    service, tx, caller, version, _query(request), request.get_header, *place
+                    service, tx, caller, version, query, request.get_header, *place, *client
                 )
-                return route, route.handler(call, **arguments)
+                if route.body_type is None:
+                    return route, route.handler(call, **fields)
+                return route, _hand_over(route, call, fields, document or bodies.parse(raw))
 
-        threads = self._hashes if kind.slow else self._writes if writes else self._reads
-        route, result = await _run(threads, handle)
+        threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
+        try:
+            route, result = await _run(threads, handle)
+        finally:
+            if any(pauses):
+                await asyncio.sleep(sum(pauses))
         if route.upload:
             await self._receive(request, result)
             result = None
@@ -170,16 +199,40 @@ def _run(threads: Executor, work: Callable[[], T]) -> Awaitable[T]:
     return asyncio.get_running_loop().run_in_executor(threads, contextvars.copy_context().run, work)
 
 
+def _hand_over(route: Route, call: Call[object], fields: Mapping[str, str], document: Any) -> Any:
+    def handle(one: Any) -> Any:
+        return route.handler(
+            call, **fields, body=bodies.convert(one, route.body_type, route.envelope)
+        )
+
+    if route.bulk and route.envelope and (several := bodies.several(document, route.envelope)):
+        return {f"{route.envelope}s": [handle(one)[route.envelope] for one in several]}
+    return handle(document)
+
+
 async def _read_body(request: Request) -> bytes:
-    raw = await request.stream.read(bodies.MAX_BYTES + 1)
-    if len(raw) > bodies.MAX_BYTES:
-        raise TooLarge(f"The body is larger than {bodies.MAX_BYTES} bytes.")
-    return raw
+    if (request.content_length or 0) <= bodies.MAX_BYTES:
+        raw = await request.stream.read(bodies.MAX_BYTES + 1)
+        if len(raw) <= bodies.MAX_BYTES:
+            return raw
+    raise TooLarge(f"The body is larger than {bodies.MAX_BYTES} bytes.")
 
 
 def _query(request: Request) -> Query:
-    items = request.params.items()
-    return Query({name: value if isinstance(value, list) else [value] for name, value in items})
+    if "\0" in request.path or "%00" in request.query_string:
+        raise Invalid("The URL holds a NUL character.")
+    if len(request.path) + len(request.query_string) > MAX_URL_LENGTH:
+        raise TooLarge(f"The URL is longer than {MAX_URL_LENGTH} characters.")
+    if request.query_string.count("&") >= MAX_PARAMETERS:
+        raise Invalid(f"The query has more than {MAX_PARAMETERS} parameters.")
+    return Query(
+        {
+            name: [
+                ids.as_stored(name, each) for each in ([text] if isinstance(text, str) else text)
+            ]
+            for name, text in request.params.items()
+        }
+    )
 
 
 def _explain(error: Exception) -> SkerryError:

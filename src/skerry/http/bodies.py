@@ -1,13 +1,19 @@
 """From the bytes of a request to a typed body."""
 
 import re
+from functools import cache
 from typing import Any
 
 import msgspec
+from msgspec import inspect
 
 from skerry.core.errors import Invalid, Unprocessable, retold
+from skerry.core.fields import truth
+from skerry.http import ids
 
 MAX_BYTES = 1 << 20
+MAX_DEPTH = 32
+MAX_BULK = 500
 
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 
@@ -18,9 +24,14 @@ def parse(raw: bytes) -> Any:
     if b"\\u0000" in raw and _ESCAPED_NUL.search(raw):  # PostgreSQL cannot store one.
         raise Invalid("The body holds a NUL character.")
     try:
-        return msgspec.json.decode(raw)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        document = msgspec.json.decode(raw.removeprefix(b"\xef\xbb\xbf"))
+        if _depth(document) <= MAX_DEPTH:
+            return document
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Invalid(f"The body is not valid JSON: {error}.") from None
+    except RecursionError:
+        pass
+    raise Invalid(f"The body is nested more than {MAX_DEPTH} levels deep.")
 
 
 def convert_or_422(document: Any, kind: Any, envelope: str) -> Any:
@@ -36,8 +47,53 @@ def convert(document: Any, kind: Any, envelope: str | None = None) -> Any:
             raise Invalid(f"The body must be an object with the key '{envelope}'.")
         document = document[envelope]
     try:
-        return msgspec.convert(document, kind, strict=False)
+        return msgspec.convert(_as_meant(document, _describe(kind), ""), kind, strict=False)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         path = (envelope or "") + place.partition("`$")[2].removesuffix("`")
         raise Invalid(f"Invalid input for '{path.lstrip('.') or 'body'}': {problem}.") from None
+
+
+def several(document: Any, envelope: str) -> list[Any] | None:
+    """Split a body whose envelope is in the plural into a body for each item."""
+    if not isinstance(document, dict) or f"{envelope}s" not in document:
+        return None
+    items = document[f"{envelope}s"]
+    if not isinstance(items, list) or not 0 < len(items) <= MAX_BULK:
+        raise Invalid(f"'{envelope}s' must be a list of 1 to {MAX_BULK} items.")
+    return [{envelope: item} for item in items]
+
+
+def _depth(document: Any) -> int:
+    depth, level = 0, [document]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        depth += 1
+        level = [x for each in level for x in (each.values() if isinstance(each, dict) else each)]
+    return depth
+
+
+@cache
+def _describe(kind: Any) -> inspect.Type:
+    return inspect.type_info(kind)
+
+
+def _as_meant(value: Any, kind: inspect.Type, name: str) -> Any:
+    """Respell what people type, in declared fields only, so that metadata stays as it was sent."""
+    options = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
+    for option in options:
+        if isinstance(value, dict) and isinstance(option, inspect.StructType):
+            fields = (field for field in option.fields if field.encode_name in value)
+            return value | {
+                each.encode_name: _as_meant(value[each.encode_name], each.type, each.encode_name)
+                for each in fields
+            }
+        if isinstance(value, list) and isinstance(option, inspect.ListType):
+            return [_as_meant(item, option.item_type, name) for item in value]
+    if not isinstance(value, str):
+        return value
+    kinds = set(map(type, options))
+    if inspect.StrType in kinds:
+        return ids.as_stored(name, value)
+    if inspect.BoolType in kinds and truth(value) is not None:
+        return truth(value)
+    return value.strip() if inspect.IntType in kinds else value

@@ -34,6 +34,7 @@ class Query:
 
 
 def whole_number(text: str, name: str, highest: int = MAX_INTEGER) -> int:
+    text = text.strip()
     if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) <= highest):
         raise Invalid(f"'{name}' must be an integer from 0 to {highest}, not '{text}'.")
     return int(text)
@@ -56,6 +57,8 @@ class Call(Context[S]):
     prefix: str  # "/volume".
     base: str  # "/v3".
     path: str  # All that follows the prefix.
+    peer: str  # The client's address.
+    hold_reply: Callable[[float], None]  # For so many seconds, which takes no thread.
 
     @property
     def root(self) -> str:

@@ -22,8 +22,10 @@ _STATUSES: Mapping[type[SkerryError], int] = {
     errors.TooLarge: 413,
     errors.UnsupportedMedia: 415,
     errors.Unprocessable: 422,
+    errors.Throttled: 429,
     errors.Unavailable: 503,
 }
+_LONGEST_MESSAGE = 4000
 _FAULT_NAMES = {
     400: "badRequest",
     403: "forbidden",
@@ -64,4 +66,7 @@ class Dialect:
         status = self.statuses.get(type(error)) or _STATUSES.get(type(error), 500)
         # In OpenStack it is Keystone's middleware that answers 401, for every service.
         body = keystone_error if status == 401 else self.body
-        return status, body(status, str(error))
+        message = str(error)
+        if len(message) > _LONGEST_MESSAGE:  # It quotes something huge from the request.
+            message = f"{message[: _LONGEST_MESSAGE // 2]}...{message[-_LONGEST_MESSAGE // 2 :]}"
+        return status, body(status, message)

@@ -2,11 +2,12 @@
 
 import ast
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from skerry.core.clock import as_utc
 from skerry.core.errors import Invalid
 from skerry.core.fields import boolean
 from skerry.core.json_columns import has_pair
@@ -58,8 +59,4 @@ def _typed(column: sa.Column[Any], text: str) -> object:
         return whole_number(text, column.name, highest=2**63 - 1)
     if kind is not datetime:
         return text
-    try:
-        moment = datetime.fromisoformat(text)
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    except (OverflowError, ValueError):
-        raise Invalid(f"'{text}' is not a time in ISO 8601 form.") from None
+    return as_utc(text)

@@ -10,6 +10,7 @@ from falcon.routing import CompiledRouter
 
 from skerry.core.context import Caller
 from skerry.core.errors import Forbidden, Invalid, MethodNotAllowed, NotFound
+from skerry.http import ids
 from skerry.http.dialects import Dialect
 from skerry.http.versions import Microversions, Version, parse
 
@@ -22,13 +23,16 @@ class Permission(Enum):
     READER = "reader"
     MEMBER = "member"
     ADMIN = "admin"
+    OBSERVER = "observer"  # An administrator, or a reader of the whole cloud.
 
     def require(self, caller: Caller) -> None:
-        if self not in (ANYONE, SIGNED_IN) and self.value not in caller.roles:
+        if self is OBSERVER:
+            caller.require_observer("make this request")
+        elif self not in (ANYONE, SIGNED_IN) and self.value not in caller.roles:
             raise Forbidden(f"This request needs the role '{self.value}' on a project.")
 
 
-ANYONE, SIGNED_IN, READER, MEMBER, ADMIN = Permission
+ANYONE, SIGNED_IN, READER, MEMBER, ADMIN, OBSERVER = Permission
 
 
 class Options(TypedDict, total=False):
@@ -38,6 +42,8 @@ class Options(TypedDict, total=False):
     envelope: str  # The key that holds the typed body.
     slow: bool  # It hashes a password, so it runs on threads of its own.
     upload: bool  # It returns a `Receiver` for a body of any size.
+    bulk: bool  # The envelope may be in the plural, and hold a list that is all made or not at all.
+    writes: bool  # It is a GET that may store something.
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,8 @@ class Route:
     envelope: str | None = None
     slow: bool = False
     upload: bool = False
+    bulk: bool = False
+    writes: bool = False
 
     @property
     def body_type(self) -> Any:
@@ -129,14 +137,16 @@ class Api:
         *,
         versions: Microversions | None = None,
         project_after: str | None = None,
+        needs_project: bool = True,
     ) -> None:
         """`project_after` is the base that a client may follow with its project's id."""
         self.prefix = prefix
         self.dialect = dialect
         self.versions = versions
         self.routes = [route for each in routes for route in each]
+        self._needs_project = needs_project
         self._project_in_path = project_after and re.compile(
-            rf"{re.escape(project_after)}(/[0-9a-f]{{32}})(?=/|$)"
+            rf"{re.escape(project_after)}(/[0-9a-fA-F]{{32}})(?=/|$)"
         )
         by_path: dict[str, list[Route]] = {}
         for route in self.routes:
@@ -148,7 +158,7 @@ class Api:
     def split_project(self, path: str) -> tuple[str, str | None]:
         """Return the path without its project id, and that id."""
         if self._project_in_path and (match := self._project_in_path.match(path)):
-            return path[: match.start(1)] + path[match.end(1) :], match[1][1:]
+            return path[: match.start(1)] + path[match.end(1) :], match[1][1:].lower()
         return path, None
 
     def find(self, path: str) -> tuple[Sequence[Route], dict[str, str]]:
@@ -156,7 +166,12 @@ class Api:
         found: Any = self._router.find(path.removesuffix("/") or "/")
         if found is None:
             raise NotFound(f"Skerry serves nothing at {self.prefix}{path}.")
-        return found[0], found[2]
+        return found[0], {name: ids.as_stored(name, text) for name, text in found[2].items()}
+
+    def admit(self, route: Route, caller: Caller) -> None:
+        if self._needs_project and route.allow not in (ANYONE, SIGNED_IN) and not caller.project_id:
+            raise Forbidden("This request needs a token that is scoped to a project.")
+        route.allow.require(caller)
 
 
 def by_method(routes: Sequence[Route], method: str, version: Version) -> list[Route]:

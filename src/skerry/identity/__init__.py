@@ -1,1 +1,1 @@
-"""Keystone: tokens, projects, users and roles."""
+"""Keystone: tokens, domains, projects, users, roles and application credentials."""

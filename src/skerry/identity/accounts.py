@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skerry.core.database import Transaction
 from skerry.identity import projects, roles, users
-from skerry.identity.tables import PROJECTS, ROLES, USERS
+from skerry.identity.tables import DOMAIN_ID, DOMAIN_NAME, PROJECTS, ROLES, SYSTEM, USERS, Project
 
 
 class Account(NamedTuple):
@@ -16,14 +16,18 @@ class Account(NamedTuple):
 
 def provide(tx: Transaction, name: str, role_name: str) -> Account:
     """Make sure that a user has a role on the project of the same name, with a new password."""
+    if not PROJECTS.find(tx, DOMAIN_ID):
+        PROJECTS.insert(tx, Project(id=DOMAIN_ID, name=DOMAIN_NAME, domain_id=None, parent_id=None))
     role_ids = {
         each: (ROLES.first(tx, name=each) or roles.create(tx, roles.NewRole(each))).id
         for each in roles.LADDER
     }
-    project = PROJECTS.first(tx, name=name) or projects.create(tx, projects.NewProject(name))
-    user = USERS.first(tx, name=name) or users.create(tx, users.NewUser(name))
+    named = {"name": name, "domain_id": DOMAIN_ID}
+    project = PROJECTS.first(tx, **named) or projects.create(tx, projects.NewProject(name))
+    user = USERS.first(tx, **named) or users.create(tx, users.NewUser(name), {})
     password = secrets.token_hex(16)
-    projects.update(tx, project.id, projects.ProjectChanges(enabled=True))
-    users.update(tx, user.id, users.UserChanges(password=password, enabled=True))
-    roles.grant(tx, project.id, user.id, role_ids[role_name])
+    projects.update(tx, project, projects.ProjectChanges(enabled=True))
+    users.update(tx, user.id, users.UserChanges(password=password, enabled=True), {})
+    for target_id in (project.id, SYSTEM) if role_name == "admin" else (project.id,):
+        roles.grant(tx, target_id, user.id, role_ids[role_name])
     return Account(name, password, project.id)

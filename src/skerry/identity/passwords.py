@@ -6,8 +6,13 @@ from argon2.exceptions import VerificationError
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # OWASP's figures.
 
 
+def hash_of(secret: str) -> str:
+    return _hasher.hash(secret)
+
+
 def hashed(password: str | None) -> str | None:
-    return _hasher.hash(password) if password else None
+    """With no password, a user cannot sign in."""
+    return hash_of(password) if password else None
 
 
 def matches(password: str, stored: str | None) -> bool:

@@ -1,4 +1,6 @@
-"""Roles, and who holds them on which project."""
+"""Roles, and who holds them on which project or domain, or on the whole cloud."""
+
+from collections.abc import Iterable
 
 import sqlalchemy as sa
 from msgspec import Struct
@@ -7,9 +9,9 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden, NotFound
 from skerry.core.fields import Text
 from skerry.core.table import Condition
-from skerry.identity import names
+from skerry.identity import names, revocation
 from skerry.identity.names import UserName
-from skerry.identity.tables import ASSIGNMENTS, PROJECTS, ROLES, TOKENS, USERS, Assignment, Role
+from skerry.identity.tables import ASSIGNMENTS, PROJECTS, ROLES, USERS, Assignment, Role
 
 LADDER = ("admin", "manager", "member", "reader")  # Each implies those after it.
 
@@ -28,44 +30,41 @@ def delete(tx: Transaction, role_id: str) -> None:
     role = ROLES.get(tx, role_id)
     if role.name in LADDER:
         raise Forbidden(f"The role '{role.name}' is built in and cannot be deleted.")
-    for assignment in ASSIGNMENTS.all(tx, role_id=role.id):
-        withdraw(tx, assignment)
+    for held in ASSIGNMENTS.all(tx, role_id=role.id):
+        revocation.withdraw(tx, held)
     ROLES.delete(tx, role)
 
 
-def assigned(tx: Transaction, project_id: str, user_id: str) -> list[Role]:
-    held = ASSIGNMENTS.select(project_id=project_id, user_id=user_id)
+def assigned(tx: Transaction, target_id: str, user_id: str) -> list[Role]:
+    held = ASSIGNMENTS.select(target_id=target_id, user_id=user_id)
     return ROLES.all(tx, ROLES.c.id.in_(held.with_only_columns(ASSIGNMENTS.c.role_id)))
 
 
-def effective(tx: Transaction, project_id: str, user_id: str) -> list[str]:
-    """Return the names of a user's roles on a project, with those that they imply."""
-    held = {role.name for role in assigned(tx, project_id, user_id)}
+def effective(tx: Transaction, target_id: str, user_id: str) -> list[str]:
+    return with_implied(role.name for role in assigned(tx, target_id, user_id))
+
+
+def with_implied(role_names: Iterable[str]) -> list[str]:
+    held = set(role_names)
     highest = next((rank for rank, name in enumerate(LADDER) if name in held), len(LADDER))
     return sorted(held.union(LADDER[highest:]))
 
 
 def open_to(user_id: str) -> Condition:
-    """Select the projects on which a user has a role."""
-    held = sa.select(ASSIGNMENTS.c.project_id).where(ASSIGNMENTS.c.user_id == user_id)
+    """Select the projects and domains on which a user has a role."""
+    held = sa.select(ASSIGNMENTS.c.target_id).where(ASSIGNMENTS.c.user_id == user_id)
     return PROJECTS.c.id.in_(held)
 
 
-def grant(tx: Transaction, project_id: str, user_id: str, role_id: str) -> None:
-    PROJECTS.get(tx, project_id)
+def grant(tx: Transaction, target_id: str, user_id: str, role_id: str) -> None:
     USERS.get(tx, user_id)
     ROLES.get(tx, role_id)
-    if not ASSIGNMENTS.first(tx, project_id=project_id, user_id=user_id, role_id=role_id):
-        ASSIGNMENTS.insert(tx, Assignment(project_id=project_id, user_id=user_id, role_id=role_id))
+    if not ASSIGNMENTS.first(tx, target_id=target_id, user_id=user_id, role_id=role_id):
+        ASSIGNMENTS.insert(tx, Assignment(target_id=target_id, user_id=user_id, role_id=role_id))
 
 
-def assignment(tx: Transaction, project_id: str, user_id: str, role_id: str) -> Assignment:
-    found = ASSIGNMENTS.first(tx, project_id=project_id, user_id=user_id, role_id=role_id)
+def assignment(tx: Transaction, target_id: str, user_id: str, role_id: str) -> Assignment:
+    found = ASSIGNMENTS.first(tx, target_id=target_id, user_id=user_id, role_id=role_id)
     if found is None:
-        raise NotFound(f"User {user_id} does not have role {role_id} on project {project_id}.")
+        raise NotFound(f"User {user_id} does not have role {role_id} on {target_id}.")
     return found
-
-
-def withdraw(tx: Transaction, held: Assignment) -> None:
-    TOKENS.delete_all(tx, user_id=held.user_id, project_id=held.project_id)
-    ASSIGNMENTS.delete(tx, held)

@@ -1,9 +1,10 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skerry.core.database import Database
 from skerry.identity.settings import IdentitySettings
+from skerry.identity.throttle import Throttle
 
 REGION = "RegionOne"
 
@@ -19,3 +20,4 @@ class IdentityService:
     db: Database
     settings: IdentitySettings
     catalog: Sequence[CatalogEntry]
+    throttle: Throttle = field(default_factory=Throttle)

@@ -17,7 +17,7 @@ class ImageCaretaker(Caretaker[ImageService]):
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
         for image in IMAGES.all(tx, IMAGES.c.status != "queued"):
-            yield image.id, {_DATA} if image.status == "active" else None
+            yield image.id, {_DATA} if image.status in ("active", "deactivated") else None
 
     def inventory(self) -> Iterator[Item]:
         for path in files.children(self.service.directory):

@@ -2,19 +2,25 @@ import uuid
 from typing import Annotated, BinaryIO, Literal
 
 import sqlalchemy as sa
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from skerry.core import events
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Forbidden, Invalid, as_invalid
-from skerry.core.fields import GIB, Count, Name, Text
-from skerry.core.table import Condition
+from skerry.core.fields import GIB, Count, Json, Name, Text
+from skerry.core.table import Condition, Record
 from skerry.host import disk_images
 from skerry.host.disk_images import DiskImage
 from skerry.image import operations
 from skerry.image.service import ImageService
-from skerry.image.tables import IMAGES, Image
+from skerry.image.tables import IMAGES, MEMBERS, SPENT_IDS, Image
+
+READ_ONLY = (
+    *("status", "size", "virtual_size", "checksum", "os_hash_algo", "os_hash_value"),
+    *("created_at", "updated_at", "self", "file", "schema"),
+)
+_RESERVED = ("locations", "direct_url", "stores", "deleted", "deleted_at")
 
 Properties = Annotated[dict[Name, Annotated[str, Meta(max_length=65535)]], Meta(max_length=128)]
 
@@ -33,11 +39,29 @@ class NewImage(Struct):
     tags: Annotated[list[Text], Meta(max_length=128)] = []
 
 
-def visible(caller: Caller, *, community: bool = True) -> Condition:
-    """Anyone may use a community image, but it is listed only for those who ask."""
+def visible(caller: Caller, *, community: bool = True, member_status: str = "all") -> Condition:
+    """Anyone may use a community image, and a member a shared one, but lists may leave them out."""
     for_all = IMAGES.c.visibility.in_(["public", "community"] if community else ["public"])
+    answered = {} if member_status == "all" else {"status": member_status}
+    offered = MEMBERS.select(project_id=caller.project_id, **answered)
+    shared = IMAGES.c.id.in_(offered.with_only_columns(MEMBERS.c.image_id))
     shown = caller.scope(IMAGES, all_projects=True) | for_all
+    shown |= (IMAGES.c.visibility == "shared") & shared
     return sa.and_(shown, IMAGES.c.status != "pending_delete")
+
+
+def require_writable(name: str) -> None:
+    if name in READ_ONLY or name in _RESERVED or name.startswith("os_glance"):
+        raise Forbidden(f"The attribute '{name}' is read-only.")
+
+
+def require_allowed(caller: Caller, fields: Json) -> None:
+    """Check the attributes that a request sets."""
+    if fields.get("visibility") == "public":
+        caller.require_admin("make an image public")
+    if (disk_format := fields.get("disk_format")) not in (None, *disk_images.FORMATS):
+        known = ", ".join(disk_images.FORMATS)
+        raise Invalid(f"'disk_format' must be one of {known}, not '{disk_format}'.")
 
 
 def get(tx: Transaction, caller: Caller, image_id: str) -> Image:
@@ -54,11 +78,7 @@ def get_own(ctx: Context[ImageService], image_id: str) -> Image:
 
 
 def create(ctx: Context[ImageService], new: NewImage, properties: dict[str, str]) -> Image:
-    if new.visibility == "public":
-        ctx.caller.require_admin("make an image public")
-    if new.disk_format is not None and new.disk_format not in disk_images.FORMATS:
-        known = ", ".join(disk_images.FORMATS)
-        raise Invalid(f"'disk_format' must be one of {known}, not '{new.disk_format}'.")
+    require_allowed(ctx.caller, structs.asdict(new))
     image = Image(
         id=str(new.id or uuid.uuid4()),
         project_id=ctx.caller.owner_for(new.owner),
@@ -74,8 +94,9 @@ def create(ctx: Context[ImageService], new: NewImage, properties: dict[str, str]
         tags=sorted(set(new.tags)),
         properties=properties,
     )
-    if IMAGES.find(ctx.tx, image.id):
-        raise Conflict(f"An image with the id {image.id} already exists.")
+    if SPENT_IDS.find(ctx.tx, image.id):
+        raise Conflict(f"The id {image.id} has already been used for an image.")
+    SPENT_IDS.insert(ctx.tx, Record(id=image.id))
     events.emit(ctx.tx, "image.create.end", image)
     return IMAGES.insert(ctx.tx, image)
 
@@ -110,5 +131,5 @@ def data(service: ImageService, tx: Transaction, image_id: str) -> DiskImage:
     """Return the file of an image that `source` accepted, if the image is still there."""
     image = IMAGES.first(tx, id=image_id, status="active")
     if image is None or image.disk_format is None:
-        raise Invalid(f"Image {image_id} was deleted before it could be copied.")
+        raise Invalid(f"Image {image_id} was deleted or deactivated before it could be copied.")
     return DiskImage(service.path(image.id), image.disk_format)

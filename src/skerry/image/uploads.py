@@ -11,16 +11,13 @@ from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, TooLarge
 from skerry.core.fields import GIB
-from skerry.core.table import new_id
 from skerry.host import disk_images
-from skerry.image import images
 from skerry.image.service import ImageService
 from skerry.image.tables import IMAGES, LIFECYCLE, Image
 
 
 class Upload:
-    def __init__(self, ctx: Context[ImageService], image_id: str, declared_size: int | None):
-        image = images.get_own(ctx, image_id)
+    def __init__(self, ctx: Context[ImageService], image: Image, declared_size: int | None):
         if image.disk_format is None or image.container_format is None:
             raise Invalid("An image needs disk_format and container_format before its data.")
         self._service = ctx.service
@@ -32,8 +29,7 @@ class Upload:
         self._sha512 = hashlib.sha512()
         self._size = 0
         self._path = ctx.service.path(image.id)
-        # Its own name, since the image can be deleted and its id reused while this goes on.
-        self._partial = self._path.with_suffix(f".{new_id()}")
+        self._partial = files.partial_of(self._path)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._partial.touch(mode=0o600)
 
@@ -74,9 +70,7 @@ class Upload:
                 LIFECYCLE.move(tx, image, "queued")
 
     def _still_saving(self, tx: Transaction) -> Image | None:
-        return IMAGES.first(
-            tx, id=self._image.id, created_at=self._image.created_at, status="saving"
-        )
+        return IMAGES.first(tx, id=self._image.id, status="saving")
 
     def _require_within_limit(self, size: int) -> None:
         limit = self._service.settings.max_size_gib

@@ -1,1 +1,1 @@
-"""Neutron: networks, subnets and ports."""
+"""Neutron: networks, subnets, ports, routers, floating IPs and security groups."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.inventory import Claim
-from skerry.network import ports
-from skerry.network.drivers.protocol import LINK, Plug, PlugAddress
+from skerry.network import plans, ports
+from skerry.network.drivers.protocol import LINK, Plug
 from skerry.network.ports import FixedIp
 from skerry.network.service import NetworkService
 from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, SUBNETS, Port
@@ -28,21 +28,23 @@ def make_port(
     network_id: str,
     fixed_ips: list[FixedIp] | None = None,
 ) -> Port:
-    """Give a device a port of its own, which `release` deletes."""
+    """Give a device a port of its own, which `release` deletes. A guest's is in `default`."""
     service.backend.usable()
     if not SUBNETS.first(tx, network_id=network_id):
         raise Invalid(f"Network {network_id} has no subnet to take an address from.")
+    is_guest = device.owner.startswith("compute:")
     port = Port(
         project_id=device.project_id,
         network_id=network_id,
         mac_address=ports.new_mac(tx),
         device_id=device.id,
         device_owner=device.owner,
+        port_security_enabled=is_guest and NETWORKS.get(tx, network_id).port_security_enabled,
         bound=True,
         transient=True,
         position=len(of(tx, device.id)),
     )
-    return ports.add(service, tx, port, fixed_ips)
+    return ports.join_default_group(tx, ports.add(service, tx, port, fixed_ips))
 
 
 def borrow_port(tx: Transaction, device: Device, port: Port) -> Port:
@@ -55,8 +57,16 @@ def borrow_port(tx: Transaction, device: Device, port: Port) -> Port:
 
 
 def take_port(tx: Transaction, device: Device, port: Port) -> None:
-    """Make a port that someone made the device's own, as if by `make_port`."""
-    PORTS.update(tx, borrow_port(tx, device, port), transient=True)
+    """Make a port that someone made a router's or a share server's own, as if by `make_port`."""
+    PORTS.update(
+        tx,
+        borrow_port(tx, device, port),
+        transient=True,
+        admin_state_up=True,
+        port_security_enabled=False,
+        security_groups=[],
+        allowed_address_pairs=[],
+    )
 
 
 def leave_ports(tx: Transaction, device_id: str) -> None:
@@ -84,26 +94,12 @@ def release(tx: Transaction, device_id: str) -> None:
 
 
 def plugs(tx: Transaction, device_id: str) -> list[Plug]:
-    return [plug(tx, port) for port in of(tx, device_id)]
+    return plans.plugs(tx, of(tx, device_id))
 
 
 def plug(tx: Transaction, port: Port) -> Plug:
     """Describe a port as the driver takes it."""
-    described = []
-    for address in ADDRESSES.all(tx, port_id=port.id):
-        subnet = SUBNETS.get(tx, address.subnet_id)
-        described.append(
-            PlugAddress(
-                ip=address.ip,
-                cidr=subnet.cidr,
-                gateway=subnet.gateway_ip,
-                dhcp=subnet.enable_dhcp,
-                nameservers=subnet.dns_nameservers,
-                routes=subnet.host_routes,
-            )
-        )
-    mtu = NETWORKS.get(tx, port.network_id).mtu
-    return Plug(port.id, port.network_id, port.mac_address, mtu, described)
+    return plans.plugs(tx, [port])[0]
 
 
 def unplug(service: NetworkService, device_id: str) -> None:

@@ -1,21 +1,30 @@
 from collections.abc import Iterable, Iterator
 
-from skerry.core.caretaker import Caretaker
+from skerry.core.backend import require_configured
+from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
-from skerry.network import bindings, subnets, visitors
+from skerry.host.machine import file_lock
+from skerry.network import bindings, plans, subnets, visitors, wiring
+from skerry.network.drivers.protocol import FIXTURE
 from skerry.network.service import NetworkService
-from skerry.network.tables import NETWORKS, PORTS, ROUTERS, Network
+from skerry.network.tables import NETWORKS, PORTS, Network
 
 
 class NetworkCaretaker(Caretaker[NetworkService]):
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
-        public = Network(project_id=admin_project_id, name="public", shared=True, is_public=True)
+        public = Network(
+            project_id=admin_project_id, name="public", shared=True, external=True, is_public=True
+        )
         NETWORKS.insert(tx, public)
         cidr = self.service.settings.public_cidr
         subnet = subnets.NewSubnet(name="public", network_id=public.id, cidr=cidr)
         subnets.create(Context(self.service, tx, Caller(project_id=admin_project_id)), subnet)
+
+    def verify(self, tx: Transaction) -> None:
+        in_use = [network.provider for network in NETWORKS.all(tx) if network.provider]
+        require_configured("network provider", in_use, self.service.settings.providers)
 
     def restore(self) -> None:
         self.tend()
@@ -28,25 +37,34 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         for device_id, alive in present.items():
             if not alive:
                 visitors.dismiss(self.service, device_id)
+        with carrying_on("bring the networks in step with their records"):
+            wiring.synchronise(self.service)
         self.service.backend.driver.mend()
 
     def halt(self) -> Iterable[str]:
+        if self.service.backend.gaps:
+            return ()
         with self.service.db.read() as tx:
             present = visitors.present(tx)
         for device_id in present:
             visitors.dismiss(self.service, device_id)
-        self.tend()
-        return ()
+        troubles = self.service.backend.driver.arrange([])
+        self.service.backend.driver.mend()
+        return troubles.values()
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
-        for router in ROUTERS.all(tx):
-            yield from bindings.claims(tx, router.id, plugged=False)
         for device_id, alive in visitors.present(tx).items():
             if alive:
                 yield from bindings.claims(tx, device_id, plugged=None)
+        for port in PORTS.all(tx, PORTS.c.device_owner.in_(plans.OWN_DEVICES), bound=True):
+            yield port.id, {bindings.BOUND_PORT}
+        for _, fixture in plans.fixtures(tx, self.service.settings) if running else ():
+            yield fixture.id, {FIXTURE}
+            yield from ((network_id, None) for network_id in fixture.network_ids)
 
     def inventory(self) -> Iterator[Item]:
-        yield from self.service.backend.driver.inventory()
+        with file_lock(self.service.lock):  # Let a change that is being put in force finish.
+            yield from list(self.service.backend.driver.inventory())
         with self.service.db.read() as tx:
             for port in PORTS.all(tx, bound=True):
                 yield Item(port.id, bindings.BOUND_PORT)

@@ -1,54 +1,81 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Meta, field
+from msgspec import UNSET, Meta, UnsetType, field, structs
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound
-from skerry.network import ownership
-from skerry.network.ownership import NewDescribed
+from skerry.core.fields import Json, Text, given
+from skerry.network import ownership, wiring
+from skerry.network.ownership import Renaming
+from skerry.network.plans import FLOATING, GATEWAY
 from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, PORTS, SUBNETS, Network
 
+_FOR_ADMINS = {"shared", "external", "provider"}
 
-class NewNetwork(NewDescribed, kw_only=True):
-    shared: bool = False
-    external: bool = field(name="router:external", default=False)
+
+class NetworkChanges(Renaming, kw_only=True):
+    shared: bool | UnsetType = UNSET
+    external: bool | UnsetType = field(name="router:external", default=UNSET)
+    mtu: Annotated[int, Meta(ge=1280, le=9000)] | UnsetType = UNSET
+    port_security_enabled: bool | UnsetType = UNSET
+    provider: Text | UnsetType | None = field(name="provider:physical_network", default=UNSET)
     admin_state_up: bool = True
-    mtu: Annotated[int, Meta(ge=1280, le=9000)] = 1500
+    kind: Literal["flat", "local"] | None = field(name="provider:network_type", default=None)
+    segment: None = field(name="provider:segmentation_id", default=None)
+
+
+class NewNetwork(NetworkChanges, kw_only=True, forbid_unknown_fields=False):
+    project_id: Text | None = None
+    tenant_id: Text | None = None
 
 
 def create(ctx: Context[NetworkService], new: NewNetwork) -> Network:
     ctx.service.backend.usable()
-    if new.shared or new.external:
-        ctx.caller.require_admin("make a network shared or external")
-    if not new.admin_state_up:
-        raise Invalid("A network cannot be disabled: 'admin_state_up' must be true.")
-    network = Network(
-        project_id=new.owner(ctx.caller),
-        name=new.name,
-        description=new.description,
-        shared=new.shared,
-        external=new.external,
-        mtu=new.mtu,
-    )
+    network = Network(project_id=ctx.caller.owner_for(new.project_id or new.tenant_id))
+    network = structs.replace(network, **_changed(ctx, network, new))
     return ownership.add(ctx.service, ctx.tx, NETWORKS, network)
+
+
+def update(ctx: Context[NetworkService], network_id: str, changes: NetworkChanges) -> Network:
+    network = ownership.get_own(ctx, NETWORKS, network_id)
+    fields = _changed(ctx, network, changes)
+    blockers = {
+        "mtu": PORTS.c.bound,
+        "shared": PORTS.c.project_id != network.project_id,
+        "external": PORTS.c.bound & PORTS.c.device_owner.in_((GATEWAY, FLOATING)),
+    }
+    for name, blocker in blockers.items():
+        narrows = fields.get(name, True) is not True
+        if narrows and PORTS.first(ctx.tx, blocker, network_id=network.id):
+            raise Conflict(f"Ports on network {network.id} depend on its present '{name}'.")
+    return ownership.change(ctx.tx, NETWORKS, network, **fields)
 
 
 def delete(ctx: Context[NetworkService], network_id: str) -> None:
     network = ownership.get_own(ctx, NETWORKS, network_id)
     if network.is_public:
         raise Conflict(f"Network {network.id} is the one that shares are exported on.")
-    if port := PORTS.first(ctx.tx, network_id=network.id):
-        raise Conflict(f"Network {network.id} is in use: it still has port {port.id}.")
+    if PORTS.first(ctx.tx, network_id=network.id):
+        raise Conflict(f"There are one or more ports still in use on the network {network.id}.")
     for subnet in SUBNETS.all(ctx.tx, network_id=network.id):
         ownership.drop(ctx.tx, SUBNETS, subnet)
     ownership.drop(ctx.tx, NETWORKS, network)
+    if network.provider:
+        wiring.follow(ctx)
+
+
+def external(ctx: Context[NetworkService], network_id: str) -> Network:
+    network = ownership.look_up(ctx.tx, ctx.caller, NETWORKS, network_id)
+    if not network.external:
+        raise Invalid(f"Network {network.id} is not an external network.")
+    return network
 
 
 def find(tx: Transaction, reference: str) -> Network:
     """Return the network, of any project, that the operator names by its name or id."""
-    found = NETWORKS.all(tx, (NETWORKS.c.id == reference) | (NETWORKS.c.name == reference))
+    found = NETWORKS.all(tx, (NETWORKS.c.id == reference.lower()) | (NETWORKS.c.name == reference))
     if not found:
         raise NotFound(f"There is no network with the name or id '{reference}'.")
     if len(found) > 1:
@@ -60,3 +87,26 @@ def find(tx: Transaction, reference: str) -> Network:
 def public(tx: Transaction) -> Network:
     (network,) = NETWORKS.all(tx, is_public=True)
     return network
+
+
+def _changed(ctx: Context[NetworkService], network: Network, changes: NetworkChanges) -> Json:
+    """Return the columns that a request would alter, if it may."""
+    if not changes.admin_state_up:
+        raise Invalid("A network cannot be disabled: 'admin_state_up' must be true.")
+    asked = given(changes) | ({"provider": None} if changes.kind == "local" else {})
+    columns = {*Network.__struct_fields__} & {*NetworkChanges.__struct_fields__}
+    fields = {k: v for k, v in asked.items() if k in columns and v != getattr(network, k)}
+    if fields.keys() & _FOR_ADMINS:
+        ctx.caller.require_admin("make a network shared, external or a provider's")
+    if (provider := fields.get("provider")) is not None:
+        if provider not in (known := ctx.service.settings.providers):
+            raise Invalid(
+                f"'{provider}' is not among network.providers: {', '.join(known) or 'none'}."
+            )
+        if other := NETWORKS.first(ctx.tx, provider=provider):
+            raise Conflict(f"Network {other.id} is already joined to the provider '{provider}'.")
+    if changes.kind == "flat" and not fields.get("provider", network.provider):
+        raise Invalid("A flat network needs 'provider:physical_network'.")
+    if fields.keys() & {"provider", "mtu"}:
+        wiring.follow(ctx)
+    return fields

@@ -9,7 +9,7 @@ from skerry.core import events
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden
-from skerry.core.fields import Text, given
+from skerry.core.fields import Json, Text, given
 from skerry.core.table import Condition, Table
 from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, SUBNETS, Described
@@ -31,9 +31,13 @@ class Renaming(Struct, kw_only=True, forbid_unknown_fields=True):
     name: Text | UnsetType = UNSET
     description: Text | UnsetType = UNSET
 
+    @property
+    def naming(self) -> Json:
+        return {key: text for key, text in given(self).items() if key in ("name", "description")}
+
 
 def visible(caller: Caller, table: Table[R]) -> Condition:
-    """Select a project's own rows, and shared networks with their subnets."""
+    """Select what a project may use: its own rows, and shared networks with their subnets."""
     own = caller.scope(table, all_projects=True)
     if table.sql is NETWORKS.sql:
         return own | NETWORKS.c.shared
@@ -44,6 +48,18 @@ def visible(caller: Caller, table: Table[R]) -> Condition:
     return own
 
 
+def listed(caller: Caller, table: Table[R]) -> Condition:
+    """Select what a project is shown. Only its routers may use an external network."""
+    shown = visible(caller, table)
+    return shown | NETWORKS.c.external if table.sql is NETWORKS.sql else shown
+
+
+def look_up(tx: Transaction, caller: Caller, table: Table[R], record_id: str) -> R:
+    if (record := table.first(tx, listed(caller, table), id=record_id)) is None:
+        raise table.not_found(record_id)
+    return record
+
+
 def get(tx: Transaction, caller: Caller, table: Table[R], record_id: str) -> R:
     if (record := table.first(tx, visible(caller, table), id=record_id)) is None:
         raise table.not_found(record_id)
@@ -51,7 +67,7 @@ def get(tx: Transaction, caller: Caller, table: Table[R], record_id: str) -> R:
 
 
 def get_own(ctx: Context[NetworkService], table: Table[R], record_id: str) -> R:
-    record = get(ctx.tx, ctx.caller, table, record_id)
+    record = look_up(ctx.tx, ctx.caller, table, record_id)
     if not ctx.caller.may_access(record):
         raise Forbidden(f"{table.noun.capitalize()} {record.id} belongs to another project.")
     return record
@@ -59,15 +75,20 @@ def get_own(ctx: Context[NetworkService], table: Table[R], record_id: str) -> R:
 
 def add(service: NetworkService, tx: Transaction, table: Table[R], record: R) -> R:
     service.quota.admit(tx, table.charges(record))
-    events.emit(tx, f"{table.noun}.create.end", record)
+    _announce(tx, table, "create", record)
     return table.insert(tx, record)
 
 
-def change(tx: Transaction, table: Table[R], record: R, changes: Renaming) -> R:
-    events.emit(tx, f"{table.noun}.update.end", record)
-    return table.update(tx, record, **given(changes))
+def change(tx: Transaction, table: Table[R], record: R, /, **changes: object) -> R:
+    if record.created_at < tx.now:  # Or it is still being made.
+        _announce(tx, table, "update", record)
+    return table.update(tx, record, **changes)
 
 
 def drop(tx: Transaction, table: Table[R], record: R) -> None:
-    events.emit(tx, f"{table.noun}.delete.end", record)
+    _announce(tx, table, "delete", record)
     table.delete(tx, record)
+
+
+def _announce(tx: Transaction, table: Table[R], verb: str, record: R) -> None:
+    events.emit(tx, f"{table.noun.lower().replace(' ', '_')}.{verb}.end", record)

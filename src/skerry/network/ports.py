@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -6,14 +7,26 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Forbidden, Invalid
-from skerry.core.fields import Text
-from skerry.network import addresses, ownership
-from skerry.network.ownership import NewDescribed, Renaming
+from skerry.core.fields import Text, Unsupported, given, refuse_unsupported
+from skerry.host.interfaces import shortest
+from skerry.network import addresses, ownership, security_groups, wiring
+from skerry.network.ownership import Renaming
 from skerry.network.service import NetworkService
-from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, SUBNETS, Network, Port
+from skerry.network.tables import (
+    ADDRESSES,
+    FLOATING_IPS,
+    NETWORKS,
+    PORTS,
+    SECURITY_GROUPS,
+    SUBNETS,
+    FloatingIp,
+    Network,
+    Port,
+)
 
 # The first octet is even, because an odd one is multicast.
 Mac = Annotated[str, Meta(pattern=r"(?i)^(?!00(:00){5})[0-9a-f][02468ace](:[0-9a-f]{2}){5}\Z")]
+VISITING = "skerry:exec"  # The device owner of a port that a command uses.
 
 
 class FixedIp(Struct):
@@ -21,79 +34,90 @@ class FixedIp(Struct):
     ip_address: str | None = None
 
 
-class NewPort(NewDescribed, kw_only=True):
-    network_id: str
-    fixed_ips: Annotated[list[FixedIp], Meta(max_length=16)] | None = None
+class AddressPair(Struct):
+    ip_address: str
     mac_address: Mac | None = None
-    device_id: Text = ""
-    device_owner: Text = ""
-    admin_state_up: bool = True
 
 
 class PortChanges(Renaming, kw_only=True):
     device_id: Text | UnsetType = UNSET
     device_owner: Text | UnsetType = UNSET
+    admin_state_up: bool | UnsetType = UNSET
+    mac_address: Mac | UnsetType | None = UNSET
+    fixed_ips: Annotated[list[FixedIp], Meta(max_length=16)] | UnsetType | None = UNSET
+    port_security_enabled: bool | UnsetType = UNSET
+    security_groups: Annotated[list[str], Meta(max_length=64)] | UnsetType | None = UNSET
+    allowed_address_pairs: Annotated[list[AddressPair], Meta(max_length=16)] | UnsetType | None = (
+        UNSET
+    )
+
+
+class NewPort(PortChanges, kw_only=True, forbid_unknown_fields=False):
+    network_id: str
+    project_id: Text | None = None
+    tenant_id: Text | None = None
+    extra_dhcp_opts: Unsupported = None
+    qos_policy_id: Unsupported = None
 
 
 def create(ctx: Context[NetworkService], new: NewPort) -> Port:
+    refuse_unsupported(new)
     ctx.service.backend.usable()
     network = ownership.get(ctx.tx, ctx.caller, NETWORKS, new.network_id)
-    if not new.admin_state_up:
-        raise Invalid("A port cannot be disabled: 'admin_state_up' must be true.")
-    if new.mac_address or any(fixed.ip_address for fixed in new.fixed_ips or ()):
-        require_may_choose_addresses(ctx.caller, network)
     port = Port(
-        project_id=new.owner(ctx.caller),
-        name=new.name,
-        description=new.description,
+        project_id=ctx.caller.owner_for(new.project_id or new.tenant_id),
         network_id=network.id,
-        mac_address=new.mac_address.lower() if new.mac_address else new_mac(ctx.tx),
-        device_id=new.device_id,
-        device_owner=new.device_owner,
+        mac_address=new_mac(ctx.tx),
+        port_security_enabled=network.port_security_enabled,
     )
-    return add(ctx.service, ctx.tx, port, new.fixed_ips)
-
-
-def add(
-    service: NetworkService, tx: Transaction, port: Port, fixed_ips: list[FixedIp] | None
-) -> Port:
-    """Store a port. Unless told otherwise it gets one address of each IP version."""
-    if PORTS.first(tx, mac_address=port.mac_address, network_id=port.network_id):
-        raise Conflict(f"The MAC address {port.mac_address} is already in use on this network.")
-    port = ownership.add(service, tx, PORTS, port)
-    subnets = SUBNETS.all(tx, network_id=port.network_id)
-    if fixed_ips is None:
-        for version in sorted({subnet.ip_version for subnet in subnets}):
-            addresses.take_any(tx, port.id, [s for s in subnets if s.ip_version == version])
-    for fixed in fixed_ips or ():
-        choices = [subnet for subnet in subnets if fixed.subnet_id in (None, subnet.id)]
-        if fixed.subnet_id and not choices:
-            raise Invalid(f"Subnet {fixed.subnet_id} is not part of network {port.network_id}.")
-        if fixed.ip_address:
-            addresses.take(tx, port.id, choices, fixed.ip_address)
-        elif fixed.subnet_id:
-            addresses.take_any(tx, port.id, choices)
-        else:
-            raise Invalid("Each of 'fixed_ips' needs a 'subnet_id' or an 'ip_address'.")
-    return port
+    port = _change(ctx, add(ctx.service, ctx.tx, port, []), new)
+    if not isinstance(new.fixed_ips, list):
+        _set_addresses(ctx.tx, port, None)
+    return join_default_group(ctx.tx, port) if new.security_groups is UNSET else port
 
 
 def update(ctx: Context[NetworkService], port_id: str, changes: PortChanges) -> Port:
     port = ownership.get_own(ctx, PORTS, port_id)
-    if changes.device_id is not UNSET or changes.device_owner is not UNSET:
+    asked = {name for name, value in given(changes).items() if value != getattr(port, name, UNSET)}
+    is_guest = port.device_owner.startswith("compute:") or port.device_owner == VISITING
+    fixed = {"device_id", "device_owner", "mac_address"} if is_guest else asked
+    if asked & fixed - {"name", "description"}:
         require_unbound(port)
-    return ownership.change(ctx.tx, PORTS, port, changes)
+    wiring.follow(ctx)
+    return _change(ctx, port, changes)
 
 
 def delete(ctx: Context[NetworkService], port_id: str) -> None:
     port = ownership.get_own(ctx, PORTS, port_id)
     require_unbound(port)  # Or its address could be handed out while it still answers.
     drop(ctx.tx, port)
+    wiring.follow(ctx)
+
+
+def add(
+    service: NetworkService, tx: Transaction, port: Port, fixed_ips: Sequence[FixedIp] | None
+) -> Port:
+    """Store a port. Unless told otherwise it gets one address of each IP version."""
+    port = ownership.add(service, tx, PORTS, port)
+    _set_addresses(tx, port, fixed_ips)
+    return port
+
+
+def join_default_group(tx: Transaction, port: Port) -> Port:
+    if not port.port_security_enabled:
+        return port
+    return PORTS.update(tx, port, security_groups=[security_groups.default(tx, port.project_id).id])
 
 
 def drop(tx: Transaction, port: Port) -> None:
-    ADDRESSES.delete_all(tx, port_id=port.id)
+    _set_addresses(tx, port, [])
     ownership.drop(tx, PORTS, port)
+
+
+def dissociate(tx: Transaction, floating: FloatingIp) -> FloatingIp:
+    return ownership.change(
+        tx, FLOATING_IPS, floating, port_id=None, fixed_ip_address=None, router_id=None
+    )
 
 
 def require_may_choose_addresses(caller: Caller, network: Network) -> None:
@@ -111,3 +135,76 @@ def new_mac(tx: Transaction) -> str:
     while PORTS.first(tx, mac_address=(mac := "fa:16:3e:" + secrets.token_bytes(3).hex(":"))):
         pass
     return mac
+
+
+def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> Port:
+    tx = ctx.tx
+    fields = {k: v for k, v in given(changes).items() if k in PortChanges.__struct_fields__}
+    if _widens_sources(tx, port, changes):
+        require_may_choose_addresses(ctx.caller, NETWORKS.get(tx, port.network_id))
+    mac = port.mac_address
+    if changes.mac_address is not UNSET:
+        mac = fields["mac_address"] = (changes.mac_address or new_mac(tx)).lower()
+        if PORTS.first(tx, PORTS.c.id != port.id, mac_address=mac, network_id=port.network_id):
+            raise Conflict(f"The MAC address {mac} is already in use on this network.")
+    if changes.security_groups is not UNSET:
+        fields["security_groups"] = [
+            group_id
+            if group_id in port.security_groups
+            else ctx.owned(SECURITY_GROUPS, group_id).id
+            for group_id in dict.fromkeys(changes.security_groups or ())
+        ]
+    if changes.allowed_address_pairs is not UNSET:
+        fields["allowed_address_pairs"] = _pairs(changes.allowed_address_pairs or [], mac)
+    if (fixed_ips := fields.pop("fixed_ips", None)) is not None:
+        _set_addresses(tx, port, fixed_ips)
+    port = ownership.change(tx, PORTS, port, **fields)
+    if not port.port_security_enabled and (port.security_groups or port.allowed_address_pairs):
+        raise Conflict("A port with security groups or allowed address pairs needs port security.")
+    return port
+
+
+def _widens_sources(tx: Transaction, port: Port, changes: PortChanges) -> bool:
+    """Whether the port could then send from an address that Skerry did not choose for it."""
+    own = {None, *(address.ip for address in ADDRESSES.all(tx, port_id=port.id))}
+    return bool(
+        changes.mac_address not in (UNSET, None, port.mac_address)
+        or any(fixed.ip_address not in own for fixed in changes.fixed_ips or ())
+        or changes.allowed_address_pairs
+        or (changes.port_security_enabled is False and port.port_security_enabled)
+    )
+
+
+def _pairs(asked: Sequence[AddressPair], own_mac: str) -> list[tuple[str, str]]:
+    return [
+        (
+            shortest(addresses.parse_range(pair.ip_address, "allowed_address_pairs")),
+            (pair.mac_address or own_mac).lower(),
+        )
+        for pair in asked
+    ]
+
+
+def _set_addresses(tx: Transaction, port: Port, fixed_ips: Sequence[FixedIp] | None) -> None:
+    """An entry that names only a subnet keeps an address that the port has there."""
+    before = ADDRESSES.all(tx, port_id=port.id)
+    ADDRESSES.delete_all(tx, port_id=port.id)
+    subnets = SUBNETS.all(tx, network_id=port.network_id)
+    if fixed_ips is None:
+        for version in sorted({subnet.ip_version for subnet in subnets}):
+            addresses.take_any(tx, port.id, [s for s in subnets if s.ip_version == version])
+    named = {fixed.ip_address for fixed in fixed_ips or ()}
+    spare = {address.subnet_id: address.ip for address in before if address.ip not in named}
+    for fixed in sorted(fixed_ips or (), key=lambda each: not each.ip_address):
+        choices = [subnet for subnet in subnets if fixed.subnet_id in (None, subnet.id)]
+        if fixed.subnet_id and not choices:
+            raise Invalid(f"Subnet {fixed.subnet_id} is not part of network {port.network_id}.")
+        if ip := fixed.ip_address or spare.pop(fixed.subnet_id or "", None):
+            addresses.take(tx, port.id, choices, ip)
+        elif fixed.subnet_id:
+            addresses.take_any(tx, port.id, choices)
+        else:
+            raise Invalid("Each of 'fixed_ips' needs a 'subnet_id' or an 'ip_address'.")
+    for floating in FLOATING_IPS.all(tx, port_id=port.id) if before else ():
+        if not ADDRESSES.first(tx, port_id=port.id, ip=floating.fixed_ip_address):
+            dissociate(tx, floating)

@@ -1,23 +1,52 @@
-"""Routers. An interface is a port that is bound to its router."""
+"""Routers. Each interface, and the gateway, is a port that is bound to its router."""
 
 import ipaddress
+from itertools import combinations
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound
-from skerry.network import bindings, ownership, ports
-from skerry.network.ownership import NewDescribed
+from skerry.core.fields import Text, Unsupported, refuse_unsupported
+from skerry.network import bindings, networks, ownership, ports, subnets, wiring
+from skerry.network.addresses import is_host
+from skerry.network.ownership import Renaming
+from skerry.network.plans import GATEWAY, INTERFACE
 from skerry.network.ports import FixedIp
 from skerry.network.service import NetworkService
-from skerry.network.tables import ADDRESSES, PORTS, ROUTERS, SUBNETS, Port, Router, Subnet
+from skerry.network.subnets import HostRoute
+from skerry.network.tables import (
+    ADDRESSES,
+    FLOATING_IPS,
+    NETWORKS,
+    PORTS,
+    ROUTERS,
+    SUBNETS,
+    Port,
+    Router,
+    Subnet,
+)
 
-INTERFACE = "network:router_interface"
+
+class GatewayInfo(Struct):
+    network_id: str | None = None
+    enable_snat: bool | None = None
+    external_fixed_ips: Annotated[list[FixedIp], Meta(max_length=2)] | None = None
 
 
-class NewRouter(NewDescribed, kw_only=True):
-    admin_state_up: bool = True
+class RouterChanges(Renaming, kw_only=True):
+    admin_state_up: bool | UnsetType = UNSET
+    external_gateway_info: GatewayInfo | UnsetType | None = UNSET
+    routes: Annotated[list[HostRoute], Meta(max_length=64)] | UnsetType | None = UNSET
+
+
+class NewRouter(RouterChanges, kw_only=True, forbid_unknown_fields=False):
+    project_id: Text | None = None
+    tenant_id: Text | None = None
+    distributed: Unsupported = None
+    ha: Unsupported = None
 
 
 class InterfaceChoice(Struct):
@@ -26,38 +55,54 @@ class InterfaceChoice(Struct):
 
 
 def create(ctx: Context[NetworkService], new: NewRouter) -> Router:
-    router = Router(
-        project_id=new.owner(ctx.caller),
-        name=new.name,
-        description=new.description,
-        admin_state_up=new.admin_state_up,
-    )
-    return ownership.add(ctx.service, ctx.tx, ROUTERS, router)
+    refuse_unsupported(new)
+    router = Router(project_id=ctx.caller.owner_for(new.project_id or new.tenant_id))
+    return update(ctx, ownership.add(ctx.service, ctx.tx, ROUTERS, router), new)
+
+
+def update(ctx: Context[NetworkService], router: Router, changes: RouterChanges) -> Router:
+    fields = changes.naming
+    if changes.admin_state_up is not UNSET:
+        fields["admin_state_up"] = changes.admin_state_up
+    if changes.external_gateway_info is not UNSET:
+        info = changes.external_gateway_info or GatewayInfo()
+        fields["enable_snat"] = _set_gateway(ctx, router, info)
+    if changes.routes is not UNSET:
+        fields["routes"] = subnets.parse_routes(changes.routes or [], "routes")
+    router = ownership.change(ctx.tx, ROUTERS, router, **fields)
+    _require_coherent(ctx, router)
+    return router
 
 
 def delete(ctx: Context[NetworkService], router_id: str) -> None:
     router = ctx.owned(ROUTERS, router_id)
-    if port := PORTS.first(ctx.tx, device_id=router.id, bound=True):
+    if port := PORTS.first(ctx.tx, device_id=router.id, device_owner=INTERFACE, bound=True):
         raise Conflict(f"Router {router.id} is in use: it still has port {port.id}.")
+    bindings.release(ctx.tx, router.id)
     ownership.drop(ctx.tx, ROUTERS, router)
+    wiring.follow(ctx)
 
 
 def add_interface(ctx: Context[NetworkService], router: Router, choice: InterfaceChoice) -> Port:
     tx, device = ctx.tx, bindings.Device(router.id, INTERFACE, router.project_id)
     if choice.port_id and not choice.subnet_id:
         port = ctx.owned(PORTS, choice.port_id)
+        # A router sends from addresses that are not its own.
+        ports.require_may_choose_addresses(ctx.caller, NETWORKS.get(tx, port.network_id))
+        if not subnets_of(tx, port) or FLOATING_IPS.first(tx, port_id=port.id):
+            raise Invalid(f"Port {port.id} needs an address, and no floating IP, to join a router.")
         bindings.take_port(tx, device, port)
     elif choice.subnet_id and not choice.port_id:
         subnet = ownership.get_own(ctx, SUBNETS, choice.subnet_id)
         if subnet.gateway_ip is None:
             raise Invalid(f"Subnet {subnet.id} has no gateway address for the router to take.")
+        if any(subnet in subnets_of(tx, each) for each in bindings.of(tx, router.id)):
+            raise Invalid(f"Router {router.id} already has a port on subnet {subnet.id}.")
         fixed = [FixedIp(subnet.id, subnet.gateway_ip)]
         port = bindings.make_port(ctx.service, tx, device, subnet.network_id, fixed)
     else:
         raise Invalid("Give exactly one of 'subnet_id' and 'port_id'.")
-    for other in bindings.of(tx, router.id):
-        if other.id != port.id:
-            _require_apart(subnets_of(tx, port), subnets_of(tx, other))
+    _require_coherent(ctx, router)
     return port
 
 
@@ -71,16 +116,61 @@ def find_interface(tx: Transaction, router: Router, choice: InterfaceChoice) -> 
     raise NotFound(f"Router {router.id} has no interface {choice.port_id or choice.subnet_id}.")
 
 
-def remove_interface(ctx: Context[NetworkService], port: Port) -> None:
+def remove_interface(ctx: Context[NetworkService], router: Router, port: Port) -> None:
+    cidrs = [ipaddress.ip_network(subnet.cidr) for subnet in subnets_of(ctx.tx, port)]
+    for floating in FLOATING_IPS.all(ctx.tx, router_id=router.id):
+        if any(ipaddress.ip_address(floating.fixed_ip_address or "") in cidr for cidr in cidrs):
+            raise Conflict(f"The floating IP {floating.floating_ip_address} needs this interface.")
     ports.drop(ctx.tx, port)
+    _require_coherent(ctx, router)
+
+
+def gateway_of(tx: Transaction, router_id: str) -> Port | None:
+    return PORTS.first(tx, device_id=router_id, device_owner=GATEWAY, bound=True)
 
 
 def subnets_of(tx: Transaction, port: Port) -> list[Subnet]:
     return [SUBNETS.get(tx, address.subnet_id) for address in ADDRESSES.all(tx, port_id=port.id)]
 
 
-def _require_apart(new: list[Subnet], joined: list[Subnet]) -> None:
-    for subnet in new:
-        for other in joined:
-            if ipaddress.ip_network(subnet.cidr).overlaps(ipaddress.ip_network(other.cidr)):
-                raise Invalid(f"{subnet.cidr} overlaps with {other.cidr}, which the router has.")
+def _set_gateway(ctx: Context[NetworkService], router: Router, info: GatewayInfo) -> bool:
+    """Return whether the router then translates source addresses."""
+    tx, old = ctx.tx, gateway_of(ctx.tx, router.id)
+    moves = not old or old.network_id != info.network_id
+    snat = (moves or router.enable_snat) if info.enable_snat is None else info.enable_snat
+    if not snat and (moves or router.enable_snat):
+        ctx.caller.require_admin("turn source NAT off")
+    held = ADDRESSES.all(tx, port_id=old.id) if old else []
+    if not moves and all(
+        any(f.ip_address in (None, a.ip) and f.subnet_id in (None, a.subnet_id) for a in held)
+        for f in info.external_fixed_ips or ()
+    ):
+        return snat
+    if moves and FLOATING_IPS.first(tx, router_id=router.id):
+        raise Conflict(f"Floating IPs need the present gateway of router {router.id}.")
+    if old:
+        ports.drop(tx, old)
+    if info.network_id:
+        network = networks.external(ctx, info.network_id)
+        if any(fixed.ip_address for fixed in info.external_fixed_ips or ()):
+            ports.require_may_choose_addresses(ctx.caller, network)
+        device = bindings.Device(router.id, GATEWAY, router.project_id)
+        bindings.make_port(ctx.service, tx, device, network.id, info.external_fixed_ips or None)
+    return snat
+
+
+def _require_coherent(ctx: Context[NetworkService], router: Router) -> None:
+    """Check a router after any change, and have the change put in force."""
+    tx, cidrs = ctx.tx, []
+    for port in bindings.of(tx, router.id):
+        cidrs += list({ipaddress.ip_network(subnet.cidr) for subnet in subnets_of(tx, port)})
+    for first, second in combinations(cidrs, 2):
+        if first.overlaps(second):
+            raise Invalid(f"{second} overlaps with {first}, which the router is also on.")
+    own = {a.ip for plug in bindings.plugs(tx, router.id) for a in plug.addresses}
+    for destination, hop in router.routes:
+        if hop in own or not any(is_host(ipaddress.ip_address(hop), cidr) for cidr in cidrs):
+            raise Conflict(f"The route to {destination} needs {hop} to be the router's neighbour.")
+        if ipaddress.ip_network(destination) in cidrs:
+            raise Invalid(f"The router is on {destination}, and needs no route to it.")
+    wiring.follow(ctx)

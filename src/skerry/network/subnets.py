@@ -1,16 +1,19 @@
 import ipaddress
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid
-from skerry.network import ownership
+from skerry.core.fields import Json, Text, Unsupported, given, refuse_unsupported
+from skerry.network import ownership, wiring
 from skerry.network.addresses import Cidr, Ip, is_host, parse_cidr, parse_ip
-from skerry.network.ownership import NewDescribed
+from skerry.network.ownership import Renaming
+from skerry.network.plans import INTERFACE
 from skerry.network.service import NetworkService
-from skerry.network.tables import ADDRESSES, NETWORKS, SUBNETS, Subnet
+from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, SUBNETS, Subnet
 
 
 class AllocationPool(Struct):
@@ -23,54 +26,95 @@ class HostRoute(Struct):
     nexthop: str
 
 
-class NewSubnet(NewDescribed, kw_only=True):
+class SubnetChanges(Renaming, kw_only=True):
+    gateway_ip: str | UnsetType | None = UNSET
+    enable_dhcp: bool | UnsetType = UNSET
+    allocation_pools: Annotated[list[AllocationPool], Meta(max_length=64)] | UnsetType | None = (
+        UNSET
+    )
+    dns_nameservers: Annotated[list[str], Meta(max_length=5)] | UnsetType | None = UNSET
+    host_routes: Annotated[list[HostRoute], Meta(max_length=20)] | UnsetType | None = UNSET
+
+
+class NewSubnet(SubnetChanges, kw_only=True, forbid_unknown_fields=False):
     network_id: str
     cidr: str
-    ip_version: Literal[4, 6] = 4
-    gateway_ip: str | UnsetType | None = UNSET
-    enable_dhcp: bool = True
-    allocation_pools: Annotated[list[AllocationPool], Meta(max_length=64)] | None = None
-    dns_nameservers: Annotated[list[str], Meta(max_length=5)] | None = None
-    host_routes: Annotated[list[HostRoute], Meta(max_length=20)] | None = None
+    ip_version: int = 4
+    project_id: Text | None = None
+    tenant_id: Text | None = None
+    ipv6_address_mode: Unsupported = None
+    ipv6_ra_mode: Unsupported = None
+    subnetpool_id: Unsupported = None
 
 
 def create(ctx: Context[NetworkService], new: NewSubnet) -> Subnet:
+    refuse_unsupported(new)
     network = ownership.get_own(ctx, NETWORKS, new.network_id)
-    version = new.ip_version
-    cidr = _usable(parse_cidr(new.cidr, "cidr", version))
-    for other in SUBNETS.all(ctx.tx, network_id=network.id, ip_version=version):
+    if new.ip_version not in (4, 6):
+        raise Invalid(f"'ip_version' must be 4 or 6, not {new.ip_version}.")
+    cidr = _usable(parse_cidr(new.cidr, "cidr", new.ip_version))
+    for other in SUBNETS.all(ctx.tx, network_id=network.id, ip_version=cidr.version):
         if cidr.overlaps(ipaddress.ip_network(other.cidr)):
             raise Invalid(f"{cidr} overlaps with another subnet of the network, {other.cidr}.")
     gateway = _gateway(cidr, new.gateway_ip)
     subnet = Subnet(
-        project_id=new.owner(ctx.caller),
-        name=new.name,
-        description=new.description,
+        project_id=ctx.caller.owner_for(new.project_id or new.tenant_id),
         network_id=network.id,
-        ip_version=version,
+        ip_version=cidr.version,
         cidr=str(cidr),
         gateway_ip=str(gateway) if gateway else None,
-        enable_dhcp=new.enable_dhcp,
-        allocation_pools=[(str(a), str(b)) for a, b in _pools(cidr, gateway, new.allocation_pools)],
-        dns_nameservers=[str(parse_ip(ip, "dns_nameservers")) for ip in new.dns_nameservers or ()],
-        host_routes=[
-            (
-                str(parse_cidr(route.destination, "host_routes", version)),
-                str(parse_ip(route.nexthop, "host_routes", version)),
-            )
-            for route in new.host_routes or ()
-        ],
+        enable_dhcp=True,
+        allocation_pools=_pools(cidr, gateway, new.allocation_pools or _all_but(cidr, gateway)),
+        dns_nameservers=[],
+        host_routes=[],
     )
+    subnet = structs.replace(subnet, **_options(cidr, new))
     return ownership.add(ctx.service, ctx.tx, SUBNETS, subnet)
+
+
+def update(ctx: Context[NetworkService], subnet_id: str, changes: SubnetChanges) -> Subnet:
+    subnet = ownership.get_own(ctx, SUBNETS, subnet_id)
+    cidr = ipaddress.ip_network(subnet.cidr)
+    gateway = _gateway(cidr, given(changes).get("gateway_ip", subnet.gateway_ip))
+    gateway_ip = str(gateway) if gateway else None
+    held = ADDRESSES.first(ctx.tx, subnet_id=subnet.id, ip=subnet.gateway_ip)
+    holder = held and PORTS.first(ctx.tx, id=held.port_id, device_owner=INTERFACE, bound=True)
+    if holder and gateway_ip != subnet.gateway_ip:
+        raise Conflict(f"The gateway {subnet.gateway_ip} is in use by a router.")
+    kept = [AllocationPool(first, last) for first, last in subnet.allocation_pools]
+    pools = _pools(cidr, gateway, given(changes).get("allocation_pools", kept) or [])
+    wiring.follow(ctx)
+    fields = _options(cidr, changes) | {"gateway_ip": gateway_ip, "allocation_pools": pools}
+    return ownership.change(ctx.tx, SUBNETS, subnet, **fields)
 
 
 def delete(ctx: Context[NetworkService], subnet_id: str) -> None:
     subnet = ownership.get_own(ctx, SUBNETS, subnet_id)
-    if address := ADDRESSES.first(ctx.tx, subnet_id=subnet.id):
-        raise Conflict(
-            f"Subnet {subnet.id} is in use: port {address.port_id} has an address in it."
-        )
+    if ADDRESSES.first(ctx.tx, subnet_id=subnet.id):
+        raise Conflict(f"Subnet {subnet.id} is in use: a port has an address in it.")
     ownership.drop(ctx.tx, SUBNETS, subnet)
+
+
+def parse_routes(
+    routes: Sequence[HostRoute], field: str, version: int | None = None
+) -> list[tuple[str, str]]:
+    parsed = []
+    for route in routes:
+        destination = parse_cidr(route.destination, field, version)
+        parsed.append((str(destination), str(parse_ip(route.nexthop, field, destination.version))))
+    return parsed
+
+
+def _options(cidr: Cidr, changes: SubnetChanges) -> Json:
+    fields = changes.naming
+    if changes.enable_dhcp is not UNSET:
+        fields["enable_dhcp"] = changes.enable_dhcp
+    if changes.dns_nameservers is not UNSET:
+        servers = changes.dns_nameservers or ()
+        fields["dns_nameservers"] = [str(parse_ip(ip, "dns_nameservers")) for ip in servers]
+    if changes.host_routes is not UNSET:
+        fields["host_routes"] = parse_routes(changes.host_routes or [], "host_routes", cidr.version)
+    return fields
 
 
 def _usable(cidr: Cidr) -> Cidr:
@@ -92,15 +136,17 @@ def _gateway(cidr: Cidr, asked: str | UnsetType | None) -> Ip | None:
     return gateway
 
 
-def _pools(
-    cidr: Cidr, gateway: Ip | None, asked: list[AllocationPool] | None
-) -> list[tuple[Ip, Ip]]:
-    if not asked:
-        first, last = cidr[1], cidr[-2 if cidr.version == 4 else -1]
-        if gateway is None:
-            return [(first, last)]
-        below = [] if gateway == first else [(first, gateway - 1)]
-        return below + ([] if gateway == last else [(gateway + 1, last)])
+def _all_but(cidr: Cidr, gateway: Ip | None) -> list[AllocationPool]:
+    first, last = cidr[1], cidr[-2 if cidr.version == 4 else -1]
+    if gateway is None:
+        ranges = [(first, last)]
+    else:
+        ranges = [] if gateway == first else [(first, gateway - 1)]
+        ranges += [] if gateway == last else [(gateway + 1, last)]
+    return [AllocationPool(str(start), str(end)) for start, end in ranges]
+
+
+def _pools(cidr: Cidr, gateway: Ip | None, asked: list[AllocationPool]) -> list[tuple[str, str]]:
     pools = []
     for pool in asked:
         first = parse_ip(pool.start, "allocation_pools", cidr.version)
@@ -113,4 +159,4 @@ def _pools(
     for (_, end), (start, _) in pairwise(sorted(pools)):
         if int(start) <= int(end):
             raise Conflict(f"Two allocation pools overlap at {start}.")
-    return pools
+    return [(str(first), str(last)) for first, last in pools]

@@ -1,5 +1,6 @@
 """A process of this machine as a host on a network, for as long as it lives."""
 
+import itertools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,25 +8,33 @@ from contextlib import contextmanager
 import psutil
 
 from skerry.core.database import Transaction
+from skerry.core.errors import NotFound
 from skerry.host import daemons
 from skerry.network import bindings, networks
-from skerry.network.ports import FixedIp
+from skerry.network.ports import VISITING, FixedIp
 from skerry.network.service import NetworkService
 from skerry.network.tables import PORTS
 
-_OWNER = "skerry:exec"
+_visits = itertools.count(1)  # One process may pay several at once.
 
 
 @contextmanager
-def visit(service: NetworkService, reference: str, ip: str | None) -> Iterator[str]:
-    """Yield a namespace that has a port on the network with this name or id."""
-    device_id = _device_id(os.getpid())
-    assert device_id
+def visit(
+    service: NetworkService, reference: str, ip: str | None, port_id: str | None = None
+) -> Iterator[str]:
+    """Yield a namespace on the network with this name or id, through a new port or a given one."""
+    device_id = f"{_process_name(os.getpid())}/{next(_visits)}"
     with service.db.write() as tx:
         network = networks.find(tx, reference)
-        device = bindings.Device(device_id, _OWNER, network.project_id)
-        fixed_ips = [FixedIp(ip_address=ip)] if ip else None
-        plug = bindings.plug(tx, bindings.make_port(service, tx, device, network.id, fixed_ips))
+        device = bindings.Device(device_id, VISITING, network.project_id)
+        if port_id is None:
+            fixed_ips = [FixedIp(ip_address=ip)] if ip else None
+            port = bindings.make_port(service, tx, device, network.id, fixed_ips)
+        elif found := PORTS.first(tx, id=port_id.lower(), network_id=network.id):
+            port = bindings.borrow_port(tx, device, found)
+        else:
+            raise NotFound(f"Network {network.id} has no port with the id '{port_id}'.")
+        plug = bindings.plug(tx, port)
     try:
         yield service.backend.usable().plug_host(plug)
     finally:
@@ -34,8 +43,11 @@ def visit(service: NetworkService, reference: str, ip: str | None) -> Iterator[s
 
 def present(tx: Transaction) -> dict[str, bool]:
     """Return the visitors that hold a port, each with whether its process still lives."""
-    held = {port.device_id for port in PORTS.all(tx, device_owner=_OWNER, bound=True)}
-    return {device: _device_id(int(device.partition("@")[0])) == device for device in held}
+    held = {port.device_id for port in PORTS.all(tx, device_owner=VISITING, bound=True)}
+    return {
+        device: _process_name(int(device.partition("@")[0])) == device.partition("/")[0]
+        for device in held
+    }
 
 
 def dismiss(service: NetworkService, device_id: str) -> None:
@@ -44,7 +56,7 @@ def dismiss(service: NetworkService, device_id: str) -> None:
         bindings.release(tx, device_id)
 
 
-def _device_id(pid: int) -> str | None:
+def _process_name(pid: int) -> str | None:
     """Name a living process in a way that a later one with the same id does not share."""
     try:
         process = psutil.Process(pid)

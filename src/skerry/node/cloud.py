@@ -57,7 +57,11 @@ class Cloud:
         self.identity = IdentityService(db, settings.identity, _CATALOG)
         self.images = ImageService(db, engine, settings.image, state.path / "images")
         self.network = NetworkService(
-            db, settings.network, Quota("network", settings.network.quota), backends.network
+            db,
+            settings.network,
+            Quota("network", settings.network.quota),
+            backends.network,
+            state.path / "networks" / ".wiring",
         )
         self.volumes = VolumeService(
             db,

@@ -1,15 +1,17 @@
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from skerry.core.fields import Json
 from skerry.http.call import Call
+from skerry.http.listing import Page
 from skerry.http.times import to_microsecond
 from skerry.identity.service import REGION, IdentityService
 from skerry.identity.tables import (
-    DOMAIN_ID,
-    DOMAIN_NAME,
+    CREDENTIALS,
     PROJECTS,
     ROLES,
+    SYSTEM,
     USERS,
     Named,
     Project,
@@ -18,9 +20,8 @@ from skerry.identity.tables import (
     User,
 )
 
+N = TypeVar("N", bound=Named)
 IdentityCall = Call[IdentityService]
-
-DOMAIN = {"id": DOMAIN_ID, "name": DOMAIN_NAME}
 
 
 def collection(
@@ -30,54 +31,83 @@ def collection(
     return {key: views, "links": links}
 
 
+def page(
+    call: IdentityCall, key: str, found: Page[N], view: Callable[[IdentityCall, N], Json]
+) -> Json:
+    return collection(call, key, [view(call, record) for record in found.rows], found.next_path)
+
+
 def brief(record: Named) -> Json:
     return {"id": record.id, "name": record.name}
 
 
-def domain(call: IdentityCall) -> Json:
-    links = {"self": f"{call.root}/v3/domains/{DOMAIN_ID}"}
-    return DOMAIN | {"description": "The default domain", "enabled": True, "links": links}
+def named(call: IdentityCall, path: str, record: Named) -> Json:
+    links = {"self": f"{call.root}/v3/{path}/{record.id}"}
+    return brief(record) | {"description": record.description, "options": {}, "links": links}
+
+
+def with_domain(call: IdentityCall, record: Project | User) -> Json:
+    return brief(record) | {"domain": brief(PROJECTS.get(call.tx, record.domain_id or record.id))}
+
+
+def domain(call: IdentityCall, record: Project) -> Json:
+    return named(call, "domains", record) | {"enabled": record.enabled, "tags": record.tags}
 
 
 def project(call: IdentityCall, record: Project) -> Json:
-    return _named(call, "projects", record) | {
+    return named(call, "projects", record) | {
         "domain_id": record.domain_id,
-        "parent_id": record.domain_id,
+        "parent_id": record.parent_id,
         "enabled": record.enabled,
-        "is_domain": False,
-        "tags": [],
+        "is_domain": record.is_domain,
+        "tags": record.tags,
     }
 
 
 def user(call: IdentityCall, record: User) -> Json:
-    return _named(call, "users", record) | {
+    return {
+        **record.extra,
+        **named(call, "users", record),
         "domain_id": record.domain_id,
         "enabled": record.enabled,
-        "email": record.email,
         "default_project_id": record.default_project_id,
         "password_expires_at": None,
     }
 
 
 def role(call: IdentityCall, record: Role) -> Json:
-    return _named(call, "roles", record) | {"domain_id": None}
+    return named(call, "roles", record) | {"domain_id": None}
+
+
+def roles_named(call: IdentityCall, names: Sequence[str]) -> list[Json]:
+    return [brief(held) for held in ROLES.all(call.tx, ROLES.c.name.in_(names))]
+
+
+def scope(call: IdentityCall, target_id: str) -> Json:
+    if target_id == SYSTEM:
+        return {"system": {"all": True}}
+    target = PROJECTS.get(call.tx, target_id)
+    return {"domain": brief(target)} if target.is_domain else {"project": with_domain(call, target)}
 
 
 def token(call: IdentityCall, record: Token) -> Json:
-    owner = USERS.get(call.tx, record.user_id)
-    view = {
+    owner = with_domain(call, USERS.get(call.tx, record.user_id))
+    view: Json = {
         "methods": record.methods,
-        "user": brief(owner) | {"domain": DOMAIN, "password_expires_at": None},
+        "user": owner | {"password_expires_at": None},
         "audit_ids": [record.id[:22]],
         "issued_at": to_microsecond(record.created_at) + "Z",
         "expires_at": to_microsecond(record.expires_at) + "Z",
     }
-    if record.project_id is None:
+    if record.credential_id:
+        used = CREDENTIALS.get(call.tx, record.credential_id)
+        view["application_credential"] = brief(used) | {"restricted": not used.unrestricted}
+    if record.target_id is None:
         return view
     return view | {
-        "project": brief(PROJECTS.get(call.tx, record.project_id)) | {"domain": DOMAIN},
-        "is_domain": False,
-        "roles": [brief(held) for held in ROLES.all(call.tx, ROLES.c.name.in_(record.roles))],
+        **scope(call, record.target_id),
+        **({"is_domain": False} if record.scope == "project" else {}),
+        "roles": roles_named(call, record.roles),
         **({} if "nocatalog" in call.query.values else {"catalog": catalog(call)}),
     }
 
@@ -102,11 +132,6 @@ def catalog(call: IdentityCall) -> list[Json]:
         }
         for entry in call.service.catalog
     ]
-
-
-def _named(call: IdentityCall, path: str, record: Named) -> Json:
-    links = {"self": f"{call.root}/v3/{path}/{record.id}"}
-    return brief(record) | {"description": record.description, "options": {}, "links": links}
 
 
 def _stable_id(name: str) -> str:

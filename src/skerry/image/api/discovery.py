@@ -6,8 +6,7 @@ from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
 from skerry.http.routes import ANYONE, READER, Routes
-from skerry.image.api.images import READ_ONLY
-from skerry.image.images import NewImage
+from skerry.image.images import READ_ONLY, NewImage
 
 routes = Routes()
 
@@ -29,3 +28,15 @@ def image_schema(call: Call[object]) -> Json:
 def images_schema(call: Call[object]) -> Json:
     listed = {"type": "array", "items": image_schema(call)}
     return {"name": "images", "properties": {"images": listed}}
+
+
+@routes.get("/v2/schemas/member", allow=READER)
+def member_schema(call: Call[object]) -> Json:
+    names = ("image_id", "member_id", "status", "created_at", "updated_at", "schema")
+    return {"name": "member", "properties": {name: {"type": "string"} for name in names}}
+
+
+@routes.get("/v2/schemas/members", allow=READER)
+def members_schema(call: Call[object]) -> Json:
+    listed = {"type": "array", "items": member_schema(call)}
+    return {"name": "members", "properties": {"members": listed}}

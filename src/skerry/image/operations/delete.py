@@ -1,6 +1,6 @@
 from skerry.core.operations import Job, operation, remove, step
 from skerry.image.service import ImageService
-from skerry.image.tables import LIFECYCLE, Image
+from skerry.image.tables import LIFECYCLE, MEMBERS, Image
 
 ImageJob = Job[ImageService, Image]
 
@@ -13,4 +13,6 @@ def delete(job: ImageJob) -> None:
 
 @step
 def discard(job: ImageJob) -> None:
-    job.service.path(job.current().id).unlink(missing_ok=True)
+    with job.write() as (tx, image):
+        MEMBERS.delete_all(tx, image_id=image.id)
+    job.service.path(image.id).unlink(missing_ok=True)

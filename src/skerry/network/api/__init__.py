@@ -1,17 +1,17 @@
 from skerry.core.errors import OverQuota
 from skerry.http.dialects import Dialect, neutron_error
 from skerry.http.routes import Api
-from skerry.network.api import discovery, networks, ports, routers, security_groups, subnets
-
-API = Api(
-    "/network",
-    Dialect(neutron_error, {OverQuota: 409}),
-    [
-        discovery.routes,
-        networks.routes,
-        ports.routes,
-        routers.routes,
-        security_groups.routes,
-        subnets.routes,
-    ],
+from skerry.network.api import (
+    discovery,
+    floating_ips,
+    networks,
+    ports,
+    quotas,
+    routers,
+    security_groups,
+    subnets,
 )
+
+_MODULES = (discovery, floating_ips, networks, ports, quotas, routers, security_groups, subnets)
+
+API = Api("/network", Dialect(neutron_error, {OverQuota: 409}), [each.routes for each in _MODULES])

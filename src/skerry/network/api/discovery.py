@@ -7,9 +7,20 @@ from skerry.http.routes import ANYONE, READER, Routes
 routes = Routes()
 
 _EXTENSIONS = {
+    "allowed-address-pairs": "Allowed address pairs",
+    "ext-gw-mode": "Source NAT that can be turned off",
+    "external-net": "External networks",
+    "extraroute": "Static routes on routers",
+    "ip-substring-filtering": "Ports by part of an address",
     "net-mtu": "Network MTU",
     "pagination": "Pagination",
+    "port-security": "Port security",
     "project-id": "project_id beside tenant_id",
+    "provider": "Provider networks",
+    "quota_details": "Quota usage",
+    "quotas": "Quotas",
+    "router": "Routers and floating IPs",
+    "security-group": "Security groups",
     "sorting": "Sorting",
     "standard-attr-description": "Descriptions",
     "standard-attr-timestamp": "Timestamps",
@@ -19,6 +30,20 @@ _EXTENSIONS = {
 @routes.get("/", allow=ANYONE)
 def index(call: Call[object]) -> Json:
     return {"versions": [discovery.version(call, "v2.0", "/v2.0")]}
+
+
+@routes.get("/v2.0", allow=READER)
+def index_resources(call: Call[object]) -> Json:
+    return {
+        "resources": [
+            {
+                "name": name,
+                "collection": f"{name}s",
+                "links": [{"rel": "self", "href": f"{call.root}/v2.0/{name}s"}],
+            }
+            for name in ("network", "subnet", "port")
+        ]
+    }
 
 
 @routes.get("/v2.0/extensions", allow=READER)

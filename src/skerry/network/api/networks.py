@@ -3,35 +3,34 @@ from collections.abc import Sequence
 from skerry.core.fields import Json
 from skerry.http import filters
 from skerry.http.routes import MEMBER, READER, Routes
-from skerry.network import networks, ownership
-from skerry.network.api.common import NetworkCall, described, listing
+from skerry.network import networks, plans
+from skerry.network.api.common import Collection, NetworkCall, columns_of
 from skerry.network.tables import NETWORKS, SUBNETS, Network
 
 routes = Routes("/v2.0")
 
-_LISTING = listing(NETWORKS, "shared mtu", {"router:external": filters.equals(NETWORKS.c.external)})
+_COLUMNS = "shared mtu port_security_enabled"
 
 
 @routes.get("/networks", allow=READER)
 def index(call: NetworkCall) -> Json:
-    page = _LISTING.page(call, ownership.visible(call.caller, NETWORKS))
-    return page.reply(call, "networks", _views(call, page.rows))
+    provider = call.query.text("provider:physical_network") if call.caller.is_admin else None
+    return _NETWORKS.index(call, *([NETWORKS.c.provider == provider] if provider else []))
 
 
-@routes.post("/networks", allow=MEMBER, status=201, envelope="network")
+@routes.post("/networks", allow=MEMBER, status=201, envelope="network", bulk=True)
 def create(call: NetworkCall, body: networks.NewNetwork) -> Json:
-    return _reply(call, networks.create(call, body))
+    return _NETWORKS.reply(call, networks.create(call, body))
 
 
 @routes.get("/networks/{network_id}", allow=READER)
 def show(call: NetworkCall, network_id: str) -> Json:
-    return _reply(call, ownership.get(call.tx, call.caller, NETWORKS, network_id))
+    return _NETWORKS.show(call, network_id)
 
 
 @routes.put("/networks/{network_id}", allow=MEMBER, envelope="network")
-def update(call: NetworkCall, network_id: str, body: ownership.Renaming) -> Json:
-    network = ownership.get_own(call, NETWORKS, network_id)
-    return _reply(call, ownership.change(call.tx, NETWORKS, network, body))
+def update(call: NetworkCall, network_id: str, body: networks.NetworkChanges) -> Json:
+    return _NETWORKS.reply(call, networks.update(call, network_id, body))
 
 
 @routes.delete("/networks/{network_id}", allow=MEMBER, status=204)
@@ -39,21 +38,35 @@ def delete(call: NetworkCall, network_id: str) -> None:
     networks.delete(call, network_id)
 
 
-def _reply(call: NetworkCall, network: Network) -> Json:
-    return {"network": _views(call, [network])[0]}
-
-
-def _views(call: NetworkCall, rows: Sequence[Network]) -> list[Json]:
+def _details(call: NetworkCall, rows: Sequence[Network]) -> list[Json]:
     subnets = SUBNETS.grouped(call.tx, "network_id", (network.id for network in rows))
     return [
-        described(network)
+        columns_of(network, _COLUMNS)
         | {
-            "status": "DOWN" if call.service.backend.gaps else "ACTIVE",
+            "status": "ACTIVE" if _works(call, network) else "DOWN",
             "admin_state_up": True,
-            "shared": network.shared,
             "router:external": network.external,
-            "mtu": network.mtu,
             "subnets": [subnet.id for subnet in subnets[network.id]],
         }
+        | call.for_admin(
+            {
+                "provider:network_type": "flat" if network.provider else "local",
+                "provider:physical_network": network.provider,
+                "provider:segmentation_id": None,
+            }
+        )
         for network in rows
     ]
+
+
+def _works(call: NetworkCall, network: Network) -> bool:
+    return not (call.service.backend.gaps or plans.uplink_id(network) in call.service.troubles)
+
+
+_NETWORKS = Collection(
+    "network",
+    NETWORKS,
+    _details,
+    _COLUMNS,
+    {"router:external": filters.equals(NETWORKS.c.external)},
+)

@@ -1,148 +1,173 @@
 """Networks as Linux bridges, all inside one private namespace: the fabric.
 
-The machine's own network is never touched. The fabric has no address, so a tenant cannot reach
-it, and networks with the same CIDR stay apart. A bridge exists while something is plugged into it.
+The machine's own network is touched only for an `Uplink` or an `Attachment`.
 """
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+
+from msgspec import Struct
 
 from skerry.core.inventory import Item
+from skerry.core.shelf import Shelf
 from skerry.host import interfaces, namespaces
 from skerry.host.machine import Machine, file_lock
 from skerry.host.requirements import IP, ROOT, Device, Program
-from skerry.network.drivers import dhcp
-from skerry.network.drivers.protocol import CABLE, LINK, Cable, Plug, Tap, offered_by_dhcp
+from skerry.network.drivers import dhcp, fabric, firewall
+from skerry.network.drivers.fabric import Fabric, interface
+from skerry.network.drivers.fixtures import Fixtures
+from skerry.network.drivers.protocol import (
+    CABLE,
+    FIXTURE,
+    LINK,
+    Cable,
+    Fixture,
+    Plug,
+    Tap,
+    offered_by_dhcp,
+)
 
-Links = dict[str, dict[str, Any]]
+_KINDS = {
+    fabric.BRIDGE: "bridge",
+    fabric.PORT: LINK,
+    fabric.DHCP: "DHCP link",
+    fabric.CABLE: CABLE,
+    fabric.FIXTURE: FIXTURE,
+}
 
-# An interface's name is one of these letters and a hash of its alias, which is its owner's id.
-_BRIDGE, _PORT, _DHCP, _CABLE = "b", "p", "d", "c"
-_KINDS = {_BRIDGE: "bridge", _PORT: LINK, _DHCP: "DHCP link", _CABLE: CABLE}
+
+class _Plugged(Struct, frozen=True):
+    plug: Plug
+    is_guest: bool
 
 
 class LinuxBridges:
-    requirements = (ROOT, IP, Program("dnsmasq", "dnsmasq-base"), Device("/dev/net/tun", "tun"))
+    requirements = (
+        ROOT,
+        IP,
+        Program("dnsmasq", "dnsmasq-base"),
+        Program("nft", "nftables"),
+        Device("/dev/net/tun", "tun"),
+    )
 
     def __init__(self, machine: Machine) -> None:
-        self._fabric = machine.tag
+        self._fabric = Fabric(machine.tag)
         self._directory = machine.state_dir / "networks"
-        self._dhcp = dhcp.DhcpServers(self._directory, machine.daemons("dhcp"))
+        self._dhcp = dhcp.DhcpServers(self._directory / "dhcp", machine.daemons("dhcp"))
+        self._plugged = Shelf(self._directory / "ports", _Plugged)
+        self._fixtures = Fixtures(self._fabric, self._directory / "fixtures")
 
     def plug_guest(self, plug: Plug) -> Tap:
-        name, network_id = _interface(_PORT, plug.port_id), plug.network_id
+        name = interface(fabric.PORT, plug.port_id)
         with self._locked():
             create = f"tuntap add dev {name} mode tap"
-            self._join(create, name, plug.port_id, network_id, plug.mtu)
-            if offered_by_dhcp(plug):
-                namespace = self._namespace(network_id)
-                self._wire(_DHCP, network_id, Cable(namespace, network_id), plug.mtu)
-                namespaces.configure(namespace, *dhcp.INTERFACE_SETUP)
-                self._dhcp.add(plug, namespace)
-        return Tap(self._fabric, name)
+            self._fabric.join(create, name, plug.port_id, plug.network_id, plug.mtu)
+            self._serve([_Plugged(plug, is_guest=True)])
+        return Tap(self._fabric.name, name)
 
     def plug_host(self, plug: Plug) -> str:
-        namespace = self._namespace(plug.port_id)
+        namespace = self._fabric.namespace(plug.port_id)
         with self._locked():
-            self._wire(_PORT, plug.port_id, Cable(namespace, plug.network_id), plug.mtu)
+            self._wire(fabric.PORT, plug.port_id, Cable(namespace, plug.network_id), plug.mtu)
+            self._serve([_Plugged(plug, is_guest=False)])
             interfaces.configure(namespace, plug.interface)
         return namespace
+
+    def refresh(self, plugs: Sequence[Plug]) -> None:
+        with self._locked():
+            known = dict(self._plugged.items())
+            changed = [
+                _Plugged(plug, known[plug.port_id].is_guest)
+                for plug in plugs
+                if plug.port_id in known and known[plug.port_id].plug != plug
+            ]
+            if changed and namespaces.exists(self._fabric.name):
+                self._serve(changed)
 
     def unplug(self, port_id: str, network_id: str) -> None:
         with self._locked():
             # The link goes first, because the kernel dismantles a namespace in the background.
-            self._cut(_interface(_PORT, port_id))
-            namespaces.delete(self._namespace(port_id))
-            if not self._dhcp.remove(port_id, network_id, self._namespace(network_id)):
-                self._cut(_interface(_DHCP, network_id))
-                namespaces.delete(self._namespace(network_id))
-            self._sweep()
+            self._fabric.cut(interface(fabric.PORT, port_id))
+            namespaces.delete(self._fabric.namespace(port_id))
+            self._withdraw_lease(port_id, network_id)
+            self._fabric.sweep()
+            if (gone := self._plugged.get(port_id)) and firewall.concerns(gone.plug):
+                self._filter([])
+            self._plugged.discard(port_id)
+
+    def arrange(self, fixtures: Sequence[Fixture]) -> dict[str, str]:
+        with self._locked():
+            return self._fixtures.arrange(fixtures)
 
     def connect(self, cable: Cable, mtu: int) -> None:
         with self._locked():
-            self._wire(_CABLE, cable.namespace, cable, mtu)
+            self._wire(fabric.CABLE, cable.namespace, cable, mtu)
 
     def disconnect(self, cable: Cable) -> None:
         with self._locked():
             if cable in self.cables():
-                self._cut(_interface(_CABLE, cable.namespace))
-            self._sweep()
+                self._fabric.cut(interface(fabric.CABLE, cable.namespace))
+            self._fabric.sweep()
 
     def cables(self) -> list[Cable]:
-        links = self._links()
+        links = self._fabric.links()
         return [
             Cable(link["ifalias"], links[link["master"]]["ifalias"])
             for name, link in links.items()
-            if name[0] == _CABLE and link.get("master") in links
+            if name[0] == fabric.CABLE and link.get("master") in links
         ]
 
     def mend(self) -> None:
         with self._locked():
             for network_id in self._dhcp.dead():
-                if namespaces.exists(namespace := self._namespace(network_id)):
+                if namespaces.exists(namespace := self._fabric.namespace(network_id)):
                     self._dhcp.run(network_id, namespace)
-            self._sweep()  # A cable goes with its namespace, which its owner may have deleted.
+            self._fabric.sweep()  # A cable goes with its namespace, which its owner may delete.
 
     def inventory(self) -> Iterator[Item]:
-        links = self._links()
-        cabled = {link.get("master") for name, link in links.items() if name[0] == _CABLE}
+        links, prefix = self._fabric.links(), self._fabric.namespace("")
+        cabled = {link.get("master") for name, link in links.items() if name[0] == fabric.CABLE}
         for name, link in links.items():
             if name not in cabled:  # The cable answers for its bridge.
-                yield Item(link["ifalias"], _KINDS[name[0]], foreign=name[0] == _CABLE)
+                yield Item(link["ifalias"], _KINDS[name[0]], foreign=name[0] == fabric.CABLE)
         linked = {link["ifalias"] for link in links.values()}
-        for namespace in namespaces.names(f"{self._fabric}-"):
-            if (owner_id := namespace.removeprefix(f"{self._fabric}-")) not in linked:
+        for namespace in namespaces.names(prefix):
+            if (owner_id := namespace.removeprefix(prefix)) not in linked:
                 yield Item(owner_id, "unplugged namespace")
         yield from self._dhcp.inventory()
 
     def _locked(self) -> AbstractContextManager[None]:
         return file_lock(self._directory / ".lock")  # `skerry net exec` is another process.
 
-    def _namespace(self, owner_id: str) -> str:
-        return f"{self._fabric}-{owner_id}"
+    def _serve(self, changed: Sequence[_Plugged]) -> None:
+        """Filter and lease as these ports say. They are kept last, so a failure is tried again."""
+        before = [each for one in changed if (each := self._plugged.get(one.plug.port_id))]
+        if any(firewall.concerns(each.plug) for each in (*before, *changed)):
+            self._filter([each.plug for each in changed])
+        for each in changed:
+            plug = each.plug
+            if each.is_guest and offered_by_dhcp(plug):
+                namespace = self._fabric.namespace(plug.network_id)
+                self._wire(
+                    fabric.DHCP, plug.network_id, Cable(namespace, plug.network_id), plug.mtu
+                )
+                namespaces.configure(namespace, *dhcp.INTERFACE_SETUP)
+                self._dhcp.add(plug, namespace)
+            elif each.is_guest:
+                self._withdraw_lease(plug.port_id, plug.network_id)
+            self._plugged.put(plug.port_id, each)
 
-    def _links(self) -> Links:
-        found = namespaces.links(self._fabric).items()
-        return {name: link for name, link in found if name[0] in _KINDS and "ifalias" in link}
+    def _filter(self, changed: Sequence[Plug]) -> None:
+        plugs = {port_id: each.plug for port_id, each in self._plugged.items()}
+        firewall.enforce(self._fabric, (plugs | {plug.port_id: plug for plug in changed}).values())
+
+    def _withdraw_lease(self, port_id: str, network_id: str) -> None:
+        if not self._dhcp.remove(port_id, network_id, self._fabric.namespace(network_id)):
+            self._fabric.cut(interface(fabric.DHCP, network_id))
+            namespaces.delete(self._fabric.namespace(network_id))
 
     def _wire(self, letter: str, owner_id: str, cable: Cable, mtu: int) -> None:
-        name = _interface(letter, owner_id)
+        name = interface(letter, owner_id)
         namespaces.create(cable.namespace)
-        peer = f"{interfaces.NAME} mtu {mtu} netns {cable.namespace}"
-        create = f"link add name {name} type veth peer name {peer}"
-        self._join(create, name, owner_id, cable.network_id, mtu)
-
-    def _join(self, create: str, name: str, owner_id: str, network_id: str, mtu: int) -> None:
-        """Put an interface on a network's bridge, and make either if it is missing."""
-        namespaces.create(self._fabric)
-        links, bridge = namespaces.links(self._fabric), _interface(_BRIDGE, network_id)
-        create_bridge = f"link add name {bridge} type bridge mcast_snooping 0"
-        namespaces.configure(
-            self._fabric,
-            *([] if bridge in links else [create_bridge]),
-            f"link set dev {bridge} alias {network_id} addrgenmode none arp off",
-            f"link set dev {bridge} up",
-            *([] if name in links else [create]),
-            f"link set dev {name} alias {owner_id} addrgenmode none mtu {mtu}",
-            f"link set dev {name} master {bridge} up",
-        )
-
-    def _cut(self, name: str) -> None:
-        if name in namespaces.links(self._fabric):
-            namespaces.configure(self._fabric, f"link delete dev {name}")
-
-    def _sweep(self) -> None:
-        """Remove the bridges that nothing is plugged into, and with the last one the fabric."""
-        links = self._links()
-        bridges = {name for name in links if name[0] == _BRIDGE}
-        idle = bridges - {link.get("master") for link in links.values()}
-        if idle == links.keys():
-            namespaces.delete(self._fabric)
-        elif idle:
-            namespaces.configure(self._fabric, *(f"link delete dev {name}" for name in idle))
-
-
-def _interface(letter: str, owner_id: str) -> str:
-    return letter + hashlib.sha256(owner_id.encode()).hexdigest()[:14]
+        create = fabric.veth(name, interfaces.NAME, cable.namespace, mtu)
+        self._fabric.join(create, name, owner_id, cable.network_id, mtu)

@@ -27,6 +27,7 @@ _OPTIONS = (
     "dhcp-authoritative",
     "dhcp-broadcast",  # There is no route to the subnet to send a reply by.
     "dhcp-ignore-clid",
+    "dhcp-ignore=tag:!known",  # The machines of a provider network have their own server.
     "dhcp-lease-max=100000",
 )
 

@@ -1,6 +1,6 @@
 """What a network driver does. Every call is safe to repeat."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -9,7 +9,8 @@ from skerry.core.inventory import Item
 from skerry.host.interfaces import Interface
 from skerry.host.requirements import Requirement
 
-LINK, CABLE = "link", "cable"  # The kinds of item that a plugged port and a `Cable` are.
+# The kinds of item that a plugged port, a `Cable` and a `Fixture` are.
+LINK, CABLE, FIXTURE = "link", "cable", "router, uplink or attachment"
 
 
 class PlugAddress(Struct, frozen=True, kw_only=True):
@@ -34,6 +35,26 @@ class PlugAddress(Struct, frozen=True, kw_only=True):
         return [*self.routes, *([(everywhere, self.gateway)] if self.gateway else [])]
 
 
+class Permit(Struct, frozen=True, kw_only=True):
+    """A rule of a security group. None matches anything."""
+
+    inward: bool
+    version: int
+    protocol: int | None = None
+    ports: tuple[int, int] | None = None
+    icmp: tuple[int, int | None] | None = None  # Type and code.
+    cidr: str | None = None
+    group_id: str | None = None
+
+
+class Guard(Struct, frozen=True, kw_only=True):
+    """A port sends only from its own addresses, and opens only what is permitted."""
+
+    permits: Sequence[Permit]
+    group_ids: Sequence[str]  # That it is a member of.
+    other_sources: Sequence[tuple[str, str]]  # An address or a CIDR, and a MAC address.
+
+
 class Plug(Struct, frozen=True):
     """A port. All its text has been parsed and written anew, so none of it is a user's."""
 
@@ -42,6 +63,13 @@ class Plug(Struct, frozen=True):
     mac: str
     mtu: int
     addresses: Sequence[PlugAddress]
+    guard: Guard | None = None
+    enabled: bool = True
+
+    @property
+    def sources(self) -> list[tuple[str, str]]:
+        others = self.guard.other_sources if self.guard else ()
+        return [*((address.ip, self.mac) for address in self.addresses), *others]
 
     @property
     def interface(self) -> Interface:
@@ -65,6 +93,51 @@ class Cable(Struct, frozen=True):
     network_id: str
 
 
+class RouterPlan(Struct, frozen=True, kw_only=True, tag=True):
+    id: str
+    inside: Sequence[Plug]
+    outside: Plug | None
+    snat: bool
+    floating: Sequence[tuple[str, str]]  # The floating address, and the fixed one.
+    routes: Sequence[tuple[str, str]]  # Destination and next hop.
+
+    @property
+    def plugs(self) -> list[Plug]:
+        return [*self.inside, *([self.outside] if self.outside else [])]
+
+    @property
+    def network_ids(self) -> list[str]:
+        return [plug.network_id for plug in self.plugs]
+
+
+class Uplink(Struct, frozen=True, tag=True):
+    """Joins a network to a bridge or an interface of this machine."""
+
+    id: str
+    network_id: str
+    mtu: int
+    interface: str
+
+    @property
+    def network_ids(self) -> list[str]:
+        return [self.network_id]
+
+
+class Attachment(Struct, frozen=True, tag=True):
+    """A port that this machine itself uses."""
+
+    id: str
+    plug: Plug
+
+    @property
+    def network_ids(self) -> list[str]:
+        return [self.plug.network_id]
+
+
+Fixture = RouterPlan | Uplink | Attachment
+"""What exists for as long as its rows do, with no other service to plug it in."""
+
+
 class NetworkDriver(Protocol):
     @property
     def requirements(self) -> Sequence[Requirement]: ...
@@ -74,6 +147,12 @@ class NetworkDriver(Protocol):
 
     def plug_host(self, plug: Plug) -> str:
         """Make a namespace that holds the port's addresses, and return its name."""
+
+    def refresh(self, plugs: Sequence[Plug]) -> None:
+        """Bring the leases and the filters of those that are plugged in up to date."""
+
+    def arrange(self, fixtures: Sequence[Fixture]) -> Mapping[str, str]:
+        """Have exactly these in place. Return why, by id, for any that could not be."""
 
     def unplug(self, port_id: str, network_id: str) -> None:
         """Undo either kind of plugging. A network's last port takes the rest of it along."""
@@ -90,4 +169,4 @@ class NetworkDriver(Protocol):
         """Start again what has died, and remove what nothing uses."""
 
     def inventory(self) -> Iterable[Item]:
-        """Yield each `LINK` and `CABLE`, and what exists for each network."""
+        """Yield each `LINK`, `CABLE` and `FIXTURE`, and what exists for each network."""

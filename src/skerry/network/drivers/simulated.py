@@ -1,10 +1,11 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
 from skerry.core.shelf import Shelf
-from skerry.network.drivers.protocol import CABLE, LINK, Cable, Plug, Tap
+from skerry.network.drivers.protocol import CABLE, FIXTURE, LINK, Cable, Fixture, Plug, Tap
 
 
 class SimulatedNetwork(SimulatedDriver):
@@ -12,6 +13,7 @@ class SimulatedNetwork(SimulatedDriver):
         super().__init__("network", backend, faults)
         self._plugs = Shelf(directory / "ports", Plug)
         self._cables = Shelf(directory / "cables", Cable)
+        self._fixtures = Shelf(directory / "fixtures", list[str])  # The networks that each is on.
 
     @faultable
     def plug_guest(self, plug: Plug) -> Tap:
@@ -22,6 +24,25 @@ class SimulatedNetwork(SimulatedDriver):
     def plug_host(self, plug: Plug) -> str:
         self._plugs.put(plug.port_id, plug)
         return f"simulated-{plug.port_id}"
+
+    def refresh(self, plugs: Sequence[Plug]) -> None:
+        """Nothing simulated has a lease or a filter."""
+
+    def arrange(self, fixtures: Sequence[Fixture]) -> dict[str, str]:
+        built, troubles = dict(self._fixtures.items()), {}
+        for fixture_id in built.keys() - {fixture.id for fixture in fixtures}:
+            self._fixtures.discard(fixture_id)
+        for fixture in fixtures:
+            if built.get(fixture.id) != fixture.network_ids:
+                try:
+                    self.build(fixture)
+                except DriverError as error:
+                    troubles[fixture.id] = str(error)
+        return troubles
+
+    @faultable
+    def build(self, fixture: Fixture) -> None:
+        self._fixtures.put(fixture.id, fixture.network_ids)
 
     @faultable
     def unplug(self, port_id: str, network_id: str) -> None:
@@ -46,5 +67,8 @@ class SimulatedNetwork(SimulatedDriver):
         for port_id, plug in self._plugs.items():
             yield Item(port_id, LINK)
             yield Item(plug.network_id, "bridge")
+        for fixture_id, network_ids in self._fixtures.items():
+            yield Item(fixture_id, FIXTURE)
+            yield from (Item(network_id, "bridge") for network_id in network_ids)
         for cable in self.cables():
             yield Item(cable.namespace, CABLE, foreign=True)

@@ -116,6 +116,8 @@ def upgrade() -> None:
         sa.Column("shared", sa.Boolean(), nullable=False),
         sa.Column("external", sa.Boolean(), nullable=False),
         sa.Column("mtu", sa.BigInteger(), nullable=False),
+        sa.Column("port_security_enabled", sa.Boolean(), nullable=False),
+        sa.Column("provider", TEXT, nullable=True),
         sa.Column("is_public", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_networks")),
     )
@@ -127,11 +129,17 @@ def upgrade() -> None:
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.Column("name", TEXT, nullable=False),
         sa.Column("description", TEXT, nullable=True),
-        sa.Column("domain_id", TEXT, nullable=False),
+        sa.Column("domain_id", TEXT, nullable=True),
+        sa.Column("parent_id", TEXT, nullable=True),
         sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("tags", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["domain_id"], ["projects.id"], name=op.f("fk_projects_domain_id")),
+        sa.ForeignKeyConstraint(["parent_id"], ["projects.id"], name=op.f("fk_projects_parent_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
         sa.UniqueConstraint("name", "domain_id", name=op.f("uq_projects_name_domain_id")),
     )
+    op.create_index(op.f("ix_projects_domain_id"), "projects", ["domain_id"], unique=False)
+    op.create_index(op.f("ix_projects_parent_id"), "projects", ["parent_id"], unique=False)
     op.create_table(
         "quota_overrides",
         sa.Column("id", TEXT, nullable=False),
@@ -162,6 +170,8 @@ def upgrade() -> None:
         sa.Column("name", TEXT, nullable=False),
         sa.Column("description", TEXT, nullable=False),
         sa.Column("admin_state_up", sa.Boolean(), nullable=False),
+        sa.Column("enable_snat", sa.Boolean(), nullable=False),
+        sa.Column("routes", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_routers")),
     )
     op.create_index(op.f("ix_routers_project_id"), "routers", ["project_id"], unique=False)
@@ -173,7 +183,6 @@ def upgrade() -> None:
         sa.Column("project_id", TEXT, nullable=False),
         sa.Column("name", TEXT, nullable=False),
         sa.Column("description", TEXT, nullable=False),
-        sa.Column("is_default", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_security_groups")),
     )
     op.create_index(
@@ -276,19 +285,11 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_share_types_name")),
     )
     op.create_table(
-        "users",
+        "spent_image_ids",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
-        sa.Column("name", TEXT, nullable=False),
-        sa.Column("description", TEXT, nullable=True),
-        sa.Column("domain_id", TEXT, nullable=False),
-        sa.Column("enabled", sa.Boolean(), nullable=False),
-        sa.Column("email", TEXT, nullable=True),
-        sa.Column("default_project_id", TEXT, nullable=True),
-        sa.Column("password_hash", TEXT, nullable=True),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
-        sa.UniqueConstraint("name", "domain_id", name=op.f("uq_users_name_domain_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_spent_image_ids")),
     )
     op.create_table(
         "volume_qos_specs",
@@ -317,6 +318,23 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_volume_types_name")),
     )
     op.create_table(
+        "image_members",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("image_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_image_members_image_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_image_members")),
+        sa.UniqueConstraint(
+            "project_id", "image_id", name=op.f("uq_image_members_project_id_image_id")
+        ),
+    )
+    op.create_index(op.f("ix_image_members_image_id"), "image_members", ["image_id"], unique=False)
+    op.create_table(
         "ports",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -328,6 +346,10 @@ def upgrade() -> None:
         sa.Column("mac_address", TEXT, nullable=False),
         sa.Column("device_id", TEXT, nullable=False),
         sa.Column("device_owner", TEXT, nullable=False),
+        sa.Column("admin_state_up", sa.Boolean(), nullable=False),
+        sa.Column("port_security_enabled", sa.Boolean(), nullable=False),
+        sa.Column("security_groups", sa.JSON(), nullable=False),
+        sa.Column("allowed_address_pairs", sa.JSON(), nullable=False),
         sa.Column("bound", sa.Boolean(), nullable=False),
         sa.Column("transient", sa.Boolean(), nullable=False),
         sa.Column("position", sa.BigInteger(), nullable=False),
@@ -342,38 +364,50 @@ def upgrade() -> None:
     op.create_index(op.f("ix_ports_network_id"), "ports", ["network_id"], unique=False)
     op.create_index(op.f("ix_ports_project_id"), "ports", ["project_id"], unique=False)
     op.create_table(
-        "role_assignments",
+        "security_group_rules",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.Column("project_id", TEXT, nullable=False),
-        sa.Column("user_id", TEXT, nullable=False),
-        sa.Column("role_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=False),
+        sa.Column("security_group_id", TEXT, nullable=False),
+        sa.Column("direction", TEXT, nullable=False),
+        sa.Column("ethertype", TEXT, nullable=False),
+        sa.Column("protocol", TEXT, nullable=True),
+        sa.Column("port_range_min", sa.BigInteger(), nullable=True),
+        sa.Column("port_range_max", sa.BigInteger(), nullable=True),
+        sa.Column("remote_ip_prefix", TEXT, nullable=True),
+        sa.Column("remote_group_id", TEXT, nullable=True),
         sa.ForeignKeyConstraint(
-            ["project_id"], ["projects.id"], name=op.f("fk_role_assignments_project_id")
+            ["remote_group_id"],
+            ["security_groups.id"],
+            name=op.f("fk_security_group_rules_remote_group_id"),
         ),
         sa.ForeignKeyConstraint(
-            ["role_id"], ["roles.id"], name=op.f("fk_role_assignments_role_id")
+            ["security_group_id"],
+            ["security_groups.id"],
+            name=op.f("fk_security_group_rules_security_group_id"),
         ),
-        sa.ForeignKeyConstraint(
-            ["user_id"], ["users.id"], name=op.f("fk_role_assignments_user_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_role_assignments")),
-        sa.UniqueConstraint(
-            "user_id",
-            "project_id",
-            "role_id",
-            name=op.f("uq_role_assignments_user_id_project_id_role_id"),
-        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_security_group_rules")),
     )
     op.create_index(
-        op.f("ix_role_assignments_project_id"), "role_assignments", ["project_id"], unique=False
+        op.f("ix_security_group_rules_project_id"),
+        "security_group_rules",
+        ["project_id"],
+        unique=False,
     )
     op.create_index(
-        op.f("ix_role_assignments_role_id"), "role_assignments", ["role_id"], unique=False
+        op.f("ix_security_group_rules_remote_group_id"),
+        "security_group_rules",
+        ["remote_group_id"],
+        unique=False,
     )
     op.create_index(
-        op.f("ix_role_assignments_user_id"), "role_assignments", ["user_id"], unique=False
+        op.f("ix_security_group_rules_security_group_id"),
+        "security_group_rules",
+        ["security_group_id"],
+        unique=False,
     )
     op.create_table(
         "share_subnets",
@@ -427,22 +461,22 @@ def upgrade() -> None:
     op.create_index(op.f("ix_subnets_network_id"), "subnets", ["network_id"], unique=False)
     op.create_index(op.f("ix_subnets_project_id"), "subnets", ["project_id"], unique=False)
     op.create_table(
-        "tokens",
+        "users",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
-        sa.Column("user_id", TEXT, nullable=False),
-        sa.Column("project_id", TEXT, nullable=True),
-        sa.Column("roles", sa.JSON(), nullable=False),
-        sa.Column("methods", sa.JSON(), nullable=False),
-        sa.Column("expires_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_tokens_project_id")),
-        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_tokens_user_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("domain_id", TEXT, nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("default_project_id", TEXT, nullable=True),
+        sa.Column("password_hash", TEXT, nullable=True),
+        sa.Column("extra", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["domain_id"], ["projects.id"], name=op.f("fk_users_domain_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
+        sa.UniqueConstraint("name", "domain_id", name=op.f("uq_users_name_domain_id")),
     )
-    op.create_index(op.f("ix_tokens_expires_at"), "tokens", ["expires_at"], unique=False)
-    op.create_index(op.f("ix_tokens_project_id"), "tokens", ["project_id"], unique=False)
-    op.create_index(op.f("ix_tokens_user_id"), "tokens", ["user_id"], unique=False)
+    op.create_index(op.f("ix_users_domain_id"), "users", ["domain_id"], unique=False)
     op.create_table(
         "volumes",
         sa.Column("id", TEXT, nullable=False),
@@ -496,6 +530,108 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_addresses_port_id"), "addresses", ["port_id"], unique=False)
     op.create_index(op.f("ix_addresses_subnet_id"), "addresses", ["subnet_id"], unique=False)
+    op.create_table(
+        "application_credentials",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("roles", sa.JSON(), nullable=False),
+        sa.Column("secret_hash", TEXT, nullable=False),
+        sa.Column("unrestricted", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_application_credentials_project_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_application_credentials_user_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_application_credentials")),
+        sa.UniqueConstraint(
+            "name", "user_id", name=op.f("uq_application_credentials_name_user_id")
+        ),
+    )
+    op.create_index(
+        op.f("ix_application_credentials_project_id"),
+        "application_credentials",
+        ["project_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_application_credentials_user_id"),
+        "application_credentials",
+        ["user_id"],
+        unique=False,
+    )
+    op.create_table(
+        "floating_ips",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=False),
+        sa.Column("floating_network_id", TEXT, nullable=False),
+        sa.Column("floating_ip_address", TEXT, nullable=False),
+        sa.Column("port_id", TEXT, nullable=True),
+        sa.Column("fixed_ip_address", TEXT, nullable=True),
+        sa.Column("router_id", TEXT, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["floating_network_id"],
+            ["networks.id"],
+            name=op.f("fk_floating_ips_floating_network_id"),
+        ),
+        sa.ForeignKeyConstraint(["port_id"], ["ports.id"], name=op.f("fk_floating_ips_port_id")),
+        sa.ForeignKeyConstraint(
+            ["router_id"], ["routers.id"], name=op.f("fk_floating_ips_router_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_floating_ips")),
+    )
+    op.create_index(
+        op.f("ix_floating_ips_floating_network_id"),
+        "floating_ips",
+        ["floating_network_id"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_floating_ips_port_id"), "floating_ips", ["port_id"], unique=False)
+    op.create_index(
+        op.f("ix_floating_ips_project_id"), "floating_ips", ["project_id"], unique=False
+    )
+    op.create_index(op.f("ix_floating_ips_router_id"), "floating_ips", ["router_id"], unique=False)
+    op.create_table(
+        "role_assignments",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("target_id", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("role_id", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["role_id"], ["roles.id"], name=op.f("fk_role_assignments_role_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_role_assignments_user_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_role_assignments")),
+        sa.UniqueConstraint(
+            "user_id",
+            "target_id",
+            "role_id",
+            name=op.f("uq_role_assignments_user_id_target_id_role_id"),
+        ),
+    )
+    op.create_index(
+        op.f("ix_role_assignments_role_id"), "role_assignments", ["role_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_role_assignments_target_id"), "role_assignments", ["target_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_role_assignments_user_id"), "role_assignments", ["user_id"], unique=False
+    )
     op.create_table(
         "share_servers",
         sa.Column("id", TEXT, nullable=False),
@@ -619,6 +755,28 @@ def upgrade() -> None:
     op.create_index(op.f("ix_shares_share_server_id"), "shares", ["share_server_id"], unique=False)
     op.create_index(op.f("ix_shares_snapshot_id"), "shares", ["snapshot_id"], unique=False)
     op.create_index(op.f("ix_shares_type_id"), "shares", ["type_id"], unique=False)
+    op.create_table(
+        "tokens",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("target_id", TEXT, nullable=True),
+        sa.Column("scope", TEXT, nullable=True),
+        sa.Column("roles", sa.JSON(), nullable=False),
+        sa.Column("methods", sa.JSON(), nullable=False),
+        sa.Column("credential_id", TEXT, nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["credential_id"], ["application_credentials.id"], name=op.f("fk_tokens_credential_id")
+        ),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_tokens_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
+    )
+    op.create_index(op.f("ix_tokens_credential_id"), "tokens", ["credential_id"], unique=False)
+    op.create_index(op.f("ix_tokens_expires_at"), "tokens", ["expires_at"], unique=False)
+    op.create_index(op.f("ix_tokens_target_id"), "tokens", ["target_id"], unique=False)
+    op.create_index(op.f("ix_tokens_user_id"), "tokens", ["user_id"], unique=False)
     op.create_table(
         "share_snapshots",
         sa.Column("id", TEXT, nullable=False),

@@ -1,0 +1,66 @@
+"""The private namespace that holds every bridge, and the links on them.
+
+It has no address, so a tenant cannot reach it, and networks with the same CIDR stay apart. A
+bridge exists while something is plugged into it.
+"""
+
+import hashlib
+from typing import Any
+
+from skerry.host import namespaces
+
+Links = dict[str, dict[str, Any]]
+
+# An interface's name is one of these letters and a hash. Its alias is its owner's id.
+BRIDGE, PORT, DHCP, CABLE, FIXTURE = _LETTERS = "bpdcf"
+
+
+def interface(letter: str, key: str) -> str:
+    return letter + hashlib.sha256(key.encode()).hexdigest()[:14]
+
+
+class Fabric:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def namespace(self, owner_id: str) -> str:
+        """Name a namespace that hangs on the fabric."""
+        return f"{self.name}-{owner_id}"
+
+    def links(self) -> Links:
+        found = namespaces.links(self.name).items()
+        return {name: link for name, link in found if name[0] in _LETTERS and "ifalias" in link}
+
+    def join(self, create: str, name: str, owner_id: str, network_id: str, mtu: int) -> None:
+        """Put an interface on a network's bridge, and make either if it is missing."""
+        namespaces.create(self.name)
+        links, bridge = namespaces.links(self.name), interface(BRIDGE, network_id)
+        create_bridge = f"link add name {bridge} type bridge mcast_snooping 0"
+        namespaces.configure(
+            self.name,
+            *([] if bridge in links else [create_bridge]),
+            f"link set dev {bridge} alias {network_id} addrgenmode none arp off",
+            f"link set dev {bridge} up",
+            *([] if name in links else [create]),
+            f"link set dev {name} alias {owner_id} addrgenmode none mtu {mtu}",
+            f"link set dev {name} master {bridge} up",
+        )
+
+    def cut(self, name: str) -> None:
+        if name in namespaces.links(self.name):
+            namespaces.configure(self.name, f"link delete dev {name}")
+
+    def sweep(self) -> None:
+        """Remove the bridges that nothing is plugged into, and with the last one the fabric."""
+        links = self.links()
+        bridges = {name for name in links if name[0] == BRIDGE}
+        idle = bridges - {link.get("master") for link in links.values()}
+        if idle == links.keys():
+            namespaces.delete(self.name)
+        elif idle:
+            namespaces.configure(self.name, *(f"link delete dev {name}" for name in idle))
+
+
+def veth(name: str, peer: str, namespace: str, mtu: int) -> str:
+    """Return the command that makes a pair, with one end in another namespace."""
+    return f"link add name {name} type veth peer name {peer} mtu {mtu} netns {namespace}"

@@ -1,0 +1,86 @@
+"""Routers, uplinks and attachments, made to match a list."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import Struct
+
+from skerry.core.errors import DriverError
+from skerry.core.shelf import Shelf
+from skerry.host import namespaces
+from skerry.network.drivers import fabric, outlets, routing
+from skerry.network.drivers.fabric import Fabric
+from skerry.network.drivers.protocol import Fixture, RouterPlan, Uplink
+
+
+class _Built(Struct, frozen=True):
+    fixture: Fixture | None = None  # None while it is being built or changed.
+
+
+class Fixtures:
+    def __init__(self, where: Fabric, directory: Path) -> None:
+        self._fabric = where
+        self._built = Shelf(directory, _Built)
+
+    def arrange(self, wanted: Sequence[Fixture]) -> dict[str, str]:
+        """Return why, for each that could not be built or removed. The others have their turn."""
+        troubles: dict[str, str] = {}
+
+        @contextmanager
+        def noting(fixture_id: str) -> Iterator[None]:
+            try:
+                yield
+            except DriverError as error:
+                troubles[fixture_id] = str(error)
+
+        built = {fixture_id: each.fixture for fixture_id, each in self._built.items()}
+        if not (built or wanted):
+            return troubles
+        unwanted = built.keys() - {fixture.id for fixture in wanted}
+        for fixture_id in unwanted:
+            with noting(fixture_id):
+                self._remove(fixture_id)
+        # A link goes with its other end, and all of them go when the machine restarts.
+        working = {name for name, link in self._fabric.links().items() if "master" in link}
+        for fixture in wanted:
+            if built.get(fixture.id) != fixture or not _link_names(fixture) <= working:
+                with noting(fixture.id):
+                    self._build(fixture)
+        if unwanted or troubles:
+            self._fabric.sweep()
+        return troubles
+
+    def _build(self, fixture: Fixture) -> None:
+        self._built.put(fixture.id, _Built())
+        is_router = isinstance(fixture, RouterPlan)
+        self._cut(fixture.id, keep=_link_names(fixture) if is_router else set())
+        if isinstance(fixture, RouterPlan):
+            routing.build(self._fabric, fixture)
+        else:
+            try:
+                if isinstance(fixture, Uplink):
+                    outlets.join_provider(self._fabric, fixture)
+                else:
+                    outlets.attach_machine(self._fabric, fixture)
+            except DriverError:
+                self._fabric.cut(outlets.link_name(fixture.id))
+                raise
+        self._built.put(fixture.id, _Built(fixture))
+
+    def _remove(self, fixture_id: str) -> None:
+        self._cut(fixture_id, keep=set())
+        self._fabric.cut(outlets.link_name(fixture_id))  # A crash may have left it with no alias.
+        namespaces.delete(self._fabric.namespace(fixture_id))
+        self._built.discard(fixture_id)
+
+    def _cut(self, fixture_id: str, keep: set[str]) -> None:
+        for name, link in self._fabric.links().items():
+            if name[0] == fabric.FIXTURE and link["ifalias"] == fixture_id and name not in keep:
+                self._fabric.cut(name)
+
+
+def _link_names(fixture: Fixture) -> set[str]:
+    if isinstance(fixture, RouterPlan):
+        return set(map(routing.link_name, fixture.plugs))
+    return {outlets.link_name(fixture.id)}

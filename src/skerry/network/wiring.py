@@ -1,0 +1,64 @@
+"""Keeping routers, uplinks, leases and filters in step with the rows.
+
+The rows are the truth, and `synchronise` is safe to cut short. It runs after each request that
+matters, at start-up and every few seconds, so a crash between a commit and it loses nothing.
+"""
+
+import logging
+from collections.abc import Mapping
+from functools import partial
+
+from skerry.core import messages
+from skerry.core.context import Context
+from skerry.core.errors import DriverError, Unavailable
+from skerry.host.machine import file_lock
+from skerry.network import plans
+from skerry.network.service import NetworkService
+from skerry.network.tables import PORTS, Described
+
+log = logging.getLogger(__name__)
+
+
+def follow(ctx: Context[NetworkService]) -> None:
+    """Put this transaction's changes in force before its request is answered."""
+    pending = ctx.tx.after_commit
+    if not any(getattr(callback, "func", None) is _enforce for callback in pending):
+        pending.append(partial(_enforce, ctx.service))
+
+
+def synchronise(service: NetworkService) -> None:
+    if service.backend.gaps:
+        return
+    with file_lock(service.lock):
+        with service.db.read() as tx:
+            in_use = PORTS.all(tx, PORTS.c.device_owner.not_in(plans.OWN_DEVICES), bound=True)
+            plugs = plans.plugs(tx, in_use)
+            wanted = list(plans.fixtures(tx, service.settings))
+        service.backend.driver.refresh(plugs)
+        troubles = service.backend.driver.arrange([fixture for _, fixture in wanted])
+        _report(service, troubles, {fixture.id: row for row, fixture in wanted})
+
+
+def _enforce(service: NetworkService) -> None:
+    try:
+        synchronise(service)
+    except DriverError as error:
+        log.error("Could not put a change of the networks in force: %s", error)
+        raise Unavailable(
+            "The change is stored but not yet in force. Skerry keeps trying, and its log says why."
+        ) from None
+
+
+def _report(
+    service: NetworkService, troubles: Mapping[str, str], rows: Mapping[str, Described]
+) -> None:
+    """Tell of each trouble once, however often it is tried again."""
+    for fixture_id, reason in troubles.items():
+        if fixture_id in rows and service.troubles.get(fixture_id) != reason:
+            noun = type(row := rows[fixture_id]).__name__.lower()
+            log.error("Could not set up %s %s: %s", noun, row.id, reason)
+            with service.db.write() as tx:
+                messages.leave(tx, f"network.{noun}.wire", noun, row, reason)
+    for fixture_id in service.troubles.keys() - troubles.keys():
+        del service.troubles[fixture_id]
+    service.troubles.update(troubles)
