@@ -1,5 +1,6 @@
 """A small client of the public API."""
 
+import ssl
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -28,6 +29,8 @@ class Client:
             headers={"X-OpenStack-Manila-API-Version": VERSIONS.highest},
             transport=transport,
             timeout=120,
+            verify=auth["auth_url"].startswith("https:")
+            and ssl.create_default_context(cafile=auth.get("cacert")),
             trust_env=False,  # A proxy has no business with this machine's own cloud.
         )
         domain = {"name": auth["user_domain_name"]}
@@ -41,7 +44,8 @@ class Client:
 
     @staticmethod
     def auth_of(state: StateDirectory, cloud: str) -> Json:
-        return dict(credentials.read(state)["clouds"][cloud]["auth"])
+        entry = credentials.read(state)["clouds"][cloud]
+        return {**entry["auth"], "cacert": entry.get("cacert")}
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:

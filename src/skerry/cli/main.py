@@ -30,11 +30,16 @@ def up(
     assignments: options.Assignments = None,
     profile: options.Profile = None,
     simulate: options.Simulate = False,
+    tls_cert: options.TlsCert = None,
+    tls_key: options.TlsKey = None,
+    allow_plain_http: options.AllowPlainHttp = False,
+    public_url: options.PublicUrl = None,
 ) -> None:
     """Run the cloud in the foreground. Ctrl-C leaves guests and shares running."""
     from skerry.cli import power
 
-    flags = {"listen": listen, "profile": profile, "simulate": simulate}
+    flags = {"listen": listen, "profile": profile, "simulate": simulate, "public_url": public_url}
+    flags |= {"tls_cert": tls_cert, "tls_key": tls_key, "allow_plain_http": allow_plain_http}
     power.up(state_dir, config, assignments or [], flags)
 
 

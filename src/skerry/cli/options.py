@@ -27,6 +27,16 @@ Profile = Annotated[
 Simulate = Annotated[
     bool, typer.Option("--simulate", help="Use drivers that need no root and only keep files.")
 ]
+TlsCert = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Serve HTTPS with this certificate chain (PEM).")
+]
+TlsKey = Annotated[str | None, typer.Option(metavar="FILE", help="The certificate's key (PEM).")]
+AllowPlainHttp = Annotated[
+    bool, typer.Option("--allow-plain-http", help="Listen beyond loopback without TLS.")
+]
+PublicUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="Where clients reach Skerry, as through a proxy.")
+]
 Network = Annotated[str, typer.Argument(help="A network's name or id.")]
 Namespace = Annotated[str, typer.Argument(help="A network namespace made by `ip netns add`.")]
 Address = Annotated[

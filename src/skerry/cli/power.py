@@ -26,8 +26,8 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
     state.require_same_cloud(settings)
     logs.configure(settings.log_level)
     with state.hold("up"), opening.opened(state, settings) as cloud:
-        listener = Listener(settings.listen)
-        lifetime.prepare(cloud, listener.origin)
+        listener = Listener(settings)
+        lifetime.prepare(cloud, settings.public_origin or listener.origin)
         for backend in cloud.backends:
             if backend.outage:
                 log.warning("%s", backend.outage)

@@ -87,4 +87,4 @@ def apis(cloud: Cloud) -> dict[Api, object]:
 
 
 def application(cloud: Cloud) -> Application:
-    return Application(cloud.db, tokens.authenticate, apis(cloud))
+    return Application(cloud.db, tokens.authenticate, apis(cloud), cloud.settings.public_origin)

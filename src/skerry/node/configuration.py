@@ -19,6 +19,23 @@ from skerry.node.settings import Settings
 def load(file: Path | None, assignments: Sequence[str], flags: Json, remembered: Json) -> Settings:
     """Lay over the profile, in this order: `remembered`, the file, `--set`, and the flags."""
     layers = [remembered, _read(file) if file else {}, *map(_assignment, assignments), flags]
+    try:
+        return _settings(layers)
+    except Invalid as error:
+        if file and _complaint([layers[0], *layers[2:]]) != str(error):
+            raise Invalid(f"{file}: {error}") from None
+        raise
+
+
+def _complaint(layers: Sequence[Json]) -> str | None:
+    try:
+        _settings(layers)
+    except Invalid as error:
+        return str(error)
+    return None
+
+
+def _settings(layers: Sequence[Json]) -> Settings:
     document = reduce(_merge, layers)
     profile = PROFILES.get(str(document.get("profile", "single")), {})
     document = _merge(profile, document)

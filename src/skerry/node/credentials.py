@@ -8,6 +8,7 @@ from skerry.core.fields import Json
 from skerry.identity import accounts
 from skerry.identity.service import REGION
 from skerry.identity.tables import DOMAIN_NAME, ROLES
+from skerry.node import tls
 from skerry.node.cloud import Cloud
 from skerry.node.state import StateDirectory
 
@@ -28,10 +29,14 @@ def provide(cloud: Cloud, origin: str) -> None:
             document = {"clouds": {MEMBER_CLOUD: _entry(member), ADMIN_CLOUD: _entry(admin)}}
             for caretaker in cloud.caretakers if is_new else ():
                 caretaker.seed(tx, admin.project_id)
-    auths = [document["clouds"][name]["auth"] for name in (MEMBER_CLOUD, ADMIN_CLOUD)]
-    if any(auth.get("auth_url") != f"{origin}/identity/v3" for auth in auths):
-        for auth in auths:
-            auth["auth_url"] = f"{origin}/identity/v3"
+    before, authority = yaml.safe_dump(document), tls.own_authority(cloud.settings)
+    for entry in (document["clouds"][name] for name in (MEMBER_CLOUD, ADMIN_CLOUD)):
+        entry["auth"]["auth_url"] = f"{origin}/identity/v3"
+        if authority and origin.startswith("https:"):
+            entry["cacert"] = str(authority)
+        elif not origin.startswith("https:"):
+            entry.pop("cacert", None)
+    if yaml.safe_dump(document) != before:
         files.write(cloud.state.clouds_yaml, yaml.safe_dump(document).encode())
 
 

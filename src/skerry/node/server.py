@@ -1,17 +1,19 @@
 """The HTTP server. It runs inside this process, so no worker can outlive a kill."""
 
 import asyncio
+import ipaddress
 import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
 
-from granian.constants import HTTPModes, Interfaces
+from granian.constants import HTTPModes, Interfaces, SSLProtocols
 from granian.server.embed import Server
 
-from skerry.core.errors import Unavailable
+from skerry.core.errors import Invalid, Unavailable
 from skerry.http.app import Application
-from skerry.node.settings import split_address
+from skerry.node import tls
+from skerry.node.settings import Settings, split_address
 
 _DRAIN_SECONDS = 3
 
@@ -19,8 +21,16 @@ _DRAIN_SECONDS = 3
 class Listener:
     """An address that was free, reserved until it is served. Port 0 takes any."""
 
-    def __init__(self, listen: str) -> None:
-        self.host, port = split_address(listen)
+    def __init__(self, settings: Settings) -> None:
+        self.host, port = split_address(settings.listen)
+        self._tls = tls.load(settings)
+        if not (
+            self._tls or settings.allow_plain_http or ipaddress.ip_address(self.host).is_loopback
+        ):
+            raise Invalid(
+                f"On {self.host}, passwords and tokens would cross the network in the clear. "
+                "Give --tls-cert and --tls-key, or accept that with --allow-plain-http."
+            )
         self._reservation = self._bind(port)
         self.port: int = self._reservation.getsockname()[1]
 
@@ -28,7 +38,10 @@ class Listener:
     def origin(self) -> str:
         """How a client on this machine reaches it."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+        scheme = "https" if self._tls else "http"
+        return (
+            f"{scheme}://[{host}]:{self.port}" if ":" in host else f"{scheme}://{host}:{self.port}"
+        )
 
     def serve(self, application: Application, on_ready: Callable[[], object]) -> None:
         """Return after SIGTERM or Ctrl-C."""
@@ -58,6 +71,9 @@ class Listener:
             websockets=False,
             backlog=4096,
             log_enabled=False,
+            ssl_cert=self._tls.certificate if self._tls else None,
+            ssl_key=self._tls.key if self._tls else None,
+            ssl_protocol_min=SSLProtocols.tls12,
         )
         stopping = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):

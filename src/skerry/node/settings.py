@@ -10,6 +10,8 @@ from skerry.network.settings import NetworkSettings
 from skerry.share.settings import ShareSettings
 from skerry.volume.settings import VolumeSettings
 
+_PUBLIC_URL = r"https?://([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/[A-Za-z0-9_.~-]*)*"
+
 
 class ApiSettings(Section, frozen=True):
     blueprint_replies: bool = False
@@ -17,6 +19,10 @@ class ApiSettings(Section, frozen=True):
 
 class Settings(Section, frozen=True):
     listen: str = "127.0.0.1:5000"
+    tls_cert: str | None = None
+    tls_key: str | None = None
+    allow_plain_http: bool = False  # Beyond loopback.
+    public_url: str | None = None
     profile: Literal["single", "lab"] = "single"
     simulate: bool = False
     database: str | None = None  # By default, SQLite in the state directory.
@@ -32,8 +38,14 @@ class Settings(Section, frozen=True):
 
     def __post_init__(self) -> None:
         split_address(self.listen)
+        if self.public_url and not re.fullmatch(_PUBLIC_URL, self.public_url):
+            raise ValueError("public_url must be a URL such as https://cloud.example:8443")
         if self.database and not re.match(r"postgresql(\+psycopg)?://", self.database):
             raise ValueError("database must be a URL that begins with postgresql://")
+
+    @property
+    def public_origin(self) -> str | None:
+        return self.public_url.rstrip("/") if self.public_url else None
 
 
 def split_address(listen: str) -> tuple[str, int]:

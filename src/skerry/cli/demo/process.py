@@ -33,7 +33,9 @@ class SkerryProcess:
         until(lambda: child.poll() is not None or "is up at" in self.log.read_text(), "Skerry")
         if child.poll() is not None:
             raise SkerryError(f"Skerry did not start: {programs.gist(self.log.read_text())}")
-        self._listen = self.log.read_text().partition("is up at http://")[2].partition(",")[0]
+        self._listen = (
+            self.log.read_text().partition("is up at ")[2].partition(",")[0].partition("://")[2]
+        )
 
     def stop(self, *, kill: bool = False) -> None:
         """End the control plane only."""

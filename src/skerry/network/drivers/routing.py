@@ -69,7 +69,8 @@ def _rule_set(plan: RouterPlan) -> Iterator[str]:
     yield "table inet router {"
     yield "chain sources { type filter hook prerouting priority -300;"
     yield "meta l4proto ipv6-icmp ip6 hoplimit 255 accept"  # Neighbour discovery.
-    yield "fib saddr . iif oif missing drop }"
+    yield "fib saddr . iif oif missing drop"
+    yield "}"
     if plan.outside:
         yield from _translation(plan, plan.outside)
     yield "}"

@@ -1,0 +1,1 @@
+"""A private simulated cloud for the tests of OpenStack clients."""

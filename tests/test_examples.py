@@ -1,0 +1,66 @@
+"""Each file in examples/, run as its reader would run it."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from skerry.host import programs
+from skerry.node.credentials import MEMBER_CLOUD
+from tests.compute.factories import SERVERS
+from tests.network.factories import FLOATING_IPS, NETWORKS
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+
+
+@pytest.fixture
+def running(start_skerry, drivers):
+    return start_skerry(*(["--simulate"] if drivers == "simulated" else []))
+
+
+@pytest.fixture
+def image_file(tmp_path):
+    programs.run("qemu-img", "create", "-f", "qcow2", tmp_path / "blank.qcow2", "16M")
+    return tmp_path / "blank.qcow2"
+
+
+def as_member(skerry, *command):
+    variables = [f"OS_CLIENT_CONFIG_FILE={skerry.state.clouds_yaml}", f"OS_CLOUD={MEMBER_CLOUD}"]
+    return programs.run(
+        "env", f"HOME={skerry.state.path.parent}", *variables, *command, timeout=500
+    )
+
+
+@pytest.mark.slow
+def test_the_script_builds_and_removes_a_workstation(running, image_file):
+    printed = as_member(running, sys.executable, EXAMPLES / "workstation.py", image_file)
+    assert re.search(r"workstation is ACTIVE at 172\.24\.4\.\d+", printed)
+    assert re.search(r"It may mount 172\.24\.4\.\d+:/", printed)
+    assert [each["name"] for each in running.client(MEMBER_CLOUD).get(NETWORKS)] == ["public"]
+
+
+@pytest.mark.slow
+def test_the_playbook_changes_nothing_the_second_time(skerry, image_file):
+    def changes():
+        printed = as_member(
+            skerry,
+            ROOT / ".tools/ansible/bin/ansible-playbook",
+            *(EXAMPLES / "workstation.yml", "--extra-vars", f"image_file={image_file}"),
+        )
+        return int(re.search(r"ok=10 +changed=(\d+)", printed)[1])
+
+    assert changes() == 10
+    assert changes() == 0
+    member = skerry.client(MEMBER_CLOUD)
+    (server,) = member.get(f"{SERVERS}/detail")
+    assert len(server["os-extended-volumes:volumes_attached"]) == 1
+    assert [each["status"] for each in member.get(FLOATING_IPS)] == ["ACTIVE"]
+
+
+def test_the_shipped_fixtures_serve_a_suite_outside_this_project(tmp_path):
+    (tmp_path / "test_client.py").write_bytes((EXAMPLES / "test_client.py").read_bytes())
+    elsewhere = ["OS_CLOUD=production", "OS_AUTH_URL=http://127.0.0.1:9/v3"]
+    pytest_run = [sys.executable, "-m", "pytest", "--strict-markers", f"--basetemp={tmp_path}/run"]
+    assert "3 passed" in programs.run("env", *elsewhere, *pytest_run, cwd=tmp_path, timeout=300)
