@@ -1,4 +1,19 @@
-VOLUMES = "/volume/v3/volumes"
+import uuid
+
+from tests.support.scenarios import id_in
+
+API = "/volume/v3"
+VOLUMES, SNAPSHOTS, ATTACHMENTS = f"{API}/volumes", f"{API}/snapshots", f"{API}/attachments"
+GROUPS, GROUP_SNAPSHOTS, TYPES = f"{API}/groups", f"{API}/group_snapshots", f"{API}/types"
+CONNECTOR = {"host": "outsider", "initiator": "iqn.2026-01.test:outsider"}
+
+
+def latest(user):
+    """Make a client speak the highest microversion of the volume API, and return it."""
+    others = user.http.headers.get("OpenStack-API-Version", "")
+    if "volume" not in others:
+        user.http.headers["OpenStack-API-Version"] = f"volume latest, {others}".strip(", ")
+    return user
 
 
 def request_volume(user, **fields):
@@ -9,3 +24,85 @@ def request_volume(user, **fields):
 def make_volume(user, **fields):
     user.wait(path := request_volume(user, **fields), "available")
     return path
+
+
+def request_snapshot(user, volume, **fields):
+    made = user.post(SNAPSHOTS, snapshot={"volume_id": id_in(volume)} | fields)
+    return f"{SNAPSHOTS}/{made['id']}"
+
+
+def make_snapshot(user, volume, **fields):
+    user.wait(path := request_snapshot(user, volume, **fields), "available")
+    return path
+
+
+def make_type(cloud, specs=None, /, **more):
+    """Return the name of a new volume type."""
+    wanted = {"name": f"type-{uuid.uuid4().hex[:8]}", "extra_specs": (specs or {}) | more}
+    return cloud.admin.post(TYPES, volume_type=wanted)["name"]
+
+
+def limited_type(cloud, **limits):
+    """Return the name of a new volume type that has these QoS specs."""
+    name = make_type(cloud)
+    qos = cloud.admin.post(f"{API}/qos-specs", qos_specs={"name": name} | limits)["qos_specs"]
+    cloud.admin.get(f"{API}/qos-specs/{qos['id']}/associate", vol_type_id=name)
+    return name
+
+
+def make_group(user, members=0, **fields):
+    """Return the paths of a group of the default type, and of its volumes."""
+    wanted = {"name": "group", "group_type": "default", "volume_types": ["__DEFAULT__"]} | fields
+    group_id = latest(user).post(GROUPS, group=wanted)["id"]
+    member = {"group_id": group_id, "volume_type": wanted["volume_types"][0]}
+    return f"{GROUPS}/{group_id}", [make_volume(user, **member) for _ in range(members)]
+
+
+def request_group_snapshot(user, group):
+    made = user.post(GROUP_SNAPSHOTS, group_snapshot={"group_id": id_in(group)})
+    return f"{GROUP_SNAPSHOTS}/{made['id']}"
+
+
+def make_group_snapshot(user, group):
+    user.wait(path := request_group_snapshot(user, group), "available")
+    return path
+
+
+def connect(user, volume, **fields):
+    """Attach a volume as an outside consumer. Return the attachment's path, and its details."""
+    wanted = {"volume_uuid": id_in(volume), "connector": CONNECTOR} | fields
+    made = latest(user).post(ATTACHMENTS, attachment=wanted)
+    user.act(path := f"{ATTACHMENTS}/{made['id']}", "os-complete")
+    return path, made["connection_info"]
+
+
+def pool_of(cloud, volume):
+    return (cloud.admin.get(volume)["os-vol-host-attr:host"] or "").partition("@")[2]
+
+
+def provisioned(cloud):
+    """Return what each pool has promised, by back end."""
+    pools = cloud.admin.get(f"{API}/scheduler-stats/get_pools", detail="true")
+    figures = [pool["capabilities"] for pool in pools]
+    return {each["volume_backend_name"]: each["provisioned_capacity_gb"] for each in figures}
+
+
+def in_use(user):
+    """Return the quotas of which a project uses any."""
+    found = user.get(f"{API}/os-quota-sets/{user.project_id}", usage="true")
+    return {name: found[name]["in_use"] for name in found if name != "id" and found[name]["in_use"]}
+
+
+def set_quota(cloud, user, **limits):
+    cloud.admin.put(f"{API}/os-quota-sets/{user.project_id}", quota_set=limits)
+
+
+def extras(user, volume):
+    return user.get(f"/skerry/v1/volumes/{id_in(volume)}")
+
+
+def failure_of(cloud, path, status="error"):
+    """Return the message that a resource has, once its operation has ended in this status."""
+    cloud.settle()
+    assert cloud.admin.get(path)["status"] == status
+    return cloud.admin.messages(id_in(path))[0]

@@ -11,6 +11,7 @@ from skerry.compute.drivers.qemu_command import kvm_works
 from skerry.node import audit
 from skerry.node.backends import Backends
 from skerry.node.state import StateDirectory
+from skerry.volume.backends import remarks as volume_remarks
 
 
 def doctor(
@@ -21,11 +22,14 @@ def doctor(
     if not (config or sets or profile):
         with suppress(OSError):
             settings = state.last_settings() or settings
-    backends = list(Backends(state.path, msgspec.structs.replace(settings, simulate=False)))
+    backends = Backends(state.path, msgspec.structs.replace(settings, simulate=False))
+    remarks = {each.name: list(volume_remarks(each, settings.volume)) for each in backends.volumes}
     for backend in backends:
         print(f"{'cannot run' if backend.gaps else 'ready':<11}{backend.kind} {backend.name}")
         for gap in backend.gaps:
             print(f"{'':<13}{gap.problem}: {gap.remedy}")
+        for remark in remarks[backend.name] if backend in backends.volumes else ():
+            print(f"{'':<13}{remark}")
     print("Guests use KVM." if kvm_works() else "KVM is not usable, so guests are emulated.")
     if lacking := any(backend.gaps for backend in backends):
         print("`skerry up` starts what can run. `skerry up --simulate` needs none of this.")

@@ -40,6 +40,11 @@ def boolean(value: object, field: str) -> bool:
     return result
 
 
+def whole_gib(size: int) -> int:
+    """Return the size of the smallest disk that holds this many bytes."""
+    return max(1, -(-size // GIB))
+
+
 def given(body: Struct) -> Json:
     """Return the fields that an update named."""
     return {name: value for name, value in structs.asdict(body).items() if value is not UNSET}

@@ -38,7 +38,7 @@ def charge(
 
 
 class Quota:
-    """One service's limits. The fields of `defaults` name what is limited."""
+    """One service's limits. What `defaults` does not name is unlimited until it is overridden."""
 
     def __init__(self, service: str, defaults: Section) -> None:
         self.service = service
@@ -64,7 +64,7 @@ class Quota:
 
     def usage(self, tx: Transaction, scope: str) -> dict[str, int]:
         used = counters.read(tx, [scope])
-        return {name: used.get(self._account(scope, name), 0) for name in self._defaults}
+        return dict.fromkeys(self._defaults, 0) | self._own(used, scope)
 
     def override(self, tx: Transaction, scope: str, limits: Mapping[str, int]) -> None:
         for name, value in limits.items():
@@ -89,8 +89,17 @@ class Quota:
     def _limits(self, overrides: Charges, scope: str) -> dict[str, int]:
         limits = self._defaults
         for layer in _layers(scope):
-            limits = {k: overrides.get(self._account(layer, k), v) for k, v in limits.items()}
+            limits = limits | self._own(overrides, layer)
         return limits
+
+    def _own(self, figures: Charges, scope: str) -> dict[str, int]:
+        """Return this service's figures for one scope, by name."""
+        prefix = f"{self.service}."
+        return {
+            account.resource.removeprefix(prefix): figure
+            for account, figure in figures.items()
+            if account.scope == scope and account.resource.startswith(prefix)
+        }
 
 
 def _layers(scope: str) -> tuple[str, ...]:

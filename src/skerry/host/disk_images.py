@@ -4,6 +4,7 @@
 image that has passed `inspect`, and is always told the format.
 """
 
+import json
 import os
 import threading
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from skerry.core import files
 from skerry.core.errors import DriverError, UnsupportedMedia
 from skerry.core.fields import GIB
-from skerry.host import programs
+from skerry.host import programs, reflinks
 
 # Glance's name for each format, and QEMU's.
 FORMATS = {
@@ -74,20 +75,45 @@ def make_raw(path: Path, size_gib: int, image: DiskImage | None) -> None:
             os.truncate(partial, size_gib * GIB)
 
 
-def _convert(image: DiskImage, target: Path) -> None:
-    source = ("-f", FORMATS[image.format], image.path)
-    with _conversions:
-        if image.format == "qcow2":
-            _require_whole(image.path)
-        programs.run(
-            "qemu-img", "convert", "-O", "raw", *source, target, timeout=_CONVERSION_SECONDS
-        )
+def write_into(blank: Path, image: DiskImage) -> None:
+    """Convert an image into a raw disk that holds only zeros, and keeps its size."""
+    _convert(image, blank, "-n", "--target-is-zero")
+    files.sync(blank)
 
 
-def _require_whole(qcow2: Path) -> None:
-    """`convert` would silently read the missing part of a truncated image as zeros."""
-    # Status 3 means leaked clusters, which do no harm.
+def save_as(raw: Path, image: DiskImage) -> None:
+    exact = ("-o", "force_size=on") if image.format == "vhd" else ()  # Or it is rounded up.
+    _qemu_convert("-f", "raw", "-O", FORMATS[image.format], *exact, raw, image.path)
+
+
+def data_size(image: DiskImage) -> int:
+    """Return the most bytes that converting an image writes, unless a part of it is missing.
+
+    `convert` would silently read the missing part of a truncated image as zeros.
+    """
+    if (kind := FORMATS[image.format]) == "raw":
+        return reflinks.allocated(image.path)
     try:
-        programs.run("qemu-img", "check", "-f", "qcow2", qcow2, timeout=600, accept=(0, 3))
+        if kind == "qcow2":  # Status 3 means leaked clusters, which do no harm.
+            programs.run("qemu-img", "check", "-f", kind, image.path, timeout=600, accept=(0, 3))
+        found = programs.run(
+            "qemu-img", "map", "--output=json", "-f", kind, image.path, timeout=600
+        )
     except DriverError as error:
-        raise DriverError(f"The image is truncated or damaged. {error}") from None
+        complaint = str(error).replace(str(image.path), "the image")
+        raise UnsupportedMedia(f"The image is truncated or damaged. {complaint}") from None
+    extents = [extent for extent in json.loads(found) if "offset" in extent or extent["data"]]
+    end = max((each["offset"] + each["length"] for each in extents if "offset" in each), default=0)
+    if end > (size := image.path.stat().st_size):
+        raise UnsupportedMedia(f"The image is truncated: it has {size} bytes of at least {end}.")
+    return sum(extent["length"] for extent in extents if extent["data"])
+
+
+def _convert(image: DiskImage, target: Path, *options: str) -> None:
+    data_size(image)
+    _qemu_convert(*options, "-f", FORMATS[image.format], "-O", "raw", image.path, target)
+
+
+def _qemu_convert(*arguments: str | Path) -> None:
+    with _conversions:
+        programs.run("qemu-img", "convert", *arguments, timeout=_CONVERSION_SECONDS)

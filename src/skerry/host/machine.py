@@ -34,10 +34,13 @@ class DiskSpace(NamedTuple):
     free: float
 
 
+def nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if each.exists())
+
+
 def disk_space(directory: Path) -> DiskSpace:
     """Measure the disk that a directory is on, or will be on."""
-    existing = next(path for path in (directory, *directory.parents) if path.exists())
-    usage = shutil.disk_usage(existing)
+    usage = shutil.disk_usage(nearest_existing(directory))
     return DiskSpace(round(usage.total / GIB, 2), round(usage.free / GIB, 2))
 
 

@@ -111,11 +111,14 @@ class Application:
     async def _dispatch(self, api: Api, service: object, request: Request, out: Response) -> Reply:
         query = _query(request)
         full_path = request.path.removeprefix(api.prefix)
-        path, project_id = api.split_project(full_path)
+        path, project_id = api.split_project(modern := api.modernise(full_path))
         routes, fields = api.find(path)
         version = UNVERSIONED
         if api.versions and routes[0].base:
-            version = api.versions.choose(request.get_header)
+            is_former = modern != full_path
+            version = api.versions.choose(
+                lambda name: None if is_former else request.get_header(name)
+            )
             out.set_headers(api.versions.reply_headers(version))
         # Behind a final slash, the client may have put an empty id.
         with retold(MethodNotAllowed, NotFound if path.endswith("/") else MethodNotAllowed):

@@ -1,6 +1,7 @@
 """From the text of a query parameter to a condition on rows."""
 
 import ast
+import operator
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -16,6 +17,15 @@ from skerry.http.call import whole_number
 
 Filter = Callable[[str], Condition]
 
+_COMPARISONS: dict[str, Callable[[Any, Any], Condition]] = {
+    "eq": operator.eq,
+    "neq": operator.ne,
+    "gt": operator.gt,
+    "gte": operator.ge,
+    "lt": operator.lt,
+    "lte": operator.le,
+}
+
 
 def equals(column: sa.Column[Any]) -> Filter:
     return lambda text: column == _typed(column, text)
@@ -27,6 +37,18 @@ def at_least(column: sa.Column[Any]) -> Filter:
 
 def at_most(column: sa.Column[Any]) -> Filter:
     return lambda text: column <= _typed(column, text)
+
+
+def compared(column: sa.Column[Any]) -> Filter:
+    """Match comparisons between commas, such as "gte:2026-01-01,lt:2026-02-01"."""
+
+    def one(text: str) -> Condition:
+        sign, _, value = text.partition(":")
+        if sign not in _COMPARISONS:
+            return equals(column)(text)
+        return _COMPARISONS[sign](column, _typed(column, value))
+
+    return lambda text: sa.and_(*map(one, text.split(",")))
 
 
 def contains(column: sa.ColumnElement[Any]) -> Filter:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import sqlalchemy as sa
 
-from skerry.core.errors import Invalid
+from skerry.core.errors import Invalid, SkerryError
 from skerry.core.fields import Json
 from skerry.core.table import Condition, Record, Table
 from skerry.http.call import Call, Query
@@ -42,6 +42,8 @@ class Listing(Generic[R]):
     later_filters: Mapping[str, Mapping[str, Filter]] = field(default_factory=dict)  # By version.
     sort_aliases: Mapping[str, str] = field(default_factory=dict)  # Keys that do not filter.
     order: str = "created_at:desc"
+    link_when_full: bool = False  # A full page leads on, even if to an empty one.
+    lost_marker: type[SkerryError] = Invalid
 
     def page(self, call: Call[object], *where: Condition) -> Page[R]:
         query, table = call.query, self.table
@@ -52,12 +54,12 @@ class Listing(Generic[R]):
         if marker := query.text("marker"):
             # Looked up among the visible rows, so that it reveals nothing of other projects.
             if (last := table.first(call.tx, *where, id=marker)) is None:
-                raise Invalid(f"The marker {marker} could not be found.")
+                raise self.lost_marker(f"The marker {marker} could not be found.")
             statement = statement.where(_after(last, order))
         rows = table.query(call.tx, statement.offset(query.number("offset")).limit(limit + 1))
         next_path = None
-        if len(rows) > limit:
-            rows.pop()
+        if len(rows) > limit or (self.link_when_full and len(rows) == limit):
+            del rows[limit:]
             kept = {name: values for name, values in query.values.items() if name != "offset"}
             next_path = f"{call.path}?{urlencode(kept | {'marker': [rows[-1].id]}, doseq=True)}"
         return Page(rows, next_path, lambda: table.count(call.tx, *matching))

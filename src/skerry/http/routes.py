@@ -137,14 +137,19 @@ class Api:
         *,
         versions: Microversions | None = None,
         project_after: str | None = None,
+        former_base: str | None = None,
         needs_project: bool = True,
     ) -> None:
-        """`project_after` is the base that a client may follow with its project's id."""
+        """`project_after` is the base that a client may follow with its project's id.
+
+        `former_base` is another name for it, which stands for the lowest microversion.
+        """
         self.prefix = prefix
         self.dialect = dialect
         self.versions = versions
         self.routes = [route for each in routes for route in each]
         self._needs_project = needs_project
+        self._bases = (former_base, project_after)
         self._project_in_path = project_after and re.compile(
             rf"{re.escape(project_after)}(/[0-9a-fA-F]{{32}})(?=/|$)"
         )
@@ -154,6 +159,12 @@ class Api:
         self._router = CompiledRouter()
         for path, group in by_path.items():
             self._router.add_route(path, group)
+
+    def modernise(self, path: str) -> str:
+        former, present = self._bases
+        if former and present and f"{path}/".startswith(f"{former}/"):
+            return present + path.removeprefix(former)
+        return path
 
     def split_project(self, path: str) -> tuple[str, str | None]:
         """Return the path without its project id, and that id."""

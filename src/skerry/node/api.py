@@ -24,6 +24,7 @@ from skerry.share import survey
 from skerry.share.api import API as SHARE
 from skerry.storage.api import messages
 from skerry.volume.api import API as VOLUME
+from skerry.volume.api import volume_views
 
 routes = Routes("/v1")
 
@@ -69,6 +70,12 @@ def survey_share_server(call: Call[Cloud]) -> Json:
         raise Invalid("A survey needs the share server's 'identifier'.")
     ctx = Context(call.service.shares, call.tx, call.caller)
     return {"survey": msgspec.to_builtins(survey.look(ctx, identifier, call.query.text("host")))}
+
+
+@routes.get("/volumes/{volume_id}", allow=READER)
+def show_volume(call: Call[Cloud], volume_id: str) -> Json:
+    """What Cinder's own replies have no field for."""
+    return {"volume": volume_views.extras(call, volume_id)}
 
 
 SKERRY = Api("/skerry", Dialect(keystone_error), [routes])

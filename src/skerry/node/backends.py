@@ -18,9 +18,8 @@ from skerry.node.settings import Settings
 from skerry.share import backends as share_backends
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.storage.pools import StorageBackend
+from skerry.volume import backends as volume_backends
 from skerry.volume.drivers.protocol import VolumeDriver
-from skerry.volume.drivers.simulated import SimulatedVolumes
-from skerry.volume.drivers.sparse_files import SparseFiles
 
 
 class Backends:
@@ -47,18 +46,8 @@ class Backends:
         return Backend("network back end", "bridges", driver, gaps(driver.requirements))
 
     def _volumes(self) -> Iterator[StorageBackend[VolumeDriver]]:
-        for name, settings in self._settings.volume.backends.items():
-            if settings.enabled:
-                directory = self._machine.state_dir / "volumes" / name
-                driver: VolumeDriver = (
-                    SimulatedVolumes(directory, name, self.faults)
-                    if self._settings.simulate
-                    else SparseFiles(directory)
-                )
-                lacking = gaps(driver.requirements)
-                yield StorageBackend(
-                    "volume back end", name, driver, lacking, settings, driver.capabilities
-                )
+        faults = self.faults if self._settings.simulate else None
+        return volume_backends.make(self._settings.volume, self._machine, faults)
 
     def _shares(self) -> Iterator[StorageBackend[ShareDriver]]:
         faults = self.faults if self._settings.simulate else None

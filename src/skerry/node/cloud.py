@@ -1,5 +1,6 @@
 """The services, wired together."""
 
+from pathlib import Path
 from typing import Any
 
 from skerry.compute import operations as compute_operations
@@ -19,6 +20,7 @@ from skerry.network.service import NetworkService
 from skerry.node.backends import Backends
 from skerry.node.settings import Settings
 from skerry.node.state import StateDirectory
+from skerry.placement import policy
 from skerry.share import operations as share_operations
 from skerry.share.caretaker import ShareCaretaker
 from skerry.share.service import ShareService
@@ -70,6 +72,8 @@ class Cloud:
             Pools("volume", settings.node, backends.volumes),
             settings.volume,
             self.images,
+            policy.load(settings.volume.scheduler_filters, settings.volume.scheduler_weighers),
+            Path(settings.volume.image_conversion_dir or state.path / "conversions"),
         )
         self.shares = ShareService(
             db,

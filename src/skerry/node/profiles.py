@@ -14,7 +14,12 @@ PROFILES: dict[str, Json] = {
     },
     "lab": {
         "compute": {"hosts": {"host1": {}, "host2": {"availability_zone": "az2"}}},
-        "volume": {"backends": {"alpha": {}, "beta": _AZ2}},
+        "volume": {
+            "backends": {
+                "alpha": {"replication_target": "beta#pool1"},
+                "beta": _AZ2 | {"target_protocol": "nbd"},
+            }
+        },
         "share": {
             "backends": {
                 "alpha": _WITH_SERVERS | _TWO_POOLS,

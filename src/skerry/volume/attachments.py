@@ -11,10 +11,10 @@ from msgspec import structs
 
 from skerry.core import events, messages
 from skerry.core.database import Transaction
-from skerry.core.errors import Invalid
-from skerry.storage.pools import pool_name
-from skerry.volume import io_limits, operations
+from skerry.core.errors import Invalid, SkerryError
+from skerry.volume import io_limits, volumes
 from skerry.volume.io_limits import IoLimits
+from skerry.volume.located import locate
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     AT_REST,
@@ -22,8 +22,8 @@ from skerry.volume.tables import (
     VOLUMES,
     Attachment,
     Volume,
+    follow_attachments,
     qos_of,
-    resting_status,
 )
 
 ATTACHMENT = "volume attachment"
@@ -40,6 +40,8 @@ class LocalDisk(NamedTuple):
 
 def reserve(tx: Transaction, volume: Volume, attachment: Attachment) -> Attachment:
     """Claim a volume, which only a multiattach one allows twice."""
+    if volume.role:
+        raise Invalid(f"Volume {volume.id} is the {volume.role} {volume.image_id}.")
     others = ATTACHMENTS.all(tx, volume_id=volume.id)
     if volume.status not in AT_REST or (others and not volume.multiattach):
         raise Invalid(f"Volume {volume.id} is {volume.status}, and must be available.")
@@ -48,7 +50,7 @@ def reserve(tx: Transaction, volume: Volume, attachment: Attachment) -> Attachme
     read_only = attachment.read_only or volume.read_only
     attachment = structs.replace(attachment, project_id=volume.project_id, read_only=read_only)
     attachment = ATTACHMENTS.insert(tx, attachment)
-    events.emit(tx, "volume.attach.start", _follow(tx, volume.id))
+    events.emit(tx, "volume.attach.start", follow_attachments(tx, volume.id))
     return attachment
 
 
@@ -57,13 +59,13 @@ def complete(tx: Transaction, attachment_id: str) -> None:
     if (attachment := ATTACHMENTS.find(tx, attachment_id)) and attachment.status != "attached":
         since = attachment.attached_at or tx.now
         ATTACHMENTS.update(tx, attachment, status="attached", attached_at=since)
-        events.emit(tx, "volume.attach.end", _follow(tx, attachment.volume_id))
+        events.emit(tx, "volume.attach.end", follow_attachments(tx, attachment.volume_id))
 
 
 def begin_detaching(tx: Transaction, attachment_id: str) -> None:
     if (attachment := ATTACHMENTS.find(tx, attachment_id)) and attachment.status != "detaching":
         ATTACHMENTS.update(tx, attachment, status="detaching")
-        events.emit(tx, "volume.detach.start", _follow(tx, attachment.volume_id))
+        events.emit(tx, "volume.detach.start", follow_attachments(tx, attachment.volume_id))
 
 
 def release(
@@ -73,12 +75,13 @@ def release(
     if (attachment := ATTACHMENTS.find(tx, attachment_id)) is None:
         return
     ATTACHMENTS.delete(tx, attachment)
-    events.emit(tx, "volume.detach.end", volume := _follow(tx, attachment.volume_id))
+    events.emit(tx, "volume.detach.end", volume := follow_attachments(tx, attachment.volume_id))
     if terminated and attachment.delete_on_termination:
-        if volume.status == "available":
-            service.engine.start(tx, operations.delete, volume)
-        else:
-            text = f"The volume outlives its server, because it is {volume.status}."
+        try:
+            volumes.require_no_group(volume)
+            volumes.begin_deleting(service, tx, volume)
+        except SkerryError as error:
+            text = f"The volume was not deleted with its server. {error}"
             messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
 
 
@@ -91,18 +94,11 @@ def of(tx: Transaction, server_id: str) -> list[tuple[Attachment, Volume]]:
 def local_disk(service: VolumeService, tx: Transaction, attachment: Attachment) -> LocalDisk:
     """It asks the volume's driver, so call it in a transaction that only reads."""
     volume = VOLUMES.get(tx, attachment.volume_id)
-    assert volume.pool, "only a placed volume can be reserved"
-    path = service.driver(volume.pool).local_path(pool_name(volume.pool), volume.id)
+    at = locate(service, volume)
+    path = at.driver.local_path(at.disk)
     return LocalDisk(path, attachment.read_only, volume.multiattach, limits_of(tx, volume))
 
 
 def limits_of(tx: Transaction, volume: Volume) -> IoLimits:
     qos = qos_of(tx, volume.type_id)
     return io_limits.resolve(qos.specs if qos else {}, volume.size)
-
-
-def _follow(tx: Transaction, volume_id: str) -> Volume:
-    """An operation that holds the volume finds the right status when it ends."""
-    volume = VOLUMES.get(tx, volume_id)
-    status = resting_status(tx, volume) if volume.status in AT_REST else volume.status
-    return VOLUMES.update(tx, volume, status=status)

@@ -1,97 +1,168 @@
-from msgspec import UNSET, Struct, UnsetType, field, structs
+"""Changing a volume that exists."""
+
+from msgspec import UNSET, UnsetType, structs
 
 from skerry.core import events
 from skerry.core.context import Context
-from skerry.core.errors import NoValidHost
-from skerry.core.fields import (
-    Metadata,
-    Positive,
-    Text,
-    Unsupported,
-    given,
-    refuse_unsupported,
-    truth,
-)
-from skerry.image import images
-from skerry.image.tables import Image
-from skerry.placement.choice import require_zone
-from skerry.volume import operations, placing
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict, Invalid
+from skerry.storage.labels import Relabelling
+from skerry.volume import operations, orders, placing, quotas, snapshots, sources
+from skerry.volume.labels import Metadata, require_few
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import VOLUME_TYPES, VOLUMES, Volume
+from skerry.volume.tables import (
+    AT_REST,
+    ATTACHMENTS,
+    CACHED_IMAGE,
+    LIFECYCLE,
+    SNAPSHOT_LIFECYCLE,
+    SNAPSHOTS,
+    TRANSFERS,
+    VOLUMES,
+    Volume,
+    changeable,
+)
 
 
-class NewVolume(Struct):
-    size: Positive
-    name: Text | None = None
-    description: Text | None = None
-    metadata: Metadata | None = None
-    volume_type: str | None = None
-    availability_zone: str | None = None
-    image_id: str | None = field(name="imageRef", default=None)
-    snapshot_id: Unsupported = None
-    source_volid: Unsupported = None
-    source_replica: Unsupported = None
-    backup_id: Unsupported = None
-    consistencygroup_id: Unsupported = None
-    group_id: Unsupported = None
-
-
-class VolumeChanges(Struct):
-    name: Text | UnsetType | None = UNSET
-    description: Text | UnsetType | None = UNSET
+class VolumeChanges(Relabelling, kw_only=True):
     metadata: Metadata | UnsetType = UNSET
 
 
-def create(ctx: Context[VolumeService], new: NewVolume) -> Volume:
-    service, tx, caller = ctx.service, ctx.tx, ctx.caller
-    refuse_unsupported(new)
-    if new.availability_zone:
-        require_zone(new.availability_zone, service.pools.zones)
-    image = images.source(tx, caller, new.image_id, new.size) if new.image_id else None
-    volume_type = VOLUME_TYPES.choose(tx, caller, new.volume_type)
-    volume = Volume(
-        project_id=caller.project_id,
-        user_id=caller.user_id,
-        status="creating",
-        name=new.name,
-        description=new.description,
-        metadata=new.metadata or {},
-        size=new.size,
-        type_id=volume_type.id,
-        multiattach=bool(truth(volume_type.extra_specs.get("multiattach"))),
-        zone=new.availability_zone,
-        asked_zone=new.availability_zone,
-        image_id=image.id if image else None,
-        image_metadata=_image_metadata(image) if image else {},
-    )
-    service.quota.admit(tx, VOLUMES.charges(volume))
-    try:
-        pool = placing.best_pool(service, tx, volume)
-    except NoValidHost as error:
-        return service.engine.refuse(tx, operations.create, volume, str(error))
-    volume = structs.replace(volume, pool=pool.name, zone=pool.zone)
-    return service.engine.create(tx, operations.create, volume)
+def update(ctx: Context[VolumeService], volume_id: str, **changes: object) -> Volume:
+    """Change what is only a record: the labels, `bootable` or `image_metadata`."""
+    events.emit(ctx.tx, "volume.update.end", volume := changeable(ctx, volume_id))
+    return VOLUMES.update(ctx.tx, volume, **changes)
 
 
-def update(ctx: Context[VolumeService], volume_id: str, changes: VolumeChanges) -> Volume:
+def set_metadata(ctx: Context[VolumeService], volume_id: str, wanted: Metadata) -> Metadata:
+    return update(ctx, volume_id, metadata=require_few(wanted)).metadata
+
+
+def set_image_metadata(
+    ctx: Context[VolumeService], volume_id: str, wanted: dict[str, str]
+) -> dict[str, str]:
+    for key in wanted.keys() & {"min_disk", "min_ram"}:  # Servers are checked against these.
+        if not (wanted[key].isascii() and wanted[key].isdigit() and len(wanted[key]) < 10):
+            raise Invalid(f"'{key}' must be a whole number, not '{wanted[key]}'.")
+    return update(ctx, volume_id, image_metadata=require_few(wanted)).image_metadata
+
+
+def set_read_only(ctx: Context[VolumeService], volume_id: str, read_only: bool) -> None:
+    require_available(volume := changeable(ctx, volume_id))
+    metadata = volume.metadata | {"readonly": str(read_only)}  # Where clients look for it.
+    update(ctx, volume_id, read_only=read_only, metadata=metadata)
+
+
+def delete(
+    ctx: Context[VolumeService], volume_id: str, *, cascade: bool = False, force: bool = False
+) -> None:
     volume = ctx.owned(VOLUMES, volume_id)
-    events.emit(ctx.tx, "volume.update.end", volume)
-    return VOLUMES.update(ctx.tx, volume, **given(changes))
+    if volume.role != CACHED_IMAGE:
+        changeable(ctx, volume_id)
+    if force:
+        ctx.caller.require_admin("delete a volume by force")
+        volume = _reset(ctx.tx, volume, "error")
+    else:
+        require_no_group(volume)
+    begin_deleting(ctx.service, ctx.tx, volume, cascade=cascade)
 
 
-def delete(ctx: Context[VolumeService], volume_id: str) -> None:
-    ctx.service.engine.start(ctx.tx, operations.delete, ctx.owned(VOLUMES, volume_id))
+def begin_deleting(
+    service: VolumeService, tx: Transaction, volume: Volume, *, cascade: bool = False
+) -> None:
+    """Without `cascade`, a refusal comes before any change."""
+    require_removable(tx, volume, "deleting", cascade=cascade)
+    if volume.status == "error_managing" and volume.pool:
+        raise Invalid(f"Volume {volume.id} may hold the disk that it was to manage. Unmanage it.")
+    for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.status != "deleting", volume_id=volume.id):
+        snapshots.require_no_group(snapshot)
+        snapshots.begin_deleting(service, tx, snapshot)
+    service.engine.start(tx, operations.delete, volume)
 
 
-def _image_metadata(image: Image) -> dict[str, str]:
-    facts = {
-        "image_id": image.id,
-        "image_name": image.name,
-        "checksum": image.md5,
-        "container_format": image.container_format,
-        "disk_format": image.disk_format,
-        "min_disk": image.min_disk,
-        "min_ram": image.min_ram,
-        "size": image.size,
-    }
-    return image.properties | {key: str(value) for key, value in facts.items() if value is not None}
+def extend(ctx: Context[VolumeService], volume_id: str, size: int, *, attached: bool) -> None:
+    """`attached` allows one that is in use."""
+    service, tx, volume = ctx.service, ctx.tx, changeable(ctx, volume_id)
+    if volume.status == "in-use" and not attached:
+        raise Invalid(f"Volume {volume.id} is in-use, so extending it needs API version 3.42.")
+    LIFECYCLE.require(volume, "extending")
+    if size <= volume.size:
+        raise Invalid(f"'new_size' must be more than the present size, {volume.size} GiB.")
+    require_not_being_read(tx, volume)
+    quotas.admit_volume(service, tx, structs.replace(volume, wanted_size=size), volume)
+    placing.require_room(service, tx, volume.pool, size - volume.size, thick=volume.thick)
+    placing.require_room(service, tx, volume.replica_pool, size - volume.size)
+    service.engine.start(tx, operations.extend, volume, wanted_size=size)
+
+
+def revert(ctx: Context[VolumeService], volume_id: str, snapshot_id: str) -> None:
+    tx, volume = ctx.tx, changeable(ctx, volume_id)
+    latest = next(reversed(SNAPSHOTS.all(tx, volume_id=volume.id)), None)
+    if latest is None or latest.id != snapshot_id:
+        which = f"which is {latest.id}" if latest else "and this one has none"
+        raise Invalid(f"A volume can be reverted only to its latest snapshot, {which}.")
+    if latest.size != volume.size:
+        raise Invalid(f"Volume {volume.id} has grown since snapshot {latest.id} was taken.")
+    require_not_being_read(tx, volume)
+    ctx.service.engine.start(tx, operations.revert, volume)
+    SNAPSHOT_LIFECYCLE.move(tx, latest, "restoring")
+
+
+def reimage(ctx: Context[VolumeService], volume_id: str, image_id: str, *, reserved: bool) -> None:
+    """`reserved` allows one that an outside consumer has claimed and not yet opened."""
+    volume, image = changeable(ctx, volume_id), sources.of_image(ctx, image_id, "image_id")
+    for attachment in ATTACHMENTS.all(ctx.tx, volume_id=volume.id):
+        if not (reserved and attachment.external and attachment.status == "reserved"):
+            raise Invalid(f"Volume {volume.id} is in use, by attachment {attachment.id}.")
+    if volume.pool is None:
+        raise Invalid(f"Volume {volume.id} is in no pool. Delete it, and create another.")
+    if volume.size < (image.size or 0):
+        raise Invalid(f"The volume has {volume.size} GiB, and {image.title} needs {image.size}.")
+    require_not_being_read(ctx.tx, volume)
+    changes = image.inherited | {"image_route": None}
+    ctx.service.engine.start(ctx.tx, operations.reimage, volume, **changes)
+
+
+def reset_status(ctx: Context[VolumeService], volume_id: str, status: str) -> None:
+    volume = changeable(ctx, volume_id)
+    if status.lower() in AT_REST and volume.pool is None:
+        raise Invalid(f"Volume {volume.id} is in no pool, so it cannot be {status}.")
+    events.emit(ctx.tx, "volume.reset_status.end", _reset(ctx.tx, volume, status))
+
+
+def require_available(volume: Volume) -> None:
+    if volume.status != "available":
+        raise Invalid(f"Volume {volume.id} is {volume.status}, and must be available.")
+
+
+def require_no_group(volume: Volume) -> None:
+    if volume.group_id:
+        raise Invalid(f"Volume {volume.id} is in group {volume.group_id}. Take it out first.")
+
+
+def require_removable(tx: Transaction, volume: Volume, status: str, *, cascade: bool) -> None:
+    LIFECYCLE.require(volume, status)
+    orders.require_thawed(tx, volume.pool)
+    require_not_being_read(tx, volume)
+    if attachment := ATTACHMENTS.first(tx, volume_id=volume.id):
+        raise Invalid(f"Volume {volume.id} is in use, by attachment {attachment.id}.")
+    if not cascade and (count := SNAPSHOTS.count(tx, volume_id=volume.id)):
+        raise Invalid(f"Volume {volume.id} still has snapshots: {count}.")
+
+
+def require_not_being_read(tx: Transaction, volume: Volume) -> None:
+    is_source = (VOLUMES.c.source_volid == volume.id) | (VOLUMES.c.source_replica == volume.id)
+    reader = VOLUMES.first(
+        tx, is_source, VOLUMES.c.operation_id.is_not(None), status="creating"
+    ) or SNAPSHOTS.first(tx, volume_id=volume.id, status="creating")
+    if reader:
+        noun = type(reader).__name__
+        raise Conflict(f"{noun} {reader.id} is still being made from volume {volume.id}.")
+
+
+def _reset(tx: Transaction, volume: Volume, status: str) -> Volume:
+    """Other operations hold a second disk, an image or a snapshot, which only they can free."""
+    if volume.operation_id and volume.status not in ("creating", "deleting"):
+        raise Conflict(f"Volume {volume.id} is {volume.status}. That will finish or roll back.")
+    TRANSFERS.delete_all(tx, volume_id=volume.id)
+    return LIFECYCLE.reset(tx, volume, status)

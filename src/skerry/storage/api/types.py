@@ -34,9 +34,15 @@ def listed(call: Call[object], catalog: TypeCatalog) -> list[Condition]:
 
 
 def add_spec_routes(
-    routes: Routes, path: str, key: str, catalog: TypeCatalog, common: Options, deleted: int
+    routes: Routes,
+    path: str,
+    key: str,
+    catalog: TypeCatalog,
+    common: Options,
+    deleted: int,
+    merged: int = 200,
 ) -> None:
-    """`key` wraps the specs in a body, and `deleted` is the status of a deletion."""
+    """`key` wraps the specs in a body. `deleted` and `merged` are the statuses of those calls."""
 
     def get(call: Call[object], type_id: str) -> StorageType:
         return catalog.get(call.tx, call.caller, type_id)
@@ -46,7 +52,7 @@ def add_spec_routes(
         changed = catalog.set_specs(call.tx, found, found.extra_specs | as_text(given))
         return {name: changed.extra_specs[name] for name in given}
 
-    @routes.post(path, allow=ADMIN, **(common | Options(envelope=key)))
+    @routes.post(path, allow=ADMIN, **(common | Options(envelope=key, status=merged)))
     def update(call: Call[object], type_id: str, body: GivenSpecs) -> Json:
         return {key: merge(call, type_id, body)}
 

@@ -6,6 +6,7 @@ from skerry.http.services import service_state
 from skerry.http.times import to_microsecond
 from skerry.placement import specs
 from skerry.storage.driver import StorageDriver
+from skerry.storage.pools import StorageBackend
 from skerry.storage.service import StorageService
 
 StorageCall = Call[StorageService[StorageDriver]]
@@ -22,15 +23,12 @@ def pools(call: StorageCall, wanted: dict[str, str], *, detail: bool) -> list[Js
     ]
 
 
+def service(call: StorageCall, backend: StorageBackend[StorageDriver], binary: str) -> Json:
+    place = {"host": call.service.pools.host(backend.name), "zone": backend.zone}
+    return {"binary": binary, **place, **service_state(backend, call.tx.now)}
+
+
 def services(call: StorageCall, binary: str) -> list[Json]:
     """Describe each back end as the service that OpenStack would run for it."""
-    rows: list[Json] = [
-        {
-            "binary": binary,
-            "host": call.service.pools.host(backend.name),
-            "zone": backend.zone,
-            **service_state(backend, call.tx.now),
-        }
-        for backend in call.service.pools.backends.values()
-    ]
+    rows = (service(call, backend, binary) for backend in call.service.pools.backends.values())
     return [row for row in rows if call.query.admits(row, "binary host zone status state")]

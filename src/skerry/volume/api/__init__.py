@@ -1,12 +1,32 @@
 from skerry.core.errors import WrongStatus
 from skerry.http.dialects import Dialect, nova_error
 from skerry.http.routes import Api
-from skerry.volume.api import backends, discovery, types, volumes
+from skerry.volume.api import (
+    absent,
+    actions,
+    adoption,
+    attachments,
+    backends,
+    discovery,
+    groups,
+    qos,
+    quotas,
+    snapshots,
+    transfers,
+    types,
+    volumes,
+)
+
+_MODULES = (
+    *(absent, actions, adoption, attachments, backends, discovery, groups),
+    *(qos, quotas, snapshots, transfers, types, volumes),
+)
 
 API = Api(
     "/volume",
     Dialect(nova_error, {WrongStatus: 400}),
-    [backends.routes, discovery.routes, types.routes, volumes.routes],
+    [*(module.routes for module in _MODULES), backends.message_routes],
     versions=discovery.VERSIONS,
     project_after="/v3",
+    former_base="/v2",
 )

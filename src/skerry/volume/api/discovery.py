@@ -4,7 +4,7 @@ from skerry.http.call import Call
 from skerry.http.routes import ANYONE, Routes
 from skerry.http.versions import Microversions
 
-VERSIONS = Microversions("volume", "3.0", "3.0")
+VERSIONS = Microversions("volume", "3.0", "3.71")
 
 routes = Routes()
 

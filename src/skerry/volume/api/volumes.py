@@ -1,109 +1,103 @@
-from collections.abc import Sequence
+from collections import defaultdict
 
-from skerry.core.fields import Json
-from skerry.http import filters
-from skerry.http.call import Call
-from skerry.http.listing import Listing
+import sqlalchemy as sa
+
+from skerry.core.errors import NotFound
+from skerry.core.fields import Json, boolean
+from skerry.core.table import Condition
+from skerry.http import bodies, filters
 from skerry.http.routes import MEMBER, READER, Routes
-from skerry.http.times import to_microsecond
-from skerry.volume import volumes
-from skerry.volume.service import VolumeService
-from skerry.volume.tables import ATTACHMENTS, VOLUME_TYPES, VOLUMES, Attachment, Volume
-
-VolumeCall = Call[VolumeService]
+from skerry.storage.api import metadata
+from skerry.volume import creating, volumes
+from skerry.volume.api import common, volume_views
+from skerry.volume.api.common import VOLUME, VolumeCall
+from skerry.volume.labels import Metadata
+from skerry.volume.tables import VOLUMES
 
 routes = Routes("/v3")
 
-_LISTING = Listing(
+
+def _on_host(text: str) -> Condition:
+    place = text.partition("@")[2]
+    return (VOLUMES.c.pool == place) | VOLUMES.c.pool.startswith(f"{place}#", autoescape=True)
+
+
+def _consumes_quota(text: str) -> Condition:
+    return VOLUMES.c.role.is_(None) == sa.literal(boolean(text, "consumes_quota"))
+
+
+LISTING = common.listing(
     VOLUMES,
-    "name description status size bootable project_id user_id",
+    "name description status size bootable multiattach project_id user_id snapshot_id source_volid",
     filters={"metadata": filters.has_pairs(VOLUMES.c.metadata)},
-    aliases={"availability_zone": "zone", "display_name": "name"},
+    aliases={"availability_zone": "zone", "display_name": "name", "volume_type_id": "type_id"},
+    admin_filters={
+        "host": _on_host,
+        "migration_status": filters.equals(VOLUMES.c.migration_status),
+    },
+    later_filters={
+        "3.4": {"glance_metadata": filters.has_pairs(VOLUMES.c.image_metadata)},
+        "3.10": {"group_id": filters.equals(VOLUMES.c.group_id)},
+        "3.34": common.inexact(VOLUMES),
+        "3.60": {name: filters.compared(VOLUMES.c[name]) for name in ("created_at", "updated_at")},
+        "3.65": {"consumes_quota": _consumes_quota},
+    },
 )
 
 
 @routes.get("/volumes", allow=READER)
 def index(call: VolumeCall) -> Json:
-    page = _LISTING.page(call, call.scope(VOLUMES))
-    return page.reply(call, "volumes", [call.summary("volumes", volume) for volume in page.rows])
+    if call.path.endswith("/"):
+        raise NotFound("The URL gives no volume's id.")
+    page = LISTING.page(call, call.scope(VOLUMES))
+    return common.counted(call, page, "volumes", [call.summary("volumes", v) for v in page.rows])
 
 
 @routes.get("/volumes/detail", allow=READER)
 def index_in_detail(call: VolumeCall) -> Json:
-    page = _LISTING.page(call, call.scope(VOLUMES))
-    return page.reply(call, "volumes", _views(call, page.rows))
+    page = LISTING.page(call, call.scope(VOLUMES))
+    return common.counted(call, page, "volumes", volume_views.views(call, page.rows))
 
 
-@routes.post("/volumes", allow=MEMBER, status=202, envelope="volume")
-def create(call: VolumeCall, body: volumes.NewVolume) -> Json:
-    return {"volume": _views(call, [volumes.create(call, body)], whole=False)[0]}
+@routes.get("/volumes/summary", since="3.12", allow=READER)
+def summarise(call: VolumeCall) -> Json:
+    rows, values = VOLUMES.all(call.tx, call.scope(VOLUMES)), defaultdict(set)
+    for volume in rows:
+        for key, value in volume.metadata.items():
+            values[key].add(value)
+    totals = {"total_count": len(rows), "total_size": sum(volume.size for volume in rows)}
+    in_use = {key: sorted(each) for key, each in values.items()}
+    return {"volume-summary": totals | call.since("3.36", metadata=in_use)}
 
 
-@routes.get("/volumes/{volume_id}", allow=READER)
+@routes.post("/volumes", allow=MEMBER, status=202)
+def create(call: VolumeCall, body: Json) -> Json:
+    new = bodies.convert(body, creating.NewVolume, "volume")
+    key = "OS-SCH-HNT:scheduler_hints"
+    hints = bodies.convert(body, creating.Hints | None, key) if key in body else None
+    return volume_views.reply(call, creating.create(call, new, hints), whole=False)
+
+
+@routes.get(VOLUME, allow=READER)
 def show(call: VolumeCall, volume_id: str) -> Json:
-    return {"volume": _views(call, [call.owned(VOLUMES, volume_id)])[0]}
+    return volume_views.reply(call, call.owned(VOLUMES, volume_id))
 
 
-@routes.put("/volumes/{volume_id}", allow=MEMBER, envelope="volume")
+@routes.put(VOLUME, allow=MEMBER, envelope="volume")
 def update(call: VolumeCall, volume_id: str, body: volumes.VolumeChanges) -> Json:
-    return {"volume": _views(call, [volumes.update(call, volume_id, body)], whole=False)[0]}
+    return volume_views.reply(call, volumes.update(call, volume_id, **body.changes), whole=False)
 
 
-@routes.delete("/volumes/{volume_id}", allow=MEMBER, status=202)
+@routes.delete(VOLUME, allow=MEMBER, status=202)
 def delete(call: VolumeCall, volume_id: str) -> None:
-    volumes.delete(call, volume_id)
+    force = call.at_least("3.23") and call.query.flag("force")
+    volumes.delete(call, volume_id, cascade=call.query.flag("cascade"), force=force)
 
 
-def _views(call: VolumeCall, rows: Sequence[Volume], *, whole: bool = True) -> list[Json]:
-    """The replies to create and update leave out what Cinder's extensions add."""
-    type_names = VOLUME_TYPES.names(call.tx, {volume.type_id for volume in rows})
-    attached = ATTACHMENTS.grouped(
-        call.tx, "volume_id", (volume.id for volume in rows if volume.status == "in-use")
-    )
-    return [
-        {
-            "id": volume.id,
-            "name": volume.name,
-            "description": volume.description,
-            "status": volume.status,
-            "size": volume.size,
-            "availability_zone": volume.zone,
-            "volume_type": type_names[volume.type_id],
-            "metadata": volume.metadata,
-            "bootable": "true" if volume.bootable else "false",
-            "attachments": list(map(_attachment, attached.get(volume.id, ()))),
-            "user_id": volume.user_id,
-            "encrypted": False,
-            "multiattach": False,
-            "snapshot_id": None,
-            "source_volid": None,
-            "consistencygroup_id": None,
-            "replication_status": None,
-            "created_at": to_microsecond(volume.created_at),
-            "updated_at": to_microsecond(volume.updated_at),
-            "links": call.links("volumes", volume.id),
-            **call.for_admin({"migration_status": None}),
-            **(_extensions(call, volume) if whole else {}),
-        }
-        for volume in rows
-    ]
-
-
-def _extensions(call: VolumeCall, volume: Volume) -> Json:
-    return {
-        "os-vol-tenant-attr:tenant_id": volume.project_id,
-        **({"volume_image_metadata": volume.image_metadata} if volume.image_metadata else {}),
-        **call.for_admin({"os-vol-host-attr:host": call.service.pools.host(volume.pool)}),
-    }
-
-
-def _attachment(attachment: Attachment) -> Json:
-    return {
-        "id": attachment.volume_id,
-        "attachment_id": attachment.id,
-        "volume_id": attachment.volume_id,
-        "server_id": attachment.server_id,
-        "host_name": None,
-        "device": attachment.device,
-        "attached_at": to_microsecond(attachment.created_at),
-    }
+metadata.add_routes(
+    routes,
+    VOLUME,
+    Metadata,
+    lambda call, id_: call.owned(VOLUMES, id_).metadata,
+    volumes.set_metadata,
+)

@@ -1,30 +1,129 @@
-"""What a volume driver does. Every call is safe to repeat."""
+"""What a volume driver does. Every call is safe to repeat.
 
+A call that makes a disk replaces any that has its name, and leaves it whole or absent.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
+from skerry.core.errors import DriverError
 from skerry.host.disk_images import DiskImage
+from skerry.host.requirements import Requirement
 from skerry.storage.driver import StorageDriver
+from skerry.volume.io_limits import IoLimits
 
 CAPABILITIES = {
-    "storage_protocol": "file",
     "thin_provisioning_support": True,
-    "thick_provisioning_support": False,
+    "thick_provisioning_support": True,
     "multiattach": True,
+    "QoS_support": True,
+    "consistent_group_snapshot_enabled": True,
 }
+CONNECTION = "connection"
+ISCSI_LUN = 1
+
+Kind = Literal["volume", "snapshot", "replica"]
 
 
-def disk_in(pool: str) -> str:
-    """The kind of item that a volume is."""
-    return f"disk in {pool}"
+class Disk(NamedTuple):
+    pool: str
+    id: str
+    kind: Kind = "volume"
+
+    @property
+    def item(self) -> str:
+        """The kind of item that it is."""
+        return f"{self.kind} in {self.pool}"
+
+    def missing(self) -> DriverError:
+        return DriverError(f"The disk of {self.kind} {self.id} is missing.")
+
+
+class Connection(NamedTuple):
+    """How a consumer outside this cloud reaches a volume."""
+
+    id: str
+    protocol: str  # "iscsi" or "nbd".
+    address: str
+    port: int
+    name: str  # The iSCSI target's, or the NBD export's.
+    username: str  # For CHAP.
+    password: str
+    read_only: bool
+    shared: bool  # Others may have the volume open for writing too.
+    limits: IoLimits
+
+    @property
+    def portal(self) -> str:
+        host = f"[{self.address}]" if ":" in self.address else self.address
+        return f"{host}:{self.port}"
 
 
 class VolumeDriver(StorageDriver, Protocol):
-    def create(self, pool: str, volume_id: str, size_gib: int, image: DiskImage | None) -> None:
-        """Make a disk that is blank or starts with an image."""
+    def describe(self) -> str:
+        """Tell an operator, in a sentence, where the disks are and how they are cloned."""
 
-    def delete(self, pool: str, volume_id: str) -> None:
-        """Remove a disk, or what a failed `create` left of it."""
+    def start(self) -> None:
+        """Make the pools usable again, after `stop` or a reboot."""
 
-    def local_path(self, pool: str, volume_id: str) -> Path:
-        """Return the raw disk that a guest on this machine opens."""
+    def stop(self) -> None:
+        """End every connection and let go of the pools, keeping all data."""
+
+    def create(self, disk: Disk, size_gib: int) -> None:
+        """Make a blank disk."""
+
+    def create_from_snapshot(self, disk: Disk, snapshot: Disk) -> None: ...
+
+    def clone(self, disk: Disk, source: Disk) -> None:
+        """Make a disk from another of this back end, in any of its pools."""
+
+    def copy_in(self, disk: Disk, source: Path) -> None:
+        """Make a disk from the `local_path` of another back end's."""
+
+    def clone_image(self, disk: Disk, image: DiskImage) -> bool:
+        """Make a disk from an image without copying it, or return False and do nothing."""
+
+    def write_image(self, disk: Disk, image: DiskImage) -> None:
+        """Attach a blank disk, convert an image into it, and detach it."""
+
+    def read_image(self, disk: Disk, image: DiskImage) -> None:
+        """Write a disk's content to a new image file."""
+
+    def lend(self, disk: Disk, link: Path) -> None:
+        """Make a disk readable as a raw image at this path, without copying it."""
+
+    def extend(self, disk: Disk, size_gib: int, *, thick: bool) -> None:
+        """Grow a disk, which may be in use. A thick one takes all its space now."""
+
+    def create_snapshot(self, snapshot: Disk, source: Disk) -> None: ...
+
+    def revert(self, disk: Disk, snapshot: Disk) -> None: ...
+
+    def delete(self, disk: Disk) -> None:
+        """Remove a disk, or what a failed call left of it."""
+
+    def local_path(self, disk: Disk) -> Path:
+        """Return the raw file that a guest on this machine opens."""
+
+    def manageable(self, pool: str) -> Mapping[str, int]:
+        """Return the size in GiB of each unmanaged disk of a pool, by name. It must be quick."""
+
+    def manage(self, disk: Disk, name: str) -> None: ...
+
+    def unmanage(self, disk: Disk, name: str) -> None:
+        """Leave a disk, if there is one, among the unmanaged ones. It replaces none of them."""
+
+    def connection_requirements(self, protocol: str) -> Sequence[Requirement]: ...
+
+    def is_port_free(self, address: str, port: int) -> bool: ...
+
+    def open_connection(self, disk: Disk, connection: Connection) -> None:
+        """Serve a disk until `close_connection`. One that is served notices nothing."""
+
+    def close_connection(self, connection_id: str) -> None:
+        """Stop serving, and cut off whoever is connected."""
+
+    def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
+        """Delay the writes that come through a connection."""

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
@@ -8,7 +10,9 @@ from skerry.core.shelf import Shelf
 from skerry.host.disk_images import DiskImage
 from skerry.host.machine import DiskSpace
 from skerry.storage.driver import SIMULATED_SPACE
-from skerry.volume.drivers.protocol import CAPABILITIES, disk_in
+from skerry.volume.drivers.protocol import CAPABILITIES, CONNECTION, Connection, Disk
+
+_IMAGE_DATA = bytes(2**20)  # A simulated disk has a size and no content.
 
 
 class SimulatedVolumes(SimulatedDriver):
@@ -16,24 +20,129 @@ class SimulatedVolumes(SimulatedDriver):
 
     def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
         super().__init__("volume", backend, faults)
-        self._pools_by_volume = Shelf(directory, str)
+        self._disks = Shelf(directory / "disks", tuple[Disk, int])
+        self._unmanaged = Shelf(directory / "unmanaged", tuple[Disk, int])  # With names for ids.
+        self._connections = Shelf(directory / "connections", Disk)
+
+    def describe(self) -> str:
+        return "It is simulated, and keeps no data."
+
+    def start(self) -> None:
+        """A shelf is always there."""
+
+    def stop(self) -> None:
+        for connection_id, _ in self._connections.items():
+            self._connections.discard(connection_id)
 
     @faultable
-    def create(self, pool: str, volume_id: str, size_gib: int, image: DiskImage | None) -> None:
-        self._pools_by_volume.put(volume_id, pool)
+    def create(self, disk: Disk, size_gib: int) -> None:
+        self._put(disk, size_gib)
 
     @faultable
-    def delete(self, pool: str, volume_id: str) -> None:
-        self._pools_by_volume.discard(volume_id)
+    def create_from_snapshot(self, disk: Disk, snapshot: Disk) -> None:
+        self._put(disk, self._size(snapshot))
 
-    def local_path(self, pool: str, volume_id: str) -> Path:
-        if self._pools_by_volume.get(volume_id) != pool:
-            raise DriverError(f"The disk of volume {volume_id} is missing.")
-        return Path("/simulated", pool, volume_id)
+    @faultable
+    def clone(self, disk: Disk, source: Disk) -> None:
+        self._put(disk, self._size(source))
+
+    @faultable
+    def copy_in(self, disk: Disk, source: Path) -> None:
+        self._put(disk, int(source.name))
+
+    def clone_image(self, disk: Disk, image: DiskImage) -> bool:
+        return False
+
+    @faultable
+    def write_image(self, disk: Disk, image: DiskImage) -> None:
+        self._size(disk)
+
+    @faultable
+    def read_image(self, disk: Disk, image: DiskImage) -> None:
+        self.lend(disk, image.path)
+
+    def lend(self, disk: Disk, link: Path) -> None:
+        self._size(disk)
+        files.write(link, _IMAGE_DATA)
+
+    @faultable
+    def extend(self, disk: Disk, size_gib: int, *, thick: bool) -> None:
+        if size_gib > self._size(disk):
+            self._put(disk, size_gib)
+
+    @faultable
+    def create_snapshot(self, snapshot: Disk, source: Disk) -> None:
+        self._put(snapshot, self._size(source))
+
+    @faultable
+    def revert(self, disk: Disk, snapshot: Disk) -> None:
+        self._put(disk, self._size(snapshot))
+
+    @faultable
+    def delete(self, disk: Disk) -> None:
+        self._disks.discard(_key(disk))
+
+    def local_path(self, disk: Disk) -> Path:
+        return Path("/simulated", _key(disk), str(self._size(disk)))
+
+    def manageable(self, pool: str) -> dict[str, int]:
+        return {disk.id: size for _, (disk, size) in self._unmanaged.items() if disk.pool == pool}
+
+    @faultable
+    def manage(self, disk: Disk, name: str) -> None:
+        if found := self._unmanaged.get(key := _key(Disk(disk.pool, name))):
+            self._put(disk, found[1])
+            self._unmanaged.discard(key)
+        elif not self._disks.get(_key(disk)):
+            raise DriverError(f"The unmanaged disk {name} is no longer there.")
+
+    @faultable
+    def unmanage(self, disk: Disk, name: str) -> None:
+        if found := self._disks.get(_key(disk)):
+            self._unmanaged.put(_key(left := Disk(disk.pool, name)), (left, found[1]))
+            self._disks.discard(_key(disk))
+
+    def connection_requirements(self, protocol: str) -> tuple[()]:
+        return ()
+
+    def is_port_free(self, address: str, port: int) -> bool:
+        return True
+
+    def open_connection(self, disk: Disk, connection: Connection) -> None:
+        if not self._connections.get(connection.id):
+            self.connect(disk, connection.id)
+
+    @faultable
+    def connect(self, disk: Disk, connection_id: str) -> None:
+        self._size(disk)
+        self._connections.put(connection_id, disk)
+
+    @faultable
+    def close_connection(self, connection_id: str) -> None:
+        self._connections.discard(connection_id)
+
+    def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def space(self, pool: str) -> DiskSpace:
         return SIMULATED_SPACE
 
     def inventory(self) -> Iterator[Item]:
-        for volume_id, pool in self._pools_by_volume.items():
-            yield Item(volume_id, disk_in(pool))
+        for _, (disk, _) in self._disks.items():
+            yield Item(disk.id, disk.item)
+        for _, (disk, _) in self._unmanaged.items():
+            yield Item(disk.id, f"disk in {disk.pool}", foreign=True)
+        for connection_id, _ in self._connections.items():
+            yield Item(connection_id, CONNECTION)
+
+    def _put(self, disk: Disk, size_gib: int) -> None:
+        self._disks.put(_key(disk), (disk, size_gib))
+
+    def _size(self, disk: Disk) -> int:
+        if (found := self._disks.get(_key(disk))) is None:
+            raise disk.missing()
+        return found[1]
+
+
+def _key(disk: Disk) -> str:
+    return "+".join(disk)

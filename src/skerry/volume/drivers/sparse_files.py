@@ -1,45 +1,167 @@
 """Volumes as sparse raw files, in a directory for each pool."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from skerry.core import files
 from skerry.core.errors import DriverError
+from skerry.core.fields import GIB, whole_gib
 from skerry.core.inventory import Item
-from skerry.host import disk_images
+from skerry.host import disk_images, reflinks
 from skerry.host.disk_images import DiskImage
-from skerry.host.machine import DiskSpace, disk_space
-from skerry.host.requirements import QEMU_IMG
-from skerry.volume.drivers.protocol import CAPABILITIES, disk_in
+from skerry.host.machine import DiskSpace, Machine
+from skerry.host.requirements import QEMU_IMG, Requirement
+from skerry.volume.drivers import targets
+from skerry.volume.drivers.protocol import CAPABILITIES, Connection, Disk
+from skerry.volume.drivers.shelter import Shelter
+
+_UNMANAGED = "unmanaged"  # A directory of each pool. No file elsewhere can be managed.
 
 
 class SparseFiles:
     requirements = (QEMU_IMG,)
     capabilities = CAPABILITIES
 
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
+    def __init__(self, machine: Machine, backend: str, directory: Path | None) -> None:
+        home = machine.state_dir / "volumes" / backend
+        self._shelter = Shelter(home, directory)
+        self._targets = targets.Targets(home / "connections", machine.daemons("targets", backend))
 
-    def create(self, pool: str, volume_id: str, size_gib: int, image: DiskImage | None) -> None:
-        if not (path := self._path(pool, volume_id)).exists():
-            disk_images.make_raw(path, size_gib, image)
+    def describe(self) -> str:
+        return self._shelter.describe()
 
-    def delete(self, pool: str, volume_id: str) -> None:
-        files.remove(self._path(pool, volume_id))
+    def start(self) -> None:
+        self._targets.resume_all()
+        self._shelter.start()
 
-    def local_path(self, pool: str, volume_id: str) -> Path:
-        if not (path := self._path(pool, volume_id)).exists():
-            raise DriverError(f"The disk of volume {volume_id} is missing.")
+    def stop(self) -> None:
+        self._targets.close_all()
+        self._shelter.stop()
+
+    def create(self, disk: Disk, size_gib: int) -> None:
+        disk_images.make_raw(self._path(disk), size_gib, None)
+
+    def create_from_snapshot(self, disk: Disk, snapshot: Disk) -> None:
+        self.clone(disk, snapshot)
+
+    def clone(self, disk: Disk, source: Disk) -> None:
+        self.copy_in(disk, self.local_path(source))
+
+    def copy_in(self, disk: Disk, source: Path) -> None:
+        with files.building(self._path(disk)) as partial:
+            if not reflinks.share(source, partial):
+                self._shelter.require_room(disk.pool, reflinks.allocated(source))
+                reflinks.copy_sparsely(source, partial)
+
+    def clone_image(self, disk: Disk, image: DiskImage) -> bool:
+        if disk_images.FORMATS[image.format] != "raw":
+            return False
+        with suppress(_CannotShare), files.building(self._path(disk)) as partial:
+            if not reflinks.share(image.path, partial):
+                raise _CannotShare
+            return True
+        return False
+
+    def write_image(self, disk: Disk, image: DiskImage) -> None:
+        attached = self.local_path(disk)
+        self._shelter.require_room(disk.pool, disk_images.data_size(image))
+        disk_images.write_into(attached, image)
+
+    def read_image(self, disk: Disk, image: DiskImage) -> None:
+        disk_images.save_as(self.local_path(disk), image)
+
+    def lend(self, disk: Disk, link: Path) -> None:
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(os.path.relpath(self.local_path(disk), link.parent))
+
+    def extend(self, disk: Disk, size_gib: int, *, thick: bool) -> None:
+        path, size = self.local_path(disk), size_gib * GIB
+        if (before := path.stat().st_size) >= size and not thick:
+            return
+        if thick:
+            self._shelter.require_room(disk.pool, size - reflinks.allocated(path))
+        with path.open("r+b") as file:
+            try:
+                if thick:
+                    os.posix_fallocate(file.fileno(), 0, size)
+                else:
+                    file.truncate(size)
+            except OSError:
+                file.truncate(before)
+                raise
+            os.fsync(file.fileno())
+
+    def create_snapshot(self, snapshot: Disk, source: Disk) -> None:
+        self.clone(snapshot, source)
+
+    def revert(self, disk: Disk, snapshot: Disk) -> None:
+        self.clone(disk, snapshot)
+
+    def delete(self, disk: Disk) -> None:
+        files.remove(self._path(disk))
+
+    def local_path(self, disk: Disk) -> Path:
+        if not (path := self._path(disk)).exists():
+            raise disk.missing()
         return path
 
+    def manageable(self, pool: str) -> dict[str, int]:
+        found = files.children(self._shelter.pool(pool) / _UNMANAGED)
+        plain = (path for path in found if path.is_file() and not path.is_symlink())
+        return {path.name: whole_gib(path.stat().st_size) for path in plain}
+
+    def manage(self, disk: Disk, name: str) -> None:
+        if not (path := self._path(disk)).exists():
+            if name not in self.manageable(disk.pool):
+                raise DriverError(f"The unmanaged disk {name} is no longer there.")
+            files.publish(path.parent / _UNMANAGED / name, path)
+
+    def unmanage(self, disk: Disk, name: str) -> None:
+        if (path := self._path(disk)).exists():
+            if (left := path.parent / _UNMANAGED / name).exists():
+                raise DriverError(f"There is already an unmanaged disk named {name}.")
+            left.parent.mkdir(exist_ok=True)
+            files.publish(path, left)
+
+    def connection_requirements(self, protocol: str) -> Sequence[Requirement]:
+        return targets.REQUIREMENTS[protocol]
+
+    def is_port_free(self, address: str, port: int) -> bool:
+        return targets.is_port_free(address, port)
+
+    def open_connection(self, disk: Disk, connection: Connection) -> None:
+        self._targets.open(self.local_path(disk), connection)
+
+    def close_connection(self, connection_id: str) -> None:
+        self._targets.close(connection_id)
+
+    def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
+        return self._targets.holding_still(connection_id)
+
     def space(self, pool: str) -> DiskSpace:
-        return disk_space(self._directory / pool)
+        return self._shelter.space(pool)
 
     def inventory(self) -> Iterator[Item]:
-        for pool in files.children(self._directory):
-            for path in files.children(pool):
-                whole = path.suffix == ".raw"
-                yield Item(files.id_of(path), ("" if whole else "partial ") + disk_in(pool.name))
+        with self._shelter.visit() as pools:
+            found = [item for pool in pools if pool.is_dir() for item in _items_in(pool)]
+        yield from found
+        yield from self._targets.inventory()
 
-    def _path(self, pool: str, volume_id: str) -> Path:
-        return self._directory / pool / f"{volume_id}.raw"
+    def _path(self, disk: Disk) -> Path:
+        return self._shelter.pool(disk.pool) / f"{disk.id}.{disk.kind}"
+
+
+class _CannotShare(Exception):
+    pass
+
+
+def _items_in(pool: Path) -> Iterator[Item]:
+    for path in files.children(pool):
+        if path.name != _UNMANAGED:
+            kind = " ".join(reversed(path.name.split(".")[1:])) or "file"  # "partial volume".
+            yield Item(files.id_of(path), f"{kind} in {pool.name}")
+    for path in files.children(pool / _UNMANAGED):
+        yield Item(path.name, f"disk in {pool.name}", foreign=True)

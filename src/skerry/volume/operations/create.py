@@ -1,11 +1,10 @@
-from msgspec import structs
-
-from skerry.core.errors import NoValidHost, Unavailable
-from skerry.core.operations import StepFailed, attempt, operation, step
-from skerry.image import images
-from skerry.storage.pools import pool_name
+from skerry.core.errors import Invalid, NoValidHost, Unavailable, UnsupportedMedia
+from skerry.core.operations import StepFailed, operation, step
 from skerry.volume import placing
-from skerry.volume.operations.steps import VolumeJob, discard
+from skerry.volume.located import held_still, locate
+from skerry.volume.operations import image_routes
+from skerry.volume.operations.replicate import provide_replica
+from skerry.volume.operations.steps import VolumeJob, discard, leave_pool
 from skerry.volume.tables import LIFECYCLE, VOLUMES
 
 
@@ -18,46 +17,62 @@ def undo(job: VolumeJob) -> None:
 def create(job: VolumeJob) -> None:
     """Build a placed volume, moving on to the next best pool when one fails."""
     failures = 0
-    while reason := attempt(provision, job):
-        failures += 1
-        discard(job)
-        if not place_again(job, failures):
-            raise StepFailed(reason)
+    while True:
+        try:
+            refusal = provision(job)
+            break
+        except StepFailed:
+            failures += 1
+            discard(job)
+            if not place_again(job, failures):
+                raise
+    if refusal:
+        raise StepFailed(refusal)
     mark_available(job)
 
 
 @step
-def provision(job: VolumeJob) -> None:
+def provision(job: VolumeJob) -> str | None:
+    """Make the disk from its source. Return what is wrong with an image that no pool could use."""
     with job.read() as (tx, volume):
-        image = images.data(job.service.images, tx, volume.image_id) if volume.image_id else None
-    assert volume.pool
-    job.service.driver(volume.pool).create(pool_name(volume.pool), volume.id, volume.size, image)
+        source = None if volume.image_id else placing.source_of(tx, volume)
+    at = locate(job.service, volume)
+    if volume.image_id:
+        try:
+            image_routes.build(job, at)
+        except (Invalid, UnsupportedMedia) as error:
+            return str(error)
+    elif source:
+        with held_still(job.service, [source.id]):
+            at.copy_from(locate(job.service, source))
+    else:
+        at.driver.create(at.disk, volume.size)
+    at.driver.extend(at.disk, volume.size, thick=volume.thick)
+    return None
 
 
 @step
 def place_again(job: VolumeJob, failures: int) -> bool:
     with job.write() as (tx, volume):
-        if len(volume.failed_pools) == failures:  # This step has run before.
-            return True
+        if volume.pool is None or len(volume.failed_pools) == failures:  # This step has run before.
+            return volume.pool is not None
+        failed = [*volume.failed_pools, volume.pool]
+        nowhere = {"pool": None, "replica_pool": None, "image_route": None}
+        volume = VOLUMES.update(tx, volume, failed_pools=failed, **nowhere)
         if failures >= job.service.settings.max_attempts:
             return False
-        assert volume.pool
-        failed = [*volume.failed_pools, volume.pool]
         try:
-            pool = placing.best_pool(job.service, tx, structs.replace(volume, failed_pools=failed))
+            placed = placing.place(job.service, tx, volume)
         except (NoValidHost, Unavailable):
             return False
-        VOLUMES.update(tx, volume, failed_pools=failed, pool=pool.name, zone=pool.zone)
+        where = {"pool": placed.pool, "zone": placed.zone, "replica_pool": placed.replica_pool}
+        VOLUMES.update(tx, volume, **where)
         return True
 
 
 @step
 def mark_available(job: VolumeJob) -> None:
     with job.write() as (tx, volume):
-        LIFECYCLE.settle(tx, volume, "available", bootable=volume.image_id is not None)
-
-
-@step
-def leave_pool(job: VolumeJob) -> None:
-    with job.write() as (tx, volume):
-        VOLUMES.update(tx, volume, pool=None)
+        bootable = volume.bootable or volume.image_id is not None
+        volume = LIFECYCLE.settle(tx, volume, "available", bootable=bootable)
+        provide_replica(job.service, tx, volume)

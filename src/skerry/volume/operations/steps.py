@@ -1,14 +1,100 @@
 """Steps that several operations take."""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from skerry.core import files
+from skerry.core.database import Transaction
+from skerry.core.errors import DriverError
+from skerry.core.lifecycle import Resource
 from skerry.core.operations import Job, step
-from skerry.storage.pools import pool_name
+from skerry.volume.located import in_pool, locate
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import Volume
+from skerry.volume.tables import (
+    LIFECYCLE,
+    REPLICAS,
+    VOLUMES,
+    Attachment,
+    Group,
+    GroupSnapshot,
+    Replica,
+    Snapshot,
+    Volume,
+    resting_status,
+)
 
 VolumeJob = Job[VolumeService, Volume]
+SnapshotJob = Job[VolumeService, Snapshot]
+ReplicaJob = Job[VolumeService, Replica]
+AttachmentJob = Job[VolumeService, Attachment]
+GroupJob = Job[VolumeService, Group]
+GroupSnapshotJob = Job[VolumeService, GroupSnapshot]
+
+STAGED = ".staged"
+
+
+def staged_image(job: VolumeJob) -> Path:
+    """Return where the image is while it is converted."""
+    return job.service.conversion_dir / f"{job.id}{STAGED}"
+
+
+def await_parts(
+    job: Job[VolumeService, Any], parts: Callable[[Transaction], Sequence[Resource]]
+) -> None:
+    """Wait for the operations that began with this one. Any part that is then left failed."""
+    job.db.wait_until(lambda tx: not any(part.operation_id for part in parts(tx)))
+    with job.read() as (tx, _):
+        for part in parts(tx):
+            noun = type(part).__name__
+            raise DriverError(f"{noun} {part.id} is {part.status}. {part.fault or ''}".strip())
 
 
 @step
 def discard(job: VolumeJob) -> None:
-    if pool := job.current().pool:
-        job.service.driver(pool).delete(pool_name(pool), job.id)
+    """Remove a volume's disk, and what an interrupted operation had beside it."""
+    volume = job.current()
+    files.remove(staged_image(job))
+    if volume.other_pool:
+        in_pool(job.service, volume.other_pool, volume.id).delete()
+    if volume.pool and volume.upload_image_id:
+        in_pool(job.service, volume.pool, volume.id, "snapshot").delete()
+    if volume.pool:
+        locate(job.service, volume).delete()
+
+
+@step
+def leave_pool(job: VolumeJob | SnapshotJob) -> None:
+    with job.db.write() as tx:
+        record = job.record(tx)
+        claims = {"pool": None} | ({"replica_pool": None} if isinstance(record, Volume) else {})
+        table: Any = job.lifecycle.table
+        table.update(tx, record, **claims)
+
+
+@step
+def discard_snapshot(job: SnapshotJob) -> None:
+    if (snapshot := job.current()).pool:
+        locate(job.service, snapshot).delete()
+
+
+def discard_replica(job: VolumeJob, *, unless_in: str | None = None) -> None:
+    """An update of the replica that is under way ends first, and one that is waiting never runs."""
+    with job.read() as (tx, volume):
+        replica = REPLICAS.first(tx, volume_id=volume.id)
+    if replica is None or replica.pool == unless_in:
+        return
+    with job.service.engine.locks.hold(replica.id):
+        locate(job.service, replica).delete()
+        if volume.pool:
+            in_pool(job.service, volume.pool, replica.id, "snapshot").delete()
+        with job.write() as (tx, _):
+            REPLICAS.delete_all(tx, id=replica.id)
+
+
+@step
+def give_up(job: VolumeJob, reason: str) -> None:
+    """End in failure an operation that has left the volume as usable as it was."""
+    with job.write() as (tx, volume):
+        volume = VOLUMES.update(tx, volume, upload_image_id=None)
+        LIFECYCLE.fail(tx, volume, resting_status(tx, volume), reason)

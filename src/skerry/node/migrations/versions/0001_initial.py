@@ -292,6 +292,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_spent_image_ids")),
     )
     op.create_table(
+        "volume_backend_states",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("disabled_reason", TEXT, nullable=True),
+        sa.Column("frozen", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_backend_states")),
+    )
+    op.create_table(
+        "volume_group_types",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("extra_specs", sa.JSON(), nullable=False),
+        sa.Column("is_default", sa.Boolean(), nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.Column("project_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_group_types")),
+        sa.UniqueConstraint("name", name=op.f("uq_volume_group_types_name")),
+    )
+    op.create_table(
         "volume_qos_specs",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -478,7 +502,23 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_users_domain_id"), "users", ["domain_id"], unique=False)
     op.create_table(
-        "volumes",
+        "volume_default_types",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["type_id"], ["volume_types.id"], name=op.f("fk_volume_default_types_type_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_default_types")),
+        sa.UniqueConstraint("project_id", name=op.f("uq_volume_default_types_project_id")),
+    )
+    op.create_index(
+        op.f("ix_volume_default_types_type_id"), "volume_default_types", ["type_id"], unique=False
+    )
+    op.create_table(
+        "volume_groups",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
@@ -489,32 +529,27 @@ def upgrade() -> None:
         sa.Column("user_id", TEXT, nullable=False),
         sa.Column("name", TEXT, nullable=True),
         sa.Column("description", TEXT, nullable=True),
-        sa.Column("metadata", sa.JSON(), nullable=False),
-        sa.Column("size", sa.BigInteger(), nullable=False),
-        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("group_type_id", TEXT, nullable=False),
+        sa.Column("type_ids", sa.JSON(), nullable=False),
         sa.Column("zone", TEXT, nullable=True),
-        sa.Column("pool", TEXT, nullable=True),
-        sa.Column("asked_zone", TEXT, nullable=True),
-        sa.Column("image_id", TEXT, nullable=True),
-        sa.Column("image_metadata", sa.JSON(), nullable=False),
-        sa.Column("bootable", sa.Boolean(), nullable=False),
-        sa.Column("multiattach", sa.Boolean(), nullable=False),
-        sa.Column("read_only", sa.Boolean(), nullable=False),
-        sa.Column("failed_pools", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(["type_id"], ["volume_types.id"], name=op.f("fk_volumes_type_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_volumes")),
-    )
-    op.create_index(op.f("ix_volumes_operation_id"), "volumes", ["operation_id"], unique=False)
-    op.create_index(
-        op.f("ix_volumes_project_id_created_at_id"),
-        "volumes",
-        ["project_id", "created_at", "id"],
-        unique=False,
+        sa.Column("group_snapshot_id", TEXT, nullable=True),
+        sa.Column("source_group_id", TEXT, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["group_type_id"],
+            ["volume_group_types.id"],
+            name=op.f("fk_volume_groups_group_type_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_groups")),
     )
     op.create_index(
-        op.f("ix_volumes_project_id_name"), "volumes", ["project_id", "name"], unique=False
+        op.f("ix_volume_groups_group_type_id"), "volume_groups", ["group_type_id"], unique=False
     )
-    op.create_index(op.f("ix_volumes_type_id"), "volumes", ["type_id"], unique=False)
+    op.create_index(
+        op.f("ix_volume_groups_operation_id"), "volume_groups", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_groups_project_id"), "volume_groups", ["project_id"], unique=False
+    )
     op.create_table(
         "addresses",
         sa.Column("id", TEXT, nullable=False),
@@ -678,7 +713,7 @@ def upgrade() -> None:
         op.f("ix_share_servers_subnet_id"), "share_servers", ["subnet_id"], unique=False
     )
     op.create_table(
-        "volume_attachments",
+        "volume_group_snapshots",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
@@ -686,25 +721,95 @@ def upgrade() -> None:
         sa.Column("status", TEXT, nullable=False),
         sa.Column("operation_id", TEXT, nullable=True),
         sa.Column("fault", TEXT, nullable=True),
-        sa.Column("volume_id", TEXT, nullable=False),
-        sa.Column("server_id", TEXT, nullable=True),
-        sa.Column("device", TEXT, nullable=True),
-        sa.Column("tag", TEXT, nullable=True),
-        sa.Column("delete_on_termination", sa.Boolean(), nullable=False),
-        sa.Column("read_only", sa.Boolean(), nullable=False),
-        sa.Column("attached_at", sa.DateTime(), nullable=True),
-        sa.Column("external", sa.Boolean(), nullable=False),
+        sa.Column("group_id", TEXT, nullable=False),
+        sa.Column("group_type_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
         sa.ForeignKeyConstraint(
-            ["volume_id"], ["volumes.id"], name=op.f("fk_volume_attachments_volume_id")
+            ["group_id"], ["volume_groups.id"], name=op.f("fk_volume_group_snapshots_group_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_attachments")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_group_snapshots")),
     )
     op.create_index(
-        op.f("ix_volume_attachments_server_id"), "volume_attachments", ["server_id"], unique=False
+        op.f("ix_volume_group_snapshots_group_id"),
+        "volume_group_snapshots",
+        ["group_id"],
+        unique=False,
     )
     op.create_index(
-        op.f("ix_volume_attachments_volume_id"), "volume_attachments", ["volume_id"], unique=False
+        op.f("ix_volume_group_snapshots_operation_id"),
+        "volume_group_snapshots",
+        ["operation_id"],
+        unique=False,
     )
+    op.create_index(
+        op.f("ix_volume_group_snapshots_project_id"),
+        "volume_group_snapshots",
+        ["project_id"],
+        unique=False,
+    )
+    op.create_table(
+        "volumes",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("zone", TEXT, nullable=True),
+        sa.Column("pool", TEXT, nullable=True),
+        sa.Column("asked_zone", TEXT, nullable=True),
+        sa.Column("same_host", sa.JSON(), nullable=False),
+        sa.Column("different_host", sa.JSON(), nullable=False),
+        sa.Column("failed_pools", sa.JSON(), nullable=False),
+        sa.Column("group_id", TEXT, nullable=True),
+        sa.Column("role", TEXT, nullable=True),
+        sa.Column("bootable", sa.Boolean(), nullable=False),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
+        sa.Column("multiattach", sa.Boolean(), nullable=False),
+        sa.Column("thick", sa.Boolean(), nullable=False),
+        sa.Column("replica_pool", TEXT, nullable=True),
+        sa.Column("snapshot_id", TEXT, nullable=True),
+        sa.Column("source_volid", TEXT, nullable=True),
+        sa.Column("source_replica", TEXT, nullable=True),
+        sa.Column("image_id", TEXT, nullable=True),
+        sa.Column("image_hash", TEXT, nullable=True),
+        sa.Column("image_route", TEXT, nullable=True),
+        sa.Column("image_metadata", sa.JSON(), nullable=False),
+        sa.Column("managed_from", TEXT, nullable=True),
+        sa.Column("wanted_size", sa.BigInteger(), nullable=True),
+        sa.Column("wanted_type_id", TEXT, nullable=True),
+        sa.Column("upload_image_id", TEXT, nullable=True),
+        sa.Column("other_pool", TEXT, nullable=True),
+        sa.Column("other_replica_pool", TEXT, nullable=True),
+        sa.Column("migration_status", TEXT, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["group_id"], ["volume_groups.id"], name=op.f("fk_volumes_group_id")
+        ),
+        sa.ForeignKeyConstraint(["type_id"], ["volume_types.id"], name=op.f("fk_volumes_type_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volumes")),
+    )
+    op.create_index(op.f("ix_volumes_group_id"), "volumes", ["group_id"], unique=False)
+    op.create_index(op.f("ix_volumes_operation_id"), "volumes", ["operation_id"], unique=False)
+    op.create_index(
+        op.f("ix_volumes_project_id_created_at_id"),
+        "volumes",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_volumes_project_id_name"), "volumes", ["project_id", "name"], unique=False
+    )
+    op.create_index(op.f("ix_volumes_role"), "volumes", ["role"], unique=False)
+    op.create_index(op.f("ix_volumes_status"), "volumes", ["status"], unique=False)
+    op.create_index(op.f("ix_volumes_type_id"), "volumes", ["type_id"], unique=False)
     op.create_table(
         "shares",
         sa.Column("id", TEXT, nullable=False),
@@ -777,6 +882,144 @@ def upgrade() -> None:
     op.create_index(op.f("ix_tokens_expires_at"), "tokens", ["expires_at"], unique=False)
     op.create_index(op.f("ix_tokens_target_id"), "tokens", ["target_id"], unique=False)
     op.create_index(op.f("ix_tokens_user_id"), "tokens", ["user_id"], unique=False)
+    op.create_table(
+        "volume_attachments",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("volume_id", TEXT, nullable=False),
+        sa.Column("server_id", TEXT, nullable=True),
+        sa.Column("device", TEXT, nullable=True),
+        sa.Column("tag", TEXT, nullable=True),
+        sa.Column("delete_on_termination", sa.Boolean(), nullable=False),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
+        sa.Column("attached_at", sa.DateTime(), nullable=True),
+        sa.Column("external", sa.Boolean(), nullable=False),
+        sa.Column("host_name", TEXT, nullable=True),
+        sa.Column("connector", sa.JSON(), nullable=False),
+        sa.Column("connection", sa.JSON(), nullable=False),
+        sa.Column("port", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["volume_id"], ["volumes.id"], name=op.f("fk_volume_attachments_volume_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_attachments")),
+    )
+    op.create_index(
+        op.f("ix_volume_attachments_operation_id"),
+        "volume_attachments",
+        ["operation_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_volume_attachments_port"), "volume_attachments", ["port"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_attachments_project_id"), "volume_attachments", ["project_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_attachments_server_id"), "volume_attachments", ["server_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_attachments_volume_id"), "volume_attachments", ["volume_id"], unique=False
+    )
+    op.create_table(
+        "volume_replicas",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("volume_id", TEXT, nullable=False),
+        sa.Column("pool", TEXT, nullable=False),
+        sa.Column("copied_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["volume_id"], ["volumes.id"], name=op.f("fk_volume_replicas_volume_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_replicas")),
+    )
+    op.create_index(
+        op.f("ix_volume_replicas_operation_id"), "volume_replicas", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_replicas_volume_id"), "volume_replicas", ["volume_id"], unique=False
+    )
+    op.create_table(
+        "volume_snapshots",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("volume_id", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("pool", TEXT, nullable=True),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("bootable", sa.Boolean(), nullable=False),
+        sa.Column("image_metadata", sa.JSON(), nullable=False),
+        sa.Column("progress", TEXT, nullable=False),
+        sa.Column("group_snapshot_id", TEXT, nullable=True),
+        sa.Column("managed_from", TEXT, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["group_snapshot_id"],
+            ["volume_group_snapshots.id"],
+            name=op.f("fk_volume_snapshots_group_snapshot_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["volume_id"], ["volumes.id"], name=op.f("fk_volume_snapshots_volume_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_snapshots")),
+    )
+    op.create_index(
+        op.f("ix_volume_snapshots_group_snapshot_id"),
+        "volume_snapshots",
+        ["group_snapshot_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_volume_snapshots_operation_id"), "volume_snapshots", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_snapshots_project_id_created_at_id"),
+        "volume_snapshots",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_volume_snapshots_volume_id"), "volume_snapshots", ["volume_id"], unique=False
+    )
+    op.create_table(
+        "volume_transfers",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("volume_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("key_hash", TEXT, nullable=False),
+        sa.Column("no_snapshots", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["volume_id"], ["volumes.id"], name=op.f("fk_volume_transfers_volume_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_volume_transfers")),
+    )
+    op.create_index(
+        op.f("ix_volume_transfers_project_id"), "volume_transfers", ["project_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_volume_transfers_volume_id"), "volume_transfers", ["volume_id"], unique=False
+    )
     op.create_table(
         "share_snapshots",
         sa.Column("id", TEXT, nullable=False),

@@ -1,0 +1,27 @@
+from msgspec import UNSET, Struct, UnsetType
+
+from skerry.core.fields import Text, given
+
+
+class Described(Struct, kw_only=True):
+    """Cinder and Manila take the name and the description under two keys each."""
+
+    name: Text | None = None
+    display_name: Text | None = None
+    description: Text | None = None
+    display_description: Text | None = None
+
+    @property
+    def labels(self) -> tuple[str | None, str | None]:
+        return self.name or self.display_name, self.description or self.display_description
+
+
+class Relabelling(Struct, kw_only=True):
+    name: Text | UnsetType | None = UNSET
+    display_name: Text | UnsetType | None = UNSET
+    description: Text | UnsetType | None = UNSET
+    display_description: Text | UnsetType | None = UNSET
+
+    @property
+    def changes(self) -> dict[str, object]:
+        return {name.removeprefix("display_"): value for name, value in given(self).items()}

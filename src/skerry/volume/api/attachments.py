@@ -1,0 +1,173 @@
+from msgspec import Struct
+
+from skerry.core.fields import Json
+from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.times import to_microsecond
+from skerry.volume import connections, legacy_attach
+from skerry.volume.api import common
+from skerry.volume.api.common import VOLUME, VolumeCall
+from skerry.volume.drivers.protocol import ISCSI_LUN
+from skerry.volume.located import connection_of
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, qos_of
+
+routes = Routes("/v3")
+
+_SINCE, _ATTACHMENT = "3.27", "/attachments/{attachment_id}"
+LISTING = common.listing(
+    ATTACHMENTS,
+    "volume_id status project_id",
+    aliases={"instance_id": "server_id", "attach_status": "status"},
+)
+
+
+class Connector(Struct):
+    connector: Json
+
+
+class Detach(Struct):
+    attachment_id: str | None = None
+    connector: Json | None = None
+
+
+@routes.get("/attachments", since=_SINCE, allow=READER)
+@routes.get("/attachments/detail", since=_SINCE, allow=READER)
+def index(call: VolumeCall) -> Json:
+    page, detail = LISTING.page(call, call.scope(ATTACHMENTS)), common.in_detail(call)
+    views = [_view(call, each) if detail else _summary(each) for each in page.rows]
+    return page.reply(call, "attachments", views)
+
+
+@routes.post("/attachments", since=_SINCE, allow=MEMBER, envelope="attachment")
+def create(call: VolumeCall, body: connections.NewAttachment) -> Json:
+    return _when_done(call, connections.create(call, body))
+
+
+@routes.get(_ATTACHMENT, since=_SINCE, allow=READER)
+def show(call: VolumeCall, attachment_id: str) -> Json:
+    return {"attachment": _view(call, call.owned(ATTACHMENTS, attachment_id))}
+
+
+@routes.put(_ATTACHMENT, since=_SINCE, allow=MEMBER, envelope="attachment")
+def update(call: VolumeCall, attachment_id: str, body: Connector) -> Json:
+    attachment = connections.get_external(call, attachment_id)
+    return _when_done(call, connections.connect(call, attachment, body.connector))
+
+
+@routes.action(_ATTACHMENT, "os-complete", since="3.44", allow=MEMBER, status=204)
+def complete(call: VolumeCall, attachment_id: str) -> None:
+    connections.complete(call, connections.get_external(call, attachment_id))
+
+
+@routes.delete(_ATTACHMENT, since=_SINCE, allow=MEMBER)
+def delete(call: VolumeCall, attachment_id: str) -> Json:
+    connections.delete(call, ended := connections.get_external(call, attachment_id))
+    connections.reply_when_done(call, ended.id)
+    others = ATTACHMENTS.all(call.tx, ATTACHMENTS.c.id != ended.id, volume_id=ended.volume_id)
+    return {"attachments": list(map(_summary, others))}
+
+
+@routes.action(VOLUME, "os-reserve", allow=MEMBER)
+def reserve(call: VolumeCall, volume_id: str) -> None:
+    legacy_attach.reserve(call, volume_id)
+
+
+@routes.action(VOLUME, "os-unreserve", allow=MEMBER)
+def unreserve(call: VolumeCall, volume_id: str) -> None:
+    legacy_attach.unreserve(call, volume_id)
+
+
+@routes.action(VOLUME, "os-initialize_connection", allow=MEMBER, status=200)
+def initialize(call: VolumeCall, volume_id: str, body: Connector) -> Json:
+    attachment = legacy_attach.initialize(call, volume_id, body.connector)
+    connections.reply_when_done(call, attachment.id)
+    details = _connection_info(call, attachment)
+    return {
+        "connection_info": {"driver_volume_type": details["driver_volume_type"], "data": details}
+    }
+
+
+@routes.action(VOLUME, "os-terminate_connection", allow=MEMBER)
+def terminate(call: VolumeCall, volume_id: str, body: Detach) -> None:
+    legacy_attach.terminate(call, volume_id, body.connector)
+
+
+@routes.action(VOLUME, "os-attach", allow=MEMBER)
+def attach(call: VolumeCall, volume_id: str, body: legacy_attach.Attach) -> None:
+    legacy_attach.attach(call, volume_id, body)
+
+
+@routes.action(VOLUME, "os-begin_detaching", allow=MEMBER)
+def begin_detaching(call: VolumeCall, volume_id: str) -> None:
+    legacy_attach.begin_detaching(call, volume_id)
+
+
+@routes.action(VOLUME, "os-roll_detaching", allow=MEMBER)
+def roll_detaching(call: VolumeCall, volume_id: str) -> None:
+    legacy_attach.roll_detaching(call, volume_id)
+
+
+@routes.action(VOLUME, "os-detach", allow=MEMBER)
+def detach(call: VolumeCall, volume_id: str, body: Detach | None) -> None:
+    legacy_attach.detach(call, volume_id, body.attachment_id if body else None)
+
+
+@routes.action(VOLUME, "os-force_detach", allow=ADMIN)
+def force_detach(call: VolumeCall, volume_id: str, body: Detach | None) -> None:
+    legacy_attach.force_detach(call, volume_id, body.attachment_id if body else None)
+
+
+def _when_done(call: VolumeCall, attachment: Attachment) -> Json:
+    connections.reply_when_done(call, attachment.id)
+    return {"attachment": _view(call, attachment)}
+
+
+def _summary(attachment: Attachment) -> Json:
+    return {
+        "id": attachment.id,
+        "status": attachment.status,
+        "instance": attachment.server_id,
+        "volume_id": attachment.volume_id,
+    }
+
+
+def _view(call: VolumeCall, attachment: Attachment) -> Json:
+    """The details let whoever has them write to the volume, so a reader is not shown them."""
+    is_shown = attachment.connection and "member" in call.caller.roles
+    return _summary(attachment) | {
+        "attach_mode": "ro" if attachment.read_only else "rw",
+        "attached_at": to_microsecond(attachment.attached_at) if attachment.attached_at else "",
+        "detached_at": "",
+        "connection_info": _connection_info(call, attachment) if is_shown else {},
+    }
+
+
+def _connection_info(call: VolumeCall, attachment: Attachment) -> Json:
+    connection = connection_of(attachment)
+    qos = qos_of(call.tx, VOLUMES.get(call.tx, attachment.volume_id).type_id)
+    by_protocol: Json = {
+        "iscsi": {
+            "target_discovered": False,
+            "target_portal": connection.portal,
+            "target_iqn": connection.name,
+            "target_lun": ISCSI_LUN,
+            "auth_method": "CHAP",
+            "auth_username": connection.username,
+            "auth_password": connection.password,
+        },
+        "nbd": {
+            "host": connection.address,
+            "port": connection.port,
+            "export_name": connection.name,
+            "uri": f"nbd://{connection.portal}/{connection.name}",
+        },
+    }
+    return {
+        "driver_volume_type": connection.protocol,
+        **by_protocol[connection.protocol],
+        "attachment_id": attachment.id,
+        "volume_id": attachment.volume_id,
+        "access_mode": "ro" if connection.read_only else "rw",
+        "qos_specs": qos.specs if qos and qos.consumer != "back-end" else None,
+        "encrypted": False,
+        "discard": True,
+    }

@@ -1,0 +1,100 @@
+"""The file system that a back end's pools are directories of."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from skerry.core import files
+from skerry.core.errors import DriverError
+from skerry.core.fields import GIB
+from skerry.host import mounts, reflinks
+from skerry.host.machine import DiskSpace, disk_space, file_lock, nearest_existing
+from skerry.host.requirements import ROOT, Device, Program, gaps
+
+_XFS_REQUIREMENTS = (ROOT, Program("mkfs.xfs", "xfsprogs"), Device("/dev/loop-control", "loop"))
+_SMALLEST_IMAGE_GIB = 1
+
+
+class Shelter:
+    """Where the state directory cannot reflink, it is an XFS image that can, made at first use."""
+
+    def __init__(self, home: Path, directory: Path | None) -> None:
+        """`directory` is one that the operator chose, which is used as it is."""
+        self._root = directory or home / "pools"
+        self._is_chosen = directory is not None
+        self._image = home / "pools.xfs"
+        self._lock = home / "pools.lock"
+
+    def describe(self) -> str:
+        if self._is_image:
+            return f"It clones by reflink, in the XFS image {self._image}."
+        if reflinks.work_in(self._root):
+            return f"It clones by reflink, in {self._root}."
+        lacking = [] if self._is_chosen else gaps(_XFS_REQUIREMENTS)
+        why = "".join(f" For an XFS image that can, {g.problem}: {g.remedy}." for g in lacking[:1])
+        return f"It makes sparse copies, because {self._root} cannot reflink.{why}"
+
+    def pool(self, name: str) -> Path:
+        if self._is_image and not self._root.is_mount():
+            self._mount()
+        return self._root / name
+
+    def start(self) -> None:
+        if self._has_image:
+            self._mount()
+
+    def stop(self) -> None:
+        if self._has_image:
+            mounts.unmount_below(self._root)
+
+    @contextmanager
+    def visit(self) -> Iterator[list[Path]]:
+        """Yield the pools that exist, and leave the image mounted only if it was."""
+        if not self._has_image:
+            yield files.children(self._root)
+            return
+        with file_lock(self._lock):
+            was_mounted = self._root.is_mount()
+            reflinks.mount_xfs(self._image, self._root, 0)
+            try:
+                yield files.children(self._root)
+            finally:
+                if not was_mounted:
+                    self.stop()
+
+    def space(self, pool: str) -> DiskSpace:
+        """A sparse image has no more to give than the disk under it."""
+        own = disk_space(self._root / pool)
+        if not self._has_image:
+            return own
+        below = disk_space(self._image)
+        total = min(below.total, round(self._image.stat().st_size / GIB, 2))
+        return DiskSpace(total, min(own.free, below.free))
+
+    def require_room(self, pool: str, size: int) -> None:
+        """Refuse early. XFS takes a full disk under its image for a broken one."""
+        places = [nearest_existing(self._root / pool), *([self._image] if self._has_image else [])]
+        if size > (free := min(shutil.disk_usage(place).free for place in places)):
+            raise DriverError(
+                f"The pool is full: the data takes {size >> 20} MiB, and {free >> 20} are free."
+            )
+
+    @property
+    def _has_image(self) -> bool:
+        return not self._is_chosen and self._image.exists()
+
+    @cached_property
+    def _is_image(self) -> bool:
+        """What the first volume was put in stays in use."""
+        if self._has_image or self._is_chosen or files.children(self._root):
+            return self._has_image
+        if gaps(_XFS_REQUIREMENTS) or reflinks.work_in(self._root):
+            return False
+        return disk_space(self._root).free >= _SMALLEST_IMAGE_GIB
+
+    def _mount(self) -> None:
+        with file_lock(self._lock):
+            size = shutil.disk_usage(self._image.parent).total
+            reflinks.mount_xfs(self._image, self._root, size)

@@ -1,0 +1,160 @@
+"""Serving disks to outside consumers: iSCSI through tgt, and NBD through qemu-storage-daemon.
+
+Each connection has a daemon and a port of its own. So ending one cuts off its consumer for
+certain, and disturbs no other.
+"""
+
+import json
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from skerry.core import files
+from skerry.core.errors import DriverError
+from skerry.core.inventory import Item
+from skerry.core.locks import KeyedLock
+from skerry.host import programs
+from skerry.host.daemons import Daemons, is_alive, terminate
+from skerry.host.requirements import Program
+from skerry.volume.drivers.protocol import CONNECTION, ISCSI_LUN, Connection
+
+REQUIREMENTS = {
+    "iscsi": (Program("tgtd", "tgt"),),
+    "nbd": (Program("qemu-storage-daemon", "qemu-system-common"),),
+}
+
+# A daemon runs in its own directory, as a socket's path must be short and tgt's hold no commas.
+_DISK, _READY = "disk", "ready"
+_PRIVATE_TGT = ("env", "TGT_IPC_SOCKET=control")
+
+
+class Targets:
+    def __init__(self, directory: Path, daemons: Daemons) -> None:
+        self._directory = directory
+        self._daemons = daemons
+        self._locks = KeyedLock()
+
+    def open(self, disk: Path, connection: Connection) -> None:
+        home = self._directory / connection.id
+        with self._locks.hold(connection.id):
+            if (home / _READY).exists() and self._daemons.is_running(connection.id):
+                return
+            self.close(connection.id)
+            if not is_port_free(connection.address, connection.port):  # tgtd would not say.
+                raise DriverError(f"Cannot listen on {connection.portal}.")
+            home.mkdir(mode=0o700, parents=True)
+            (home / _DISK).symlink_to(disk)
+            try:
+                serve = self._serve_iscsi if connection.protocol == "iscsi" else self._serve_nbd
+                serve(home, connection)
+            except BaseException:
+                self.close(connection.id)
+                raise
+
+    def close(self, connection_id: str) -> None:
+        with self._locks.hold(connection_id):
+            # tgtd ignores SIGTERM. Neither daemon keeps back a write that it has acknowledged.
+            for process in (processes := self._processes(connection_id)):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            terminate(processes)
+            files.remove_tree(self._directory / connection_id)
+
+    def close_all(self) -> None:
+        for connection_id in {item.owner_id for item in self.inventory()}:
+            self.close(connection_id)
+
+    @contextmanager
+    def holding_still(self, connection_id: str) -> Iterator[None]:
+        with self._locks.hold(connection_id):
+            processes = self._processes(connection_id)
+            try:
+                for process in processes:
+                    process.suspend()
+                programs.wait_for(lambda: all(map(_is_still, processes)), "a target to pause")
+                yield
+            finally:
+                _resume(processes)
+
+    def resume_all(self) -> None:
+        """Skerry may have been killed while it held one still."""
+        for processes in self._daemons.running().values():
+            _resume(processes)
+
+    def inventory(self) -> Iterator[Item]:
+        running = self._daemons.running()
+        for connection_id in running:
+            yield Item(connection_id, CONNECTION)
+        for home in files.children(self._directory):
+            if home.name not in running:
+                yield Item(home.name, f"ended {CONNECTION}")
+
+    def _processes(self, connection_id: str) -> list[psutil.Process]:
+        return self._daemons.running().get(connection_id, [])
+
+    def _serve_iscsi(self, home: Path, connection: Connection) -> None:
+        def control(mode: str, verb: str, *options: str) -> None:
+            words = ("tgtadm", "--lld", "iscsi", "--mode", mode, "--op", verb, *options)
+            programs.run(*_PRIVATE_TGT, *words, cwd=home)
+
+        def answers() -> bool:
+            with suppress(DriverError):
+                control("target", "show")
+                return True
+            return False
+
+        command = [*_PRIVATE_TGT, "tgtd", "--foreground", "--iscsi", f"portal={connection.portal}"]
+        self._daemons.start(connection.id, command, home / "tgtd.log", answers)
+        target, user = ("--tid", "1"), ("--user", connection.username)
+        unit = (*target, "--lun", str(ISCSI_LUN))
+        control("target", "new", *target, "--targetname", connection.name)
+        control("logicalunit", "new", *unit, "--backing-store", _DISK)
+        traits = f"thin_provisioning=1,readonly={connection.read_only:d}"
+        control("logicalunit", "update", *unit, "--params", traits)
+        control("account", "new", *user, "--password", connection.password)
+        control("account", "bind", *target, *user)
+        control("target", "bind", *target, "--initiator-address", "ALL")  # Last: it admits.
+        (home / _READY).touch()
+
+    def _serve_nbd(self, home: Path, connection: Connection) -> None:
+        access = {"read-only": connection.read_only, "discard": "unmap"}
+        file = {"driver": "file", "filename": _DISK, **access}
+        if connection.shared:
+            file["locking"] = "off"
+        group = {"qom-type": "throttle-group", "id": "limits", "limits": dict(connection.limits)}
+        node = {"driver": "throttle", "node-name": "disk", "throttle-group": "limits", **access}
+        address = {"type": "inet", "host": connection.address, "port": str(connection.port)}
+        export = {"type": "nbd", "id": "export", "node-name": "disk", "name": connection.name}
+        command = [
+            "qemu-storage-daemon",
+            *("--object", json.dumps(group)),
+            *("--blockdev", json.dumps(node | {"file": file})),
+            *("--nbd-server", json.dumps({"addr": address})),
+            *("--export", json.dumps(export | {"writable": not connection.read_only})),
+            *("--pidfile", _READY),  # Written once the export is there.
+        ]
+        log = home / "qemu-storage-daemon.log"
+        self._daemons.start(connection.id, command, log, (home / _READY).exists)
+
+
+def is_port_free(address: str, port: int) -> bool:
+    with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((address, port))
+        except OSError:
+            return False
+    return True
+
+
+def _is_still(process: psutil.Process) -> bool:
+    return not is_alive(process) or process.status() == psutil.STATUS_STOPPED
+
+
+def _resume(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.resume()

@@ -1,0 +1,120 @@
+"""The service project's volumes: entries of the image cache, and volumes that hold an image."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from skerry.core.database import Transaction
+from skerry.core.errors import NoValidHost
+from skerry.core.table import Condition
+from skerry.image.tables import IMAGES
+from skerry.storage.pools import backend_name
+from skerry.volume import placing
+from skerry.volume.operations.delete import delete
+from skerry.volume.operations.image_copy import copy_for_image
+from skerry.volume.service import VolumeService
+from skerry.volume.tables import (
+    CACHED_IMAGE,
+    HELD_IMAGE,
+    SERVICE_PROJECT_ID,
+    VOLUME_TYPES,
+    VOLUMES,
+    Volume,
+)
+
+
+def copies(tx: Transaction, volume: Volume, role: str) -> list[Volume]:
+    """Return the copies of a volume's image that are whole, or soon will be."""
+    usable = VOLUMES.c.status.in_(["creating", "available"])
+    return VOLUMES.all(
+        tx, usable, role=role, image_id=volume.image_id, image_hash=volume.image_hash
+    )
+
+
+def copy_near(tx: Transaction, volume: Volume, role: str) -> Volume | None:
+    return next((each for each in copies(tx, volume, role) if _home(each) == _home(volume)), None)
+
+
+def being_copied(volume_id: str) -> tuple[Condition, ...]:
+    """Select the service project's volumes that are still being cloned from this one."""
+    making = VOLUMES.c.status == "creating"
+    return making, VOLUMES.c.role.is_not(None), VOLUMES.c.source_volid == volume_id
+
+
+def add(service: VolumeService, tx: Transaction, volume: Volume, size_gib: int) -> Volume | None:
+    """Begin an entry from a volume that an image has just been converted into, if one may be."""
+    limits = service.settings.image_cache
+    too_large = 0 < limits.max_size_gib < size_gib
+    if not limits.enabled or too_large or copy_near(tx, volume, CACHED_IMAGE):
+        return None
+    assert volume.image_id
+    return keep_copy(service, tx, volume, CACHED_IMAGE, size_gib, volume.image_id)
+
+
+def keep_copy(
+    service: VolumeService, tx: Transaction, source: Volume, role: str, size_gib: int, image_id: str
+) -> Volume | None:
+    """Begin a clone for the service project, if the source's pool has room for one."""
+    try:
+        placing.require_room(service, tx, source.pool, size_gib)
+    except NoValidHost:
+        return None
+    copy = Volume(
+        project_id=SERVICE_PROJECT_ID,
+        user_id=SERVICE_PROJECT_ID,
+        status="creating",
+        name=f"image-{image_id}",
+        description=f"The {role} {image_id}.",
+        metadata={},
+        size=size_gib,
+        type_id=VOLUME_TYPES.default(tx).id,
+        zone=source.zone,
+        pool=source.pool,
+        role=role,
+        source_volid=source.id,
+        image_id=image_id,
+        image_hash=source.image_hash if role == CACHED_IMAGE else None,  # Or known once uploaded.
+    )
+    return service.engine.create(tx, copy_for_image, copy)
+
+
+def evict(service: VolumeService, entry_id: str) -> None:
+    with service.db.write() as tx:
+        if entry := VOLUMES.first(tx, id=entry_id, status="available"):
+            service.engine.start(tx, delete, entry)
+
+
+def trim(service: VolumeService) -> None:
+    """Delete the copies that failed, that have lost their image, or that pass a limit."""
+    with service.db.read() as tx:
+        if not any(_surplus(service, tx)):
+            return
+    with service.db.write() as tx:
+        for copy in list(_surplus(service, tx)):
+            service.engine.start(tx, delete, copy)
+
+
+def _surplus(service: VolumeService, tx: Transaction) -> Iterator[Volume]:
+    limits, roles = service.settings.image_cache, VOLUMES.c.role.in_([CACHED_IMAGE, HELD_IMAGE])
+    count: Counter[str] = Counter()
+    size: Counter[str] = Counter()
+    settled = VOLUMES.all(tx, roles, VOLUMES.c.status.in_(["available", "error"]))
+    for copy in sorted(settled, key=lambda each: each.updated_at, reverse=True):
+        if not _is_wanted(tx, copy):
+            yield copy
+        elif copy.role == CACHED_IMAGE:
+            count[home := _home(copy)] += 1
+            size[home] += copy.size
+            too_many = 0 < limits.max_count < count[home]
+            if not limits.enabled or too_many or 0 < limits.max_size_gib < size[home]:
+                yield copy
+
+
+def _is_wanted(tx: Transaction, copy: Volume) -> bool:
+    if VOLUMES.first(tx, id=copy.source_volid, status="uploading", upload_image_id=copy.image_id):
+        return True  # That operation has yet to give it to the image.
+    has_image = copy.image_hash and IMAGES.first(tx, id=copy.image_id, sha512=copy.image_hash)
+    return bool(has_image) and copy.status == "available"
+
+
+def _home(volume: Volume) -> str:
+    return backend_name(volume.pool or "")

@@ -1,0 +1,29 @@
+"""Forgetting a volume or a snapshot, and leaving its disk under the name that Cinder gives it."""
+
+from skerry.core.operations import operation, remove, step
+from skerry.volume.located import locate
+from skerry.volume.operations.delete import drop_replica
+from skerry.volume.operations.steps import SnapshotJob, VolumeJob
+from skerry.volume.tables import LIFECYCLE, SNAPSHOT_LIFECYCLE
+
+
+@operation("volume.unmanage.v1", LIFECYCLE, during="unmanaging", failed="error_deleting")
+def unmanage(job: VolumeJob) -> None:
+    drop_replica(job)
+    let_go(job, "volume-")
+    remove(job)
+
+
+@operation(
+    "volume.snapshot.unmanage.v1", SNAPSHOT_LIFECYCLE, during="unmanaging", failed="error_deleting"
+)
+def unmanage_snapshot(job: SnapshotJob) -> None:
+    let_go(job, "_snapshot-")
+    remove(job)
+
+
+@step
+def let_go(job: VolumeJob | SnapshotJob, prefix: str) -> None:
+    if (record := job.current()).pool:
+        at = locate(job.service, record)
+        at.driver.unmanage(at.disk, prefix + record.id)

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+from skerry.core.database import Transaction
+from skerry.core.operations import attempt, operation, step
+from skerry.host.disk_images import DiskImage
+from skerry.image import captures
+from skerry.image.tables import IMAGES
+from skerry.volume.located import locate, still_copy
+from skerry.volume.operations import image_cache
+from skerry.volume.operations.steps import VolumeJob, give_up
+from skerry.volume.tables import HELD_IMAGE, LIFECYCLE, VOLUMES, Volume, resting_status
+
+
+@step
+def drop_image(job: VolumeJob) -> None:
+    with job.write() as (tx, volume):
+        captures.discard(job.service.images, tx, volume.upload_image_id or "")
+
+
+@operation("volume.upload.v1", LIFECYCLE, during="uploading", failed="error", undo=drop_image)
+def upload(job: VolumeJob) -> None:
+    """Give an image a volume's content, as a file or by leaving it in a clone of the volume."""
+    if reason := attempt(fill_image, job):
+        drop_image(job)
+        give_up(job, reason)
+    else:
+        finish(job)
+
+
+@step
+def fill_image(job: VolumeJob) -> None:
+    service = job.service
+    job.db.wait_until(lambda tx: not VOLUMES.first(tx, *image_cache.being_copied(job.id)))
+    with job.read() as (tx, volume):
+        image, holder = IMAGES.get(tx, volume.upload_image_id or ""), _holder(tx, volume)
+
+    def write(path: Path) -> str:
+        assert image.disk_format
+        if holder:
+            at = locate(service, holder)
+            at.driver.lend(at.disk, path)
+        else:
+            with still_copy(service, volume, volume.id) as at:
+                at.driver.read_image(at.disk, DiskImage(path, image.disk_format))
+        return image.disk_format
+
+    captures.store(service.images, image.id, write)
+
+
+@step
+def finish(job: VolumeJob) -> None:
+    with job.write() as (tx, volume):
+        image = IMAGES.find(tx, volume.upload_image_id or "")
+        if image and (holder := _holder(tx, volume)):
+            VOLUMES.update(tx, holder, image_hash=image.sha512)
+        LIFECYCLE.settle(tx, volume, resting_status(tx, volume), upload_image_id=None)
+
+
+def _holder(tx: Transaction, volume: Volume) -> Volume | None:
+    return VOLUMES.first(tx, role=HELD_IMAGE, image_id=volume.upload_image_id, status="available")
