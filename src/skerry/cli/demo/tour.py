@@ -146,14 +146,7 @@ class Tour:
         return f"It holds {size} GiB, and is bootable."
 
     def boot(self) -> str:
-        script = (
-            Path(__file__)
-            .with_name("user_data.sh")
-            .read_text()
-            .replace("SHARE_ADDRESS", self._export.partition(":")[0])
-            .replace("SHARE_PATH", self._export)
-            .replace("GREETING", self._greeting)
-        )
+        script = user_data(self._export, self._greeting)
         root = {"source_type": "volume", "destination_type": "volume", "boot_index": 0}
         self._create(
             "server",
@@ -229,6 +222,12 @@ class Tour:
         except Refused as error:
             raise Refused(f"{error} Its console ends: {self._console()[-500:]}") from None
         return self._console()[after:]
+
+
+def user_data(export: str, greeting: str) -> str:
+    script = Path(__file__).with_name("user_data.sh").read_text()
+    script = script.replace("SHARE_ADDRESS", export.partition(":")[0])
+    return script.replace("SHARE_PATH", export).replace("GREETING", greeting)
 
 
 def leftovers(state_dir: Path) -> list[str]:

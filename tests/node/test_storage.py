@@ -1,0 +1,92 @@
+"""What is stored, on both databases, and over restarts."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from skerry.core import schema
+from skerry.core.errors import Invalid
+from skerry.node import lifetime
+from tests.compute.factories import make_server
+from tests.share.factories import SHARES, allow, isolated, make_share, request_share
+from tests.volume.factories import make_volume
+
+
+def test_the_migrations_give_the_declared_tables(cloud_on_each_database):
+    def is_ours(name, kind, _parents):
+        return kind != "table" or name in schema.metadata.tables
+
+    with cloud_on_each_database.node.db.read() as tx:
+        context = MigrationContext.configure(tx.connection, opts={"include_name": is_ours})
+        assert compare_metadata(context, schema.metadata) == []
+
+
+def test_every_service_works_and_outlives_a_restart(cloud_on_each_database):
+    user = cloud_on_each_database.demo
+    share = make_share(user, metadata={'a."b"': "c"}, **isolated(user))
+    allow(user, share, "10.0.0.0/24")
+    paths = [share, make_volume(user), make_server(user)]
+    cloud_on_each_database.restart()
+    assert len(user.get(SHARES, metadata="""{'a."b"': 'c'}""")) == 1
+    for path in paths:
+        user.remove(path)
+
+
+def test_work_accepted_before_a_stop_is_done_after_it(cloud_on_each_database):
+    with cloud_on_each_database.paused():
+        share = request_share(user := cloud_on_each_database.demo)
+        assert user.get(share)["status"] == "creating"
+    user.wait(share, "available")
+
+
+@pytest.mark.settings("share.quota.shares=5")
+def test_a_burst_cannot_pass_a_quota(cloud_on_each_database):
+    user, body = cloud_on_each_database.demo, {"share_proto": "NFS", "size": 1}
+    with ThreadPoolExecutor(12) as threads:
+        replies = threads.map(lambda _: user.send("POST", SHARES, share=body), range(12))
+        assert sorted(reply.status_code for reply in replies) == [200] * 5 + [413] * 7
+
+
+def test_an_operation_that_was_lost_is_rolled_back(cloud):
+    with cloud.paused():
+        share = request_share(cloud.demo)
+        with cloud.node.db.write() as tx:
+            tx.execute(sa.text("DELETE FROM workflow_status WHERE name LIKE 'share.create%'"))
+    cloud.tend()
+    view = cloud.demo.get(share)
+    assert view["status"] == "error"
+    assert cloud.demo.messages(view["id"]) == ["The share's operation was interrupted."]
+
+
+def test_a_database_from_a_later_release_is_refused(cloud):
+    with cloud.node.db.write() as tx:
+        tx.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(Invalid, match="from a later release"):
+        lifetime.prepare(cloud.node, "http://127.0.0.1:5000")
+
+
+def test_a_back_end_that_holds_data_cannot_be_left_out(cloud):
+    make_share(cloud.demo, availability_zone="az2")
+    with pytest.raises(Invalid, match="delta#pool1 holds resources but is not configured"):
+        cloud.restart("share.backends.delta.enabled=false")
+    cloud.restart("share.backends.delta.enabled=true")
+
+
+def test_old_events_and_messages_are_pruned(cloud):
+    share_id = cloud.demo.get(request_share(cloud.demo, size=900, **_nowhere(cloud)))["id"]
+    assert cloud.demo.messages(share_id)
+    assert cloud.demo.get("/skerry/v1/events")
+    cloud.clock.advance(days=31)
+    lifetime.prune(cloud.node)
+    assert cloud.demo.send("GET", SHARES).status_code == 401
+    del cloud.demo
+    assert cloud.demo.messages(share_id) == cloud.demo.get("/skerry/v1/events") == []
+
+
+def _nowhere(cloud):
+    specs = {"driver_handles_share_servers": False, "colour": "red"}
+    cloud.admin.post("/share/v2/types", share_type={"name": "red", "extra_specs": specs})
+    return {"share_type": "red"}

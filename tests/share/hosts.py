@@ -1,0 +1,83 @@
+"""NFS and SMB clients, each in a namespace on one of the cloud's networks."""
+
+import itertools
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from skerry.core.errors import DriverError
+from skerry.host import interfaces, namespaces, programs
+from skerry.network import visitors
+from skerry.share.drivers.ledger import Ledger
+
+_numbers = itertools.count()
+
+
+@contextmanager
+def visiting(cloud, network="public", ip=None):
+    with visitors.visit(cloud.node.network, network, ip) as namespace:
+        yield Host(namespace)
+
+
+class Host:
+    """An export is an NFS path or a CIFS one. `login` is a user and a password, for CIFS."""
+
+    def __init__(self, namespace):
+        self.enter = namespaces.enter(namespace)
+        self.ip = interfaces.read(namespace).ips[0]
+
+    def write(self, export, name, text, login=None):
+        """libnfs cannot write 4 kB or more."""
+        with tempfile.NamedTemporaryFile("w") as file:
+            file.write(text)
+            file.flush()
+            if export.startswith("\\"):
+                self._run(*smbclient(export, login), "--command", f"put {file.name} {name}")
+            else:
+                self._run("nfs-cp", file.name, _url(export, name))
+
+    def read(self, export, name, login=None):
+        if not export.startswith("\\"):
+            return self._run("nfs-cat", _url(export, name))
+        with tempfile.NamedTemporaryFile("r") as file:
+            self._run(*smbclient(export, login), "--command", f"get {name} {file.name}")
+            return file.read()
+
+    def access(self, export, login=None):
+        """Return what the server lets this host do: "rw", "ro" or None."""
+        try:
+            if export.startswith("\\"):
+                self._run(*smbclient(export, login), "--command", "ls")
+            else:
+                self._run("nfs-ls", _url(export, ""))
+        except DriverError:
+            return None
+        try:
+            self.write(export, f"probe{next(_numbers)}", "x", login)
+        except DriverError:
+            return "ro"
+        return "rw"
+
+    def _run(self, *command):
+        return programs.run(*self.enter, *command)
+
+
+def smbclient(export, login):
+    user = ["--user", "%".join(login)] if login else ["--no-pass"]
+    return ["smbclient", "--configfile", "/dev/null", export, *user]
+
+
+def _url(export, name):
+    address, _, path = export.rpartition(":/")
+    return f"nfs://{address.strip('[]')}/{path}/{name}?version=4"
+
+
+def subvolume_of(cloud, share):
+    """Return where a share's files are on this machine."""
+    instance_id = cloud.admin.get(f"{share}/instances")[0]["id"]
+    for backend in Path(cloud.state.path, "shares").iterdir():
+        for record in Ledger(backend / "ledger").all():
+            if entry := record.find(instance_id):
+                disks = backend / "servers" / record.key / "disks"
+                return disks / entry.place.disk / entry.place.path
+    raise LookupError(share)

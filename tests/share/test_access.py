@@ -1,0 +1,129 @@
+"""Who gets in, as real NFS and SMB clients find."""
+
+import subprocess
+
+import pytest
+
+from skerry.cli.client import Refused, until
+from tests.network.factories import make_subnet
+from tests.share.factories import (
+    allow,
+    deny,
+    export_of,
+    isolated,
+    make_share,
+    make_snapshot,
+)
+from tests.share.hosts import smbclient, subvolume_of
+
+PROTOCOLS = pytest.mark.parametrize("protocol", ["NFS", "CIFS"])
+
+
+@PROTOCOLS
+def test_rules_by_address_hold_from_the_moment_they_are_active(real_cloud, visit, protocol):
+    user = real_cloud.demo
+    export = export_of(user, share := make_share(user, share_proto=protocol))
+    host = visit()
+    assert host.access(export) is None
+    allow(user, share, "172.24.4.200")
+    assert host.access(export) is None
+    wide = allow(user, share, "172.24.4.0/24")
+    assert host.access(export) == "rw"
+    narrow = allow(user, share, host.ip, "ro")
+    assert host.access(export) == "ro"
+    deny(user, share, wide)
+    assert host.access(export) == "ro"
+    deny(user, share, narrow)
+    assert host.access(export) is None
+    allow(user, share, "0.0.0.0")
+    assert host.access(export) is None
+    allow(user, share, "0.0.0.0/0")
+    assert host.access(export) == "rw"
+
+
+def test_cifs_users_sign_in_with_their_access_key(real_cloud, visit):
+    user, host = real_cloud.demo, visit()
+    export = export_of(user, share := make_share(user, share_proto="CIFS"))
+    other = export_of(user, make_share(user, share_proto="CIFS"))
+    rules = [
+        allow(user, share, *who, kind="user") for who in [("root", "rw"), ("Zoë o'B #1", "ro")]
+    ]
+    writer, reader = ((rule["access_to"], rule["access_key"]) for rule in rules)
+    assert (host.access(export, writer), host.access(export, reader)) == ("rw", "ro")
+    assert host.access(export, ("root", "wrong")) is None
+    assert host.access(export) is None
+    assert host.access(other, writer) is None
+    deny(user, share, rules[0])
+    assert (host.access(export, writer), host.access(export, reader)) == (None, "ro")
+
+
+def test_a_revoked_cifs_user_who_is_connected_stops_writing(real_cloud, visit):
+    user, host = real_cloud.demo, visit()
+    rule = allow(user, share := make_share(user, share_proto="CIFS"), "alice", kind="user")
+    command = [*host.enter, *smbclient(export_of(user, share), ("alice", rule["access_key"]))]
+    files = subvolume_of(real_cloud, share)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, bufsize=1) as session:
+        session.stdin.write("mkdir before\n")
+        until((files / "before").exists, "the session to write")
+        deny(user, share, rule)
+        session.communicate("mkdir after\n", timeout=60)
+    assert [path.name for path in files.iterdir()] == ["before"]
+
+
+def test_ipv6_rules_hold(real_cloud, visit):
+    user = real_cloud.demo
+    subnet = make_subnet(user, "fd00:1::/64", ip_version=6, enable_dhcp=False)
+    share = make_share(user, share_proto="CIFS", **(network := isolated(user, subnet)))
+    host = visit(subnet["network_id"])
+    for each in (share, make_share(user, **network)):
+        allow(user, each, "fd00:2::/64", "ro")
+        assert host.access(export := export_of(user, each)) is None
+        allow(user, each, "fd00:1::/64", "ro")
+        assert host.access(export) == "ro"
+        allow(user, each, f"{host.ip}/128")
+        assert host.access(export) == "rw"
+
+
+@PROTOCOLS
+def test_a_snapshot_is_read_only_under_rules_of_its_own(real_cloud, visit, protocol):
+    user, host = real_cloud.demo, visit()
+    allow(user, share := make_share(user, share_proto=protocol), host.ip)
+    host.write(export_of(user, share), "note", "then")
+    snapshot = make_snapshot(user, share)
+    (subvolume_of(real_cloud, share) / "note").write_text("now")
+    export = user.get(f"{snapshot}/export-locations")[0]["path"]
+
+    assert host.access(export) is None
+    user.act(snapshot, "allow_access", {"access_type": "ip", "access_to": host.ip})
+    real_cloud.settle()
+    assert (host.access(export), host.read(export, "note")) == ("ro", "then")
+    user.remove(snapshot)
+    assert host.access(export) is None
+
+
+def test_a_rule_that_the_protocol_cannot_have_fails_alone(any_cloud):
+    user = any_cloud.demo
+    with pytest.raises(Refused, match="NFS admits by ip, not user"):
+        allow(user, share := make_share(user), "alice", kind="user")
+    assert user.get(share)["access_rules_status"] == "error"
+    allow(user, share, "10.0.0.1")
+
+
+def test_cifs_refuses_wide_rules_that_samba_could_not_tell_apart(real_cloud, visit):
+    user, host = real_cloud.demo, visit()
+    allow(user, share := make_share(user, share_proto="CIFS"), "172.24.0.0/16", "ro")
+    with pytest.raises(Refused, match="more than 1024 addresses"):
+        allow(user, share, "172.24.0.0/20")
+    assert host.access(export_of(user, share)) == "ro"
+
+
+def test_networks_with_the_same_addresses_stay_apart(real_cloud, visit):
+    sides = []
+    for user in (real_cloud.demo, real_cloud.stranger):
+        share = make_share(user, **isolated(user, subnet := make_subnet(user)))
+        allow(user, share, "10.0.0.0/24")
+        sides.append((subnet["network_id"], export_of(user, share)))
+    (network, own), (_, foreign) = sides
+    assert own.partition(":")[0] == foreign.partition(":")[0]
+    host = visit(network)
+    assert (host.access(own), host.access(foreign)) == ("rw", None)

@@ -1,0 +1,57 @@
+"""The real command-line clients."""
+
+import pytest
+
+from skerry.cli.client import until
+from skerry.host import programs
+from skerry.node.credentials import ADMIN_CLOUD
+from tests.share import factories as make
+from tests.share.factories import SHARE_SERVERS, SHARES
+from tests.support.clients import User
+from tests.support.openstack import OpenStack
+from tests.support.scenarios import id_in
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def admin(real_skerry):
+    return User(User.auth_of(real_skerry.state, ADMIN_CLOUD))
+
+
+@pytest.fixture
+def openstack(real_skerry):
+    return OpenStack(real_skerry, ADMIN_CLOUD)
+
+
+@pytest.fixture
+def manila(real_skerry, request, tmp_path):
+    auth = User.auth_of(real_skerry.state, ADMIN_CLOUD)
+    environment = [f"HOME={tmp_path}", *(f"OS_{key.upper()}={text}" for key, text in auth.items())]
+    program = request.config.rootpath / ".tools/manila/bin/manila"
+    return lambda words: programs.run("env", *environment, program, *words.split())
+
+
+def only(admin, collection, status):
+    (found,) = until(lambda: admin.get(collection), "a resource")
+    return admin.wait(f"{collection}/{found['id']}", status)
+
+
+def test_servers_are_abandoned_and_adopted(admin, openstack, manila):
+    share = make.make_share(admin, **make.isolated(admin))
+    server = admin.get(make.server_of(admin, share))
+    body = make.release_share(admin, share)
+    place = f"{server['host']} {server['share_network_id']} {server['identifier']}"
+
+    openstack(f"share server abandon {server['id']} --wait")
+    adopted = openstack.json(f"share server adopt {place} --wait")
+    assert (adopted["status"], adopted["is_auto_deletable"]) == ("active", False)
+
+    manila(f"share-server-unmanage {adopted['id']}")
+    admin.wait_until_gone(f"{SHARE_SERVERS}/{adopted['id']}")
+    manila(f"share-server-manage {place}")
+    server_id = only(admin, SHARE_SERVERS, "active")["id"]
+    options = f"--share_type isolated --share_server_id {server_id}"
+    manila(f"manage {body['service_host']} NFS {body['export_path']} {options}")
+    managed = only(admin, SHARES, "available")
+    assert (managed["share_server_id"], managed["id"] != id_in(share)) == (server_id, True)

@@ -1,0 +1,155 @@
+"""Adopting and releasing servers under clients that are at work."""
+
+import pytest
+
+from skerry.cli.demo.tour import leftovers
+from skerry.core.errors import DriverError
+from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from tests.network.factories import PORTS, make_subnet
+from tests.share import factories as make
+from tests.share import filer as hand_made
+from tests.share.factories import RULES, SHARE_SERVERS, SHARES, SNAPSHOTS
+from tests.share.hosts import subvolume_of
+from tests.share.writer import Writer
+from tests.support.clients import User
+from tests.support.machine import sweep
+from tests.support.scenarios import id_in
+
+
+def users(skerry):
+    return [User(User.auth_of(skerry.state, name)) for name in (MEMBER_CLOUD, ADMIN_CLOUD)]
+
+
+def cat(skerry, path, ip="10.0.0.50"):
+    url = f"nfs://{hand_made.ADDRESS}{path}?version=4"
+    return skerry.run("net", "exec", "net", "--ip", ip, "--", "nfs-cat", url)
+
+
+@pytest.fixture
+def filer(state_dir, tmp_path):
+    with hand_made.built(tmp_path / "office") as built:
+        yield built
+
+
+@pytest.fixture
+def office(filer, real_skerry):
+    """Return the subnet on which the hand-made server runs."""
+    user, _ = users(real_skerry)
+    make.make_share_network(user, subnet := make_subnet(user))
+    real_skerry.run("net", "link", "net", filer.name)
+    filer.serve()
+    return subnet
+
+
+def test_a_guest_notices_no_release_restart_or_adoption(real_cloud, guest_image):
+    user, admin = real_cloud.demo, real_cloud.admin
+    share = make.make_share(user, **make.isolated(user, subnet := make_subnet(user)))
+    make.allow(user, share, subnet["cidr"])
+    export = make.export_of(user, share)
+    writer = Writer(user, guest_image, subnet["network_id"], export)
+    snapshot, server = make.make_snapshot(user, share), make.server_of(admin, share)
+
+    snapshot_body = make.release_snapshot(admin, snapshot)
+    share_body = make.release_share(admin, share)
+    server_body = make.release_server(admin, server)
+    writer.goes_on()
+    real_cloud.restart()
+    real_cloud.tend()
+    assert (report := real_cloud.audit()).findings == []
+    assert report.unmanaged
+    writer.goes_on()
+
+    server = make.manage(admin, SHARE_SERVERS, server_body)
+    share = make.manage(admin, SHARES, share_body | {"share_server_id": id_in(server)})
+    make.manage(admin, SNAPSHOTS, snapshot_body | {"share_id": id_in(share)})
+    assert make.export_of(admin, share) == export
+    assert [rule["access_to"] for rule in admin.get(RULES, share_id=id_in(share))] == ["10.0.0.0/24"]
+    assert real_cloud.audit().unmanaged == []
+    writer.verify(subvolume_of(real_cloud, share))
+
+
+def test_a_guests_handles_outlive_the_share_servers_reboot(real_cloud, guest_image):
+    user = real_cloud.demo
+    network = make.isolated(user, subnet := make_subnet(user))
+    first, share = (make.make_share(user, **network) for _ in range(2))
+    user.remove(first)  # Export ids given anew would now differ.
+    make.allow(user, share, subnet["cidr"])
+    writer = Writer(user, guest_image, subnet["network_id"], make.export_of(user, share))
+    (shares,) = [each for each in real_cloud.node.caretakers if each.service is real_cloud.node.shares]
+    shares.halt()
+    real_cloud.restart()
+    writer.verify(subvolume_of(real_cloud, share))
+
+
+def test_a_hand_made_server_is_adopted_under_a_live_client(filer, real_skerry, office, guest_image):
+    user, admin = users(real_skerry)
+    export, original = f"{hand_made.ADDRESS}:/office/projects", filer.exports.read_text()
+    writer = Writer(user, guest_image, office["network_id"], export)
+
+    shown = real_skerry.run("adopt", filer.name)
+    assert f"missing ports: {hand_made.ADDRESS}" in shown
+    assert f"NFS share {export}: not managed\n    snapshot monday" in shown
+    assert "/scans is not a btrfs subvolume" in shown
+    assert admin.get(SHARE_SERVERS) == []
+
+    with pytest.raises(DriverError, match="/scans unfinished"):
+        real_skerry.run("adopt", filer.name, "--apply")
+    share = f"{SHARES}/{user.get(SHARES, name='projects')[0]['id']}"
+    assert make.export_of(user, share) == export
+    rules = {rule["access_to"]: rule for rule in user.get(RULES, share_id=id_in(share))}
+    levels = {to: rule["access_level"] for to, rule in rules.items()}
+    assert levels == {"10.0.0.99": "ro", "10.0.0.0/25": "rw"}
+    assert [snapshot["name"] for snapshot in user.get(SNAPSHOTS)] == ["monday"]
+    assert filer.exports.with_name("exports.conf.before-skerry").read_text() == original
+
+    make.allow(user, share, "10.0.0.150", "ro")
+    assert cat(real_skerry, "/office/projects/note", "10.0.0.150") == "projects"
+    user.act(share, "extend", {"new_size": 2})
+    user.wait(share, "available")
+    make.make_snapshot(user, share)
+    assert "Export_Id = 17" in filer.exports.read_text()
+    assert original[original.index("# Scans") :] in filer.exports.read_text()
+    assert cat(real_skerry, "/scans/note") == "scans"
+    writer.verify(filer.disk / "projects")
+    assert f"unmanaged  {filer.name}: share scans" in real_skerry.run("check")
+
+    user.remove(writer.server)
+    real_skerry.stop(kill=True)
+    filer.lose_power()
+    sweep(real_skerry.state.path)
+    real_skerry.start()
+    assert cat(real_skerry, "/office/projects/note", "10.0.0.150") == "projects"
+    assert cat(real_skerry, "/scans/note") == "scans"
+
+
+def test_a_failed_manage_changes_nothing(filer, real_skerry, office):
+    _, admin = users(real_skerry)
+    before = sorted(filer.home.iterdir())
+    body = {
+        "host": "skerry@alpha",
+        "identifier": filer.name,
+        "share_network_id": admin.get(make.SHARE_NETWORKS, all_tenants=1)[0]["id"],
+    }
+    admin.wait(server := make.request_manage(admin, SHARE_SERVERS, body), "manage_error")
+    assert f"has the address {hand_made.ADDRESS}" in admin.messages(id_in(server))[0]
+    make.unmanage(admin, server)
+    assert sorted(filer.home.iterdir()) == before
+    assert admin.get(PORTS) == []
+    assert cat(real_skerry, "/scans/note") == "scans"
+
+
+def test_down_leaves_a_released_server_running(real_skerry):
+    user, admin = users(real_skerry)
+    make.allow(user, share := make.make_share(user, **make.isolated(user)), "10.0.0.0/24")
+    url = f"nfs://{make.export_of(user, share).replace(':', '')}?version=4"
+    server = make.server_of(admin, share)
+    make.unmanage(admin, share)
+    identifier = make.release_server(admin, server)["identifier"]
+
+    assert f"unmanaged share server {identifier} is left as it is" in real_skerry.down()
+    real_skerry.run("net", "exec", "net", "--", "nfs-ls", url)
+
+    real_skerry.start()
+    assert "Managed share " in real_skerry.run("adopt", identifier, "--apply")
+    assert "unmanaged" not in real_skerry.down()
+    assert leftovers(real_skerry.state.path) == []
