@@ -1,3 +1,4 @@
+from skerry.share.specs import FEATURES, HANDLES_SERVERS
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
 
@@ -7,6 +8,10 @@ SHARES, SNAPSHOTS, RULES, SHARE_NETWORKS, SHARE_SERVERS, TYPES = (
         *("shares", "snapshots", "share-access-rules"),
         *("share-networks", "share-servers", "types"),
     )
+)
+
+REPLICAS, GROUPS, GROUP_SNAPSHOTS = (
+    f"/share/v2/share-{name}" for name in ("replicas", "groups", "group-snapshots")
 )
 
 
@@ -62,6 +67,61 @@ def export_of(user, share):
 
 def server_of(admin, share):
     return f"{SHARE_SERVERS}/{admin.get(share)['share_server_id']}"
+
+
+def make_type(admin, *, servers=False, **extra_specs):
+    """Return the name of a new share type that has every feature."""
+    name = f"type{len(admin.get(TYPES)['share_types'])}"
+    extra_specs = dict.fromkeys(FEATURES, True) | {HANDLES_SERVERS: servers} | extra_specs
+    admin.post(TYPES, share_type={"name": name, "extra_specs": extra_specs})
+    return name
+
+
+def make_replicated(cloud, **fields):
+    """Return a share in az1 that can have replicas."""
+    servers = "share_network_id" in fields
+    kind = make_type(cloud.admin, servers=servers, replication_type="readable")
+    return make_share(cloud.demo, **{"availability_zone": "az1"} | fields | {"share_type": kind})
+
+
+def request_replica(user, share, **fields):
+    made = user.post(REPLICAS, share_replica={"share_id": id_in(share)} | fields)
+    return f"{REPLICAS}/{made['id']}"
+
+
+def make_replica(user, share, **fields):
+    user.wait(path := request_replica(user, share, **fields), "available")
+    return path
+
+
+def active_replica(user, share):
+    found = user.get(REPLICAS, share_id=id_in(share))
+    (active,) = [each for each in found if each["replica_state"] == "active"]
+    return f"{REPLICAS}/{active['id']}"
+
+
+def migration_to(host, **options):
+    flags = ("writable", "preserve_metadata", "preserve_snapshots", "nondisruptive")
+    return dict.fromkeys(flags, False) | {"host": f"skerry@{host}"} | options
+
+
+def request_group(user, **fields):
+    return f"{GROUPS}/{user.post(GROUPS, share_group=fields)['id']}"
+
+
+def make_group(user, **fields):
+    user.wait(path := request_group(user, **fields), "available")
+    return path
+
+
+def request_group_snapshot(user, group):
+    made = user.post(GROUP_SNAPSHOTS, share_group_snapshot={"share_group_id": id_in(group)})
+    return f"{GROUP_SNAPSHOTS}/{made['id']}"
+
+
+def make_group_snapshot(user, group):
+    user.wait(path := request_group_snapshot(user, group), "available")
+    return path
 
 
 def unmanage(admin, path):

@@ -73,7 +73,7 @@ def _url(export, name):
 
 
 def subvolume_of(cloud, share):
-    """Return where a share's files are on this machine."""
+    """Return where the files of a share's active instance are on this machine."""
     instance_id = cloud.admin.get(f"{share}/instances")[0]["id"]
     for backend in Path(cloud.state.path, "shares").iterdir():
         for record in Ledger(backend / "ledger").all():

@@ -159,3 +159,108 @@ def unmanage_server(cloud):
 )
 def force_unmanage_server(cloud):
     return acting(cloud.admin, _empty_server(cloud), "unmanage", {"force": True})
+
+
+def _replica(cloud):
+    make.allow(cloud.demo, share := make.make_replicated(cloud), "10.0.0.0/24")
+    make.make_snapshot(cloud.demo, share)
+    return share, make.make_replica(cloud.demo, share)
+
+
+def _migrating(cloud, **options):
+    share = _share(cloud, availability_zone="az1")
+    if not options:
+        make.make_snapshot(cloud.demo, share)
+    return share, make.migration_to("delta", **options)
+
+
+def _migrated_half_way(cloud):
+    share, body = _migrating(cloud)
+    cloud.admin.act(share, "migration_start", body)
+    return share
+
+
+def _group(cloud):
+    make_share(cloud.demo, share_group_id=id_in(group := make.make_group(cloud.demo)))
+    return group
+
+
+def _deleting_group(cloud, group_id):
+    for share in cloud.demo.get(SHARES, share_group_id=group_id):
+        cloud.demo.remove(f"{SHARES}/{share['id']}")
+    cloud.demo.remove(f"{make.GROUPS}/{group_id}")
+
+
+@scenario(operations.create_replica, ends="available", discard=deleting(make.REPLICAS))
+def create_replica(cloud):
+    share, _ = _replica(cloud)
+    return lambda: id_in(make.request_replica(cloud.demo, share))
+
+
+@scenario(operations.sync_replica, ends="available", discard=deleting(make.REPLICAS))
+def sync_replica(cloud):
+    share, replica = _replica(cloud)
+    make.make_snapshot(cloud.demo, share)
+    return acting(cloud.admin, replica, "resync")
+
+
+@scenario(operations.delete_replica, ends=GONE, discard=deleting(make.REPLICAS))
+def delete_replica(cloud):
+    return removing(cloud.demo, _replica(cloud)[1])
+
+
+@scenario(
+    operations.force_delete_replica,
+    ends=GONE,
+    discard=deleting(make.REPLICAS),
+    forces="discard_replica",
+)
+def force_delete_replica(cloud):
+    return acting(cloud.admin, _replica(cloud)[1], "force_delete")
+
+
+@scenario(operations.promote_replica, ends="available", discard=_deleting_with_snapshots)
+def promote_replica(cloud):
+    _, replica = _replica(cloud)
+    return lambda: cloud.demo.act(replica, "promote")["share_id"]
+
+
+@scenario(operations.migrate_share, ends="migrating", discard=_deleting_with_snapshots)
+def migrate_share(cloud):
+    share, body = _migrating(cloud)
+    return acting(cloud.admin, share, "migration_start", body)
+
+
+@scenario(operations.migrate_share, ends="migrating", discard=_deleting_with_snapshots)
+def migrate_share_by_host(cloud):
+    share, body = _migrating(cloud, force_host_assisted_migration=True)
+    return acting(cloud.admin, share, "migration_start", body)
+
+
+@scenario(operations.complete_migration, ends="available", discard=_deleting_with_snapshots)
+def complete_migration(cloud):
+    return acting(cloud.admin, _migrated_half_way(cloud), "migration_complete")
+
+
+@scenario(operations.cancel_migration, ends="available", discard=_deleting_with_snapshots)
+def cancel_migration(cloud):
+    return acting(cloud.admin, _migrated_half_way(cloud), "migration_cancel")
+
+
+@scenario(operations.create_group, ends="available", discard=_deleting_group)
+def create_group(cloud):
+    source = id_in(make.make_group_snapshot(cloud.demo, _group(cloud)))
+    return lambda: id_in(make.request_group(cloud.demo, source_share_group_snapshot_id=source))
+
+
+@scenario(
+    operations.create_group_snapshot, ends="available", discard=deleting(make.GROUP_SNAPSHOTS)
+)
+def create_group_snapshot(cloud):
+    group = _group(cloud)
+    return lambda: id_in(make.request_group_snapshot(cloud.demo, group))
+
+
+@scenario(operations.delete_group_snapshot, ends=GONE, discard=deleting(make.GROUP_SNAPSHOTS))
+def delete_group_snapshot(cloud):
+    return removing(cloud.demo, make.make_group_snapshot(cloud.demo, _group(cloud)))

@@ -1,16 +1,20 @@
 """The rules of manage and unmanage."""
 
+import dataclasses
+
 import pytest
 
 from skerry.cli.client import Refused
-from skerry.share.drivers.simulated import SimulatedShares
+from skerry.share.drivers.protocol import ShareDriver
 from tests.network.factories import NETWORKS, PORTS, make_subnet
 from tests.share import factories as make
 from tests.share.factories import SHARE_NETWORKS, SHARE_SERVERS, SHARES, SNAPSHOTS
 from tests.support.scenarios import id_in
 
 UNMANAGE = {"unmanage": None}
-STANDALONE = 'share.backends.alpha.standalone={cidr="192.0.2.0/24",first="192.0.2.9",last="192.0.2.9"}'
+STANDALONE = (
+    'share.backends.alpha.standalone={cidr="192.0.2.0/24",first="192.0.2.9",last="192.0.2.9"}'
+)
 
 
 def hosted_share(cloud, **fields):
@@ -58,7 +62,9 @@ def test_what_does_not_fit_is_refused_and_can_be_managed_afterwards(any_cloud):
     ]:
         assert cause in reason(admin, SHARES, body | change)
     for change in ({"share_server_id": None}, {"share_type": "default"}):
-        assert "share_server_id" in admin.refused(400, "POST", f"{SHARES}/manage", share=body | change)
+        assert "share_server_id" in admin.refused(
+            400, "POST", f"{SHARES}/manage", share=body | change
+        )
     make.manage(admin, SHARES, body)
 
 
@@ -166,8 +172,19 @@ def test_blueprint_replies(cloud):
 
 
 def test_a_driver_without_manage_support_says_so(cloud, monkeypatch):
-    share = make.make_share(cloud.admin)
-    monkeypatch.delattr(SimulatedShares, "manage_existing")
+    share = make.make_share(cloud.admin, availability_zone="az1")
+
+    class Plain:
+        """It has what every driver must have, and no more."""
+
+        def __getattr__(self, name):
+            if not hasattr(ShareDriver, name):
+                raise AttributeError(name)
+            return getattr(simulated, name)
+
+    backends = cloud.node.shares.pools.backends
+    simulated = backends["gamma"].driver
+    monkeypatch.setitem(backends, "gamma", dataclasses.replace(backends["gamma"], driver=Plain()))
     with pytest.raises(Refused, match="does not support manage and unmanage"):
         make.unmanage(cloud.admin, share)
 

@@ -55,3 +55,23 @@ def test_servers_are_abandoned_and_adopted(admin, openstack, manila):
     manila(f"manage {body['service_host']} NFS {body['export_path']} {options}")
     managed = only(admin, SHARES, "available")
     assert (managed["share_server_id"], managed["id"] != id_in(share)) == (server_id, True)
+
+
+def test_zones_replicas_and_hints(real_skerry, admin, openstack, manila):
+    kind = make.make_type(admin, replication_type="readable", availability_zones="az1,az2")
+    first = id_in(make.make_share(admin, availability_zone="az1"))
+    hint = f"--scheduler-hint different_host={first}"
+    share = openstack.json(f"share create NFS 1 --share-type {kind} {hint} --wait")
+    assert share["availability_zone"] == "az2"
+    replica = openstack.json(f"share replica create {share['id']} --wait")["id"]
+    (location,) = openstack.json(f"share replica export location list {replica}")
+    shown = openstack.json(f"share replica export location show {replica} {location['ID']}")
+    assert (shown["availability_zone"], shown["replica_state"]) == ("az1", "in_sync")
+
+    assert shown["path"] in manila(f"share-replica-export-location-list {replica}")
+    assert shown["path"] in manila(f"share-replica-export-location-show {replica} {shown['id']}")
+    active = make.export_of(admin, f"{SHARES}/{share['id']}")
+    for command in ("show", "share-export-location-list"):
+        told = manila(f"{command} {share['id']}")
+        assert (active in told, shown["path"] in told) == (True, False)
+    assert "availability_zones : az1,az2" in manila("type-list")

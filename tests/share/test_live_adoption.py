@@ -63,7 +63,9 @@ def test_a_guest_notices_no_release_restart_or_adoption(real_cloud, guest_image)
     share = make.manage(admin, SHARES, share_body | {"share_server_id": id_in(server)})
     make.manage(admin, SNAPSHOTS, snapshot_body | {"share_id": id_in(share)})
     assert make.export_of(admin, share) == export
-    assert [rule["access_to"] for rule in admin.get(RULES, share_id=id_in(share))] == ["10.0.0.0/24"]
+    assert [rule["access_to"] for rule in admin.get(RULES, share_id=id_in(share))] == [
+        "10.0.0.0/24"
+    ]
     assert real_cloud.audit().unmanaged == []
     writer.verify(subvolume_of(real_cloud, share))
 
@@ -75,7 +77,9 @@ def test_a_guests_handles_outlive_the_share_servers_reboot(real_cloud, guest_ima
     user.remove(first)  # Export ids given anew would now differ.
     make.allow(user, share, subnet["cidr"])
     writer = Writer(user, guest_image, subnet["network_id"], make.export_of(user, share))
-    (shares,) = [each for each in real_cloud.node.caretakers if each.service is real_cloud.node.shares]
+    (shares,) = [
+        each for each in real_cloud.node.caretakers if each.service is real_cloud.node.shares
+    ]
     shares.halt()
     real_cloud.restart()
     writer.verify(subvolume_of(real_cloud, share))

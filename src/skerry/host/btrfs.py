@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import struct
 import subprocess
 import uuid
 from contextlib import suppress
@@ -15,6 +16,8 @@ from skerry.host import mounts, programs
 
 _FS_INFO = 0x8400941F  # BTRFS_IOC_FS_INFO.
 _ROOT_INODE = 256  # Of every subvolume.
+_SUBVOLUME_INFO = 0x81F8943C  # BTRFS_IOC_GET_SUBVOL_INFO.
+_FLAGS_AT, _CTRANSID_AT = 288, 344  # In what that returns.
 _LONG = 24 * 3600
 _LISTED = re.compile(r"parent_uuid (\S+) +received_uuid (\S+) +uuid (\S+) +path (.*)")
 
@@ -49,11 +52,16 @@ def mount_top(source: str, point: Path) -> None:
 
 
 def fsid(path: Path) -> str:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        return str(uuid.UUID(bytes=fcntl.ioctl(descriptor, _FS_INFO, bytes(1024))[16:32]))
-    finally:
-        os.close(descriptor)
+    return str(uuid.UUID(bytes=_ask(path, _FS_INFO)[16:32]))
+
+
+def is_read_only(subvolume: Path) -> bool:
+    return bool(struct.unpack_from("Q", _ask(subvolume, _SUBVOLUME_INFO), _FLAGS_AT)[0] & 1)
+
+
+def last_change(subvolume: Path) -> int:
+    """Return the transaction that last changed a file. A snapshot starts with its source's."""
+    return int(struct.unpack_from("Q", _ask(subvolume, _SUBVOLUME_INFO), _CTRANSID_AT)[0])
 
 
 def quota_is_sound(top: Path) -> bool:
@@ -86,7 +94,7 @@ def create(path: Path) -> None:
 
 def snapshot(source: Path, path: Path, *, read_only: bool) -> None:
     if not path.exists():
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         flags = ["-r"] if read_only else []
         programs.run("btrfs", "subvolume", "snapshot", *flags, source, path, timeout=600)
 
@@ -96,9 +104,13 @@ def delete(path: Path) -> None:
         programs.run("btrfs", "subvolume", "delete", "--commit-after", path, timeout=600)
 
 
-def limit(path: Path, size: int) -> None:
+def limit(path: Path, size: int | None) -> None:
     """Set a subvolume's size, and commit it, so that a power cut loses neither."""
-    programs.run("btrfs", "qgroup", "limit", str(size), path)
+    programs.run("btrfs", "qgroup", "limit", str(size or "none"), path)
+    commit(path)
+
+
+def commit(path: Path) -> None:
     programs.run("btrfs", "filesystem", "sync", path, timeout=600)
 
 
@@ -119,12 +131,17 @@ def subvolumes(top: Path) -> list[Subvolume]:
     ]
 
 
-def transfer(source: Path, directory: Path) -> Path:
-    """Copy a read-only snapshot into a directory of another file system, and return the copy."""
+def transfer(source: Path, directory: Path, base: Path | None) -> Path:
+    """Copy a read-only snapshot into a directory of another file system, and return the copy.
+
+    If that has a copy of `base`, only the difference from it is sent.
+    """
     directory.mkdir(parents=True, exist_ok=True)
     delete(copy := directory / source.name)  # An interrupted transfer leaves a part.
     with subprocess.Popen(
-        programs.tied_to_skerry(["btrfs", "--quiet", "send", source]),
+        programs.tied_to_skerry(
+            ["btrfs", "--quiet", "send", *(("-p", base) if base else ()), source]
+        ),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -140,6 +157,14 @@ def transfer(source: Path, directory: Path) -> Path:
             complaint = sender.stderr.read().decode(errors="replace").strip()
             raise DriverError(f"{error} {complaint}".strip()) from None
     return copy
+
+
+def _ask(path: Path, request: int) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return fcntl.ioctl(descriptor, request, bytes(1024))
+    finally:
+        os.close(descriptor)
 
 
 def _qgroups(top: Path) -> Path:

@@ -85,6 +85,22 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
+def is_stopped(process: psutil.Process) -> bool:
+    """Whether every thread has finished its system call and stands still, or has ended."""
+    try:
+        threads = [psutil.Process(thread.id).status() for thread in process.threads()]
+    except psutil.NoSuchProcess:
+        return not is_alive(process)
+    return set(threads) <= {psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE}
+
+
+def suspend(processes: Sequence[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.suspend()
+    programs.wait_for(lambda: all(map(is_stopped, processes)), "the daemons to stand still")
+
+
 def terminate(processes: Iterable[psutil.Process]) -> None:
     """Ask processes to end, kill those that will not, and return once their files are closed."""
     handles = []

@@ -175,7 +175,9 @@ class Api:
     def find(self, path: str) -> tuple[Sequence[Route], dict[str, str]]:
         """Return the routes of a path, and the values of its fields."""
         found: Any = self._router.find(path.removesuffix("/") or "/")
-        if found is None:
+        # For Nova, Cinder and Manila, a slash at the end stands before an empty id.
+        lacks_id = self.versions and path.endswith("/") and path.count("/") > 2
+        if found is None or lacks_id:
             raise NotFound(f"Skerry serves nothing at {self.prefix}{path}.")
         return found[0], {name: ids.as_stored(name, text) for name, text in found[2].items()}
 
@@ -206,4 +208,4 @@ def by_body(routes: Sequence[Route], document: Any, version: Version) -> Route:
     for route in routes:
         if route.serves(version):
             return route
-    raise Invalid(f"The action {routes[0].action} is not part of API version {version}.")
+    raise NotFound(f"The action {routes[0].action} is not part of API version {version}.")

@@ -53,7 +53,8 @@ class Backends:
         faults = self.faults if self._settings.simulate else None
         for name, settings in self._settings.share.backends.items():
             if settings.enabled:
-                yield share_backends.make(name, settings, self._machine, faults, self.network.gaps)
+                zoned = self._settings.share.zoned(settings)
+                yield share_backends.make(name, zoned, self._machine, faults, self.network.gaps)
 
     def _hosts(self) -> Iterator[Host]:
         compute = self._settings.compute

@@ -8,15 +8,15 @@ from skerry.core.errors import (
     Conflict,
     Forbidden,
     Invalid,
-    NotFound,
     NoValidHost,
     WrongStatus,
     as_invalid,
     retold,
 )
 from skerry.core.fields import Flag, Name
-from skerry.placement.choice import Candidate, choose
+from skerry.placement.choice import choose
 from skerry.share import operations, placing, servers, shares, snapshots, specs
+from skerry.share.servers import DriverOptions, as_text
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
@@ -43,19 +43,19 @@ class ManageShare(shares.Described, kw_only=True):
     share_server_id: str | None = None
     project_id: Name | None = None  # Beyond OpenStack, where the administrator's project gets it.
     is_public: Flag = False
-    driver_options: dict[str, str] | None = None
+    driver_options: DriverOptions = None
 
 
 class ManageSnapshot(shares.Described, kw_only=True):
     share_id: Name
     provider_location: Name
-    driver_options: dict[str, str] | None = None
+    driver_options: DriverOptions = None
 
 
 def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
     service, tx = ctx.service, ctx.tx
     path = request.export_path if isinstance(request.export_path, str) else request.export_path.path
-    pool = _pool(ctx, request.service_host)
+    pool = placing.named_pool(service, tx, request.service_host)
     share_type = SHARE_TYPES.choose(tx, ctx.caller, request.share_type)
     server = _named_server(ctx, request, specs.handles_servers(share_type.extra_specs), pool.name)
     server = server or _server_of_path(ctx, pool.name, path)
@@ -72,12 +72,13 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
         is_public=shares.publicity(ctx, request.is_public),
         type_id=share_type.id,
         features=specs.features(share_type.extra_specs),
+        replication_type=share_type.extra_specs.get("replication_type"),
         pool=pool.name,
         zone=pool.zone,
         share_network_id=server.share_network_id if server else None,
         share_server_id=server.id if server else None,
         managed_from=path,
-        driver_options=request.driver_options or {},
+        driver_options=as_text(request.driver_options),
     )
     try:
         choose([pool], placing.demand(tx, share, 0, specs.zones(share_type.extra_specs)))
@@ -92,8 +93,10 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
 
 def unmanage_share(ctx: Context[ShareService], share_id: str, *, on_servers: bool) -> None:
     share = ctx.owned(SHARES, share_id)
-    _require_releasable(share, on_servers=on_servers)
+    _require_releasable(ctx, share, on_servers=on_servers)
     shares.require_no_dependants(ctx, share)
+    if share.group_id:
+        raise Forbidden(f"Share {share.id} belongs to share group {share.group_id}.")
     with retold(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operations.unmanage_share, share)
     if share.share_server_id and share.status != "manage_error":
@@ -103,6 +106,7 @@ def unmanage_share(ctx: Context[ShareService], share_id: str, *, on_servers: boo
 def manage_snapshot(ctx: Context[ShareService], request: ManageSnapshot) -> Snapshot:
     share, location = ctx.owned(SHARES, request.share_id), request.provider_location
     shares.require_feature(share, "snapshot_support")
+    shares.require_one_instance(ctx, share)
     if share.status != "available":
         raise Invalid(f"Share {share.id} is {share.status}, and must be available.")
     live = SNAPSHOTS.c.status != "manage_error"
@@ -111,35 +115,23 @@ def manage_snapshot(ctx: Context[ShareService], request: ManageSnapshot) -> Snap
     snapshot = structs.replace(
         snapshots.of(ctx, share, request),
         location=location,
-        driver_options=request.driver_options or {},
+        driver_options=as_text(request.driver_options),
     )
     return ctx.service.engine.create(ctx.tx, operations.manage_snapshot, snapshot)
 
 
 def unmanage_snapshot(ctx: Context[ShareService], snapshot_id: str, *, on_servers: bool) -> None:
-    snapshot = ctx.owned(SNAPSHOTS, snapshot_id)
-    _require_releasable(SHARES.get(ctx.tx, snapshot.share_id), on_servers=on_servers)
+    snapshot = snapshots.get(ctx, snapshot_id)
+    _require_releasable(ctx, SHARES.get(ctx.tx, snapshot.share_id), on_servers=on_servers)
     snapshots.require_not_being_read(ctx, snapshot)
     with retold(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operations.unmanage_snapshot, snapshot)
 
 
-def _require_releasable(share: Share, *, on_servers: bool) -> None:
+def _require_releasable(ctx: Context[ShareService], share: Share, *, on_servers: bool) -> None:
+    shares.require_one_instance(ctx, share)
     if share.share_network_id and not on_servers:
         raise Forbidden("What is on a share server can be unmanaged only from API version 2.49.")
-
-
-def _pool(ctx: Context[ShareService], host: str) -> Candidate:
-    pools = ctx.service.pools
-    known = {str(pools.host(pool.name)): pool for pool in pools.candidates(ctx.tx)}
-    within = [pool for name, pool in known.items() if name.partition("#")[0] == host]
-    if len(within) > 1:
-        raise Invalid(f"'{host}' has several pools. Name one of: {', '.join(known)}.")
-    if host not in known and not within:
-        raise NotFound(f"There is no pool '{host}'. The pools are: {', '.join(known)}.")
-    pool = known.get(host) or within[0]
-    ctx.service.backend(pool.name).usable()
-    return pool
 
 
 def _named_server(

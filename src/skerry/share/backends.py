@@ -9,7 +9,8 @@ from skerry.core.errors import DriverError, Invalid
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import gaps
-from skerry.share.drivers.protocol import Adopting, DriverSetup, ShareDriver
+from skerry.share.drivers.abilities import Adopting, Copying, Replicating
+from skerry.share.drivers.protocol import DriverSetup, ShareDriver
 from skerry.share.drivers.simulated import SimulatedShares
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.pools import StorageBackend
@@ -27,11 +28,28 @@ class ShareBackend(StorageBackend[ShareDriver]):
 
     def adopting(self) -> Adopting:
         if not isinstance(driver := self.usable(), Adopting):
-            raise DriverError(
-                f"The driver {self.settings.driver} of back end {self.name} does not support "
-                "manage and unmanage."
-            )
+            raise self._lacks("manage and unmanage")
         return driver
+
+    def copying(self) -> Copying:
+        if not isinstance(driver := self.usable(), Copying):
+            raise self._lacks("migration")
+        return driver
+
+    def replicating(self) -> Replicating:
+        if not isinstance(driver := self.usable(), Replicating):
+            raise self._lacks("replication")
+        return driver
+
+    def can_send_to(self, other: "ShareBackend") -> bool:
+        return (
+            isinstance(self.driver, Replicating) and self.settings.driver == other.settings.driver
+        )
+
+    def _lacks(self, ability: str) -> DriverError:
+        return DriverError(
+            f"The back end's driver, {self.settings.driver}, does not support {ability}."
+        )
 
 
 def make(
@@ -61,4 +79,8 @@ def make(
         "driver_handles_share_servers": settings.driver_handles_share_servers,
         "replication_domain": None,
     }
+    if isinstance(driver, Replicating):
+        mode = "with" if settings.driver_handles_share_servers else "without"
+        domain = settings.replication_domain or f"{settings.driver}-{mode}-servers"
+        capabilities |= {"replication_type": "readable", "replication_domain": domain}
     return ShareBackend("share back end", name, driver, list(lacking), settings, capabilities)

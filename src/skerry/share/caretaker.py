@@ -1,4 +1,4 @@
-from collections import defaultdict
+import logging
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -10,21 +10,18 @@ from skerry.core.errors import DriverError
 from skerry.core.inventory import Claim, Item, located
 from skerry.network import bindings
 from skerry.network.drivers.protocol import CABLE
-from skerry.share import departures, hosting, operations, specs
-from skerry.share.drivers.protocol import DATA, RUNNING_SERVER, SERVER
-from skerry.share.located import rule_of, server_of
+from skerry.share import claims, departures, group_types, hosting, operations, replicas, specs
+from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
+from skerry.share.located import server_of
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     GROUP_TYPES,
-    RULES,
     SERVERS,
     SHARE_TYPES,
-    SHARES,
-    SNAPSHOTS,
-    AccessRule,
     ShareServer,
 )
-from skerry.storage.pools import backend_name
+
+log = logging.getLogger(__name__)
 
 _SIDE_BY_SIDE = 8
 
@@ -33,9 +30,9 @@ class ShareCaretaker(Caretaker[ShareService]):
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
         features = dict.fromkeys(specs.FEATURES, "True")
         plain, isolated = (features | {specs.HANDLES_SERVERS: on} for on in ("False", "True"))
-        SHARE_TYPES.create(tx, "default", plain, is_default=True)
+        default = SHARE_TYPES.create(tx, "default", plain, is_default=True)
         SHARE_TYPES.create(tx, "isolated", isolated)
-        GROUP_TYPES.create(tx, "default", {}, is_default=True)
+        group_types.add(tx, GROUP_TYPES.create(tx, "default", {}, is_default=True), [default])
 
     def verify(self, tx: Transaction) -> None:
         pools = self.service.pools
@@ -44,6 +41,14 @@ class ShareCaretaker(Caretaker[ShareService]):
         require_configured("share back end", in_use, pools.backends)
 
     def restore(self) -> None:
+        settings = self.service.settings
+        for name, backend in settings.backends.items():
+            if settings.storage_availability_zone and not backend.storage_availability_zone:
+                log.warning(
+                    "share.storage_availability_zone is deprecated, and back end %s relies on it. "
+                    "Set share.backends.%s.storage_availability_zone.",
+                    *(name, name),
+                )
         with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
             list(threads.map(self._bring_up, self._servers()))
 
@@ -54,6 +59,7 @@ class ShareCaretaker(Caretaker[ShareService]):
                 if _should_run(server) and not driver.is_serving(server_of(server)):
                     self._bring_up(server)
                 self._delete_if_idle(server)
+        replicas.tend(self.service)
 
     def halt(self) -> Iterable[str]:
         with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
@@ -69,17 +75,7 @@ class ShareCaretaker(Caretaker[ShareService]):
         for server in SERVERS.all(tx):
             yield from bindings.claims(tx, server.id, plugged=False)
             yield from self._server_claims(server, running=running)
-        rules, shares = defaultdict(list), {share.id: share for share in SHARES.all(tx)}
-        for rule in RULES.all(tx):
-            rules[rule.snapshot_id or rule.share_id].append(rule)
-        for share in shares.values():
-            if share.pool:
-                kinds = None if share.in_doubt else _held(share.pool, rules[share.id])
-                yield share.instance_id, kinds
-        for snapshot in SNAPSHOTS.all(tx):
-            if pool := (share := shares[snapshot.share_id]).pool:
-                kinds = None if snapshot.in_doubt else _held(pool, rules[snapshot.id])
-                yield snapshot.instance_id(share.instance_id), kinds
+        yield from claims.of_data(tx)
 
     def inventory(self) -> Iterator[Item]:
         return self.service.pools.inventory()
@@ -130,10 +126,3 @@ class ShareCaretaker(Caretaker[ShareService]):
 def _should_run(server: ShareServer) -> bool:
     """One whose deletion or release was refused still has its data, and its clients."""
     return server.is_built and server.status != "deleting"
-
-
-def _held(pool: str, rules: list[AccessRule]) -> set[str] | None:
-    if any(rule.in_doubt for rule in rules):
-        return None
-    kinds = (DATA, *(rule_of(rule).item for rule in rules))
-    return {located(kind, backend_name(pool)) for kind in kinds}

@@ -6,16 +6,25 @@ as gone, their Neutron ports are free.
 
 from skerry.core import events
 from skerry.core.database import Transaction
+from skerry.share import hints
+from skerry.share.statuses import (
+    REPLICA_LIFECYCLE,
+    SERVER_LIFECYCLE,
+    SHARE_LIFECYCLE,
+    SNAPSHOT_LIFECYCLE,
+)
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
+    GROUPS,
     NETWORKS,
+    REPLICAS,
     RULES,
-    SERVER_LIFECYCLE,
     SERVERS,
-    SHARE_LIFECYCLE,
     SHARES,
-    SNAPSHOT_LIFECYCLE,
+    SNAPSHOTS,
     SUBNETS,
+    Group,
+    Replica,
     Share,
     ShareServer,
     Snapshot,
@@ -25,15 +34,36 @@ from skerry.share.tables import (
 def remove_share(tx: Transaction, share: Share) -> None:
     RULES.delete_all(tx, share_id=share.id)
     EXPORT_LOCATIONS.delete_all(tx, instance_id=share.instance_id)
+    hints.withdraw(tx, share)
     SHARE_LIFECYCLE.remove(tx, share)
-    if share.share_server_id:  # Its idle time starts now.
-        SERVERS.update(tx, SERVERS.get(tx, share.share_server_id))
+    _leave_server(tx, share.share_server_id)
+
+
+def remove_replica(tx: Transaction, replica: Replica) -> None:
+    forget_copies(tx, replica)
+    REPLICA_LIFECYCLE.remove(tx, replica)
+    _leave_server(tx, replica.share_server_id)
+
+
+def forget_copies(tx: Transaction, replica: Replica) -> None:
+    EXPORT_LOCATIONS.delete_all(tx, instance_id=replica.id)
+    for snapshot in SNAPSHOTS.all(tx, share_id=replica.share_id):
+        EXPORT_LOCATIONS.delete_all(tx, instance_id=snapshot.instance_id(replica.id))
+        copies = {key: place for key, place in snapshot.copies.items() if key != replica.id}
+        SNAPSHOTS.update(tx, snapshot, copies=copies)
+
+
+def remove_group(tx: Transaction, group: Group) -> None:
+    events.emit(tx, "share.group.delete.end", group)
+    GROUPS.delete(tx, group)
+    _leave_server(tx, group.share_server_id)
 
 
 def remove_snapshot(tx: Transaction, snapshot: Snapshot) -> None:
-    share = SHARES.get(tx, snapshot.share_id)
+
     RULES.delete_all(tx, snapshot_id=snapshot.id)
-    EXPORT_LOCATIONS.delete_all(tx, instance_id=snapshot.instance_id(share.instance_id))
+    for instance_id in snapshot.copies:
+        EXPORT_LOCATIONS.delete_all(tx, instance_id=snapshot.instance_id(instance_id))
     SNAPSHOT_LIFECYCLE.remove(tx, snapshot)
 
 
@@ -44,7 +74,7 @@ def remove_server(tx: Transaction, server: ShareServer) -> None:
 
 
 def is_in_use(tx: Transaction, server: ShareServer) -> bool:
-    return SHARES.first(tx, share_server_id=server.id) is not None
+    return any(table.first(tx, share_server_id=server.id) for table in (SHARES, REPLICAS, GROUPS))
 
 
 def complete(tx: Transaction, network_id: str) -> None:
@@ -63,3 +93,8 @@ def call_off(tx: Transaction, server: ShareServer) -> None:
     if server.subnet_id and server.share_network_id:
         SUBNETS.update(tx, SUBNETS.get(tx, server.subnet_id), leaving=False)
         NETWORKS.update(tx, NETWORKS.get(tx, server.share_network_id), leaving=False)
+
+
+def _leave_server(tx: Transaction, server_id: str | None) -> None:
+    if server_id:  # Its idle time starts now.
+        SERVERS.update(tx, SERVERS.get(tx, server_id))

@@ -9,12 +9,17 @@ from skerry.core.errors import Invalid
 from skerry.host.interfaces import shortest
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers import protocol
+from skerry.share.drivers.protocol import Served
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
+    REPLICAS,
     SERVERS,
+    SHARES,
+    SNAPSHOTS,
     AccessRule,
     ExportLocation,
+    Replica,
     Share,
     ShareServer,
     Snapshot,
@@ -36,7 +41,8 @@ class Located:
         return self.backend.usable()
 
     def snapshot(self, snapshot: Snapshot) -> protocol.Snapshot:
-        return protocol.Snapshot(snapshot.instance_id(self.share.id), self.share, self.mountable)
+        mountable = self.mountable and not snapshot.group_snapshot_id
+        return protocol.Snapshot(snapshot.instance_id(self.share.id), self.share, mountable)
 
 
 def locate(service: ShareService, tx: Transaction, share: Share) -> Located:
@@ -50,6 +56,14 @@ def locate(service: ShareService, tx: Transaction, share: Share) -> Located:
         server_of(server) if server else None,
         mountable="mount_snapshot_support" in share.features,
     )
+
+
+def locate_secondaries(
+    service: ShareService, tx: Transaction, share: Share
+) -> list[tuple[Replica, Located]]:
+    """Return the share's other instances that are on a back end."""
+    replicas = [each for each in REPLICAS.all(tx, share_id=share.id) if each.pool]
+    return [(replica, locate(service, tx, replica.as_share(share))) for replica in replicas]
 
 
 def is_built(service: ShareService, share: Share) -> bool:
@@ -68,7 +82,18 @@ def rule_of(rule: AccessRule) -> protocol.Rule:
 
 
 def store_exports(tx: Transaction, instance_id: str, paths: Sequence[str]) -> None:
+    if paths == [each.path for each in EXPORT_LOCATIONS.all(tx, instance_id=instance_id)]:
+        return
     EXPORT_LOCATIONS.delete_all(tx, instance_id=instance_id)
     for position, path in enumerate(paths):
         location = ExportLocation(instance_id=instance_id, path=path, preferred=position == 0)
         EXPORT_LOCATIONS.insert(tx, location)
+
+
+def store_copy(tx: Transaction, snapshot: Snapshot, instance_id: str, served: Served) -> Snapshot:
+    """Record that one instance of a share has a snapshot."""
+    store_exports(tx, snapshot.instance_id(instance_id), served.export_paths)
+    changes: dict[str, object] = {"copies": snapshot.copies | {instance_id: served.location}}
+    if instance_id == SHARES.get(tx, snapshot.share_id).instance_id:
+        changes["location"] = served.location
+    return SNAPSHOTS.update(tx, snapshot, **changes)

@@ -1,26 +1,45 @@
 """Share networks and their subnets."""
 
+from datetime import date, datetime, time
+from typing import Literal
+
 from msgspec import UNSET, Struct, UnsetType
 
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, retold
-from skerry.core.fields import Text, given
+from skerry.core.fields import Count, Text, given
 from skerry.placement.choice import require_zone
-from skerry.share import departures, operations
+from skerry.share import departures, operations, specs
 from skerry.share.service import ShareService
-from skerry.share.tables import NETWORKS, SERVERS, SHARES, SUBNETS, ShareNetwork, ShareSubnet
+from skerry.share.tables import (
+    GROUPS,
+    NETWORKS,
+    REPLICAS,
+    SERVERS,
+    SHARES,
+    SUBNETS,
+    ShareNetwork,
+    ShareSubnet,
+)
+from skerry.storage.types import StorageType
 
 
 class NewSubnet(Struct, kw_only=True):
     neutron_net_id: Text | None = None
     neutron_subnet_id: Text | None = None
     availability_zone: str | None = None
+    # Manila keeps these as given, until a server is built.
+    network_type: Text | None = None
+    segmentation_id: Count | None = None
+    cidr: Text | None = None
+    ip_version: Literal[4, 6] | None = None
 
 
 class NewNetwork(NewSubnet, kw_only=True):
     name: Text | None = None
     description: Text | None = None
+    created_at: date | None = None  # Manila lets a client date it.
 
 
 class NetworkChanges(Struct):
@@ -36,6 +55,18 @@ def get_usable(ctx: Context[ShareService], network_id: str) -> ShareNetwork:
     return network
 
 
+def for_type(ctx: Context[ShareService], named: str | None, kind: StorageType) -> str | None:
+    """Check that a share network is named exactly when a type has share servers."""
+    network = get_usable(ctx, named) if named else None
+    if specs.handles_servers(kind.extra_specs) != (network is not None):
+        raise Invalid(
+            f"The share type {kind.name} has no share servers, so it takes no share network."
+            if network
+            else f"The share type {kind.name} has share servers, so it needs a share network."
+        )
+    return named or None
+
+
 def get_subnet(ctx: Context[ShareService], network_id: str, subnet_id: str) -> ShareSubnet:
     network, subnet = ctx.owned(NETWORKS, network_id), ctx.owned(SUBNETS, subnet_id)
     if subnet.share_network_id != network.id:
@@ -49,6 +80,10 @@ def create(ctx: Context[ShareService], new: NewNetwork) -> ShareNetwork:
     )
     ctx.service.quota.admit(ctx.tx, NETWORKS.charges(network))
     network = NETWORKS.insert(ctx.tx, network)
+    if new.created_at:
+        network = NETWORKS.update(
+            ctx.tx, network, created_at=datetime.combine(new.created_at, time())
+        )
     add_subnet(ctx, network.id, new)
     events.emit(ctx.tx, "share.network.create.end", network)
     return network
@@ -62,13 +97,14 @@ def update(ctx: Context[ShareService], network_id: str, body: NetworkChanges) ->
             raise Invalid(f"Share network {network.id} has no default subnet to change.")
         subnet = SUBNETS.update(ctx.tx, subnet, **moved)
         _require_both(subnet.neutron_net_id, subnet.neutron_subnet_id)
-    return NETWORKS.update(ctx.tx, network, **changes)
+    return NETWORKS.update(ctx.tx, network, edited_at=ctx.tx.now, **changes)
 
 
 def delete(ctx: Context[ShareService], network_id: str) -> None:
     network = ctx.owned(NETWORKS, network_id)
-    if count := SHARES.count(ctx.tx, share_network_id=network.id):
-        raise Conflict(f"Share network {network.id} is in use, by {count} shares.")
+    for table in (SHARES, REPLICAS, GROUPS):
+        if user := table.first(ctx.tx, share_network_id=network.id):
+            raise Conflict(f"Share network {network.id} is in use, by {table.noun} {user.id}.")
     subnets = SUBNETS.all(ctx.tx, share_network_id=network.id)
     if sum(not subnet.leaving for subnet in subnets) > 1:
         raise Conflict(f"Share network {network.id} has several subnets. Delete all but one first.")
@@ -92,6 +128,10 @@ def add_subnet(ctx: Context[ShareService], network_id: str, new: NewSubnet) -> S
         zone=zone,
         neutron_net_id=new.neutron_net_id,
         neutron_subnet_id=new.neutron_subnet_id,
+        network_type=new.network_type,
+        segmentation_id=new.segmentation_id,
+        cidr=new.cidr,
+        ip_version=new.ip_version,
     )
     return SUBNETS.insert(ctx.tx, subnet)
 
@@ -103,7 +143,10 @@ def delete_subnet(ctx: Context[ShareService], network_id: str, subnet_id: str) -
 
 def require_no_servers(ctx: Context[ShareService], network: ShareNetwork, but: str) -> None:
     if SERVERS.first(ctx.tx, share_network_id=network.id):
-        raise Forbidden(f"Share network {network.id} has share servers, so only {but} can change.")
+        raise Forbidden(
+            f"Share network {network.id} has share servers, which their driver cannot reconfigure. "
+            f"Only {but} can change."
+        )
 
 
 def _dismiss(ctx: Context[ShareService], subnet: ShareSubnet) -> None:

@@ -1,16 +1,48 @@
 """Choosing a share's pool and its server."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 
 from skerry.core.database import Transaction
-from skerry.core.errors import Invalid
+from skerry.core.errors import Invalid, NotFound
 from skerry.core.table import new_id
-from skerry.placement.choice import Candidate, Demand, choose
+from skerry.placement.choice import Candidate, Demand, choose, judge
 from skerry.share import operations, specs
 from skerry.share.service import ShareService
-from skerry.share.tables import SERVERS, SHARE_TYPES, SUBNETS, Share, ShareServer, ShareSubnet
+from skerry.share.tables import (
+    REPLICAS,
+    SERVERS,
+    SHARE_TYPES,
+    SUBNETS,
+    Share,
+    ShareServer,
+    ShareSubnet,
+)
 from skerry.storage.pools import GIB_UNIT
 from skerry.storage.types import StorageType
+
+
+class Wishes:
+    """What rules pools out, beyond a type's specs, and which of the rest is preferred."""
+
+    def __init__(self) -> None:
+        self.prefer: str | None = None
+        self._conditions: list[tuple[Callable[[str], bool], str]] = []
+
+    def require(self, holds: Callable[[str], bool], otherwise: str) -> None:
+        self._conditions.append((holds, otherwise))
+
+    def avoid(self, pools: Collection[str | None], because: str) -> None:
+        self.require(lambda pool: pool not in pools, because)
+
+    def vetoes(self, candidates: Sequence[Candidate]) -> dict[str, str]:
+        """Return the first reason against each pool."""
+        return {
+            pool.name: reason
+            for holds, reason in reversed(self._conditions)
+            for pool in candidates
+            if not holds(pool.name)
+        }
 
 
 def demand(tx: Transaction, share: Share, size: int, zones: Collection[str] | None) -> Demand:
@@ -23,32 +55,68 @@ def best_pool(
     tx: Transaction,
     share: Share,
     zones: Collection[str] | None,
-    parent: Share | None,
+    wishes: Wishes,
 ) -> Candidate:
-    """A clone stays in its parent's pool if it can, where it is made at once."""
+    candidates = service.pools.candidates(tx)
+    wanted = replace(demand(tx, share, share.size, zones), vetoes=wishes.vetoes(candidates))
+    return choose(candidates, wanted, wishes.prefer)
+
+
+def pool_for_replica(
+    service: ShareService, tx: Transaction, share: Share, zones: list[str] | None, wishes: Wishes
+) -> Candidate:
+    """A zone that has no instance of the share comes first."""
+    active = service.backend(share.pool or "")
+    domain = active.capabilities["replication_domain"]
+    instances = [share, *(each.as_share(share) for each in REPLICAS.all(tx, share_id=share.id))]
+    wishes.avoid({each.pool for each in instances}, "already holds a replica")
+    wishes.require(
+        lambda pool: active.can_send_to(service.backend(pool)), "has another driver than the share"
+    )
     candidates, wanted = service.pools.candidates(tx), demand(tx, share, share.size, zones)
-    if parent is None or parent.pool is None:
-        return choose(candidates, wanted)
-    driver = service.backend(parent.pool).settings.driver
-    alike = [each for each in candidates if service.backend(each.name).settings.driver == driver]
-    return choose(alike, wanted, prefer=parent.pool)
+    # A type that names its back end means the one for new shares.
+    needed = {k: v for k, v in wanted.specs.items() if not k.endswith("share_backend_name")}
+    vetoes = wishes.vetoes(candidates)
+    for pool in candidates:
+        if pool.capabilities["replication_domain"] != domain:
+            vetoes.setdefault(pool.name, "is in another replication domain")
+    wanted = replace(wanted, specs=needed, vetoes=vetoes)
+    passed = [verdict.candidate for verdict in judge(candidates, wanted) if not verdict.objection]
+    apart = [pool.name for pool in passed if pool.zone not in {each.zone for each in instances}]
+    return choose(candidates, wanted, apart[0] if apart else None)
+
+
+def named_pool(service: ShareService, tx: Transaction, host: str) -> Candidate:
+    """Return the pool that "node@backend#pool" names. A back end's only pool can be left out."""
+    known = {str(service.pools.host(pool.name)): pool for pool in service.pools.candidates(tx)}
+    within = [pool for name, pool in known.items() if name.partition("#")[0] == host]
+    if len(within) > 1:
+        raise Invalid(f"'{host}' has several pools. Name one of: {', '.join(known)}.")
+    if host not in known and not within:
+        raise NotFound(f"There is no pool '{host}'. The pools are: {', '.join(known)}.")
+    pool = known.get(host) or within[0]
+    service.backend(pool.name).usable()
+    return pool
 
 
 def allowed_zones(
-    tx: Transaction, share_type: StorageType | None, network_id: str | None, asked: str | None
+    tx: Transaction, share_types: Iterable[StorageType], network_id: str | None, asked: str | None
 ) -> list[str] | None:
-    """Return the zones that a type and a share network both allow, or None for all."""
-    zones = specs.zones(share_type.extra_specs) if share_type else None
-    if share_type and asked and zones is not None and asked not in zones:
-        raise Invalid(
-            f"The share type {share_type.name} does not allow the availability zone {asked}. "
-            f"It allows: {', '.join(zones)}."
-        )
-    zones = [asked] if asked else zones
+    """Return the zones that all the types and a share network allow, or None for all."""
+    zones = [asked] if asked else None
+    for share_type in share_types:
+        if (own := specs.zones(share_type.extra_specs)) is None:
+            continue
+        if not (left := [zone for zone in own if zones is None or zone in zones]):
+            raise Invalid(
+                f"The share type {share_type.name} does not allow the availability zone "
+                f"{' or '.join(zones or ())}. It allows: {', '.join(own)}."
+            )
+        zones = left
     served = [subnet.zone for subnet in _subnets(tx, network_id)] if network_id else [None]
     if None in served:
         return zones
-    if not (left := [zone for zone in served if zone and (zones is None or zone in zones)]):
+    if not (left := [zone for zone in filter(None, served) if zones is None or zone in zones]):
         where = f" for the availability zone {' or '.join(zones)}" if zones else ""
         raise Invalid(f"The share network {network_id} has no subnet{where}.")
     return left

@@ -36,6 +36,7 @@ class NewRule(Struct):
 def allow(ctx: Context[ShareService], target: Share | Snapshot, new: NewRule) -> AccessRule:
     _require_changeable(ctx, target)
     _validate(new.access_type, new.access_to)
+
     is_share = isinstance(target, Share)
     rule = AccessRule(
         project_id=target.project_id,

@@ -68,5 +68,12 @@ def detach(ctx: Context[ShareService], network_id: str, service_id: str) -> Shar
     return NETWORKS.update(ctx.tx, network, security_service_ids=kept)
 
 
+def replace(ctx: Context[ShareService], network_id: str, old_id: str, new_id: str) -> ShareNetwork:
+    detach(ctx, network_id, old_id)
+    if SECURITY_SERVICES.get(ctx.tx, old_id).type != ctx.owned(SECURITY_SERVICES, new_id).type:
+        raise Invalid("A security service can be replaced only by one of the same type.")
+    return attach(ctx, network_id, new_id)
+
+
 def users(ctx: Context[ShareService], found: SecurityService) -> list[ShareNetwork]:
     return NETWORKS.all(ctx.tx, has_item(NETWORKS.c.security_service_ids, found.id))

@@ -4,13 +4,14 @@ from msgspec import Struct
 
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, as_invalid, retold
-from skerry.core.fields import Name
+from skerry.core.fields import Name, Text
 from skerry.share import departures, networks, operations
 from skerry.share.backends import ShareBackend
 from skerry.share.service import ShareService
 from skerry.share.tables import SERVERS, SUBNETS, ShareServer, ShareSubnet
 
 VISIBLE = SERVERS.c.share_network_id.is_not(None)
+DriverOptions = dict[Name, Text | int | float | bool] | None
 
 
 class ManageServer(Struct):
@@ -18,7 +19,7 @@ class ManageServer(Struct):
     identifier: Name
     share_network_id: str | None = None
     share_network_subnet_id: str | None = None
-    driver_options: dict[str, str] | None = None
+    driver_options: DriverOptions = None
 
 
 def get(ctx: Context[ShareService], server_id: str) -> ShareServer:
@@ -54,7 +55,7 @@ def manage(ctx: Context[ShareService], request: ManageServer) -> ShareServer:
         subnet_id=subnet.id,
         is_imported=True,
         is_auto_deletable=False,
-        driver_options=request.driver_options or {},
+        driver_options=as_text(request.driver_options),
     )
     return ctx.service.engine.create(ctx.tx, operations.manage_server, server)
 
@@ -105,3 +106,7 @@ def _is_alike(identifier: str, known: ShareServer) -> bool:
     return identifier == known.identifier or (
         is_uuid and (own in given or own.endswith(f"-{given}"))
     )
+
+
+def as_text(options: DriverOptions) -> dict[str, str]:
+    return {name: str(value) for name, value in (options or {}).items()}

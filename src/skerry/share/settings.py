@@ -1,7 +1,7 @@
 from ipaddress import ip_address, ip_network
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from skerry.core.fields import Label, Limit, Name, Section
 from skerry.storage.settings import BackendSettings
@@ -15,6 +15,9 @@ class ShareQuota(Section, frozen=True):
     share_networks: Limit = 10
     share_groups: Limit = 50
     share_group_snapshots: Limit = 50
+    share_replicas: Limit = 100
+    replica_gigabytes: Limit = 1000
+    per_share_gigabytes: Limit = -1
 
 
 class StandaloneRange(Section, frozen=True):
@@ -39,10 +42,22 @@ class ShareBackendSettings(BackendSettings, frozen=True):
     driver: Label = "btrfs"
     driver_handles_share_servers: bool = False
     driver_options: dict[str, str] = {}
+    replication_domain: Name | None = None  # By default, one for each driver and mode.
     standalone: StandaloneRange | None = None
 
 
 class ShareSettings(Section, frozen=True):
     idle_server_seconds: Annotated[float, Meta(ge=0)] = 600
+    replica_sync_seconds: Annotated[float, Meta(gt=0, le=10**7)] = 60
+    replica_max_lag_seconds: Annotated[float, Meta(gt=0, le=10**7)] = 300
+    storage_availability_zone: Name | None = None  # Deprecated. For back ends that name none.
     quota: ShareQuota = ShareQuota()
     backends: dict[Label, ShareBackendSettings] = {}
+
+    def __post_init__(self) -> None:
+        if self.replica_max_lag_seconds <= self.replica_sync_seconds:
+            raise ValueError("replica_max_lag_seconds must be more than replica_sync_seconds")
+
+    def zoned(self, backend: ShareBackendSettings) -> ShareBackendSettings:
+        zone = backend.storage_availability_zone or self.storage_availability_zone
+        return structs.replace(backend, storage_availability_zone=zone)

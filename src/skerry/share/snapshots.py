@@ -4,7 +4,10 @@ from skerry.core.errors import Conflict, Invalid, Unprocessable, retold
 from skerry.core.fields import Flag, boolean
 from skerry.share import operations, shares
 from skerry.share.service import ShareService
-from skerry.share.tables import SHARES, SNAPSHOT_LIFECYCLE, SNAPSHOTS, Share, Snapshot
+from skerry.share.statuses import SNAPSHOT_LIFECYCLE
+from skerry.share.tables import SHARES, SNAPSHOTS, Share, Snapshot
+
+VISIBLE = SNAPSHOTS.c.group_snapshot_id.is_(None)
 
 
 class NewSnapshot(shares.Described, kw_only=True):
@@ -12,11 +15,18 @@ class NewSnapshot(shares.Described, kw_only=True):
     force: Flag = False
 
 
+def get(ctx: Context[ShareService], snapshot_id: str) -> Snapshot:
+    if (snapshot := ctx.owned(SNAPSHOTS, snapshot_id)).group_snapshot_id:
+        raise SNAPSHOTS.not_found(snapshot_id)
+    return snapshot
+
+
 def create(ctx: Context[ShareService], new: NewSnapshot) -> Snapshot:
     share = shares.get_own(ctx, new.share_id)
     with retold(Invalid, Unprocessable):
         shares.require_feature(share, "snapshot_support")
-    if share.status != "available" and (share.operation_id or not boolean(new.force, "force")):
+    is_busy = share.operation_id or share.status == "migrating"
+    if share.status != "available" and (is_busy or not boolean(new.force, "force")):
         raise Invalid(f"Share {share.id} is {share.status}, and must be available.")
     snapshot = of(ctx, share, new)
     ctx.service.quota.admit(ctx.tx, SNAPSHOTS.charges(snapshot))
@@ -37,13 +47,13 @@ def of(ctx: Context[ShareService], share: Share, described: shares.Described) ->
 
 
 def update(ctx: Context[ShareService], snapshot_id: str, body: shares.Relabelling) -> Snapshot:
-    snapshot = ctx.owned(SNAPSHOTS, snapshot_id)
+    snapshot = get(ctx, snapshot_id)
     events.emit(ctx.tx, "share.snapshot.update.end", snapshot)
     return SNAPSHOTS.update(ctx.tx, snapshot, **body.changes)
 
 
 def delete(ctx: Context[ShareService], snapshot_id: str, *, force: bool = False) -> None:
-    snapshot = ctx.owned(SNAPSHOTS, snapshot_id)
+    snapshot = get(ctx, snapshot_id)
     require_not_being_read(ctx, snapshot)
     if force:
         snapshot = SNAPSHOT_LIFECYCLE.reset(ctx.tx, snapshot, "error")

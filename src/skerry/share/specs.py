@@ -1,5 +1,6 @@
 """The extra specs that mean something to the share service itself."""
 
+import re
 from collections.abc import Mapping
 
 from skerry.core.errors import Invalid
@@ -14,7 +15,8 @@ FEATURES = (
     "revert_to_snapshot_support",
     "mount_snapshot_support",
 )
-VISIBLE_TO_TENANTS = (HANDLES_SERVERS, *FEATURES, "replication_type", ZONES)
+MIN_SIZE, MAX_SIZE = "provisioning:min_share_size", "provisioning:max_share_size"
+VISIBLE_TO_TENANTS = (HANDLES_SERVERS, *FEATURES, "replication_type", ZONES, MIN_SIZE, MAX_SIZE)
 
 
 def check(specs: Mapping[str, str]) -> Mapping[str, str]:
@@ -24,11 +26,23 @@ def check(specs: Mapping[str, str]) -> Mapping[str, str]:
         boolean(specs[name], name)
     if specs.get("replication_type", "dr") not in ("dr", "readable", "writable"):
         raise Invalid("'replication_type' must be dr, readable or writable.")
+    for name in specs.keys() & {MIN_SIZE, MAX_SIZE}:
+        if not re.fullmatch(r"[1-9][0-9]{0,8}", specs[name]):
+            raise Invalid(f"'{name}' must be a number of GiB, not '{specs[name]}'.")
+    if MAX_SIZE in specs:
+        require_size(specs, int(specs[MAX_SIZE]))
     if (named := zones(specs)) is None:
         return specs
     if not all(named):
         raise Invalid(f"'{ZONES}' must be zone names between commas, and none may be empty.")
     return {**specs, ZONES: ",".join(named)}
+
+
+def require_size(specs: Mapping[str, str], size: int) -> None:
+    if size < int(specs.get(MIN_SIZE, size)):
+        raise Invalid(f"The share type's {MIN_SIZE} is {specs[MIN_SIZE]} GiB, more than {size}.")
+    if size > int(specs.get(MAX_SIZE, size)):
+        raise Invalid(f"The share type's {MAX_SIZE} is {specs[MAX_SIZE]} GiB, less than {size}.")
 
 
 def handles_servers(specs: Mapping[str, str]) -> bool:

@@ -1,10 +1,11 @@
 import uuid
+from datetime import datetime
 
-from msgspec import field
+from msgspec import field, structs
 
 from skerry.core import quota
 from skerry.core.counters import Account, Charges
-from skerry.core.lifecycle import Lifecycle, Resource
+from skerry.core.lifecycle import Resource
 from skerry.core.table import Owned, Record, Table, new_id
 from skerry.share import specs
 from skerry.storage.stored import Stored, pool_account
@@ -21,6 +22,11 @@ class Share(Stored, frozen=True, kw_only=True):
     share_network_id: str | None = None
     share_server_id: str | None = None
     snapshot_id: str | None = None
+    group_id: str | None = None
+    is_from_group_snapshot: bool = False  # Then `snapshot_id` names a member of one.
+    replication_type: str | None = None
+    task_state: str | None = None  # Of its last migration.
+    is_frozen: bool = False  # It may have been made read-only, for a promotion or a migration.
     wanted_size: int | None = None  # While it is resized.
     managed_from: str | None = None  # The export path that a manage named.
     driver_options: dict[str, str] = {}
@@ -30,6 +36,43 @@ class Share(Stored, frozen=True, kw_only=True):
         return max(self.size, self.wanted_size or 0)
 
 
+class Replica(Resource, frozen=True, kw_only=True):
+    """A further instance of a share: a secondary, or one end of a migration.
+
+    A promotion exchanges the places that this row and the share's hold, so there is always exactly
+    one active instance.
+    """
+
+    share_id: str
+    user_id: str
+    type_id: str
+    features: list[str]
+    size: int
+    pool: str | None
+    zone: str | None
+    share_network_id: str | None
+    share_server_id: str | None = None
+    migration: str | None = None  # "driver" or "host". None for a secondary.
+    state: str = "out_of_sync"
+    link: str = field(default_factory=new_id)  # It stays with the row through promotions.
+    synced_at: datetime | None = None  # The moment whose data it has.
+    due_at: datetime = datetime.min
+    rescue_id: str | None = None  # It has been writable. A snapshot of this id keeps what it got.
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.operation_id or self.fault or self.rescue_id) or self.status != "available"
+
+    def as_share(self, share: Share) -> Share:
+        """Return the share as it is seen from this instance."""
+        own = {name: getattr(self, name) for name in (*PLACE, "status", "created_at", "updated_at")}
+        return structs.replace(share, instance_id=self.id, **own)
+
+
+# What differs between the instances of one share.
+PLACE = ("type_id", "features", "pool", "zone", "share_network_id", "share_server_id")
+
+
 class Snapshot(Resource, frozen=True, kw_only=True):
     share_id: str
     user_id: str
@@ -37,11 +80,44 @@ class Snapshot(Resource, frozen=True, kw_only=True):
     name: str | None
     description: str | None
     size: int
+    group_snapshot_id: str | None = None  # A member of one is shown only there.
     location: str | None = None
+    copies: dict[str, str] = {}  # Its location on each instance of the share that has it.
     driver_options: dict[str, str] = {}
 
     def instance_id(self, share_instance_id: str) -> str:
-        return str(uuid.uuid5(uuid.UUID(self.id), share_instance_id))
+        return snapshot_instance_id(self.id, share_instance_id)
+
+
+def snapshot_instance_id(snapshot_id: str, share_instance_id: str) -> str:
+    return str(uuid.uuid5(uuid.UUID(snapshot_id), share_instance_id))
+
+
+class Group(Resource, frozen=True, kw_only=True):
+    """Its shares are in one pool and on one server."""
+
+    user_id: str
+    name: str | None
+    description: str | None
+    group_type_id: str
+    share_type_ids: list[str]
+    share_network_id: str | None
+    source_id: str | None  # Of a group snapshot.
+    zone: str | None
+    pool: str | None = None
+    share_server_id: str | None = None
+
+
+class GroupSnapshot(Resource, frozen=True, kw_only=True):
+    user_id: str
+    name: str | None
+    description: str | None
+    group_id: str
+
+
+class GroupTypeMember(Record, frozen=True, kw_only=True):
+    group_type_id: str
+    share_type_id: str
 
 
 class ExportLocation(Record, frozen=True, kw_only=True):
@@ -64,6 +140,7 @@ class ShareNetwork(Owned, frozen=True, kw_only=True):
     name: str | None
     description: str | None
     security_service_ids: list[str] = []
+    edited_at: datetime | None = None
     leaving: bool = False  # It goes once its servers have.
 
 
@@ -73,6 +150,8 @@ class ShareSubnet(Owned, frozen=True, kw_only=True):
     neutron_net_id: str | None
     neutron_subnet_id: str | None
     leaving: bool = False
+    network_type: str | None = None
+    segmentation_id: int | None = None
     # These are learnt when a server is built.
     cidr: str | None = None
     gateway: str | None = None
@@ -110,11 +189,26 @@ class ShareServer(Resource, frozen=True, kw_only=True):
 
 def _share_charges(share: Share) -> Charges:
     amounts = {"shares": 1, "gigabytes": share.charged_size}
-    held = {pool_account("share", share.pool): share.charged_size} if share.pool else {}
-    return _charge(share, amounts) | held
+    if share.replication_type:
+        amounts |= {"share_replicas": 1, "replica_gigabytes": share.charged_size}
+    return _charge(share, amounts) | _room(share.pool, share.charged_size)
 
 
-def _charge(record: Share | Snapshot, amounts: dict[str, int]) -> dict[Account, int]:
+def _replica_charges(replica: Replica) -> Charges:
+    amounts = {} if replica.migration else {"share_replicas": 1, "replica_gigabytes": replica.size}
+    return _charge(replica, amounts) | _room(replica.pool, replica.size)
+
+
+def _snapshot_charges(snapshot: Snapshot) -> Charges:
+    amounts = {"snapshots": 1, "snapshot_gigabytes": snapshot.size}
+    return {} if snapshot.group_snapshot_id else _charge(snapshot, amounts)
+
+
+def _room(pool: str | None, size: int) -> dict[Account, int]:
+    return {pool_account("share", pool): size} if pool else {}
+
+
+def _charge(record: Share | Replica | Snapshot, amounts: dict[str, int]) -> dict[Account, int]:
     return quota.charge(
         "share", record.project_id, amounts, user=record.user_id, type=record.type_id
     )
@@ -122,6 +216,12 @@ def _charge(record: Share | Snapshot, amounts: dict[str, int]) -> dict[Account, 
 
 SHARE_TYPES = TypeCatalog("share_types", "share type", specs.check)
 GROUP_TYPES = TypeCatalog("share_group_types", "share group type")
+GROUP_TYPE_MEMBERS = Table(
+    "share_group_type_members",
+    GroupTypeMember,
+    "share type of a group type",
+    references={"group_type_id": "share_group_types", "share_type_id": "share_types"},
+)
 SECURITY_SERVICES = Table(
     "security_services", SecurityService, "security service", indexes=["project_id"]
 )
@@ -145,26 +245,64 @@ SERVERS = Table(
     indexes=["operation_id", "project_id"],
     references={"share_network_id": "share_networks", "subnet_id": "share_subnets"},
 )
+GROUPS = Table(
+    "share_groups",
+    Group,
+    "share group",
+    indexes=["project_id", "operation_id"],
+    references={
+        "group_type_id": "share_group_types",
+        "share_network_id": "share_networks",
+        "share_server_id": "share_servers",
+    },
+    charges=lambda row: quota.charge(
+        "share", row.project_id, {"share_groups": 1}, user=row.user_id
+    ),
+)
+GROUP_SNAPSHOTS = Table(
+    "share_group_snapshots",
+    GroupSnapshot,
+    "share group snapshot",
+    indexes=["project_id", "operation_id"],
+    references={"group_id": "share_groups"},
+    charges=lambda row: quota.charge(
+        "share", row.project_id, {"share_group_snapshots": 1}, user=row.user_id
+    ),
+)
 SHARES = Table(
     "shares",
     Share,
     "share",
-    indexes=["project_id created_at id", "operation_id", "snapshot_id"],
+    indexes=["project_id created_at id", "operation_id", "snapshot_id", "is_frozen"],
     unique=["instance_id"],
     references={
+        "group_id": "share_groups",
         "type_id": "share_types",
         "share_network_id": "share_networks",
         "share_server_id": "share_servers",
     },
     charges=_share_charges,
 )
+REPLICAS = Table(
+    "share_replicas",
+    Replica,
+    "share replica",
+    indexes=["project_id", "operation_id", "due_at"],
+    references={
+        "share_id": "shares",
+        "type_id": "share_types",
+        "share_network_id": "share_networks",
+        "share_server_id": "share_servers",
+    },
+    charges=_replica_charges,
+)
 SNAPSHOTS = Table(
     "share_snapshots",
     Snapshot,
     "share snapshot",
     indexes=["project_id created_at id", "operation_id"],
-    references={"share_id": "shares"},
-    charges=lambda row: _charge(row, {"snapshots": 1, "snapshot_gigabytes": row.size}),
+    references={"share_id": "shares", "group_snapshot_id": "share_group_snapshots"},
+    charges=_snapshot_charges,
 )
 EXPORT_LOCATIONS = Table(
     "export_locations", ExportLocation, "export location", indexes=["instance_id", "path"]
@@ -173,66 +311,6 @@ RULES = Table(
     "access_rules",
     AccessRule,
     "access rule",
-    indexes=["operation_id"],
+    indexes=["operation_id", "project_id access_to"],
     references={"share_id": "shares", "snapshot_id": "share_snapshots"},
-)
-
-_RELEASABLE = "deleting unmanage_starting"
-SHARE_LIFECYCLE = Lifecycle(
-    SHARES,
-    {
-        "creating": "available error",
-        "available": f"extending shrinking reverting {_RELEASABLE}",
-        "extending": "available extending_error",
-        "shrinking": "available shrinking_error",
-        "reverting": "available reverting_error",
-        "deleting": "error_deleting",
-        "manage_starting": "available manage_error",
-        "unmanage_starting": "unmanage_error",
-        "error": _RELEASABLE,
-        "error_deleting": _RELEASABLE,
-        "extending_error": f"extending {_RELEASABLE}",
-        "shrinking_error": f"shrinking {_RELEASABLE}",
-        "reverting_error": f"reverting {_RELEASABLE}",
-        "manage_error": "unmanage_starting",
-        "unmanage_error": "unmanage_starting",
-    },
-)
-SNAPSHOT_LIFECYCLE = Lifecycle(
-    SNAPSHOTS,
-    {
-        "creating": "available error",
-        "available": f"restoring {_RELEASABLE}",
-        "restoring": "available",
-        "deleting": "error_deleting",
-        "manage_starting": "available manage_error",
-        "unmanage_starting": "unmanage_error",
-        "error": _RELEASABLE,
-        "error_deleting": _RELEASABLE,
-        "manage_error": _RELEASABLE,
-        "unmanage_error": "unmanage_starting",
-    },
-)
-RULE_LIFECYCLE = Lifecycle(
-    RULES,
-    {
-        "queued_to_apply": "active error queued_to_deny",
-        "active": "queued_to_deny",
-        "error": "queued_to_deny",
-        "queued_to_deny": "error",
-    },
-)
-SERVER_LIFECYCLE = Lifecycle(
-    SERVERS,
-    {
-        "creating": "active error",
-        "active": _RELEASABLE,
-        "inactive": _RELEASABLE,
-        "deleting": "error",
-        "manage_starting": "active manage_error",
-        "unmanage_starting": "unmanage_error",
-        "error": _RELEASABLE,
-        "manage_error": "unmanage_starting",
-        "unmanage_error": "unmanage_starting",
-    },
 )

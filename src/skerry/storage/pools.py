@@ -11,7 +11,7 @@ from skerry.core.inventory import Item, located
 from skerry.placement.capacity import Measure, Space
 from skerry.placement.choice import Candidate, Demand, choose
 from skerry.storage.driver import StorageDriver
-from skerry.storage.settings import BackendSettings
+from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
 from skerry.storage.stored import pool_account
 
 D = TypeVar("D", bound=StorageDriver, covariant=True)
@@ -26,7 +26,7 @@ class StorageBackend(Backend[D]):
 
     @property
     def zone(self) -> str:
-        return self.settings.storage_availability_zone
+        return self.settings.storage_availability_zone or DEFAULT_ZONE
 
 
 def backend_name(pool: str) -> str:

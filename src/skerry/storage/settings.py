@@ -9,7 +9,7 @@ DEFAULT_ZONE = "az1"
 
 class BackendSettings(Section, frozen=True):
     enabled: bool = True
-    storage_availability_zone: Name = DEFAULT_ZONE
+    storage_availability_zone: Name | None = None  # By default, `DEFAULT_ZONE`.
     pools: Annotated[tuple[Label, ...], Meta(min_length=1)] = ("pool1",)
     capacity_gib: Positive | None = None  # Of each pool. By default, the disk's.
     reserved_percentage: Annotated[int, Meta(ge=0, le=100)] = 0

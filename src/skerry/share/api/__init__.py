@@ -1,29 +1,35 @@
-from skerry.core.errors import WrongStatus
+from skerry.core.errors import MethodNotAllowed, WrongStatus
 from skerry.http.dialects import Dialect, nova_error
 from skerry.http.routes import Api
 from skerry.share.api import (
     backends,
     discovery,
+    group_types,
+    groups,
     instances,
     metadata,
+    migrations,
     networks,
     quotas,
+    replicas,
     rules,
     security_services,
     servers,
     shares,
+    snapshot_instances,
     snapshots,
     types,
 )
 
 _MODULES = (
     *(backends, discovery, instances, metadata, networks, quotas),
+    *(group_types, groups, migrations, replicas, snapshot_instances),
     *(rules, security_services, servers, shares, snapshots, types),
 )
 
 API = Api(
     "/share",
-    Dialect(nova_error, {WrongStatus: 400}),
+    Dialect(nova_error, {WrongStatus: 400, MethodNotAllowed: 404}),
     [*(module.routes for module in _MODULES), backends.message_routes],
     versions=discovery.VERSIONS,
     project_after="/v2",

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from msgspec import Struct
 
+from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.core.table import Record, Table
 from skerry.http import filters
@@ -37,6 +38,13 @@ def renamed(
     old = routes.add(method, f"/os-{path[1:]}", allow=allow, **(options | Options(before=RENAMED)))
     new = routes.add(method, path, allow=allow, **(options | Options(since=RENAMED)))
     return lambda handler: old(new(handler))
+
+
+def require_version(call: ShareCall, version: str, /, **fields: object) -> None:
+    """Refuse a value that an earlier microversion would have ignored."""
+    for name, value in fields.items():
+        if value and not call.at_least(version):
+            raise Invalid(f"'{name}' needs API version {version}.")
 
 
 def times(record: Record) -> Json:

@@ -4,7 +4,7 @@ from skerry.http.call import Call
 from skerry.http.routes import ANYONE, Routes
 from skerry.http.versions import Microversions
 
-VERSIONS = Microversions("shared-file-system", "2.0", "2.51", "X-OpenStack-Manila-API-Version")
+VERSIONS = Microversions("shared-file-system", "2.0", "2.67", "X-OpenStack-Manila-API-Version")
 
 routes = Routes()
 

@@ -11,18 +11,19 @@ from skerry.share.api.common import ShareCall, times
 from skerry.share.tables import EXPORT_LOCATIONS, ExportLocation
 
 
-def index(call: ShareCall, instance_id: str) -> Json:
-    found = EXPORT_LOCATIONS.all(call.tx, instance_id=instance_id)
+def index(call: ShareCall, instance_ids: Sequence[str]) -> Json:
+    found = EXPORT_LOCATIONS.all(call.tx, EXPORT_LOCATIONS.c.instance_id.in_(instance_ids))
     return {"export_locations": [view(call, location) for location in found]}
 
 
-def show(call: ShareCall, instance_id: str, location_id: str) -> Json:
-    location = get(call, instance_id, location_id)
+def show(call: ShareCall, instance_ids: Sequence[str], location_id: str) -> Json:
+    location = get(call, instance_ids, location_id)
     return {"export_location": view(call, location) | times(location)}
 
 
-def get(call: ShareCall, instance_id: str, location_id: str) -> ExportLocation:
-    if location := EXPORT_LOCATIONS.first(call.tx, instance_id=instance_id, id=location_id):
+def get(call: ShareCall, instance_ids: Sequence[str], location_id: str) -> ExportLocation:
+    location = EXPORT_LOCATIONS.find(call.tx, location_id)
+    if location and location.instance_id in instance_ids:
         return location
     raise EXPORT_LOCATIONS.not_found(location_id)
 

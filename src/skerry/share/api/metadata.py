@@ -1,7 +1,7 @@
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.fields import Json
 from skerry.http.routes import MEMBER, READER, Routes
-from skerry.share import shares
+from skerry.share import hints, shares
 from skerry.share.api.common import ShareCall
 from skerry.share.api.shares import SHARE
 from skerry.share.shares import Metadata
@@ -24,7 +24,8 @@ def merge(call: ShareCall, share_id: str, body: Metadata) -> Json:
 
 @routes.put(_ALL, allow=MEMBER, envelope="metadata")
 def replace(call: ShareCall, share_id: str, body: Metadata) -> Json:
-    return {"metadata": shares.set_metadata(call, shares.get_own(call, share_id), body)}
+    share = shares.get_own(call, share_id)
+    return {"metadata": shares.set_metadata(call, share, hints.stored(share.metadata) | body)}
 
 
 @routes.get(_ONE, allow=READER)

@@ -1,17 +1,21 @@
+import re
 from collections.abc import Sequence
 
 import sqlalchemy as sa
 from msgspec import Struct
 
+from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.core.json_columns import has_item
+from skerry.core.table import Condition
 from skerry.http import filters
 from skerry.http.filters import Filter
-from skerry.http.listing import Listing
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.listing import Listing, Page
+from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.times import to_microsecond
 from skerry.share import networks, security_services
-from skerry.share.api.common import ShareCall, inexact, times
-from skerry.share.tables import NETWORKS, SUBNETS, ShareNetwork, ShareSubnet
+from skerry.share.api.common import NewStatus, ShareCall, inexact, times
+from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork, ShareSubnet
 
 routes = Routes("/v2")
 
@@ -21,6 +25,20 @@ _SUBNET = _NETWORK + "/subnets/{subnet_id}"
 
 class Attachment(Struct):
     security_service_id: str
+
+
+class Replacement(Struct):
+    current_service_id: str
+    new_service_id: str
+
+
+def _by_day(make: Filter) -> Filter:
+    def by_day(text: str) -> Condition:
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            raise Invalid(f"Share networks are filtered by a date, YYYY-MM-DD, and not '{text}'.")
+        return make(text)
+
+    return by_day
 
 
 def _by_subnet(name: str) -> Filter:
@@ -34,11 +52,18 @@ _LISTING = Listing(
     filters={
         **{
             name: _by_subnet(name)
-            for name in ("neutron_net_id", "neutron_subnet_id", "cidr", "ip_version")
+            for name in (
+                "neutron_net_id",
+                "neutron_subnet_id",
+                "cidr",
+                "ip_version",
+                "network_type",
+                "segmentation_id",
+            )
         },
         "security_service_id": lambda text: has_item(NETWORKS.c.security_service_ids, text),
-        "created_since": filters.at_least(NETWORKS.c.created_at),
-        "created_before": filters.at_most(NETWORKS.c.created_at),
+        "created_since": _by_day(filters.at_least(NETWORKS.c.created_at)),
+        "created_before": _by_day(filters.at_most(NETWORKS.c.created_at)),
     },
     later_filters={"2.36": inexact(NETWORKS)},
 )
@@ -46,13 +71,13 @@ _LISTING = Listing(
 
 @routes.get("/share-networks", allow=READER)
 def index(call: ShareCall) -> Json:
-    page = _LISTING.page(call, call.scope(NETWORKS))
+    page = _page(call)
     return page.reply(call, "share_networks", [{"id": n.id, "name": n.name} for n in page.rows])
 
 
 @routes.get("/share-networks/detail", allow=READER)
 def index_in_detail(call: ShareCall) -> Json:
-    page = _LISTING.page(call, call.scope(NETWORKS))
+    page = _page(call)
     return page.reply(call, "share_networks", _views(call, page.rows))
 
 
@@ -86,6 +111,26 @@ def remove_security_service(call: ShareCall, network_id: str, body: Attachment) 
     return _reply(call, security_services.detach(call, network_id, body.security_service_id))
 
 
+@routes.action(_NETWORK, "update_security_service", since="2.63", allow=MEMBER)
+def replace_security_service(call: ShareCall, network_id: str, body: Replacement) -> Json:
+    old_id, new_id = body.current_service_id, body.new_service_id
+    return _reply(call, security_services.replace(call, network_id, old_id, new_id))
+
+
+@routes.action(_NETWORK, "add_security_service_check", since="2.63", allow=MEMBER)
+@routes.action(_NETWORK, "update_security_service_check", since="2.63", allow=MEMBER)
+def check_security_services(call: ShareCall, network_id: str) -> Json:
+    network = call.owned(NETWORKS, network_id)
+    return {"compatible": SERVERS.first(call.tx, share_network_id=network.id) is None}
+
+
+@routes.action(_NETWORK, "reset_status", since="2.63", allow=ADMIN)
+def reset_status(call: ShareCall, network_id: str, body: NewStatus) -> None:
+    call.owned(NETWORKS, network_id)
+    if body.status != "active":
+        raise Invalid("A share network is never changed while in use, so it is always active.")
+
+
 @routes.get(f"{_NETWORK}/subnets", since="2.51", allow=READER)
 def index_subnets(call: ShareCall, network_id: str) -> Json:
     found = SUBNETS.all(call.tx, share_network_id=call.owned(NETWORKS, network_id).id)
@@ -110,19 +155,32 @@ def delete_subnet(call: ShareCall, network_id: str, subnet_id: str) -> None:
     networks.delete_subnet(call, network_id, subnet_id)
 
 
+def _page(call: ShareCall) -> Page[ShareNetwork]:
+    """Naming a project is enough to see its networks, and only an administrator can."""
+    if call.caller.is_admin and call.query.text("project_id"):
+        return _LISTING.page(call)
+    return _LISTING.page(call, call.scope(NETWORKS))
+
+
 def _reply(call: ShareCall, network: ShareNetwork) -> Json:
     return {"share_network": _views(call, [network])[0]}
 
 
 def _views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
-    subnets = SUBNETS.grouped(call.tx, "share_network_id", (network.id for network in rows))
+    ids = [network.id for network in rows]
+    subnets = SUBNETS.grouped(call.tx, "share_network_id", ids)
+    hosted = SERVERS.grouped(call.tx, "share_network_id", ids)
     return [
         {
             "id": network.id,
             "name": network.name,
             "description": network.description,
             "project_id": network.project_id,
-            **times(network),
+            "created_at": to_microsecond(network.created_at),
+            "updated_at": network.edited_at and to_microsecond(network.edited_at),
+            **call.since(
+                "2.63", status="active", security_service_update_support=not hosted[network.id]
+            ),
             **call.before("2.26", nova_net_id=None),
             **call.before("2.51", **_addressing(call, _default(subnets[network.id]))),
             **call.since(
@@ -160,8 +218,8 @@ def _addressing(call: ShareCall, subnet: ShareSubnet | None) -> Json:
         "neutron_subnet_id": subnet and subnet.neutron_subnet_id,
         "cidr": subnet and subnet.cidr,
         "ip_version": subnet and subnet.ip_version,
-        "network_type": None,
-        "segmentation_id": None,
+        "network_type": subnet and subnet.network_type,
+        "segmentation_id": subnet and subnet.segmentation_id,
         **call.since("2.18", gateway=subnet and subnet.gateway),
         **call.since("2.20", mtu=subnet and subnet.mtu),
     }

@@ -10,7 +10,13 @@ from skerry.share.tables import SHARE_TYPES
 routes = Routes("/v2")
 
 _SET = "/quota-sets/{project_id}"
-_SINCE = {"share_groups": "2.40", "share_group_snapshots": "2.40"}
+_SINCE = {
+    "share_groups": "2.40",
+    "share_group_snapshots": "2.40",
+    "share_replicas": "2.53",
+    "replica_gigabytes": "2.53",
+    "per_share_gigabytes": "2.62",
+}
 _NOT_BY_TYPE = ("share_networks", "share_groups", "share_group_snapshots")
 _NOT_LIMITS = ("tenant_id", "id", "force", "share_type")
 _IN_LIMITS = {
@@ -19,6 +25,10 @@ _IN_LIMITS = {
     "snapshots": "ShareSnapshots",
     "snapshot_gigabytes": "SnapshotGigabytes",
     "share_networks": "ShareNetworks",
+    "share_replicas": "ShareReplicas",
+    "replica_gigabytes": "ReplicaGigabytes",
+    "share_groups": "ShareGroups",
+    "share_group_snapshots": "ShareGroupSnapshots",
 }
 
 
@@ -77,7 +87,7 @@ def show_limits(call: ShareCall) -> Json:
     used = call.service.quota.usage(call.tx, scope)
     absolute: Json = {}
     for name, limit in _limits(call, scope).items():
-        if word := _IN_LIMITS.get(name):
+        if (word := _IN_LIMITS.get(name)) and ("Group" not in word or call.at_least("2.58")):
             absolute |= {f"maxTotal{word}": limit, f"total{word}Used": used[name]}
     return {"limits": {"rate": [], "absolute": absolute}}
 

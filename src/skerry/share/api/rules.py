@@ -5,12 +5,12 @@ from skerry.core.fields import Json
 from skerry.http import filters
 from skerry.http.listing import Listing
 from skerry.http.routes import MEMBER, READER, Routes
-from skerry.share import rules, shares
+from skerry.share import rules, shares, snapshots
 from skerry.share.api import metadata
 from skerry.share.api.common import RENAMED, ShareCall, renamed_action, times
 from skerry.share.api.shares import SHARE
 from skerry.share.api.snapshots import SNAPSHOT
-from skerry.share.tables import RULES, SNAPSHOTS, AccessRule
+from skerry.share.tables import REPLICAS, RULES, AccessRule
 
 routes = Routes("/v2")
 
@@ -31,8 +31,11 @@ class Denial(Struct):
 def allow(call: ShareCall, share_id: str, body: rules.NewRule) -> Json:
     share = shares.get_own(call, share_id)
     _require_known_at_version(call, body)
-    if not call.at_least("2.28") and rules.summary(rules.of(call, share)) == "error":
-        raise Invalid("The share has a rule in error. Deny that first, or use API version 2.28.")
+    if not call.at_least("2.28") and (
+        rules.summary(rules.of(call, share)) == "error"
+        or REPLICAS.first(call.tx, share_id=share.id, status="error")
+    ):
+        raise Invalid("The share has a rule or a replica in error. Mend that, or use version 2.28.")
     return {"access": _view(call, rules.allow(call, share, body)) | {"share_id": share.id}}
 
 
@@ -78,19 +81,19 @@ def delete_metadata(call: ShareCall, rule_id: str, key: str) -> None:
 
 @routes.action(SNAPSHOT, "allow_access", since="2.32", allow=MEMBER)
 def allow_on_snapshot(call: ShareCall, snapshot_id: str, body: rules.NewRule) -> Json:
-    snapshot = call.owned(SNAPSHOTS, snapshot_id)
+    snapshot = snapshots.get(call, snapshot_id)
     _require_known_at_version(call, body)
     return {"snapshot_access": _snapshot_view(rules.allow(call, snapshot, body))}
 
 
 @routes.action(SNAPSHOT, "deny_access", since="2.32", allow=MEMBER)
 def deny_on_snapshot(call: ShareCall, snapshot_id: str, body: Denial) -> None:
-    rules.deny(call, call.owned(SNAPSHOTS, snapshot_id), body.access_id)
+    rules.deny(call, snapshots.get(call, snapshot_id), body.access_id)
 
 
 @routes.get(f"{SNAPSHOT}/access-list", since="2.32", allow=READER)
 def index_of_snapshot(call: ShareCall, snapshot_id: str) -> Json:
-    found = rules.of(call, call.owned(SNAPSHOTS, snapshot_id))
+    found = rules.of(call, snapshots.get(call, snapshot_id))
     return {"snapshot_access_list": list(map(_snapshot_view, found))}
 
 

@@ -1,17 +1,17 @@
 import sqlalchemy as sa
 
-from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.http.listing import Listing, Page
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.share import security_services
-from skerry.share.api.common import ShareCall, times
+from skerry.share.api.common import ShareCall, require_version, times
 from skerry.share.security_services import NewSecurityService, SecurityServiceChanges
 from skerry.share.tables import NETWORKS, SECURITY_SERVICES, SecurityService
 
 routes = Routes("/v2")
 
 _ONE = "/security-services/{service_id}"
+_NOT_FIELDS = ("status", "all_tenants", "limit", "offset", "marker", "sort_key", "sort_dir")
 _LISTING = Listing(
     SECURITY_SERVICES,
     "name description type dns_ip server domain ou user project_id",
@@ -37,8 +37,7 @@ def index_in_detail(call: ShareCall) -> Json:
 
 @routes.post("/security-services", allow=MEMBER, envelope="security_service")
 def create(call: ShareCall, body: NewSecurityService) -> Json:
-    if body.ou and not call.at_least("2.44"):
-        raise Invalid("'ou' needs API version 2.44.")
+    require_version(call, "2.44", ou=body.ou)
     return {"security_service": _view(call, security_services.create(call, body))}
 
 
@@ -61,7 +60,10 @@ def _page(call: ShareCall) -> Page[SecurityService]:
     if network_id := call.query.text("share_network_id"):
         attached = call.owned(NETWORKS, network_id).security_service_ids
         return _LISTING.page(call, SECURITY_SERVICES.c.id.in_(attached))
-    return _LISTING.page(call, call.scope(SECURITY_SERVICES))
+    # As in Manila, a filter on a key that security services do not have matches none.
+    known = {*SecurityService.__struct_fields__, *_NOT_FIELDS}
+    is_known = sa.literal(call.query.values.keys() <= known)
+    return _LISTING.page(call, call.scope(SECURITY_SERVICES), is_known)
 
 
 def _summary(service: SecurityService) -> Json:

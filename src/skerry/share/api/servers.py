@@ -2,11 +2,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from skerry.core.errors import Invalid
 from skerry.core.fields import Flag, Json, boolean
 from skerry.http.routes import ADMIN, Routes
 from skerry.share import servers
 from skerry.share.api.common import NewStatus, ShareCall, times
-from skerry.share.tables import NETWORKS, SERVER_LIFECYCLE, SERVERS, ShareServer
+from skerry.share.statuses import SERVER_LIFECYCLE
+from skerry.share.tables import NETWORKS, SERVERS, ShareServer
 
 routes = Routes("/v2")
 
@@ -63,6 +65,24 @@ def reset_status(call: ShareCall, server_id: str, body: NewStatus) -> None:
     SERVER_LIFECYCLE.reset(call.tx, servers.get(call, server_id), body.status)
 
 
+@routes.action(_SERVER, "migration_check", since="2.57", allow=ADMIN, status=200)
+def check_migration(call: ShareCall, server_id: str) -> Json:
+    servers.get(call, server_id)
+    abilities = ("writable", "nondisruptive", "preserve_snapshots", "migration_cancel")
+    supported = dict.fromkeys((*abilities, "migration_get_progress"), False)
+    return {"compatible": False, "supported_capabilities": supported}
+
+
+@routes.action(_SERVER, "migration_start", since="2.57", allow=ADMIN)
+@routes.action(_SERVER, "migration_complete", since="2.57", allow=ADMIN)
+@routes.action(_SERVER, "migration_cancel", since="2.57", allow=ADMIN)
+@routes.action(_SERVER, "migration_get_progress", since="2.57", allow=ADMIN)
+@routes.action(_SERVER, "reset_task_state", since="2.57", allow=ADMIN)
+def refuse_migration(call: ShareCall, server_id: str) -> None:
+    servers.get(call, server_id)
+    raise Invalid("The driver does not support migrating a share server. Migrate its shares.")
+
+
 def _reply(call: ShareCall, server: ShareServer) -> Json:
     return {"share_server": _views(call, [server])[0] | {"backend_details": server.details}}
 
@@ -85,6 +105,8 @@ def _views(call: ShareCall, rows: Sequence[ShareServer]) -> list[Json]:
                 is_auto_deletable=server.is_auto_deletable,
             ),
             **call.since("2.51", share_network_subnet_id=server.subnet_id),
+            **call.since("2.57", task_state=None, source_share_server_id=None),
+            **call.since("2.63", security_service_update_support=False),
         }
         for server in rows
         for network in networks[server.share_network_id or ""]

@@ -4,22 +4,29 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from skerry.core.errors import Forbidden
-from skerry.core.fields import Json, Positive, boolean
+from skerry.core.fields import Flag, Json, Positive, boolean
 from skerry.core.table import Condition
 from skerry.http import bodies, filters
 from skerry.http.call import Reply
 from skerry.http.listing import Listing, Page
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
-from skerry.share import adoption, rules, shares
+from skerry.share import adoption, creation, hints, rules, shares, sizing
 from skerry.share.api import export_locations
-from skerry.share.api.common import RENAMED, NewStatus, ShareCall, inexact, renamed_action
-from skerry.share.tables import RULES, SHARE_TYPES, SHARES, Share
+from skerry.share.api.common import (
+    RENAMED,
+    NewStatus,
+    ShareCall,
+    inexact,
+    renamed_action,
+    require_version,
+)
+from skerry.share.tables import REPLICAS, RULES, SHARE_TYPES, SHARES, Group, Share
 
 routes = Routes("/v2")
 
 SHARE = "/shares/{share_id}"
-_FEATURES_SINCE = {
+FEATURES_SINCE = {
     "snapshot_support": "2.2",
     "create_share_from_snapshot_support": "2.24",
     "revert_to_snapshot_support": "2.27",
@@ -29,6 +36,7 @@ _FEATURES_SINCE = {
 
 class NewSize(Struct):
     new_size: Positive
+    force: Flag = False
 
 
 class Revert(Struct):
@@ -53,6 +61,7 @@ _LISTING = Listing(
         "display_name": "name",
         "display_description": "description",
         "share_type_id": "type_id",
+        "share_group_id": "group_id",
         "share_proto": "protocol",
         "availability_zone": "zone",
     },
@@ -81,8 +90,11 @@ def index_in_detail(call: ShareCall) -> Json:
 
 
 @routes.post("/shares", allow=MEMBER, envelope="share")
-def create(call: ShareCall, body: shares.NewShare) -> Json:
-    return _reply(call, shares.create(call, body, type_limits_zones=call.at_least("2.48")))
+def create(call: ShareCall, body: creation.NewShare) -> Json:
+    given = body.scheduler_hints or hints.Hints()
+    require_version(call, "2.65", same_host=given.same_host, different_host=given.different_host)
+    require_version(call, "2.67", only_host=given.only_host)
+    return _reply(call, creation.create(call, body, type_limits_zones=call.at_least("2.48")))
 
 
 @routes.get(SHARE, allow=READER)
@@ -102,17 +114,18 @@ def delete(call: ShareCall, share_id: str) -> None:
 
 @renamed_action(routes, SHARE, "extend", allow=MEMBER)
 def extend(call: ShareCall, share_id: str, body: NewSize) -> None:
-    shares.extend(call, share_id, body.new_size)
+    force = call.at_least("2.64") and boolean(body.force, "force")
+    sizing.extend(call, share_id, body.new_size, force=force)
 
 
 @renamed_action(routes, SHARE, "shrink", allow=MEMBER)
 def shrink(call: ShareCall, share_id: str, body: NewSize) -> None:
-    shares.shrink(call, share_id, body.new_size)
+    sizing.shrink(call, share_id, body.new_size)
 
 
 @routes.action(SHARE, "revert", since="2.27", allow=MEMBER)
 def revert(call: ShareCall, share_id: str, body: Revert) -> None:
-    shares.revert(call, share_id, body.snapshot_id)
+    sizing.revert(call, share_id, body.snapshot_id)
 
 
 @renamed_action(routes, SHARE, "reset_status", allow=ADMIN)
@@ -140,22 +153,28 @@ def unmanage(call: ShareCall, share_id: str) -> None:
 
 @routes.get(f"{SHARE}/export_locations", since="2.9", allow=READER)
 def index_export_locations(call: ShareCall, share_id: str) -> Json:
-    return export_locations.index(call, _readable(call, share_id).instance_id)
+    return export_locations.index(call, _exported(call, share_id))
 
 
 @routes.get(SHARE + "/export_locations/{location_id}", since="2.9", allow=READER)
 def show_export_location(call: ShareCall, share_id: str, location_id: str) -> Json:
-    return export_locations.show(call, _readable(call, share_id).instance_id, location_id)
+    return export_locations.show(call, _exported(call, share_id), location_id)
 
 
-def _readable(call: ShareCall, share_id: str) -> Share:
+def _exported(call: ShareCall, share_id: str) -> list[str]:
+    """Return the instances whose export locations count as the share's."""
     share = SHARES.get(call.tx, share_id)
     if not (share.is_public or call.caller.may_access(share)):
         raise Forbidden(f"Share {share.id} belongs to another project.")
-    return share
+    if call.at_least("2.47"):
+        return [share.instance_id]
+    secondary = REPLICAS.all(call.tx, share_id=share.id, migration=None)
+    return [share.instance_id, *(replica.id for replica in secondary)]
 
 
 def _page(call: ShareCall) -> Page[Share]:
+    if call.query.text("share_server_id"):
+        call.caller.require_admin("filter by share server")
     scope = call.scope(SHARES)
     return _LISTING.page(
         call, scope | SHARES.c.is_public if call.query.flag("is_public") else scope
@@ -175,6 +194,7 @@ def _views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
     type_names = SHARE_TYPES.names(call.tx, {share.type_id for share in rows})
     access = RULES.grouped(call.tx, "share_id", (share.id for share in rows))
     paths = export_locations.in_body(call, [share.instance_id for share in rows])
+    others = REPLICAS.grouped(call.tx, "share_id", (s.id for s in rows if s.replication_type))
     return [
         call.summary("shares", share)
         | {
@@ -184,7 +204,7 @@ def _views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
             "share_proto": share.protocol,
             "availability_zone": share.zone,
             "project_id": share.project_id,
-            "snapshot_id": share.snapshot_id,
+            "snapshot_id": None if share.is_from_group_snapshot else share.snapshot_id,
             "share_network_id": share.share_network_id,
             "metadata": share.metadata,
             "is_public": share.is_public,
@@ -193,23 +213,38 @@ def _views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
             "share_type": type_names[share.type_id],
             **paths[share.instance_id],
             **call.for_admin(whereabouts(call, share)),
-            **{k: k in share.features for k, v in _FEATURES_SINCE.items() if call.at_least(v)},
-            **call.since("2.5", task_state=None),
+            **{k: k in share.features for k, v in FEATURES_SINCE.items() if call.at_least(v)},
+            **call.since("2.5", task_state=share.task_state),
             **call.since(
                 "2.6", share_type=share.type_id, share_type_name=type_names[share.type_id]
             ),
             **call.since(
                 "2.10", access_rules_status=rules_status(call, rules.summary(access[share.id]))
             ),
-            **call.since("2.11", replication_type=None, has_replicas=False),
+            **call.since(
+                "2.11",
+                replication_type=share.replication_type,
+                has_replicas=any(not each.migration for each in others.get(share.id, ())),
+            ),
             **call.since("2.16", user_id=share.user_id),
-            **call.since("2.31", share_group_id=None, source_share_group_snapshot_member_id=None),
+            **call.since(
+                "2.31",
+                share_group_id=share.group_id,
+                source_share_group_snapshot_member_id=share.snapshot_id
+                if share.is_from_group_snapshot
+                else None,
+            ),
+            **progress(call, share),
         }
         for share in rows
     ]
 
 
-def whereabouts(call: ShareCall, share: Share) -> Json:
+def progress(call: ShareCall, share: Share) -> Json:
+    return call.since("2.54", progress=None if share.status in ("creating", "error") else "100%")
+
+
+def whereabouts(call: ShareCall, share: Share | Group) -> Json:
     return {
         "host": call.service.pools.host(share.pool) or "",
         "share_server_id": share.share_server_id if share.share_network_id else None,

@@ -8,14 +8,8 @@ from skerry.http.times import to_microsecond
 from skerry.share import adoption, shares, snapshots
 from skerry.share.api import export_locations
 from skerry.share.api.common import NewStatus, ShareCall, inexact, renamed_action, times
-from skerry.share.tables import (
-    EXPORT_LOCATIONS,
-    SHARES,
-    SNAPSHOT_LIFECYCLE,
-    SNAPSHOTS,
-    ExportLocation,
-    Snapshot,
-)
+from skerry.share.statuses import SNAPSHOT_LIFECYCLE
+from skerry.share.tables import EXPORT_LOCATIONS, SHARES, SNAPSHOTS, ExportLocation, Snapshot
 
 routes = Routes("/v2")
 
@@ -30,13 +24,13 @@ _LISTING = Listing(
 
 @routes.get("/snapshots", allow=READER)
 def index(call: ShareCall) -> Json:
-    page = _LISTING.page(call, call.scope(SNAPSHOTS))
+    page = _LISTING.page(call, call.scope(SNAPSHOTS), snapshots.VISIBLE)
     return page.reply(call, "snapshots", [call.summary("snapshots", each) for each in page.rows])
 
 
 @routes.get("/snapshots/detail", allow=READER)
 def index_in_detail(call: ShareCall) -> Json:
-    page = _LISTING.page(call, call.scope(SNAPSHOTS))
+    page = _LISTING.page(call, call.scope(SNAPSHOTS), snapshots.VISIBLE)
     return page.reply(call, "snapshots", _views(call, page.rows))
 
 
@@ -47,7 +41,7 @@ def create(call: ShareCall, body: snapshots.NewSnapshot) -> Json:
 
 @routes.get(SNAPSHOT, allow=READER)
 def show(call: ShareCall, snapshot_id: str) -> Json:
-    return _reply(call, call.owned(SNAPSHOTS, snapshot_id))
+    return _reply(call, snapshots.get(call, snapshot_id))
 
 
 @routes.put(SNAPSHOT, allow=MEMBER, envelope="snapshot")
@@ -62,7 +56,7 @@ def delete(call: ShareCall, snapshot_id: str) -> None:
 
 @renamed_action(routes, SNAPSHOT, "reset_status", allow=ADMIN)
 def reset_status(call: ShareCall, snapshot_id: str, body: NewStatus) -> None:
-    SNAPSHOT_LIFECYCLE.reset(call.tx, call.owned(SNAPSHOTS, snapshot_id), body.status)
+    SNAPSHOT_LIFECYCLE.reset(call.tx, snapshots.get(call, snapshot_id), body.status)
 
 
 @renamed_action(routes, SNAPSHOT, "force_delete", allow=ADMIN)
@@ -97,12 +91,12 @@ def export_locations_of(call: ShareCall, instance_id: str) -> Json:
 
 
 def export_location_of(call: ShareCall, instance_id: str, location_id: str) -> Json:
-    location = export_locations.get(call, instance_id, location_id)
+    location = export_locations.get(call, [instance_id], location_id)
     return {"share_snapshot_export_location": _location(call, location) | times(location)}
 
 
 def _instance_id(call: ShareCall, snapshot_id: str) -> str:
-    snapshot = call.owned(SNAPSHOTS, snapshot_id)
+    snapshot = snapshots.get(call, snapshot_id)
     return snapshot.instance_id(SHARES.get(call.tx, snapshot.share_id).instance_id)
 
 

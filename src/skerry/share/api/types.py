@@ -3,10 +3,12 @@ from msgspec import UNSET, Struct, UnsetType, field
 from skerry.core.errors import Invalid
 from skerry.core.fields import Flag, Json, Name, Text, boolean, given, truth
 from skerry.http import bodies, filters
+from skerry.http.call import Call
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.share import specs
-from skerry.share.api.common import RENAMED, ShareCall
-from skerry.share.tables import SHARE_TYPES, SHARES
+from skerry.share.api.common import RENAMED, ShareCall, require_version
+from skerry.share.api.shares import FEATURES_SINCE
+from skerry.share.tables import GROUP_TYPE_MEMBERS, REPLICAS, SHARE_TYPES, SHARES
 from skerry.storage.api import types
 from skerry.storage.types import StorageType
 
@@ -47,6 +49,7 @@ def index(call: ShareCall) -> Json:
 @routes.post("/types", allow=ADMIN)
 def create(call: ShareCall, body: Json) -> Json:
     new = bodies.convert(body, NewType, "volume_type" if "volume_type" in body else "share_type")
+    require_version(call, "2.41", description=new.description)
     extra_specs = call.before("2.24", snapshot_support="True") | types.as_text(new.extra_specs)
     public = boolean(new.was_public if new.is_public is None else new.is_public, "is_public")
     created = SHARE_TYPES.create(
@@ -70,6 +73,8 @@ def update(call: ShareCall, type_id: str, body: TypeChanges) -> Json:
     found = SHARE_TYPES.get(call.tx, call.caller, type_id)
     if not (changes := {key: value for key, value in given(body).items() if value is not None}):
         raise Invalid("Give a name, a description or 'share_type_access:is_public' to change.")
+    if changes.get("description") == "":
+        changes["description"] = None
     if "is_public" in changes:
         changes["is_public"] = boolean(changes["is_public"], "share_type_access:is_public")
     return _reply(call, SHARE_TYPES.update(call.tx, found, **changes))
@@ -78,10 +83,12 @@ def update(call: ShareCall, type_id: str, body: TypeChanges) -> Json:
 @routes.delete(_TYPE, allow=ADMIN, status=202)
 def delete(call: ShareCall, type_id: str) -> None:
     found = SHARE_TYPES.get(call.tx, call.caller, type_id)
-    SHARE_TYPES.delete(call.tx, found, users=SHARES.count(call.tx, type_id=found.id))
+    users = SHARES.count(call.tx, type_id=found.id) + REPLICAS.count(call.tx, type_id=found.id)
+    users += GROUP_TYPE_MEMBERS.count(call.tx, share_type_id=found.id)
+    SHARE_TYPES.delete(call.tx, found, users)
 
 
-@routes.get(f"{_TYPE}/extra_specs", allow=READER)
+@routes.get(f"{_TYPE}/extra_specs", allow=ADMIN)
 def index_specs(call: ShareCall, type_id: str) -> Json:
     return {"extra_specs": _visible_specs(call, SHARE_TYPES.get(call.tx, call.caller, type_id))}
 
@@ -92,7 +99,13 @@ def index_access(call: ShareCall, type_id: str) -> Json:
     return {"share_type_access": types.access_list(call, SHARE_TYPES, type_id, "share_type_id")}
 
 
-types.add_spec_routes(routes, f"{_TYPE}/extra_specs", "extra_specs", SHARE_TYPES, {}, deleted=202)
+def _required_specs(call: Call[object]) -> list[str]:
+    return [specs.HANDLES_SERVERS, *call.before("2.24", snapshot_support=True)]
+
+
+types.add_spec_routes(
+    routes, f"{_TYPE}/extra_specs", "extra_specs", SHARE_TYPES, {}, 202, required=_required_specs
+)
 types.add_access_actions(routes, _TYPE, SHARE_TYPES, {})
 
 
@@ -119,8 +132,7 @@ def _visible_specs(call: ShareCall, share_type: StorageType) -> dict[str, str]:
     shown = share_type.extra_specs
     if not call.caller.is_admin:
         shown = {key: value for key, value in shown.items() if key in specs.VISIBLE_TO_TENANTS}
-    if not call.at_least("2.24") and "snapshot_support" in shown:  # It once meant both.
-        shown = {"create_share_from_snapshot_support": shown["snapshot_support"]} | shown
+        shown = {k: "False" for k, since in FEATURES_SINCE.items() if call.at_least(since)} | shown
     if call.service.blueprint_replies and call.at_least("2.48"):
         shown = {specs.ZONES: "*"} | shown
     return shown

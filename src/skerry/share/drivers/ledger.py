@@ -17,6 +17,7 @@ from skerry.core.shelf import Shelf
 from skerry.host.interfaces import Interface
 from skerry.share.drivers.protocol import (
     DATA,
+    LINK,
     FoundShare,
     Granted,
     Hosting,
@@ -33,12 +34,14 @@ CAPABILITIES = {
     "create_share_from_snapshot_support": True,
     "revert_to_snapshot_support": True,
     "mount_snapshot_support": True,
+    "consistent_snapshot_support": "pool",
     "thin_provisioning": True,
     "ipv4_support": True,
     "ipv6_support": True,
     "qos": False,
 }
-SHARES, SNAPSHOTS = "shares", "skerry-snapshots"  # Directories at the top of a file system.
+# Directories at the top of a file system.
+SHARES, SNAPSHOTS, LINKS = "shares", "skerry-snapshots", "skerry-checkpoints"
 
 _RULE_KINDS = {"NFS": ("ip",), "CIFS": ("ip", "user")}
 
@@ -62,6 +65,15 @@ class Entry(Struct, kw_only=True):
     served_at: str | None = None  # The directory that an administrator's own export names.
     rules: list[Rule] = []
     client_options: dict[str, dict[str, str]] = {}  # What else the administrator gave a client.
+    read_only: bool = False  # Whatever its rules say.
+    links: list[str] = []  # Those under which it has checkpoints.
+    shown: str | None = None  # For a secondary, the checkpoint that it exports, or "" for none.
+
+    @property
+    def enforced(self) -> list[Rule]:
+        if self.read_only or self.share:
+            return [Rule(rule.kind, rule.to, "ro") for rule in self.rules]
+        return self.rules
 
 
 class Record(Struct, kw_only=True):
@@ -92,6 +104,13 @@ class Record(Struct, kw_only=True):
         name = f"share-{share.id}"
         return self._add(name, share.id, share, Place(share.pool, f"{SHARES}/{name}"))
 
+    def add_replica(self, share: Share, link: str) -> Entry:
+        if (entry := self.find(share.id)) is None:
+            entry = self.add_share(share)
+            entry.exported, entry.read_only, entry.shown = False, True, ""
+        entry.links = sorted({*entry.links, link})
+        return entry
+
     def add_snapshot(self, snapshot: Snapshot, path: str | None = None) -> Entry:
         name, parent = f"snapshot-{snapshot.id}", self.get(snapshot.share.id)
         place = Place(parent.place.disk, path or f"{SNAPSHOTS}/{name}")
@@ -114,14 +133,17 @@ class Record(Struct, kw_only=True):
         example = export_path_of(self.interface.ips[0], protocol, "NAME")
         raise DriverError(f"'{export_path}' is not of the form {example}, for this share server.")
 
-    def set_rule(self, entry: Entry, rule: Rule, *, allowed: bool) -> None:
+    def set_rule(
+        self, entry: Entry, rule: Rule, *, allowed: bool, password: str | None = None
+    ) -> None:
         if allowed and rule.kind not in (kinds := _RULE_KINDS[entry.protocol]):
             raise DriverError(f"{entry.protocol} admits by {' or '.join(kinds)}, not {rule.kind}.")
         if allowed and rule.kind == "user" and re.search(r"^[@& ]| $|[%\x00-\x1f]", rule.to):
             raise DriverError(f"Samba cannot have a user named '{rule.to}'.")
         entry.rules = [each for each in entry.rules if each != rule] + [rule] * allowed
         users = {r.to.lower() for each in self.entries for r in each.rules if r.kind == "user"}
-        self.passwords = {user: self.passwords.get(user) or secrets.token_hex(12) for user in users}
+        password = password or secrets.token_hex(12)
+        self.passwords = {user: self.passwords.get(user, password) for user in users}
 
     def granted(self, rule: Rule) -> Granted:
         return Granted(rule, self.passwords[rule.to.lower()] if rule.kind == "user" else None)
@@ -161,6 +183,7 @@ class Record(Struct, kw_only=True):
             yield Item(self.identifier, f"{kind} {entry.name}", foreign=True)
         else:
             yield Item(entry.owner_id, DATA)
+            yield from (Item(link, LINK) for link in entry.links)
             yield from (Item(entry.owner_id, rule.item) for rule in entry.rules)
 
     def _pool_of(self, entry: Entry) -> str | None:
@@ -210,6 +233,20 @@ class Ledger:
             if record is None:
                 raise DriverError("The back end has no such share server.")
             yield record
+
+    def access(self, owner_id: str, server: Server | None) -> Sequence[Granted] | None:
+        with self.maybe(server) as record:
+            if record and (entry := record.find(owner_id)) and entry.exported:
+                return record.served(entry).access
+        return None
+
+    def demote(self, snapshot: Snapshot, server: Server | None) -> Served | None:
+        """Mark a snapshot's share a secondary, and return the snapshot if it has been taken."""
+        with self.hold(server) as record:
+            share = record.get(snapshot.share.id)
+            share.read_only, share.shown = True, share.shown or ""
+            self.save(record)
+            return record.served(entry) if (entry := record.find(snapshot.id)) else None
 
     def release(self, owner_id: str, server: Server | None) -> None:
         with self.maybe(server) as record:

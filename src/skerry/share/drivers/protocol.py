@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ from skerry.host.machine import Machine
 from skerry.storage.driver import StorageDriver
 
 # The kinds of item in the inventory, with those that `Rule.item` words.
-SERVER, RUNNING_SERVER, DATA = "share server", "running share server", "data"
+SERVER, RUNNING_SERVER, DATA, LINK = "share server", "running share server", "data", "checkpoints"
 
 
 class DriverSetup(NamedTuple):
@@ -137,44 +137,11 @@ class ShareDriver(StorageDriver, Protocol):
 
     def revert(self, snapshot: Snapshot, server: Server | None) -> None: ...
 
-    def allow(self, target_id: str, rule: Rule, server: Server | None) -> Granted:
-        """Return once a share or a snapshot enforces the rule. A failure changes nothing."""
+    def allow(self, target_id: str, wanted: Granted, server: Server | None) -> Granted:
+        """Return once a share or a snapshot enforces the rule. A failure changes nothing.
+
+        The key, if there is one, is what the user has elsewhere. The driver may return another.
+        """
 
     def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
         """Return once the clients that only this rule admitted have lost access."""
-
-
-@runtime_checkable
-class Adopting(Protocol):
-    """What a driver adds to take over what exists, and to let go of it. No client may notice."""
-
-    def examine_server(self, identifier: str) -> tuple[Hosting, Sequence[FoundShare]]:
-        """Say what is there, and change nothing."""
-
-    def manage_server(
-        self, server: Server, identifier: str, options: Mapping[str, str]
-    ) -> Hosting: ...
-
-    def unmanage_server(self, server: Server) -> None:
-        """It is no error if the server was never managed, or does not exist."""
-
-    def manage_existing(
-        self,
-        share: Share,
-        export_path: str,
-        options: Mapping[str, str],
-        server: Server | None = None,
-    ) -> Served:
-        """Return the share's real size and the access that it already grants."""
-
-    def unmanage(self, share: Share, server: Server | None = None) -> None: ...
-
-    def manage_existing_snapshot(
-        self,
-        snapshot: Snapshot,
-        location: str,
-        options: Mapping[str, str],
-        server: Server | None = None,
-    ) -> Served: ...
-
-    def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None: ...

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from skerry.core.faults import Faults, SimulatedDriver, faultable
@@ -7,6 +7,7 @@ from skerry.core.shelf import Shelf
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.share.drivers import ledger
+from skerry.share.drivers.abilities import Increment
 from skerry.share.drivers.ledger import Ledger, Record
 from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
@@ -118,11 +119,11 @@ class SimulatedShares(SimulatedDriver):
             self._ledger.save(record)
 
     @faultable
-    def allow(self, target_id: str, rule: Rule, server: Server | None) -> Granted:
+    def allow(self, target_id: str, wanted: Granted, server: Server | None) -> Granted:
         with self._ledger.hold(server) as record:
-            record.set_rule(record.get(target_id), rule, allowed=True)
+            record.set_rule(record.get(target_id), wanted.rule, allowed=True, password=wanted.key)
             self._ledger.save(record)
-            return record.granted(rule)
+            return record.granted(wanted.rule)
 
     @faultable
     def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
@@ -181,6 +182,71 @@ class SimulatedShares(SimulatedDriver):
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None:
         self._ledger.release(snapshot.id, server)
 
+    @faultable
+    def snapshot_together(self, snapshots: Sequence[Snapshot], server: Server | None) -> None:
+        for snapshot in snapshots:
+            self.create_snapshot(snapshot, server)
+
+    def access(self, target_id: str, server: Server | None) -> Sequence[Granted] | None:
+        return self._ledger.access(target_id, server)
+
+    @faultable
+    def set_read_only(self, share: Share, server: Server | None, *, read_only: bool) -> None:
+        self._change(share, server, read_only=read_only)
+
+    def directory(self, share: Share, server: Server | None) -> Path:
+        return Path("/simulated", self._change(share, server).location)
+
+    @faultable
+    def fill(self, share: Share, source: Path, server: Server | None) -> None:
+        self._change(share, server)
+
+    def checkpoints(self, share: Share, link: str, server: Server | None) -> list[Path]:
+        """A simulated share holds nothing, so one checkpoint stands for all its states."""
+        with self._ledger.hold(server) as record:
+            entry = record.find(share.id)
+            return [Path("/simulated", link)] if entry and link in entry.links else []
+
+    @faultable
+    def checkpoint(
+        self, share: Share, link: str, known: Collection[str], server: Server | None
+    ) -> Increment:
+        with self._ledger.hold(server) as record:
+            self._change(share, server, links=sorted({*record.get(share.id).links, link}))
+        return Increment(Path("/simulated", link), None)
+
+    @faultable
+    def receive(self, share: Share, link: str, increment: Increment, server: Server | None) -> None:
+        with self._ledger.hold(server) as record:
+            self._saved(record, record.add_replica(share, link))
+
+    @faultable
+    def receive_snapshot(
+        self, snapshot: Snapshot, increment: Increment, server: Server | None
+    ) -> Served:
+        with self._ledger.hold(server) as record:
+            return self._saved(record, record.add_snapshot(snapshot))
+
+    def show(self, share: Share, link: str, server: Server | None) -> Served:
+        return self._change(share, server, exported=True)
+
+    @faultable
+    def promote(self, share: Share, link: str, server: Server | None) -> Served:
+        writable = {"read_only": False, "shown": None, "size_gib": share.size_gib}
+        return self._change(share, server, exported=True, **writable)
+
+    @faultable
+    def rescue(
+        self, snapshot: Snapshot, link: str, known: Collection[str], server: Server | None
+    ) -> Served | None:
+        self._change(snapshot.share, server, links=[link])
+        return self._ledger.demote(snapshot, server)
+
+    def unlink(self, share: Share, link: str, server: Server | None) -> None:
+        with self._ledger.maybe(server) as record:
+            if record and (entry := record.find(share.id)):
+                self._change(share, server, links=sorted(set(entry.links) - {link}))
+
     def inventory(self) -> Iterator[Item]:
         for record in self._ledger.all():
             yield Item(record.owner_id or record.identifier, SERVER, foreign=not record.owner_id)
@@ -197,6 +263,13 @@ class SimulatedShares(SimulatedDriver):
     def _saved(self, record: Record, entry: ledger.Entry) -> Served:
         self._ledger.save(record)
         return record.served(entry)
+
+    def _change(self, share: Share, server: Server | None, **changes: object) -> Served:
+        with self._ledger.hold(server) as record:
+            entry = record.get(share.id)
+            for name, value in changes.items():
+                setattr(entry, name, value)
+            return self._saved(record, entry)
 
     def _remove(self, owner_id: str, server: Server | None) -> None:
         with self._ledger.maybe(server) as record:

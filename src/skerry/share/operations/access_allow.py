@@ -1,7 +1,12 @@
+from msgspec import structs
+
 from skerry.core.operations import operation, step
+from skerry.share import replication
+from skerry.share.drivers.protocol import Granted
 from skerry.share.located import rule_of
 from skerry.share.operations.steps import RuleJob, place, revoke, target_of
-from skerry.share.tables import RULE_LIFECYCLE
+from skerry.share.statuses import RULE_LIFECYCLE
+from skerry.share.tables import RULES
 
 
 @operation(
@@ -13,7 +18,15 @@ def allow_access(job: RuleJob) -> None:
 
 @step
 def grant(job: RuleJob) -> None:
-    at = place(job)
-    granted = at.driver.allow(target_of(job, at), rule_of(job.current()), at.server)
-    with job.write() as (tx, rule):
-        RULE_LIFECYCLE.settle(tx, rule, "active", access_key=granted.key)
+    """A user has one password throughout a project, so that it holds on every replica."""
+    with replication.access_lock(job.service, job.current().share_id):
+        at = place(job)
+        with job.read() as (tx, rule):
+            alike = {"project_id": rule.project_id, "access_to": rule.access_to}
+            known = RULES.first(tx, RULES.c.access_key.is_not(None), **alike)
+        wanted = Granted(rule_of(rule), known.access_key if known else None)
+        granted = at.driver.allow(target_of(job, at), wanted, at.server)
+        arriving = structs.replace(rule, access_key=granted.key)
+        replication.spread_access(job.service, rule.share_id, arriving)
+        with job.write() as (tx, rule):
+            RULE_LIFECYCLE.settle(tx, rule, "active", access_key=granted.key)

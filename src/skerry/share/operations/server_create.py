@@ -2,7 +2,7 @@ from skerry.core.operations import operation, step
 from skerry.share import hosting
 from skerry.share.located import server_of
 from skerry.share.operations.steps import ServerJob, dismantle_server
-from skerry.share.tables import SERVER_LIFECYCLE
+from skerry.share.statuses import SERVER_LIFECYCLE
 
 
 @operation(

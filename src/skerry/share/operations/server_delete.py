@@ -1,7 +1,7 @@
 from skerry.core.operations import operation, step
 from skerry.share import departures
 from skerry.share.operations.steps import ServerJob, dismantle_server, forget_server
-from skerry.share.tables import SERVER_LIFECYCLE
+from skerry.share.statuses import SERVER_LIFECYCLE
 
 
 @step

@@ -2,7 +2,8 @@ from skerry.core.operations import operation, settle, step
 from skerry.share import hosting
 from skerry.share.located import server_of
 from skerry.share.operations.steps import ServerJob, release_server
-from skerry.share.tables import SERVER_LIFECYCLE, SERVERS
+from skerry.share.statuses import SERVER_LIFECYCLE
+from skerry.share.tables import SERVERS
 
 
 @operation(

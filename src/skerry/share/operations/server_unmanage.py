@@ -1,6 +1,6 @@
 from skerry.core.operations import despite_failure, operation
 from skerry.share.operations.steps import ServerJob, forget_server, release_server
-from skerry.share.tables import SERVER_LIFECYCLE
+from skerry.share.statuses import SERVER_LIFECYCLE
 
 
 @operation(

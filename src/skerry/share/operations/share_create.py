@@ -1,11 +1,10 @@
 from pathlib import Path
 
-from skerry.core.database import Transaction
-from skerry.core.errors import DriverError
-from skerry.core.operations import operation, step, waiting_step
+from skerry.core.operations import operation, step
 from skerry.share.located import locate, store_exports
-from skerry.share.operations.steps import ShareJob, discard_share, place
-from skerry.share.tables import SERVERS, SHARE_LIFECYCLE, SHARES, SNAPSHOTS, ShareServer
+from skerry.share.operations.steps import ShareJob, await_server, discard_share, place
+from skerry.share.statuses import SHARE_LIFECYCLE
+from skerry.share.tables import SHARES, SNAPSHOTS
 
 
 def undo(job: ShareJob) -> None:
@@ -17,17 +16,6 @@ def undo(job: ShareJob) -> None:
 def create_share(job: ShareJob) -> None:
     await_server(job)
     provision(job)
-
-
-@waiting_step
-def await_server(job: ShareJob) -> None:
-    def server(tx: Transaction) -> ShareServer | None:
-        return SERVERS.find(tx, job.record(tx).share_server_id or "")
-
-    job.db.wait_until(lambda tx: not (found := server(tx)) or not found.operation_id)
-    with job.db.read() as tx:
-        if (found := server(tx)) and found.status != "active":
-            raise DriverError(f"The share's server could not be built. {found.fault or ''}".strip())
 
 
 @step

@@ -1,6 +1,6 @@
 from skerry.core.operations import despite_failure, operation
 from skerry.share.operations.steps import ShareJob, discard_share, forget_share
-from skerry.share.tables import SHARE_LIFECYCLE
+from skerry.share.statuses import SHARE_LIFECYCLE
 
 
 @operation("share.delete.v1", SHARE_LIFECYCLE, during="deleting", failed="error_deleting")

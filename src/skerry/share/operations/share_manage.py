@@ -1,7 +1,7 @@
 from skerry.core.operations import operation, step
 from skerry.share.located import store_exports
 from skerry.share.operations.steps import ShareJob, place, record_access, release_share
-from skerry.share.tables import SHARE_LIFECYCLE
+from skerry.share.statuses import SHARE_LIFECYCLE
 
 
 @operation(

@@ -1,7 +1,9 @@
 from skerry.core.operations import operation, step
+from skerry.share import secondaries
 from skerry.share.drivers.protocol import WouldLoseData
 from skerry.share.operations.steps import ShareJob, keep_size, place
-from skerry.share.tables import SHARE_LIFECYCLE, SHARES
+from skerry.share.statuses import SHARE_LIFECYCLE
+from skerry.share.tables import SHARES
 
 
 @operation(
@@ -30,4 +32,5 @@ def resize(job: ShareJob) -> None:
             SHARE_LIFECYCLE.fail(tx, share, "available", str(refusal))
     else:
         with job.write() as (tx, share):
-            SHARE_LIFECYCLE.settle(tx, share, "available", size=size, wanted_size=None)
+            share = SHARE_LIFECYCLE.settle(tx, share, "available", size=size, wanted_size=None)
+            secondaries.follow(tx, share)

@@ -1,8 +1,10 @@
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
+from skerry.share import secondaries
 from skerry.share.operations.steps import ShareJob, keep_size, place
-from skerry.share.tables import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE, SNAPSHOTS
+from skerry.share.statuses import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE
+from skerry.share.tables import SNAPSHOTS
 
 
 def undo(job: ShareJob) -> None:
@@ -28,7 +30,8 @@ def restore(job: ShareJob) -> None:
     at.driver.revert(at.snapshot(snapshot)._replace(share=resized), at.server)
     with job.write() as (tx, share):
         _mark_available(tx, share.id)
-        SHARE_LIFECYCLE.settle(tx, share, "available", size=snapshot.size, wanted_size=None)
+        share = SHARE_LIFECYCLE.settle(tx, share, "available", size=snapshot.size, wanted_size=None)
+        secondaries.follow(tx, share)
 
 
 @step

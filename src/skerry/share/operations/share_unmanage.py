@@ -1,6 +1,6 @@
 from skerry.core.operations import operation
 from skerry.share.operations.steps import ShareJob, forget_share, release_share
-from skerry.share.tables import SHARE_LIFECYCLE
+from skerry.share.statuses import SHARE_LIFECYCLE
 
 
 @operation(

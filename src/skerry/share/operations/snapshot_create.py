@@ -1,7 +1,9 @@
 from skerry.core.operations import operation, step
-from skerry.share.located import store_exports
+from skerry.share import secondaries
+from skerry.share.located import store_copy
 from skerry.share.operations.steps import SnapshotJob, discard_snapshot, place
-from skerry.share.tables import SNAPSHOT_LIFECYCLE
+from skerry.share.statuses import SNAPSHOT_LIFECYCLE
+from skerry.share.tables import SHARES
 
 
 @operation(
@@ -18,8 +20,7 @@ def create_snapshot(job: SnapshotJob) -> None:
 @step
 def take(job: SnapshotJob) -> None:
     at = place(job)
-    instance = at.snapshot(job.current())
-    served = at.driver.create_snapshot(instance, at.server)
+    served = at.driver.create_snapshot(at.snapshot(job.current()), at.server)
     with job.write() as (tx, snapshot):
-        store_exports(tx, instance.id, served.export_paths)
-        SNAPSHOT_LIFECYCLE.settle(tx, snapshot, "available", location=served.location)
+        SNAPSHOT_LIFECYCLE.settle(tx, store_copy(tx, snapshot, at.share.id, served), "available")
+        secondaries.follow(tx, SHARES.get(tx, snapshot.share_id))

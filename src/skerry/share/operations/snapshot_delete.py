@@ -1,6 +1,6 @@
 from skerry.core.operations import despite_failure, operation
 from skerry.share.operations.steps import SnapshotJob, discard_snapshot, forget_snapshot
-from skerry.share.tables import SNAPSHOT_LIFECYCLE
+from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 
 
 @operation(

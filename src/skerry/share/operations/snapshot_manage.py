@@ -1,7 +1,7 @@
 from skerry.core.operations import operation, step
-from skerry.share.located import store_exports
+from skerry.share.located import store_copy
 from skerry.share.operations.steps import SnapshotJob, place, record_access, release_snapshot
-from skerry.share.tables import SNAPSHOT_LIFECYCLE
+from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 
 
 @operation(
@@ -23,7 +23,6 @@ def take_over(job: SnapshotJob) -> None:
         instance, snapshot.location or "", snapshot.driver_options, at.server
     )
     with job.write() as (tx, snapshot):
-        store_exports(tx, instance.id, served.export_paths)
+        snapshot = store_copy(tx, snapshot, at.share.id, served)
         record_access(tx, snapshot, served.access)
-        found = {"size": served.size_gib, "location": served.location}
-        SNAPSHOT_LIFECYCLE.settle(tx, snapshot, "available", **found)
+        SNAPSHOT_LIFECYCLE.settle(tx, snapshot, "available", size=served.size_gib)

@@ -1,6 +1,6 @@
 from skerry.core.operations import operation
 from skerry.share.operations.steps import SnapshotJob, forget_snapshot, release_snapshot
-from skerry.share.tables import SNAPSHOT_LIFECYCLE
+from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 
 
 @operation(

@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 
 from skerry.core.database import Transaction
-from skerry.core.operations import Job, step
+from skerry.core.errors import DriverError, Invalid
+from skerry.core.operations import Job, step, waiting_step
 from skerry.network import bindings
-from skerry.share import departures, hosting
+from skerry.share import departures, hosting, replication, secondaries
 from skerry.share.drivers.protocol import Granted
-from skerry.share.located import Located, is_built, locate, rule_of, server_of
+from skerry.share.located import Located, is_built, locate, locate_secondaries, rule_of, server_of
 from skerry.share.service import ShareService
 from skerry.share.tables import (
+    REPLICAS,
     RULES,
     SERVERS,
     SHARES,
     SNAPSHOTS,
     AccessRule,
+    Group,
+    GroupSnapshot,
+    Replica,
     Share,
     ShareServer,
     Snapshot,
@@ -22,6 +27,8 @@ from skerry.share.tables import (
 
 ShareJob = Job[ShareService, Share]
 SnapshotJob = Job[ShareService, Snapshot]
+ReplicaJob = Job[ShareService, Replica]
+GroupSnapshotJob = Job[ShareService, GroupSnapshot]
 RuleJob = Job[ShareService, AccessRule]
 ServerJob = Job[ShareService, ShareServer]
 
@@ -36,6 +43,14 @@ def place_if_built(job: ShareJob | SnapshotJob | RuleJob) -> Located | None:
     with job.db.read() as tx:
         share = _share(job, tx)
         return locate(job.service, tx, share) if is_built(job.service, share) else None
+
+
+def other_instance(job: ShareJob, status: str) -> replication.Pair:
+    """Return the share with the instance that is to take over from its active one."""
+    with job.read() as (tx, share):
+        if (replica := REPLICAS.first(tx, share_id=share.id, status=status)) is None:
+            raise Invalid("The status of the share's other instance was changed meanwhile.")
+    return replication.Pair.of(job.service, replica.id)
 
 
 def target_of(job: RuleJob, at: Located) -> str:
@@ -62,6 +77,21 @@ def record_access(tx: Transaction, target: Share | Snapshot, access: Sequence[Gr
         RULES.insert(tx, row)
 
 
+def wait_for_server(service: ShareService, server_id: str | None) -> None:
+    def server(tx: Transaction) -> ShareServer | None:
+        return SERVERS.find(tx, server_id or "")
+
+    service.db.wait_until(lambda tx: not (found := server(tx)) or not found.operation_id)
+    with service.db.read() as tx:
+        if (found := server(tx)) and found.status != "active":
+            raise DriverError(f"The share's server could not be built. {found.fault or ''}".strip())
+
+
+@waiting_step
+def await_server(job: ShareJob | ReplicaJob | Job[ShareService, Group]) -> None:
+    wait_for_server(job.service, job.current().share_server_id)
+
+
 @step
 def discard_share(job: ShareJob) -> None:
     if at := place_if_built(job):
@@ -84,15 +114,18 @@ def forget_share(job: ShareJob) -> None:
 def keep_size(job: ShareJob) -> None:
     """Go back to the size that the row has, and give up what was claimed beyond it."""
     with job.write() as (tx, share):
-        SHARES.update(tx, share, wanted_size=None)
+        secondaries.follow(tx, SHARES.update(tx, share, wanted_size=None))
     at = place(job)
     at.driver.resize_share(at.share, at.server)
 
 
 @step
 def discard_snapshot(job: SnapshotJob) -> None:
-    if at := place_if_built(job):
-        at.driver.delete_snapshot(at.snapshot(job.current()), at.server)
+    if active := place_if_built(job):
+        with job.read() as (tx, snapshot):
+            others = locate_secondaries(job.service, tx, _share(job, tx))
+        for at in (active, *(at for _, at in others)):
+            at.driver.delete_snapshot(at.snapshot(snapshot), at.server)
 
 
 @step
@@ -109,8 +142,24 @@ def forget_snapshot(job: SnapshotJob) -> None:
 
 @step
 def revoke(job: RuleJob) -> None:
-    if at := place_if_built(job):
-        at.driver.deny(target_of(job, at), rule_of(job.current()), at.server)
+    with replication.access_lock(job.service, share_id := job.current().share_id):
+        if at := place_if_built(job):
+            replication.spread_access(job.service, share_id)
+            at.driver.deny(target_of(job, at), rule_of(job.current()), at.server)
+
+
+@step
+def freeze(job: ShareJob) -> None:
+    """Stop writes to the active instance."""
+    with job.write() as (tx, share):
+        SHARES.update(tx, share, is_frozen=True)
+    at = place(job)
+    at.backend.copying().set_read_only(at.share, at.server, read_only=True)
+
+
+@step
+def thaw(job: ShareJob) -> None:
+    replication.thaw(job.service, job.current())
 
 
 @step

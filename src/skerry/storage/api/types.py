@@ -1,10 +1,11 @@
 """The routes that every kind of type has: those of its specs, and of who may use it."""
 
+from collections.abc import Callable, Container
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from skerry.core.errors import Invalid, NotFound
+from skerry.core.errors import Forbidden, Invalid, NotFound
 from skerry.core.fields import Json, Name
 from skerry.core.table import Condition
 from skerry.http import bodies
@@ -41,6 +42,7 @@ def add_spec_routes(
     common: Options,
     deleted: int,
     merged: int = 200,
+    required: Callable[[Call[object]], Container[str]] = lambda _: (),
 ) -> None:
     """`key` wraps the specs in a body. `deleted` and `merged` are the statuses of those calls."""
 
@@ -68,7 +70,10 @@ def add_spec_routes(
 
     @routes.delete(path + "/{name}", allow=ADMIN, **(common | Options(status=deleted)))
     def delete(call: Call[object], type_id: str, name: str) -> None:
-        catalog.spec(found := get(call, type_id), name)
+        found = get(call, type_id)
+        if name in required(call):
+            raise Forbidden(f"A {catalog.table.noun} needs the spec '{name}'.")
+        catalog.spec(found, name)
         kept = {each: value for each, value in found.extra_specs.items() if each != name}
         catalog.set_specs(call.tx, found, kept)
 

@@ -264,6 +264,7 @@ def upgrade() -> None:
         sa.Column("name", TEXT, nullable=True),
         sa.Column("description", TEXT, nullable=True),
         sa.Column("security_service_ids", sa.JSON(), nullable=False),
+        sa.Column("edited_at", sa.DateTime(), nullable=True),
         sa.Column("leaving", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_share_networks")),
     )
@@ -434,6 +435,37 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "share_group_type_members",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("group_type_id", TEXT, nullable=False),
+        sa.Column("share_type_id", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["group_type_id"],
+            ["share_group_types.id"],
+            name=op.f("fk_share_group_type_members_group_type_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["share_type_id"],
+            ["share_types.id"],
+            name=op.f("fk_share_group_type_members_share_type_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_group_type_members")),
+    )
+    op.create_index(
+        op.f("ix_share_group_type_members_group_type_id"),
+        "share_group_type_members",
+        ["group_type_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_share_group_type_members_share_type_id"),
+        "share_group_type_members",
+        ["share_type_id"],
+        unique=False,
+    )
+    op.create_table(
         "share_subnets",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -444,6 +476,8 @@ def upgrade() -> None:
         sa.Column("neutron_net_id", TEXT, nullable=True),
         sa.Column("neutron_subnet_id", TEXT, nullable=True),
         sa.Column("leaving", sa.Boolean(), nullable=False),
+        sa.Column("network_type", TEXT, nullable=True),
+        sa.Column("segmentation_id", sa.BigInteger(), nullable=True),
         sa.Column("cidr", TEXT, nullable=True),
         sa.Column("gateway", TEXT, nullable=True),
         sa.Column("mtu", sa.BigInteger(), nullable=True),
@@ -811,7 +845,7 @@ def upgrade() -> None:
     op.create_index(op.f("ix_volumes_status"), "volumes", ["status"], unique=False)
     op.create_index(op.f("ix_volumes_type_id"), "volumes", ["type_id"], unique=False)
     op.create_table(
-        "shares",
+        "share_groups",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
@@ -822,44 +856,41 @@ def upgrade() -> None:
         sa.Column("user_id", TEXT, nullable=False),
         sa.Column("name", TEXT, nullable=True),
         sa.Column("description", TEXT, nullable=True),
-        sa.Column("metadata", sa.JSON(), nullable=False),
-        sa.Column("size", sa.BigInteger(), nullable=False),
-        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("group_type_id", TEXT, nullable=False),
+        sa.Column("share_type_ids", sa.JSON(), nullable=False),
+        sa.Column("share_network_id", TEXT, nullable=True),
+        sa.Column("source_id", TEXT, nullable=True),
         sa.Column("zone", TEXT, nullable=True),
         sa.Column("pool", TEXT, nullable=True),
-        sa.Column("instance_id", TEXT, nullable=False),
-        sa.Column("protocol", TEXT, nullable=False),
-        sa.Column("is_public", sa.Boolean(), nullable=False),
-        sa.Column("features", sa.JSON(), nullable=False),
-        sa.Column("share_network_id", TEXT, nullable=True),
         sa.Column("share_server_id", TEXT, nullable=True),
-        sa.Column("snapshot_id", TEXT, nullable=True),
-        sa.Column("wanted_size", sa.BigInteger(), nullable=True),
-        sa.Column("managed_from", TEXT, nullable=True),
-        sa.Column("driver_options", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["share_network_id"], ["share_networks.id"], name=op.f("fk_shares_share_network_id")
+            ["group_type_id"], ["share_group_types.id"], name=op.f("fk_share_groups_group_type_id")
         ),
         sa.ForeignKeyConstraint(
-            ["share_server_id"], ["share_servers.id"], name=op.f("fk_shares_share_server_id")
+            ["share_network_id"],
+            ["share_networks.id"],
+            name=op.f("fk_share_groups_share_network_id"),
         ),
-        sa.ForeignKeyConstraint(["type_id"], ["share_types.id"], name=op.f("fk_shares_type_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_shares")),
-        sa.UniqueConstraint("instance_id", name=op.f("uq_shares_instance_id")),
-    )
-    op.create_index(op.f("ix_shares_operation_id"), "shares", ["operation_id"], unique=False)
-    op.create_index(
-        op.f("ix_shares_project_id_created_at_id"),
-        "shares",
-        ["project_id", "created_at", "id"],
-        unique=False,
+        sa.ForeignKeyConstraint(
+            ["share_server_id"], ["share_servers.id"], name=op.f("fk_share_groups_share_server_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_groups")),
     )
     op.create_index(
-        op.f("ix_shares_share_network_id"), "shares", ["share_network_id"], unique=False
+        op.f("ix_share_groups_group_type_id"), "share_groups", ["group_type_id"], unique=False
     )
-    op.create_index(op.f("ix_shares_share_server_id"), "shares", ["share_server_id"], unique=False)
-    op.create_index(op.f("ix_shares_snapshot_id"), "shares", ["snapshot_id"], unique=False)
-    op.create_index(op.f("ix_shares_type_id"), "shares", ["type_id"], unique=False)
+    op.create_index(
+        op.f("ix_share_groups_operation_id"), "share_groups", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_groups_project_id"), "share_groups", ["project_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_groups_share_network_id"), "share_groups", ["share_network_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_groups_share_server_id"), "share_groups", ["share_server_id"], unique=False
+    )
     op.create_table(
         "tokens",
         sa.Column("id", TEXT, nullable=False),
@@ -1021,6 +1052,165 @@ def upgrade() -> None:
         op.f("ix_volume_transfers_volume_id"), "volume_transfers", ["volume_id"], unique=False
     )
     op.create_table(
+        "share_group_snapshots",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("group_id", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["group_id"], ["share_groups.id"], name=op.f("fk_share_group_snapshots_group_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_group_snapshots")),
+    )
+    op.create_index(
+        op.f("ix_share_group_snapshots_group_id"),
+        "share_group_snapshots",
+        ["group_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_share_group_snapshots_operation_id"),
+        "share_group_snapshots",
+        ["operation_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_share_group_snapshots_project_id"),
+        "share_group_snapshots",
+        ["project_id"],
+        unique=False,
+    )
+    op.create_table(
+        "shares",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=True),
+        sa.Column("description", TEXT, nullable=True),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("zone", TEXT, nullable=True),
+        sa.Column("pool", TEXT, nullable=True),
+        sa.Column("instance_id", TEXT, nullable=False),
+        sa.Column("protocol", TEXT, nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.Column("features", sa.JSON(), nullable=False),
+        sa.Column("share_network_id", TEXT, nullable=True),
+        sa.Column("share_server_id", TEXT, nullable=True),
+        sa.Column("snapshot_id", TEXT, nullable=True),
+        sa.Column("group_id", TEXT, nullable=True),
+        sa.Column("is_from_group_snapshot", sa.Boolean(), nullable=False),
+        sa.Column("replication_type", TEXT, nullable=True),
+        sa.Column("task_state", TEXT, nullable=True),
+        sa.Column("is_frozen", sa.Boolean(), nullable=False),
+        sa.Column("wanted_size", sa.BigInteger(), nullable=True),
+        sa.Column("managed_from", TEXT, nullable=True),
+        sa.Column("driver_options", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["group_id"], ["share_groups.id"], name=op.f("fk_shares_group_id")),
+        sa.ForeignKeyConstraint(
+            ["share_network_id"], ["share_networks.id"], name=op.f("fk_shares_share_network_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["share_server_id"], ["share_servers.id"], name=op.f("fk_shares_share_server_id")
+        ),
+        sa.ForeignKeyConstraint(["type_id"], ["share_types.id"], name=op.f("fk_shares_type_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_shares")),
+        sa.UniqueConstraint("instance_id", name=op.f("uq_shares_instance_id")),
+    )
+    op.create_index(op.f("ix_shares_group_id"), "shares", ["group_id"], unique=False)
+    op.create_index(op.f("ix_shares_is_frozen"), "shares", ["is_frozen"], unique=False)
+    op.create_index(op.f("ix_shares_operation_id"), "shares", ["operation_id"], unique=False)
+    op.create_index(
+        op.f("ix_shares_project_id_created_at_id"),
+        "shares",
+        ["project_id", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_shares_share_network_id"), "shares", ["share_network_id"], unique=False
+    )
+    op.create_index(op.f("ix_shares_share_server_id"), "shares", ["share_server_id"], unique=False)
+    op.create_index(op.f("ix_shares_snapshot_id"), "shares", ["snapshot_id"], unique=False)
+    op.create_index(op.f("ix_shares_type_id"), "shares", ["type_id"], unique=False)
+    op.create_table(
+        "share_replicas",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
+        sa.Column("fault", TEXT, nullable=True),
+        sa.Column("share_id", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("type_id", TEXT, nullable=False),
+        sa.Column("features", sa.JSON(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("pool", TEXT, nullable=True),
+        sa.Column("zone", TEXT, nullable=True),
+        sa.Column("share_network_id", TEXT, nullable=True),
+        sa.Column("share_server_id", TEXT, nullable=True),
+        sa.Column("migration", TEXT, nullable=True),
+        sa.Column("state", TEXT, nullable=False),
+        sa.Column("link", TEXT, nullable=False),
+        sa.Column("synced_at", sa.DateTime(), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("rescue_id", TEXT, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["share_id"], ["shares.id"], name=op.f("fk_share_replicas_share_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["share_network_id"],
+            ["share_networks.id"],
+            name=op.f("fk_share_replicas_share_network_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["share_server_id"],
+            ["share_servers.id"],
+            name=op.f("fk_share_replicas_share_server_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["type_id"], ["share_types.id"], name=op.f("fk_share_replicas_type_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_share_replicas")),
+    )
+    op.create_index(op.f("ix_share_replicas_due_at"), "share_replicas", ["due_at"], unique=False)
+    op.create_index(
+        op.f("ix_share_replicas_operation_id"), "share_replicas", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_replicas_project_id"), "share_replicas", ["project_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_replicas_share_id"), "share_replicas", ["share_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_share_replicas_share_network_id"),
+        "share_replicas",
+        ["share_network_id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_share_replicas_share_server_id"),
+        "share_replicas",
+        ["share_server_id"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_share_replicas_type_id"), "share_replicas", ["type_id"], unique=False)
+    op.create_table(
         "share_snapshots",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -1035,12 +1225,25 @@ def upgrade() -> None:
         sa.Column("name", TEXT, nullable=True),
         sa.Column("description", TEXT, nullable=True),
         sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("group_snapshot_id", TEXT, nullable=True),
         sa.Column("location", TEXT, nullable=True),
+        sa.Column("copies", sa.JSON(), nullable=False),
         sa.Column("driver_options", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["group_snapshot_id"],
+            ["share_group_snapshots.id"],
+            name=op.f("fk_share_snapshots_group_snapshot_id"),
+        ),
         sa.ForeignKeyConstraint(
             ["share_id"], ["shares.id"], name=op.f("fk_share_snapshots_share_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_share_snapshots")),
+    )
+    op.create_index(
+        op.f("ix_share_snapshots_group_snapshot_id"),
+        "share_snapshots",
+        ["group_snapshot_id"],
+        unique=False,
     )
     op.create_index(
         op.f("ix_share_snapshots_operation_id"), "share_snapshots", ["operation_id"], unique=False
@@ -1078,6 +1281,12 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_access_rules_operation_id"), "access_rules", ["operation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_access_rules_project_id_access_to"),
+        "access_rules",
+        ["project_id", "access_to"],
+        unique=False,
     )
     op.create_index(op.f("ix_access_rules_share_id"), "access_rules", ["share_id"], unique=False)
     op.create_index(

@@ -26,6 +26,7 @@ REQUIREMENTS = (
 )
 
 _DEFAULT_CONFIG = "/etc/ganesha/ganesha.conf"
+_CACHE_TIME = "Attr_Expiration_Time"
 _MAX_EXPORT_ID = 65535
 _COMPLAINT = re.compile(r":(?:CONFIG|EXPORT) :(?:CRIT|MAJ|FATAL) :(.*)")
 
@@ -105,9 +106,14 @@ class Ganesha:
         protocols = config.inherited(export, "Protocols")
         protocols = protocols or config.top.block("NFS_CORE_PARAM").values("Protocols")
         others = [child for child in export.children if child not in export.blocks("CLIENT")]
+        parameters = export.without("Access_Type") | {"Access_Type": "None"}
+        if entry.read_only:  # A replica's files change behind Ganesha's cache.
+            parameters = Block("", parameters).without(_CACHE_TIME) | {_CACHE_TIME: "0"}
+        elif not entry.served_at:
+            parameters.pop(_CACHE_TIME, None)
         wanted = Block(
             export.name,
-            export.without("Access_Type") | {"Access_Type": "None"},
+            parameters,
             others + nfs_clients.blocks(entry, ", ".join(protocols)),
         )
         if process := self.process:

@@ -17,9 +17,9 @@ _MAX_LISTED = 256
 def blocks(entry: Entry, protocols: str | None) -> list[Block]:
     """The most specific rule comes first, and a last block shuts out everyone else."""
     common = {"Protocols": protocols} if protocols else {}
-    ordered = sorted(entry.rules, key=lambda rule: -ip_network(rule.to).prefixlen)
+    ordered = sorted(entry.enforced, key=lambda rule: -ip_network(rule.to).prefixlen)
     clients = [
-        {"Clients": ", ".join(spelled), "Access_Type": "RO" if entry.share else rule.level.upper()}
+        {"Clients": ", ".join(spelled), "Access_Type": rule.level.upper()}
         | (entry.client_options.get(rule.to) or common)
         for rule in ordered
         if (spelled := _spell(ip_network(rule.to)))

@@ -184,8 +184,8 @@ class Samba:
 
 def _section(entry: Entry) -> dict[str, str]:
     """Every setting is written, because a reload keeps one that is left out."""
-    users = [rule for rule in entry.rules if rule.kind == "user"]
-    wide = [rule for rule in entry.rules if rule.kind == "ip" and rule not in _listed(entry)]
+    users = [rule for rule in entry.enforced if rule.kind == "user"]
+    wide = [rule for rule in entry.enforced if rule.kind == "ip" and rule not in _listed(entry)]
     if wide and (users or len({rule.level for rule in wide}) > 1):
         raise DriverError(
             f"On CIFS, a rule for more than {_MAX_LISTED} addresses cannot be combined with "
@@ -212,7 +212,7 @@ def _for_hosts(hosts: str, level: str) -> dict[str, str]:
 
 
 def _listed(entry: Entry) -> list[Rule]:
-    by_address = (rule for rule in entry.rules if rule.kind == "ip")
+    by_address = (rule for rule in entry.enforced if rule.kind == "ip")
     return [rule for rule in by_address if ip_network(rule.to).num_addresses <= _MAX_LISTED]
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from skerry.core import files
 from skerry.core.inventory import Item
-from skerry.host import btrfs, interfaces, mounts, namespaces, sandbox
+from skerry.host import btrfs, interfaces, mounts, namespaces, rsync, sandbox
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import IP, ROOT, Device, Program
@@ -14,7 +14,7 @@ from skerry.share.drivers.btrfs import ganesha, samba, survey
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.samba import Samba
 from skerry.share.drivers.btrfs.site import Grounds, Site
-from skerry.share.drivers.ledger import SHARES, SNAPSHOTS, Ledger, Place, Record
+from skerry.share.drivers.ledger import LINKS, SHARES, SNAPSHOTS, Ledger, Place, Record
 from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
     SERVER,
@@ -24,13 +24,15 @@ from skerry.share.drivers.protocol import (
     Server,
 )
 
+DAEMONS = (ganesha.PROGRAM, samba.PROGRAM)
+
 
 class BtrfsServers:
     capabilities = ledger.CAPABILITIES
     local = True
     requirements = (
         *(ROOT, IP, Program("btrfs", "btrfs-progs"), Device("/dev/loop-control", "loop")),
-        *(sandbox.REQUIREMENT, *ganesha.REQUIREMENTS, *samba.REQUIREMENTS),
+        *(sandbox.REQUIREMENT, rsync.REQUIREMENT, *ganesha.REQUIREMENTS, *samba.REQUIREMENTS),
     )
 
     def __init__(self, setup: DriverSetup) -> None:
@@ -71,6 +73,7 @@ class BtrfsServers:
             for disk in site.limited_disks():
                 if disk in record.foreign_disks or disk in site.own_disks():
                     btrfs.enforce_quota(site.top(disk))
+            site.resume(DAEMONS)  # Skerry may have been killed while it held them still.
             Ganesha(site).start()
             Samba(site).start()
 
@@ -180,7 +183,7 @@ def _items(site: Site) -> Iterator[Item]:
         top = site.mount_point(entry.place.disk)
         if entry.place.disk not in (*record.foreign_disks, *site.own_disks()):
             continue
-        if not top.is_mount() or (top / entry.place.path).exists():
+        if not top.is_mount() or (top / entry.place.path).exists() or entry.shown == "":
             yield from record.items(entry)
     for name in survey.unknown_exports(site):
         yield Item(record.identifier, f"share {name}", foreign=True)
@@ -194,4 +197,5 @@ def _strays(site: Site, disks: Sequence[str]) -> list[Place]:
     """Return the subvolumes on Skerry's own file systems that the ledger does not have."""
     known = {entry.place for entry in site.record.entries}
     found = (Place(disk, each.path) for disk in disks for each in btrfs.subvolumes(site.top(disk)))
-    return [place for place in found if place not in known]
+    links = tuple(f"{LINKS}/{link}/" for entry in site.record.entries for link in entry.links)
+    return [place for place in found if place not in known and not place.path.startswith(links)]

@@ -1,7 +1,7 @@
 """Where one share server's files, mounts and daemons are on this machine."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -11,7 +11,7 @@ from skerry.core.fields import GIB
 from skerry.host import btrfs, daemons, mounts, namespaces, sandbox
 from skerry.host.machine import DiskSpace, disk_space
 from skerry.host.programs import Argument
-from skerry.share.drivers.ledger import Entry, Place, Record
+from skerry.share.drivers.ledger import LINKS, Entry, Place, Record
 from skerry.share.drivers.protocol import DriverSetup
 
 
@@ -65,6 +65,10 @@ class Site:
     def path(self, place: Place) -> Path:
         return self.top(place.disk) / place.path
 
+    def link(self, entry: Entry, link: str) -> Path:
+        """Return the directory of a link's checkpoints."""
+        return self.top(entry.place.disk) / LINKS / link
+
     def limited_disks(self) -> set[str]:
         return {entry.place.disk for entry in self.record.entries if entry.owner_id}
 
@@ -87,6 +91,27 @@ class Site:
                 if process.name() == program and not (parent and parent.name() == program):
                     return seen.setdefault(key, process)
         return None
+
+    @contextmanager
+    def held_still(self, names: Collection[str]) -> Iterator[None]:
+        """Stop these programs' processes for a moment. Their clients only wait."""
+        try:
+            while moving := [each for each in self._named(names) if not daemons.is_stopped(each)]:
+                daemons.suspend(moving)  # smbd may have forked meanwhile, so look again.
+            yield
+        finally:
+            self.resume(names)
+
+    def resume(self, names: Collection[str]) -> None:
+        for process in self._named(names):
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+    def _named(self, names: Collection[str]) -> Iterator[psutil.Process]:
+        for process in namespaces.processes(self.record.namespace):
+            with suppress(psutil.NoSuchProcess):
+                if Path(process.exe()).name in names:
+                    yield process
 
     def launch(
         self,

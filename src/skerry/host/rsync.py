@@ -1,0 +1,17 @@
+"""Making one directory the same as another."""
+
+from pathlib import Path
+
+from skerry.host import programs
+from skerry.host.requirements import Program
+
+REQUIREMENT = Program("rsync", "rsync")
+
+_SECONDS = 24 * 3600
+_EVERYTHING = ("--archive", "--hard-links", "--acls", "--xattrs", "--numeric-ids", "--sparse")
+
+
+def mirror(source: Path, target: Path) -> None:
+    """Files change in place, so that those who have them open can go on reading."""
+    exactly = ("--delete", "--modify-window=-1", "--inplace", "--no-whole-file")
+    programs.run("rsync", *_EVERYTHING, *exactly, f"{source}/", target, timeout=_SECONDS)

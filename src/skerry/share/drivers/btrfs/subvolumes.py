@@ -1,0 +1,52 @@
+"""Copying subvolumes, and the places beside a share where work on it is staged."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from skerry.core import files
+from skerry.core.fields import GIB
+from skerry.host import btrfs
+from skerry.share.drivers.abilities import Increment
+
+
+def clone(source: Increment, path: Path, *, read_only: bool) -> None:
+    """Copy a read-only snapshot: at once within a file system, or else by send and receive."""
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        local = source.path
+        if btrfs.fsid(local) != btrfs.fsid(path.parent):
+            local = btrfs.transfer(source.path, _inbox(path), source.base)
+        btrfs.snapshot(local, path, read_only=read_only)
+    discard_leftovers(path)
+
+
+def stage(source: Path, path: Path, size_gib: int) -> Path:
+    """Return a writable copy of a snapshot, ready to change places with `path`."""
+    btrfs.delete(spare := _spare(path))
+    btrfs.snapshot(source, spare, read_only=False)
+    btrfs.limit(spare, size_gib * GIB)
+    return spare
+
+
+def discard_leftovers(path: Path) -> None:
+    for leftover in (*files.children(_inbox(path)), _spare(path)):
+        btrfs.delete(leftover)
+    files.remove_tree(_inbox(path))
+
+
+def discard_all(directory: Path, *, keep: Collection[Path | None] = ()) -> None:
+    """Delete a directory's subvolumes, and the directory if it is then empty."""
+    for path in files.children(directory):
+        if path not in keep:
+            btrfs.delete(path)
+    with suppress(OSError):
+        directory.rmdir()
+
+
+def _inbox(path: Path) -> Path:
+    return path.with_name(f"{path.name}.skerry-incoming")
+
+
+def _spare(path: Path) -> Path:
+    return path.with_name(f"{path.name}.skerry-spare")

@@ -1,0 +1,46 @@
+from skerry.core.operations import despite_failure, operation, step
+from skerry.share import departures, replication
+from skerry.share.drivers import protocol
+from skerry.share.operations.steps import ReplicaJob
+from skerry.share.statuses import REPLICA_LIFECYCLE
+from skerry.share.tables import SNAPSHOTS, snapshot_instance_id
+
+
+@operation("share.replica.delete.v1", REPLICA_LIFECYCLE, during="deleting", failed="error_deleting")
+def delete_replica(job: ReplicaJob) -> None:
+    discard_replica(job)
+    forget_replica(job)
+
+
+@operation(
+    "share.replica.force_delete.v1", REPLICA_LIFECYCLE, during="deleting", failed="error_deleting"
+)
+def force_delete_replica(job: ReplicaJob) -> None:
+    despite_failure(discard_replica, job)
+    forget_replica(job)
+
+
+@step
+def discard_replica(job: ReplicaJob) -> None:
+    if job.current().pool is None:
+        return
+    pair = replication.Pair.of(job.service, job.id)
+    active, at = pair.active, pair.other
+    if pair.replica.migration != "host":
+        active.backend.replicating().unlink(active.share, pair.replica.link, active.server)
+    with job.read() as (tx, replica):
+        snapshots = SNAPSHOTS.all(tx, share_id=replica.share_id)
+    copies = [at.snapshot(snapshot) for snapshot in snapshots]
+    if replica.rescue_id:  # A rescue may have been cut short.
+        copies.append(
+            protocol.Snapshot(snapshot_instance_id(replica.rescue_id, job.id), at.share, False)
+        )
+    for copy in copies:
+        at.driver.delete_snapshot(copy, at.server)
+    at.driver.delete_share(at.share, at.server)
+
+
+@step
+def forget_replica(job: ReplicaJob) -> None:
+    with job.write() as (tx, replica):
+        departures.remove_replica(tx, replica)
