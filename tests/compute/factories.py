@@ -4,6 +4,7 @@ from skerry.cli.client import until
 from tests.image.factories import make_image
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
+from tests.volume.factories import make_volume
 
 SERVERS = "/compute/v2.1/servers"
 
@@ -23,6 +24,42 @@ def request_server(user, script=None, **fields):
 def make_server(user, script=None, **fields):
     user.wait(path := request_server(user, script, **fields), "ACTIVE")
     return path
+
+
+def root_volume(user, image=None):
+    """Return the mapping of a new volume that a server can boot from."""
+    volume = make_volume(user, imageRef=id_in(image or make_image(user)))
+    root = {"source_type": "volume", "boot_index": 0, "delete_on_termination": True}
+    return root | {"uuid": id_in(volume)}
+
+
+def at_rest(user, server):
+    """Return a server's view once it has no task."""
+    until(lambda: not user.get(server)["OS-EXT-STS:task_state"], "the server's task to end")
+    return user.get(server)
+
+
+def take(user, server, action, body=None):
+    """Post an action, and return the status that it leaves the server in."""
+    user.act(server, action, body)
+    return at_rest(user, server)["status"]
+
+
+def shutdowns(user, server):
+    return user.get(f"/skerry/v1/servers/{id_in(server)}/shutdowns")
+
+
+def actions(user, server):
+    """Return a server's action records, newest first."""
+    return user.get(f"{server}/os-instance-actions")
+
+
+def attach(user, server, volume):
+    """Return the attachment's view once the volume is in use."""
+    wanted = {"volumeId": id_in(volume)}
+    attachment = user.post(f"{server}/os-volume_attachments", volumeAttachment=wanted)
+    user.wait(volume, "in-use")
+    return attachment
 
 
 def console(user, server):

@@ -1,38 +1,81 @@
 from skerry.compute import operations
-from tests.compute.factories import SERVERS, make_server, request_server
+from skerry.volume import attachments
+from tests.compute.factories import SERVERS, make_server, request_server, root_volume, take
 from tests.image.factories import make_image
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
 from tests.volume.factories import make_volume
 
 _DISCARD = deleting(SERVERS)
+_BIGGER = {"flavorRef": "1"}
+_NO_OFFLOADING = "compute.shelved_offload_time=-1"
 
 
-def _root_volume(user):
-    volume = make_volume(user, imageRef=id_in(make_image(user)))
-    root = {"source_type": "volume", "boot_index": 0, "delete_on_termination": True}
-    return {"block_device_mapping_v2": [root | {"uuid": id_in(volume)}]}
+def _after(*earlier, does, body=None, ends, operation, settings=()):
+    """Describe an operation that one action starts, on a server that has been through others."""
+
+    @scenario(operation, ends=ends, discard=_DISCARD, settings=settings)
+    def arrange(cloud):
+        server = make_server(cloud.demo)
+        for action in earlier:
+            take(cloud.demo, server, action, _BIGGER if action == "resize" else None)
+        return acting(cloud.admin, server, does, body)
+
+    return arrange
+
+
+stop = _after(does="os-stop", ends="stopped", operation=operations.stop)
+start = _after("os-stop", does="os-start", ends="active", operation=operations.start)
+reboot = _after(does="reboot", body={"type": "SOFT"}, ends="active", operation=operations.reboot)
+hard_reboot = _after(
+    "suspend", does="reboot", body={"type": "HARD"}, ends="active", operation=operations.hard_reboot
+)
+pause = _after(does="pause", ends="paused", operation=operations.pause)
+unpause = _after("pause", does="unpause", ends="active", operation=operations.unpause)
+suspend = _after(does="suspend", ends="suspended", operation=operations.suspend)
+resume = _after("suspend", does="resume", ends="active", operation=operations.resume)
+rescue = _after(does="rescue", ends="rescued", operation=operations.rescue)
+unrescue = _after("rescue", does="unrescue", ends="active", operation=operations.unrescue)
+resize = _after(does="resize", body=_BIGGER, ends="resized", operation=operations.resize)
+confirm = _after("resize", does="confirmResize", ends="active", operation=operations.confirm_resize)
+revert = _after("resize", does="revertResize", ends="active", operation=operations.revert_resize)
+shelve = _after(does="shelve", ends="shelved_offloaded", operation=operations.shelve)
+unshelve = _after("shelve", does="unshelve", ends="active", operation=operations.unshelve)
+offload = _after(
+    "shelve",
+    does="shelveOffload",
+    ends="shelved_offloaded",
+    operation=operations.offload,
+    settings=[_NO_OFFLOADING],
+)
+snapshot = _after(
+    does="createImage", body={"name": "copy"}, ends="active", operation=operations.snapshot
+)
+backup = _after(
+    does="createBackup",
+    body={"name": "copy", "backup_type": "daily", "rotation": 1},
+    ends="active",
+    operation=operations.backup,
+)
 
 
 @scenario(operations.create, ends="active", discard=_DISCARD)
 def create(cloud):
-    disks = _root_volume(cloud.demo)
-    return lambda: id_in(request_server(cloud.demo, **disks))
+    blank = {"source_type": "blank", "destination_type": "volume", "volume_size": 1}
+    disks = [root_volume(cloud.demo), blank]
+    return lambda: id_in(request_server(cloud.demo, block_device_mapping_v2=disks))
 
 
 @scenario(operations.delete, ends=GONE, discard=_DISCARD)
 def delete(cloud):
-    return removing(cloud.demo, make_server(cloud.demo, **_root_volume(cloud.demo)))
+    server = make_server(cloud.demo, block_device_mapping_v2=[root_volume(cloud.demo)])
+    take(cloud.admin, server, "migrate")
+    return removing(cloud.demo, server)
 
 
-@scenario(operations.stop, ends="stopped", discard=_DISCARD)
-def stop(cloud):
-    return acting(cloud.demo, make_server(cloud.demo), "os-stop")
-
-
-@scenario(operations.start, ends="active", discard=_DISCARD)
-def start(cloud):
-    cloud.demo.act(server := make_server(cloud.demo), "os-stop")
-    return acting(cloud.demo, server, "os-start")
+@scenario(operations.rebuild, ends="active", discard=_DISCARD)
+def rebuild(cloud):
+    image = {"imageRef": id_in(make_image(cloud.demo))}
+    return acting(cloud.demo, make_server(cloud.demo), "rebuild", image)
 
 
 @scenario(operations.clear_up, ends="stopped", discard=_DISCARD)
@@ -43,5 +86,45 @@ def guest_halts_itself(cloud):
         cloud.node.compute.hypervisor("host1").press_power_button(server_id)
         cloud.node.caretakers[-1].tend()
         return server_id
+
+    return act
+
+
+def _attachment(cloud, attachment_id=None, server=None):
+    with cloud.node.db.read() as tx:
+        if server:
+            return attachments.of(tx, id_in(server))[0][0]
+        return attachments.ATTACHMENTS.find(tx, attachment_id)
+
+
+def _delete_its_server(cloud, attachment_id):
+    if attachment := _attachment(cloud, attachment_id):
+        _DISCARD(cloud, attachment.server_id)
+
+
+@scenario(operations.attach_volume, ends="attached", discard=_delete_its_server)
+def attach_volume(cloud):
+    server, volume = make_server(cloud.demo), make_volume(cloud.demo)
+
+    def act():
+        with cloud.node.engine.locks.hold(id_in(server)):  # It may fail, and be gone, at once.
+            cloud.demo.post(
+                f"{server}/os-volume_attachments", volumeAttachment={"volumeId": id_in(volume)}
+            )
+            return _attachment(cloud, server=server).id
+
+    return act
+
+
+@scenario(operations.detach_volume, ends=GONE, discard=_delete_its_server)
+def detach_volume(cloud):
+    data = {"source_type": "volume", "uuid": id_in(make_volume(cloud.demo))}
+    image = id_in(make_image(cloud.demo))
+    server = make_server(cloud.demo, imageRef=image, block_device_mapping_v2=[data])
+    attachment = _attachment(cloud, server=server)
+
+    def act():
+        cloud.demo.request("DELETE", f"{server}/os-volume_attachments/{attachment.volume_id}")
+        return attachment.id
 
     return act

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skerry.cli import options
+from skerry.cli import options, servers
 from skerry.core.errors import SkerryError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 net = typer.Typer(help="Reach the cloud's networks from this machine.", no_args_is_help=True)
 app.add_typer(net, name="net")
+app.add_typer(servers.app, name="server")
 
 
 @app.command()

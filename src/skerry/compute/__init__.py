@@ -1,1 +1,1 @@
-"""Nova: servers and flavors."""
+"""Nova: servers, and the flavors, key pairs and groups that they are made with."""

@@ -1,10 +1,18 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from skerry.compute import flavors, guests, operations
+from skerry.compute import (
+    actions,
+    flavors,
+    history,
+    operations,
+    shelving,
+    shutdowns,
+    switchboard,
+)
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import FLAVORS, SERVERS, Server
+from skerry.compute.tables import FLAVORS, GUESTS, MAIN, RESCUE, SERVERS, Guest, Server
 from skerry.core.backend import require_configured
 from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
@@ -13,6 +21,11 @@ from skerry.core.inventory import Claim, Item, located
 from skerry.network import bindings
 from skerry.volume import attachments
 
+_FAULTS = {
+    Power.FAILED: "The guest crashed: it panicked, or the hypervisor met an internal error.",
+    Power.OFF: "The guest's process ended unexpectedly.",
+}
+
 
 class ComputeCaretaker(Caretaker[ComputeService]):
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
@@ -20,38 +33,41 @@ class ComputeCaretaker(Caretaker[ComputeService]):
             FLAVORS.insert(tx, flavor)
 
     def verify(self, tx: Transaction) -> None:
-        in_use = (server.host for server in SERVERS.all(tx) if server.host)
+        in_use = (guest.host for guest in GUESTS.all(tx))
         require_configured("compute host", in_use, self.service.hosts)
 
     def restore(self) -> None:
         """A guest that is simply absent went with the machine or with `down`, so it returns."""
-        for server in self._placed("active"):
-            if self.service.hypervisor(server.host).power(server.id) is Power.OFF:
-                try:
-                    guests.power_on(self.service, server)
-                except (SkerryError, OSError) as error:
-                    self._record_end(server, f"The guest could not be started again. {error}")
-        self._resume_starting()
+        for server, guest in self._placed():
+            try:
+                self._restore(server, guest)
+            except (SkerryError, OSError) as error:
+                self._record_end(server, f"The guest could not be started again. {error}")
 
     def tend(self) -> None:
-        for server in self._placed("active"):
-            with carrying_on(f"look after server {server.id}"):
-                self._notice_end(server, absence_is_failure=True)
+        for server, guest in self._placed():
+            if _has_process(server):
+                with carrying_on(f"look after server {server.id}"):
+                    self.service.hypervisor(guest.host).tend(guest.id)
+                    self._notice_end(server, guest, Power.HALTED, *_FAULTS)
+        shelving.offload_overdue(self.service)
 
     def halt(self) -> Iterable[str]:
         """Guests shut down side by side. Their rows stay as they are, for the next `up`."""
-        servers = self._placed()
-        with ThreadPoolExecutor(max(1, len(servers))) as threads:
-            return [line for line in threads.map(self._halt, servers) if line]
+        placed = self._placed()
+        with ThreadPoolExecutor(max(1, len(placed))) as threads:
+            return [line for line in threads.map(lambda each: self._halt(*each), placed) if line]
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
-        for server in SERVERS.all(tx):
-            if server.host is None:
-                continue
-            runs = running and server.status == "active"
-            kinds = {located(kind, server.host) for kind in ([FILES, PROCESS] if runs else [FILES])}
-            yield server.id, None if server.in_doubt else kinds
-            yield from bindings.claims(tx, server.id, plugged=None if server.in_doubt else runs)
+        servers = SERVERS.all(tx)
+        found = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
+        for server in servers:
+            alive = running and _has_process(server)
+            for guest in found[server.id]:
+                is_chosen = guest.role == (RESCUE if server.status == "rescued" else MAIN)
+                kinds = [FILES, PROCESS] if alive and is_chosen else [FILES]
+                yield guest.id, None if server.in_doubt else {located(k, guest.host) for k in kinds}
+            yield from bindings.claims(tx, server.id, plugged=None if server.in_doubt else alive)
             for attachment, _ in attachments.of(tx, server.id):
                 yield attachment.id, {attachments.ATTACHMENT}
 
@@ -64,45 +80,58 @@ class ComputeCaretaker(Caretaker[ComputeService]):
         for host in self.service.hosts.values():
             host.driver.close()
 
-    def _placed(self, *statuses: str) -> list[Server]:
+    def _placed(self) -> list[tuple[Server, Guest]]:
+        """Return the servers on hosts that work, each with the guest that it uses."""
         working = [host.name for host in self.service.hosts.values() if not host.gaps]
-        wanted = [SERVERS.c.status.in_(statuses)] if statuses else []
         with self.service.db.read() as tx:
-            return SERVERS.all(tx, SERVERS.c.host.in_(working), *wanted)
+            servers = SERVERS.all(tx, SERVERS.c.host.in_(working))
+            used = {g.server_id: g for role in (MAIN, RESCUE) for g in GUESTS.all(tx, role=role)}
+        return [(server, used[server.id]) for server in servers]
 
-    def _resume_starting(self) -> None:
-        """An operation that has passed `power_on` would report a guest that is no longer there."""
-        for server in self._placed("building", "powering-on"):
-            if self.service.hypervisor(server.host).is_prepared(server.id):
-                with carrying_on(f"start server {server.id}"):
-                    guests.power_on(self.service, server)
+    def _restore(self, server: Server, guest: Guest) -> None:
+        hypervisor = self.service.hypervisor(guest.host)
+        if server.runs:
+            hypervisor.unpause(guest.id)  # The last run may have died while holding it still.
+        if not server.operation_id and _has_process(server):
+            if server.runs:
+                switchboard.power_on(self.service, guest)
+            elif (
+                hypervisor.power(guest.id) is Power.OFF
+            ):  # What a paused guest had in memory is lost.
+                self._record_end(server, None)
 
-    def _halt(self, server: Server) -> str | None:
-        self._notice_end(server, absence_is_failure=False)
-        was_running = self.service.hypervisor(server.host).power(server.id) is Power.RUNNING
-        clean = guests.ask_to_shut_down(
-            self.service, server, guests.shutdown_deadline(self.service)
+    def _halt(self, server: Server, guest: Guest) -> str | None:
+        self._notice_end(server, guest, Power.HALTED, Power.FAILED)
+        hypervisor = self.service.hypervisor(guest.host)
+        if hypervisor.power(guest.id) is Power.SUSPENDED:
+            switchboard.freeze(self.service, guest, Power.SUSPENDED)
+            return None
+        if server.runs:
+            hypervisor.unpause(guest.id)
+        shutdown = shutdowns.ask(self.service, server.id, None)
+        switchboard.power_off(self.service, server.id)
+        if shutdown is None:
+            return None
+        clean = shutdown.outcome == "clean"
+        outcome = (
+            "shut down cleanly" if clean else f"was forced off: {history.why_forced(shutdown)}"
         )
-        guests.power_off(self.service, server)
-        outcome = "shut down cleanly" if clean else "did not shut down in time; its power was cut"
-        return f"Server {server.name!r} {outcome}." if was_running else None
+        return f"Server {server.name!r} {outcome}."
 
-    def _notice_end(self, server: Server, *, absence_is_failure: bool) -> None:
-        power = self.service.hypervisor(server.host).power(server.id)
-        if server.status != "active" or power is Power.RUNNING:
-            return
-        if power is Power.HALTED:
-            self._record_end(server, None)
-        elif power is Power.FAILED:
-            self._record_end(server, "The hypervisor stopped the guest with an internal error.")
-        elif absence_is_failure:
-            self._record_end(server, "The guest's process ended unexpectedly.")
+    def _notice_end(self, server: Server, guest: Guest, *ends: Power) -> None:
+        if not server.operation_id and _has_process(server):
+            power = self.service.hypervisor(guest.host).power(guest.id)
+            if power in ends:
+                self._record_end(server, _FAULTS.get(power))
 
     def _record_end(self, server: Server, fault: str | None) -> None:
         """Clear up after a guest that no request stopped, unless one has changed it meanwhile."""
-        service = self.service
-        with service.db.write() as tx:
-            if SERVERS.find(tx, server.id) == server:
-                service.engine.start(
-                    tx, operations.clear_up, server, interrupted_state="active", fault=fault
+        with self.service.db.write() as tx:
+            if SERVERS.find(tx, server.id) == server and not server.operation_id:
+                actions.hand_over(
+                    self.service, tx, operations.clear_up, server, fault=fault, runs=False
                 )
+
+
+def _has_process(server: Server) -> bool:
+    return server.state == "paused" or (server.runs and server.state != "error")

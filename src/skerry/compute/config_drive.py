@@ -7,15 +7,15 @@ from ipaddress import ip_network
 
 import msgspec
 
-from skerry.compute.tables import Server
+from skerry.compute.tables import Guest, Server
 from skerry.core.fields import Json
 from skerry.network.drivers.protocol import Plug, PlugAddress, offered_by_dhcp
 
 
-def contents(server: Server, plugs: Sequence[Plug]) -> dict[str, bytes]:
+def contents(server: Server, guest: Guest, zone: str, plugs: Sequence[Plug]) -> dict[str, bytes]:
     """Return the drive's files by path."""
     found = {
-        "meta_data.json": msgspec.json.encode(_meta_data(server)),
+        "meta_data.json": msgspec.json.encode(_meta_data(server, guest, zone)),
         "network_data.json": msgspec.json.encode(_network_data(plugs)),
     }
     if server.user_data:
@@ -23,16 +23,18 @@ def contents(server: Server, plugs: Sequence[Plug]) -> dict[str, bytes]:
     return {f"/openstack/latest/{name}": data for name, data in found.items()}
 
 
-def _meta_data(server: Server) -> Json:
+def _meta_data(server: Server, guest: Guest, zone: str) -> Json:
     hostname = re.sub(r"[^a-z0-9]+", "-", server.name.lower())[:63].strip("-")
     return {
         "uuid": server.id,
         "name": server.name,
         "hostname": hostname or f"server-{server.id}",
-        "availability_zone": server.zone,
+        "availability_zone": zone,
         "project_id": server.project_id,
-        "launch_index": 0,
+        "launch_index": server.launch_index,
         "meta": server.metadata,
+        **({"public_keys": {server.key_name: server.public_key}} if server.key_name else {}),
+        **({"admin_pass": guest.admin_password} if guest.admin_password else {}),
     }
 
 

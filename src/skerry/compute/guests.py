@@ -1,60 +1,77 @@
-"""Powering a server's guest on and off: the same for operations, start-up and `skerry down`."""
+"""The rows of a server's guests, and which of them is which.
 
-from collections.abc import Callable
-from datetime import datetime, timedelta
+Nothing is changed in place. A resize or a rebuild makes the next guest beside the main one and
+then swaps their roles, so until the previous one is discarded there is always a way back.
+"""
 
-from skerry.compute.drivers.protocol import Disk, Guest, Nic, Power
+from msgspec import structs
+
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import Server
-from skerry.network import bindings
-from skerry.volume import attachments
+from skerry.compute.tables import (
+    GUESTS,
+    MAIN,
+    PREVIOUS,
+    RESCUE,
+    SERVERS,
+    STALE,
+    Guest,
+    Server,
+    shape_of,
+)
+from skerry.core.database import Transaction
+from skerry.core.errors import WrongStatus
+from skerry.core.table import new_id
 
 
-def power_on(service: ComputeService, server: Server) -> None:
-    """Plug the guest's ports and start it. One that already runs notices nothing."""
-    with service.db.read() as tx:
-        plugs = bindings.plugs(tx, server.id)
-        disks = [
-            Disk(attachments.local_disk(service.volumes, tx, attachment).path, volume.id)
-            for attachment, volume in attachments.of(tx, server.id)
-        ]
+def of(tx: Transaction, server_id: str) -> list[Guest]:
+    return GUESTS.all(tx, server_id=server_id)
+
+
+def find(tx: Transaction, server_id: str, role: str) -> Guest | None:
+    return GUESTS.first(tx, server_id=server_id, role=role)
+
+
+def get(tx: Transaction, server_id: str, role: str) -> Guest:
+    if (guest := find(tx, server_id, role)) is None:
+        raise WrongStatus(f"Server {server_id} has no {role} guest.")
+    return guest
+
+
+def in_use(tx: Transaction, server_id: str) -> Guest | None:
+    """Return the guest that has the server's ports and volumes whenever it runs."""
+    return find(tx, server_id, RESCUE) or find(tx, server_id, MAIN)
+
+
+def add(tx: Transaction, server: Server, role: str, host: str, **differences: object) -> Guest:
+    """Store a guest like the main one. The first has its server's id, and the others begin so."""
+    for leftover in GUESTS.all(tx, GUESTS.c.role != MAIN, server_id=server.id):
+        GUESTS.update(tx, leftover, role=STALE)
     guest = Guest(
-        id=server.id,
-        vcpus=server.vcpus,
-        ram_mib=server.ram,
-        disks=disks,
-        nics=[Nic(each.mac, *service.network.backend.usable().plug_guest(each)) for each in plugs],
+        id=server.id if role == MAIN else f"{server.id}-{new_id()[:8]}",
+        server_id=server.id,
+        role=role,
+        host=host,
+        source_id=None,
+        **shape_of(server),
     )
-    service.hypervisor(server.host).start(guest)
+    return GUESTS.insert(tx, structs.replace(guest, **differences))
 
 
-def power_off(service: ComputeService, server: Server) -> None:
-    """Cut the power, and unplug the guest's ports."""
-    service.hypervisor(server.host).power_off(server.id)
-    bindings.unplug(service.network, server.id)
+def promote(service: ComputeService, tx: Transaction, server: Server, guest: Guest) -> Server:
+    """Make a guest the main one, and the main one the previous."""
+    if (main := find(tx, server.id, MAIN)) and main != guest:
+        GUESTS.update(tx, main, role=PREVIOUS, takes_room=guest.takes_room)
+    GUESTS.update(tx, guest, role=MAIN, takes_room=True)
+    zone = service.hosts[guest.host].settings.availability_zone
+    return hold_quota(tx, SERVERS.update(tx, server, host=guest.host, zone=zone, **shape_of(guest)))
 
 
-def shutdown_deadline(service: ComputeService) -> datetime:
-    return service.db.clock.now() + timedelta(seconds=service.settings.shutdown_timeout)
-
-
-def ask_to_shut_down(
-    service: ComputeService,
-    server: Server,
-    deadline: datetime,
-    check_still_wanted: Callable[[], object] = lambda: None,
-) -> bool:
-    """Press the power button until the guest is off, and return whether it was in time.
-
-    A guest that is still booting misses the signal, so it is repeated.
-    """
-    hypervisor = service.hypervisor(server.host)
-    while hypervisor.power(server.id) is Power.RUNNING:
-        if (left := (deadline - service.db.clock.now()).total_seconds()) <= 0:
-            return False
-        check_still_wanted()
-        hypervisor.press_power_button(server.id)
-        hypervisor.wait_while_running(
-            server.id, min(left, service.settings.shutdown_retry_interval)
-        )
-    return True
+def hold_quota(tx: Transaction, server: Server) -> Server:
+    """Charge for the largest of the server's guests, so that no revert can pass a limit."""
+    shapes: list[Server | Guest] = [server, *of(tx, server.id)]
+    return SERVERS.update(
+        tx,
+        server,
+        spare_ram=max(each.ram for each in shapes) - server.ram,
+        spare_vcpus=max(each.vcpus for each in shapes) - server.vcpus,
+    )

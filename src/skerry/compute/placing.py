@@ -1,16 +1,65 @@
+from collections.abc import Mapping, Sequence
+
 from skerry.compute.service import ComputeService, Host
-from skerry.compute.tables import DISK, RAM, VCPUS, Server, host_account
+from skerry.compute.tables import (
+    DISABLED_HOSTS,
+    DISK,
+    GUESTS,
+    RAM,
+    SERVER_GROUPS,
+    SERVERS,
+    VCPUS,
+    Server,
+    host_account,
+    needs,
+)
 from skerry.core import counters
 from skerry.core.counters import Charges
 from skerry.core.database import Transaction
+from skerry.core.table import Condition
 from skerry.placement.capacity import Space
 from skerry.placement.choice import Candidate, Demand, choose
 
 
-def best_host(service: ComputeService, tx: Transaction, server: Server) -> Candidate:
+def best_host(
+    service: ComputeService,
+    tx: Transaction,
+    server: Server,
+    vetoes: Mapping[str, str] | None = None,
+    prefer: str | None = None,
+) -> Candidate:
+    """`vetoes` says, for hosts that this request rules out, why it does."""
+    disabled = {host.id: "is disabled" for host in DISABLED_HOSTS.all(tx)}
+    demand = Demand(
+        needs(server),
+        zones=[server.asked_zone] if server.asked_zone else None,
+        vetoes={**_against_group(service, tx, server), **(vetoes or {}), **disabled},
+    )
+    return choose(candidates(service, tx), demand, prefer)
+
+
+def candidates(service: ComputeService, tx: Transaction) -> list[Candidate]:
     used = counters.read(tx, (host_account(name, RAM).scope for name in service.hosts))
-    hosts = [_candidate(host, used, len(service.hosts)) for host in service.hosts.values()]
-    return choose(hosts, Demand(server.needs, zones=[server.zone] if server.zone else None))
+    return [_candidate(host, used, len(service.hosts)) for host in service.hosts.values()]
+
+
+def all_but(service: ComputeService, hosts: Sequence[str], reason: str) -> dict[str, str]:
+    return {name: reason for name in service.hosts if name not in hosts}
+
+
+def hosts_of(tx: Transaction, servers: Condition) -> list[str]:
+    """Return where these servers are, and where a resize may yet put them."""
+    ids = SERVERS.select(servers).with_only_columns(SERVERS.c.id)
+    return [guest.host for guest in GUESTS.all(tx, GUESTS.c.server_id.in_(ids))]
+
+
+def _against_group(service: ComputeService, tx: Transaction, server: Server) -> dict[str, str]:
+    if not (server.group_id and (group := SERVER_GROUPS.find(tx, server.group_id))):
+        return {}
+    taken = hosts_of(tx, (SERVERS.c.group_id == group.id) & (SERVERS.c.id != server.id))
+    if group.policy == "anti-affinity":
+        return dict.fromkeys(taken, "has another server of the anti-affinity group")
+    return all_but(service, taken, "lacks the servers of the affinity group") if taken else {}
 
 
 def _candidate(host: Host, used: Charges, hosts_on_machine: int) -> Candidate:

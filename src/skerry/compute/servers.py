@@ -1,110 +1,138 @@
-import base64
-from typing import Annotated
+"""A server's own record: its details, its metadata, its lock, its console and its end."""
 
-from msgspec import Meta, Struct, field, structs
+import ipaddress
+import secrets
+from typing import Literal
 
-from skerry.compute import boot_disks, boot_ports, guests, operations, placing
-from skerry.compute.boot_disks import MAX_MAPPINGS, DiskMapping
-from skerry.compute.boot_ports import MAX_NICS, Nic
-from skerry.compute.service import ComputeService
-from skerry.compute.tables import FLAVORS, SERVERS, Server
-from skerry.core.context import Context
-from skerry.core.errors import Invalid, NoValidHost, WrongStatus, as_invalid
-from skerry.core.fields import Metadata, Name, Unsupported, refuse_unsupported
-from skerry.placement.choice import require_zone
+from msgspec import UNSET, Struct, UnsetType, field
 
+from skerry.compute import actions, guests, history, operations
+from skerry.compute.actions import ComputeContext
+from skerry.compute.drivers.protocol import Power
+from skerry.compute.lifecycle import LIFECYCLE
+from skerry.compute.tables import MAIN, PREVIOUS, RESCUE, SERVERS, Server
+from skerry.core import events
+from skerry.core.errors import Invalid, WrongStatus
+from skerry.core.fields import Json, Name, Text, given
 
-class NewServer(Struct):
-    name: Name
-    flavor_ref: str | int = field(name="flavorRef")
-    image_ref: str | None = field(name="imageRef", default=None)
-    block_device_mapping_v2: Annotated[list[DiskMapping], Meta(max_length=MAX_MAPPINGS)] = []
-    networks: Annotated[list[Nic], Meta(max_length=MAX_NICS)] | None = None
-    availability_zone: str | None = None
-    metadata: Metadata | None = None
-    user_data: Annotated[bytes, Meta(max_length=49151)] | None = None  # 65535 in base64.
-    min_count: int = 1
-    max_count: int = 1
-    block_device_mapping: Unsupported = None
-    key_name: Unsupported = None
-    personality: Unsupported = None
-    security_groups: Unsupported = None
+Metadata = dict[Name, Text]  # The quota limits how many.
+DiskConfig = Literal["AUTO", "MANUAL"]
 
 
-def create(ctx: Context[ComputeService], new: NewServer) -> Server:
-    service, tx, caller = ctx.service, ctx.tx, ctx.caller
-    refuse_unsupported(new)
-    if (new.min_count, new.max_count) != (1, 1):
-        raise Invalid("This cloud creates one server at a time: both counts must be 1.")
-    if new.availability_zone:
-        require_zone(new.availability_zone, service.zones)
-    with as_invalid():
-        flavor = FLAVORS.get(tx, _id_in(new.flavor_ref))
-    mappings = new.block_device_mapping_v2
-    image_id = boot_disks.root_image_id(ctx, _id_in(new.image_ref or ""), mappings, flavor)
-    server = Server(
-        project_id=caller.project_id,
-        user_id=caller.user_id,
-        status="building",
-        name=new.name,
-        metadata=new.metadata or {},
-        user_data=base64.b64encode(new.user_data).decode() if new.user_data else None,
-        flavor_id=flavor.id,
-        ram=flavor.ram,
-        vcpus=flavor.vcpus,
-        disk=flavor.disk if image_id else 0,
-        image_id=image_id,
-        zone=new.availability_zone,
-    )
-    service.quota.admit(tx, SERVERS.charges(server))
-    try:
-        host = placing.best_host(service, tx, server)
-    except NoValidHost as error:
-        return service.engine.refuse(tx, operations.create, server, str(error))
-    server = structs.replace(server, host=host.name, zone=host.zone)
-    boot_disks.reserve_volumes(ctx, server, mappings)
-    boot_ports.bind(ctx, server, new.networks)
-    return service.engine.create(tx, operations.create, server)
+class Details(Struct, kw_only=True):
+    """What a create, an update and a rebuild may all set."""
+
+    name: Name | UnsetType = UNSET
+    access_ipv4: Text | UnsetType = field(name="accessIPv4", default=UNSET)
+    access_ipv6: Text | UnsetType = field(name="accessIPv6", default=UNSET)
+    disk_config: DiskConfig | UnsetType = field(name="OS-DCF:diskConfig", default=UNSET)
+
+    def changes(self) -> Json:
+        found = {key: value for key, value in given(self).items() if key in Details.__annotations__}
+        if "name" in found and (found["name"] != found["name"].strip() or "\n" in found["name"]):
+            raise Invalid("A server's name must be one line, with no space at either end.")
+        for key, kind in (
+            ("access_ipv4", ipaddress.IPv4Address),
+            ("access_ipv6", ipaddress.IPv6Address),
+        ):
+            try:
+                found |= {key: str(kind(found[key]))} if found.get(key) else {}
+            except ValueError:
+                raise Invalid(f"'{found[key]}' is not an IP{key[-2:]} address.") from None
+        return found
 
 
-def stop(ctx: Context[ComputeService], server_id: str) -> None:
-    server = _placed(ctx, server_id)
-    ctx.service.engine.start(
-        ctx.tx,
-        operations.stop,
-        server,
-        interrupted_state=server.state,
-        shutdown_deadline=guests.shutdown_deadline(ctx.service),
-    )
+def new_password() -> str:
+    return secrets.token_urlsafe(9)
 
 
-def start(ctx: Context[ComputeService], server_id: str) -> None:
-    server = _placed(ctx, server_id)
-    ctx.service.engine.start(ctx.tx, operations.start, server, interrupted_state=server.state)
-
-
-def delete(ctx: Context[ComputeService], server_id: str) -> None:
+def update(ctx: ComputeContext, server_id: str, details: Details) -> Server:
     server = ctx.owned(SERVERS, server_id)
+    events.emit(ctx.tx, "server.update.end", server)
+    return SERVERS.update(ctx.tx, server, **details.changes())
+
+
+def set_metadata(ctx: ComputeContext, server_id: str, metadata: dict[str, str]) -> dict[str, str]:
+    server = actions.unlocked(ctx, server_id)
+    actions.require_state(server, "active paused suspended stopped")
+
+    if len(metadata) >= len(server.metadata):  # A server that is over a new limit may shed some.
+        admit_metadata(ctx, server, metadata)
+    events.emit(ctx.tx, "server.update.end", server)
+    return SERVERS.update(ctx.tx, server, metadata=metadata).metadata
+
+
+def admit_metadata(ctx: ComputeContext, server: Server, metadata: dict[str, str]) -> None:
+    quota = ctx.service.quota
+    quota.admit_count(ctx.tx, server.project_id, server.user_id, metadata_items=len(metadata))
+
+
+def lock(ctx: ComputeContext, server_id: str) -> None:
+    server = ctx.owned(SERVERS, server_id)
+    locked_by = "owner" if ctx.caller.project_id == server.project_id else "admin"
+    if server.locked_by not in (locked_by, "admin"):
+        history.note_action(ctx.tx, ctx.caller, server, "lock")
+        SERVERS.update(ctx.tx, server, locked_by=locked_by)
+
+
+def unlock(ctx: ComputeContext, server_id: str) -> None:
+    server = ctx.owned(SERVERS, server_id)
+    if server.locked_by == "admin":
+        ctx.caller.require_admin("undo an administrator's lock")
+    if server.locked_by:
+        history.note_action(ctx.tx, ctx.caller, server, "unlock")
+        SERVERS.update(ctx.tx, server, locked_by=None)
+
+
+def delete(ctx: ComputeContext, server_id: str) -> None:
+    server = actions.unlocked(ctx, server_id)
     if server.status != "deleting":
-        ctx.service.engine.start(ctx.tx, operations.delete, server, interrupted_state=server.state)
+        actions.begin(ctx, operations.delete, server, "delete")
 
 
-def console_output(ctx: Context[ComputeService], server_id: str, lines: int | None) -> str:
-    server = _placed(ctx, server_id)
-    output = ctx.service.hypervisor(server.host).console(server.id).decode(errors="replace")
+def restore(ctx: ComputeContext, server_id: str) -> None:
+    """A delete here is final, as in a Nova that reclaims at once, so no server qualifies."""
+    actions.require_state(actions.unlocked(ctx, server_id), "soft-deleted")
+
+
+def reset_state(ctx: ComputeContext, server_id: str, state: str) -> None:
+    """Clearing an error gives the state that the guests are really in."""
+    server = ctx.owned(SERVERS, server_id)
+    status = "error" if state == "error" else _true_state(ctx, server)
+    history.cut_short(ctx.tx, server, forcing=False)
+    server = LIFECYCLE.reset(ctx.tx, server, status)
+    SERVERS.update(ctx.tx, server, runs=status in ("active", "rescued", "resized"), fault=None)
+
+
+def refresh_network(ctx: ComputeContext, server_id: str) -> None:
+    """Nova's `injectNetworkInfo`. DHCP always answers from the ports, so it only has to check."""
+    actions.require_host(actions.unlocked(ctx, server_id))
+
+
+def console_output(ctx: ComputeContext, server_id: str, lines: int | None) -> str:
+    server = ctx.owned(SERVERS, server_id)
+    if (guest := guests.in_use(ctx.tx, server.id)) is None:
+        raise WrongStatus(f"Server {server.id} is on no host, so it has no console.")
+    output = ctx.service.hypervisor(guest.host).console(guest.id).decode(errors="replace")
     if lines is None or lines < 0:
         return output
-    return "".join(output.splitlines(keepends=True)[-lines:] if lines else ())
+    return "\n".join(output.split("\n")[-lines:] if lines else ())
 
 
-def _placed(ctx: Context[ComputeService], server_id: str) -> Server:
-    server = ctx.owned(SERVERS, server_id)
-    if server.host is None:
-        raise WrongStatus(f"Server {server.id} was never built, so it can only be deleted.")
-    ctx.service.hypervisor(server.host)
-    return server
-
-
-def _id_in(reference: str | int) -> str:
-    """Nova takes a flavor's or an image's URL in place of its id."""
-    return str(reference).rpartition("/")[2]
+def _true_state(ctx: ComputeContext, server: Server) -> str:
+    if server.host is None and server.shelved_at:
+        return "shelved_offloaded"
+    actions.require_host(server)
+    powers = {
+        guest.role: ctx.service.hypervisor(guest.host).power(guest.id)
+        for guest in guests.of(ctx.tx, server.id)
+    }
+    if powers.get(RESCUE) is Power.RUNNING:
+        return "rescued"
+    if set(powers) - {MAIN, PREVIOUS}:
+        raise WrongStatus(f"Server {server.id} is between two guests. A hard reboot settles that.")
+    if powers[MAIN] is Power.RUNNING:
+        return "resized" if PREVIOUS in powers else "active"
+    if powers[MAIN] in (Power.PAUSED, Power.SUSPENDED):
+        return powers[MAIN].value
+    return "stopped"

@@ -2,9 +2,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from skerry.compute.drivers.protocol import Hypervisor
+from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.settings import ComputeSettings, HostSettings
 from skerry.core.backend import Backend
-from skerry.core.quota import Quota
 from skerry.core.service import Service
 from skerry.image.service import ImageService
 from skerry.network.service import NetworkService
@@ -19,7 +19,7 @@ class Host(Backend[Hypervisor]):
 @dataclass(frozen=True)
 class ComputeService(Service):
     settings: ComputeSettings
-    quota: Quota
+    quota: ComputeQuotas
     hosts: Mapping[str, Host]
     images: ImageService
     network: NetworkService

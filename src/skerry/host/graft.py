@@ -1,4 +1,4 @@
-"""A program that mounts a directory into another process's mount namespace, or takes it out.
+"""A program that mounts a directory or file into another process's mount namespace, or removes it.
 
 `mount --bind` would need the source to be visible there, and a sandbox hides it.
 
@@ -29,8 +29,12 @@ def _enter(pid: str) -> None:
 
 def _graft(pid: str, target: Path, source: Path) -> None:
     tree = _checked(_libc.syscall(_OPEN_TREE, _AT_FDCWD, bytes(source), _OPEN_TREE_CLONE))
+    is_directory = source.is_dir()
     _enter(pid)
-    target.mkdir(parents=True, exist_ok=True)
+    if is_directory:
+        target.mkdir(parents=True, exist_ok=True)
+    else:
+        target.touch()
     to = (_AT_FDCWD, bytes(target))
     _checked(_libc.syscall(_MOVE_MOUNT, tree, b"", *to, _MOVE_MOUNT_F_EMPTY_PATH))
 

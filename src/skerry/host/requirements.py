@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -38,6 +39,16 @@ class Library:
         if any(Path("/usr").glob(self.pattern)):
             return None
         return _not_installed(Path(self.pattern).name, self.package)
+
+
+@dataclass(frozen=True)
+class Extra:
+    name: str  # Of one of Skerry's extras, and of the module that it brings.
+
+    def gap(self) -> Gap | None:
+        if find_spec(self.name):
+            return None
+        return Gap(f"the extra {self.name} is not installed", f"pip install 'skerry[{self.name}]'")
 
 
 @dataclass(frozen=True)

@@ -15,17 +15,25 @@ _CAPABILITIES = (
     "SETGID SETPCAP SETUID SYS_RESOURCE"
 )
 
+# The machine's programs, and empty places where they expect to write.
+SYSTEM = (
+    *("--unshare-ipc", "--ro-bind", "/usr", "/usr", "--chdir", "/"),
+    *(
+        word
+        for name in ("bin", "sbin", "lib", "lib64")
+        for word in ("--symlink", f"usr/{name}", f"/{name}")
+    ),
+    *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/run"),
+)
+
 
 def prefix(namespace: str, binds: Mapping[Path, Path], links: Mapping[str, str]) -> list[Argument]:
     """`binds` and `links` give, for each path inside, what it stands for."""
     command: list[Argument] = [*namespaces.enter(namespace), "bwrap", "--cap-drop", "ALL"]
     for capability in _CAPABILITIES.split():
         command += ["--cap-add", f"CAP_{capability}"]
-    command += ["--unshare-pid", "--as-pid-1", "--unshare-ipc", "--ro-bind", "/usr", "/usr"]
-    for name in ("bin", "sbin", "lib", "lib64"):
-        command += ["--symlink", f"usr/{name}", f"/{name}"]
-    command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/run"]
-    command += ["--ro-bind-try", "/etc/netconfig", "/etc/netconfig", "--chdir", "/"]
+    command += ["--unshare-pid", "--as-pid-1", *SYSTEM]
+    command += ["--ro-bind-try", "/etc/netconfig", "/etc/netconfig"]
     for inside, target in links.items():
         command += ["--symlink", target, inside]
     for path, source in sorted(binds.items()):  # A share that has lost its data stops no other.

@@ -3,6 +3,7 @@
 import msgspec
 
 from skerry.compute.api import API as COMPUTE
+from skerry.compute.api import history
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
@@ -77,6 +78,8 @@ def show_volume(call: Call[Cloud], volume_id: str) -> Json:
     """What Cinder's own replies have no field for."""
     return {"volume": volume_views.extras(call, volume_id)}
 
+
+routes.get("/servers/{server_id}/shutdowns", allow=READER)(history.index_shutdowns)
 
 SKERRY = Api("/skerry", Dialect(keystone_error), [routes])
 

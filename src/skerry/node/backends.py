@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from skerry.compute.drivers.libvirt.driver import Libvirt
 from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.drivers.qemu import Qemu
 from skerry.compute.drivers.simulated import SimulatedHypervisor
@@ -20,6 +21,8 @@ from skerry.share.drivers.protocol import ShareDriver
 from skerry.storage.pools import StorageBackend
 from skerry.volume import backends as volume_backends
 from skerry.volume.drivers.protocol import VolumeDriver
+
+_HYPERVISORS: dict[str, type[Qemu | Libvirt]] = {"qemu": Qemu, "libvirt": Libvirt}
 
 
 class Backends:
@@ -64,6 +67,6 @@ class Backends:
                 driver: Hypervisor = (
                     SimulatedHypervisor(directory, name, self.faults)
                     if self._settings.simulate
-                    else Qemu(self._machine, name, compute.accelerator)
+                    else _HYPERVISORS[settings.driver](self._machine, name, compute.accelerator)
                 )
                 yield Host("compute host", name, driver, gaps(driver.requirements), settings)

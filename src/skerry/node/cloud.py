@@ -5,6 +5,8 @@ from typing import Any
 
 from skerry.compute import operations as compute_operations
 from skerry.compute.caretaker import ComputeCaretaker
+from skerry.compute.consumer import GuestConsumer
+from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.service import ComputeService
 from skerry.core.caretaker import Caretaker
 from skerry.core.clock import Clock
@@ -88,12 +90,13 @@ class Cloud:
             db,
             engine,
             settings.compute,
-            Quota("compute", settings.compute.quota),
+            ComputeQuotas(settings.compute.quota),
             {host.name: host for host in backends.hosts},
             self.images,
             self.network,
             self.volumes,
         )
+        self.volumes.consumers.append(GuestConsumer(self.compute))
         engine.register(self.images, image_operations)
         engine.register(self.volumes, volume_operations)
         engine.register(self.shares, share_operations)

@@ -1,106 +1,75 @@
-import sqlalchemy as sa
-from msgspec import Struct
+from msgspec import Struct, field
 
-from skerry.compute import servers
-from skerry.compute.api import server_views
-from skerry.compute.api.server_views import STATUSES, ComputeCall
+from skerry.compute import booting, servers
+from skerry.compute.api import server_lists, server_views
+from skerry.compute.api.common import SERVER, ComputeCall
 from skerry.compute.tables import SERVERS
+from skerry.core.errors import NotFound
 from skerry.core.fields import Json, boolean
-from skerry.core.table import Condition
-from skerry.http import filters
 from skerry.http.call import Reply
-from skerry.http.listing import Listing
 from skerry.http.routes import MEMBER, READER, Routes
 
 routes = Routes("/v2.1")
 
-_SERVER = "/servers/{server_id}"
 
-
-class ConsoleRequest(Struct):
-    length: int | None = None
-
-
-def _has_status(text: str) -> Condition:
-    state = sa.case(
-        (SERVERS.c.operation_id.is_(None), SERVERS.c.status), else_=SERVERS.c.interrupted_state
-    )
-    return state.in_([name for name, status in STATUSES.items() if status == text.upper()])
-
-
-def _has_name(pattern: str) -> Condition:
-    """Nova takes a regular expression. Only its anchors are honoured, so none can run away."""
-    name, text = SERVERS.c.name, pattern.removeprefix("^").removesuffix("$")
-    if pattern.startswith("^"):
-        return name == text if pattern.endswith("$") else name.istartswith(text, autoescape=True)
-    return (
-        name.iendswith(text, autoescape=True)
-        if pattern.endswith("$")
-        else filters.contains(name)(text)
-    )
-
-
-_LISTING = Listing(
-    SERVERS,
-    "user_id project_id launched_at",
-    filters={
-        "name": _has_name,
-        "status": _has_status,
-        "changes-since": filters.at_least(SERVERS.c.updated_at),
-        "deleted": lambda text: sa.literal(not boolean(text, "deleted")),  # None is kept.
-    },
-    aliases={
-        "uuid": "id",
-        "display_name": "name",
-        "flavor": "flavor_id",
-        "image": "image_id",
-        "availability_zone": "zone",
-        "tenant_id": "project_id",
-    },
-    admin_filters={"host": filters.equals(SERVERS.c.host)},
-)
+class Creation(Struct):
+    server: booting.NewServer
+    hints: booting.Hints | None = field(name="os:scheduler_hints", default=None)
+    same_hints: booting.Hints | None = field(name="OS-SCH-HNT:scheduler_hints", default=None)
 
 
 @routes.get("/servers", allow=READER)
 def index(call: ComputeCall) -> Json:
-    page = _LISTING.page(call, call.scope(SERVERS))
+    page = server_lists.page(call)
     return page.reply(call, "servers", [call.summary("servers", server) for server in page.rows])
 
 
 @routes.get("/servers/detail", allow=READER)
 def index_in_detail(call: ComputeCall) -> Json:
-    page = _LISTING.page(call, call.scope(SERVERS))
+    page = server_lists.page(call)
     return page.reply(call, "servers", server_views.details(call, page.rows))
 
 
-@routes.post("/servers", allow=MEMBER, status=202, envelope="server")
-def create(call: ComputeCall, body: servers.NewServer) -> Reply:
-    server = servers.create(call, body)
-    links = call.links("servers", server.id)
-    view = {"id": server.id, "links": links, "OS-DCF:diskConfig": "MANUAL", "security_groups": []}
+@routes.post("/servers", allow=MEMBER, status=202)
+def create(call: ComputeCall, body: Creation) -> Reply:
+    made = booting.create(call, body.server, body.hints or body.same_hints or booting.Hints())
+    first = made.servers[0]
+    if boolean(body.server.return_reservation_id, "return_reservation_id"):
+        return Reply({"reservation_id": first.reservation_id})
+    links = call.links("servers", first.id)
+    groups = [group.name for group in body.server.security_groups or ()] or ["default"]
+    view = {
+        "id": first.id,
+        "links": links,
+        "adminPass": made.admin_password,
+        "OS-DCF:diskConfig": first.disk_config,
+        "security_groups": [{"name": name} for name in groups],
+    }
     return Reply({"server": view}, headers={"Location": links[0]["href"]})
 
 
-@routes.get(_SERVER, allow=READER)
+@routes.get(SERVER, allow=READER)
 def show(call: ComputeCall, server_id: str) -> Json:
     return {"server": server_views.details(call, [call.owned(SERVERS, server_id)])[0]}
 
 
-@routes.delete(_SERVER, allow=MEMBER, status=204)
+@routes.put(SERVER, allow=MEMBER, envelope="server")
+def update(call: ComputeCall, server_id: str, body: servers.Details) -> Json:
+    return {"server": server_views.basic(call, servers.update(call, server_id, body))}
+
+
+@routes.delete(SERVER, allow=MEMBER, status=204)
 def delete(call: ComputeCall, server_id: str) -> None:
     servers.delete(call, server_id)
 
 
-@routes.action(_SERVER, "os-stop", allow=MEMBER)
-def stop(call: ComputeCall, server_id: str) -> None:
-    servers.stop(call, server_id)
+@routes.get(f"{SERVER}/ips", allow=READER)
+def index_addresses(call: ComputeCall, server_id: str) -> Json:
+    return {"addresses": server_views.plain_addresses(call, call.owned(SERVERS, server_id))}
 
 
-@routes.action(_SERVER, "os-start", allow=MEMBER)
-def start(call: ComputeCall, server_id: str) -> None:
-    servers.start(call, server_id)
-
-
-@routes.action(_SERVER, "os-getConsoleOutput", allow=MEMBER, status=200)
-def console_output(call: ComputeCall, server_id: str, body: ConsoleRequest | None) -> Json:
-    return {"output": servers.console_output(call, server_id, body.length if body else None)}
+@routes.get(SERVER + "/ips/{network}", allow=READER)
+def show_addresses(call: ComputeCall, server_id: str, network: str) -> Json:
+    if network not in (found := index_addresses(call, server_id)["addresses"]):
+        raise NotFound(f"Server {server_id} is on no network named '{network}'.")
+    return {network: found[network]}

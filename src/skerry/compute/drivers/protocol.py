@@ -1,9 +1,9 @@
 """What a hypervisor driver does. Every call is safe to repeat."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from skerry.core.inventory import Item
 from skerry.host.disk_images import DiskImage
@@ -11,23 +11,33 @@ from skerry.host.machine import DiskSpace
 from skerry.host.requirements import Requirement
 
 FILES, PROCESS = "guest files", "guest process"  # The kinds of item in the inventory.
+NIC_SLOTS, DISK_SLOTS = 10, 19  # Together they fill the guest's one PCI bus.
 
 
 class Power(StrEnum):
     OFF = "off"  # There is no guest: it was never started, or its power was cut.
     RUNNING = "running"
+    PAUSED = "paused"
+    SUSPENDED = "suspended"  # Its memory is in a file, and it has no process.
     HALTED = "halted"  # It shut itself down, and stays so until `power_off`.
-    FAILED = "failed"  # The hypervisor cannot go on with it.
+    FAILED = "failed"  # It panicked, or the hypervisor cannot go on with it.
+
+
+ALIVE = (Power.RUNNING, Power.PAUSED)
 
 
 class LocalDisk(NamedTuple):
-    image: DiskImage
-    size_gib: int  # 0 keeps the image's size.
+    size_mib: int  # From an image it is whole GiB, or 0 to keep the image's size.
+    content: DiskImage | Literal["ext4", "swap"]
 
 
 class Disk(NamedTuple):
-    path: Path
+    path: Path  # Of a raw disk.
     serial: str
+    slot: int  # The guest finds its disks in this order, and boots from the first.
+    read_only: bool = False
+    shared: bool = False  # Other guests write to it too.
+    limits: Mapping[str, int] = {}  # By the names that QEMU gives them: "iops-read".
 
 
 class Nic(NamedTuple):
@@ -36,11 +46,11 @@ class Nic(NamedTuple):
     tap: str
 
 
-class Guest(NamedTuple):
-    id: str
+class Hardware(NamedTuple):
+    uuid: str  # What the guest's firmware reports.
     vcpus: int
     ram_mib: int
-    disks: Sequence[Disk]  # They follow the local disk, if there is one. The first disk boots.
+    disks: Sequence[Disk]
     nics: Sequence[Nic]
 
 
@@ -50,36 +60,82 @@ class Capacity(NamedTuple):
     disk: DiskSpace
 
 
+class GuestFiles(Protocol):
+    """What a host keeps for each guest."""
+
+    def prepare(
+        self,
+        guest_id: str,
+        drive: Mapping[str, bytes],
+        disks: Mapping[str, LocalDisk],
+        console: bytes = b"",
+    ) -> None:
+        """Make the config drive from these files, the disks by name, and the console log."""
+
+    def path(self, guest_id: str, disk: str) -> Path:
+        """Return where one of those disks is."""
+
+    def export(self, disk: Path, target: Path) -> str:
+        """Write a disk as an image, and return its format. Its guest must not be running."""
+
+
 class Hypervisor(Protocol):
     @property
     def requirements(self) -> Sequence[Requirement]: ...
 
+    @property
+    def files(self) -> GuestFiles: ...
+
     def capacity(self) -> Capacity: ...
 
-    def prepare(self, server_id: str, drive: Mapping[str, bytes], root: LocalDisk | None) -> None:
-        """Make the guest's config drive from these files, and its local disk."""
+    def start(self, guest_id: str, hardware: Hardware) -> None:
+        """Boot a prepared guest whose power is off, or wake one that is suspended."""
 
-    def is_prepared(self, server_id: str) -> bool: ...
+    def power(self, guest_id: str) -> Power: ...
 
-    def start(self, guest: Guest) -> None:
-        """Boot a prepared guest, if its power is off."""
-
-    def power(self, server_id: str) -> Power: ...
-
-    def press_power_button(self, server_id: str) -> None:
+    def press_power_button(self, guest_id: str) -> None:
         """Send the ACPI signal, which a guest may miss or ignore."""
 
-    def wait_while_running(self, server_id: str, seconds: float) -> None:
-        """Return as soon as the guest stops running, or when the time is up."""
+    def wait_while_alive(self, guest_id: str, seconds: float) -> None:
+        """Return as soon as the guest is neither running nor paused, or when the time is up."""
 
-    def power_off(self, server_id: str) -> None:
-        """Cut the power, and return once the guest's disks are closed."""
+    def shut_down(
+        self,
+        guest_id: str,
+        timeout: float,
+        retry_interval: float,
+        before_signal: Callable[[], object],
+    ) -> None:
+        """Signal until the guest is off or the time is up. `PowerButton` supplies this."""
 
-    def destroy(self, server_id: str) -> None:
-        """Cut the power, and remove what `prepare` made."""
+    def power_off(self, guest_id: str) -> None:
+        """Cut the power, which a suspended guest's memory does not survive either."""
 
-    def console(self, server_id: str) -> bytes:
+    def pause(self, guest_id: str) -> None:
+        """Stop a running guest's processors, and return once its writes are in its disks."""
+
+    def unpause(self, guest_id: str) -> None: ...
+
+    def suspend(self, guest_id: str) -> None:
+        """Move a living guest's memory into a file. It must wake with the same hardware."""
+
+    def plug(self, guest_id: str, disk: Disk) -> None:
+        """Give a living guest a disk."""
+
+    def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
+        """Ask a guest once to let go of a disk, and return whether it has within this time."""
+
+    def notice_growth(self, guest_id: str, disk: Disk) -> None:
+        """Tell a living guest that a disk's file has grown."""
+
+    def destroy(self, guest_id: str) -> None:
+        """Cut the power, and remove the guest's files."""
+
+    def console(self, guest_id: str) -> bytes:
         """Return the end of what the guest has written to its serial port, over all its boots."""
+
+    def tend(self, guest_id: str) -> None:
+        """Save what would be lost if the guest's process died. Called every few seconds."""
 
     def inventory(self) -> Iterable[Item]: ...
 

@@ -6,11 +6,19 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skerry.compute.drivers.protocol import Disk, Guest
+from skerry.compute.drivers.homes import CONFIG_DRIVE, CONSOLE_BYTES
+from skerry.compute.drivers.protocol import NIC_SLOTS, Disk, Hardware, Nic
+from skerry.core.fields import Json
 from skerry.host import namespaces
+from skerry.host.requirements import Program
 
-PROGRAM = "qemu-system-x86_64"
-CONFIG_DRIVE, CONSOLE, MONITOR, ROOT_DISK = "config.iso", "console.log", "qmp.sock", "root.raw"
+PROGRAM = Program("qemu-system-x86_64", "qemu-system-x86")
+MONITOR = "qmp.sock"
+PRODUCT = "OpenStack Nova"  # cloud-init looks for this in the firmware's tables.
+
+# Every device has a fixed PCI address, so that a guest wakes to what it was suspended with.
+RNG_ADDRESS, FIRST_NIC_ADDRESS = 2, 3
+FIRST_DISK_ADDRESS = FIRST_NIC_ADDRESS + NIC_SLOTS
 
 _SANDBOX = "on,obsolete=deny,spawn=deny,resourcecontrol=deny"
 
@@ -23,40 +31,81 @@ def kvm_works() -> bool:
     return bool(has_flag) and os.access("/dev/kvm", os.R_OK | os.W_OK)
 
 
-def build(guest: Guest, disks: Sequence[Disk], *, kvm: bool) -> list[str]:
+def uses_kvm(accelerator: str) -> bool:
+    return kvm_works() if accelerator == "auto" else accelerator == "kvm"
+
+
+def in_network_of(nics: Sequence[Nic]) -> list[str]:
+    """Return a command prefix. A guest with no card gets a namespace with nothing in it."""
+    return namespaces.enter(nics[0].namespace) if nics else ["unshare", "--net"]
+
+
+def build(guest_id: str, hardware: Hardware, *, kvm: bool, waking: bool) -> list[str]:
+    config = {"driver": "file", "node-name": "config", "filename": CONFIG_DRIVE, "read-only": True}
     return [
-        *(namespaces.enter(guest.nics[0].namespace) if guest.nics else ()),
-        *(PROGRAM, "-name", guest.id, "-uuid", guest.id, "-machine", "pc"),
+        *in_network_of(hardware.nics),
+        *(PROGRAM.name, "-name", guest_id, "-uuid", hardware.uuid, "-machine", "pc"),
         *(("-accel", "kvm", "-cpu", "host") if kvm else ("-accel", "tcg", "-cpu", "max")),
-        *("-smp", str(guest.vcpus), "-m", str(guest.ram_mib)),
+        *("-smp", str(hardware.vcpus), "-m", str(hardware.ram_mib)),
         *("-nodefaults", "-no-user-config", "-display", "none"),
         *("-sandbox", _SANDBOX, "-runas", "nobody"),
-        "-no-shutdown",  # So that a guest that halted can be told from one that crashed.
-        *("-smbios", "type=1,product=OpenStack Nova"),  # cloud-init looks for this.
+        # The process stays, so that a guest that halted can be told from one that crashed.
+        *("-action", "shutdown=pause,panic=pause", "-device", "pvpanic"),
+        *("-global", "PIIX4_PM.disable_s3=1"),  # Nothing could wake a guest that went to sleep.
+        *("-smbios", f"type=1,product={PRODUCT}"),
         *("-qmp", f"unix:{MONITOR},server=on,wait=off"),
-        *("-chardev", f"file,id=console,path={CONSOLE},append=on", "-serial", "chardev:console"),
-        *("-device", "virtio-rng-pci"),
-        *_file("config", Path(CONFIG_DRIVE), {"read-only": True}),
-        *("-device", "ide-cd,drive=config"),
-        *_disks(disks),
-        *_nics(guest),
+        # A ring in memory cannot fill the disk, even while Skerry is not running.
+        *("-chardev", f"ringbuf,id=console,size={CONSOLE_BYTES}", "-serial", "chardev:console"),
+        *("-device", f"virtio-rng-pci,addr={RNG_ADDRESS:x}"),
+        *("-blockdev", json.dumps(config), "-device", "ide-cd,drive=config"),
+        *_disks(hardware.disks),
+        *_nics(hardware.nics),
+        *(("-S", "-incoming", "defer") if waking else ()),
     ]
 
 
+def disk_name(slot: int) -> str:
+    """The id of a disk's device, of its block node and of its throttle group."""
+    return f"disk{slot}"
+
+
+def throttle_group(disk: Disk) -> Json:
+    return {"qom-type": "throttle-group", "id": disk_name(disk.slot), "limits": dict(disk.limits)}
+
+
+def block_node(disk: Disk, filename: str) -> Json:
+    """Open a file as raw bytes, never probing its format."""
+    name = disk_name(disk.slot)
+    access: Json = {"discard": "unmap", "read-only": disk.read_only}
+    file = access | {"driver": "file", "filename": filename}
+    return access | {"driver": "throttle", "node-name": name, "throttle-group": name, "file": file}
+
+
+def disk_device(disk: Disk) -> Json:
+    return {
+        "driver": "virtio-blk-pci",
+        "id": disk_name(disk.slot),
+        "drive": disk_name(disk.slot),
+        "addr": f"{FIRST_DISK_ADDRESS + disk.slot:x}",
+        "serial": disk.serial[:20],
+        "werror": "report",
+        "share-rw": disk.shared,
+    }
+
+
 def _disks(disks: Sequence[Disk]) -> Iterator[str]:
-    for number, disk in enumerate(disks):
-        yield from _file(f"disk{number}", disk.path, {"discard": "unmap"})
-        device = f"virtio-blk-pci,drive=disk{number},serial={disk.serial[:20]},werror=report"
-        yield from ("-device", device + (",bootindex=0" if number == 0 else ""))
+    for number, disk in enumerate(sorted(disks, key=lambda each: each.slot)):
+        options = {
+            "-object": throttle_group(disk),
+            "-blockdev": block_node(disk, str(disk.path)),
+            "-device": disk_device(disk) | ({} if number else {"bootindex": 0}),
+        }
+        for option, value in options.items():  # JSON lets a path hold commas.
+            yield from (option, json.dumps(value, ensure_ascii=False))
 
 
-def _nics(guest: Guest) -> Iterator[str]:
-    for number, nic in enumerate(guest.nics):
+def _nics(nics: Sequence[Nic]) -> Iterator[str]:
+    for number, nic in enumerate(nics):
+        card = f"netdev=nic{number},mac={nic.mac},addr={FIRST_NIC_ADDRESS + number:x},romfile="
         yield from ("-netdev", f"tap,id=nic{number},ifname={nic.tap},script=no,downscript=no")
-        yield from ("-device", f"virtio-net-pci,netdev=nic{number},mac={nic.mac},romfile=")
-
-
-def _file(name: str, path: Path, options: dict[str, object]) -> tuple[str, str]:
-    """Open a file as raw bytes, never probing its format. JSON lets its path hold commas."""
-    node = {"driver": "file", "node-name": name, "filename": str(path), **options}
-    return "-blockdev", json.dumps(node, ensure_ascii=False)
+        yield from ("-device", f"virtio-net-pci,{card}")

@@ -5,20 +5,21 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from qemu.qmp import EventListener, QMPClient, QMPError, Runstate
 
 from skerry.core.errors import DriverError
+from skerry.core.fields import Json
 
 T = TypeVar("T")
 
 _TIMEOUT = 30
-_STATE_EVENTS = ("SHUTDOWN", "STOP", "RESUME", "GUEST_PANICKED")
+_EVENTS = ("SHUTDOWN", "STOP", "RESUME", "GUEST_PANICKED", "DEVICE_DELETED")
 _GONE = "gone"
 
 
@@ -26,8 +27,9 @@ _GONE = "gone"
 def _loop() -> asyncio.AbstractEventLoop:
     """One thread serves the connections to all guests."""
     # It reports each closed connection as an error, and QEMU closes one whenever it exits.
-    logging.getLogger("qemu.qmp").setLevel(logging.CRITICAL)
+    (log := logging.getLogger("qemu.qmp")).setLevel(logging.CRITICAL)
     loop = asyncio.new_event_loop()
+    loop.set_exception_handler(lambda _, context: log.error("%s", context))
     threading.Thread(target=loop.run_forever, name="qmp", daemon=True).start()
     return loop
 
@@ -43,8 +45,10 @@ class Monitor:
     """QEMU serves one client at a time, so there must be one of these for each guest."""
 
     def __init__(self) -> None:
+        self.removed: set[str] = set()  # The ids of the devices that the guest has let go of.
         self._status = _GONE  # Otherwise QEMU's own word, such as "running".
         self._changed = threading.Condition()
+        self._turn = asyncio.Lock()
         self._client: QMPClient | None = None
         self._follower: asyncio.Task[None] | None = None
 
@@ -61,36 +65,60 @@ class Monitor:
             return False
         return True
 
-    def send(self, command: str) -> None:
-        """Run a command. It is no error if QEMU has exited."""
-        if self._client:
-            with suppress(QMPError):
-                _wait(self._client.execute(command))
+    def execute(
+        self, command: str, arguments: Json | None = None, file: IO[bytes] | None = None
+    ) -> Any:
+        """Run a command, handing QEMU an open file along with it."""
+        return _wait(self._execute(command, arguments, file))
 
-    def wait_while(self, status: str, seconds: float) -> None:
+    def change_state(self, command: str) -> None:
+        """Run a command, and return once `status` shows what it did."""
+        self.execute(command)
+        self.execute("query-status")
+
+    def wait_until(self, condition: Callable[[], bool], seconds: float) -> bool:
+        """Check after each of QEMU's events."""
         with self._changed:
-            self._changed.wait_for(lambda: self._status != status, seconds)
+            return self._changed.wait_for(condition, seconds)
 
     def close(self) -> None:
         _wait(self._close())
 
+    async def _execute(self, command: str, arguments: Json | None, file: IO[bytes] | None) -> Any:
+        if not (self._client and self.status):
+            raise DriverError("The guest's process has ended.")
+        try:
+            async with self._turn:  # QEMU gives a file to whichever command comes next.
+                if file:
+                    self._client.send_fd_scm(file.fileno())
+                reply: Any = await self._client.execute(command, arguments)
+                if command == "query-status":
+                    self._publish(reply["status"])
+        except QMPError as error:
+            raise DriverError(f"QEMU refused {command}: {str(error).rstrip('.')}.") from None
+        return reply
+
     async def _connect(self, connection: socket.socket) -> None:
-        client, events = QMPClient(), EventListener(_STATE_EVENTS)
+        client, events = QMPClient(), EventListener(_EVENTS)
         client.register_listener(events)
         try:
             await client.connect(connection)
-            await self._refresh(client)
+            reply: Any = await client.execute("query-status")
         except BaseException:
             connection.close()
             raise
         self._client = client
+        self._publish(reply["status"])
         self._follower = asyncio.create_task(self._follow(client, events))
 
     async def _follow(self, client: QMPClient, events: EventListener) -> None:
         async def refresh_at_each_event() -> None:
-            with suppress(QMPError):
-                async for _ in events:
-                    await self._refresh(client)
+            with suppress(DriverError):
+                async for event in events:
+                    details: Any = event.get("data", {})
+                    if device := details.get("device"):
+                        self.removed.add(device)
+                    await self._execute("query-status", None, None)
 
         refreshing = asyncio.create_task(refresh_at_each_event())
         try:
@@ -101,10 +129,6 @@ class Monitor:
             self._publish(_GONE)
             with suppress(EOFError, OSError, QMPError):  # It raises what ended the connection.
                 await client.disconnect()
-
-    async def _refresh(self, client: QMPClient) -> None:
-        reply: Any = await client.execute("query-status")
-        self._publish(reply["status"])
 
     async def _close(self) -> None:
         if self._follower:

@@ -1,10 +1,22 @@
+import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from skerry.compute.drivers.protocol import FILES, PROCESS, Capacity, Guest, LocalDisk, Power
+from skerry.compute.drivers.homes import CONSOLE_BYTES
+from skerry.compute.drivers.power_button import PowerButton
+from skerry.compute.drivers.protocol import (
+    ALIVE,
+    FILES,
+    PROCESS,
+    Capacity,
+    Disk,
+    Hardware,
+    LocalDisk,
+    Power,
+)
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
@@ -15,13 +27,15 @@ from skerry.storage.driver import SIMULATED_SPACE
 class _State(Struct):
     power: Power = Power.OFF
     console: str = ""
+    slots: frozenset[int] = frozenset()
 
 
-class SimulatedHypervisor(SimulatedDriver):
-    """Its guests run nothing, and shut down at the first signal."""
+class SimulatedHypervisor(SimulatedDriver, PowerButton):
+    """Its guests run nothing. They do at once what they are asked, and say so on the console."""
 
     def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
         super().__init__("compute", backend, faults)
+        self.files = self
         self._guests = Shelf(directory, _State)
         self._changed = threading.Condition()
 
@@ -29,54 +43,112 @@ class SimulatedHypervisor(SimulatedDriver):
         return Capacity(vcpus=256, ram_mib=2**20, disk=SIMULATED_SPACE)
 
     @faultable
-    def prepare(self, server_id: str, drive: Mapping[str, bytes], root: LocalDisk | None) -> None:
-        if not self.is_prepared(server_id):
-            self._guests.put(server_id, _State())
+    def prepare(
+        self,
+        guest_id: str,
+        drive: Mapping[str, bytes],
+        disks: Mapping[str, LocalDisk],
+        console: bytes = b"",
+    ) -> None:
+        if not self._guests.get(guest_id):
+            self._guests.put(guest_id, _State(console=console.decode()))
 
-    def is_prepared(self, server_id: str) -> bool:
-        return self._guests.get(server_id) is not None
-
-    @faultable
-    def start(self, guest: Guest) -> None:
-        if not self.is_prepared(guest.id):
-            raise DriverError(f"The files of server {guest.id} are missing.")
-        self._change(guest.id, {Power.OFF}, Power.RUNNING, "The simulated guest has started.\n")
-
-    def power(self, server_id: str) -> Power:
-        return (self._guests.get(server_id) or _State()).power
+    def path(self, guest_id: str, disk: str) -> Path:
+        return Path("/simulated", self.backend, guest_id, disk)
 
     @faultable
-    def press_power_button(self, server_id: str) -> None:
-        self._change(server_id, {Power.RUNNING}, Power.HALTED, "The simulated guest has halted.\n")
+    def export(self, disk: Path, target: Path) -> str:
+        target.touch()
+        os.truncate(target, 2**20)
+        return "raw"
 
-    def wait_while_running(self, server_id: str, seconds: float) -> None:
+    @faultable
+    def start(self, guest_id: str, hardware: Hardware) -> None:
+        if not self._guests.get(guest_id):
+            raise DriverError(f"The files of guest {guest_id} are missing.")
+        lines = [
+            "The simulated guest is booting.",
+            f"vCPUs: {hardware.vcpus}. RAM: {hardware.ram_mib} MiB.",
+            *(f"Disk {disk.slot} is {disk.serial}." for disk in hardware.disks),
+            *(f"It has a network card with the address {nic.mac}." for nic in hardware.nics),
+            "The simulated guest has started.",
+        ]
+        slots = frozenset(disk.slot for disk in hardware.disks)
+        self._change(guest_id, [Power.OFF], *lines, power=Power.RUNNING, slots=slots)
+        self._change(guest_id, [Power.SUSPENDED], power=Power.RUNNING)
+
+    def power(self, guest_id: str) -> Power:
+        return self._state(guest_id).power
+
+    @faultable
+    def press_power_button(self, guest_id: str) -> None:
+        line = "The simulated guest has halted."
+        self._change(guest_id, [Power.RUNNING], line, power=Power.HALTED)
+
+    def wait_while_alive(self, guest_id: str, seconds: float) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: self.power(server_id) is not Power.RUNNING, seconds)
+            self._changed.wait_for(lambda: self.power(guest_id) not in ALIVE, seconds)
 
     @faultable
-    def power_off(self, server_id: str) -> None:
-        self._change(server_id, set(Power), Power.OFF, "")
+    def power_off(self, guest_id: str) -> None:
+        self._change(guest_id, set(Power) - {Power.OFF}, power=Power.OFF, slots=frozenset())
 
     @faultable
-    def destroy(self, server_id: str) -> None:
+    def pause(self, guest_id: str) -> None:
+        self._change(guest_id, [Power.RUNNING], power=Power.PAUSED)
+
+    @faultable
+    def unpause(self, guest_id: str) -> None:
+        self._change(guest_id, [Power.PAUSED], power=Power.RUNNING)
+
+    @faultable
+    def suspend(self, guest_id: str) -> None:
+        self._change(guest_id, ALIVE, power=Power.SUSPENDED)
+
+    @faultable
+    def plug(self, guest_id: str, disk: Disk) -> None:
+        if disk.slot not in (slots := self._state(guest_id).slots):
+            line = f"Disk {disk.slot} is {disk.serial}."
+            self._change(guest_id, ALIVE, line, slots=slots | {disk.slot})
+
+    @faultable
+    def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
+        if slot in (slots := self._state(guest_id).slots):
+            self._change(guest_id, [Power.RUNNING], f"Disk {slot} is gone.", slots=slots - {slot})
         with self._changed:
-            self._guests.discard(server_id)
+            return self._changed.wait_for(lambda: slot not in self._state(guest_id).slots, seconds)
+
+    @faultable
+    def notice_growth(self, guest_id: str, disk: Disk) -> None:
+        self._change(guest_id, ALIVE, f"Disk {disk.slot} has grown.")
+
+    @faultable
+    def destroy(self, guest_id: str) -> None:
+        with self._changed:
+            self._guests.discard(guest_id)
             self._changed.notify_all()
 
-    def console(self, server_id: str) -> bytes:
-        return (self._guests.get(server_id) or _State()).console.encode()
+    def console(self, guest_id: str) -> bytes:
+        return self._state(guest_id).console.encode()
+
+    def tend(self, guest_id: str) -> None:
+        """Its guests keep nothing in memory."""
 
     def inventory(self) -> Iterator[Item]:
-        for server_id, state in self._guests.items():
-            yield Item(server_id, FILES)
-            if state.power is not Power.OFF:
-                yield Item(server_id, PROCESS)
+        for guest_id, state in self._guests.items():
+            yield Item(guest_id, FILES)
+            if state.power not in (Power.OFF, Power.SUSPENDED):
+                yield Item(guest_id, PROCESS)
 
     def close(self) -> None:
         """It holds nothing open."""
 
-    def _change(self, server_id: str, before: set[Power], after: Power, line: str) -> None:
+    def _state(self, guest_id: str) -> _State:
+        return self._guests.get(guest_id) or _State()
+
+    def _change(self, guest_id: str, when: Container[Power], *lines: str, **to: object) -> None:
         with self._changed:
-            if (state := self._guests.get(server_id)) and state.power in before:
-                self._guests.put(server_id, _State(after, state.console + line))
+            if (state := self._guests.get(guest_id)) and state.power in when:
+                console = (state.console + "".join(f"{line}\n" for line in lines))[-CONSOLE_BYTES:]
+                self._guests.put(guest_id, structs.replace(state, console=console, **to))
                 self._changed.notify_all()

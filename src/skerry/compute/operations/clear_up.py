@@ -1,9 +1,9 @@
+from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.operations.steps import ServerJob, power_off
-from skerry.compute.tables import LIFECYCLE
 from skerry.core.operations import operation, step
 
 
-@operation("server.clear_up.v1", LIFECYCLE, during="powering-off", failed="error")
+@operation("server.clear_up.v1", LIFECYCLE, during="clearing_up", failed="error")
 def clear_up(job: ServerJob) -> None:
     """Follow a guest that has powered itself off or, if the row has a fault, crashed."""
     power_off(job)
@@ -16,4 +16,5 @@ def record_end(job: ServerJob) -> None:
         if server.fault:
             LIFECYCLE.fail(tx, server, "error", server.fault)
         else:
-            LIFECYCLE.settle(tx, server, "stopped")
+            undecided = server.state in ("rescued", "resized")  # Its owner has yet to end that.
+            LIFECYCLE.settle(tx, server, server.state if undecided else "stopped")

@@ -1,37 +1,40 @@
-from skerry.compute import config_drive
-from skerry.compute.drivers.protocol import LocalDisk
-from skerry.compute.operations.steps import ServerJob, destroy, power_on, release
-from skerry.compute.tables import LIFECYCLE
+import msgspec
+
+from skerry.compute.lifecycle import LIFECYCLE
+from skerry.compute.operations.endings import finish
+from skerry.compute.operations.steps import ServerJob, prepare
+from skerry.compute.operations.teardown import await_new_volumes, tear_down
+from skerry.compute.tables import MAIN, SERVERS, Server
+from skerry.core.database import Transaction
+from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
-from skerry.image import images
-from skerry.network import bindings
 from skerry.volume import attachments
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 
 def undo(job: ServerJob) -> None:
-    destroy(job)
-    release(job, terminated=False)
+    tear_down(job, terminated=False)
 
 
 @operation("server.create.v1", LIFECYCLE, during="building", failed="error", undo=undo)
 def create(job: ServerJob) -> None:
-    prepare(job)
-    power_on(job)
-    mark_active(job)
+    prepare(job, MAIN)
+    await_new_volumes(job)
+    reserve_new_volumes(job)
+    finish(job, "active", _record_launch)
 
 
 @step
-def prepare(job: ServerJob) -> None:
-    with job.read() as (tx, server):
-        drive = config_drive.contents(server, bindings.plugs(tx, server.id))
-        image = images.data(job.service.images, tx, server.image_id) if server.image_id else None
-    root = LocalDisk(image, server.disk) if image else None
-    job.service.hypervisor(server.host).prepare(server.id, drive, root)
-
-
-@step
-def mark_active(job: ServerJob) -> None:
+def reserve_new_volumes(job: ServerJob) -> None:
     with job.write() as (tx, server):
-        for attachment, _ in attachments.of(tx, server.id):
-            attachments.complete(tx, attachment.id)
-        LIFECYCLE.settle(tx, server, "active", launched_at=tx.now)
+        for attachment in msgspec.convert(server.new_volumes, list[Attachment]):
+            if (volume := VOLUMES.get(tx, attachment.volume_id)).status == "error":
+                raise Invalid(f"Volume {volume.id} could not be made. {volume.fault}")
+            if not ATTACHMENTS.find(tx, attachment.id):
+                attachments.reserve(tx, volume, attachment)
+
+
+def _record_launch(job: ServerJob, tx: Transaction, server: Server) -> Server:
+    for attachment, _ in attachments.of(tx, server.id):
+        attachments.complete(tx, attachment.id)
+    return SERVERS.update(tx, server, launched_at=tx.now, new_volumes=[])

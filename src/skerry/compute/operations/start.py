@@ -1,9 +1,9 @@
-from skerry.compute.operations.steps import ServerJob, power_off, power_on
-from skerry.compute.tables import LIFECYCLE
-from skerry.core.operations import operation, settle
+from skerry.compute.lifecycle import LIFECYCLE
+from skerry.compute.operations.endings import finish, put_back
+from skerry.compute.operations.steps import ServerJob
+from skerry.core.operations import operation
 
 
-@operation("server.start.v1", LIFECYCLE, during="powering-on", failed="stopped", undo=power_off)
+@operation("server.start.v1", LIFECYCLE, during="powering-on", failed="error", undo=put_back)
 def start(job: ServerJob) -> None:
-    power_on(job)
-    settle(job, "active")
+    finish(job, "active")

@@ -41,6 +41,13 @@ def show(call: ImageCall, image_id: str) -> Json:
     return _view(images.get(call.tx, call.caller, image_id))
 
 
+@routes.get("/images/{image_id}/tasks", allow=READER)
+def index_tasks(call: ImageCall, image_id: str) -> Json:
+    """Only an import makes a task, and no image here is imported."""
+    images.get(call.tx, call.caller, image_id)
+    return {"tasks": []}
+
+
 @routes.add("PATCH", "/images/{image_id}", allow=MEMBER)
 def update(
     call: ImageCall, image_id: str, body: Annotated[list[Json], Meta(max_length=512)]

@@ -18,6 +18,7 @@ def add_routes(
     kind: object,
     read: Callable[[Call[Any], str], Metadata],
     write: Callable[[Call[Any], str, Metadata], Metadata],
+    deleted_status: int = 200,
 ) -> None:
     """`resource` is a path with one field, whose value goes to `read` and `write`.
 
@@ -49,7 +50,7 @@ def add_routes(
         write(call, _id_in(path), read(call, _id_in(path)) | item)
         return {"meta": item}
 
-    @routes.delete(one, allow=MEMBER)
+    @routes.delete(one, allow=MEMBER, status=deleted_status)
     def delete(call: Call[object], key: str, **path: str) -> None:
         write(call, _id_in(path), without(read(call, _id_in(path)), key))
 

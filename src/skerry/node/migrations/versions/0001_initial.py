@@ -18,6 +18,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("scope", "resource", name=op.f("pk_counters")),
     )
     op.create_table(
+        "disabled_compute_hosts",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("reason", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_disabled_compute_hosts")),
+    )
+    op.create_table(
         "events",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -52,9 +60,37 @@ def upgrade() -> None:
         sa.Column("ram", sa.BigInteger(), nullable=False),
         sa.Column("vcpus", sa.BigInteger(), nullable=False),
         sa.Column("disk", sa.BigInteger(), nullable=False),
+        sa.Column("ephemeral", sa.BigInteger(), nullable=False),
+        sa.Column("swap", sa.BigInteger(), nullable=False),
+        sa.Column("rxtx_factor", TEXT, nullable=False),
+        sa.Column("is_public", sa.Boolean(), nullable=False),
+        sa.Column("project_ids", sa.JSON(), nullable=False),
+        sa.Column("extra_specs", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_flavors")),
         sa.UniqueConstraint("name", name=op.f("uq_flavors_name")),
     )
+    op.create_table(
+        "guests",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("server_id", TEXT, nullable=False),
+        sa.Column("role", TEXT, nullable=False),
+        sa.Column("host", TEXT, nullable=False),
+        sa.Column("takes_room", sa.Boolean(), nullable=False),
+        sa.Column("source_id", TEXT, nullable=True),
+        sa.Column("admin_password", TEXT, nullable=True),
+        sa.Column("flavor_id", TEXT, nullable=False),
+        sa.Column("ram", sa.BigInteger(), nullable=False),
+        sa.Column("vcpus", sa.BigInteger(), nullable=False),
+        sa.Column("disk", sa.BigInteger(), nullable=False),
+        sa.Column("ephemeral", sa.BigInteger(), nullable=False),
+        sa.Column("swap", sa.BigInteger(), nullable=False),
+        sa.Column("image_id", TEXT, nullable=True),
+        sa.Column("image_properties", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_guests")),
+    )
+    op.create_index(op.f("ix_guests_server_id"), "guests", ["server_id"], unique=False)
     op.create_table(
         "images",
         sa.Column("id", TEXT, nullable=False),
@@ -83,6 +119,18 @@ def upgrade() -> None:
     op.create_index(op.f("ix_images_name"), "images", ["name"], unique=False)
     op.create_index(op.f("ix_images_operation_id"), "images", ["operation_id"], unique=False)
     op.create_index(op.f("ix_images_project_id"), "images", ["project_id"], unique=False)
+    op.create_table(
+        "key_pairs",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("public_key", TEXT, nullable=False),
+        sa.Column("fingerprint", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_key_pairs")),
+        sa.UniqueConstraint("user_id", "name", name=op.f("uq_key_pairs_user_id_name")),
+    )
     op.create_table(
         "messages",
         sa.Column("id", TEXT, nullable=False),
@@ -209,6 +257,76 @@ def upgrade() -> None:
         op.f("ix_security_services_project_id"), "security_services", ["project_id"], unique=False
     )
     op.create_table(
+        "server_actions",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("server_id", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("request_id", TEXT, nullable=False),
+        sa.Column("hard", sa.Boolean(), nullable=False),
+        sa.Column("image_id", TEXT, nullable=True),
+        sa.Column("rotation", sa.BigInteger(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("failure", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_server_actions")),
+    )
+    op.create_index(
+        op.f("ix_server_actions_server_id"), "server_actions", ["server_id"], unique=False
+    )
+    op.create_table(
+        "server_groups",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("policy", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_server_groups")),
+    )
+    op.create_index(
+        op.f("ix_server_groups_project_id"), "server_groups", ["project_id"], unique=False
+    )
+    op.create_table(
+        "server_migrations",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("server_id", TEXT, nullable=False),
+        sa.Column("guest_id", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("destination", TEXT, nullable=False),
+        sa.Column("was_running", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_server_migrations")),
+    )
+    op.create_index(
+        op.f("ix_server_migrations_server_id"), "server_migrations", ["server_id"], unique=False
+    )
+    op.create_table(
+        "server_shutdowns",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("server_id", TEXT, nullable=False),
+        sa.Column("action", TEXT, nullable=False),
+        sa.Column("request_id", TEXT, nullable=True),
+        sa.Column("hard", sa.Boolean(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("deadline", sa.DateTime(), nullable=False),
+        sa.Column("signals", sa.BigInteger(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("outcome", TEXT, nullable=False),
+        sa.Column("reason", TEXT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_server_shutdowns")),
+    )
+    op.create_index(
+        op.f("ix_server_shutdowns_server_id"), "server_shutdowns", ["server_id"], unique=False
+    )
+    op.create_table(
         "servers",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -221,18 +339,40 @@ def upgrade() -> None:
         sa.Column("name", TEXT, nullable=False),
         sa.Column("metadata", sa.JSON(), nullable=False),
         sa.Column("user_data", TEXT, nullable=True),
+        sa.Column("key_name", TEXT, nullable=True),
+        sa.Column("public_key", TEXT, nullable=True),
+        sa.Column("access_ipv4", TEXT, nullable=False),
+        sa.Column("access_ipv6", TEXT, nullable=False),
+        sa.Column("disk_config", TEXT, nullable=False),
+        sa.Column("reservation_id", TEXT, nullable=False),
+        sa.Column("launch_index", sa.BigInteger(), nullable=False),
+        sa.Column("group_id", TEXT, nullable=True),
+        sa.Column("locked_by", TEXT, nullable=True),
+        sa.Column("launched_at", sa.DateTime(), nullable=True),
         sa.Column("flavor_id", TEXT, nullable=False),
         sa.Column("ram", sa.BigInteger(), nullable=False),
         sa.Column("vcpus", sa.BigInteger(), nullable=False),
         sa.Column("disk", sa.BigInteger(), nullable=False),
+        sa.Column("ephemeral", sa.BigInteger(), nullable=False),
+        sa.Column("swap", sa.BigInteger(), nullable=False),
         sa.Column("image_id", TEXT, nullable=True),
+        sa.Column("image_properties", sa.JSON(), nullable=False),
+        sa.Column("asked_zone", TEXT, nullable=True),
         sa.Column("zone", TEXT, nullable=True),
         sa.Column("host", TEXT, nullable=True),
+        sa.Column("spare_ram", sa.BigInteger(), nullable=False),
+        sa.Column("spare_vcpus", sa.BigInteger(), nullable=False),
+        sa.Column("runs", sa.Boolean(), nullable=False),
+        sa.Column("shelved_image_id", TEXT, nullable=True),
+        sa.Column("shelved_at", sa.DateTime(), nullable=True),
+        sa.Column("new_volumes", sa.JSON(), nullable=False),
+        sa.Column("action_id", TEXT, nullable=True),
         sa.Column("interrupted_state", TEXT, nullable=False),
-        sa.Column("launched_at", sa.DateTime(), nullable=True),
-        sa.Column("shutdown_deadline", sa.DateTime(), nullable=True),
+        sa.Column("interrupted_guest_id", TEXT, nullable=True),
+        sa.Column("recovered_state", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_servers")),
     )
+    op.create_index(op.f("ix_servers_group_id"), "servers", ["group_id"], unique=False)
     op.create_index(op.f("ix_servers_operation_id"), "servers", ["operation_id"], unique=False)
     op.create_index(
         op.f("ix_servers_project_id_created_at_id"),

@@ -1,0 +1,98 @@
+"""The work behind `skerry server`."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import yaml
+
+from skerry.cli.client import Client, Refused, until
+from skerry.core.errors import Invalid, NotFound
+from skerry.core.fields import Json
+from skerry.identity.tables import DOMAIN_NAME
+from skerry.node.state import StateDirectory
+
+_SERVERS = "/compute/v2.1/servers"
+_NEEDED = ("auth_url", "username", "password", "project_name")
+
+
+class ServerClient:
+    def __init__(self, state_dir: Path | None, cloud: str, server: str, *, wait: bool) -> None:
+        self._api = Client(_auth(state_dir, cloud))
+        self._wait = wait
+        found = self._list(_SERVERS, "servers", uuid=server, all_tenants=1)
+        found = found or self._list(_SERVERS, "servers", display_name=server, all_tenants=1)
+        self._id = _only("server", server, found)
+
+    def flavor_id(self, flavor: str) -> str:
+        found = self._list("/compute/v2.1/flavors", "flavors", is_public="none")
+        return _only("flavor", flavor, [each for each in found if flavor in each.values()])
+
+    def image_id(self, image: str) -> str:
+        found = self._list("/image/v2/images", "images", name=image)
+        return _only("image", image, found) if found else image
+
+    def power_off(self, action: str, *, hard: bool, **fields: object) -> None:
+        self._act(action, fields | {"shutdown_type": "HARD" if hard else "SOFT"})
+
+    def reboot(self, *, hard: bool) -> None:
+        self._act("reboot", {"type": "HARD" if hard else "SOFT"})
+
+    def _act(self, action: str, body: Json) -> None:
+        path = f"{_SERVERS}/{self._id}"
+        reply = self._api.request("POST", f"{path}/action", json={action: body})
+        if reply.content:
+            print(f"The rescue guest's password is {reply.json()['adminPass']}")
+        if not self._wait:
+            return
+        record = f"{path}/os-instance-actions/{reply.headers['x-openstack-request-id']}"
+        result = until(lambda: self._api.get(record)["events"][-1]["result"], action, math.inf)
+        message = self._api.get(record)["message"]
+        if result != "Success":
+            raise Refused(message)
+        server = self._api.get(path)
+        print(f"Server {server['name']!r} is {server['status']}. {message or ''}".strip())
+
+    def _list(self, path: str, key: str, **query: str | int) -> list[Json]:
+        return list(self._api.request("GET", path, params=query).json()[key])
+
+
+def _only(noun: str, reference: str, found: Sequence[Json]) -> str:
+    if not found:
+        raise NotFound(f"There is no {noun} with the name or id '{reference}'.")
+    if len(found) > 1:
+        ids = ", ".join(each["id"] for each in found)
+        raise Invalid(f"Several {noun}s are named '{reference}'. Use one of the ids: {ids}.")
+    return str(found[0]["id"])
+
+
+def _auth(state_dir: Path | None, cloud: str) -> Json:
+    """Return the credentials from the first clouds.yaml that has this cloud."""
+    places = list(_places(state_dir))
+    for path in filter(os.path.isfile, places):
+        try:
+            clouds = yaml.safe_load(path.read_bytes())["clouds"]
+            if cloud not in clouds:
+                continue
+            auth = {key: str(clouds[cloud]["auth"][key]) for key in _NEEDED}
+        except (KeyError, TypeError, yaml.YAMLError):
+            raise Invalid(
+                f"{path} must give the cloud '{cloud}' its {', '.join(_NEEDED)}."
+            ) from None
+        origin = auth["auth_url"].rstrip("/").removesuffix("/v3").removesuffix("/identity")
+        return auth | {"auth_url": f"{origin}/identity/v3", "user_domain_name": DOMAIN_NAME}
+    raise NotFound(f"There is no cloud '{cloud}' in {' or '.join(map(str, places))}.")
+
+
+def _places(state_dir: Path | None) -> Iterator[Path]:
+    """Where a file or a directory is named, no other is used: it could be another cloud's."""
+    named = os.environ.get("OS_CLIENT_CONFIG_FILE")
+    if state_dir:
+        yield StateDirectory(state_dir).clouds_yaml
+    if named:
+        yield Path(named)
+    if not (state_dir or named):
+        for directory in (Path.cwd(), Path.home() / ".config/openstack", Path("/etc/openstack")):
+            yield directory / "clouds.yaml"
+        yield StateDirectory(None).clouds_yaml

@@ -1,0 +1,1 @@
+"""Guests as libvirt domains. It needs the extra `skerry[libvirt]`."""

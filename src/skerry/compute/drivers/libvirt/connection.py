@@ -1,0 +1,110 @@
+"""A connection to one guest's libvirtd, which tells of each change without polling."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from skerry.compute.drivers.libvirt.domain_xml import NAME
+from skerry.compute.drivers.protocol import Power
+from skerry.core.errors import DriverError
+
+
+@cache
+def bindings() -> Any:
+    """Import the extra, and start the one thread that delivers the events of all guests."""
+    import libvirt
+
+    def deliver() -> None:
+        while True:
+            libvirt.virEventRunDefaultImpl()
+
+    libvirt.registerErrorHandler(lambda *_: None, None)  # Or it also prints what it raises.
+    libvirt.virEventRegisterDefaultImpl()
+    threading.Thread(target=deliver, name="libvirt", daemon=True).start()
+    return libvirt
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except bindings().libvirtError as error:
+        raise DriverError(f"libvirt refused: {' '.join(str(error).split()).rstrip('.')}.") from None
+
+
+class Connection:
+    def __init__(self, socket: Path) -> None:
+        libvirt = bindings()
+        self._changed = threading.Condition()
+        self._changes = 0
+        directory = os.open(socket.parent, os.O_PATH)  # A socket's path is cut at 107 bytes.
+        try:
+            with explained():
+                path = f"/proc/self/fd/{directory}/{socket.name}"
+                self.daemon = libvirt.open(f"qemu+unix:///system?socket={path}")
+                self.daemon.registerCloseCallback(self._notify, None)
+                self._callbacks = [
+                    self.daemon.domainEventRegisterAny(None, event, self._notify, None)
+                    for event in (
+                        libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE,
+                        libvirt.VIR_DOMAIN_EVENT_ID_DEVICE_REMOVED,
+                    )
+                ]
+        finally:
+            os.close(directory)
+
+    @property
+    def domain(self) -> Any:
+        return self.daemon.lookupByName(NAME)
+
+    def power(self) -> Power:
+        libvirt = bindings()
+        if not self.daemon.isAlive():
+            return Power.OFF
+        with explained():
+            if not (domains := self.daemon.listAllDomains()):
+                return Power.OFF
+            state, reason = domains[0].state()
+        by_reason = {
+            (libvirt.VIR_DOMAIN_PAUSED, libvirt.VIR_DOMAIN_PAUSED_CRASHED): Power.FAILED,
+            # It has no word for QEMU's "internal-error".
+            (libvirt.VIR_DOMAIN_PAUSED, libvirt.VIR_DOMAIN_PAUSED_UNKNOWN): Power.FAILED,
+            (libvirt.VIR_DOMAIN_SHUTOFF, libvirt.VIR_DOMAIN_SHUTOFF_SHUTDOWN): Power.HALTED,
+            (libvirt.VIR_DOMAIN_SHUTOFF, libvirt.VIR_DOMAIN_SHUTOFF_CRASHED): Power.FAILED,
+        }
+        by_state = {
+            libvirt.VIR_DOMAIN_RUNNING: Power.RUNNING,
+            libvirt.VIR_DOMAIN_PAUSED: Power.PAUSED,
+            libvirt.VIR_DOMAIN_SHUTDOWN: Power.HALTED,
+            libvirt.VIR_DOMAIN_SHUTOFF: Power.OFF,
+        }
+        return by_reason.get((state, reason)) or by_state.get(state, Power.FAILED)
+
+    def wait_until(self, condition: Callable[[], bool], seconds: float) -> bool:
+        """Check after each event. The check calls libvirt, so it runs without the lock."""
+        deadline = time.monotonic() + seconds
+        while True:
+            seen = self._changes
+            if condition():
+                return True
+            with self._changed:
+                if seen == self._changes and not self._changed.wait(deadline - time.monotonic()):
+                    return False
+
+    def close(self) -> None:
+        with suppress(DriverError), explained():  # The daemon may be gone.
+            self.daemon.unregisterCloseCallback()
+            for callback in self._callbacks:
+                self.daemon.domainEventDeregisterAny(callback)
+            self.daemon.close()
+        self._notify()
+
+    def _notify(self, *_: object) -> None:
+        with self._changed:
+            self._changes += 1
+            self._changed.notify_all()

@@ -1,0 +1,130 @@
+"""A libvirtd and a virtlogd for each guest, in a sandbox that holds the guest's directory.
+
+libvirt opens a tap device only in its own network namespace, and has one set of paths for the
+whole machine. So these run where the guest's taps are, and the machine's own libvirt, if it has
+one, is neither needed nor touched.
+"""
+
+import pwd
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from skerry.compute.drivers import qemu_command
+from skerry.compute.drivers.homes import CONSOLE_BYTES, Homes
+from skerry.compute.drivers.protocol import Hardware
+from skerry.core import files
+from skerry.host import mounts, sandbox
+from skerry.host.machine import Machine
+from skerry.host.programs import Argument
+from skerry.host.requirements import Library, Program
+
+_DRIVER = "lib/*/libvirt/connection-driver/libvirt_driver_qemu.so"  # Below /usr.
+
+HOME, DISKS = Path("/guest"), Path("/disks")  # As they see the guest's directory and its disks.
+REQUIREMENTS = (
+    sandbox.REQUIREMENT,
+    Program("libvirtd", "libvirt-daemon"),
+    Program("virtlogd", "libvirt-daemon"),
+    Library(_DRIVER, "libvirt-daemon-driver-qemu"),
+)
+
+
+_ACCOUNT = "libvirt-qemu"  # libvirt looks it up by this name. Here it is nobody.
+_SETTINGS = {
+    "libvirtd.conf": 'auth_unix_rw = "none"\nunix_sock_rw_perms = "0700"\nlog_outputs = "4:stderr"',
+    "virtlogd.conf": f"max_size = {CONSOLE_BYTES}\nmax_backups = 1",
+    "qemu.conf": "seccomp_sandbox = 1\nremember_owner = 0\ncgroup_controllers = []\n"
+    'namespaces = []\nsecurity_driver = "none"',
+}
+
+
+class LibvirtDaemons:
+    def __init__(self, machine: Machine, host: str, homes: Homes) -> None:
+        self._homes = homes
+        self._cache = machine.state_dir / "cache" / "libvirt"  # What it has learnt about QEMU.
+        self._families = {
+            name: machine.daemons(f"{name}@{host}") for name in ("virtlogd", "libvirtd")
+        }
+
+    def socket(self, guest_id: str, name: str = "libvirt") -> Path:
+        return self._homes.of(guest_id) / "libvirt" / "run" / f"{name}-sock"
+
+    def start(self, guest_id: str, hardware: Hardware, *, kvm: bool) -> None:
+        self.stop(guest_id)
+        home = self._homes.of(guest_id)
+        self._configure(home / "libvirt")
+        prefix = [*qemu_command.in_network_of(hardware.nics), *self._sandbox(home, kvm=kvm)]
+        sockets = {"virtlogd": self.socket(guest_id, "virtlogd"), "libvirtd": self.socket(guest_id)}
+        for name, family in self._families.items():
+            family.start(guest_id, [*prefix, name], home / f"{name}.log", sockets[name].exists)
+
+    def is_serving(self, guest_id: str) -> bool:
+        """The sandbox outlives a libvirtd that dies while its guest runs."""
+        return bool(self._libvirtd(guest_id))
+
+    def show(self, guest_id: str, name: str, disk: Path) -> None:
+        """Make a disk's file appear in `DISKS`, in place of any that had this name."""
+        self.hide(guest_id, name)
+        for pid in self._libvirtd(guest_id):
+            mounts.graft(pid, disk, DISKS / name)
+
+    def hide(self, guest_id: str, name: str) -> None:
+        for pid in self._libvirtd(guest_id):
+            mounts.ungraft(pid, DISKS / name)
+
+    def is_running(self, guest_id: str) -> bool:
+        return self._families["libvirtd"].is_running(guest_id)
+
+    def running(self) -> set[str]:
+        return {guest_id for family in self._families.values() for guest_id in family.running()}
+
+    def stop(self, guest_id: str) -> None:
+        for family in reversed(self._families.values()):
+            for process in family.running().get(guest_id, ()):
+                if _name(process) == "bwrap":  # The first process of a sandbox ignores SIGTERM.
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+            family.stop(guest_id)
+        files.remove_tree(self._homes.of(guest_id) / "libvirt")
+
+    def _libvirtd(self, guest_id: str) -> list[int]:
+        processes = self._families["libvirtd"].running().get(guest_id, ())
+        return [process.pid for process in processes if _name(process) == "libvirtd"][:1]
+
+    def _configure(self, directory: Path) -> None:
+        nobody = pwd.getpwnam("nobody")
+        kvm = Path("/dev/kvm")
+        group = (kvm.exists() and kvm.stat().st_gid) or nobody.pw_gid
+        contents = {
+            "passwd": f"root:x:0:0::/:\n{_ACCOUNT}:x:{nobody.pw_uid}:{group}::/:",
+            "group": f"root:x:0:\n{_ACCOUNT}:x:{group}:",
+            **{f"libvirt/{name}": text for name, text in _SETTINGS.items()},
+        }
+        for made in (directory / "run", directory / "etc/libvirt", self._cache):
+            made.mkdir(parents=True, exist_ok=True)
+        for name, text in contents.items():
+            (directory / "etc" / name).write_text(f"{text}\n")
+
+    def _sandbox(self, home: Path, *, kvm: bool) -> list[Argument]:
+        command: list[Argument] = ["bwrap", "--unshare-pid", *sandbox.SYSTEM]
+        command += ["--ro-bind", "/sys", "/sys", "--bind", home, HOME]
+        command += ["--bind", home / "libvirt/etc", "/etc"]
+        command += ["--bind", home / "libvirt/run", "/run/libvirt"]
+        command += ["--perms", "0755", "--dir", "/var", "--bind", self._cache, "/var/cache/libvirt"]
+        command += ["--dir", "/var/log/libvirt/qemu", "--dir", DISKS]
+        # Its drivers for networks, storage and this machine's devices are left out.
+        command += ["--ro-bind", next(Path("/usr").glob(_DRIVER)), f"/drivers/{Path(_DRIVER).name}"]
+        command += ["--setenv", "LIBVIRT_DRIVER_DIR", "/drivers"]
+        # Shown a KVM that does not work, it would examine QEMU anew at every start.
+        for device in ["/dev/net/tun", *(["/dev/kvm"] if kvm else [])]:
+            command += ["--dev-bind-try", device, device]
+        return command
+
+
+def _name(process: psutil.Process) -> str | None:
+    try:
+        return process.name()
+    except psutil.Error:
+        return None

@@ -1,0 +1,31 @@
+from skerry.compute.lifecycle import LIFECYCLE
+from skerry.compute.operations.captures import capture, undo
+from skerry.compute.operations.endings import finish
+from skerry.compute.operations.steps import ServerJob
+from skerry.compute.tables import ACTIONS, Server
+from skerry.core.database import Transaction
+from skerry.core.json_columns import has_pair
+from skerry.core.operations import operation
+from skerry.image import captures
+from skerry.image.tables import IMAGES
+
+
+@operation("server.backup.v1", LIFECYCLE, during="image_backup", failed="error", undo=undo)
+def backup(job: ServerJob) -> None:
+    capture(job)
+    finish(job, at_commit=_rotate)
+
+
+def _rotate(job: ServerJob, tx: Transaction, server: Server) -> Server:
+    """Old backups go in the commit that makes the new one final."""
+    action = ACTIONS.first(tx, id=server.action_id)
+    assert action
+    assert action.rotation is not None
+    if newest := IMAGES.first(tx, id=action.image_id):
+        keys = ("image_type", "backup_type", "instance_uuid")
+        alike = [has_pair(IMAGES.c.properties, key, newest.properties.get(key, "")) for key in keys]
+        backups = IMAGES.all(tx, *alike, project_id=server.project_id, status="active")
+        for image in backups[::-1][action.rotation :]:
+            if not image.protected:
+                captures.discard(job.service.images, tx, image.id)
+    return server

@@ -1,0 +1,40 @@
+"""Steps that turn a server's root disk into the image that its action names."""
+
+from pathlib import Path
+
+from skerry.compute import guests, hardware, switchboard
+from skerry.compute.operations.endings import put_back
+from skerry.compute.operations.steps import ServerJob, action_of
+from skerry.compute.tables import MAIN, SERVERS
+from skerry.core.operations import step
+from skerry.image import captures
+
+
+@step
+def capture(job: ServerJob) -> None:
+    service = job.service
+
+    def write(target: Path) -> str:
+        with job.read() as (tx, _):
+            guest = guests.get(tx, job.id, MAIN)
+            root = hardware.disks(service, tx, guest)[0]
+        with switchboard.holding_still(service, job.id):
+            return service.hypervisor(guest.host).files.export(root.path, target)
+
+    if image_id := action_of(job).image_id:
+        captures.store(service.images, image_id, write)
+
+
+@step
+def drop_image(job: ServerJob) -> None:
+    """An image that is all that is left of the server stays."""
+    image_id = action_of(job).image_id
+    with job.write() as (tx, server):
+        if image_id and server.host:
+            captures.discard(job.service.images, tx, image_id)
+            SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)
+
+
+def undo(job: ServerJob) -> None:
+    drop_image(job)
+    put_back(job)

@@ -1,0 +1,92 @@
+"""How an operation ends: by making the server's guests agree with the state that it is to have.
+
+Powering on and recording the state are one step, so no reboot of the machine can come between.
+"""
+
+from collections.abc import Callable
+
+from skerry.compute import guests, switchboard
+from skerry.compute.drivers.protocol import Power
+from skerry.compute.lifecycle import LIFECYCLE
+from skerry.compute.operations.steps import ServerJob
+from skerry.compute.tables import GUESTS, MAIN, PREVIOUS, RESCUE, SERVERS, STALE, Guest, Server
+from skerry.core.database import Transaction
+from skerry.core.operations import step
+
+_KEPT_ROLES = {"rescued": (MAIN, RESCUE), "resized": (MAIN, PREVIOUS), "shelved_offloaded": ()}
+
+AtCommit = Callable[[ServerJob, Transaction, Server], Server]
+
+
+@step
+def finish(job: ServerJob, state: str | None = None, at_commit: AtCommit | None = None) -> None:
+    """End in this state, by default the one that the server began in."""
+    server = job.current()
+    state = state or server.interrupted_state
+    runs = state in ("active", "rescued") or (state == "resized" and server.runs)
+    reached = bring_to(job, state, runs=runs)
+    with job.write() as (tx, server):
+        server = at_commit(job, tx, server) if at_commit else server
+        LIFECYCLE.settle(tx, server, reached, runs=runs)
+
+
+@step
+def put_back(job: ServerJob) -> None:
+    """Undo any operation, as far as the guests that it has not yet discarded allow."""
+    with job.write() as (tx, server):
+        earlier = GUESTS.first(tx, GUESTS.c.role != STALE, id=server.interrupted_guest_id)
+        if earlier:
+            server = guests.promote(job.service, tx, server, earlier)
+        roles = {guest.role for guest in guests.of(tx, job.id)}
+    state = server.interrupted_state
+    if state == "error":  # It stays so, with no guest running in the place of its own.
+        with job.read() as (tx, _):
+            others = GUESTS.all(tx, GUESTS.c.role != MAIN, server_id=job.id)
+        for guest in others:
+            job.service.hypervisor(guest.host).power_off(guest.id)
+        discard(job, [guest for guest in others if guest.role != PREVIOUS])
+        return
+    if not roles.issuperset(_KEPT_ROLES.get(state, [MAIN])):
+        state = ("active" if server.runs else "stopped") if MAIN in roles else "shelved_offloaded"
+    runs = server.runs and state != "shelved_offloaded"
+    reached = bring_to(job, state, runs=runs)
+    with job.write() as (tx, server):
+        SERVERS.update(tx, server, recovered_state=reached, runs=runs)
+
+
+def bring_to(job: ServerJob, state: str, *, runs: bool) -> str:
+    """Return the state that was reached: a guest that has died cannot be paused or suspended."""
+    service, roles = job.service, _KEPT_ROLES.get(state, (MAIN,))
+    with job.read() as (tx, _):
+        found = guests.of(tx, job.id)
+    role = RESCUE if state == "rescued" else MAIN
+    chosen = next((guest for guest in found if guest.role == role and roles), None)
+    for other in found:
+        if other != chosen:
+            service.hypervisor(other.host).power_off(other.id)
+    if chosen and runs:
+        switchboard.power_on(service, chosen)
+    elif chosen and state in ("paused", "suspended"):
+        if not switchboard.freeze(service, chosen, Power(state)):
+            switchboard.power_off(service, job.id)
+            state = "stopped"
+    else:
+        switchboard.power_off(service, job.id)
+    discard(job, [guest for guest in found if guest.role not in roles])
+    return state
+
+
+def discard(job: ServerJob, doomed: list[Guest]) -> None:
+    """They are marked first, so that nothing goes back to a guest that is half gone."""
+    if not doomed:
+        return
+    with job.write() as (tx, server):
+        for guest in doomed:
+            GUESTS.update(tx, GUESTS.get(tx, guest.id), role=STALE)
+        if not guests.find(tx, job.id, MAIN):
+            SERVERS.update(tx, server, host=None, zone=server.asked_zone)
+    for guest in doomed:
+        job.service.hypervisor(guest.host).destroy(guest.id)
+    with job.write() as (tx, server):
+        GUESTS.delete_all(tx, server_id=job.id, role=STALE)
+        guests.hold_quota(tx, server)

@@ -1,0 +1,78 @@
+"""What attaching and detaching a volume share.
+
+These operations hold the attachment and not the server, so that several can run side by side.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from skerry.compute import guests, hardware, history
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import Guest
+from skerry.core import messages
+from skerry.core.database import Transaction
+from skerry.core.errors import DriverError
+from skerry.core.lifecycle import Lifecycle, action_of
+from skerry.core.operations import Job, step, waiting_step
+from skerry.volume import attachments
+from skerry.volume.tables import ATTACHMENTS, Attachment
+
+AttachmentJob = Job[ComputeService, Attachment]
+
+_REPEAT_SECONDS = 1  # A guest that is still booting misses the request to let go of a disk.
+
+
+class AttachmentLifecycle(Lifecycle[Attachment]):
+    """An operation ends through the volume service, which keeps the volume's status in step."""
+
+    def let_go(self, tx: Transaction, record: Attachment, failure: str | None = None) -> Attachment:
+        assert record.operation_id
+        if failure:
+            failure = f"Volume {record.volume_id}: {failure}"
+            messages.leave(tx, action_of(record.operation_id), self.table.noun, record, failure)
+        history.close_side_action(tx, record.server_id, failure)
+        return self.table.update(tx, record, operation_id=None, fault=failure)
+
+    def fail(self, tx: Transaction, record: Attachment, status: str, reason: str) -> Attachment:
+        """The guest may have the disk, so the volume is in use."""
+        record = self.let_go(tx, record, reason)
+        attachments.complete(tx, record.id)
+        return record
+
+
+LIFECYCLE = AttachmentLifecycle(ATTACHMENTS, {"reserved": "attaching", "detaching": "detaching"})
+
+
+@step
+def plug(job: AttachmentJob) -> None:
+    with _guest_of(job) as guest:
+        with job.read() as (tx, attachment):
+            disk = hardware.volume_disk(job.service, tx, attachment)
+        if guest:
+            job.service.hypervisor(guest.host).plug(guest.id, disk)
+
+
+@waiting_step
+def unplug(job: AttachmentJob) -> None:
+    attachment, timeout = job.current(), job.service.settings.detach_timeout
+    while True:
+        with _guest_of(job) as guest:
+            if guest is None:
+                return
+            hypervisor = job.service.hypervisor(guest.host)
+        if hypervisor.unplug(guest.id, hardware.slot_of(attachment), min(timeout, _REPEAT_SECONDS)):
+            return
+        if job.db.clock.now() >= attachment.updated_at + timedelta(seconds=timeout):
+            raise DriverError(f"The guest did not let go of the disk within {timeout:g} seconds.")
+
+
+@contextmanager
+def _guest_of(job: AttachmentJob) -> Iterator[Guest | None]:
+    """Yield the server's guest, which no operation starts or stops during the block."""
+    server_id = job.current().server_id
+    assert server_id
+    with job.service.engine.locks.hold(server_id):
+        with job.read() as (tx, _):
+            guest = guests.in_use(tx, server_id)
+        yield guest

@@ -1,0 +1,62 @@
+"""Putting a server away as an image, which frees its host, and bringing it back."""
+
+from datetime import timedelta
+
+from skerry.compute import actions, guests, operations, placing, snapshots
+from skerry.compute.actions import ComputeContext
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import NEXT, SERVERS, Server
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict
+from skerry.image.tables import IMAGES
+
+
+def shelve(ctx: ComputeContext, server_id: str, *, hard: bool) -> None:
+    server = actions.ready_for(ctx, operations.shelve, server_id)
+    name = f"{server.name[:247]}-shelved"
+    image_id = snapshots.promise(ctx, server, name, {}).id if server.image_id else None
+    actions.begin(ctx, operations.shelve, server, "shelve", hard=hard, image_id=image_id)
+
+
+def offload(ctx: ComputeContext, server_id: str) -> None:
+    server = actions.ready_for(ctx, operations.offload, server_id)
+    _require_image(ctx.tx, server)
+    actions.begin(ctx, operations.offload, server, "shelveOffload")
+
+
+def offload_overdue(service: ComputeService) -> None:
+    if (seconds := service.settings.shelved_offload_time) < 0:
+        return
+
+    def overdue(tx: Transaction) -> list[Server]:
+        due = SERVERS.c.shelved_at <= tx.now - timedelta(seconds=seconds)
+        return [each for each in SERVERS.all(tx, due, status="shelved") if _has_image(tx, each)]
+
+    with service.db.read() as tx:
+        if not overdue(tx):
+            return
+    with service.db.write() as tx:
+        for server in overdue(tx):
+            actions.hand_over(service, tx, operations.offload, server)
+
+
+def unshelve(ctx: ComputeContext, server_id: str) -> None:
+    server = actions.ready_for(ctx, operations.unshelve, server_id)
+    if server.host is None:
+        _require_image(ctx.tx, server)
+        host = placing.best_host(ctx.service, ctx.tx, server)
+        guests.add(ctx.tx, server, NEXT, host.name, source_id=server.shelved_image_id)
+    actions.begin(ctx, operations.unshelve, server, "unshelve")
+
+
+def _has_image(tx: Transaction, server: Server) -> bool:
+    image_id = server.shelved_image_id
+    return not image_id or bool(IMAGES.first(tx, id=image_id, status="active"))
+
+
+def _require_image(tx: Transaction, server: Server) -> None:
+    if not _has_image(tx, server):
+        raise Conflict(
+            f"Image {server.shelved_image_id} holds the server's disk, "
+            "and has been deleted or deactivated."
+        )

@@ -1,0 +1,65 @@
+"""Volumes that come and go while a server lives."""
+
+from msgspec import Struct, field
+
+from skerry.compute import actions, hardware, history, operations
+from skerry.compute.actions import ComputeContext
+from skerry.compute.tables import SERVERS, Server
+from skerry.core.errors import Conflict, Forbidden, Invalid, NotFound
+from skerry.volume import attachments
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
+
+
+class NewAttachment(Struct, forbid_unknown_fields=True):
+    volume_id: str = field(name="volumeId")
+    device: str | None = None
+
+
+def of(ctx: ComputeContext, server_id: str) -> list[Attachment]:
+    server = ctx.owned(SERVERS, server_id)
+    return [attachment for attachment, _ in attachments.of(ctx.tx, server.id)]
+
+
+def get(ctx: ComputeContext, server_id: str, volume_id: str) -> Attachment:
+    for attachment in of(ctx, server_id):
+        if attachment.volume_id == volume_id:
+            return attachment
+    raise NotFound(f"Volume {volume_id} is not attached to server {server_id}.")
+
+
+def attach(ctx: ComputeContext, server_id: str, new: NewAttachment) -> Attachment:
+    """As with Nova on KVM, the guest names its disks itself, so `device` is only a wish."""
+    server = _at_rest(ctx, server_id, "active paused stopped resized")
+    volume = ctx.owned(VOLUMES, new.volume_id)
+    if new.device and not new.device.startswith("/dev/"):
+        raise Invalid(f"'device' must be a path such as /dev/vdb, not '{new.device}'.")
+    if any(new.device == each.device for each in of(ctx, server.id)):
+        raise Conflict(f"The device {new.device} is in use.")
+    if not (free := hardware.free_devices(ctx.tx, server)):
+        raise Forbidden(f"A server can have no more than {len(hardware.DEVICES)} disks.")
+    device = new.device if new.device in free else free[0]
+    attachment = Attachment(volume_id=volume.id, server_id=server.id, device=device)
+    attachment = attachments.reserve(ctx.tx, volume, attachment)
+    history.open_action(ctx.tx, ctx.caller, server, "attach_volume")
+    return ctx.service.engine.start(ctx.tx, operations.attach_volume, attachment)
+
+
+def detach(ctx: ComputeContext, server_id: str, volume_id: str) -> None:
+    """A guest must agree to lose a disk, which one that is paused cannot."""
+    server = _at_rest(ctx, server_id, "active stopped resized")
+    attachment = get(ctx, server.id, volume_id)
+    if attachment.device == hardware.ROOT_DEVICE:
+        raise Invalid(f"Volume {volume_id} is the server's root disk, and cannot be detached.")
+    if attachment.status != "attached":
+        raise Invalid(f"Volume {volume_id} is {attachment.status}, and must be attached.")
+    attachments.begin_detaching(ctx.tx, attachment.id)
+    history.open_action(ctx.tx, ctx.caller, server, "detach_volume")
+    attachment = ATTACHMENTS.get(ctx.tx, attachment.id)
+    ctx.service.engine.start(ctx.tx, operations.detach_volume, attachment)
+
+
+def _at_rest(ctx: ComputeContext, server_id: str, states: str) -> Server:
+    server = actions.unlocked(ctx, server_id)
+    actions.require_state(server, states)
+    ctx.service.hypervisor(server.host)
+    return server

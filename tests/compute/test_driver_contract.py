@@ -1,0 +1,247 @@
+"""What every hypervisor driver must do. The real ones do it to real guests."""
+
+import os
+import time
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+from skerry.cli.client import until
+from skerry.compute.drivers.homes import CONSOLE_BYTES
+from skerry.compute.drivers.libvirt.driver import Libvirt
+from skerry.compute.drivers.protocol import FILES, PROCESS, Disk, Hardware, LocalDisk, Power
+from skerry.compute.drivers.qemu import Qemu
+from skerry.compute.drivers.simulated import SimulatedHypervisor
+from skerry.core.errors import DriverError
+from skerry.core.faults import Faults
+from skerry.host import disk_images, programs
+from skerry.host.disk_images import DiskImage
+from skerry.host.machine import Machine
+
+MIB = 2**20
+REAL = {"qemu": Qemu, "libvirt": Libvirt}
+_ROOT, _SLOW = pytest.mark.root, pytest.mark.slow
+EVERY = [
+    "simulated",
+    pytest.param("qemu", marks=_ROOT),
+    pytest.param("libvirt", marks=[_ROOT, _SLOW]),
+]
+on_real_guests = pytest.mark.parametrize(
+    "kind", [pytest.param(name, marks=[_ROOT, _SLOW]) for name in REAL]
+)
+
+# It tells of its disks whenever they change, and counts, so that one can see its memory last.
+WATCHER = """
+(beat=0; while sleep 0.2; do
+  now=$(for d in /sys/block/vd*; do
+    echo -n "$(cat $d/serial):$(($(cat $d/size) / 2048)):$(cat $d/ro) "
+  done)
+  [ "$now" = "$before" ] || echo "DISKS $now."; before=$now
+  beat=$((beat + 1)); echo "BEAT $beat"
+done) >/dev/console 2>/dev/null &
+"""
+
+
+class Rig:
+    """One guest on one driver."""
+
+    def __init__(self, kind, state_dir, image):
+        self.kind, self.directory, self._image = kind, state_dir, image
+        self.id = str(uuid.uuid4())
+        self.driver = self._new_driver()
+
+    def reconnect(self):
+        self.driver.close()
+        self.driver = self._new_driver()
+
+    def prepare(self, script=""):
+        drive = {"/openstack/latest/user_data": script.encode()}
+        self.driver.files.prepare(self.id, drive, {"root": LocalDisk(0, self._image)}, b"EARLIER\n")
+
+    def start(self, *disks):
+        root = Disk(self.driver.files.path(self.id, "root"), "root", 1)
+        self.driver.start(self.id, Hardware(self.id, 1, 192, [root, *disks], []))
+
+    def boot(self, script="", *disks):
+        self.prepare(script)
+        self.start(*disks)
+        self.see("GUEST-READY" if self.kind in REAL else "has started")
+
+    def disk(self, name, slot, **options):
+        (path := self.directory / f"{name}, with a comma.raw").write_bytes(bytes(MIB))
+        return Disk(path, name, slot, **options)
+
+    def see(self, mark, after=0):
+        until(lambda: mark in self.console[after:], f"the guest to print {mark}", timeout=120)
+
+    def unplug(self, slot):
+        until(lambda: self.driver.unplug(self.id, slot, 1), "the guest to let go", timeout=60)
+
+    @property
+    def console(self):
+        return self.driver.console(self.id).decode(errors="replace")
+
+    @property
+    def power(self):
+        return self.driver.power(self.id)
+
+    @property
+    def kinds(self):
+        return {item.kind for item in self.driver.inventory() if item.owner_id == self.id}
+
+    @property
+    def qemu(self):
+        found = psutil.process_iter(["name", "cmdline"])
+        (process,) = (p for p in found if "qemu" in p.info["name"] and self.id in p.info["cmdline"])
+        return process
+
+    def _new_driver(self):
+        if self.kind in REAL:
+            return REAL[self.kind](Machine(self.directory), "host", "auto")
+        return SimulatedHypervisor(self.directory / "guests", "host", Faults())
+
+
+@pytest.fixture(params=EVERY)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def rig(kind, state_dir, request):
+    state_dir.mkdir(mode=0o700)
+    image = request.getfixturevalue("guest_image") if kind in REAL else Path("/unused")
+    made = Rig(kind, state_dir, DiskImage(image, "qcow2"))
+    yield made
+    made.driver.destroy(made.id)
+    made.driver.destroy(made.id)
+    assert list(made.driver.inventory()) == []
+    made.driver.close()
+
+
+@contextmanager
+def taking_less_than(seconds):
+    began = time.monotonic()
+    yield
+    assert time.monotonic() - began < seconds
+
+
+def test_calls_about_a_guest_that_does_not_exist(rig):
+    driver = rig.driver
+    for call in (
+        driver.press_power_button,
+        driver.pause,
+        driver.unpause,
+        driver.suspend,
+        driver.tend,
+    ):
+        call(rig.id)
+    driver.power_off(rig.id)
+    driver.plug(rig.id, disk := rig.disk("data", 4))
+    driver.notice_growth(rig.id, disk)
+    with taking_less_than(30):
+        driver.wait_while_alive(rig.id, 60)
+        assert driver.unplug(rig.id, 4, 60)
+    assert (rig.power, rig.console, rig.kinds) == (Power.OFF, "", set())
+    with pytest.raises(DriverError, match="missing"):
+        rig.start()
+    assert min(driver.capacity()[:2]) > 0
+
+
+def test_every_power_state_can_be_asked_for_twice_and_outlasts_the_driver(rig):
+    def twice(call, power, *kinds):
+        for _ in range(2):
+            call()
+            assert (rig.power, rig.kinds) == (power, {FILES, *kinds})
+            rig.reconnect()
+
+    twice(rig.prepare, Power.OFF)
+    twice(rig.start, Power.RUNNING, PROCESS)
+    twice(lambda: rig.driver.pause(rig.id), Power.PAUSED, PROCESS)
+    twice(lambda: rig.driver.unpause(rig.id), Power.RUNNING, PROCESS)
+    twice(lambda: rig.driver.suspend(rig.id), Power.SUSPENDED)
+    twice(rig.start, Power.RUNNING, PROCESS)
+    rig.driver.suspend(rig.id)
+    twice(lambda: rig.driver.power_off(rig.id), Power.OFF)
+    assert rig.console.startswith("EARLIER\n")
+
+
+def test_a_guest_signalled_from_its_first_instant_halts_and_the_wait_ends_with_it(rig):
+    rig.prepare()
+    rig.start()
+    signals = []
+    with taking_less_than(200):
+        rig.driver.shut_down(rig.id, 400, 0.5, lambda: signals.append(time.monotonic()))
+    assert rig.power is Power.HALTED
+    assert len(signals) > 1 if rig.kind in REAL else len(signals) == 1
+    rig.reconnect()
+    assert rig.power is Power.HALTED
+    rig.driver.power_off(rig.id)
+    assert ("GUEST-CLEAN" if rig.kind in REAL else "has halted") in rig.console
+
+
+def test_a_paused_guest_hears_nothing_and_can_be_exported(rig):
+    rig.prepare()
+    rig.start()
+    rig.driver.plug(rig.id, rig.disk("data", 4))
+    rig.driver.pause(rig.id)
+    rig.driver.shut_down(rig.id, 0.2, 0.1, lambda: None)
+    assert rig.power is Power.PAUSED
+    assert not rig.driver.unplug(rig.id, 4, 0.1)
+    target = rig.directory / "exported"
+    disk_format = rig.driver.files.export(rig.driver.files.path(rig.id, "root"), target)
+    assert disk_images.inspect(target, disk_format) == (64 * MIB if rig.kind in REAL else MIB)
+
+
+@on_real_guests
+def test_disks_come_grow_and_go_and_memory_survives_a_suspend(rig):
+    rig.boot(WATCHER, cold := rig.disk("cold", 4, limits={"iops-total": 500, "bps-read": MIB}))
+    hot, locked = rig.disk("hot", 6, shared=True), rig.disk("locked", 18, read_only=True)
+    for disk, shown in ((hot, "cold:1:0 hot:1:0 ."), (hot, ""), (locked, "hot:1:0 locked:1:1 .")):
+        rig.driver.plug(rig.id, disk)
+        rig.see(shown)
+    rig.reconnect()
+    os.truncate(hot.path, 3 * MIB)
+    rig.driver.notice_growth(rig.id, hot)
+    rig.see("hot:3:0")
+
+    rig.driver.suspend(rig.id)
+    before = rig.console
+    rig.start(cold, hot, locked)
+    rig.see(f"BEAT {before.count('BEAT') + 3}")
+    assert rig.console.count("GUEST-READY") == 1
+
+    for slot in (4, 4, 6):
+        rig.unplug(slot)
+    rig.see("DISKS root:64:0 locked:1:1 .")
+    for freed in (cold, hot):  # It fails while anything has the file locked.
+        programs.run("qemu-img", "resize", "-f", "raw", freed.path, "4M")
+    rig.driver.plug(rig.id, cold)
+    rig.see("cold:4:0")
+
+
+@on_real_guests
+def test_limits_slow_a_disk_down(rig):
+    script = """read a _ </proc/uptime; dd if=/dev/vdb of=/dev/null bs=4k count=41 iflag=direct
+    read b _ </proc/uptime; echo "TOOK $((${b%.*} - ${a%.*})) s" """
+    rig.boot(script, rig.disk("slow", 4, limits={"iops-read": 10}))
+    assert int(rig.console.partition("TOOK ")[2].split()[0]) >= 3
+
+
+@on_real_guests
+def test_qemu_is_confined_and_its_console_bounded_and_its_death_noticed(rig):
+    rig.boot(f"yes {'x' * 999} | head -n {3 * CONSOLE_BYTES // 1000}")
+    status = Path(f"/proc/{rig.qemu.pid}/status").read_text()
+    assert "Seccomp:\t2" in status
+    assert "CapEff:\t0000000000000000" in status
+    assert 0 not in rig.qemu.uids()
+    logs = list(rig.driver.files.of(rig.id).glob("console*"))
+    assert CONSOLE_BYTES <= sum(log.stat().st_size for log in logs) <= 2 * CONSOLE_BYTES
+
+    rig.qemu.kill()
+    with taking_less_than(60):
+        rig.driver.wait_while_alive(rig.id, 120)
+    assert rig.power in (Power.OFF, Power.FAILED)
+    assert "GUEST-READY" in rig.console
