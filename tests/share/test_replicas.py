@@ -272,6 +272,6 @@ def test_export_locations_by_version_and_spelling(cloud):
     assert blueprint == shipped | {"share_replica_id": id_in(replica)}
     assert user.get(f"{replica}/export_locations/{shipped['id']}")["updated_at"]
     cloud.stranger.refused(404, "GET", f"{replica}/export-locations")
-    cloud.stranger.refused(404, "GET", f"{REPLICAS}?share_id={id_in(share)}")
+    assert cloud.stranger.get(REPLICAS, share_id=id_in(share)) == []
     cloud.admin.refused(409, "POST", f"{share}/action", unmanage=None)
     user.refused(409, "DELETE", f"{SHARES}/{id_in(share)}")

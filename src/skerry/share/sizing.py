@@ -7,7 +7,15 @@ from msgspec import structs
 
 from skerry.core import counters, quota
 from skerry.core.context import Context
-from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, as_invalid, retold
+from skerry.core.errors import (
+    Conflict,
+    Forbidden,
+    Invalid,
+    OverQuota,
+    WrongStatus,
+    as_invalid,
+    retold,
+)
 from skerry.core.operations import Operation
 from skerry.core.quota import UNLIMITED
 from skerry.placement.choice import Demand, choose
@@ -78,6 +86,10 @@ def _claim(
         for replica in replicas:
             grown = REPLICAS.charges(structs.replace(replica, size=size))
             growth.update(counters.difference(REPLICAS.charges(replica), grown))
+        with retold(OverQuota, Forbidden):  # Manila answers 413 only for the replicas' quota.
+            service.quota.admit(
+                tx, {k: n for k, n in growth.items() if "replica" not in k.resource}
+            )
         service.quota.admit(tx, growth)
         for pool in () if force else service.pools.candidates(tx):
             if pool.name in (share.pool, *(replica.pool for replica in replicas)):

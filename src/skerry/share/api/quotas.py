@@ -128,5 +128,6 @@ def _require_sensible(call: ShareCall, scope: str, wanted: dict[str, int]) -> No
     for name, limit in wanted.items():
         if limit != UNLIMITED and limit < used[name]:
             raise Invalid(f"{used[name]} {name} are in use, so a limit of {limit} needs 'force'.")
-        if UNLIMITED != (ceiling := ceilings.get(name, UNLIMITED)) < limit:
+        ceiling = ceilings.get(name, UNLIMITED)
+        if ceiling != UNLIMITED and not 0 <= limit <= ceiling:
             raise Invalid(f"The project may have {ceiling} {name}, so {limit} needs 'force'.")

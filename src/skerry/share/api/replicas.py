@@ -93,11 +93,9 @@ def show_export_location(call: ShareCall, replica_id: str, location_id: str) -> 
 
 
 def _listed(call: ShareCall) -> list[replicas.Instance]:
-    if share_id := call.query.text("share_id"):
-        owners = [call.owned(SHARES, share_id)]
-    else:
-        everyone = call.caller.scope(SHARES, all_projects=True)
-        owners = SHARES.all(call.tx, everyone, SHARES.c.replication_type.is_not(None))
+    named = {"id": share_id} if (share_id := call.query.text("share_id")) else {}
+    visible = call.caller.scope(SHARES, all_projects=True)
+    owners = SHARES.all(call.tx, visible, SHARES.c.replication_type.is_not(None), **named)
     found = [each for each in replicas.instances(call.tx, owners) if each.state]
     return found[call.query.number("offset") :][: call.query.number("limit") or MAX_PAGE]
 

@@ -60,9 +60,9 @@ def _page(call: ShareCall) -> Page[SecurityService]:
     if network_id := call.query.text("share_network_id"):
         attached = call.owned(NETWORKS, network_id).security_service_ids
         return _LISTING.page(call, SECURITY_SERVICES.c.id.in_(attached))
-    # As in Manila, a filter on a key that security services do not have matches none.
+    # As in Manila, an administrator's filter on a key that they do not have matches none.
     known = {*SecurityService.__struct_fields__, *_NOT_FIELDS}
-    is_known = sa.literal(call.query.values.keys() <= known)
+    is_known = sa.literal(not call.caller.is_admin or call.query.values.keys() <= known)
     return _LISTING.page(call, call.scope(SECURITY_SERVICES), is_known)
 
 

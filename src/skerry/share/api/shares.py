@@ -173,8 +173,8 @@ def _exported(call: ShareCall, share_id: str) -> list[str]:
 
 
 def _page(call: ShareCall) -> Page[Share]:
-    if call.query.text("share_server_id"):
-        call.caller.require_admin("filter by share server")
+    for name in call.query.values.keys() & _LISTING.admin_filters:
+        call.caller.require_admin(f"filter by '{name}'")
     scope = call.scope(SHARES)
     return _LISTING.page(
         call, scope | SHARES.c.is_public if call.query.flag("is_public") else scope
