@@ -1,5 +1,6 @@
 import uuid
 
+from skerry.volume.tables import SERVICE_PROJECT_ID
 from tests.support.scenarios import id_in
 
 API = "/volume/v3"
@@ -99,6 +100,13 @@ def set_quota(cloud, user, **limits):
 
 def extras(user, volume):
     return user.get(f"/skerry/v1/volumes/{id_in(volume)}")
+
+
+def cached(cloud):
+    """Return the id of the image in each of the service project's volumes."""
+    cloud.settle()
+    found = cloud.admin.get(VOLUMES, all_tenants=1, project_id=SERVICE_PROJECT_ID)
+    return sorted(each["name"].removeprefix("image-") for each in found)
 
 
 def failure_of(cloud, path, status="error"):

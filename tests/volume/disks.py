@@ -1,0 +1,67 @@
+"""The bytes of volumes on real drivers."""
+
+import random
+from contextlib import contextmanager
+
+from skerry.host import mounts, programs
+from skerry.volume.located import locate
+from skerry.volume.tables import VOLUMES
+from tests.support.scenarios import id_in
+
+MIB = 2**20
+
+
+def noise(seed, size=MIB):
+    return random.Random(seed).randbytes(size)
+
+
+def file_of(cloud, volume):
+    with cloud.node.db.read() as tx:
+        at = locate(cloud.node.volumes, VOLUMES.get(tx, id_in(volume)))
+    return at.driver.local_path(at.disk)
+
+
+def write(cloud, volume, data, offset=0):
+    with file_of(cloud, volume).open("r+b") as file:
+        file.seek(offset)
+        file.write(data)
+
+
+def assert_holds(cloud, volume, data):
+    """The whole disk must be this data and then zeros, up to the size that the API shows."""
+    path, size = file_of(cloud, volume), cloud.admin.get(volume)["size"] * 1024 * MIB
+    expected = cloud.state.path.with_name("expected.raw")
+    with expected.open("wb") as file:
+        file.write(data)
+        file.truncate(size)
+    assert path.stat().st_size == size
+    programs.run("qemu-img", "compare", "--force-share", "-f", "raw", "-F", "raw", path, expected)
+
+
+def packed(directory, data, kind="qcow2", *options):
+    """Return the bytes of an image of a disk."""
+    (raw := directory / "plain.raw").write_bytes(data)
+    programs.run("qemu-img", "convert", "-f", "raw", "-O", kind, *options, raw, directory / kind)
+    return (directory / kind).read_bytes()
+
+
+def qemu_io(details, *commands, read_only=False):
+    """Use a connection's details as a consumer would."""
+    if details["driver_volume_type"] == "iscsi":
+        account = f"{details['auth_username']}%{details['auth_password']}@"
+        place = f"{details['target_portal']}/{details['target_iqn']}/{details['target_lun']}"
+        uri = f"iscsi://{account if details['auth_username'] else ''}{place}"
+    else:
+        uri = f"nbd://{details['host']}:{details['port']}/{details['export_name']}"
+    words = [word for command in commands for word in ("-c", command)]
+    return programs.run("qemu-io", "-f", "raw", *["-r"] * read_only, *words, uri)
+
+
+@contextmanager
+def in_memory(directory, size_mib):
+    """Mount a small file system, which cannot reflink."""
+    mounts.mount("tmpfs", directory, "--types", "tmpfs", "--options", f"size={size_mib}m")
+    try:
+        yield directory
+    finally:
+        mounts.unmount_below(directory)

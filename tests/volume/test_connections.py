@@ -1,0 +1,171 @@
+"""Consumers outside the cloud, over iSCSI and NBD."""
+
+import time
+
+import psutil
+import pytest
+
+from skerry.core.errors import DriverError
+from skerry.host import daemons
+from skerry.host.machine import Machine
+from tests.support.scenarios import id_in
+from tests.volume.disks import assert_holds, qemu_io
+from tests.volume.factories import (
+    ATTACHMENTS,
+    CONNECTOR,
+    connect,
+    latest,
+    limited_type,
+    make_snapshot,
+    make_type,
+    make_volume,
+)
+
+WRITTEN = b"\x5a" * 65536
+WRITE, READ = "write -P 0x5a 0 64k", "read -P 0x5a 0 64k"
+
+
+@pytest.fixture(params=["az1", "az2"], ids=["iscsi", "nbd"])
+def place(request):
+    """The lab's alpha serves iSCSI, and beta NBD."""
+    return {"availability_zone": request.param}
+
+
+def targets(cloud):
+    running = Machine(cloud.state.path).daemons("targets").running()
+    return [process for processes in running.values() for process in processes]
+
+
+def test_the_details_work_until_the_attachment_is_deleted(real_cloud, place):
+    user, volume = real_cloud.demo, make_volume(real_cloud.demo, **place)
+    attachment, details = connect(user, volume)
+    qemu_io(details, WRITE, READ)
+    assert_holds(real_cloud, volume, WRITTEN)
+    (target,) = targets(real_cloud)
+    assert {each.laddr.ip for each in target.net_connections()} == {"127.0.0.1"}
+
+    snapshot = make_snapshot(user, volume)
+    user.act(volume, "os-extend", {"new_size": 2})
+    user.wait(volume, "in-use")
+    assert "2 GiB" in qemu_io(details, "length", "write -P 1 0 64k")
+    assert_holds(real_cloud, make_volume(user, snapshot_id=id_in(snapshot)), WRITTEN)
+
+    user.request("DELETE", attachment)
+    assert user.get(volume)["status"] == "available"
+    assert targets(real_cloud) == []
+
+
+def test_iscsi_admits_only_the_attachments_own_secret(real_cloud):
+    _, details = connect(real_cloud.demo, make_volume(real_cloud.demo, availability_zone="az1"))
+    assert details["auth_method"] == "CHAP"
+    for mistake in ({"auth_password": "x" * 16}, {"auth_username": ""}):
+        with pytest.raises(DriverError, match="Authentication failure"):
+            qemu_io(details | mistake, "length")
+
+
+def test_a_read_only_volume_cannot_be_written(real_cloud, place):
+    volume = make_volume(real_cloud.demo, **place)
+    real_cloud.demo.act(volume, "os-update_readonly_flag", {"readonly": True})
+    _, details = connect(real_cloud.demo, volume)
+    qemu_io(details, "read -P 0 0 64k", read_only=True)
+    with pytest.raises(DriverError, match=r"(?i)read-only|write protected"):
+        qemu_io(details, WRITE)
+
+
+def test_a_multiattach_volume_is_one_disk_to_all(real_cloud, place):
+    shared = make_type(real_cloud, multiattach="<is> True")
+    volume = make_volume(real_cloud.demo, volume_type=shared, **place)
+    (first, writer), (_, reader) = (connect(real_cloud.demo, volume) for _ in range(2))
+    qemu_io(writer, WRITE)
+    real_cloud.demo.request("DELETE", first)
+    qemu_io(reader, READ)
+    assert real_cloud.demo.get(volume)["status"] == "in-use"
+
+
+def test_a_connection_outlives_skerry_and_returns_after_a_death_or_down(real_cloud, place):
+    _, details = connect(real_cloud.demo, make_volume(real_cloud.demo, **place))
+    qemu_io(details, WRITE)
+    (target,) = targets(real_cloud)
+    target.suspend()  # As if Skerry had been killed during a snapshot.
+    real_cloud.restart()
+    assert targets(real_cloud) == [target]
+    assert target.status() != psutil.STATUS_STOPPED
+    target.kill()
+    daemons.terminate([target])
+    real_cloud.tend()
+    qemu_io(details, READ)
+    assert "is cut" in "".join(real_cloud.down())
+    assert (targets(real_cloud), real_cloud.audit().findings) == ([], [])
+    real_cloud.restart()
+    qemu_io(details, READ)
+
+
+def test_nbd_enforces_the_types_limits(real_cloud):
+    slow = limited_type(real_cloud, consumer="both", read_iops_sec="10")
+    volume = make_volume(real_cloud.demo, volume_type=slow, availability_zone="az2")
+    _, details = connect(real_cloud.demo, volume)
+    began = time.monotonic()
+    qemu_io(details, *["read 0 4k"] * 15)
+    assert time.monotonic() - began > 1
+    assert details["qos_specs"] == {"read_iops_sec": "10"}
+
+
+@pytest.mark.settings("volume.backends.alpha.target_address=127.0.0.2")
+def test_the_older_actions_connect_on_the_configured_address(real_cloud):
+    user, volume = real_cloud.demo, make_volume(real_cloud.demo, availability_zone="az1")
+
+    def status_after(action, body=None):
+        user.act(volume, action, body)
+        return user.get(volume)["status"]
+
+    assert status_after("os-reserve") == "attaching"
+    details = user.act(volume, "os-initialize_connection", {"connector": CONNECTOR})["data"]
+    assert details["target_portal"].startswith("127.0.0.2:")
+    assert (
+        status_after("os-attach", {"host_name": "outsider", "mountpoint": "/dev/sdb"}) == "in-use"
+    )
+    qemu_io(details, WRITE)
+    assert status_after("os-begin_detaching") == "detaching"
+    assert status_after("os-roll_detaching") == "in-use"
+    user.act(volume, "os-terminate_connection", {"connector": CONNECTOR})
+    assert (status_after("os-detach"), targets(real_cloud)) == ("available", [])
+
+
+def test_a_volume_is_attached_once_and_goes_through_cinders_statuses(cloud):
+    user, volume = latest(cloud.demo), make_volume(cloud.demo)
+    wanted = {"volume_uuid": id_in(volume)}
+    attachment = f"{ATTACHMENTS}/{user.post(ATTACHMENTS, attachment=wanted)['id']}"
+    for status, advance in (
+        ("reserved", lambda: user.put(attachment, attachment={"connector": CONNECTOR})),
+        ("attaching", lambda: user.act(attachment, "os-complete")),
+        ("in-use", lambda: user.request("DELETE", attachment)),
+    ):
+        assert user.get(volume)["status"] == status
+        assert f"is {status}" in user.refused(400, "POST", ATTACHMENTS, attachment=wanted)
+        user.refused(400, "POST", f"{volume}/action", **{"os-reserve": None})
+        user.refused(400, "DELETE", volume)
+        cloud.admin.refused(400, "POST", f"{volume}/action", **{"os-force_delete": None})
+        advance()
+    assert user.get(volume)["status"] == "available"
+
+
+def test_only_members_of_the_project_see_the_secret(cloud):
+    attachment, details = connect(cloud.demo, make_volume(cloud.demo))
+    assert cloud.demo.get(attachment)["connection_info"] == details
+    reader = latest(cloud.new_user("reader", cloud.demo.project_id))
+    assert reader.get(attachment)["connection_info"] == {}
+    latest(cloud.stranger).refused(404, "GET", attachment)
+
+
+@pytest.mark.settings("volume.backends.alpha.target_ports=[20000, 20000]")
+def test_a_connection_that_cannot_be_made_says_why(cloud):
+    user = latest(cloud.demo)
+    first, second = (make_volume(user, availability_zone="az1") for _ in range(2))
+    wanted = {"volume_uuid": id_in(second), "connector": CONNECTOR}
+    cloud.fault("volume.connect", times=1)
+    assert "volume.connect" in user.refused(503, "POST", ATTACHMENTS, attachment=wanted)
+    (failed,) = user.get(ATTACHMENTS)
+    user.request("DELETE", f"{ATTACHMENTS}/{failed['id']}")
+    connect(user, first)
+    assert "No port" in user.refused(503, "POST", ATTACHMENTS, attachment=wanted)
+    assert user.get(second)["status"] == "available"
