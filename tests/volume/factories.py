@@ -77,6 +77,10 @@ def connect(user, volume, **fields):
     return path, made["connection_info"]
 
 
+def refused_action(user, status, path, action, body=None):
+    return user.refused(status, "POST", f"{path}/action", **{action: body})
+
+
 def pool_of(cloud, volume):
     return (cloud.admin.get(volume)["os-vol-host-attr:host"] or "").partition("@")[2]
 

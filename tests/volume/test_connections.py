@@ -31,6 +31,15 @@ def place(request):
     return {"availability_zone": request.param}
 
 
+@pytest.fixture(autouse=True)
+def _end_targets(state_dir):
+    """The general sweep would wait for tgtd, which ignores SIGTERM."""
+    yield
+    for processes in Machine(state_dir).daemons("targets").running().values():
+        for process in processes:
+            process.kill()
+
+
 def targets(cloud):
     running = Machine(cloud.state.path).daemons("targets").running()
     return [process for processes in running.values() for process in processes]
@@ -68,7 +77,7 @@ def test_a_read_only_volume_cannot_be_written(real_cloud, place):
     real_cloud.demo.act(volume, "os-update_readonly_flag", {"readonly": True})
     _, details = connect(real_cloud.demo, volume)
     qemu_io(details, "read -P 0 0 64k", read_only=True)
-    with pytest.raises(DriverError, match=r"(?i)read-only|write protected"):
+    with pytest.raises(DriverError, match=r"(?i)permission denied|write protected"):
         qemu_io(details, WRITE)
 
 
@@ -101,13 +110,13 @@ def test_a_connection_outlives_skerry_and_returns_after_a_death_or_down(real_clo
 
 
 def test_nbd_enforces_the_types_limits(real_cloud):
-    slow = limited_type(real_cloud, consumer="both", read_iops_sec="10")
+    slow = limited_type(real_cloud, consumer="both", write_iops_sec="10")
     volume = make_volume(real_cloud.demo, volume_type=slow, availability_zone="az2")
     _, details = connect(real_cloud.demo, volume)
     began = time.monotonic()
-    qemu_io(details, *["read 0 4k"] * 15)
+    qemu_io(details, *["write 0 4k"] * 15)
     assert time.monotonic() - began > 1
-    assert details["qos_specs"] == {"read_iops_sec": "10"}
+    assert details["qos_specs"] == {"write_iops_sec": "10"}
 
 
 @pytest.mark.settings("volume.backends.alpha.target_address=127.0.0.2")

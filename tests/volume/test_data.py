@@ -196,7 +196,8 @@ def test_route_2_clones_the_volume_that_holds_the_image(real_cloud):
     made = cloud.demo.act(volume, "os-volume_upload_image", {"image_name": "held"})
     cloud.demo.wait(volume, "available")
     cloud.demo.remove(volume)
-    assert from_image(cloud, image := f"{IMAGES}/{made['image_id']}", OLD) == "volume"
+    image = f"{IMAGES}/{made['image_id']}"
+    assert from_image(cloud, image, OLD) == "volume"
     assert reflinks.allocated(cloud.node.images.path(id_in(image))) < 8 * MIB
     (holder,) = cloud.admin.get(VOLUMES, all_tenants=1, name=f"image-{id_in(image)}")
     assert "held image" in cloud.admin.refused(400, "DELETE", f"{VOLUMES}/{holder['id']}")

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.image.factories import BLANK, IMAGES, make_image
+from tests.image.factories import IMAGES, make_image
 from tests.support.scenarios import id_in
 from tests.volume.factories import (
     API,
@@ -97,11 +97,10 @@ def test_a_driver_that_cannot_clone_still_converts(cloud):
     assert cached(cloud) == []
 
 
-def test_an_entry_goes_with_its_image_and_never_serves_another_with_that_id(cloud):
-    route_from(cloud, image := make_image(cloud.stranger, visibility="community"))
-    cloud.stranger.remove(image)
-    cloud.settle()
-    assert route_from(cloud, make_image(cloud.demo, BLANK * 2, id=id_in(image))) == "conversion"
+def test_an_entry_goes_with_its_image(cloud):
+    route_from(cloud, image := make_image(cloud.demo))
+    cloud.tend()
+    assert cached(cloud) == [id_in(image)]
     cloud.demo.remove(image)
     cloud.settle()
     cloud.tend()
@@ -128,7 +127,7 @@ def test_an_image_that_is_deleted_first_fails_the_volume(cloud):
     with cloud.paused():
         volume = request_volume(cloud.demo, imageRef=id_in(image))
         cloud.demo.request("DELETE", image)
-    assert "was deleted before it could be copied" in failure_of(cloud, volume)
+    assert "was deleted or deactivated before it could be copied" in failure_of(cloud, volume)
 
 
 def test_a_failed_upload_leaves_the_volume_as_it_was_and_no_image(cloud):

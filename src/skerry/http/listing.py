@@ -44,6 +44,7 @@ class Listing(Generic[R]):
     order: str = "created_at:desc"
     link_when_full: bool = False  # A full page leads on, even if to an empty one.
     lost_marker: type[SkerryError] = Invalid
+    zero_is_none: bool = False  # Otherwise a limit of 0 is no limit.
 
     def page(self, call: Call[object], *where: Condition) -> Page[R]:
         query, table = call.query, self.table
@@ -62,6 +63,8 @@ class Listing(Generic[R]):
             del rows[limit:]
             kept = {name: values for name, values in query.values.items() if name != "offset"}
             next_path = f"{call.path}?{urlencode(kept | {'marker': [rows[-1].id]}, doseq=True)}"
+        if self.zero_is_none and query.number("limit") == 0:
+            rows, next_path = [], None
         return Page(rows, next_path, lambda: table.count(call.tx, *matching))
 
     def _column(self, name: str) -> sa.Column[Any] | None:

@@ -28,6 +28,7 @@ from skerry.share.tables import (
     ShareServer,
     Snapshot,
 )
+from skerry.storage.labels import Described
 from skerry.storage.pools import backend_name
 
 
@@ -35,7 +36,7 @@ class ExportPath(Struct):
     path: Name
 
 
-class ManageShare(shares.Described, kw_only=True):
+class ManageShare(Described, kw_only=True):
     service_host: Name
     protocol: Name
     export_path: Name | ExportPath
@@ -46,7 +47,7 @@ class ManageShare(shares.Described, kw_only=True):
     driver_options: DriverOptions = None
 
 
-class ManageSnapshot(shares.Described, kw_only=True):
+class ManageSnapshot(Described, kw_only=True):
     share_id: Name
     provider_location: Name
     driver_options: DriverOptions = None

@@ -9,10 +9,11 @@ from skerry.placement.choice import require_zone
 from skerry.share import hints, networks, operations, placing, shares, sizing, snapshots, specs
 from skerry.share.service import ShareService
 from skerry.share.tables import GROUPS, SHARE_TYPES, SHARES, Group, Share, Snapshot
+from skerry.storage.labels import Described
 from skerry.storage.types import StorageType
 
 
-class NewShare(shares.Described, kw_only=True):
+class NewShare(Described, kw_only=True):
     share_proto: str | None = None
     size: Positive | None = None
     metadata: shares.Metadata | None = None

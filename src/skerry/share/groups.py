@@ -24,7 +24,6 @@ from skerry.share import (
     networks,
     operations,
     placing,
-    shares,
     snapshots,
     specs,
 )
@@ -43,6 +42,7 @@ from skerry.share.tables import (
     Share,
     Snapshot,
 )
+from skerry.storage.labels import Described
 from skerry.storage.pools import GIB_UNIT
 from skerry.storage.types import StorageType
 
@@ -141,7 +141,7 @@ def create_snapshot(ctx: Context[ShareService], new: NewGroupSnapshot) -> GroupS
             raise Conflict(
                 f"Share {share.id} of the group is {share.status}, and must be available."
             )
-        member = snapshots.of(ctx, share, shares.Described())
+        member = snapshots.of(ctx, share, Described())
         SNAPSHOTS.insert(ctx.tx, structs.replace(member, group_snapshot_id=whole.id))
     return whole
 

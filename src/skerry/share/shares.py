@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, UnsetType
 
 from skerry.core import events
 from skerry.core.context import Context
@@ -14,14 +14,13 @@ from skerry.core.errors import (
 from skerry.core.fields import (
     Flag,
     Name,
-    Text,
     boolean,
-    given,
 )
 from skerry.share import hints, operations, secondaries
 from skerry.share.service import ShareService
 from skerry.share.statuses import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE
 from skerry.share.tables import REPLICAS, SHARES, SNAPSHOTS, Share
+from skerry.storage.labels import Relabelling
 
 PROTOCOLS = ("NFS", "CIFS")
 MAX_METADATA = 128
@@ -29,30 +28,6 @@ MAX_METADATA = 128
 Metadata = Annotated[
     dict[Name, Annotated[str, Meta(min_length=1, max_length=1023)]], Meta(max_length=MAX_METADATA)
 ]
-
-
-class Described(Struct, kw_only=True):
-    """Manila takes the name and the description under two keys each."""
-
-    name: Text | None = None
-    display_name: Text | None = None
-    description: Text | None = None
-    display_description: Text | None = None
-
-    @property
-    def labels(self) -> tuple[str | None, str | None]:
-        return self.name or self.display_name, self.description or self.display_description
-
-
-class Relabelling(Struct, kw_only=True):
-    name: Text | UnsetType | None = UNSET
-    display_name: Text | UnsetType | None = UNSET
-    description: Text | UnsetType | None = UNSET
-    display_description: Text | UnsetType | None = UNSET
-
-    @property
-    def changes(self) -> dict[str, object]:
-        return {name.removeprefix("display_"): value for name, value in given(self).items()}
 
 
 class ShareChanges(Relabelling, kw_only=True):

@@ -6,11 +6,12 @@ from skerry.share import operations, shares
 from skerry.share.service import ShareService
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 from skerry.share.tables import SHARES, SNAPSHOTS, Share, Snapshot
+from skerry.storage.labels import Described, Relabelling
 
 VISIBLE = SNAPSHOTS.c.group_snapshot_id.is_(None)
 
 
-class NewSnapshot(shares.Described, kw_only=True):
+class NewSnapshot(Described, kw_only=True):
     share_id: str
     force: Flag = False
 
@@ -33,7 +34,7 @@ def create(ctx: Context[ShareService], new: NewSnapshot) -> Snapshot:
     return ctx.service.engine.create(ctx.tx, operations.create_snapshot, snapshot)
 
 
-def of(ctx: Context[ShareService], share: Share, described: shares.Described) -> Snapshot:
+def of(ctx: Context[ShareService], share: Share, described: Described) -> Snapshot:
     return Snapshot(
         project_id=share.project_id,
         user_id=ctx.caller.user_id,
@@ -46,7 +47,7 @@ def of(ctx: Context[ShareService], share: Share, described: shares.Described) ->
     )
 
 
-def update(ctx: Context[ShareService], snapshot_id: str, body: shares.Relabelling) -> Snapshot:
+def update(ctx: Context[ShareService], snapshot_id: str, body: Relabelling) -> Snapshot:
     snapshot = get(ctx, snapshot_id)
     events.emit(ctx.tx, "share.snapshot.update.end", snapshot)
     return SNAPSHOTS.update(ctx.tx, snapshot, **body.changes)

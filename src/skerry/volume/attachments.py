@@ -47,7 +47,7 @@ def reserve(tx: Transaction, volume: Volume, attachment: Attachment) -> Attachme
         raise Invalid(f"Volume {volume.id} is {volume.status}, and must be available.")
     if attachment.server_id and any(each.server_id == attachment.server_id for each in others):
         raise Invalid(f"Volume {volume.id} is already attached to {attachment.server_id}.")
-    read_only = attachment.read_only or volume.read_only
+    read_only = attachment.read_only or bool(volume.read_only)
     attachment = structs.replace(attachment, project_id=volume.project_id, read_only=read_only)
     attachment = ATTACHMENTS.insert(tx, attachment)
     events.emit(tx, "volume.attach.start", follow_attachments(tx, volume.id))

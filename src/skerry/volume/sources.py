@@ -73,7 +73,7 @@ def of_image(ctx: Context[VolumeService], reference: str, key: str = "imageRef")
     except Invalid as error:
         raise Invalid(f"Invalid input for '{key}': {error}") from None
     least = max(image.min_disk, whole_gib(image.size or 0), whole_gib(image.virtual_size or 0))
-    facts = {"image_id": image.id, "image_hash": image.sha512, "image_metadata": _describe(image)}
+    facts = {"image_id": image.id, "image_metadata": _describe(image)}
     return Source(
         f"image {image.id}",
         least,

@@ -26,7 +26,7 @@ class Volume(Stored, frozen=True, kw_only=True):
     group_id: str | None = None
     role: str | None = None
     bootable: bool = False
-    read_only: bool = False
+    read_only: bool | None = None  # None until it has been set, when it appears as metadata.
     # These three are as its type had them.
     multiattach: bool = False
     thick: bool = False
@@ -36,7 +36,6 @@ class Volume(Stored, frozen=True, kw_only=True):
     source_volid: str | None = None
     source_replica: str | None = None
     image_id: str | None = None
-    image_hash: str | None = None  # An image's id can be used again for other data.
     image_route: str | None = None
     image_metadata: dict[str, str] = {}
     managed_from: str | None = None

@@ -48,9 +48,9 @@ def set_image_metadata(
 
 
 def set_read_only(ctx: Context[VolumeService], volume_id: str, read_only: bool) -> None:
-    require_available(volume := changeable(ctx, volume_id))
-    metadata = volume.metadata | {"readonly": str(read_only)}  # Where clients look for it.
-    update(ctx, volume_id, read_only=read_only, metadata=metadata)
+    if (volume := changeable(ctx, volume_id)).status != "available":
+        raise Invalid(f"Volume {volume.id} is {volume.status}, and must be available.")
+    update(ctx, volume_id, read_only=read_only)
 
 
 def delete(
@@ -64,6 +64,8 @@ def delete(
         volume = _reset(ctx.tx, volume, "error")
     else:
         require_no_group(volume)
+    if not all(map(ctx.caller.may_access, SNAPSHOTS.all(ctx.tx, volume_id=volume.id))):
+        raise Invalid(f"Volume {volume.id} has snapshots that stayed with its former project.")
     begin_deleting(ctx.service, ctx.tx, volume, cascade=cascade)
 
 
@@ -97,7 +99,8 @@ def extend(ctx: Context[VolumeService], volume_id: str, size: int, *, attached: 
 
 def revert(ctx: Context[VolumeService], volume_id: str, snapshot_id: str) -> None:
     tx, volume = ctx.tx, changeable(ctx, volume_id)
-    latest = next(reversed(SNAPSHOTS.all(tx, volume_id=volume.id)), None)
+    own = filter(ctx.caller.may_access, SNAPSHOTS.all(tx, volume_id=volume.id))
+    latest = next(reversed(list(own)), None)
     if latest is None or latest.id != snapshot_id:
         which = f"which is {latest.id}" if latest else "and this one has none"
         raise Invalid(f"A volume can be reverted only to its latest snapshot, {which}.")
@@ -128,11 +131,6 @@ def reset_status(ctx: Context[VolumeService], volume_id: str, status: str) -> No
     if status.lower() in AT_REST and volume.pool is None:
         raise Invalid(f"Volume {volume.id} is in no pool, so it cannot be {status}.")
     events.emit(ctx.tx, "volume.reset_status.end", _reset(ctx.tx, volume, status))
-
-
-def require_available(volume: Volume) -> None:
-    if volume.status != "available":
-        raise Invalid(f"Volume {volume.id} is {volume.status}, and must be available.")
 
 
 def require_no_group(volume: Volume) -> None:

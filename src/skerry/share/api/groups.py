@@ -7,7 +7,7 @@ from skerry.http import filters
 from skerry.http.listing import Listing
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
-from skerry.share import groups, shares
+from skerry.share import groups
 from skerry.share.api.common import NewStatus, ShareCall, inexact
 from skerry.share.api.shares import whereabouts
 from skerry.share.statuses import GROUP_LIFECYCLE, GROUP_SNAPSHOT_LIFECYCLE
@@ -21,6 +21,7 @@ from skerry.share.tables import (
     Share,
     Snapshot,
 )
+from skerry.storage.labels import Relabelling
 
 routes = Routes("/v2")
 _GROUP, _SNAPSHOT = "/share-groups/{group_id}", "/share-group-snapshots/{snapshot_id}"
@@ -61,7 +62,7 @@ def show(call: ShareCall, group_id: str) -> Json:
 
 
 @routes.put(_GROUP, since=_SINCE, allow=MEMBER, envelope="share_group")
-def update(call: ShareCall, group_id: str, body: shares.Relabelling) -> Json:
+def update(call: ShareCall, group_id: str, body: Relabelling) -> Json:
     group = GROUPS.update(call.tx, call.owned(GROUPS, group_id), **body.changes)
     return {"share_group": _view(call, group)}
 
@@ -117,7 +118,7 @@ def index_members(call: ShareCall, snapshot_id: str) -> Json:
 
 
 @routes.put(_SNAPSHOT, since=_SINCE, allow=MEMBER, envelope="share_group_snapshot")
-def update_snapshot(call: ShareCall, snapshot_id: str, body: shares.Relabelling) -> Json:
+def update_snapshot(call: ShareCall, snapshot_id: str, body: Relabelling) -> Json:
     whole = call.owned(GROUP_SNAPSHOTS, snapshot_id)
     return _snapshot_reply(call, GROUP_SNAPSHOTS.update(call.tx, whole, **body.changes))
 

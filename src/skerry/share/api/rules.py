@@ -6,11 +6,11 @@ from skerry.http import filters
 from skerry.http.listing import Listing
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.share import rules, shares, snapshots
-from skerry.share.api import metadata
 from skerry.share.api.common import RENAMED, ShareCall, renamed_action, times
 from skerry.share.api.shares import SHARE
 from skerry.share.api.snapshots import SNAPSHOT
 from skerry.share.tables import REPLICAS, RULES, AccessRule
+from skerry.storage.api.metadata import without
 
 routes = Routes("/v2")
 
@@ -76,7 +76,7 @@ def merge_metadata(call: ShareCall, rule_id: str, body: shares.Metadata) -> Json
 @routes.delete(_RULE + "/metadata/{key}", since="2.45", allow=MEMBER)
 def delete_metadata(call: ShareCall, rule_id: str, key: str) -> None:
     rule = call.owned(RULES, rule_id)
-    RULES.update(call.tx, rule, metadata=metadata.without(rule.metadata, key))
+    RULES.update(call.tx, rule, metadata=without(rule.metadata, key))
 
 
 @routes.action(SNAPSHOT, "allow_access", since="2.32", allow=MEMBER)

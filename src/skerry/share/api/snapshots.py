@@ -5,11 +5,12 @@ from skerry.http import bodies
 from skerry.http.listing import Listing
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
-from skerry.share import adoption, shares, snapshots
+from skerry.share import adoption, snapshots
 from skerry.share.api import export_locations
 from skerry.share.api.common import NewStatus, ShareCall, inexact, renamed_action, times
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 from skerry.share.tables import EXPORT_LOCATIONS, SHARES, SNAPSHOTS, ExportLocation, Snapshot
+from skerry.storage.labels import Relabelling
 
 routes = Routes("/v2")
 
@@ -45,7 +46,7 @@ def show(call: ShareCall, snapshot_id: str) -> Json:
 
 
 @routes.put(SNAPSHOT, allow=MEMBER, envelope="snapshot")
-def update(call: ShareCall, snapshot_id: str, body: shares.Relabelling) -> Json:
+def update(call: ShareCall, snapshot_id: str, body: Relabelling) -> Json:
     return _reply(call, snapshots.update(call, snapshot_id, body))
 
 

@@ -19,10 +19,11 @@ def add_routes(
     read: Callable[[Call[Any], str], Metadata],
     write: Callable[[Call[Any], str, Metadata], Metadata],
     deleted_status: int = 200,
+    kept: Callable[[Metadata], Metadata] = lambda _: {},
 ) -> None:
     """`resource` is a path with one field, whose value goes to `read` and `write`.
 
-    `kind` is the type that given metadata must have.
+    `kind` is the type that given metadata must have. `kept` picks what survives a replacement.
     """
     everything, one = f"{resource}/metadata", resource + "/metadata/{key}"
 
@@ -37,7 +38,8 @@ def add_routes(
 
     @routes.put(everything, allow=MEMBER)
     def replace(call: Call[object], body: Json, **path: str) -> Json:
-        return {"metadata": write(call, _id_in(path), bodies.convert(body, kind, "metadata"))}
+        wanted = kept(read(call, _id_in(path))) | bodies.convert(body, kind, "metadata")
+        return {"metadata": write(call, _id_in(path), wanted)}
 
     @routes.get(one, allow=READER)
     def show(call: Call[object], key: str, **path: str) -> Json:

@@ -27,7 +27,9 @@ class NewStatus(Struct):
 
 def listing(table: Table[R], columns: str, **options: Any) -> Listing[R]:
     """List a table in Cinder's manner."""
-    return Listing(table, columns, link_when_full=True, lost_marker=NotFound, **options)
+    return Listing(
+        table, columns, link_when_full=True, lost_marker=NotFound, zero_is_none=True, **options
+    )
 
 
 def inexact(table: Table[Any], names: str = "name description status") -> dict[str, Filter]:

@@ -35,7 +35,7 @@ def views(call: VolumeCall, rows: Sequence[Volume], *, whole: bool = True) -> li
             "size": volume.size,
             "availability_zone": volume.zone,
             "volume_type": type_names[volume.type_id],
-            "metadata": volume.metadata,
+            "metadata": volume.metadata | _flags(volume),
             "bootable": "true" if volume.bootable else "false",
             "attachments": [_attachment(a) for a in used.get(volume.id, ()) if a.attached_at],
             "user_id": volume.user_id,
@@ -80,6 +80,10 @@ def _extensions(call: VolumeCall, volume: Volume) -> Json:
         **({"volume_image_metadata": volume.image_metadata} if volume.image_metadata else {}),
         **call.for_admin(whereabouts),
     }
+
+
+def _flags(volume: Volume) -> dict[str, str]:
+    return {} if volume.read_only is None else {"readonly": str(volume.read_only)}
 
 
 def _attachment(attachment: Attachment) -> Json:

@@ -1,7 +1,7 @@
 """The file system that a back end's pools are directories of."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +11,10 @@ from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
 from skerry.host import mounts, reflinks
 from skerry.host.machine import DiskSpace, disk_space, file_lock, nearest_existing
-from skerry.host.requirements import ROOT, Device, Program, gaps
+from skerry.host.requirements import ROOT, Device, Program, Requirement, gaps
 
-_XFS_REQUIREMENTS = (ROOT, Program("mkfs.xfs", "xfsprogs"), Device("/dev/loop-control", "loop"))
+_MOUNTING: Sequence[Requirement] = (ROOT, Device("/dev/loop-control", "loop"))
+_XFS_REQUIREMENTS = (*_MOUNTING, Program("mkfs.xfs", "xfsprogs"))
 _SMALLEST_IMAGE_GIB = 1
 
 
@@ -26,6 +27,11 @@ class Shelter:
         self._is_chosen = directory is not None
         self._image = home / "pools.xfs"
         self._lock = home / "pools.lock"
+
+    @property
+    def requirements(self) -> Sequence[Requirement]:
+        """Without these a new back end makes sparse copies, and one with an image cannot run."""
+        return _MOUNTING if self._has_image else ()
 
     def describe(self) -> str:
         if self._is_image:

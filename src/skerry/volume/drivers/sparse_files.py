@@ -21,12 +21,12 @@ _UNMANAGED = "unmanaged"  # A directory of each pool. No file elsewhere can be m
 
 
 class SparseFiles:
-    requirements = (QEMU_IMG,)
     capabilities = CAPABILITIES
 
     def __init__(self, machine: Machine, backend: str, directory: Path | None) -> None:
         home = machine.state_dir / "volumes" / backend
         self._shelter = Shelter(home, directory)
+        self.requirements = (QEMU_IMG, *self._shelter.requirements)
         self._targets = targets.Targets(home / "connections", machine.daemons("targets", backend))
 
     def describe(self) -> str:

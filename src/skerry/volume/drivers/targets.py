@@ -17,7 +17,7 @@ from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.core.locks import KeyedLock
 from skerry.host import programs
-from skerry.host.daemons import Daemons, is_alive, terminate
+from skerry.host.daemons import Daemons, suspend, terminate
 from skerry.host.requirements import Program
 from skerry.volume.drivers.protocol import CONNECTION, ISCSI_LUN, Connection
 
@@ -39,9 +39,9 @@ class Targets:
 
     def open(self, disk: Path, connection: Connection) -> None:
         home = self._directory / connection.id
+        if (home / _READY).exists() and self._daemons.is_running(connection.id):
+            return
         with self._locks.hold(connection.id):
-            if (home / _READY).exists() and self._daemons.is_running(connection.id):
-                return
             self.close(connection.id)
             if not is_port_free(connection.address, connection.port):  # tgtd would not say.
                 raise DriverError(f"Cannot listen on {connection.portal}.")
@@ -72,9 +72,7 @@ class Targets:
         with self._locks.hold(connection_id):
             processes = self._processes(connection_id)
             try:
-                for process in processes:
-                    process.suspend()
-                programs.wait_for(lambda: all(map(_is_still, processes)), "a target to pause")
+                suspend(processes)
                 yield
             finally:
                 _resume(processes)
@@ -148,10 +146,6 @@ def is_port_free(address: str, port: int) -> bool:
         except OSError:
             return False
     return True
-
-
-def _is_still(process: psutil.Process) -> bool:
-    return not is_alive(process) or process.status() == psutil.STATUS_STOPPED
 
 
 def _resume(processes: list[psutil.Process]) -> None:

@@ -25,9 +25,7 @@ from skerry.volume.tables import (
 def copies(tx: Transaction, volume: Volume, role: str) -> list[Volume]:
     """Return the copies of a volume's image that are whole, or soon will be."""
     usable = VOLUMES.c.status.in_(["creating", "available"])
-    return VOLUMES.all(
-        tx, usable, role=role, image_id=volume.image_id, image_hash=volume.image_hash
-    )
+    return VOLUMES.all(tx, usable, role=role, image_id=volume.image_id)
 
 
 def copy_near(tx: Transaction, volume: Volume, role: str) -> Volume | None:
@@ -72,7 +70,6 @@ def keep_copy(
         role=role,
         source_volid=source.id,
         image_id=image_id,
-        image_hash=source.image_hash if role == CACHED_IMAGE else None,  # Or known once uploaded.
     )
     return service.engine.create(tx, copy_for_image, copy)
 
@@ -99,7 +96,7 @@ def _surplus(service: VolumeService, tx: Transaction) -> Iterator[Volume]:
     size: Counter[str] = Counter()
     settled = VOLUMES.all(tx, roles, VOLUMES.c.status.in_(["available", "error"]))
     for copy in sorted(settled, key=lambda each: each.updated_at, reverse=True):
-        if not _is_wanted(tx, copy):
+        if copy.status == "error" or not IMAGES.find(tx, copy.image_id or ""):
             yield copy
         elif copy.role == CACHED_IMAGE:
             count[home := _home(copy)] += 1
@@ -107,13 +104,6 @@ def _surplus(service: VolumeService, tx: Transaction) -> Iterator[Volume]:
             too_many = 0 < limits.max_count < count[home]
             if not limits.enabled or too_many or 0 < limits.max_size_gib < size[home]:
                 yield copy
-
-
-def _is_wanted(tx: Transaction, copy: Volume) -> bool:
-    if VOLUMES.first(tx, id=copy.source_volid, status="uploading", upload_image_id=copy.image_id):
-        return True  # That operation has yet to give it to the image.
-    has_image = copy.image_hash and IMAGES.first(tx, id=copy.image_id, sha512=copy.image_hash)
-    return bool(has_image) and copy.status == "available"
 
 
 def _home(volume: Volume) -> str:

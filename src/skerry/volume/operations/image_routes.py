@@ -25,26 +25,22 @@ BY_DRIVER, FROM_IMAGE_VOLUME, FROM_CACHE, BY_CONVERSION = "driver", "volume", "c
 
 def build(job: VolumeJob, at: Located) -> None:
     """Leave a disk that starts with the image, and may be smaller than the volume."""
-    if (route := job.current().image_route or _take_first_route(job, at)) == BY_CONVERSION:
+    if (job.current().image_route or _take_first_route(job, at)) == BY_CONVERSION:
         # The entry is cloned from this disk, so it must be whole before anyone can write here.
         job.db.wait_until(lambda tx: not VOLUMES.first(tx, *image_cache.being_copied(job.id)))
         image_cache.trim(job.service)
-    log.debug("Volume %s took the image route '%s'", job.id, route)
 
 
 def _take_first_route(job: VolumeJob, at: Located) -> str:
     with job.read() as (tx, volume):
         assert volume.image_id
         image = images.data(job.service.images, tx, volume.image_id)
-        facts = IMAGES.get(tx, volume.image_id)
-        if facts.sha512 != volume.image_hash:
-            raise Invalid(f"Image {facts.id} was replaced before it could be copied.")
+        size = whole_gib(IMAGES.get(tx, volume.image_id).virtual_size or 0)
         is_held = bool(image_cache.copies(tx, volume, HELD_IMAGE))
     if not is_held and at.driver.clone_image(at.disk, image):
         return _record(job, BY_DRIVER)
     if is_held and _clone(job, at, HELD_IMAGE):
         return _record(job, FROM_IMAGE_VOLUME)
-    size = whole_gib(facts.virtual_size or 0)
     is_cached = job.service.settings.image_cache.enabled
     # Of those who find no entry, one converts and the others wait for its entry.
     turn = f"image {volume.image_id} on {backend_name(volume.pool or '')}"

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-from skerry.core.database import Transaction
 from skerry.core.operations import attempt, operation, step
 from skerry.host.disk_images import DiskImage
 from skerry.image import captures
@@ -8,7 +7,7 @@ from skerry.image.tables import IMAGES
 from skerry.volume.located import locate, still_copy
 from skerry.volume.operations import image_cache
 from skerry.volume.operations.steps import VolumeJob, give_up
-from skerry.volume.tables import HELD_IMAGE, LIFECYCLE, VOLUMES, Volume, resting_status
+from skerry.volume.tables import HELD_IMAGE, LIFECYCLE, VOLUMES, resting_status
 
 
 @step
@@ -32,7 +31,8 @@ def fill_image(job: VolumeJob) -> None:
     service = job.service
     job.db.wait_until(lambda tx: not VOLUMES.first(tx, *image_cache.being_copied(job.id)))
     with job.read() as (tx, volume):
-        image, holder = IMAGES.get(tx, volume.upload_image_id or ""), _holder(tx, volume)
+        image = IMAGES.get(tx, volume.upload_image_id or "")
+        holder = VOLUMES.first(tx, role=HELD_IMAGE, image_id=image.id, status="available")
 
     def write(path: Path) -> str:
         assert image.disk_format
@@ -50,11 +50,4 @@ def fill_image(job: VolumeJob) -> None:
 @step
 def finish(job: VolumeJob) -> None:
     with job.write() as (tx, volume):
-        image = IMAGES.find(tx, volume.upload_image_id or "")
-        if image and (holder := _holder(tx, volume)):
-            VOLUMES.update(tx, holder, image_hash=image.sha512)
         LIFECYCLE.settle(tx, volume, resting_status(tx, volume), upload_image_id=None)
-
-
-def _holder(tx: Transaction, volume: Volume) -> Volume | None:
-    return VOLUMES.first(tx, role=HELD_IMAGE, image_id=volume.upload_image_id, status="available")
