@@ -1,6 +1,7 @@
 """Each file in examples/, run as its reader would run it."""
 
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -28,9 +29,12 @@ def image_file(tmp_path):
 
 def as_member(skerry, *command):
     variables = [f"OS_CLIENT_CONFIG_FILE={skerry.state.clouds_yaml}", f"OS_CLOUD={MEMBER_CLOUD}"]
-    return programs.run(
-        "env", f"HOME={skerry.state.path.parent}", *variables, *command, timeout=500
+    command = ["env", f"HOME={skerry.state.path.parent}", *variables, *command]
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=500
     )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @pytest.mark.slow

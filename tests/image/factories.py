@@ -7,6 +7,11 @@ def upload(user, image, data):
     return user.http.put(f"{image}/file", content=data, headers=headers)
 
 
+def patch(user, image, *edits):
+    headers = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
+    return user.http.patch(image, json=edits, headers=headers)
+
+
 def make_image(user, data=BLANK, **fields):
     """Return the path of an active image."""
     kind = "qcow2" if data.startswith(b"QFI\xfb") else "raw"

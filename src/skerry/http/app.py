@@ -70,7 +70,12 @@ class Application:
         self._falcon.add_sink(self._respond)
 
     async def __call__(self, scope: Any, receive: Callable[[], Awaitable[Any]], send: Any) -> None:
+        # Falcon waits for a first part of the body, and a refusal should not.
+        opening = [{"type": "http.request", "body": b"", "more_body": True}]
+
         async def receive_whole() -> Any:
+            if opening and scope["type"] == "http":
+                return opening.pop()
             try:
                 async with asyncio.timeout(_PATIENCE_SECONDS):
                     event = await receive()

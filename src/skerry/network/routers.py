@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
-from skerry.core.errors import Conflict, Invalid, NotFound
+from skerry.core.errors import Conflict, Invalid, NotFound, retold
 from skerry.core.fields import Text, Unsupported, refuse_unsupported
 from skerry.network import bindings, networks, ownership, ports, subnets, wiring
 from skerry.network.addresses import is_host
@@ -122,7 +122,8 @@ def remove_interface(ctx: Context[NetworkService], router: Router, port: Port) -
         if any(ipaddress.ip_address(floating.fixed_ip_address or "") in cidr for cidr in cidrs):
             raise Conflict(f"The floating IP {floating.floating_ip_address} needs this interface.")
     ports.drop(ctx.tx, port)
-    _require_coherent(ctx, router)
+    with retold(Invalid, Conflict):
+        _require_coherent(ctx, router)
 
 
 def gateway_of(tx: Transaction, router_id: str) -> Port | None:
@@ -170,7 +171,7 @@ def _require_coherent(ctx: Context[NetworkService], router: Router) -> None:
     own = {a.ip for plug in bindings.plugs(tx, router.id) for a in plug.addresses}
     for destination, hop in router.routes:
         if hop in own or not any(is_host(ipaddress.ip_address(hop), cidr) for cidr in cidrs):
-            raise Conflict(f"The route to {destination} needs {hop} to be the router's neighbour.")
+            raise Invalid(f"The route to {destination} needs {hop} to be the router's neighbour.")
         if ipaddress.ip_network(destination) in cidrs:
             raise Invalid(f"The router is on {destination}, and needs no route to it.")
     wiring.follow(ctx)

@@ -7,6 +7,7 @@ bridge exists while something is plugged into it.
 import hashlib
 from typing import Any
 
+from skerry.core.errors import DriverError
 from skerry.host import namespaces
 
 Links = dict[str, dict[str, Any]]
@@ -47,8 +48,12 @@ class Fabric:
         )
 
     def cut(self, name: str) -> None:
-        if name in namespaces.links(self.name):
-            namespaces.configure(self.name, f"link delete dev {name}")
+        try:
+            if name in namespaces.links(self.name):
+                namespaces.configure(self.name, f"link delete dev {name}")
+        except DriverError:
+            if name in namespaces.links(self.name):  # Or it has just gone with its other end.
+                raise
 
     def sweep(self) -> None:
         """Remove the bridges that nothing is plugged into, and with the last one the fabric."""

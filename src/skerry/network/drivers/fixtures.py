@@ -11,7 +11,7 @@ from skerry.core.shelf import Shelf
 from skerry.host import namespaces
 from skerry.network.drivers import fabric, outlets, routing
 from skerry.network.drivers.fabric import Fabric
-from skerry.network.drivers.protocol import Fixture, RouterPlan, Uplink
+from skerry.network.drivers.protocol import Fixture, RouterPlan
 
 
 class _Built(Struct, frozen=True):
@@ -44,28 +44,26 @@ class Fixtures:
         # A link goes with its other end, and all of them go when the machine restarts.
         working = {name for name, link in self._fabric.links().items() if "master" in link}
         for fixture in wanted:
-            if built.get(fixture.id) != fixture or not _link_names(fixture) <= working:
+            is_whole = _link_names(fixture) <= working and not self._lacks_namespace(fixture)
+            if built.get(fixture.id) != fixture or not is_whole:
                 with noting(fixture.id):
                     self._build(fixture)
         if unwanted or troubles:
             self._fabric.sweep()
         return troubles
 
+    def _lacks_namespace(self, fixture: Fixture) -> bool:
+        """Its links linger for a while, since the kernel dismantles one in the background."""
+        namespace = self._fabric.namespace(fixture.id)
+        return isinstance(fixture, RouterPlan) and not namespaces.exists(namespace)
+
     def _build(self, fixture: Fixture) -> None:
         self._built.put(fixture.id, _Built())
-        is_router = isinstance(fixture, RouterPlan)
-        self._cut(fixture.id, keep=_link_names(fixture) if is_router else set())
         if isinstance(fixture, RouterPlan):
+            self._cut(fixture.id, set() if self._lacks_namespace(fixture) else _link_names(fixture))
             routing.build(self._fabric, fixture)
         else:
-            try:
-                if isinstance(fixture, Uplink):
-                    outlets.join_provider(self._fabric, fixture)
-                else:
-                    outlets.attach_machine(self._fabric, fixture)
-            except DriverError:
-                self._fabric.cut(outlets.link_name(fixture.id))
-                raise
+            outlets.build(self._fabric, fixture)
         self._built.put(fixture.id, _Built(fixture))
 
     def _remove(self, fixture_id: str) -> None:

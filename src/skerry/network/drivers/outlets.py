@@ -16,7 +16,20 @@ def link_name(fixture_id: str) -> str:
     return fabric.interface(fabric.FIXTURE, fixture_id)
 
 
-def join_provider(where: Fabric, uplink: Uplink) -> None:
+def build(where: Fabric, outlet: Uplink | Attachment) -> None:
+    """Make the link anew, or leave none of it."""
+    where.cut(link_name(outlet.id))
+    try:
+        if isinstance(outlet, Uplink):
+            _join_provider(where, outlet)
+        else:
+            _attach_machine(where, outlet)
+    except DriverError:
+        where.cut(link_name(outlet.id))
+        raise
+
+
+def _join_provider(where: Fabric, uplink: Uplink) -> None:
     """Become a port of a bridge, or take all the traffic of an interface that is otherwise idle."""
     cards = {card["ifname"]: card for card in namespaces.describe(_HERE, "-details", "address")}
     if (card := cards.get(uplink.interface)) is None:
@@ -41,7 +54,6 @@ def join_provider(where: Fabric, uplink: Uplink) -> None:
             f"link set dev {near} master {uplink.interface} up",
         )
     else:
-        where.cut(name)
         namespaces.configure(
             _HERE,
             f"link add link {uplink.interface} name {name} netns {where.name} "
@@ -51,7 +63,7 @@ def join_provider(where: Fabric, uplink: Uplink) -> None:
     where.join("", name, uplink.id, uplink.network_id, uplink.mtu)
 
 
-def attach_machine(where: Fabric, attachment: Attachment) -> None:
+def _attach_machine(where: Fabric, attachment: Attachment) -> None:
     """Give the machine addresses on a network, and no route beyond its subnets."""
     plug = attachment.plug
     routes = [route for v in ("-4", "-6") for route in namespaces.describe(_HERE, v, "route")]
@@ -83,7 +95,6 @@ def _lead_out(where: Fabric, fixture_id: str, mtu: int) -> str:
     """Make a pair from the fabric to the machine, and return the name of the machine's end."""
     far = link_name(fixture_id)
     near = f"skerry{far[1:10]}"
-    where.cut(far)
     namespaces.configure(
         _HERE, fabric.veth(near, far, where.name, mtu), f"link set dev {near} mtu {mtu}"
     )

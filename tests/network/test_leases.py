@@ -1,0 +1,68 @@
+"""What the DHCP server answers to a client on a guest's tap device."""
+
+import socket
+import struct
+
+import pytest
+
+from skerry.host import namespaces
+from skerry.network import bindings
+from skerry.network.drivers import fabric
+from tests.network.factories import PORTS, SUBNETS, make_subnet
+
+ROUTER, NAMESERVERS, MTU, ROUTES = 3, 6, 26, 121
+COOKIE = bytes([99, 130, 83, 99])
+
+
+@pytest.fixture
+def guest_port(host, real_cloud):
+    """A port that is plugged in as a server's is."""
+    subnet, service = make_subnet(real_cloud.demo), real_cloud.node.network
+    device = bindings.Device("guest", "compute:az1", real_cloud.demo.project_id)
+    with service.db.write() as tx:
+        plug = bindings.plug(tx, bindings.make_port(service, tx, device, subnet["network_id"]))
+    tap = service.backend.driver.plug_guest(plug)
+    yield subnet, plug, tap
+    bindings.unplug(service, device.id)
+    with service.db.write() as tx:
+        bindings.release(tx, device.id)
+
+
+def offer(client, mac, patience=15):
+    """Ask on behalf of a MAC address, and return the address and the options that are offered."""
+    header = struct.pack(
+        "!4BI2H16x16s192x", 1, 1, 6, 0, 7, 0, 0x8000, bytes.fromhex(mac.replace(":", ""))
+    )
+    with client.socket(socket.SOCK_DGRAM) as line:
+        line.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+        line.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"eth0")
+        line.bind(("", 68))
+        line.settimeout(patience)
+        asked = bytes([53, 1, 1, 55, 4, ROUTER, NAMESERVERS, MTU, ROUTES, 255])
+        line.sendto(header + COOKIE + asked, ("255.255.255.255", 67))
+        reply = line.recv(1500)
+    options, rest = {}, reply[240:]
+    while rest[0] != 255:
+        options[rest[0]], rest = rest[2 : 2 + rest[1]], rest[2 + rest[1] :]
+    return socket.inet_ntoa(reply[16:20]), options
+
+
+def test_the_offer_follows_the_subnet_and_the_port(host, demo, guest_port):
+    subnet, plug, tap = guest_port
+    client = host(subnet)
+    address, options = offer(client, plug.mac)
+    assert (address, options[ROUTER]) == ("10.0.0.2", socket.inet_aton("10.0.0.1"))
+    assert (options[MTU], NAMESERVERS in options) == ((1500).to_bytes(2), False)
+    with pytest.raises(TimeoutError):
+        offer(client, "02:00:00:00:00:01", patience=0.4)
+
+    route = {"destination": "10.7.0.0/16", "nexthop": "10.0.0.7"}
+    changes = {"dns_nameservers": ["10.0.0.53"], "host_routes": [route]}
+    demo.put(f"{SUBNETS}/{subnet['id']}", subnet=changes)
+    demo.put(f"{PORTS}/{plug.port_id}", port={"fixed_ips": [{"ip_address": "10.0.0.40"}]})
+    address, options = offer(client, plug.mac)
+    assert (address, options[NAMESERVERS]) == ("10.0.0.40", socket.inet_aton("10.0.0.53"))
+    assert options[ROUTES] == bytes([16, 10, 7, 10, 0, 0, 7, 0, 10, 0, 0, 1])
+
+    demo.put(f"{SUBNETS}/{subnet['id']}", subnet={"enable_dhcp": False})
+    assert not [name for name in namespaces.links(tap.namespace) if name[0] == fabric.DHCP]
