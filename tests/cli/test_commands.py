@@ -14,7 +14,6 @@ from tests.image.factories import make_image
 from tests.share.factories import allow, export_of, isolated, make_share
 from tests.support.clients import User
 from tests.support.scenarios import id_in
-from tests.volume.factories import make_volume
 
 
 @pytest.fixture
@@ -80,13 +79,13 @@ def test_secrets_are_private(skerry):
 
 
 def test_check_reports_a_leak_and_a_loss(skerry, command):
-    volume_id = id_in(make_volume(member(skerry)))
-    (disk,) = skerry.state.path.glob(f"volumes/**/{volume_id}*")
+    image_id = id_in(make_image(member(skerry)))
+    disk = skerry.state.path / "images" / image_id
     stray = disk.rename(disk.with_stem("stray"))
     done = command("check", "--json")
     stray.rename(disk)
     found = {(each["problem"], each["subject"]) for each in json.loads(done.stdout)["findings"]}
-    assert (done.returncode, found) == (1, {("leaked", "stray"), ("missing", volume_id)})
+    assert (done.returncode, found) == (1, {("leaked", "stray"), ("missing", image_id)})
 
 
 @pytest.mark.root

@@ -5,6 +5,7 @@ import dataclasses
 import pytest
 
 from skerry.cli.client import Refused
+from skerry.node import repair
 from skerry.share.drivers.protocol import ShareDriver
 from tests.network.factories import NETWORKS, PORTS, make_subnet
 from tests.share import factories as make
@@ -197,5 +198,5 @@ def test_a_forced_delete_shows_what_it_leaves(cloud):
     assert [(each.problem, each.subject) for each in cloud.audit().findings] == [
         ("leaked", instance_id)
     ]
-    cloud.admin.request("DELETE", "/skerry/v1/faults")
     cloud.tend()
+    assert len(repair.run(cloud.node)) == len(cloud.audit().unmanaged) == 1

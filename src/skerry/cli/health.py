@@ -1,5 +1,6 @@
 """`skerry doctor` and `skerry check`. Each returns its exit status."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ import msgspec
 
 from skerry.cli import opening
 from skerry.compute.drivers.qemu_command import kvm_works
-from skerry.node import audit
+from skerry.node import audit, repair
 from skerry.node.backends import Backends
 from skerry.node.state import StateDirectory
 from skerry.volume.backends import remarks as volume_remarks
@@ -36,8 +37,10 @@ def doctor(
     return int(lacking)
 
 
-def check(state_dir: Path | None, *, as_json: bool) -> int:
+def check(state_dir: Path | None, *, as_json: bool, mend: bool) -> int:
     with opening.existing(state_dir) as cloud:
+        for finding in repair.run(cloud) if mend else ():
+            print(f"{'mended':<11}{finding.subject}: {finding.detail}", file=sys.stderr)
         report = audit.run(cloud)
     if as_json:
         print(msgspec.json.format(msgspec.json.encode(report)).decode())

@@ -69,11 +69,28 @@ def doctor(
 def check(
     state_dir: options.StateDir = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+    repair: Annotated[bool, typer.Option("--repair", help="Mend what is safe to mend.")] = False,
 ) -> None:
     """Audit that rows, files, processes, addresses, quota and capacity agree."""
     from skerry.cli import health
 
-    raise typer.Exit(health.check(state_dir, as_json=as_json))
+    raise typer.Exit(health.check(state_dir, as_json=as_json, mend=repair))
+
+
+@app.command()
+def backup(file: Path, state_dir: options.StateDir = None) -> None:
+    """Write the database, the settings and the secrets to a file. The cloud may be running."""
+    from skerry.cli import backups
+
+    backups.backup(state_dir, file)
+
+
+@app.command()
+def restore(file: Path, state_dir: options.StateDir = None) -> None:
+    """Put back what `backup` wrote, while `up` is not running."""
+    from skerry.cli import backups
+
+    backups.restore(state_dir, file)
 
 
 @app.command()

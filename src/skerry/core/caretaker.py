@@ -44,6 +44,9 @@ class Caretaker(Generic[S]):
         """Say what does exist."""
         return ()
 
+    def disown(self, owner_id: str) -> None:
+        """Hand to the administrator what has this id and no row, if the service can."""
+
     def close(self) -> None:
         """Let go of what runs, and leave it running."""
 

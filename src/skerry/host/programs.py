@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -27,6 +27,7 @@ def run(
     timeout: float = 60,
     cwd: Path | None = None,
     accept: Container[int] = (0,),
+    environment: Mapping[str, str] | None = None,
 ) -> str:
     """Return what the program printed, or raise with what it complained of."""
     name = Path(command[0]).name
@@ -40,7 +41,7 @@ def run(
             errors="replace",
             timeout=timeout,
             cwd=cwd,
-            env=ENVIRONMENT,
+            env={**ENVIRONMENT, **(environment or {})},
             start_new_session=True,  # Ctrl-C must not fail a step, which would roll work back.
         )
     except subprocess.TimeoutExpired:

@@ -9,6 +9,7 @@ import asyncio
 import contextvars
 import logging
 import os
+import re
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -250,7 +251,9 @@ def _explain(error: Exception) -> SkerryError:
         return Invalid(error.description)
     log.error("A request failed", exc_info=error)
     if isinstance(error, OperationalError):
-        return Unavailable("The database cannot be used at the moment. Nothing was changed.")
+        is_full = re.search("disk is full|No space left", str(error.orig))
+        cause = "its disk is full" if is_full else "it does not answer"
+        return Unavailable(f"The database cannot be used at the moment: {cause}.")
     if isinstance(error, OSError):
         return Unavailable(f"A system call failed: {error.strerror}.")
     return SkerryError(f"Skerry failed unexpectedly. Its log has {logs.request_id.get()}.")

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from skerry.core import counters
 from skerry.core.counters import Account
+from skerry.core.database import Transaction
 from skerry.core.table import TABLES
 from skerry.node.cloud import Cloud
 
@@ -32,17 +33,22 @@ def run(cloud: Cloud) -> Report:
     return Report(sorted(found - unmanaged), sorted(unmanaged))
 
 
+def recount(tx: Transaction) -> Counter[Account]:
+    """Return what the counters should stand at."""
+    charged: Counter[Account] = Counter()
+    for table in TABLES:
+        for record in table.all(tx):
+            charged.update(table.charges(record))
+    return charged
+
+
 def _look(cloud: Cloud) -> Iterator[Finding]:
     yield from _compare_with_back_ends(cloud)
     with cloud.db.write() as tx:  # No operation may end between the look at rows and at workflows.
         for operation, record in cloud.engine.abandoned(tx):
             yield Finding("abandoned", record.id, f"{record.status}, but {operation.name} ended")
     with cloud.db.read() as tx:
-        charged: Counter[Account] = Counter()
-        for table in TABLES:
-            for record in table.all(tx):
-                charged.update(table.charges(record))
-        counted = counters.read(tx)
+        charged, counted = recount(tx), counters.read(tx)
     for account in counters.difference(counted, charged):
         detail = f"{account.resource} stands at {counted.get(account, 0)}, not {charged[account]}"
         yield Finding("miscounted", account.scope, detail)

@@ -56,7 +56,7 @@ class Cloud:
         self.state = state
         self.settings = settings
         self.backends = backends = Backends(state.path, settings)
-        self.db = db = Database(settings.database or state.path / "skerry.db", clock or Clock())
+        self.db = db = Database(settings.database or state.database, clock or Clock())
         self.engine = engine = Engine(db, settings.node, wrap_step)
         self.identity = IdentityService(db, settings.identity, _CATALOG)
         self.images = ImageService(db, engine, settings.image, state.path / "images")

@@ -46,6 +46,8 @@ def _settings(layers: Sequence[Json]) -> Settings:
 def _read(file: Path) -> Json:
     try:
         raw = file.read_bytes()
+        if file.suffix == ".json":  # As a restore leaves it.
+            return msgspec.json.decode(raw, type=Json)
         # Windows editors write a byte order mark, and PowerShell writes UTF-16.
         is_wide = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
         return tomllib.loads(raw.decode("utf-16" if is_wide else "utf-8-sig"))
@@ -55,6 +57,8 @@ def _read(file: Path) -> Json:
         raise Invalid(f"The configuration {file} is not in UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise Invalid(f"The configuration {file} is not valid TOML: {error}.") from None
+    except msgspec.DecodeError as error:
+        raise Invalid(f"The configuration {file} is not valid JSON: {error}.") from None
 
 
 def _assignment(text: str) -> Json:

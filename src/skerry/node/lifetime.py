@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from skerry.core import events, messages
 from skerry.identity import tokens
-from skerry.node import credentials, migrations
+from skerry.node import backup, credentials, migrations
 from skerry.node.cloud import Cloud
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,9 @@ _HISTORY = timedelta(days=7)  # Of events, and of the steps of finished operatio
 
 def prepare(cloud: Cloud, origin: str) -> None:
     """Bring the database up to date, and check the settings against what it holds."""
+    if (revision := migrations.revision_of(cloud.db)) and revision != migrations.REVISIONS[-1]:
+        kept = backup.set_aside(cloud.state, cloud.settings, revision, "migration")
+        log.info("Migrating the database. Its present state is in %s.", kept)
     migrations.upgrade(cloud.db)
     cloud.engine.migrate()
     with cloud.db.read() as tx:

@@ -26,6 +26,7 @@ class StateDirectory:
     def __init__(self, path: Path | None) -> None:
         self.path = (path or default_path()).expanduser().resolve()
         self.clouds_yaml = self.path / "clouds.yaml"
+        self.database = self.path / "skerry.db"
         self._settings = self.path / "settings.json"
         self._halted = self.path / "down"
 

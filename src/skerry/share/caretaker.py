@@ -11,6 +11,7 @@ from skerry.core.inventory import Claim, Item, located
 from skerry.network import bindings
 from skerry.network.drivers.protocol import CABLE
 from skerry.share import claims, departures, group_types, hosting, operations, replicas, specs
+from skerry.share.drivers.abilities import Adopting
 from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
 from skerry.share.located import server_of
 from skerry.share.service import ShareService
@@ -80,6 +81,14 @@ class ShareCaretaker(Caretaker[ShareService]):
     def inventory(self) -> Iterator[Item]:
         return self.service.pools.inventory()
 
+    def disown(self, owner_id: str) -> None:
+        with self.service.db.read() as tx:
+            if SERVERS.find(tx, owner_id) or owner_id in dict(claims.of_data(tx)):
+                return  # Only a part of it is surplus.
+        for backend in self.service.backends:
+            if not backend.gaps and isinstance(backend.driver, Adopting):
+                backend.driver.disown(owner_id)
+
     def _servers(self) -> list[ShareServer]:
         working = [each.name for each in self.service.pools.backends.values() if not each.gaps]
         with self.service.db.read() as tx:
@@ -102,7 +111,7 @@ class ShareCaretaker(Caretaker[ShareService]):
         with service.db.read() as tx:
             if tx.now - seen.updated_at < patience or departures.is_in_use(tx, seen):
                 return
-        if seen.is_auto_deletable or (is_hidden and self._is_empty(seen)):
+        if (seen.is_auto_deletable or is_hidden) and self._is_empty(seen):
             with service.db.write() as tx:
                 if SERVERS.find(tx, seen.id) == seen and not departures.is_in_use(tx, seen):
                     service.engine.start(tx, operations.delete_server, seen)

@@ -1,5 +1,6 @@
 """`skerry up` as a child process, and the other commands against it."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -19,23 +20,26 @@ class SkerryProcess:
         self._listen = "127.0.0.1:0"
         self._child: subprocess.Popen[bytes] | None = None
 
-    def start(self) -> None:
-        """Return once it serves. It takes a free port, and the same one after a restart."""
+    def launch(self) -> subprocess.Popen[bytes]:
+        """It takes a free port, and the same one after a restart."""
         command = self._command("up", "--listen", self._listen, *self._arguments)
         with self.log.open("wb") as log:
-            child = self._child = subprocess.Popen(
+            self._child = subprocess.Popen(
                 programs.tied_to_skerry(command),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
+        return self._child
+
+    def start(self) -> None:
+        """Return once it serves."""
+        child = self.launch()
         until(lambda: child.poll() is not None or "is up at" in self.log.read_text(), "Skerry")
         if child.poll() is not None:
             raise SkerryError(f"Skerry did not start: {programs.gist(self.log.read_text())}")
-        self._listen = (
-            self.log.read_text().partition("is up at ")[2].partition(",")[0].partition("://")[2]
-        )
+        self._listen = re.findall(r"is up at \w+://(.*?),", self.log.read_text())[0]
 
     def stop(self, *, kill: bool = False) -> None:
         """End the control plane only."""

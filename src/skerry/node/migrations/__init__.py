@@ -24,10 +24,19 @@ def upgrade(db: Database) -> None:
             command.upgrade(alembic_config(tx.connection), "head")
 
 
-def require_current(db: Database) -> None:
+def revision_of(db: Database) -> str | None:
     with db.read() as tx:
-        if _revision(tx) != REVISIONS[-1]:
-            raise Invalid("The database is not yet in this release's format. Run `skerry up`.")
+        return _revision(tx)
+
+
+def require_current(db: Database) -> None:
+    if revision_of(db) != REVISIONS[-1]:
+        raise Invalid("The database is not yet in this release's format. Run `skerry up`.")
+
+
+def require_known(revision: str | None) -> None:
+    if revision not in (None, *REVISIONS):
+        raise Invalid(f"The database is from a later release of Skerry (format {revision}).")
 
 
 def alembic_config(connection: sa.Connection) -> "Config":
@@ -42,6 +51,5 @@ def _revision(tx: Transaction) -> str | None:
     if not sa.inspect(tx.connection).has_table("alembic_version"):
         return None
     revision: str | None = tx.execute(sa.text("SELECT version_num FROM alembic_version")).scalar()
-    if revision not in (None, *REVISIONS):
-        raise Invalid(f"The database is from a later release of Skerry (format {revision}).")
+    require_known(revision)
     return revision

@@ -57,6 +57,9 @@ class Adopting(Protocol):
 
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None: ...
 
+    def disown(self, owner_id: str) -> None:
+        """Unmanage the server, share or snapshot with this id, of which Skerry has no record."""
+
 
 @runtime_checkable
 class Grouping(Protocol):

@@ -168,9 +168,9 @@ class Record(Struct, kw_only=True):
             raise DriverError(f"The share is in {entry.place.disk}, and not in {share.pool}.")
         take(entry, share.id, "share")
 
-    def require_nothing_released(self) -> None:
-        if released := [entry.name for entry in self.entries if entry.owner_id is None]:
-            raise unknown_data(released)
+    def require_empty(self) -> None:
+        if self.entries:
+            raise unknown_data([entry.name for entry in self.entries])
 
     def require_no_snapshots(self, share: Entry) -> None:
         """Without its share, a released snapshot could never be managed again, or deleted."""
@@ -247,6 +247,15 @@ class Ledger:
             share.read_only, share.shown = True, share.shown or ""
             self.save(record)
             return record.served(entry) if (entry := record.find(snapshot.id)) else None
+
+    def disown(self, owner_id: str) -> None:
+        for identifier in [record.identifier for record in self.all()]:
+            with self.locks.hold(identifier):
+                if record := self.find(identifier):
+                    things: list[Record | Entry] = [record, *record.entries]
+                    for thing in (each for each in things if each.owner_id == owner_id):
+                        thing.owner_id = None
+                        self.save(record)
 
     def release(self, owner_id: str, server: Server | None) -> None:
         with self.maybe(server) as record:

@@ -116,7 +116,7 @@ class ShareDriver(StorageDriver, Protocol):
         """Leave nothing of it running on this machine, and keep its data."""
 
     def require_deletable(self, server: Server) -> None:
-        """Refuse if the server holds data that is not managed."""
+        """Refuse if the server holds any data."""
 
     def delete_server(self, server: Server) -> None: ...
 

@@ -73,7 +73,7 @@ class SimulatedShares(SimulatedDriver):
     def require_deletable(self, server: Server) -> None:
         with self._ledger.maybe(server) as record:
             if record:
-                record.require_nothing_released()
+                record.require_empty()
 
     @faultable
     def delete_server(self, server: Server) -> None:
@@ -181,6 +181,9 @@ class SimulatedShares(SimulatedDriver):
     @faultable
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None:
         self._ledger.release(snapshot.id, server)
+
+    def disown(self, owner_id: str) -> None:
+        self._ledger.disown(owner_id)
 
     @faultable
     def snapshot_together(self, snapshots: Sequence[Snapshot], server: Server | None) -> None:

@@ -61,6 +61,9 @@ class BtrfsAdoption(BtrfsShares):
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None:
         self._ledger.release(snapshot.id, server)
 
+    def disown(self, owner_id: str) -> None:
+        self._ledger.disown(owner_id)
+
 
 def _snapshot_at(site: Site, snapshot: Snapshot, location: str) -> Entry:
     """A location is a path from the top of the file system, or any longer one that ends so."""

@@ -90,7 +90,7 @@ class BtrfsServers:
     def require_deletable(self, server: Server) -> None:
         with self._ledger.maybe(server) as record:
             if record:
-                record.require_nothing_released()
+                record.require_empty()
                 site = Site(self._grounds, record)
                 strays = [place.path for place in _strays(site, site.own_disks())]
                 if unknown := [*survey.unknown_exports(site), *strays]:

@@ -1,0 +1,53 @@
+"""`skerry backup` and `skerry restore`."""
+
+from pathlib import Path
+
+from skerry.cli import opening
+from skerry.core import files
+from skerry.core.errors import Conflict, Unavailable
+from skerry.node import backup as archive
+from skerry.node import migrations
+from skerry.node.state import StateDirectory
+
+
+def backup(state_dir: Path | None, target: Path) -> None:
+    if target.exists():
+        raise Conflict(f"{target} exists already.")
+    with opening.existing(state_dir) as cloud:
+        archive.write(cloud.state, cloud.settings, migrations.REVISIONS[-1], target.absolute())
+    print(f"Wrote {target}. It holds passwords, and none of the data of shares or disks.")
+
+
+def restore(state_dir: Path | None, source: Path) -> None:
+    state = StateDirectory(state_dir)
+    unpacked = state.path / "restored"
+    with state.hold("restore"):
+        files.remove_tree(unpacked)
+        try:
+            settings = archive.unpack(source, unpacked)
+            state.require_same_cloud(settings)
+            _keep_present(state)
+            archive.install(state, settings, unpacked)
+        except BaseException:
+            files.remove_tree(unpacked)
+            raise
+    print(f"Restored. Start it with `skerry up --config {unpacked / 'settings.json'}`.")
+    print("`skerry check` then shows what has been made or deleted since the backup.")
+
+
+def _keep_present(state: StateDirectory) -> None:
+    if (settings := state.last_settings()) is None:
+        return
+    try:
+        with opening.opened(state, settings) as cloud:
+            revision = migrations.revision_of(cloud.db)
+    except Unavailable:
+        if settings.database:
+            raise
+        for damaged in list(state.path.glob(f"{state.database.name}*")):
+            kept = damaged.rename(damaged.with_name(f"damaged-{damaged.name}"))
+            print(f"Moved {damaged} to {kept}.")
+    else:
+        if revision:
+            kept = archive.set_aside(state, settings, revision, "restore")
+            print(f"Kept the present records in {kept}.")

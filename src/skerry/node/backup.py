@@ -1,0 +1,120 @@
+"""A cloud's records, settings and secrets in one file. Shares' and disks' data is not in it."""
+
+import gzip
+import io
+import shutil
+import sqlite3
+import tarfile
+import zlib
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+import sqlalchemy as sa
+
+from skerry.core import files
+from skerry.core.clock import Clock
+from skerry.core.errors import Invalid, Unavailable
+from skerry.host import programs
+from skerry.host.programs import Argument
+from skerry.host.requirements import Program
+from skerry.node import migrations
+from skerry.node.settings import Settings
+from skerry.node.state import StateDirectory
+
+_DATABASE, _SETTINGS, _CLOUDS, _FORMAT = "database", "settings.json", "clouds.yaml", "format"
+_SECONDS = 3600
+
+
+def write(state: StateDirectory, settings: Settings, revision: str, target: Path) -> None:
+    """The cloud may be running. Operations that are pending go on after a restore."""
+    with TemporaryDirectory(dir=state.path) as scratch, files.building(target) as partial:
+        _dump(state, settings, Path(scratch, _DATABASE))
+        Path(scratch, _FORMAT).write_text(revision)
+        Path(scratch, _SETTINGS).write_bytes(msgspec.json.format(msgspec.json.encode(settings)))
+        secrets = {
+            _CLOUDS: state.clouds_yaml,
+            "tls.crt": settings.tls_cert,
+            "tls.key": settings.tls_key,
+        }
+        with tarfile.open(partial, "w:gz", dereference=True) as archive:
+            for file in files.children(Path(scratch)):
+                archive.add(file, file.name)
+            for name, source in secrets.items():
+                if source and Path(source).expanduser().exists():
+                    archive.add(Path(source).expanduser(), name)
+
+
+def set_aside(state: StateDirectory, settings: Settings, revision: str, occasion: str) -> Path:
+    """Back up what is about to be changed."""
+    target = state.path / "backups" / f"before-{occasion}-{Clock().now():%Y%m%dT%H%M%S%f}.tar.gz"
+    write(state, settings, revision, target)
+    return target
+
+
+def unpack(source: Path, directory: Path) -> Settings:
+    """Take a backup apart, and return the settings that it was made with."""
+    try:
+        with tarfile.open(source) as archive:
+            for name in {_DATABASE, _SETTINGS, _CLOUDS, _FORMAT, "tls.crt", "tls.key"} & {
+                *archive.getnames()
+            }:
+                with (
+                    archive.extractfile(name) or io.BytesIO() as packed,
+                    files.building(directory / name) as partial,
+                    partial.open("wb") as file,
+                ):
+                    shutil.copyfileobj(packed, file)
+        (directory / _DATABASE).stat()
+        migrations.require_known((directory / _FORMAT).read_text())
+        return msgspec.json.decode((directory / _SETTINGS).read_bytes(), type=Settings)
+    except (
+        tarfile.TarError,
+        zlib.error,
+        gzip.BadGzipFile,
+        EOFError,
+        msgspec.DecodeError,
+        FileNotFoundError,
+    ):
+        source.stat()
+        raise Invalid(f"{source} is not a whole backup of Skerry.") from None
+
+
+def install(state: StateDirectory, settings: Settings, unpacked: Path) -> None:
+    """Put an unpacked backup in place, all of its database or none."""
+    dump = unpacked / _DATABASE
+    if settings.database:
+        options = ("--clean", "--if-exists", "--no-owner", "--single-transaction", dump)
+        _run_client("pg_restore", settings.database, *options)
+    else:
+        state.database.touch(mode=0o600)
+        _copy_sqlite(dump, state.database)
+    dump.unlink()
+    if (clouds := unpacked / _CLOUDS).exists():
+        clouds.replace(state.clouds_yaml)
+    state.remember(settings)
+
+
+def _dump(state: StateDirectory, settings: Settings, target: Path) -> None:
+    if settings.database:
+        _run_client("pg_dump", settings.database, "--format=custom", "--file", target)
+    else:
+        _copy_sqlite(state.database, target)
+
+
+def _copy_sqlite(source: Path, target: Path) -> None:
+    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+        try:
+            old.backup(new)
+        except sqlite3.DatabaseError as error:
+            raise Unavailable(f"{source} could not be copied to {target}: {error}.") from None
+
+
+def _run_client(program: str, url: str, *arguments: Argument) -> None:
+    if gap := Program(program, "postgresql-client").gap():
+        raise Unavailable(f"{gap.problem} ({gap.remedy}).")
+    parsed = sa.make_url(url).set(drivername="postgresql")
+    public = parsed._replace(password=None).render_as_string()  # Anyone can read arguments.
+    password = {"PGPASSWORD": parsed.password} if parsed.password else {}
+    programs.run(program, "--dbname", public, *arguments, timeout=_SECONDS, environment=password)
