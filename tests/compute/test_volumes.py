@@ -1,0 +1,102 @@
+"""Attaching and detaching, and what a guest does for its volumes."""
+
+import pytest
+
+from tests.compute.factories import actions, attach, console, make_server, root_volume, take
+from tests.support.scenarios import id_in
+from tests.volume.factories import make_volume
+
+
+def attachments(server):
+    return f"{server}/os-volume_attachments"
+
+
+def test_several_volumes_attach_at_once_and_each_keeps_its_slot(cloud):
+    server, volumes = make_server(cloud.demo), [make_volume(cloud.demo) for _ in range(3)]
+    with cloud.paused():
+        for volume in volumes:
+            cloud.demo.post(attachments(server), volumeAttachment={"volumeId": id_in(volume)})
+        assert "attaching" in cloud.demo.refused(409, "POST", f"{server}/action", suspend=None)
+    cloud.settle()
+    cloud.demo.request("DELETE", f"{attachments(server)}/{id_in(volumes[0])}")
+    cloud.demo.wait(volumes[0], "available")
+    assert "Disk 4 is gone." in console(cloud.demo, server)
+    take(cloud.demo, server, "reboot", {"type": "SOFT"})
+    second_boot = console(cloud.demo, server).rpartition("booting")[2]
+    assert f"root.\nDisk 5 is {id_in(volumes[1])}.\nDisk 6 is {id_in(volumes[2])}." in second_boot
+    assert attach(cloud.demo, server, volumes[0])["device"] == "/dev/vdb"
+
+
+def test_a_stopped_server_gets_its_volume_when_it_starts_and_keeps_it_when_shelved(cloud):
+    take(cloud.demo, server := make_server(cloud.demo), "os-stop")
+    attach(cloud.demo, server, volume := make_volume(cloud.demo))
+    assert id_in(volume) not in console(cloud.demo, server)
+    take(cloud.demo, server, "shelve")
+    assert cloud.demo.get(volume)["status"] == "in-use"
+    take(cloud.demo, server, "unshelve")
+    assert id_in(volume) in console(cloud.demo, server)
+
+
+def test_what_cannot_be_attached_or_detached_says_why(cloud):
+    root = root_volume(cloud.demo)
+    server = make_server(cloud.demo, block_device_mapping_v2=[root])
+    attach(cloud.demo, server, volume := make_volume(cloud.demo))
+    free = id_in(make_volume(cloud.demo))
+    for status, body in (
+        (400, {"volumeId": id_in(volume)}),
+        (404, {"volumeId": id_in(make_volume(cloud.stranger))}),
+        (409, {"volumeId": free, "device": "/dev/vdb"}),
+        (400, {"volumeId": free, "device": "vdc"}),
+    ):
+        cloud.demo.refused(status, "POST", attachments(server), volumeAttachment=body)
+    assert "root disk" in cloud.demo.refused(400, "DELETE", f"{attachments(server)}/{root['uuid']}")
+    cloud.demo.refused(404, "DELETE", f"{attachments(server)}/{free}")
+    take(cloud.demo, server, "pause")
+    assert "paused" in cloud.demo.refused(409, "DELETE", f"{attachments(server)}/{id_in(volume)}")
+
+
+def test_a_failed_attach_frees_the_volume_and_says_why(cloud):
+    server, volume = make_server(cloud.demo), make_volume(cloud.demo)
+    cloud.fault("compute.plug")
+    cloud.demo.post(attachments(server), volumeAttachment={"volumeId": id_in(volume)})
+    cloud.settle()
+    assert (cloud.demo.get(volume)["status"], cloud.demo.get(attachments(server))) == (
+        "available",
+        [],
+    )
+    assert "injected fault" in actions(cloud.demo, server)[0]["message"]
+    assert id_in(volume) in cloud.demo.get("/skerry/v1/messages")[0]["user_message"]
+
+
+@pytest.mark.settings("compute.detach_timeout=0.2")
+def test_a_volume_that_the_guest_will_not_let_go_of_stays_in_use(cloud):
+    server = make_server(cloud.demo, availability_zone="az1")
+    attach(cloud.demo, server, volume := make_volume(cloud.demo))
+    cloud.node.compute.hypervisor("host1").pause(id_in(server))  # As if it had hung.
+    cloud.demo.request("DELETE", f"{attachments(server)}/{id_in(volume)}")
+    cloud.settle()
+    assert cloud.demo.get(volume)["status"] == "in-use"
+    assert "did not let go" in actions(cloud.demo, server)[0]["message"]
+
+
+def test_a_guest_is_held_still_for_a_snapshot_and_left_as_it_was(cloud):
+    server_id = id_in(server := make_server(cloud.demo, availability_zone="az1"))
+    consumer, hypervisor = cloud.node.volumes.consumers[0], cloud.node.compute.hypervisor("host1")
+    with consumer.holding_still(server_id):
+        with consumer.holding_still(server_id), consumer.holding_still("gone"):
+            pass
+        assert hypervisor.power(server_id) == "paused"
+    assert hypervisor.power(server_id) == "running"
+    take(cloud.demo, server, "pause")
+    with consumer.holding_still(server_id):
+        pass
+    assert hypervisor.power(server_id) == "paused"
+
+
+def test_a_guest_is_told_when_its_volume_grows(cloud):
+    attach(cloud.demo, server := make_server(cloud.demo), volume := make_volume(cloud.demo))
+    assert cloud.demo.send(
+        "POST", f"{volume}/action", "3.42", **{"os-extend": {"new_size": 2}}
+    ).is_success
+    cloud.settle()
+    assert "Disk 4 has grown." in console(cloud.demo, server)
