@@ -2,10 +2,10 @@ from skerry.core.errors import Invalid, NoValidHost, Unavailable, UnsupportedMed
 from skerry.core.operations import StepFailed, operation, step
 from skerry.volume import placing
 from skerry.volume.located import held_still, locate
-from skerry.volume.operations import image_routes
+from skerry.volume.operations import image_cache, image_routes
 from skerry.volume.operations.replicate import provide_replica
 from skerry.volume.operations.steps import VolumeJob, discard, leave_pool
-from skerry.volume.tables import LIFECYCLE, VOLUMES
+from skerry.volume.tables import LIFECYCLE, VOLUMES, resting_status
 
 
 def undo(job: VolumeJob) -> None:
@@ -28,18 +28,17 @@ def create(job: VolumeJob) -> None:
                 raise
     if refusal:
         raise StepFailed(refusal)
-    mark_available(job)
 
 
 @step
 def provision(job: VolumeJob) -> str | None:
-    """Make the disk from its source. Return what is wrong with an image that no pool could use."""
+    """Make the disk from its source and end the operation, or say why no pool could."""
     with job.read() as (tx, volume):
         source = None if volume.image_id else placing.source_of(tx, volume)
-    at = locate(job.service, volume)
+    at, route = locate(job.service, volume), None
     if volume.image_id:
         try:
-            image_routes.build(job, at)
+            route = image_routes.build(job, at)
         except (Invalid, UnsupportedMedia) as error:
             return str(error)
     elif source:
@@ -48,6 +47,12 @@ def provision(job: VolumeJob) -> str | None:
     else:
         at.driver.create(at.disk, volume.size)
     at.driver.extend(at.disk, volume.size, thick=volume.thick)
+    with job.write() as (tx, volume):
+        from_image = {"bootable": True, "image_route": route.name} if route else {}
+        volume = LIFECYCLE.settle(tx, volume, resting_status(tx, volume), **from_image)
+        provide_replica(job.service, tx, volume)
+        if route and route.copy_id:
+            image_cache.mark_used(tx, route.copy_id)
     return None
 
 
@@ -68,11 +73,3 @@ def place_again(job: VolumeJob, failures: int) -> bool:
         where = {"pool": placed.pool, "zone": placed.zone, "replica_pool": placed.replica_pool}
         VOLUMES.update(tx, volume, **where)
         return True
-
-
-@step
-def mark_available(job: VolumeJob) -> None:
-    with job.write() as (tx, volume):
-        bootable = volume.bootable or volume.image_id is not None
-        volume = LIFECYCLE.settle(tx, volume, "available", bootable=bootable)
-        provide_replica(job.service, tx, volume)

@@ -21,15 +21,28 @@ from skerry.volume.tables import (
     Volume,
 )
 
+_ROLES = VOLUMES.c.role.in_([CACHED_IMAGE, HELD_IMAGE])
 
-def copies(tx: Transaction, volume: Volume, role: str) -> list[Volume]:
+
+def copies(tx: Transaction, volume: Volume) -> list[Volume]:
     """Return the copies of a volume's image that are whole, or soon will be."""
-    usable = VOLUMES.c.status.in_(["creating", "available"])
-    return VOLUMES.all(tx, usable, role=role, image_id=volume.image_id)
+    found = VOLUMES.all(tx, _ROLES, image_id=volume.image_id)
+    return [copy for copy in found if copy.status in ("creating", "available")]
 
 
-def copy_near(tx: Transaction, volume: Volume, role: str) -> Volume | None:
-    return next((each for each in copies(tx, volume, role) if _home(each) == _home(volume)), None)
+def near(volume: Volume, among: list[Volume], role: str) -> Volume | None:
+    """Return the copy that is on a volume's back end."""
+    return next((each for each in among if (each.role, _home(each)) == (role, _home(volume))), None)
+
+
+def entry_for(tx: Transaction, volume: Volume) -> Volume | None:
+    return near(volume, copies(tx, volume), CACHED_IMAGE)
+
+
+def mark_used(tx: Transaction, copy_id: str) -> None:
+    """An entry's `updated_at` is when it was last used."""
+    if copy := VOLUMES.find(tx, copy_id):
+        VOLUMES.update(tx, copy)
 
 
 def being_copied(volume_id: str) -> tuple[Condition, ...]:
@@ -42,7 +55,7 @@ def add(service: VolumeService, tx: Transaction, volume: Volume, size_gib: int) 
     """Begin an entry from a volume that an image has just been converted into, if one may be."""
     limits = service.settings.image_cache
     too_large = 0 < limits.max_size_gib < size_gib
-    if not limits.enabled or too_large or copy_near(tx, volume, CACHED_IMAGE):
+    if not limits.enabled or too_large or entry_for(tx, volume):
         return None
     assert volume.image_id
     return keep_copy(service, tx, volume, CACHED_IMAGE, size_gib, volume.image_id)
@@ -91,10 +104,10 @@ def trim(service: VolumeService) -> None:
 
 
 def _surplus(service: VolumeService, tx: Transaction) -> Iterator[Volume]:
-    limits, roles = service.settings.image_cache, VOLUMES.c.role.in_([CACHED_IMAGE, HELD_IMAGE])
+    limits = service.settings.image_cache
     count: Counter[str] = Counter()
     size: Counter[str] = Counter()
-    settled = VOLUMES.all(tx, roles, VOLUMES.c.status.in_(["available", "error"]))
+    settled = (each for each in VOLUMES.all(tx, _ROLES) if each.status in ("available", "error"))
     for copy in sorted(settled, key=lambda each: each.updated_at, reverse=True):
         if copy.status == "error" or not IMAGES.find(tx, copy.image_id or ""):
             yield copy

@@ -2,8 +2,8 @@
 
 import logging
 import shutil
-from contextlib import nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 from skerry.core import files
 from skerry.core.errors import DriverError, Invalid
@@ -23,58 +23,62 @@ log = logging.getLogger(__name__)
 BY_DRIVER, FROM_IMAGE_VOLUME, FROM_CACHE, BY_CONVERSION = "driver", "volume", "cache", "conversion"
 
 
-def build(job: VolumeJob, at: Located) -> None:
+class Route(NamedTuple):
+    name: str
+    copy_id: str | None = None  # Of the service project's volume that was cloned.
+
+
+def build(job: VolumeJob, at: Located) -> Route:
     """Leave a disk that starts with the image, and may be smaller than the volume."""
-    if (job.current().image_route or _take_first_route(job, at)) == BY_CONVERSION:
+    has_run = job.current().image_route == BY_CONVERSION
+    route = Route(BY_CONVERSION) if has_run else _take_first_route(job, at)
+    if route.name == BY_CONVERSION:
         # The entry is cloned from this disk, so it must be whole before anyone can write here.
         job.db.wait_until(lambda tx: not VOLUMES.first(tx, *image_cache.being_copied(job.id)))
         image_cache.trim(job.service)
+    return route
 
 
-def _take_first_route(job: VolumeJob, at: Located) -> str:
+def _take_first_route(job: VolumeJob, at: Located) -> Route:
     with job.read() as (tx, volume):
         assert volume.image_id
         image = images.data(job.service.images, tx, volume.image_id)
         size = whole_gib(IMAGES.get(tx, volume.image_id).virtual_size or 0)
-        is_held = bool(image_cache.copies(tx, volume, HELD_IMAGE))
-    if not is_held and at.driver.clone_image(at.disk, image):
-        return _record(job, BY_DRIVER)
-    if is_held and _clone(job, at, HELD_IMAGE):
-        return _record(job, FROM_IMAGE_VOLUME)
-    is_cached = job.service.settings.image_cache.enabled
-    # Of those who find no entry, one converts and the others wait for its entry.
-    turn = f"image {volume.image_id} on {backend_name(volume.pool or '')}"
-    with job.service.engine.locks.hold(turn) if is_cached else nullcontext():
-        if not (is_cached and _near(job, CACHED_IMAGE)):
-            return _convert(job, at, image, size)
-    if entry := _clone(job, at, CACHED_IMAGE):
-        return _record(job, FROM_CACHE, entry)
+        copies = image_cache.copies(tx, volume)
+    has_own_file = all(copy.role != HELD_IMAGE for copy in copies)
+    if has_own_file and at.driver.clone_image(at.disk, image):
+        return Route(BY_DRIVER)
+    if (holder := image_cache.near(volume, copies, HELD_IMAGE)) and _clone(job, at, holder):
+        return Route(FROM_IMAGE_VOLUME, holder.id)
+    if not job.service.settings.image_cache.enabled:
+        return _convert(job, at, image, size)
+    if (entry := image_cache.near(volume, copies, CACHED_IMAGE)) is None:
+        # Of those who find no entry, one converts and the others wait for its entry.
+        turn = f"image {volume.image_id} on {backend_name(volume.pool or '')}"
+        with job.service.engine.locks.hold(turn):
+            with job.read() as (tx, _):
+                entry = image_cache.entry_for(tx, volume)
+            if entry is None:
+                return _convert(job, at, image, size)
+    if _clone(job, at, entry):
+        return Route(FROM_CACHE, entry.id)
+    image_cache.evict(job.service, entry.id)
     return _convert(job, at, image, size)
 
 
-def _clone(job: VolumeJob, at: Located, role: str) -> Volume | None:
-    """Clone this back end's copy of the image, and return the copy if that worked."""
-    if found := _near(job, role):
-        copy_id = found.id
-        job.db.wait_until(lambda tx: not VOLUMES.first(tx, id=copy_id, status="creating"))
-    if (copy := _near(job, role)) is None or copy.status != "available":
-        return None
+def _clone(job: VolumeJob, at: Located, copy: Volume) -> bool:
+    """Clone one of the service project's volumes once it is whole, and say whether that worked."""
+    if copy.status == "creating":
+        job.db.wait_until(lambda tx: not VOLUMES.first(tx, id=copy.id, status="creating"))
     try:
         at.copy_from(locate(job.service, copy))
     except (DriverError, OSError) as error:
-        log.warning("Could not clone the %s in volume %s: %s", role, copy.id, error)
-        if role == CACHED_IMAGE:
-            image_cache.evict(job.service, copy.id)
-        return None
-    return copy
+        log.warning("Could not clone the %s in volume %s: %s", copy.role, copy.id, error)
+        return False
+    return True
 
 
-def _near(job: VolumeJob, role: str) -> Volume | None:
-    with job.read() as (tx, volume):
-        return image_cache.copy_near(tx, volume, role)
-
-
-def _convert(job: VolumeJob, at: Located, image: DiskImage, size_gib: int) -> str:
+def _convert(job: VolumeJob, at: Located, image: DiskImage, size_gib: int) -> Route:
     try:
         staged = _stage(image.path, staged_image(job))
         at.driver.create(at.disk, size_gib)
@@ -84,7 +88,7 @@ def _convert(job: VolumeJob, at: Located, image: DiskImage, size_gib: int) -> st
     with job.write() as (tx, volume):
         image_cache.add(job.service, tx, volume, size_gib)
         VOLUMES.update(tx, volume, image_route=BY_CONVERSION)
-    return BY_CONVERSION
+    return Route(BY_CONVERSION)
 
 
 def _stage(image: Path, staged: Path) -> Path:
@@ -103,11 +107,3 @@ def _stage(image: Path, staged: Path) -> Path:
         staged.touch(mode=0o600)
         reflinks.copy_sparsely(image, staged)
     return staged
-
-
-def _record(job: VolumeJob, route: str, entry: Volume | None = None) -> str:
-    with job.write() as (tx, volume):
-        VOLUMES.update(tx, volume, image_route=route)
-        if entry and (entry := VOLUMES.find(tx, entry.id)):
-            VOLUMES.update(tx, entry)  # Its `updated_at` is when it was last used.
-    return route

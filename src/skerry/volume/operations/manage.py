@@ -2,7 +2,7 @@
 
 from skerry.core.operations import operation, step
 from skerry.volume.located import locate
-from skerry.volume.operations.create import mark_available
+from skerry.volume.operations.replicate import provide_replica
 from skerry.volume.operations.snapshot_create import mark_whole
 from skerry.volume.operations.steps import SnapshotJob, VolumeJob, leave_pool
 from skerry.volume.tables import LIFECYCLE, SNAPSHOT_LIFECYCLE, Volume
@@ -32,6 +32,12 @@ def take_over(job: VolumeJob | SnapshotJob) -> None:
     at = locate(job.service, record := job.current())
     at.driver.manage(at.disk, record.managed_from or "")
     at.driver.extend(at.disk, record.size, thick=isinstance(record, Volume) and record.thick)
+
+
+@step
+def mark_available(job: VolumeJob) -> None:
+    with job.write() as (tx, volume):
+        provide_replica(job.service, tx, LIFECYCLE.settle(tx, volume, "available"))
 
 
 @step

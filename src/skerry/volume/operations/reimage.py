@@ -1,7 +1,7 @@
-from skerry.core.operations import StepFailed, operation, step
+from skerry.core.operations import StepFailed, operation
 from skerry.volume.operations.create import provision
 from skerry.volume.operations.steps import VolumeJob
-from skerry.volume.tables import LIFECYCLE, resting_status
+from skerry.volume.tables import LIFECYCLE
 
 
 @operation("volume.reimage.v1", LIFECYCLE, during="downloading", failed="error")
@@ -9,10 +9,3 @@ def reimage(job: VolumeJob) -> None:
     """Replace all that a volume holds with an image."""
     if refusal := provision(job):
         raise StepFailed(refusal)
-    mark_bootable(job)
-
-
-@step
-def mark_bootable(job: VolumeJob) -> None:
-    with job.write() as (tx, volume):
-        LIFECYCLE.settle(tx, volume, resting_status(tx, volume), bootable=True)

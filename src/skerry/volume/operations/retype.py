@@ -1,4 +1,4 @@
-from skerry.core.operations import attempt, operation, step
+from skerry.core.operations import attempt, operation, settle, step
 from skerry.volume import specs
 from skerry.volume.located import in_pool, locate
 from skerry.volume.operations.replicate import provide_replica
@@ -27,7 +27,7 @@ def retype(job: VolumeJob) -> None:
     if reason:
         give_up(job, reason)
     else:
-        finish(job)
+        settle(job, "available")
 
 
 @step
@@ -61,9 +61,3 @@ def switch(job: VolumeJob) -> None:
         VOLUMES.update(tx, volume, type_id=type_id, wanted_type_id=None, **changes)
         for snapshot in SNAPSHOTS.all(tx, volume_id=volume.id):
             SNAPSHOTS.update(tx, snapshot, type_id=type_id)
-
-
-@step
-def finish(job: VolumeJob) -> None:
-    with job.write() as (tx, volume):
-        LIFECYCLE.settle(tx, volume, "available")
