@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from skerry.cli import printing
 from skerry.cli.client import Client, Refused
 from skerry.core.fields import Json
 from skerry.node.credentials import ADMIN_CLOUD
@@ -21,8 +22,11 @@ class Adoption:
         query = {"identifier": identifier} | ({"host": host} if host else {})
         self._found = msgspec.convert(self._api.get("/skerry/v1/survey", **query), Survey)
 
-    def show(self) -> None:
+    def show(self, *, as_json: bool) -> None:
         found = self._found
+        if as_json:
+            printing.as_json(found)
+            return
         managed = f"managed as {found.share_server_id}" if found.share_server_id else "not managed"
         print(f"Share server {self._identifier} on {found.host}: {managed}")
         print(f"  addresses: {', '.join(found.addresses)}")

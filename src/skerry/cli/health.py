@@ -1,22 +1,35 @@
 """`skerry doctor` and `skerry check`. Each returns its exit status."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from skerry.cli import opening
+from skerry.cli import opening, printing
 from skerry.compute.drivers.qemu_command import kvm_works
+from skerry.core.backend import Gap
 from skerry.node import audit, repair
 from skerry.node.backends import Backends
 from skerry.node.state import StateDirectory
 from skerry.volume.backends import remarks as volume_remarks
 
 
+class _Diagnosis(msgspec.Struct):
+    kind: str
+    name: str
+    gaps: Sequence[Gap]
+    remarks: Sequence[str]
+
+
 def doctor(
-    state_dir: Path | None, config: Path | None, sets: Sequence[str], profile: str | None
+    state_dir: Path | None,
+    config: Path | None,
+    sets: Sequence[str],
+    profile: str | None,
+    *,
+    as_json: bool,
 ) -> int:
     state = StateDirectory(state_dir)
     settings = opening.settings_for(state, config, sets, {"profile": profile})
@@ -25,16 +38,25 @@ def doctor(
             settings = state.last_settings() or settings
     backends = Backends(state.path, msgspec.structs.replace(settings, simulate=False))
     remarks = {each.name: list(volume_remarks(each, settings.volume)) for each in backends.volumes}
-    for backend in backends:
-        print(f"{'cannot run' if backend.gaps else 'ready':<11}{backend.kind} {backend.name}")
-        for gap in backend.gaps:
-            print(f"{'':<13}{gap.problem}: {gap.remedy}")
-        for remark in remarks[backend.name] if backend in backends.volumes else ():
-            print(f"{'':<13}{remark}")
-    print("Guests use KVM." if kvm_works() else "KVM is not usable, so guests are emulated.")
-    if lacking := any(backend.gaps for backend in backends):
-        print("`skerry up` starts what can run. `skerry up --simulate` needs none of this.")
-    return int(lacking)
+    found = [
+        _Diagnosis(b.kind, b.name, b.gaps, remarks[b.name] if b in backends.volumes else [])
+        for b in backends
+    ]
+    if as_json:
+        printing.as_json({"backends": found, "kvm": kvm_works()})
+    else:
+        printing.lines(_tell(found))
+    return int(any(each.gaps for each in found))
+
+
+def _tell(found: Sequence[_Diagnosis]) -> Iterator[str]:
+    for each in found:
+        yield f"{'cannot run' if each.gaps else 'ready':<11}{each.kind} {each.name}"
+        for remark in (*(f"{gap.problem}: {gap.remedy}" for gap in each.gaps), *each.remarks):
+            yield f"{'':<13}{remark}"
+    yield "Guests use KVM." if kvm_works() else "KVM is not usable, so guests are emulated."
+    if any(each.gaps for each in found):
+        yield "`skerry up` starts what can run. `skerry up --simulate` needs none of this."
 
 
 def check(state_dir: Path | None, *, as_json: bool, mend: bool) -> int:
@@ -43,7 +65,7 @@ def check(state_dir: Path | None, *, as_json: bool, mend: bool) -> int:
             print(f"{'mended':<11}{finding.subject}: {finding.detail}", file=sys.stderr)
         report = audit.run(cloud)
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(report)).decode())
+        printing.as_json(report)
     else:
         for finding in (*report.unmanaged, *report.findings):
             print(f"{finding.problem:<11}{finding.subject}: {finding.detail}")

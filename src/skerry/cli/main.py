@@ -58,17 +58,52 @@ def doctor(
     config: options.Config = None,
     assignments: options.Assignments = None,
     profile: options.Profile = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Say what this machine can run, and the command that mends each gap."""
     from skerry.cli import health
 
-    raise typer.Exit(health.doctor(state_dir, config, assignments or [], profile))
+    raise typer.Exit(health.doctor(state_dir, config, assignments or [], profile, as_json=as_json))
+
+
+@app.command()
+def status(state_dir: options.StateDir = None, as_json: options.AsJson = False) -> None:
+    """Show nodes, back ends, capacity and running operations."""
+    from skerry.cli import status
+
+    raise typer.Exit(status.show(state_dir, as_json=as_json))
+
+
+@app.command()
+def explain(
+    subject: Annotated[
+        str, typer.Argument(metavar="ID", help="Or, for a dry run: volume, share, replica, server.")
+    ],
+    fields: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY=VALUE]...", help="A dry run's request, as the API names it."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Explain a request, and do not make it.")
+    ] = False,
+    cloud: options.Cloud = "skerry-admin",
+    state_dir: options.StateDir = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Say why a volume, share, replica or server went where it did, and each step with its time."""
+    from skerry.cli import explain
+
+    if dry_run:
+        raise typer.Exit(explain.dry_run(state_dir, cloud, subject, fields or [], as_json=as_json))
+    if fields:
+        raise typer.BadParameter("KEY=VALUE needs --dry-run.")
+    explain.resource(state_dir, cloud, subject, as_json=as_json)
 
 
 @app.command()
 def check(
     state_dir: options.StateDir = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+    as_json: options.AsJson = False,
     repair: Annotated[bool, typer.Option("--repair", help="Mend what is safe to mend.")] = False,
 ) -> None:
     """Audit that rows, files, processes, addresses, quota and capacity agree."""
@@ -135,12 +170,15 @@ def adopt(
         typer.Option(metavar="NODE@BACKEND", help="Its back end.", show_default="the first to fit"),
     ] = None,
     state_dir: options.StateDir = None,
+    as_json: options.AsJson = False,
 ) -> None:
     """Show what a share server holds, or bring it under Skerry."""
     from skerry.cli.adoption import Adoption
 
+    if apply and as_json:
+        raise typer.BadParameter("--json is for the survey, and cannot go with --apply.")
     adoption = Adoption(state_dir, identifier, host)
-    adoption.show()
+    adoption.show(as_json=as_json)
     if apply:
         raise typer.Exit(adoption.apply(share_network, share_type))
 

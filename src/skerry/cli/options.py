@@ -37,6 +37,10 @@ AllowPlainHttp = Annotated[
 PublicUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="Where clients reach Skerry, as through a proxy.")
 ]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Cloud = Annotated[
+    str, typer.Option("--os-cloud", envvar="OS_CLOUD", metavar="NAME", help="Which of clouds.yaml.")
+]
 Network = Annotated[str, typer.Argument(help="A network's name or id.")]
 Namespace = Annotated[str, typer.Argument(help="A network namespace made by `ip netns add`.")]
 Address = Annotated[

@@ -24,7 +24,7 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
     state = StateDirectory(state_dir)
     settings = opening.settings_for(state, config, sets, flags)
     state.require_same_cloud(settings)
-    logs.configure(settings.log_level)
+    logs.configure(settings.log_level, settings.log_format, [settings.metrics_token])
     with state.hold("up"), opening.opened(state, settings) as cloud:
         listener = Listener(settings)
         lifetime.prepare(cloud, settings.public_origin or listener.origin)

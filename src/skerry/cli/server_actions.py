@@ -1,25 +1,20 @@
 """The work behind `skerry server`."""
 
 import math
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-import yaml
-
-from skerry.cli.client import Client, Refused, until
+from skerry.cli import sign_in
+from skerry.cli.client import Refused, until
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.fields import Json
-from skerry.identity.tables import DOMAIN_NAME
-from skerry.node.state import StateDirectory
 
 _SERVERS = "/compute/v2.1/servers"
-_NEEDED = ("auth_url", "username", "password", "project_name")
 
 
 class ServerClient:
     def __init__(self, state_dir: Path | None, cloud: str, server: str, *, wait: bool) -> None:
-        self._api = Client(_auth(state_dir, cloud))
+        self._api = sign_in.client(state_dir, cloud)
         self._wait = wait
         found = self._list(_SERVERS, "servers", uuid=server, all_tenants=1)
         found = found or self._list(_SERVERS, "servers", display_name=server, all_tenants=1)
@@ -65,34 +60,3 @@ def _only(noun: str, reference: str, found: Sequence[Json]) -> str:
         ids = ", ".join(each["id"] for each in found)
         raise Invalid(f"Several {noun}s are named '{reference}'. Use one of the ids: {ids}.")
     return str(found[0]["id"])
-
-
-def _auth(state_dir: Path | None, cloud: str) -> Json:
-    """Return the credentials from the first clouds.yaml that has this cloud."""
-    places = list(_places(state_dir))
-    for path in filter(os.path.isfile, places):
-        try:
-            clouds = yaml.safe_load(path.read_bytes())["clouds"]
-            if cloud not in clouds:
-                continue
-            auth = {key: str(clouds[cloud]["auth"][key]) for key in _NEEDED}
-        except (KeyError, TypeError, yaml.YAMLError):
-            raise Invalid(
-                f"{path} must give the cloud '{cloud}' its {', '.join(_NEEDED)}."
-            ) from None
-        origin = auth["auth_url"].rstrip("/").removesuffix("/v3").removesuffix("/identity")
-        return auth | {"auth_url": f"{origin}/identity/v3", "user_domain_name": DOMAIN_NAME}
-    raise NotFound(f"There is no cloud '{cloud}' in {' or '.join(map(str, places))}.")
-
-
-def _places(state_dir: Path | None) -> Iterator[Path]:
-    """Where a file or a directory is named, no other is used: it could be another cloud's."""
-    named = os.environ.get("OS_CLIENT_CONFIG_FILE")
-    if state_dir:
-        yield StateDirectory(state_dir).clouds_yaml
-    if named:
-        yield Path(named)
-    if not (state_dir or named):
-        for directory in (Path.cwd(), Path.home() / ".config/openstack", Path("/etc/openstack")):
-            yield directory / "clouds.yaml"
-        yield StateDirectory(None).clouds_yaml

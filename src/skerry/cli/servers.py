@@ -13,9 +13,6 @@ Hard = Annotated[
     bool, typer.Option("--hard-shutdown", help="Cut the power, and do not ask the guest first.")
 ]
 Wait = Annotated[bool, typer.Option(help="Wait for the end, and say how the guest shut down.")]
-Cloud = Annotated[
-    str, typer.Option("--os-cloud", envvar="OS_CLOUD", metavar="NAME", help="Which of clouds.yaml.")
-]
 
 
 @app.command()
@@ -23,7 +20,7 @@ def stop(
     server: Server,
     hard: Hard = False,
     wait: Wait = True,
-    cloud: Cloud = "skerry",
+    cloud: options.Cloud = "skerry",
     state_dir: options.StateDir = None,
 ) -> None:
     """Power a server off."""
@@ -40,7 +37,7 @@ def rescue(
     ] = None,
     hard: Hard = False,
     wait: Wait = True,
-    cloud: Cloud = "skerry",
+    cloud: options.Cloud = "skerry",
     state_dir: options.StateDir = None,
 ) -> None:
     """Boot a server from a rescue image, with its own disks attached."""
@@ -59,7 +56,7 @@ def resize(
     ] = None,
     hard: Hard = False,
     wait: Wait = True,
-    cloud: Cloud = "skerry",
+    cloud: options.Cloud = "skerry",
     state_dir: options.StateDir = None,
 ) -> None:
     """Give a server another flavor. The change must then be confirmed or reverted."""
@@ -76,7 +73,7 @@ def shelve(
     server: Server,
     hard: Hard = False,
     wait: Wait = True,
-    cloud: Cloud = "skerry",
+    cloud: options.Cloud = "skerry",
     state_dir: options.StateDir = None,
 ) -> None:
     """Put a server away as an image, and free its host."""
@@ -90,7 +87,7 @@ def migrate(
     server: Server,
     hard: Hard = False,
     wait: Wait = True,
-    cloud: Cloud = "skerry-admin",
+    cloud: options.Cloud = "skerry-admin",
     state_dir: options.StateDir = None,
 ) -> None:
     """Move a server to another host. The move must then be confirmed or reverted."""
@@ -106,7 +103,7 @@ def reboot(
         bool, typer.Option("--hard", "--hard-shutdown", help="Do not ask the guest first.")
     ] = False,
     wait: Wait = True,
-    cloud: Cloud = "skerry",
+    cloud: options.Cloud = "skerry",
     state_dir: options.StateDir = None,
 ) -> None:
     """Power a server off and on again."""

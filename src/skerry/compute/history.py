@@ -8,12 +8,13 @@ from skerry.compute.tables import (
     MAIN,
     MIGRATIONS,
     PREVIOUS,
+    SERVERS,
     SHUTDOWNS,
     Action,
     Server,
     Shutdown,
 )
-from skerry.core import logs
+from skerry.core import events, logs
 from skerry.core.context import Caller
 from skerry.core.database import Transaction
 from skerry.core.table import new_id
@@ -55,6 +56,8 @@ def cut_short(tx: Transaction, server: Server, *, forcing: bool) -> None:
 
 
 def end_shutdown(tx: Transaction, shutdown: Shutdown, outcome: str, reason: str | None) -> Shutdown:
+    ending = f"{outcome}.{reason}" if outcome == "forced" else outcome
+    events.emit(tx, f"server.shutdown.{ending}", SERVERS.get(tx, shutdown.server_id))
     return SHUTDOWNS.update(tx, shutdown, outcome=outcome, reason=reason, finished_at=tx.now)
 
 

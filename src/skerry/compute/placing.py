@@ -17,8 +17,9 @@ from skerry.core import counters
 from skerry.core.counters import Charges
 from skerry.core.database import Transaction
 from skerry.core.table import Condition
+from skerry.explain import decisions
 from skerry.placement.capacity import Space
-from skerry.placement.choice import Candidate, Demand, choose
+from skerry.placement.choice import Candidate, Demand
 
 
 def best_host(
@@ -35,7 +36,7 @@ def best_host(
         zones=[server.asked_zone] if server.asked_zone else None,
         vetoes={**_against_group(service, tx, server), **(vetoes or {}), **disabled},
     )
-    return choose(candidates(service, tx), demand, prefer)
+    return decisions.choose(tx, server.id, candidates(service, tx), demand, prefer)
 
 
 def candidates(service: ComputeService, tx: Transaction) -> list[Candidate]:

@@ -56,6 +56,15 @@ class Transaction:
     ) -> sa.CursorResult[Any]:
         return self.connection.execute(statement, parameters)
 
+    @contextmanager
+    def rehearsal(self) -> Iterator["Transaction"]:
+        """Yield a transaction within this one, of which nothing is kept and nothing follows."""
+        savepoint = self.connection.begin_nested()
+        try:
+            yield Transaction(lambda: self.connection, self._clock)
+        finally:
+            savepoint.rollback()
+
 
 class Database:
     def __init__(self, place: Path | str, clock: Clock) -> None:

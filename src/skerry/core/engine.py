@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, StepOptions
-from msgspec import structs
+from msgspec import Struct, structs
 from sqlalchemy.exc import OperationalError
 
 from skerry.core import events, logs
@@ -30,12 +30,19 @@ StepWrapper = Callable[[str, str, Callable[[], object]], object]
 _APPLICATION = "skerry"
 _UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
 _MAX_RUNNING = 256  # Threads. Most of them wait, for a guest or for a share server.
+_MAX_STEPS_TOLD = 100
 _DATABASE_RETRIES: StepOptions = {
     "retries_allowed": True,
     "interval_seconds": 0.2,
     "max_interval_seconds": 5,
     "max_attempts": 20,
 }
+
+
+class FinishedStep(Struct, frozen=True):
+    name: str
+    seconds: float
+    failure: str | None
 
 
 def run_plainly(operation: str, step: str, work: Callable[[], object]) -> object:
@@ -121,18 +128,31 @@ class Engine:
         self._launched = False
         DBOS.destroy(destroy_registry=True)
 
+    def steps(self, operation_id: str) -> list[FinishedStep]:
+        return [
+            FinishedStep(
+                step["function_name"],
+                ((step["completed_at_epoch_ms"] or 0) - (step["started_at_epoch_ms"] or 0)) / 1000,
+                (step["output"] or {}).get("failure"),
+            )
+            for step in self._client.list_workflow_steps(operation_id, limit=_MAX_STEPS_TOLD)
+        ]
+
+    def held(self, tx: Transaction) -> list[Resource]:
+        """Return the resources that an operation is working on."""
+        tables = {operation.lifecycle.table for operation, _ in self.operations.values()}
+        return [row for table in tables for row in table.all(tx, table.c.operation_id.is_not(None))]
+
     def abandoned(self, tx: Transaction) -> Iterator[tuple[AnyOperation, Resource]]:
         """Yield the resources held by an operation that will never finish."""
-        tables = {operation.lifecycle.table for operation, _ in self.operations.values()}
-        held = [row for table in tables for row in table.all(tx, table.c.operation_id.is_not(None))]
-        if not held:
+        if not (held := self.held(tx)):
             return
         workflows = self._client.list_workflows(
             status=_UNFINISHED, load_input=False, load_output=False
         )
         alive = {workflow.workflow_id for workflow in workflows}
         for record in held:
-            if record.operation_id not in alive:
+            if record.operation_id and record.operation_id not in alive:
                 yield self.operations[record.operation_id.partition(":")[0]][0], record
 
     def reconcile(self) -> None:
@@ -166,7 +186,7 @@ class Engine:
 
     def _announce(self, tx: Transaction, operation: AnyOperation, record: Resource) -> str:
         operation_id = operation.new_id()
-        events.emit(tx, f"{action_of(operation_id)}.start", record)
+        events.emit(tx, f"{action_of(operation_id)}.start", record, operation_id)
         return operation_id
 
     def _enqueue(

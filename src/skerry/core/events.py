@@ -18,19 +18,21 @@ _events = sa.Table(
     sa.Column("created_at", sa.DateTime, nullable=False, index=True),
     sa.Column("event_type", TEXT, nullable=False),
     sa.Column("project_id", TEXT, nullable=False),
-    sa.Column("resource_id", TEXT, nullable=False),
+    sa.Column("resource_id", TEXT, nullable=False, index=True),
+    sa.Column("operation_id", TEXT),  # If the event is the start or the end of one.
     sa.Column("request_id", TEXT),
     sqlite_autoincrement=True,
 )
 _INSERT = sa.insert(_events)
 
 
-def emit(tx: Transaction, event_type: str, subject: Owned) -> None:
+def emit(tx: Transaction, event_type: str, subject: Owned, operation_id: str | None = None) -> None:
     event = {
         "created_at": tx.now,
         "event_type": event_type,
         "project_id": subject.project_id,
         "resource_id": subject.id,
+        "operation_id": operation_id,
         "request_id": logs.request_id.get(),
     }
     tx.execute(_INSERT, event)
@@ -41,6 +43,12 @@ def after(tx: Transaction, cursor: int, limit: int, project_id: str | None) -> l
     statement = sa.select(_events).where(_events.c.id > cursor).order_by(_events.c.id).limit(limit)
     if project_id is not None:
         statement = statement.where(_events.c.project_id == project_id)
+    return [dict(row) for row in tx.execute(statement).mappings()]
+
+
+def latest(tx: Transaction, limit: int, **equal: str) -> list[Json]:
+    """Return events, newest first."""
+    statement = sa.select(_events).filter_by(**equal).order_by(_events.c.id.desc()).limit(limit)
     return [dict(row) for row in tx.execute(statement).mappings()]
 
 

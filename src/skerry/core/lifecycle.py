@@ -74,5 +74,5 @@ class Lifecycle(Generic[R]):
     def _announce(self, tx: Transaction, record: R, outcome: str) -> str:
         assert record.operation_id, "only an operation can be ended"
         action = action_of(record.operation_id)
-        events.emit(tx, f"{action}.{outcome}", record)
+        events.emit(tx, f"{action}.{outcome}", record, record.operation_id)
         return action

@@ -10,9 +10,11 @@ import contextvars
 import logging
 import os
 import re
+import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
@@ -25,6 +27,7 @@ from skerry.core import logs
 from skerry.core.context import Caller
 from skerry.core.database import Database, Transaction
 from skerry.core.errors import (
+    Forbidden,
     Invalid,
     MethodNotAllowed,
     NotFound,
@@ -37,12 +40,15 @@ from skerry.http import bodies, ids
 from skerry.http.call import Call, Query, Receiver, Reply
 from skerry.http.dialects import Dialect, keystone_error
 from skerry.http.routes import ANYONE, Api, Route, by_body, by_method
-from skerry.http.versions import UNVERSIONED
+from skerry.http.versions import UNVERSIONED, parse
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+Receive = Callable[[], Awaitable[Any]]
+Asgi = Callable[[Any, Receive, Any], Awaitable[None]]
 Authenticate = Callable[[Transaction, str | None], Caller]
+CountRequest = Callable[[str, str, int, float], None]  # Service, method, status and seconds.
 
 MAX_URL_LENGTH = 30_000
 MAX_PARAMETERS = 500
@@ -56,12 +62,14 @@ class Application:
         db: Database,
         authenticate: Authenticate,
         apis: Mapping[Api, object],
+        count_request: CountRequest,
         public_url: str | None = None,
     ) -> None:
         """`apis` gives each API the service that its handlers work with."""
         self._db = db
         self._authenticate = authenticate
         self._apis = {api.prefix: (api, service) for api, service in apis.items()}
+        self._count_request = count_request
         self._public_url = public_url
         self._reads = ThreadPoolExecutor(4, "read")
         self._writes = {api: ThreadPoolExecutor(2, "write") for api in apis}
@@ -70,24 +78,19 @@ class Application:
         self._falcon = falcon.asgi.App()
         self._falcon.add_sink(self._respond)
 
-    async def __call__(self, scope: Any, receive: Callable[[], Awaitable[Any]], send: Any) -> None:
-        # Falcon waits for a first part of the body, and a refusal should not.
-        opening = [{"type": "http.request", "body": b"", "more_body": True}]
+    async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
+        await self._falcon(scope, patiently(scope, receive), send)
 
-        async def receive_whole() -> Any:
-            if opening and scope["type"] == "http":
-                return opening.pop()
-            try:
-                async with asyncio.timeout(_PATIENCE_SECONDS):
-                    event = await receive()
-            except TimeoutError:
-                raise Invalid(f"None of the body came for {_PATIENCE_SECONDS} seconds.") from None
-            # Falcon would end the stream quietly, and half an upload would pass for a whole one.
-            if event["type"] == "http.disconnect":
-                raise Invalid("The connection closed before the body was complete.")
-            return event
-
-        await self._falcon(scope, receive_whole, send)
+    def permits(self, caller: Caller, method: str, path: str, action: str | None = None) -> bool:
+        """Whether the route table lets a caller make a request, at the highest microversion."""
+        api, _ = self._apis[prefix := _prefix(path)]
+        version = parse(api.versions.highest) if api.versions else UNVERSIONED
+        routes = by_method(api.find(path.removeprefix(prefix))[0], method, version)
+        try:
+            api.admit(by_body(routes, {action: None}, version), caller)
+        except Forbidden:
+            return False
+        return True
 
     def close(self) -> None:
         for threads in (self._reads, *self._writes.values(), self._hashes, self._transfers):
@@ -96,11 +99,11 @@ class Application:
     async def _respond(self, req: Request, resp: Response | None, **kwargs: Any) -> None:
         assert resp is not None
         request, response = req, resp  # Falcon's protocol fixes the parameters' names.
-        request_id = f"req-{uuid.uuid4()}"
+        request_id, began = f"req-{uuid.uuid4()}", time.monotonic()
         logs.request_id.set(request_id)
         response.set_header("x-openstack-request-id", request_id)
         response.set_header("x-compute-request-id", request_id)
-        api, service = self._apis.get("/".join(request.path.split("/", 2)[:2]), (None, None))
+        api, service = self._apis.get(_prefix(request.path), (None, None))
         try:
             if request.path == "/healthcheck":
                 reply = Reply({"status": "ok"}, 200)
@@ -113,6 +116,9 @@ class Application:
             status, body = dialect.tell(_explain(error))
             reply = Reply(body, status)
         self._send(reply, request, response)
+        if api:
+            seconds = time.monotonic() - began
+            self._count_request(api.prefix[1:], request.method, response.status_code, seconds)
 
     async def _dispatch(self, api: Api, service: object, request: Request, out: Response) -> Reply:
         query = _query(request)
@@ -131,7 +137,7 @@ class Application:
             routes = by_method(routes, request.method, version)
         kind = routes[0]  # Routes that share a path and a method are alike in what follows.
         writes = kind.method != "GET" or kind.writes
-        raw = await _read_body(request) if kind.method != "GET" and not kind.upload else b""
+        raw = await read_body(request) if kind.method != "GET" and not kind.upload else b""
         origin = self._public_url or f"{request.scheme}://{request.netloc}"
         pauses: list[float] = []
 
@@ -162,7 +168,7 @@ class Application:
             await self._receive(request, result)
             result = None
         reply = result if isinstance(result, Reply) else Reply(result)
-        return Reply(reply.body, reply.status or route.status, reply.headers, reply.file)
+        return replace(reply, status=reply.status or route.status)
 
     def _identify(self, request: Request, reading: Transaction | None, public: bool) -> Caller:
         """A request that writes is authenticated apart, so that a bad one takes no lock."""
@@ -200,8 +206,34 @@ class Application:
                 response.stream = self._stream(reply.file)
         elif reply.body is not None:
             response.data = msgspec.json.encode(reply.body)
+        else:
+            response.data = reply.data
         level = logging.DEBUG if request.method == "GET" and status < 500 else logging.INFO
         log.log(level, "%s %r %s", request.method, request.path, status)
+
+
+def patiently(scope: Any, receive: Receive) -> Receive:
+    # Falcon waits for a first part of the body, and a refusal should not.
+    opening = [{"type": "http.request", "body": b"", "more_body": True}]
+
+    async def receive_whole() -> Any:
+        if opening and scope["type"] == "http":
+            return opening.pop()
+        try:
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                event = await receive()
+        except TimeoutError:
+            raise Invalid(f"None of the body came for {_PATIENCE_SECONDS} seconds.") from None
+        # Falcon would end the stream quietly, and half an upload would pass for a whole one.
+        if event["type"] == "http.disconnect":
+            raise Invalid("The connection closed before the body was complete.")
+        return event
+
+    return receive_whole
+
+
+def _prefix(path: str) -> str:
+    return "/".join(path.split("/", 2)[:2])
 
 
 def _run(threads: Executor, work: Callable[[], T]) -> Awaitable[T]:
@@ -219,7 +251,7 @@ def _hand_over(route: Route, call: Call[object], fields: Mapping[str, str], docu
     return handle(document)
 
 
-async def _read_body(request: Request) -> bytes:
+async def read_body(request: Request) -> bytes:
     if (request.content_length or 0) <= bodies.MAX_BYTES:
         raw = await request.stream.read(bodies.MAX_BYTES + 1)
         if len(raw) <= bodies.MAX_BYTES:

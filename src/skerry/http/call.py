@@ -100,6 +100,7 @@ class Reply:
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     file: BinaryIO | None = None  # Streamed, then closed.
+    data: bytes | None = None  # Of the type that `headers` name.
 
 
 class Receiver(Protocol):

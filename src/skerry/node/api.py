@@ -14,14 +14,15 @@ from skerry.http.app import Application
 from skerry.http.call import Call
 from skerry.http.dialects import Dialect, keystone_error
 from skerry.http.listing import MAX_PAGE
-from skerry.http.routes import ADMIN, READER, Api, Routes
+from skerry.http.routes import ADMIN, MEMBER, READER, Api, Routes
 from skerry.http.times import to_microsecond
 from skerry.identity import tokens
 from skerry.identity.api import API as IDENTITY
 from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
+from skerry.node import explanations, metrics, status
 from skerry.node.cloud import Cloud
-from skerry.share import survey
+from skerry.share import replicas, survey
 from skerry.share.api import API as SHARE
 from skerry.storage.api import messages
 from skerry.volume.api import API as VOLUME
@@ -49,12 +50,13 @@ def clear_faults(call: Call[Cloud]) -> None:
 @routes.get("/events", allow=READER)
 def index_events(call: Call[Cloud]) -> Json:
     everyone = call.caller.is_admin and call.query.flag("all_tenants")
-    found = events.after(
-        call.tx,
-        call.query.number("after", 2**63 - 1) or 0,
-        min(call.query.number("limit") or MAX_PAGE, MAX_PAGE),
-        None if everyone else call.caller.project_id,
-    )
+    whose = {} if everyone else {"project_id": call.caller.project_id}
+    limit = min(call.query.number("limit") or MAX_PAGE, MAX_PAGE)
+    if call.query.flag("newest_first"):
+        found = events.latest(call.tx, limit, **whose)
+    else:
+        cursor = call.query.number("after", 2**63 - 1) or 0
+        found = events.after(call.tx, cursor, limit, whose.get("project_id"))
     return {"events": [each | {"created_at": to_microsecond(each["created_at"])} for each in found]}
 
 
@@ -63,6 +65,31 @@ def index_messages(call: Call[Cloud]) -> Json:
     """The user messages of every service, also of those whose own API has none."""
     page = messages.LISTING.page(call, call.scope(MESSAGES))
     return page.reply(call, "messages", [messages.view(message) for message in page.rows])
+
+
+@routes.get("/status", allow=READER)
+def show_status(call: Call[Cloud]) -> Json:
+    return {"status": status.look(call)}
+
+
+@routes.get("/explain/{resource_id}", allow=READER)
+def explain(call: Call[Cloud], resource_id: str) -> Json:
+    return {"explanation": explanations.of_resource(call, resource_id)}
+
+
+@routes.post("/explain", allow=MEMBER)
+def explain_request(call: Call[Cloud], body: Json) -> Json:
+    return {"explanation": explanations.of_request(call, body)}
+
+
+@routes.get("/share-replicas/{replica_id}", allow=READER)
+def show_replica(call: Call[Cloud], replica_id: str) -> Json:
+    """What Manila's own replies have no field for. The active replica has neither figure."""
+    ctx = Context(call.service.shares, call.tx, call.caller)
+    secondary = replicas.get(ctx, replica_id).replica
+    synced_at = secondary.synced_at if secondary else None
+    lag = synced_at and round((call.tx.now - synced_at).total_seconds(), 3)
+    return {"share_replica": {"id": replica_id, "synced_at": synced_at, "lag_seconds": lag}}
 
 
 @routes.get("/survey", allow=ADMIN)
@@ -97,4 +124,11 @@ def apis(cloud: Cloud) -> dict[Api, object]:
 
 
 def application(cloud: Cloud) -> Application:
-    return Application(cloud.db, tokens.authenticate, apis(cloud), cloud.settings.public_origin)
+    figures = metrics.Metrics(cloud)
+    return Application(
+        cloud.db,
+        tokens.authenticate,
+        apis(cloud) | {metrics.API: figures},
+        figures.count_request,
+        cloud.settings.public_origin,
+    )

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from skerry.core import events, messages
+from skerry.explain import decisions
 from skerry.identity import tokens
 from skerry.node import backup, credentials, migrations
 from skerry.node.cloud import Cloud
@@ -15,7 +16,7 @@ log = logging.getLogger(__name__)
 
 _TEND_SECONDS = 2
 _ROUNDS_BETWEEN_PRUNING = 300
-_HISTORY = timedelta(days=7)  # Of events, and of the steps of finished operations.
+_HISTORY = timedelta(days=7)  # Of events, of placements, and of the steps of finished operations.
 
 
 def prepare(cloud: Cloud, origin: str) -> None:
@@ -78,6 +79,7 @@ def prune(cloud: Cloud) -> None:
         tokens.prune(tx)
         messages.prune(tx)
         events.prune(tx, tx.now - _HISTORY)
+        decisions.prune(tx, tx.now - _HISTORY)
     cloud.engine.prune(cloud.db.clock.now() - _HISTORY)
 
 

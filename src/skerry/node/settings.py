@@ -1,6 +1,8 @@
 import ipaddress
 import re
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from skerry.compute.settings import ComputeSettings
 from skerry.core.fields import Label, Section
@@ -28,6 +30,8 @@ class Settings(Section, frozen=True):
     database: str | None = None  # By default, SQLite in the state directory.
     node: Label = "skerry"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["text", "json"] = "text"
+    metrics_token: Annotated[str, Meta(min_length=16)] | None = None
     api: ApiSettings = ApiSettings()
     identity: IdentitySettings = IdentitySettings()
     image: ImageSettings = ImageSettings()

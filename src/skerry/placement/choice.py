@@ -10,7 +10,7 @@ from skerry.placement.filters import Objection
 from skerry.placement.policy import DEFAULT, Policy
 from skerry.placement.terms import Candidate, Demand
 
-__all__ = ["Candidate", "Demand", "Verdict", "choose", "judge", "require_zone"]
+__all__ = ["Candidate", "Demand", "Verdict", "best", "choose", "judge", "require_zone"]
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,11 @@ def choose(
     prefer: str | None = None,
     policy: Policy = DEFAULT,
 ) -> Candidate:
+    return best(judge(candidates, demand, prefer, policy), demand)
+
+
+def best(verdicts: Sequence[Verdict], demand: Demand) -> Candidate:
     """Return the best candidate. A refusal gives reasons that name no back end."""
-    verdicts = judge(candidates, demand, prefer, policy)
     if verdicts and not verdicts[0].objection:
         return verdicts[0].candidate
     suitable = [each.candidate for each in verdicts if _would_suit(each, demand)]

@@ -9,7 +9,7 @@ from skerry.core import counters, messages
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
 from skerry.core.fields import Flag, Name, boolean
-from skerry.placement.choice import choose
+from skerry.explain import decisions
 from skerry.share import hints, networks, operations, placing, replicas, shares, specs
 from skerry.share.located import locate
 from skerry.share.service import ShareService
@@ -65,7 +65,7 @@ def start(
     wishes = placing.Wishes() if boolean(new.force, "force") else hints.of_moving(tx, share)
     wanted = placing.demand(tx, moved, 0 if stays else share.size, None)
     try:
-        choose([pool], replace(wanted, vetoes=wishes.vetoes([pool])))
+        decisions.choose(tx, share.id, [pool], replace(wanted, vetoes=wishes.vetoes([pool])))
         if unkept := [name for name in demanded if by_host or name == "nondisruptive"]:
             raise NoValidHost(f"These back ends cannot migrate with '{unkept[0]}'.")
     except NoValidHost as error:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.table import new_id
-from skerry.placement.choice import Candidate, Demand, choose, judge
+from skerry.explain import decisions
+from skerry.placement.choice import Candidate, Demand, judge
 from skerry.share import operations, specs
 from skerry.share.service import ShareService
 from skerry.share.tables import (
@@ -59,11 +60,16 @@ def best_pool(
 ) -> Candidate:
     candidates = service.pools.candidates(tx)
     wanted = replace(demand(tx, share, share.size, zones), vetoes=wishes.vetoes(candidates))
-    return choose(candidates, wanted, wishes.prefer)
+    return decisions.choose(tx, share.instance_id, candidates, wanted, wishes.prefer)
 
 
 def pool_for_replica(
-    service: ShareService, tx: Transaction, share: Share, zones: list[str] | None, wishes: Wishes
+    service: ShareService,
+    tx: Transaction,
+    share: Share,
+    replica_id: str,
+    zones: list[str] | None,
+    wishes: Wishes,
 ) -> Candidate:
     """A zone that has no instance of the share comes first."""
     active = service.backend(share.pool or "")
@@ -83,7 +89,7 @@ def pool_for_replica(
     wanted = replace(wanted, specs=needed, vetoes=vetoes)
     passed = [verdict.candidate for verdict in judge(candidates, wanted) if not verdict.objection]
     apart = [pool.name for pool in passed if pool.zone not in {each.zone for each in instances}]
-    return choose(candidates, wanted, apart[0] if apart else None)
+    return decisions.choose(tx, replica_id, candidates, wanted, apart[0] if apart else None)
 
 
 def named_pool(service: ShareService, tx: Transaction, host: str) -> Candidate:

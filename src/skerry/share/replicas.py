@@ -107,7 +107,7 @@ def create(
     replica = row_for(share, "creating")
     service.quota.admit(tx, REPLICAS.charges(replica))
     try:
-        pool = placing.pool_for_replica(service, tx, share, zones, wishes)
+        pool = placing.pool_for_replica(service, tx, share, replica.id, zones, wishes)
     except NoValidHost as error:
         replica = structs.replace(replica, state="error")
         replica = service.engine.refuse(tx, operations.create_replica, replica, str(error))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from skerry.core.database import Transaction
+from skerry.explain import decisions
 from skerry.placement import specs as matching
 from skerry.placement.choice import Candidate, Demand, choose
 from skerry.storage.pools import GIB_UNIT, backend_name
@@ -48,7 +49,7 @@ def place(service: VolumeService, tx: Transaction, volume: Volume) -> Volume:
     near = source.pool if source and is_bound(service, source) else None
     if near:
         candidates = [each for each in candidates if backend_name(each.name) == backend_name(near)]
-    pool = choose(candidates, wanted, near, service.policy)
+    pool = decisions.choose(tx, volume.id, candidates, wanted, near, service.policy)
     replica_pool = replica_pool_for(service, tx, volume.type_id, pool.name)
     return structs.replace(volume, pool=pool.name, zone=pool.zone, replica_pool=replica_pool)
 

@@ -8,6 +8,7 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.counters import Account
 from skerry.core.errors import Conflict, Invalid, NoValidHost
+from skerry.explain import decisions
 from skerry.placement.choice import choose
 from skerry.storage.pools import GIB_UNIT
 from skerry.volume import operations, placing, quotas, specs, volumes
@@ -89,7 +90,7 @@ def _pool(ctx: Context[VolumeService], volume: Volume, after: Volume, *, may_mov
         if why := _why_not_moved(ctx, volume, may_move=may_move):
             raise Invalid(f"The new type needs another pool, but {why}. {error}") from None
     others = [each for each in candidates if each.name != volume.pool]
-    return choose(others, demand, policy=service.policy).name
+    return decisions.choose(ctx.tx, volume.id, others, demand, policy=service.policy).name
 
 
 def _why_not_moved(ctx: Context[VolumeService], volume: Volume, *, may_move: bool) -> str | None:

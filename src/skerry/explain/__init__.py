@@ -1,0 +1,1 @@
+"""Why a resource went where it did, and what was done to it."""

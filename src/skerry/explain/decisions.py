@@ -1,0 +1,88 @@
+"""Choosing a pool or a host, and remembering the verdict on every candidate."""
+
+import math
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+import msgspec
+import sqlalchemy as sa
+from msgspec import Struct
+
+from skerry.core.database import Transaction
+from skerry.core.fields import Json
+from skerry.core.table import Record, Table
+from skerry.placement import choice
+from skerry.placement.choice import Candidate, Demand, Verdict
+from skerry.placement.policy import DEFAULT, Policy
+
+MAX_CANDIDATES = 100  # Of one decision. The best come first, so they are kept.
+MAX_SHOWN = 10  # Decisions about one resource.
+MAX_KEPT = 50_000  # Decisions about all.
+_LONGEST_TEXT = 400
+
+
+class Ruling(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A verdict, as it is stored and shown."""
+
+    name: str
+    zone: str
+    removed_by: str | None = None
+    reason: str | None = None
+    detail: str | None = None
+    weights: dict[str, float] = {}
+    score: float | None = None
+
+
+class Decision(Record, frozen=True, kw_only=True):
+    resource_id: str
+    wanted: dict[str, int]  # By unit.
+    rulings: list[Json]
+
+
+DECISIONS = Table("decisions", Decision, "decision", indexes=["resource_id", "created_at"])
+
+
+def choose(
+    tx: Transaction,
+    resource_id: str,
+    candidates: Sequence[Candidate],
+    demand: Demand,
+    prefer: str | None = None,
+    policy: Policy = DEFAULT,
+) -> Candidate:
+    """Return the best candidate. The record is one more row in the caller's transaction."""
+    verdicts = choice.judge(candidates, demand, prefer, policy)
+    rulings = msgspec.to_builtins([_ruling(each, prefer) for each in verdicts[:MAX_CANDIDATES]])
+    decision = Decision(resource_id=resource_id, wanted=dict(demand.amounts), rulings=rulings)
+    DECISIONS.insert(tx, decision)
+    return choice.best(verdicts, demand)
+
+
+def about(tx: Transaction, resource_ids: Collection[str]) -> list[Decision]:
+    """Return the latest decisions, oldest first."""
+    newest = DECISIONS.select(DECISIONS.c.resource_id.in_(resource_ids))
+    newest = newest.order_by(DECISIONS.c.created_at.desc()).limit(MAX_SHOWN)
+    return DECISIONS.query(tx, newest)[::-1]
+
+
+def made_in(tx: Transaction) -> list[Decision]:
+    return DECISIONS.all(tx, DECISIONS.c.created_at >= tx.now)[-MAX_SHOWN:]
+
+
+def prune(tx: Transaction, before: datetime, keep: int = MAX_KEPT) -> None:
+    made = DECISIONS.c.created_at
+    first_too_many = sa.select(made).order_by(made.desc()).offset(keep).limit(1).scalar_subquery()
+    tx.execute(sa.delete(DECISIONS.sql).where((made < before) | (made <= first_too_many)))
+
+
+def _ruling(verdict: Verdict, prefer: str | None) -> Ruling:
+    candidate, objection = verdict.candidate, verdict.objection
+    if objection:
+        reason, detail = (text[:_LONGEST_TEXT] for text in objection)
+        figures: Json = {"removed_by": verdict.removed_by, "reason": reason, "detail": detail}
+    else:
+        weights = {name: round(w, 2) for name, w in verdict.weights.items() if math.isfinite(w)}
+        figures = {"weights": weights, "score": round(verdict.score, 3)}
+        if candidate.name == prefer:
+            figures["reason"] = "is preferred for this request, whatever its score"
+    return Ruling(name=candidate.name, zone=candidate.zone, **figures)

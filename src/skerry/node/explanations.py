@@ -1,0 +1,173 @@
+"""All that is known of why a resource is as it is, or of what a request would lead to."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from skerry.compute import booting
+from skerry.compute.api.history import index_shutdowns
+from skerry.compute.tables import SERVERS, Server
+from skerry.core.context import Context
+from skerry.core.errors import Invalid, NotFound, OverQuota, Unavailable
+from skerry.core.fields import Json
+from skerry.explain import decisions, timeline
+from skerry.explain.decisions import Decision, Ruling
+from skerry.explain.timeline import Run
+from skerry.http import bodies
+from skerry.node.cloud import Cloud
+from skerry.share import creation, replicas
+from skerry.share.tables import SHARES, Replica, Share
+from skerry.volume import creating
+from skerry.volume.tables import VOLUMES, Volume
+
+Explainable = Volume | Share | Replica | Server
+
+_REQUESTS: dict[str, type[Struct]] = {
+    "volume": creating.NewVolume,
+    "share": creation.NewShare,
+    "replica": replicas.NewReplica,
+    "server": booting.NewServer,
+}
+
+
+class Attempt(Struct, frozen=True, kw_only=True):
+    """One choice of a place."""
+
+    at: datetime
+    wanted: dict[str, int]
+    chosen: str | None
+    candidates: list[Ruling]
+
+
+class Explanation(Struct, frozen=True, kw_only=True):
+    kind: str
+    id: str | None = None  # None for a dry run, as are the next two.
+    name: str | None = None
+    status: str | None = None
+    fault: str | None = None
+    attempts: list[Attempt]
+    operations: list[Run] = []
+    image_route: str | None = None
+    shutdowns: list[Json] = []
+
+
+def of_resource(ctx: Context[Cloud], resource_id: str) -> Explanation:
+    kind, record = _find(ctx, resource_id)
+    # A place is chosen for an instance of a share, and a promotion changes which one that is.
+    placed = {record.id, record.instance_id} if isinstance(record, Share) else {record.id}
+    shutdowns = index_shutdowns(ctx, record.id)["shutdowns"] if isinstance(record, Server) else []
+    explanation = Explanation(
+        kind=kind,
+        id=resource_id,
+        name=None if isinstance(record, Replica) else record.name,
+        status=record.status,
+        fault=record.fault,
+        attempts=list(map(_attempt, decisions.about(ctx.tx, placed))),
+        operations=timeline.runs(ctx.tx, ctx.service.engine, record),
+        image_route=record.image_route if isinstance(record, Volume) else None,
+        shutdowns=shutdowns[-timeline.MAX_RUNS :],
+    )
+    return _for_caller(ctx, explanation)
+
+
+def of_request(ctx: Context[Cloud], body: Json) -> Explanation:
+    """Make the request in earnest, and then undo it."""
+    kind, request = _parse(body)
+    with ctx.tx.rehearsal() as tx:
+        rehearsing = Context(ctx.service, tx, ctx.caller)
+        try:
+            fault = _find(rehearsing, _make(rehearsing, request, body))[1].fault
+        except (OverQuota, Unavailable) as error:
+            fault = str(error)
+        attempts = list(map(_attempt, decisions.made_in(tx)))
+    return _for_caller(ctx, Explanation(kind=kind, fault=fault, attempts=attempts))
+
+
+def _parse(body: Json) -> tuple[str, Struct]:
+    if len(kinds := body.keys() & _REQUESTS.keys()) != 1:
+        raise Invalid(f"A dry run is of exactly one of: {', '.join(_REQUESTS)}.")
+    request: Struct = bodies.convert(body, _REQUESTS[kind := kinds.pop()], kind)
+    # The services ignore a misspelt field, and the answer would be to another question.
+    if unknown := sorted(body[kind].keys() - set(request.__struct_encode_fields__)):
+        raise Invalid(f"A request for a {kind} has no field '{unknown[0]}'.")
+    return kind, request
+
+
+def _make(ctx: Context[Cloud], request: Struct, body: Json) -> str:
+    def hints(kind: type[Struct]) -> Any:
+        return bodies.convert({"scheduler_hints": {}} | body, kind, "scheduler_hints")
+
+    cloud, asker = ctx.service, (ctx.tx, ctx.caller)
+    if isinstance(request, creating.NewVolume):
+        return creating.create(Context(cloud.volumes, *asker), request, hints(creating.Hints)).id
+    if isinstance(request, booting.NewServer):
+        made = booting.create(Context(cloud.compute, *asker), request, hints(booting.Hints))
+        return made.servers[-1].id
+    if isinstance(request, replicas.NewReplica):
+        return replicas.create(Context(cloud.shares, *asker), request).share.instance_id
+    assert isinstance(request, creation.NewShare)
+    return creation.create(Context(cloud.shares, *asker), request).id
+
+
+def _find(ctx: Context[Cloud], resource_id: str) -> tuple[str, Explainable]:
+    instance = replicas.find_instance(ctx.tx, resource_id)
+    found: dict[str, Explainable | None] = {
+        "volume": VOLUMES.find(ctx.tx, resource_id),
+        "share": SHARES.find(ctx.tx, resource_id),
+        "replica": (instance.replica or instance.share) if instance and instance.state else None,
+        "server": SERVERS.find(ctx.tx, resource_id),
+    }
+    for kind, record in found.items():
+        if record and ctx.caller.may_access(record):
+            return kind, record
+    raise NotFound(f"There is no volume, share, replica or server {resource_id}.")
+
+
+def _attempt(decision: Decision) -> Attempt:
+    rulings = msgspec.convert(decision.rulings, list[Ruling])
+    chosen = rulings[0].name if rulings and not rulings[0].removed_by else None
+    return Attempt(
+        at=decision.created_at, wanted=decision.wanted, chosen=chosen, candidates=rulings
+    )
+
+
+def _for_caller(ctx: Context[Cloud], whole: Explanation) -> Explanation:
+    """A tenant learns neither what the back ends are called nor how full they are."""
+    if ctx.caller.is_admin:
+        return whole
+    backends = ctx.service.backends
+    names = (each.name for each in (*backends.volumes, *backends.shares, *backends.hosts))
+    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    pattern = re.compile(rf"\b(?:[\w.-]+@)?(?:{any_name})(?:#[\w-]+)?\b")
+    aliases: dict[str, str] = {}
+
+    def veiled(text: str | None) -> str | None:
+        return text and pattern.sub("(hidden)", text)
+
+    def alias(name: str) -> str:
+        noun = "host" if whole.kind == "server" else "pool"
+        return aliases.setdefault(name, f"{noun} {len(aliases) + 1}")
+
+    def ruling(each: Ruling) -> Ruling:
+        reason = veiled(each.reason)
+        return structs.replace(each, name=alias(each.name), reason=reason, detail=None, weights={})
+
+    def attempt(each: Attempt) -> Attempt:
+        candidates = list(map(ruling, each.candidates))
+        return structs.replace(
+            each, candidates=candidates, chosen=each.chosen and alias(each.chosen)
+        )
+
+    def run(each: Run) -> Run:
+        steps = [structs.replace(step, failure=veiled(step.failure)) for step in each.steps]
+        return structs.replace(each, failure=veiled(each.failure), steps=steps)
+
+    return structs.replace(
+        whole,
+        fault=veiled(whole.fault),
+        attempts=list(map(attempt, whole.attempts)),
+        operations=list(map(run, whole.operations)),
+    )

@@ -1,0 +1,152 @@
+"""Prometheus metrics. All but the requests' are worked out at a scrape, and cost nothing else."""
+
+import hmac
+import threading
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import structs
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
+
+from skerry.core import events
+from skerry.core.database import Transaction
+from skerry.core.fields import Json
+from skerry.http.call import Call, Reply
+from skerry.http.dialects import Dialect, keystone_error
+from skerry.http.routes import ANYONE, Api, Routes
+from skerry.identity import tokens
+from skerry.node import status
+from skerry.node.cloud import Cloud
+from skerry.share.tables import REPLICAS as SHARE_REPLICAS
+from skerry.volume.tables import REPLICAS as VOLUME_REPLICAS
+
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"})
+_REQUEST_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
+_OPERATION_SECONDS = (0.025, 0.1, 0.25, 1, 2.5, 10, 30, 60, 300, 1800)
+_EVENTS_AT_ONCE = 5000
+_FORCED = "server.shutdown.forced."
+
+
+class Metrics:
+    """The counters start at zero with the process."""
+
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+        self._registry = registry = CollectorRegistry()
+        self._requests = Counter(
+            "skerry_requests", "Requests.", ["service", "method", "status"], registry=registry
+        )
+        self._request_seconds = Histogram(
+            "skerry_request_seconds",
+            "The time to answer a request.",
+            ["service"],
+            buckets=_REQUEST_SECONDS,
+            registry=registry,
+        )
+        self._operation_seconds = Histogram(
+            "skerry_operation_seconds",
+            "The time from accepting an operation to its end.",
+            ["operation"],
+            buckets=_OPERATION_SECONDS,
+            registry=registry,
+        )
+        self._failures = Counter(
+            "skerry_operation_failures", "Failed operations.", ["operation"], registry=registry
+        )
+        self._forced = Counter(
+            "skerry_forced_shutdowns", "Guests that were cut off.", ["reason"], registry=registry
+        )
+        self._scraping = threading.Lock()
+        self._starts: dict[str, tuple[str, datetime]] = {}  # By resource, with the operation's id.
+        with cloud.db.read() as tx:
+            self._cursor: int = next((each["id"] for each in events.latest(tx, 1)), 0)
+
+    def count_request(self, service: str, method: str, code: int, seconds: float) -> None:
+        self._requests.labels(service, method if method in _METHODS else "other", code).inc()
+        self._request_seconds.labels(service).observe(seconds)
+
+    def scrape(self, tx: Transaction) -> bytes:
+        with self._scraping:
+            while found := events.after(tx, self._cursor, _EVENTS_AT_ONCE, None):
+                for event in found:
+                    self._count_event(event)
+                self._cursor = found[-1]["id"]
+        return generate_latest(self._registry) + generate_latest(_Gauges(self.cloud, tx))
+
+    def _count_event(self, event: Json) -> None:
+        name, _, phase = event["event_type"].rpartition(".")
+        if event["event_type"].startswith(_FORCED):
+            self._forced.labels(phase).inc()
+        elif event["operation_id"] and phase == "start":
+            self._starts[event["resource_id"]] = (event["operation_id"], event["created_at"])
+        elif event["operation_id"]:
+            self._failures.labels(name).inc(phase == "error")
+            operation_id, began = self._starts.pop(event["resource_id"], (None, None))
+            if operation_id == event["operation_id"]:
+                seconds = (event["created_at"] - began).total_seconds()
+                self._operation_seconds.labels(name).observe(seconds)
+
+
+class _Gauges:
+    """How things stand in one transaction."""
+
+    def __init__(self, cloud: Cloud, tx: Transaction) -> None:
+        self._cloud, self._tx = cloud, tx
+
+    def collect(self) -> Iterator[Metric]:
+        yield from self._backends()
+        yield self._lag()
+        running = len(self._cloud.engine.held(self._tx))
+        yield GaugeMetricFamily("skerry_operations_running", "Operations under way.", running)
+
+    def _backends(self) -> Iterator[Metric]:
+        up = GaugeMetricFamily(
+            "skerry_backend_up", "Whether a back end can run.", labels=["service", "backend"]
+        )
+        capacity = GaugeMetricFamily(
+            "skerry_pool_capacity",
+            "The figures of a pool or a compute host.",
+            labels=["service", "pool", "zone", "unit", "figure"],
+        )
+        for backend in status.backends(self._cloud, self._tx):
+            up.add_metric([backend.service, backend.name], backend.state != "down")
+            for pool, each in ((p, each) for p in backend.pools for each in p.capacity):
+                place = [backend.service, pool.name, backend.zone or "", each.unit]
+                for figure, value in structs.asdict(each).items():
+                    if isinstance(value, int | float):
+                        capacity.add_metric([*place, figure], value)
+        yield from (up, capacity)
+
+    def _lag(self) -> Metric:
+        tx = self._tx
+        lag = GaugeMetricFamily(
+            "skerry_replica_lag_seconds",
+            "The age of a replica's data, or of the replica if it has none yet.",
+            labels=["service", "resource_id", "replica_id"],
+        )
+        for replica in SHARE_REPLICAS.all(tx, migration=None):
+            behind = tx.now - (replica.synced_at or replica.created_at)
+            lag.add_metric(["share", replica.share_id, replica.id], behind.total_seconds())
+        for copy in VOLUME_REPLICAS.all(tx):
+            behind = tx.now - (copy.copied_at or copy.created_at)
+            lag.add_metric(["volume", copy.volume_id, copy.id], behind.total_seconds())
+        return lag
+
+
+routes = Routes()
+
+
+@routes.get("/", allow=ANYONE)  # The scrape token is not one that identity knows.
+def scrape(call: Call[Metrics]) -> Reply:
+    scheme, _, bearer = (call.header("Authorization") or "").partition(" ")
+    secret = bearer.strip() if scheme.lower() == "bearer" else call.header("X-Auth-Token") or ""
+    expected = call.service.cloud.settings.metrics_token
+    if not (expected and hmac.compare_digest(secret.encode(), expected.encode())):
+        tokens.authenticate(call.tx, secret).require_observer("read the metrics")
+    text = call.service.scrape(call.tx)
+    return Reply(data=text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+API = Api("/metrics", Dialect(keystone_error), [routes])
