@@ -9,6 +9,7 @@ import httpx
 
 from skerry.core.errors import SkerryError, Unavailable
 from skerry.core.fields import Json
+from skerry.http.dialects import message_in
 from skerry.node import credentials
 from skerry.node.state import StateDirectory
 from skerry.share.api.discovery import VERSIONS
@@ -107,9 +108,7 @@ def until(probe: Callable[[], T | None], what: str, timeout: float = 180) -> T:
 
 
 def message_of(reply: httpx.Response) -> str:
-    """Find the text in any service's form of error."""
-    body = reply.json()
-    return str(body.get("message") or next(iter(body.values()))["message"])
+    return message_in(reply.json())
 
 
 def _unwrap(reply: httpx.Response) -> Any:

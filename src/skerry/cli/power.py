@@ -11,6 +11,7 @@ from typing import NoReturn
 from skerry.cli import opening
 from skerry.core import logs
 from skerry.core.fields import Json
+from skerry.dashboard.mount import WithDashboard
 from skerry.node import api, lifetime
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
@@ -32,7 +33,8 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
             if backend.outage:
                 log.warning("%s", backend.outage)
         with lifetime.running(cloud), lifetime.looked_after(cloud):
-            listener.serve(api.application(cloud), lambda: _greet(cloud, listener.origin))
+            application = WithDashboard(api.application(cloud), settings.public_origin)
+            listener.serve(application, lambda: _greet(cloud, listener.origin))
             print("Skerry has stopped. Guests and shares run on; `skerry down` stops them.")
             sys.stdout.flush()
             # Every step is safe to cut short, and waiting for one could take minutes.
@@ -53,6 +55,8 @@ def _greet(cloud: Cloud, origin: str) -> None:
     clouds_yaml = shlex.quote(str(cloud.state.clouds_yaml))
     print(
         f"Skerry is up at {origin}, with profile {cloud.settings.profile} on {drivers} drivers.\n"
-        f"  export OS_CLIENT_CONFIG_FILE={clouds_yaml} OS_CLOUD={MEMBER_CLOUD}  # or {ADMIN_CLOUD}",
+        f"  export OS_CLIENT_CONFIG_FILE={clouds_yaml} OS_CLOUD={MEMBER_CLOUD}"
+        f"  # or {ADMIN_CLOUD}\n"
+        f"  The dashboard is at {origin}/dashboard. That file has the passwords.",
         flush=True,
     )

@@ -57,6 +57,11 @@ def nova_error(status: int, message: str) -> Json:
     return {_FAULT_NAMES.get(status, "computeFault"): {"code": status, "message": message}}
 
 
+def message_in(body: Json) -> str:
+    """Find the text in any of these forms."""
+    return str(body.get("message") or next(iter(body.values()))["message"])
+
+
 @dataclass(frozen=True)
 class Dialect:
     body: Callable[[int, str], Json]

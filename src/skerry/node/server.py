@@ -11,7 +11,7 @@ from granian.constants import HTTPModes, Interfaces, SSLProtocols
 from granian.server.embed import Server
 
 from skerry.core.errors import Invalid, Unavailable
-from skerry.http.app import Application
+from skerry.http.app import Asgi
 from skerry.node import tls
 from skerry.node.settings import Settings, split_address
 
@@ -43,7 +43,7 @@ class Listener:
             f"{scheme}://[{host}]:{self.port}" if ":" in host else f"{scheme}://{host}:{self.port}"
         )
 
-    def serve(self, application: Application, on_ready: Callable[[], object]) -> None:
+    def serve(self, application: Asgi, on_ready: Callable[[], object]) -> None:
         """Return after SIGTERM or Ctrl-C."""
         self._bind(self.port).close()  # Granian would share the port with one that took it since.
         asyncio.run(self._serve(application, on_ready))
@@ -61,7 +61,7 @@ class Listener:
             ) from None
         return bound
 
-    async def _serve(self, application: Application, on_ready: Callable[[], object]) -> None:
+    async def _serve(self, application: Asgi, on_ready: Callable[[], object]) -> None:
         server = Server(
             application,
             address=self.host,

@@ -88,6 +88,7 @@ def _shutdown(shutdown: Shutdown, now: datetime) -> Json:
         "seconds": round(((shutdown.finished_at or now) - shutdown.started_at).total_seconds(), 3),
         "outcome": shutdown.outcome,
         "reason": shutdown.reason,
+        "summary": history.tell(shutdown),
         "started_at": to_microsecond(shutdown.started_at),
         "finished_at": shutdown.finished_at and to_microsecond(shutdown.finished_at),
     }

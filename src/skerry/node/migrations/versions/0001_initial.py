@@ -18,6 +18,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("scope", "resource", name=op.f("pk_counters")),
     )
     op.create_table(
+        "decisions",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("resource_id", TEXT, nullable=False),
+        sa.Column("wanted", sa.JSON(), nullable=False),
+        sa.Column("rulings", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
+    )
+    op.create_index(op.f("ix_decisions_created_at"), "decisions", ["created_at"], unique=False)
+    op.create_index(op.f("ix_decisions_resource_id"), "decisions", ["resource_id"], unique=False)
+    op.create_table(
         "disabled_compute_hosts",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -32,11 +44,13 @@ def upgrade() -> None:
         sa.Column("event_type", TEXT, nullable=False),
         sa.Column("project_id", TEXT, nullable=False),
         sa.Column("resource_id", TEXT, nullable=False),
+        sa.Column("operation_id", TEXT, nullable=True),
         sa.Column("request_id", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_events_created_at"), "events", ["created_at"], unique=False)
+    op.create_index(op.f("ix_events_resource_id"), "events", ["resource_id"], unique=False)
     op.create_table(
         "export_locations",
         sa.Column("id", TEXT, nullable=False),

@@ -1,0 +1,1 @@
+"""The web interface. It is a client of the API's routes, so it repeats none of their rules."""

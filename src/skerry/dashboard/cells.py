@@ -1,0 +1,102 @@
+"""What a table's cell or a fact can hold, beside text and lists. cells.html draws each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from skerry.dashboard.gateway import Item
+
+Getter = Callable[[Item], object]
+
+_WORDS_BY_TONE = {
+    "good": "active available clean in-use in_sync succeeded up",
+    "bad": "down failed",
+    "warn": "disabled forced out_of_sync paused rescue suspended verify_resize",
+    "idle": "cancelled deactivated inactive queued shelved shelved_offloaded shutoff superseded",
+}
+_TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
+
+
+@dataclass(frozen=True)
+class Status:
+    word: str
+    note: str | None = None
+    shown_as: str | None = None  # A tone, where the word's own would mislead.
+
+    @property
+    def text(self) -> str:
+        return self.word.replace("_", " ").capitalize()
+
+    @property
+    def tone(self) -> str:
+        """A status that is not known as one of rest is one that passes."""
+        word = self.word.lower()
+        return self.shown_as or ("bad" if "error" in word else _TONES.get(word, "busy"))
+
+
+@dataclass(frozen=True)
+class Ref:
+    """Another resource, shown by name. It is a link if the visitor may follow it."""
+
+    slug: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Moment:
+    text: str  # ISO 8601, in UTC.
+
+    @property
+    def utc(self) -> str:
+        return f"{self.text[:19]}Z"
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    copy: bool = False
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str
+    done: float | None = None  # From 0 to 1, if that can be known.
+
+
+@dataclass(frozen=True)
+class Console:
+    text: str
+
+
+def field(key: str, wrap: Callable[[Any], object] = str) -> Getter:
+    return lambda item: None if item.get(key) in (None, "") else wrap(item[key])
+
+
+def ref(slug: str, key: str) -> Getter:
+    return field(key, lambda found: Ref(slug, found))
+
+
+def gib(key: str = "size") -> Getter:
+    return field(key, lambda size: f"{size:,} GiB")
+
+
+def status_in(key: str = "status") -> Callable[[Item], Status]:
+    return lambda item: Status(item[key])
+
+
+def title_of(operation: str) -> str:
+    return operation.replace(".", " ").replace("_", " ").capitalize()
+
+
+def span(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+def figure(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{round(number, 2):g}"
+
+
+CREATED = field("created_at", Moment)
+ZONE = field("availability_zone")

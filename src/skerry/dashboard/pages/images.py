@@ -1,0 +1,71 @@
+from collections.abc import AsyncIterable
+from contextlib import suppress
+
+from skerry.core.errors import SkerryError
+from skerry.dashboard import cells, forms
+from skerry.dashboard.cells import CREATED, Code, field
+from skerry.dashboard.forms import Action, Field, Request
+from skerry.dashboard.gateway import Gateway, Refusal
+from skerry.dashboard.kinds import Kind
+from skerry.host.disk_images import FORMATS
+
+PATH = "/image/v2/images"
+
+
+async def receive(
+    api: Gateway, image_id: str, size: int | None, data: AsyncIterable[bytes]
+) -> None:
+    """Pass an upload on as it arrives. One that fails leaves no empty image behind."""
+    path = f"{PATH}/{image_id}"
+    headers = {"Content-Type": "application/octet-stream", "Content-Length": str(size or 0)}
+    try:
+        await api.send("PUT", f"{path}/file", content=data, headers=headers)
+    except SkerryError:
+        with suppress(Refusal):
+            if (await api.send("GET", path)).json()["status"] == "queued":
+                await api.send("DELETE", path)
+        raise
+
+
+def _bytes(amount: float) -> str:
+    for unit in ("bytes", "KiB", "MiB", "GiB"):
+        if amount < 1024 or unit == "GiB":
+            break
+        amount /= 1024
+    return f"{cells.figure(amount)} {unit}"
+
+
+IMAGES = Kind(
+    "images",
+    "image",
+    PATH,
+    {
+        "Format": field("disk_format"),
+        "Size": field("size", _bytes),
+        "Visibility": field("visibility", str.capitalize),
+        "Created": CREATED,
+    },
+    about="Disks that servers boot from and volumes are made of.",
+    empty="Upload a qcow2 or raw image to boot a server from.",
+    listed_at="",
+    spans_projects=True,
+    facts={"Virtual size": field("virtual_size", _bytes), "MD5": field("checksum", Code)},
+    owner="owner",
+    creations=[
+        Action(
+            "new",
+            "Upload image",
+            Request("POST", PATH),
+            lambda _: [
+                Field("file", "File", "file", required=True),
+                forms.name_field(required=True),
+                Field("disk_format", "Format", "select", forms.words(*FORMATS), True, "qcow2"),
+            ],
+            body=lambda _, values: (
+                {key: values[key] for key in ("name", "disk_format")} | {"container_format": "bare"}
+            ),
+            makes="images",
+        )
+    ],
+    actions=[forms.deletion(PATH, "image", "Its data is deleted. What was made from it stays.")],
+)

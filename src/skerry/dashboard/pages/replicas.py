@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+from skerry.dashboard import cells, forms
+from skerry.dashboard.cells import ZONE, Code, Ref, Status, field
+from skerry.dashboard.forms import Action, Request, action_on, is_in
+from skerry.dashboard.gateway import Item
+from skerry.dashboard.kinds import Kind, Panel
+from skerry.dashboard.pages import share_choices
+
+_REPLICAS = f"{share_choices.API}/share-replicas"
+
+ADD = Action(
+    "add-replica",
+    "Add replica",
+    Request("POST", _REPLICAS, "share_replica"),
+    lambda share: [forms.zone_field(share.api, "share", "One that has no replica yet")],
+    about="A replica is a read-only copy that follows the share, and can take its place.",
+    when=is_in("available"),
+    body=lambda share, values: values | {"share_id": share["id"]},
+)
+
+
+def panel(share: Item) -> Panel:
+    found = share.related(f"{_REPLICAS}/detail", share_id=share["id"])
+    return Panel("Replicas", "There is none.", REPLICAS.slug, found, actions=[ADD])
+
+
+def _is_secondary(replica: Item) -> bool:
+    return bool(replica["replica_state"] != "active" and replica["status"] == "available")
+
+
+def _lag(replica: Item) -> str | None:
+    if replica["replica_state"] == "active":
+        return None
+    lag = replica.api.get(f"/skerry/v1/share-replicas/{replica['id']}")["lag_seconds"]
+    return "Not synced yet" if lag is None else cells.span(max(lag, 1)).replace(".0", "")
+
+
+REPLICAS = Kind(
+    "share-replicas",
+    "replica",
+    _REPLICAS,
+    {"Zone": ZONE, "State": field("replica_state", Status), "Lag": _lag},
+    label=lambda replica: f"Replica {replica['id'][:8]}",
+    facts={"Host": field("host", Code), "Created": cells.CREATED},
+    owner=None,
+    parent=lambda replica: Ref("shares", replica["share_id"]),
+    panels=lambda each: [share_choices.exports(each, f"{_REPLICAS}/{each['id']}/export-locations")],
+    actions=[
+        Action(
+            "promote",
+            "Promote",
+            action_on(_REPLICAS, "promote"),
+            warning="This replica becomes the active one, and the present one turns read-only. "
+            "Clients must mount the new export location.",
+            when=_is_secondary,
+        ),
+        Action("resync", "Resync", action_on(_REPLICAS, "resync"), when=_is_secondary),
+        replace(
+            forms.deletion(_REPLICAS, "replica", "This copy of the data is deleted."),
+            when=lambda replica: replica["replica_state"] != "active",
+        ),
+    ],
+    is_explained=True,
+)
