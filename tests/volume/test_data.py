@@ -5,12 +5,16 @@ import shutil
 
 import pytest
 
+from skerry.cli.client import until
+from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
 from skerry.host import mounts, programs, reflinks
 from skerry.host.machine import Machine
+from skerry.node.credentials import MEMBER_CLOUD
 from skerry.volume.drivers.protocol import Disk
 from skerry.volume.drivers.sparse_files import SparseFiles
 from tests.image.factories import IMAGES, make_image, upload
+from tests.support.clients import User
 from tests.support.scenarios import id_in
 from tests.volume.disks import MIB, assert_holds, file_of, in_memory, noise, packed, write
 from tests.volume.factories import (
@@ -282,6 +286,31 @@ def test_a_pool_in_an_image_has_no_more_room_than_the_disk_under_it(tmp_path):
         inside = shutil.disk_usage(driver.local_path(Disk("pool1", "first"))).free
         assert driver.space("pool1").free == round(shutil.disk_usage(disk).free / GIB, 2)
         assert driver.space("pool1").free < inside / GIB - 0.1
+
+
+def test_a_machine_that_cannot_mount_the_image_makes_sparse_copies(state_dir, monkeypatch):
+    def refuse(*_):
+        raise DriverError("mount failed: unknown filesystem type 'xfs'.")
+
+    monkeypatch.setattr(mounts, "mount", refuse)
+    (driver := SparseFiles(Machine(state_dir), "alpha", None)).create(Disk("pool1", "first"), 1)
+    assert driver.local_path(Disk("pool1", "first")).stat().st_size == GIB
+    assert "sparse copies" in SparseFiles(Machine(state_dir), "alpha", None).describe()
+
+
+@pytest.mark.slow
+def test_a_conversion_that_is_killed_finishes_after_a_restart(real_skerry, tmp_path):
+    user, data = User(User.auth_of(real_skerry.state, MEMBER_CLOUD)), NEW * 100
+    image = make_image(user, packed(tmp_path, data))
+    volume = request_volume(user, imageRef=id_in(image), **ON_ALPHA)
+    disk = real_skerry.state.path / f"volumes/alpha/pools/pool1/{id_in(volume)}.volume"
+    until(lambda: disk.exists() and reflinks.allocated(disk), "the conversion to begin")
+    real_skerry.stop(kill=True)
+    real_skerry.start()
+    user.wait(volume, "available")
+    assert extras(user, volume)["image_route"] == "conversion"
+    with disk.open("rb") as file:
+        assert file.read(len(data)) == data
 
 
 def test_down_unmounts_the_pools_and_up_finds_the_data(real_cloud):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from skerry.cli.client import until
-from tests.compute.factories import attach, await_console, make_server, root_volume
+from tests.compute.factories import actions, attach, await_console, make_server, root_volume
 from tests.image.factories import make_image
 from tests.support.scenarios import id_in
 from tests.volume.disks import MIB, file_of, noise, write
@@ -107,6 +107,14 @@ def test_two_guests_share_a_multiattach_volume(real_cloud, image):
     await_console(user, writer, "WRITTEN")
     attach(user, reader, volume)
     assert "READ hello DONE" in await_console(user, reader, "DONE")
+
+
+def test_a_server_records_that_its_volume_grew(cloud):
+    user, volume = latest(cloud.demo), make_volume(cloud.demo)
+    attach(user, server := make_server(user), volume)
+    user.act(volume, "os-extend", {"new_size": 2})
+    user.wait(volume, "in-use")
+    assert actions(user, server)[0]["action"] == "extend_volume"
 
 
 def test_a_servers_volume_cannot_be_taken_from_it_through_the_volume_api(cloud):

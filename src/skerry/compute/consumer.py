@@ -2,8 +2,11 @@
 
 from contextlib import AbstractContextManager
 
-from skerry.compute import guests, hardware, switchboard
+from skerry.compute import guests, hardware, history, switchboard
 from skerry.compute.service import ComputeService
+from skerry.compute.tables import ACTIONS, SERVERS
+from skerry.core import logs
+from skerry.core.context import Caller
 from skerry.volume import attachments
 
 
@@ -25,3 +28,13 @@ class GuestConsumer:
                 ]
             if guest and grown:
                 service.hypervisor(guest.host).notice_growth(guest.id, grown[0])
+                self._note_growth(server_id)
+
+    def _note_growth(self, server_id: str) -> None:
+        """Clients wait for this action to know that the guest has the new size."""
+        with self._service.db.write() as tx:
+            server = SERVERS.find(tx, server_id)
+            has_run = ACTIONS.first(tx, server_id=server_id, request_id=logs.request_id.get())
+            if server and not has_run:
+                owner = Caller(server.user_id, server.project_id)
+                history.note_action(tx, owner, server, "extend_volume")

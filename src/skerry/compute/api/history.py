@@ -34,7 +34,7 @@ def show_action(call: ComputeCall, server_id: str, request_id: str) -> Json:
     server = call.owned(SERVERS, server_id)
     if (action := ACTIONS.first(call.tx, server_id=server.id, request_id=request_id)) is None:
         raise ACTIONS.not_found(request_id)
-    name = f"compute_{action.name}_instance"
+    name = f"compute_{action.name}" + ("" if action.name == "extend_volume" else "_instance")
     events = [_event(name, action.created_at, action.finished_at, failed=bool(action.failure))]
     if shutdown := SHUTDOWNS.find(call.tx, action.id):
         name = f"guest_shutdown_{shutdown.outcome}"

@@ -1,5 +1,6 @@
 """The file system that a back end's pools are directories of."""
 
+import logging
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,9 +14,12 @@ from skerry.host import mounts, reflinks
 from skerry.host.machine import DiskSpace, disk_space, file_lock, nearest_existing
 from skerry.host.requirements import ROOT, Device, Program, Requirement, gaps
 
+log = logging.getLogger(__name__)
+
 _MOUNTING: Sequence[Requirement] = (ROOT, Device("/dev/loop-control", "loop"))
 _XFS_REQUIREMENTS = (*_MOUNTING, Program("mkfs.xfs", "xfsprogs"))
 _SMALLEST_IMAGE_GIB = 1
+_LARGEST_IMAGE = 15 * 1024 * GIB  # ext4 has no larger file.
 
 
 class Shelter:
@@ -102,5 +106,14 @@ class Shelter:
 
     def _mount(self) -> None:
         with file_lock(self._lock):
-            size = shutil.disk_usage(self._image.parent).total
-            reflinks.mount_xfs(self._image, self._root, size)
+            is_new = not self._image.exists()
+            size = min(shutil.disk_usage(self._image.parent).total, _LARGEST_IMAGE)
+            try:
+                if self._is_image:  # Another thread may have found that it cannot be.
+                    reflinks.mount_xfs(self._image, self._root, size)
+            except DriverError as error:
+                if not is_new:
+                    raise
+                log.warning("Volumes will be sparse copies, as XFS cannot be used: %s", error)
+                files.remove(self._image)
+                self._is_image = False
