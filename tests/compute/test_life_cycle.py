@@ -12,6 +12,7 @@ from tests.compute.factories import (
     take,
 )
 from tests.image.factories import IMAGES, make_image
+from tests.network.factories import PORTS
 from tests.support.scenarios import id_in
 
 HOST = "OS-EXT-SRV-ATTR:host"
@@ -142,6 +143,8 @@ def test_a_server_migrates_between_zones_unless_it_asked_for_one(cloud):
     assert {source[HOST], moved[HOST]} == {"host1", "host2"}
     assert moved["OS-EXT-AZ:availability_zone"] != source["OS-EXT-AZ:availability_zone"]
     assert moved["addresses"] == source["addresses"]
+    (port,) = cloud.demo.get(PORTS, device_id=id_in(free))
+    assert port["device_owner"] == f"compute:{moved['OS-EXT-AZ:availability_zone']}"
     (migration,) = cloud.admin.get(MIGRATIONS, host=moved[HOST], status="finished")
     assert migration["source_compute"] == source[HOST]
     take(cloud.demo, free, "revertResize")

@@ -6,7 +6,15 @@ import psutil
 import pytest
 
 from skerry.cli.client import until
-from tests.compute.factories import attach, await_console, console, make_server, shutdowns, take
+from tests.compute.factories import (
+    attach,
+    await_console,
+    console,
+    make_server,
+    root_volume,
+    shutdowns,
+    take,
+)
 from tests.image.factories import IMAGES, make_image
 from tests.support import machine
 from tests.support.scenarios import id_in
@@ -101,6 +109,18 @@ def test_a_file_written_without_sync_survives_only_a_soft_shutdown(cloud, boot, 
             next_boot(cloud, server, marks)
 
 
+def test_a_volume_keeps_what_was_cached_when_its_server_is_stopped_before_the_delete(
+    cloud, guest_image
+):
+    root = root_volume(cloud.demo, make_image(cloud.demo, guest_image.read_bytes()))
+    disks, marks = [root | {"delete_on_termination": False}], []
+    next_boot(cloud, first := make_server(cloud.demo, MARKER, block_device_mapping_v2=disks), marks)
+    take(cloud.demo, first, "os-stop")
+    cloud.demo.remove(first)
+    told = next_boot(cloud, make_server(cloud.demo, MARKER, block_device_mapping_v2=disks), marks)
+    assert f"KEPT {marks[0]}" in told
+
+
 def test_a_guest_that_listens_late_stops_within_one_interval(cloud, boot):
     server = boot(LATE_LISTENER, "NOT-LISTENING")
     assert take(cloud.demo, server, "os-stop") == "SHUTOFF"
@@ -135,7 +155,8 @@ def test_a_deaf_guest_on_a_volume_is_forced_off_at_its_images_timeout(cloud, gue
 def test_a_guest_lives_through_what_may_befall_it(open_cloud, guest_image, driver):
     script = """
     exec >/dev/console 2>&1
-    cat /run/config/openstack/latest/meta_data.json; blkid /dev/vdb /dev/vdc
+    cat /run/config/openstack/latest/meta_data.json
+    echo "EPHEMERAL $(findfs LABEL=ephemeral0)"; swapon /dev/vdc && echo SWAPPING
     (until [ -e /dev/vdd ]; do sleep 0.2; done
      if head -c 7 /dev/vdd | grep -q written; then poweroff -f; fi
      printf written | dd of=/dev/vdd conv=fsync; echo PLUGGED) &
@@ -152,7 +173,7 @@ def test_a_guest_lives_through_what_may_befall_it(open_cloud, guest_image, drive
         fields = {"availability_zone": "az1", "key_name": "mine", "adminPass": "sesame"}
         server = make_server(user, script, imageRef=image, flavorRef=flavor["id"], **fields)
         told = await_console(user, server, "GUEST-READY")
-        for expected in ("GUEST-IP 10.0.0.", key, "sesame", 'LABEL="ephemeral0"', 'TYPE="swap"'):
+        for expected in ("GUEST-IP 10.0.0.", key, "sesame", "EPHEMERAL /dev/vdb", "SWAPPING"):
             assert expected in told
 
         take(user, server, "suspend")

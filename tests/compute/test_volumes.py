@@ -93,6 +93,17 @@ def test_a_guest_is_held_still_for_a_snapshot_and_left_as_it_was(cloud):
     assert hypervisor.power(server_id) == "paused"
 
 
+@pytest.mark.settings("compute.shutdown_timeout=3600")
+def test_until_a_rescue_guest_runs_it_is_the_servers_own_that_is_held_still(cloud):
+    server_id = id_in(server := make_server(cloud.demo, availability_zone="az1"))
+    cloud.fault("compute.press_power_button")
+    cloud.demo.act(server, "rescue")
+    assert "has started" in console(cloud.demo, server)
+    with cloud.node.volumes.consumers[0].holding_still(server_id):
+        assert cloud.node.compute.hypervisor("host1").power(server_id) == "paused"
+    cloud.demo.remove(server)
+
+
 def test_a_guest_is_told_when_its_volume_grows(cloud):
     attach(cloud.demo, server := make_server(cloud.demo), volume := make_volume(cloud.demo))
     assert cloud.demo.send(

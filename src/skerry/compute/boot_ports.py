@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from skerry.compute import guests
 from skerry.compute.actions import ComputeContext
 from skerry.compute.security_groups import in_network
 from skerry.compute.tables import Server
@@ -33,7 +34,7 @@ def check(nics: Sequence[Nic], count: int) -> None:
 def bind(ctx: ComputeContext, server: Server, nics: Sequence[Nic], groups: Sequence[str]) -> None:
     """A port that someone made keeps its own security groups."""
     tx, service = ctx.tx, ctx.service.network
-    device = bindings.Device(server.id, f"compute:{server.zone}", server.project_id)
+    device = bindings.Device(server.id, guests.port_owner(server.zone), server.project_id)
     with as_invalid():
         group_ids = [security_groups.find(tx, server.project_id, each).id for each in groups]
         for nic in nics or _only_network(ctx):

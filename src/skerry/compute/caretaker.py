@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from skerry.compute import (
     actions,
     flavors,
+    guests,
     history,
     operations,
     shelving,
@@ -12,7 +13,7 @@ from skerry.compute import (
 )
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import FLAVORS, GUESTS, MAIN, RESCUE, SERVERS, Guest, Server
+from skerry.compute.tables import FLAVORS, GUESTS, SERVERS, Guest, Server
 from skerry.core.backend import require_configured
 from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
@@ -64,7 +65,7 @@ class ComputeCaretaker(Caretaker[ComputeService]):
         for server in servers:
             alive = running and _has_process(server)
             for guest in found[server.id]:
-                is_chosen = guest.role == (RESCUE if server.status == "rescued" else MAIN)
+                is_chosen = guest == guests.chosen(server, found[server.id])
                 kinds = [FILES, PROCESS] if alive and is_chosen else [FILES]
                 yield guest.id, None if server.in_doubt else {located(k, guest.host) for k in kinds}
             yield from bindings.claims(tx, server.id, plugged=None if server.in_doubt else alive)
@@ -85,8 +86,8 @@ class ComputeCaretaker(Caretaker[ComputeService]):
         working = [host.name for host in self.service.hosts.values() if not host.gaps]
         with self.service.db.read() as tx:
             servers = SERVERS.all(tx, SERVERS.c.host.in_(working))
-            used = {g.server_id: g for role in (MAIN, RESCUE) for g in GUESTS.all(tx, role=role)}
-        return [(server, used[server.id]) for server in servers]
+            found = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
+        return [(each, guest) for each in servers if (guest := guests.chosen(each, found[each.id]))]
 
     def _restore(self, server: Server, guest: Guest) -> None:
         hypervisor = self.service.hypervisor(guest.host)

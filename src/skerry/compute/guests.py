@@ -4,6 +4,8 @@ Nothing is changed in place. A resize or a rebuild makes the next guest beside t
 then swaps their roles, so until the previous one is discarded there is always a way back.
 """
 
+from collections.abc import Iterable
+
 from msgspec import structs
 
 from skerry.compute.service import ComputeService
@@ -21,6 +23,8 @@ from skerry.compute.tables import (
 from skerry.core.database import Transaction
 from skerry.core.errors import WrongStatus
 from skerry.core.table import new_id
+from skerry.network import bindings
+from skerry.network.tables import PORTS
 
 
 def of(tx: Transaction, server_id: str) -> list[Guest]:
@@ -39,7 +43,14 @@ def get(tx: Transaction, server_id: str, role: str) -> Guest:
 
 def in_use(tx: Transaction, server_id: str) -> Guest | None:
     """Return the guest that has the server's ports and volumes whenever it runs."""
-    return find(tx, server_id, RESCUE) or find(tx, server_id, MAIN)
+    server = SERVERS.find(tx, server_id)
+    return chosen(server, of(tx, server_id)) if server else None
+
+
+def chosen(server: Server, found: Iterable[Guest]) -> Guest | None:
+    """Pick the guest that is `in_use`. During a rescue that is the main one, until the end."""
+    by_role = {guest.role: guest for guest in found}
+    return (None if server.status == "rescuing" else by_role.get(RESCUE)) or by_role.get(MAIN)
 
 
 def add(tx: Transaction, server: Server, role: str, host: str, **differences: object) -> Guest:
@@ -63,7 +74,13 @@ def promote(service: ComputeService, tx: Transaction, server: Server, guest: Gue
         GUESTS.update(tx, main, role=PREVIOUS, takes_room=guest.takes_room)
     GUESTS.update(tx, guest, role=MAIN, takes_room=True)
     zone = service.hosts[guest.host].settings.availability_zone
+    for port in bindings.of(tx, server.id):
+        PORTS.update(tx, port, device_owner=port_owner(zone))
     return hold_quota(tx, SERVERS.update(tx, server, host=guest.host, zone=zone, **shape_of(guest)))
+
+
+def port_owner(zone: str | None) -> str:
+    return f"compute:{zone}"
 
 
 def hold_quota(tx: Transaction, server: Server) -> Server:

@@ -12,6 +12,7 @@ from skerry.compute.drivers.protocol import Power
 from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.tables import MAIN, PREVIOUS, RESCUE, SERVERS, Server
 from skerry.core import events
+from skerry.core.context import Context
 from skerry.core.errors import Invalid, WrongStatus
 from skerry.core.fields import Json, Name, Text, given
 
@@ -110,8 +111,10 @@ def refresh_network(ctx: ComputeContext, server_id: str) -> None:
 
 
 def console_output(ctx: ComputeContext, server_id: str, lines: int | None) -> str:
-    server = ctx.owned(SERVERS, server_id)
-    if (guest := guests.in_use(ctx.tx, server.id)) is None:
+    with ctx.service.db.read() as tx:  # The request's own would hold the write lock while it waits.
+        server = Context(ctx.service, tx, ctx.caller).owned(SERVERS, server_id)
+        guest = guests.in_use(tx, server.id)
+    if guest is None:
         raise WrongStatus(f"Server {server.id} is on no host, so it has no console.")
     output = ctx.service.hypervisor(guest.host).console(guest.id).decode(errors="replace")
     if lines is None or lines < 0:
