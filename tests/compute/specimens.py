@@ -1,0 +1,52 @@
+from typing import Literal
+
+from tests.compute import factories as make
+from tests.network.factories import allow, make_group
+from tests.support.scenarios import id_in
+from tests.volume.factories import make_volume
+
+API = "/compute/v2.1"
+SHAPES = {
+    "reboot /servers/{server_id}/action": {
+        "type": Literal["SOFT"],
+        "shutdown_type": Literal["HARD"],
+    },
+    "resize /servers/{server_id}/action": {"flavorRef": str, "shutdown_type": Literal["HARD"]},
+    "POST /servers/{server_id}/metadata": {"metadata": dict[str, str]},
+    "PUT /servers/{server_id}/metadata": {"metadata": dict[str, str]},
+    "PUT /servers/{server_id}/metadata/{key}": {"meta": dict[str, str]},
+    "PUT /os-quota-sets/{project_id}": {"cores": int},
+    "PUT /os-quota-class-sets/{name}": {"cores": int},
+}
+
+ANSWERS_STRANGERS = {"GET /os-quota-sets/{project_id}/defaults"}  # They are the same for everyone.
+
+
+def furnish(cloud, user, name):
+    flavor = {"name": user.project_id, "ram": 192, "vcpus": 1, "disk": 1}
+    flavor["os-flavor-access:is_public"] = False
+    flavor_id = cloud.admin.post(f"{API}/flavors", flavor=flavor)["id"]
+    cloud.admin.act(f"{API}/flavors/{flavor_id}", "addTenantAccess", {"tenant": user.project_id})
+    cloud.admin.post(f"{API}/flavors/{flavor_id}/os-extra_specs", extra_specs={"key": name})
+    server = make.make_server(user, name=name, metadata={"key": name})
+    make.attach(user, server, volume := make_volume(user))
+    group, pair = make_group(user), f"key-{user.project_id}"
+    user.post(f"{API}/os-keypairs", keypair={"name": pair})
+    affinity = {"name": name, "policies": ["affinity"]}
+    server_group = user.post(f"{API}/os-server-groups", server_group=affinity)["id"]
+    return {
+        **dict.fromkeys(
+            ["server_id", "instance_uuid", "same_host", "different_host"], id_in(server)
+        ),
+        **dict.fromkeys(["flavor_id", "flavorRef"], flavor_id),
+        **dict.fromkeys(["group_id", "parent_group_id"], group["id"]),
+        **dict.fromkeys(["os-server-groups/group_id", "group"], server_group),
+        **dict.fromkeys(["os-keypairs/name", "key_name"], pair),
+        "rule_id": allow(user, group, "tcp", 22, 22)["id"],
+        "volume_id": id_in(volume),
+        "request_id": make.actions(user, server)[0]["request_id"],
+        "network": "net",
+        "os-quota-class-sets/name": "default",
+        "host": "host1",
+        "key": "key",
+    }

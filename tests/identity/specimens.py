@@ -1,0 +1,21 @@
+from skerry.identity.users import NewUser, UserChanges
+from tests.identity.factories import USERS, V3, user_id_of
+
+SHAPES = {"POST /users": NewUser, "PATCH /users/{user_id}": UserChanges}
+
+
+def furnish(cloud, user, name):
+    user_id = user_id_of(user)
+    credentials = f"{USERS}/{user_id}/application_credentials"
+    role_id = cloud.admin.get(f"{V3}/roles", name="member")["roles"][0]["id"]
+    for target in ("system", "domains/default"):
+        cloud.admin.request("PUT", f"{V3}/{target}/users/{user_id}/roles/{role_id}")
+    return {
+        "user_id": user_id,
+        "project_id": user.project_id,
+        "tenant_id": user.project_id,
+        "domain_id": "default",
+        "role_id": role_id,
+        "service_id": cloud.admin.get(f"{V3}/services")["services"][0]["id"],
+        "credential_id": user.post(credentials, application_credential={"name": name})["id"],
+    }

@@ -1,0 +1,15 @@
+from typing import Literal
+
+from skerry.image.images import NewImage
+from tests.image.factories import make_image
+from tests.support.scenarios import id_in
+
+_EDIT = {"op": Literal["add", "remove", "replace"], "path": str, "value": object}
+SHAPES = {"POST /images": NewImage, "PATCH /images/{image_id}": [_EDIT]}
+
+
+def furnish(cloud, user, name):
+    image = make_image(user, name=name, tags=["tag"], note=name)
+    user.post(f"{image}/members", member=user.project_id)
+    image_id = id_in(image)
+    return {"image_id": image_id, "imageRef": image_id, "tag": "tag", "images/path": "/name"}

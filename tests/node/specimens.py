@@ -1,0 +1,6 @@
+def furnish(cloud, user, name):
+    """Skerry's own routes are about the other services' resources."""
+    return {
+        "servers/server_id": user.get("/compute/v2.1/servers")[0]["id"],
+        "call": "volume.create",
+    }

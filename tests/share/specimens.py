@@ -1,0 +1,95 @@
+from skerry.share.adoption import ManageShare, ManageSnapshot
+from skerry.share.api.types import NewType
+from skerry.share.specs import FEATURES, HANDLES_SERVERS
+from tests.share import factories as make
+from tests.share.factories import SHARE_NETWORKS, TYPES
+from tests.support.scenarios import id_in
+
+API = "/share/v2"
+SHAPES = {
+    "POST /shares/manage": {"share": ManageShare},
+    "POST /os-share-manage": {"share": ManageShare},
+    "POST /snapshots/manage": {"snapshot": ManageSnapshot},
+    "POST /types": {"share_type": NewType},
+} | {
+    f"PUT /{prefix}{path}": {"shares": int}
+    for prefix in ("", "os-")
+    for path in ("quota-sets/{project_id}", "quota-class-sets/{name}")
+}
+
+ANSWERS_STRANGERS = {
+    # Tempest demands 403 here, and not 404.
+    "GET /shares/{share_id}/export_locations",
+    "GET /shares/{share_id}/export_locations/{location_id}",
+    # These give everyone the same answer.
+    "GET /quota-sets/{project_id}/defaults",
+    "GET /os-quota-sets/{project_id}/defaults",
+}
+
+
+def furnish(cloud, user, name):
+    admin = cloud.admin
+    specs = dict.fromkeys(FEATURES, True) | {HANDLES_SERVERS: False, "a:b": name}
+    kind = {"name": name, "share_type_access:is_public": False}
+    kind["extra_specs"] = specs | {"replication_type": "readable"}
+    type_id = admin.post(TYPES, share_type=kind)["share_type"]["id"]
+    admin.act(f"{TYPES}/{type_id}", "addProjectAccess", {"project": user.project_id})
+    group_type = {
+        "name": name,
+        "share_types": [type_id],
+        "group_specs": {"a:b": name},
+        "is_public": False,
+    }
+    group_type_id = admin.post(f"{API}/share-group-types", share_group_type=group_type)["id"]
+    access = {"project": user.project_id}
+    admin.act(f"{API}/share-group-types/{group_type_id}", "addProjectAccess", access)
+    share = make.make_share(user, name=name, share_type=type_id, metadata={"key": name})
+    snapshot, replica = make.make_snapshot(user, share), make.make_replica(user, share)
+    rule = make.allow(user, share, "10.0.0.0/24")
+    user.put(f"{make.RULES}/{rule['id']}/metadata", metadata={"key": name})
+    hosted = make.make_share(user, **(network := make.isolated(user)))
+    network_id, group = network["share_network_id"], make.make_group(user, name=name)
+    make.make_share(user, share_group_id=id_in(group))
+    failed = make.request_share(user, share_type=make.make_type(admin, share_backend_name="none"))
+    cloud.settle()
+    (message,) = user.get(f"{API}/messages", resource_id=id_in(failed))
+    instance = admin.get(f"{share}/instances")[0]["id"]
+    copy = admin.get(f"{API}/snapshot-instances", snapshot_id=id_in(snapshot))[0]["id"]
+    places = {
+        "shares": f"{share}/export_locations",
+        "snapshots": f"{snapshot}/export-locations",
+        "share-replicas": f"{replica}/export-locations",
+        "share_instances": f"{API}/share_instances/{instance}/export_locations",
+        "snapshot-instances": f"{API}/snapshot-instances/{copy}/export-locations",
+    }
+    service = {"type": "ldap", "name": name, "password": name}
+    service_id = user.post(f"{API}/security-services", security_service=service)["id"]
+    group_snapshot = id_in(make.make_group_snapshot(user, group))
+    return {
+        **{f"{key}/location_id": admin.get(path)[0]["id"] for key, path in places.items()},
+        **dict.fromkeys(["share_id", "same_host", "different_host"], id_in(share)),
+        **dict.fromkeys(["type_id", "share_type", "share_types"], type_id),
+        **dict.fromkeys(["network_id", "share_network_id"], network_id),
+        **dict.fromkeys(["group_id", "share_group_id"], id_in(group)),
+        **dict.fromkeys(["rule_id", "access_id"], rule["id"]),
+        **dict.fromkeys(["service_id", "security_service_id"], service_id),
+        **dict.fromkeys(["current_service_id", "new_service_id"], service_id),
+        **dict.fromkeys(["types/name", "share-group-types/name"], "a:b"),
+        **dict.fromkeys(["quota-class-sets/name", "os-quota-class-sets/name"], "default"),
+        "snapshot_id": id_in(snapshot),
+        "replica_id": id_in(replica),
+        "subnet_id": user.get(f"{SHARE_NETWORKS}/{network_id}/subnets")[0]["id"],
+        "server_id": id_in(make.server_of(admin, hosted)),
+        "share-group-snapshots/snapshot_id": group_snapshot,
+        "source_share_group_snapshot_id": group_snapshot,
+        "share-group-types/type_id": group_type_id,
+        "share_group_type_id": group_type_id,
+        "instance_id": instance,
+        "snapshot-instances/instance_id": copy,
+        "message_id": message["id"],
+        "share_proto": "nfs",
+        "access_type": "ip",
+        "access_to": "10.1.0.1",
+        "host": "skerry@delta#pool1",
+        "key": "key",
+    }

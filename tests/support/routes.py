@@ -1,0 +1,240 @@
+"""The live route table, and a plausible request for each route.
+
+Each service has a tests/SERVICE/specimens.py. Its `furnish(cloud, user, name)` gives a user one of
+everything, and returns the values for the fields of paths and bodies, by the field's name or by
+"COLLECTION/name". Its `SHAPES` describes the bodies that a handler takes as plain JSON.
+"""
+
+import ast
+import importlib
+import json
+import re
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+from msgspec import inspect
+
+from skerry.http import listing
+from skerry.http.routes import Api, Route
+from skerry.http.versions import Version, parse
+from skerry.node import api
+
+PACKAGES = {  # In the order in which they are furnished.
+    "identity": api.IDENTITY,
+    "image": api.IMAGE,
+    "network": api.NETWORK,
+    "volume": api.VOLUME,
+    "share": api.SHARE,
+    "compute": api.COMPUTE,
+    "node": api.SKERRY,
+}
+_FIELD = re.compile(r"\{(\w+)\}")
+_VARYING = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+")
+
+
+def specimens_of(package):
+    return importlib.import_module(f"tests.{package}.specimens")
+
+
+def furnish(cloud, user, name):
+    """Return each service's specimens, by package."""
+    furnished = {each: specimens_of(each).furnish(cloud, user, name) for each in PACKAGES}
+    cloud.settle()
+    return furnished
+
+
+def masked(reply):
+    """Return what a reply says, without the ids and times that differ from cloud to cloud."""
+    return reply.status_code, _VARYING.sub("*", reply.text)
+
+
+class Target(NamedTuple):
+    package: str
+    api: Api
+    route: Route
+
+    def __str__(self):
+        return f"{self.verb} {self.api.prefix}{self.route.base}{self.route.path}"
+
+    @property
+    def verb(self):
+        return self.route.action or self.route.method
+
+    @property
+    def fields(self):
+        return _FIELD.findall(self.route.path)
+
+    @property
+    def version(self):
+        """The highest microversion that has the route."""
+        if self.api.versions and self.route.before:
+            major, minor = parse(self.route.before)
+            return str(Version(major, minor - 1))
+        return self.api.versions and self.api.versions.highest
+
+    @property
+    def shape(self):
+        """The type of the whole body, or None."""
+        return _shape_of(self.package, self.route)
+
+    def specimen(self, furnished, field):
+        collection = self.route.path.strip("/").partition("/")[0]
+        places = [furnished[self.package], *furnished.values()]
+        found = (each.get(key) for each in places for key in (f"{collection}/{field}", field))
+        return next(filter(None, found), None)
+
+    def path_values(self, furnished):
+        values = {field: self.specimen(furnished, field) for field in self.fields}
+        missing = [field for field, value in values.items() if value is None]
+        assert not missing, f"{self}: return {missing} from tests/{self.package}/specimens.py"
+        return values
+
+    def body(self, furnished):
+        return self.shape and self.example(furnished, self.shape, "")
+
+    def example(self, furnished, kind, name):
+        """Return a value of a type that has only what is required."""
+        if isinstance(kind, inspect.UnionType):
+            return self.example(furnished, kind.types[0], name)
+        if isinstance(kind, inspect.StructType):
+            required = (field for field in kind.fields if field.required)
+            return {f.encode_name: self.example(furnished, f.type, f.encode_name) for f in required}
+        if isinstance(kind, inspect.ListType):
+            return [self.example(furnished, kind.item_type, name)]
+        if isinstance(kind, inspect.TupleType):
+            return [self.example(furnished, each, name) for each in kind.item_types]
+        if isinstance(kind, inspect.DictType):
+            return {"key": self.example(furnished, kind.value_type, "")}
+        if isinstance(kind, inspect.LiteralType):
+            return kind.values[0]
+        if isinstance(kind, inspect.IntType | inspect.FloatType):
+            return max(kind.ge or 0, 2)
+        if isinstance(kind, inspect.StrType):
+            return self.specimen(furnished, name) or "x"
+        return False if isinstance(kind, inspect.BoolType) else None
+
+    def variants(self, furnished, kind=None, name=""):
+        """Yield each place in the body: its name, its type, and how to put a value there."""
+        kind = kind or self.shape
+        yield name, kind, lambda value: value
+        for option in kind.types if isinstance(kind, inspect.UnionType) else [kind]:
+            for key, inner in _parts(option):
+                base = self.example(furnished, option, name)
+                for place, leaf, put in self.variants(furnished, inner, key or name):
+                    yield (
+                        place,
+                        leaf,
+                        lambda v, b=base, k=key, p=put: b | {k: p(v)} if k else [p(v)],
+                    )
+
+    @property
+    def words(self):
+        """All that the handler's module and those beside it might take for a parameter's name."""
+        module = importlib.import_module(self.route.handler.__module__)
+        near = [each for each in vars(module).values() if type(each) is type(module)]
+        sources = [each for each in near if ".api." in each.__name__] + [module, listing]
+        return sorted({word for source in sources for word in _words_in(source.__file__)})
+
+    def send(self, user, values, body=None, *, query=None, raw=None, version=None, headers=()):
+        route = self.route
+        url = self.api.prefix + route.base + _FIELD.sub(lambda m: values[m[1]], route.path)
+        sent = {"X-Subject-Token": user.http.headers["X-Auth-Token"], **dict(headers)}
+        if self.api.versions:
+            sent["OpenStack-API-Version"] = f"{self.api.versions.service} {version or self.version}"
+        if route.upload:
+            sent["Content-Type"], raw = "application/octet-stream", raw or b"data"
+        elif self.package == "image" and route.method == "PATCH":
+            sent["Content-Type"] = "application/openstack-images-v2.1-json-patch"
+        if raw is None and self.shape:
+            raw = json.dumps(body).encode()
+        return user.http.request(route.method, url, params=query, content=raw, headers=sent)
+
+
+def targets(*packages):
+    return [
+        Target(p, PACKAGES[p], route) for p in packages or PACKAGES for route in PACKAGES[p].routes
+    ]
+
+
+def narrowing(words, ask):
+    """Ask with many parameters at once. A refusal hides the rest, so then ask with each half."""
+    reply = ask(words)
+    if len(words) > 1 and reply.status_code >= 400:
+        yield from narrowing(words[: len(words) // 2], ask)
+        yield from narrowing(words[len(words) // 2 :], ask)
+    else:
+        yield words, reply
+
+
+@contextmanager
+def rehearsal(cloud):
+    """Roll every request back, so that each finds the same cloud. Yield the tables written to."""
+    db, written = cloud.node.db, []
+
+    class Undo(Exception):
+        pass
+
+    @contextmanager
+    def write():
+        with suppress(Undo), type(db).write(db) as tx:
+            yield tx
+            raise Undo
+
+    def note(connection, cursor, statement, *rest):
+        written.extend(re.findall(r"^(?:INSERT INTO|UPDATE|DELETE FROM) (\S+)", statement))
+
+    cloud.settle()
+    cloud.node.engine.stop()
+    db.write = write
+    sa.event.listen(db.engine, "before_cursor_execute", note)
+    try:
+        yield written
+    finally:
+        del db.write
+        cloud.restart()
+
+
+@cache
+def _shape_of(package, route):
+    shapes = getattr(specimens_of(package), "SHAPES", {})
+    kind = shapes.get(f"{route.action or route.method} {route.path}", route.body_type)
+    if kind is None and not route.action:
+        return None
+    return inspect.type_info(_as_type({route.envelope: kind} if route.envelope else kind))
+
+
+def _as_type(kind):
+    """A dictionary stands for an object that needs those keys, and a list for a list of them."""
+    if isinstance(kind, list):
+        return list[_as_type(kind[0])]
+    if not isinstance(kind, dict):
+        return kind
+    fields = [(f"field{n}", _as_type(inner)) for n, inner in enumerate(kind.values())]
+    return msgspec.defstruct(
+        "Body", fields, rename={f"field{n}": key for n, key in enumerate(kind)}
+    )
+
+
+def _parts(kind):
+    if isinstance(kind, inspect.StructType):
+        return [(field.encode_name, field.type) for field in kind.fields]
+    if isinstance(kind, inspect.DictType):
+        return [("key", kind.value_type)]
+    return [(None, kind.item_type)] if isinstance(kind, inspect.ListType) else []
+
+
+@cache
+def _words_in(file):
+    nodes = list(ast.walk(ast.parse(Path(file).read_text())))
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    texts += [node.arg for node in nodes if isinstance(node, ast.keyword)]
+    return {
+        word
+        for text in texts
+        if isinstance(text, str) and re.fullmatch(r"[\w:.~ -]*[\w~]", text)
+        for word in text.split()
+    }
