@@ -67,7 +67,7 @@ def try_roles(cloud, reader, target, furnished, who):
     for role, user in callers.items() if who else ():
         headers = {"X-Auth-Token": ""} if role == "nobody" else {}
         values, body = target.path_values(furnished), target.body(furnished)
-        reply = target.send(user, values, body, headers=headers)
+        reply = target.send(user, values, body, query=target.query(furnished), headers=headers)
         status = reply.status_code
         if role not in ALLOWED[who]:
             is_hidden = status == 404 and who in ("user", "self")

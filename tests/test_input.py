@@ -35,7 +35,16 @@ TEXTS = [
         "x" * 256,
         NOISE,
     ),
-    *("{'a': 1}", "{'a': '\\ud800'}", "[" * 300, 'in:"', "a:b:c", "@#", ":desc", "name," * 2000),
+    *(
+        "{'a': 1}",
+        "{'a': '\\ud800'}",
+        "[" * 300,
+        'in:"',
+        "a:b:c",
+        "@#",
+        ":desc",
+        "name," * 400 + "id",
+    ),
     *("0000-01-01", "9999-12-31T23:59:59-23:59", "gt:0001-01-01T00:00+23:59", "::/0", "1.2.3.4/33"),
 ]
 VALUES = [
@@ -63,7 +72,7 @@ def requests(target, furnished):
     """Yield the arguments of `Target.send`, the same ones for any cloud."""
     chance = random.Random(f"{SEED} {target}")
     values, body = target.path_values(furnished), target.body(furnished)
-    plain = {"values": values, "body": body}
+    plain = {"values": values, "body": body, "query": target.query(furnished)}
     yield plain
     for _ in range(EFFORT):
         for field in values:
@@ -87,16 +96,19 @@ def replies(target, furnished, user):
     for arguments in requests(target, furnished):
         yield ascii(arguments)[:300], target.send(user, **arguments)
     values, body = target.path_values(furnished), target.body(furnished)
-    if target.send(user, values, body).is_error:
+    query = target.query(furnished)
+    if target.send(user, values, body, query=query).is_error:
         return
     chance = random.Random(f"{SEED} {target} query")
     is_list = target.verb == "GET" and not target.fields
     for text in chance.sample(TEXTS, min(EFFORT * (2 if is_list else 1), len(TEXTS))):
-        share = max(1, min(400, 25_000 // (len(quote(text)) + 30)))  # Within the limits of a URL.
+        share = max(
+            1, min(800 // (text.count(",") + 1), 25_000 // (len(quote(text)) + 30))
+        )  # Within the limits of a URL.
         words = chance.sample(target.words, min(len(target.words), share * 10))
 
         def ask(names, text=text):
-            return target.send(user, values, body, query=dict.fromkeys(names, text))
+            return target.send(user, values, body, query=query | dict.fromkeys(names, text))
 
         for start in range(0, len(words), share):
             for names, reply in narrowing(words[start : start + share], ask):

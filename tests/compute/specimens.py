@@ -2,6 +2,7 @@ from typing import Literal
 
 from tests.compute import factories as make
 from tests.network.factories import allow, make_group
+from tests.support.routes import metadata_shapes
 from tests.support.scenarios import id_in
 from tests.volume.factories import make_volume
 
@@ -12,13 +13,12 @@ SHAPES = {
         "shutdown_type": Literal["HARD"],
     },
     "resize /servers/{server_id}/action": {"flavorRef": str, "shutdown_type": Literal["HARD"]},
-    "POST /servers/{server_id}/metadata": {"metadata": dict[str, str]},
-    "PUT /servers/{server_id}/metadata": {"metadata": dict[str, str]},
-    "PUT /servers/{server_id}/metadata/{key}": {"meta": dict[str, str]},
+    **metadata_shapes("/servers/{server_id}"),
     "PUT /os-quota-sets/{project_id}": {"cores": int},
     "PUT /os-quota-class-sets/{name}": {"cores": int},
 }
 
+NEEDED = {"POST /servers": "imageRef networks uuid"}
 ANSWERS_STRANGERS = {"GET /os-quota-sets/{project_id}/defaults"}  # They are the same for everyone.
 
 
@@ -28,11 +28,12 @@ def furnish(cloud, user, name):
     flavor_id = cloud.admin.post(f"{API}/flavors", flavor=flavor)["id"]
     cloud.admin.act(f"{API}/flavors/{flavor_id}", "addTenantAccess", {"tenant": user.project_id})
     cloud.admin.post(f"{API}/flavors/{flavor_id}/os-extra_specs", extra_specs={"key": name})
-    server = make.make_server(user, name=name, metadata={"key": name})
+    one_line = "".join(filter(str.isprintable, name))  # As Nova demands of a server's name.
+    server = make.make_server(user, name=one_line, metadata={"key": name})
     make.attach(user, server, volume := make_volume(user))
     group, pair = make_group(user), f"key-{user.project_id}"
     user.post(f"{API}/os-keypairs", keypair={"name": pair})
-    affinity = {"name": name, "policies": ["affinity"]}
+    affinity = {"name": one_line, "policies": ["affinity"]}
     server_group = user.post(f"{API}/os-server-groups", server_group=affinity)["id"]
     return {
         **dict.fromkeys(

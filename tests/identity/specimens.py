@@ -2,6 +2,7 @@ from skerry.identity.users import NewUser, UserChanges
 from tests.identity.factories import USERS, V3, user_id_of
 
 SHAPES = {"POST /users": NewUser, "PATCH /users/{user_id}": UserChanges}
+NEEDED = {"POST /auth/tokens": "token"}
 
 
 def furnish(cloud, user, name):
@@ -13,7 +14,9 @@ def furnish(cloud, user, name):
     return {
         "user_id": user_id,
         "project_id": user.project_id,
-        "tenant_id": user.project_id,
+        **dict.fromkeys(["tenant_id", "tenant", "project", "owner"], user.project_id),
+        "auth/methods": "token",
+        "auth/id": cloud.admin.http.headers["X-Auth-Token"],
         "domain_id": "default",
         "role_id": role_id,
         "service_id": cloud.admin.get(f"{V3}/services")["services"][0]["id"],

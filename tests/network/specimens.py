@@ -2,6 +2,9 @@ from tests.network import factories as make
 from tests.network.factories import FLOATING_IPS, NETWORKS, SUBNETS
 
 SHAPES = {"PUT /quotas/{project_id}": {"network": int}}
+NEEDED = {
+    f"PUT /routers/{{router_id}}/{verb}_router_interface": "subnet_id" for verb in ("add", "remove")
+}
 
 
 def furnish(cloud, user, name):

@@ -3,10 +3,12 @@ from skerry.share.api.types import NewType
 from skerry.share.specs import FEATURES, HANDLES_SERVERS
 from tests.share import factories as make
 from tests.share.factories import SHARE_NETWORKS, TYPES
+from tests.support.routes import metadata_shapes
 from tests.support.scenarios import id_in
 
 API = "/share/v2"
 SHAPES = {
+    **metadata_shapes("/shares/{share_id}"),
     "POST /shares/manage": {"share": ManageShare},
     "POST /os-share-manage": {"share": ManageShare},
     "POST /snapshots/manage": {"snapshot": ManageSnapshot},
@@ -17,6 +19,7 @@ SHAPES = {
     for path in ("quota-sets/{project_id}", "quota-class-sets/{name}")
 }
 
+NEEDED = {"POST /shares": "size", "GET /share-access-rules": "share_id"}
 ANSWERS_STRANGERS = {
     # Tempest demands 403 here, and not 404.
     "GET /shares/{share_id}/export_locations",

@@ -2,7 +2,8 @@
 
 Each service has a tests/SERVICE/specimens.py. Its `furnish(cloud, user, name)` gives a user one of
 everything, and returns the values for the fields of paths and bodies, by the field's name or by
-"COLLECTION/name". Its `SHAPES` describes the bodies that a handler takes as plain JSON.
+"COLLECTION/name". Its `SHAPES` describes the bodies that a handler takes as plain JSON, and its
+`NEEDED` names the optional fields and parameters without which a request would not get far.
 """
 
 import ast
@@ -13,6 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import msgspec
 import sqlalchemy as sa
@@ -45,6 +47,15 @@ def furnish(cloud, user, name):
     furnished = {each: specimens_of(each).furnish(cloud, user, name) for each in PACKAGES}
     cloud.settle()
     return furnished
+
+
+def metadata_shapes(resource):
+    whole = {"metadata": dict[str, str]}
+    return {
+        f"POST {resource}/metadata": whole,
+        f"PUT {resource}/metadata": whole,
+        f"PUT {resource}/metadata/{{key}}": {"meta": dict[str, str]},
+    }
 
 
 def masked(reply):
@@ -81,6 +92,15 @@ class Target(NamedTuple):
         """The type of the whole body, or None."""
         return _shape_of(self.package, self.route)
 
+    @property
+    def needed(self):
+        needed = getattr(specimens_of(self.package), "NEEDED", {})
+        return needed.get(f"{self.verb} {self.route.path}", "").split()
+
+    def query(self, furnished):
+        names = self.needed if self.verb == "GET" else ()
+        return {name: self.specimen(furnished, name) for name in names}
+
     def specimen(self, furnished, field):
         collection = self.route.path.strip("/").partition("/")[0]
         places = [furnished[self.package], *furnished.values()]
@@ -101,7 +121,7 @@ class Target(NamedTuple):
         if isinstance(kind, inspect.UnionType):
             return self.example(furnished, kind.types[0], name)
         if isinstance(kind, inspect.StructType):
-            required = (field for field in kind.fields if field.required)
+            required = (f for f in kind.fields if f.required or f.encode_name in self.needed)
             return {f.encode_name: self.example(furnished, f.type, f.encode_name) for f in required}
         if isinstance(kind, inspect.ListType):
             return [self.example(furnished, kind.item_type, name)]
@@ -110,7 +130,8 @@ class Target(NamedTuple):
         if isinstance(kind, inspect.DictType):
             return {"key": self.example(furnished, kind.value_type, "")}
         if isinstance(kind, inspect.LiteralType):
-            return kind.values[0]
+            named = self.specimen(furnished, name)
+            return named if named in kind.values else kind.values[0]
         if isinstance(kind, inspect.IntType | inspect.FloatType):
             return max(kind.ge or 0, 2)
         if isinstance(kind, inspect.StrType):
@@ -189,12 +210,13 @@ def rehearsal(cloud):
 
     cloud.settle()
     cloud.node.engine.stop()
-    db.write = write
     sa.event.listen(db.engine, "before_cursor_execute", note)
     try:
-        yield written
+        # Nor is a wrong password held against the next request.
+        forgiving = patch.object(cloud.node.identity.throttle, "admit", return_value=0)
+        with patch.object(db, "write", write), forgiving:
+            yield written
     finally:
-        del db.write
         cloud.restart()
 
 

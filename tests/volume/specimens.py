@@ -1,4 +1,5 @@
 from skerry.volume.creating import Hints, NewVolume
+from tests.support.routes import metadata_shapes
 from tests.support.scenarios import id_in
 from tests.volume import factories as make
 from tests.volume.factories import API, TYPES
@@ -8,16 +9,17 @@ SHAPES = {
     "POST /volumes": {"volume": NewVolume, "OS-SCH-HNT:scheduler_hints": Hints},
     "PUT /os-quota-sets/{project_id}": {"volumes": int},
     "PUT /os-quota-class-sets/{name}": {"volumes": int},
-} | {
-    f"{method} /{noun}s/{{{noun}_id}}/metadata{item}": {key: dict[str, str]}
-    for noun in ("volume", "snapshot")
-    for method, item, key in (
-        ("POST", "", "metadata"),
-        ("PUT", "", "metadata"),
-        ("PUT", "/{key}", "meta"),
-    )
+    **metadata_shapes("/volumes/{volume_id}"),
+    **metadata_shapes("/snapshots/{snapshot_id}"),
 }
 
+NEEDED = {
+    "POST /volumes": "size",
+    "create-from-src /groups/action": "source_group_id",
+    "os-attach /volumes/{volume_id}/action": "host_name",
+    "GET /manageable_volumes": "host",
+    "GET /manageable_snapshots": "host",
+}
 ANSWERS_STRANGERS = {
     # A transfer is for another project to accept, with its key.
     "POST /volume-transfers/{transfer_id}/accept",
@@ -66,5 +68,6 @@ def furnish(cloud, user, name):
         "os-quota-class-sets/name": "default",
         "host": "skerry@alpha",
         "backup_id": "none",
+        "status": "error",
         "key": "key",
     }

@@ -51,7 +51,7 @@ Authenticate = Callable[[Transaction, str | None], Caller]
 CountRequest = Callable[[str, str, int, float], None]  # Service, method, status and seconds.
 
 MAX_URL_LENGTH = 30_000
-MAX_PARAMETERS = 500
+MAX_TERMS = 900
 _PATIENCE_SECONDS = 120  # For the next part of a body.
 _CHUNK_BYTES = 1 << 20
 
@@ -264,16 +264,14 @@ def _query(request: Request) -> Query:
         raise Invalid("The URL holds a NUL character.")
     if len(request.path) + len(request.query_string) > MAX_URL_LENGTH:
         raise TooLarge(f"The URL is longer than {MAX_URL_LENGTH} characters.")
-    if request.query_string.count("&") >= MAX_PARAMETERS:
-        raise Invalid(f"The query has more than {MAX_PARAMETERS} parameters.")
-    return Query(
-        {
-            name: [
-                ids.as_stored(name, each) for each in ([text] if isinstance(text, str) else text)
-            ]
-            for name, text in request.params.items()
-        }
-    )
+    values = {
+        name: [ids.as_stored(name, each) for each in ([text] if isinstance(text, str) else text)]
+        for name, text in request.params.items()
+    }
+    # Each may become a condition, and SQLite takes a thousand.
+    if sum(1 + text.count(",") for each in values.values() for text in each) > MAX_TERMS:
+        raise Invalid(f"The query has more than {MAX_TERMS} values, counting those between commas.")
+    return Query(values)
 
 
 def _explain(error: Exception) -> SkerryError:

@@ -52,7 +52,9 @@ def compared(column: sa.Column[Any]) -> Filter:
 
 
 def contains(column: sa.ColumnElement[Any]) -> Filter:
-    return lambda text: column.icontains(text, autoescape=True)
+    """Ignore the case of ASCII letters, which are all that both databases fold alike."""
+    lowered = sa.func.lower(column, type_=sa.Text)
+    return lambda text: lowered.contains(text.encode().lower().decode(), autoescape=True)
 
 
 def has_pairs(column: sa.Column[Any]) -> Filter:

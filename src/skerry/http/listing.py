@@ -93,7 +93,7 @@ class Listing(Generic[R]):
             directions = [direction or default_direction for _, _, direction in parts]
         keys = [*(keys or [default_key]), "id"]
         directions = [*directions, *(directions[:1] or [default_direction]) * len(keys)]
-        order = []
+        order: dict[str, tuple[sa.Column[Any], bool]] = {}
         for key, direction in zip(map(str.strip, keys), map(str.strip, directions), strict=False):
             sortable = {"created_at": key, "updated_at": key, **self.sort_aliases}
             column = self.table.c[sortable[key]] if key in sortable else self._column(key)
@@ -101,8 +101,8 @@ class Listing(Generic[R]):
                 raise Invalid(f"'{key}' is not a key that this list can be sorted by.")
             if direction.lower() not in ("asc", "desc"):
                 raise Invalid(f"The sort direction must be asc or desc, not '{direction}'.")
-            order.append((column, direction.lower() == "desc"))
-        return order
+            order.setdefault(column.name, (column, direction.lower() == "desc"))
+        return list(order.values())
 
 
 def _sorted(column: sa.Column[Any], descending: bool) -> sa.UnaryExpression[Any]:
