@@ -31,7 +31,18 @@ def test_names_in_any_script_come_back_as_they_were_sent(cloud_on_each_database)
 
 
 @pytest.mark.slow
-def test_no_daemon_is_given_a_name_or_a_property(real_cloud):
+@pytest.mark.parametrize("driver", ["qemu", "libvirt"])
+def test_no_daemon_is_given_a_name_or_a_property(open_cloud, driver):
+    with open_cloud(
+        *(f"compute.hosts.host{n}.driver={driver}" for n in (1, 2)), simulate=False
+    ) as cloud:
+        given = what_daemons_are_given(cloud)
+    assert any("qemu-system" in text for text in given)
+    assert any("<domain" in text for text in given) == (driver == "libvirt")
+    assert [text for text in given if MARK in text] == []
+
+
+def what_daemons_are_given(real_cloud):
     demo, state_dir = real_cloud.demo, real_cloud.state.path
     routes.furnish(real_cloud, demo, HOSTILE)
     share = make_share(demo, share_proto="CIFS", name=HOSTILE, description=HOSTILE)
@@ -42,12 +53,11 @@ def test_no_daemon_is_given_a_name_or_a_property(real_cloud):
 
     machine = Machine(state_dir)
     daemons = [each for group in machine.daemons().running().values() for each in group]
-    configurations = [path for path in state_dir.rglob("*.conf") if path.is_file()]
+    configurations = [path for path in state_dir.rglob("*") if path.suffix in (".conf", ".xml")]
     assert {"ganesha.conf", "smb.conf", "dnsmasq.conf"} <= {path.name for path in configurations}
     given = [" ".join(each.cmdline()) for each in daemons]
-    assert any("qemu-system" in command for command in given)
     given += [path.read_text() for path in configurations]
     given += [str(path) for path in state_dir.rglob("*")]
     for namespace in namespaces.names(machine.tag):
         given.append(programs.run(*namespaces.enter(namespace), "nft", "list", "ruleset"))
-    assert [text for text in given if MARK in text] == []
+    return given

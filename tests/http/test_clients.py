@@ -1,12 +1,16 @@
 """Slow, stalled and vanishing clients, on real sockets."""
 
+import asyncio
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
+import falcon.testing
 import psutil
 import pytest
 
 from skerry.cli.client import until
+from skerry.http import app
+from skerry.node import api
 from skerry.node.credentials import MEMBER_CLOUD
 from tests.image.factories import IMAGES, make_image, upload
 
@@ -84,6 +88,25 @@ def test_stalled_clients_delay_nobody_and_hold_little_memory(skerry, user, begin
     other = skerry.client(MEMBER_CLOUD)
     assert other.request("GET", f"{make_image(other, b'small')}/file").content == b"small"
     assert resident_mib(skerry) - before < 128  # All twelve together hold less than one image.
+
+
+def test_a_body_that_stops_coming_is_given_up(cloud, monkeypatch):
+    async def silence():
+        await asyncio.Event().wait()
+
+    async def send(event):
+        sent.append(event)
+
+    monkeypatch.setattr(app, "_PATIENCE_SECONDS", 0.05)
+    image = cloud.demo.post(IMAGES, disk_format="raw", container_format="bare")
+    headers = {"Content-Type": "application/octet-stream", "Content-Length": "9"}
+    headers["X-Auth-Token"] = cloud.demo.http.headers["X-Auth-Token"]
+    sent, path = [], f"{IMAGES}/{image['id']}"
+    scope = falcon.testing.create_scope(f"{path}/file", method="PUT", headers=headers)
+    with closing(api.application(cloud.node)) as application:
+        asyncio.run(application(scope, silence, send))
+    assert (sent[0]["status"], b"None of the body came" in sent[1]["body"]) == (400, True)
+    assert cloud.demo.get(path)["status"] == "queued"
 
 
 @pytest.mark.settings("image.max_size_gib=1")

@@ -139,3 +139,4 @@ def test_attach_reaches_hosts_and_refuses_a_range_that_the_machine_has(host, rea
     with pytest.raises(DriverError, match=r"overlaps with 10\.0\.0\.0/24"):
         attachments.attach(service, twin["network_id"], None)
     assert demo.get(PORTS, network_id=twin["network_id"]) == []
+    assert demo.get("/skerry/v1/messages") == []

@@ -14,7 +14,7 @@ from skerry.core.errors import DriverError, Unavailable
 from skerry.host.machine import file_lock
 from skerry.network import plans
 from skerry.network.service import NetworkService
-from skerry.network.tables import PORTS, Described
+from skerry.network.tables import PORTS, Described, Port
 
 log = logging.getLogger(__name__)
 
@@ -54,8 +54,14 @@ def _report(
 ) -> None:
     """Tell of each trouble once, however often it is tried again."""
     for fixture_id, reason in troubles.items():
-        if fixture_id in rows and service.troubles.get(fixture_id) != reason:
-            noun = type(row := rows[fixture_id]).__name__.lower()
+        if service.troubles.get(fixture_id) == reason:
+            continue
+        if (row := rows.get(fixture_id)) is None:
+            log.error("Could not remove %s: %s", fixture_id, reason)
+        elif isinstance(row, Port):  # The machine's own, and so no tenant's affair.
+            log.info("This machine cannot attach to network %s: %s", row.network_id, reason)
+        else:
+            noun = type(row).__name__.lower()
             log.error("Could not set up %s %s: %s", noun, row.id, reason)
             with service.db.write() as tx:
                 messages.leave(tx, f"network.{noun}.wire", noun, row, reason)

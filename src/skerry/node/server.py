@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import resource
 import signal
 import socket
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from skerry.node import tls
 from skerry.node.settings import Settings, split_address
 
 _DRAIN_SECONDS = 3
+_MAX_CONNECTIONS = 4096
 
 
 class Listener:
@@ -46,6 +48,10 @@ class Listener:
     def serve(self, application: Asgi, on_ready: Callable[[], object]) -> None:
         """Return after SIGTERM or Ctrl-C."""
         self._bind(self.port).close()  # Granian would share the port with one that took it since.
+        # With the usual 1,024 descriptors, idle connections would leave none for the database.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = max(soft, min(hard, 4 * _MAX_CONNECTIONS))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
         asyncio.run(self._serve(application, on_ready))
 
     def _bind(self, port: int) -> socket.socket:
@@ -69,7 +75,7 @@ class Listener:
             interface=Interfaces.ASGINL,
             http=HTTPModes.http1,
             websockets=False,
-            backlog=4096,
+            backlog=_MAX_CONNECTIONS,
             log_enabled=False,
             ssl_cert=self._tls.certificate if self._tls else None,
             ssl_key=self._tls.key if self._tls else None,

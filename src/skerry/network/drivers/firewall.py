@@ -32,7 +32,8 @@ def enforce(where: Fabric, plugs: Iterable[Plug]) -> None:
     """Replace all the rules at once."""
     if links := where.links():
         _require_bridge_netfilter()
-        present = [plug for plug in plugs if concerns(plug) and _name(plug) in links]
+        joined = {name for name, link in links.items() if "master" in link}
+        present = [plug for plug in plugs if concerns(plug) and _name(plug) in joined]
         namespaces.replace_rules(where.name, _rule_set(present, links) if present else ())
 
 

@@ -31,7 +31,7 @@ class Fixtures:
         def noting(fixture_id: str) -> Iterator[None]:
             try:
                 yield
-            except DriverError as error:
+            except (DriverError, OSError) as error:
                 troubles[fixture_id] = str(error)
 
         built = {fixture_id: each.fixture for fixture_id, each in self._built.items()}

@@ -24,7 +24,7 @@ def build(where: Fabric, outlet: Uplink | Attachment) -> None:
             _join_provider(where, outlet)
         else:
             _attach_machine(where, outlet)
-    except DriverError:
+    except (DriverError, OSError):
         where.cut(link_name(outlet.id))
         raise
 
