@@ -1,5 +1,7 @@
 """What users write stays text, and reaches no program that could take it for more."""
 
+from pathlib import Path
+
 import pytest
 
 from skerry.host import namespaces, programs
@@ -37,7 +39,6 @@ def test_no_daemon_is_given_a_name_or_a_property(open_cloud, driver):
         *(f"compute.hosts.host{n}.driver={driver}" for n in (1, 2)), simulate=False
     ) as cloud:
         given = what_daemons_are_given(cloud)
-    assert any("qemu-system" in text for text in given)
     assert any("<domain" in text for text in given) == (driver == "libvirt")
     assert [text for text in given if MARK in text] == []
 
@@ -55,6 +56,9 @@ def what_daemons_are_given(real_cloud):
     daemons = [each for group in machine.daemons().running().values() for each in group]
     configurations = [path for path in state_dir.rglob("*") if path.suffix in (".conf", ".xml")]
     assert {"ganesha.conf", "smb.conf", "dnsmasq.conf"} <= {path.name for path in configurations}
+    (guest,) = [each for each in daemons if each.name().startswith("qemu-system")]
+    assert guest.uids().effective != 0
+    assert "Seccomp:\t2" in Path(f"/proc/{guest.pid}/status").read_text()
     given = [" ".join(each.cmdline()) for each in daemons]
     given += [path.read_text() for path in configurations]
     given += [str(path) for path in state_dir.rglob("*")]
