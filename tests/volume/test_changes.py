@@ -210,6 +210,20 @@ def test_a_replica_is_a_source_only_once_it_is_whole(cloud):
     assert replica_status() == "active"
 
 
+@pytest.mark.settings("volume.replication_interval=0")
+def test_what_a_failed_copy_to_a_replica_leaves_goes_with_the_next_copy_or_the_volume(cloud):
+    replicated = make_type(cloud, replication_enabled=True)
+    for end in (lambda _: cloud.tend(), cloud.demo.remove):
+        cloud.fault("volume.delete", times=1)
+        volume = make_volume(cloud.demo, volume_type=replicated)
+        assert cloud.audit().findings == []
+        assert "volume.delete" in extras(cloud.demo, volume)["replica"]["fault"]
+        end(volume)
+        assert not [
+            item for item in cloud.node.volumes.pools.inventory() if "snapshot" in item.kind
+        ]
+
+
 def test_a_transfer_needs_the_key_and_the_receivers_quota(cloud):
     giver, taker = latest(cloud.demo), latest(cloud.stranger)
     snapshot = make_snapshot(giver, volume := make_volume(giver, size=2))

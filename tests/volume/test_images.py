@@ -130,13 +130,14 @@ def test_an_image_that_is_deleted_first_fails_the_volume(cloud):
     assert "was deleted or deactivated before it could be copied" in failure_of(cloud, volume)
 
 
-def test_a_failed_upload_leaves_the_volume_as_it_was_and_no_image(cloud):
+@pytest.mark.parametrize("call", ["volume.read_image", "volume.delete"])
+def test_a_failed_upload_leaves_the_volume_as_it_was_and_no_image(cloud, call):
     connect(cloud.demo, volume := make_volume(cloud.demo))
     upload = {"os-volume_upload_image": {"image_name": "copy"}}
     assert "needs 'force'" in cloud.demo.refused(400, "POST", f"{volume}/action", **upload)
-    cloud.fault("volume.read_image")
+    cloud.fault(call, times=1)
     cloud.demo.act(volume, "os-volume_upload_image", {"image_name": "copy", "force": True})
-    assert "volume.read_image" in failure_of(cloud, volume, "in-use")
+    assert call in failure_of(cloud, volume, "in-use")
     assert cloud.demo.get(IMAGES)["images"] == []
 
 

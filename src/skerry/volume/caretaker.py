@@ -75,11 +75,12 @@ class VolumeCaretaker(Caretaker[VolumeService]):
         for snapshot in SNAPSHOTS.all(tx):  # Those of a group are made by its operation.
             yield from _disk_claim(snapshot, is_changing=snapshot.status == "creating")
         for replica in REPLICAS.all(tx):
-            yield from _disk_claim(replica, is_changing=volumes[replica.volume_id].in_doubt)
+            is_changing = bool(replica.fault) or volumes[replica.volume_id].in_doubt
+            yield from _disk_claim(replica, is_changing=is_changing)
         for attachment in ATTACHMENTS.all(tx, external=True):
             backend = backend_name(volumes[attachment.volume_id].pool or "")
             served = {located(CONNECTION, backend)} if running and attachment.port else set()
-            is_changing = attachment.in_doubt or volumes[attachment.volume_id].operation_id
+            is_changing = attachment.in_doubt or bool(volumes[attachment.volume_id].operation_id)
             yield attachment.id, None if is_changing else {ATTACHMENT, *served}
 
     def inventory(self) -> Iterator[Item]:

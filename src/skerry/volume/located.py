@@ -78,3 +78,9 @@ def still_copy(service: VolumeService, volume: Volume, owner_id: str) -> Iterato
         yield copy
     finally:
         copy.delete()
+
+
+def discard_still_copy(service: VolumeService, volume: Volume, owner_id: str) -> None:
+    """Remove a passing snapshot that outlasted its block, wherever the volume then was."""
+    for pool in filter(None, (volume.pool, volume.other_pool)):
+        in_pool(service, pool, owner_id, "snapshot").delete()

@@ -9,7 +9,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
 from skerry.core.lifecycle import Resource
 from skerry.core.operations import Job, step
-from skerry.volume.located import in_pool, locate
+from skerry.volume.located import discard_still_copy, in_pool, locate
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     LIFECYCLE,
@@ -57,8 +57,8 @@ def discard(job: VolumeJob) -> None:
     files.remove(staged_image(job))
     if volume.other_pool:
         in_pool(job.service, volume.other_pool, volume.id).delete()
-    if volume.pool and volume.upload_image_id:
-        in_pool(job.service, volume.pool, volume.id, "snapshot").delete()
+    if volume.upload_image_id:
+        discard_still_copy(job.service, volume, volume.id)
     if volume.pool:
         locate(job.service, volume).delete()
 
@@ -82,14 +82,14 @@ def discard_replica(job: VolumeJob, *, unless_in: str | None = None) -> None:
     """An update of the replica that is under way ends first, and one that is waiting never runs."""
     with job.read() as (tx, volume):
         replica = REPLICAS.first(tx, volume_id=volume.id)
-    if replica is None or replica.pool == unless_in:
+    if replica is None:
         return
     with job.service.engine.locks.hold(replica.id):
-        locate(job.service, replica).delete()
-        if volume.pool:
-            in_pool(job.service, volume.pool, replica.id, "snapshot").delete()
-        with job.write() as (tx, _):
-            REPLICAS.delete_all(tx, id=replica.id)
+        discard_still_copy(job.service, volume, replica.id)
+        if replica.pool != unless_in:
+            locate(job.service, replica).delete()
+            with job.write() as (tx, _):
+                REPLICAS.delete_all(tx, id=replica.id)
 
 
 @step

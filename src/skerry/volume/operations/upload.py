@@ -4,7 +4,7 @@ from skerry.core.operations import attempt, operation, step
 from skerry.host.disk_images import DiskImage
 from skerry.image import captures
 from skerry.image.tables import IMAGES
-from skerry.volume.located import locate, still_copy
+from skerry.volume.located import discard_still_copy, locate, still_copy
 from skerry.volume.operations import image_cache
 from skerry.volume.operations.steps import VolumeJob, give_up
 from skerry.volume.tables import HELD_IMAGE, LIFECYCLE, VOLUMES, resting_status
@@ -14,6 +14,7 @@ from skerry.volume.tables import HELD_IMAGE, LIFECYCLE, VOLUMES, resting_status
 def drop_image(job: VolumeJob) -> None:
     with job.write() as (tx, volume):
         captures.discard(job.service.images, tx, volume.upload_image_id or "")
+    discard_still_copy(job.service, volume, volume.id)
 
 
 @operation("volume.upload.v1", LIFECYCLE, during="uploading", failed="error", undo=drop_image)
