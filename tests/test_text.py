@@ -53,7 +53,8 @@ def what_daemons_are_given(real_cloud):
         demo.refused(400, "POST", f"{share}/action", allow_access=wanted)
 
     machine = Machine(state_dir)
-    daemons = [each for group in machine.daemons().running().values() for each in group]
+    daemons = {each for group in machine.daemons().running().values() for each in group}
+    daemons |= {child for each in daemons for child in each.children(recursive=True)}
     configurations = [path for path in state_dir.rglob("*") if path.suffix in (".conf", ".xml")]
     assert {"ganesha.conf", "smb.conf", "dnsmasq.conf"} <= {path.name for path in configurations}
     (guest,) = [each for each in daemons if each.name().startswith("qemu-system")]

@@ -24,6 +24,7 @@ def furnish(cloud, user, name):
         "router_id": router["id"],
         "floating_id": user.post(FLOATING_IPS, floatingip=outside)["id"],
         "alias": "router",
+        "direction": "ingress",
         "cidr": "10.1.0.0/24",
         "ip_address": "10.0.0.99",
     }

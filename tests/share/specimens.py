@@ -19,7 +19,7 @@ SHAPES = {
     for path in ("quota-sets/{project_id}", "quota-class-sets/{name}")
 }
 
-NEEDED = {"POST /shares": "size", "GET /share-access-rules": "share_id"}
+NEEDED = {"POST /shares": "size share_proto", "GET /share-access-rules": "share_id"}
 ANSWERS_STRANGERS = {
     # Tempest demands 403 here, and not 404.
     "GET /shares/{share_id}/export_locations",
