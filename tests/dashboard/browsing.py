@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from skerry.node.credentials import ADMIN_CLOUD
 from tests.support.clients import User
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 20_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -26,3 +26,19 @@ class User(Client):
         """Return the texts of a resource's user messages, newest first."""
         found = self.get("/skerry/v1/messages", resource_id=resource_id, all_tenants=1)
         return [message["user_message"] for message in found]
+
+    def enrol(self, name, role, project_id=None):
+        """Make a user who has a role on a project, by default a new one. Return the credentials."""
+        if project_id:
+            project = self.get(f"/identity/v3/projects/{project_id}")
+        else:
+            project = self.post("/identity/v3/projects", project={"name": name})
+        self.post("/identity/v3/users", user={"name": name, "password": name})
+        self.grant(name, role, project["id"])
+        return {"username": name, "password": name, "project_name": project["name"]}
+
+    def grant(self, user_name, role, project_id):
+        (user,) = self.get("/identity/v3/users", name=user_name)["users"]
+        (held,) = self.get("/identity/v3/roles", name=role)["roles"]
+        path = f"/identity/v3/projects/{project_id}/users/{user['id']}/roles/{held['id']}"
+        self.request("PUT", path)

@@ -111,17 +111,7 @@ class LocalCloud:
 
     def new_user(self, role, project_id=None):
         """Sign in as a new user who has a role on a project, by default a new one."""
-        name, identity, admin = f"user{next(self._numbers)}", "/identity/v3", self.admin
-        if project_id:
-            project = admin.get(f"{identity}/projects/{project_id}")
-        else:
-            project = admin.post(f"{identity}/projects", project={"name": name})
-        user = admin.post(f"{identity}/users", user={"name": name, "password": name})
-        (held,) = admin.get(f"{identity}/roles", name=role)["roles"]
-        admin.request(
-            "PUT", f"{identity}/projects/{project['id']}/users/{user['id']}/roles/{held['id']}"
-        )
-        own = {"username": name, "password": name, "project_name": project["name"]}
+        own = self.admin.enrol(f"user{next(self._numbers)}", role, project_id)
         return User(User.auth_of(self.state, MEMBER_CLOUD) | own, self._transport)
 
 

@@ -35,7 +35,6 @@ _HEADERS = {
     "frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
 }
 
 
@@ -58,7 +57,7 @@ class Dashboard:
         self._base = self._public.path + ROOT
         self._pages = ThreadPoolExecutor(4, "page")
         self._sign_ins = ThreadPoolExecutor(8, "sign-in")  # They wait when passwords are guessed.
-        self._falcon = falcon.asgi.App(sink_before_static_route=False)
+        self._falcon = falcon.asgi.App(middleware=[_Headers()], sink_before_static_route=False)
         self._falcon.add_static_route(f"{ROOT}/static", Path(__file__).with_name("static"))
         self._falcon.add_sink(self._respond)
 
@@ -68,7 +67,6 @@ class Dashboard:
     async def _respond(self, req: Request, resp: Response | None, **kwargs: Any) -> None:
         assert resp is not None
         request, response = req, resp  # Falcon's protocol fixes the parameters' names.
-        response.set_headers(_HEADERS)
         jar = _Cookies(request, response, self._base, is_secure=self._public.scheme == "https")
         peer = str((request.scope.get("client") or [""])[0])
         api = Gateway(self._api, peer, jar.get("session"))
@@ -113,6 +111,12 @@ class Dashboard:
         around["csrf"] = sessions.csrf_token(visit.secret)
         response.text = rendering.render(visit.api, answer, around)
         response.status, response.content_type = answer.status, falcon.MEDIA_HTML
+
+
+class _Headers:
+    async def process_request(self, req: Request, resp: Response) -> None:
+        is_static = req.path.startswith(f"{ROOT}/static/")  # Kept, but checked, for upgrades.
+        resp.set_headers(_HEADERS | {"Cache-Control": "no-cache" if is_static else "no-store"})
 
 
 class _Cookies:

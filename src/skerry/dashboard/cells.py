@@ -76,6 +76,10 @@ def ref(slug: str, key: str) -> Getter:
     return field(key, lambda found: Ref(slug, found))
 
 
+def copyable(text: str) -> Code:
+    return Code(text, copy=True)
+
+
 def gib(key: str = "size") -> Getter:
     return field(key, lambda size: f"{size:,} GiB")
 

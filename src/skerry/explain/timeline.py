@@ -14,7 +14,7 @@ from skerry.core.lifecycle import Resource, action_of
 from skerry.core.messages import MESSAGES
 
 MAX_RUNS = 20
-_MAX_ALIKE = 5  # Or a replica's syncs would crowd out all else.
+MAX_ALIKE = 5  # Or a replica's syncs would crowd out all else.
 _EVENTS_READ = 400
 
 Outcome = Literal["running", "succeeded", "failed", "superseded"]
@@ -40,7 +40,7 @@ def runs(tx: Transaction, engine: Engine, resource: Resource) -> list[Run]:
     found: list[Run] = []
     for operation_id, own in grouped.items():
         alike[name := action_of(operation_id)] += 1
-        if alike[name] <= _MAX_ALIKE and len(found) < MAX_RUNS:
+        if alike[name] <= MAX_ALIKE and len(found) < MAX_RUNS:
             found.insert(0, _run(tx, engine, resource, own[0], own[-1]))
     return found
 
@@ -60,12 +60,16 @@ def _run(tx: Transaction, engine: Engine, resource: Resource, first: Json, last:
         outcome, ended_at = "running", tx.now
     else:
         outcome, ended_at = "superseded", None
+    steps = engine.steps(first["operation_id"])
+    # The last event is stamped within the last step, before that has committed.
+    worked = sum(step.seconds for step in steps)
     return Run(
         name=name,
         request_id=first["request_id"],
         started_at=first["created_at"],
-        seconds=ended_at and round((ended_at - first["created_at"]).total_seconds(), 3),
+        seconds=ended_at
+        and round(max((ended_at - first["created_at"]).total_seconds(), worked), 3),
         outcome=outcome,
         failure=message,
-        steps=engine.steps(first["operation_id"]),
+        steps=steps,
     )

@@ -3,7 +3,7 @@ from contextlib import suppress
 
 from skerry.core.errors import SkerryError
 from skerry.dashboard import cells, forms
-from skerry.dashboard.cells import CREATED, Code, field
+from skerry.dashboard.cells import CREATED, field
 from skerry.dashboard.forms import Action, Field, Request
 from skerry.dashboard.gateway import Gateway, Refusal
 from skerry.dashboard.kinds import Kind
@@ -49,7 +49,7 @@ IMAGES = Kind(
     empty="Upload a qcow2 or raw image to boot a server from.",
     listed_at="",
     spans_projects=True,
-    facts={"Virtual size": field("virtual_size", _bytes), "MD5": field("checksum", Code)},
+    facts={"Virtual size": field("virtual_size", _bytes), "MD5": field("checksum", cells.copyable)},
     owner="owner",
     creations=[
         Action(

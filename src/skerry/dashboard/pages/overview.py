@@ -86,7 +86,7 @@ def context(api: Gateway) -> Json:
 def _is_news(event: Json) -> bool:
     name = event["event_type"]
     is_routine = name.startswith(_ROUTINE) and name.endswith(".end")
-    return not (is_routine or name.endswith(".start"))
+    return name.startswith(tuple(_SLUGS)) and not (is_routine or name.endswith(".start"))
 
 
 def _event(event: Json) -> Happening:

@@ -33,7 +33,7 @@ def _lag(replica: Item) -> str | None:
     if replica["replica_state"] == "active":
         return None
     lag = replica.api.get(f"/skerry/v1/share-replicas/{replica['id']}")["lag_seconds"]
-    return "Not synced yet" if lag is None else cells.span(max(lag, 1)).replace(".0", "")
+    return "Not synced yet" if lag is None else f"{lag:,.0f} s"
 
 
 REPLICAS = Kind(

@@ -186,11 +186,11 @@ SERVERS = Kind(
         ),
         _powering_off("migrate", "It restarts on another host. You then confirm or revert."),
         replace(
-            _simple("Confirm", "confirmResize", "VERIFY_RESIZE"),
+            _simple("Confirm resize", "confirmResize", "VERIFY_RESIZE"),
             warning="The server's former disks are deleted, and there is no going back.",
         ),
         replace(
-            _simple("Revert", "revertResize", "VERIFY_RESIZE"),
+            _simple("Revert resize", "revertResize", "VERIFY_RESIZE"),
             warning="What was written to its local disks since the move is lost.",
         ),
         _powering_off("shelve", "Its disk is kept as an image, and it leaves its host."),

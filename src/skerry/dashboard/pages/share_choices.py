@@ -4,7 +4,7 @@ import shlex
 
 from skerry.core.fields import Json, truth
 from skerry.dashboard import forms
-from skerry.dashboard.cells import Code
+from skerry.dashboard.cells import Code, copyable
 from skerry.dashboard.forms import Field, Option
 from skerry.dashboard.gateway import Gateway, Item
 from skerry.dashboard.kinds import Panel
@@ -53,7 +53,7 @@ def exports(item: Item, path: str, title: str = "Export locations") -> Panel:
         title,
         "There is none until the share has been exported.",
         headings=("Path", "Mount command"),
-        rows=[(Code(each), Code(_mount(each), copy=True)) for each in locations],
+        rows=[(Code(each), copyable(_mount(each))) for each in locations],
     )
 
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from skerry.dashboard import forms
-from skerry.dashboard.cells import CREATED, Code, field, ref
+from skerry.dashboard.cells import CREATED, Code, copyable, field, ref
 from skerry.dashboard.forms import Action, Field, Request, action_on
 from skerry.dashboard.gateway import Item
 from skerry.dashboard.kinds import Kind, Panel
@@ -50,7 +50,7 @@ SERVERS = Kind(
     spans_projects=True,
     label=lambda server: f"Share server {server['id'][:8]}",
     facts={
-        "Identifier": field("identifier", lambda text: Code(text, copy=True)),
+        "Identifier": field("identifier", copyable),
         "Deleted when idle": lambda server: "Yes" if server["is_auto_deletable"] else "No",
     },
     panels=lambda server: [Panel("Shares", "It has no shares.", "shares", _shares(server))],

@@ -163,18 +163,19 @@ SNAPSHOTS = Kind(
     {"Size": gib(), "Created": CREATED},
     facts={
         "Description": field("description"),
-        "Provider location": field("provider_location", lambda text: Code(text, copy=True)),
+        "Provider location": field("provider_location", cells.copyable),
     },
     parent=lambda snapshot: Ref("shares", snapshot["share_id"]),
     actions=[
         Action(
             "clone",
-            "Create share from it",
+            "Clone",
             Request("POST", _SHARES, "share"),
             lambda found: [
                 forms.name_field(),
                 forms.size_field("size", "Size in GiB", found["size"]),
             ],
+            about="A new share starts with the files that this snapshot holds.",
             when=is_in("available"),
             body=lambda snapshot, values: values | {"snapshot_id": snapshot["id"]},
             makes="shares",
@@ -192,8 +193,8 @@ RULES = Kind(
             "access_type", {"ip": "IP address", "user": "User", "cert": "Certificate"}.get
         ),
         "Level": field("access_level", {"rw": "Read and write", "ro": "Read only"}.get),
-        "Key": field("access_key", lambda text: Code(text, copy=True)),
     },
+    facts={"Password": field("access_key", cells.copyable)},
     label=lambda rule: rule["access_to"],
     status=cells.status_in("state"),
     owner=None,

@@ -1,0 +1,200 @@
+from types import SimpleNamespace
+
+from playwright.sync_api import expect
+
+from skerry.cli.client import until
+from tests.network.factories import make_subnet
+from tests.share import factories as shares
+from tests.support.scenarios import id_in
+
+
+def open_share(person, share):
+    person.open(f"/shares/{id_in(share)}")
+
+
+def test_a_share_from_creation_to_deletion(member, fault):
+    fault("share.create_share", delay=2)
+    member.open("/shares")
+    share = f"{shares.SHARES}/{member.do('Create share', {'Name': 'files', 'Size in GiB': 2})}"
+    expect(member.page.get_by_role("progressbar")).to_be_visible()
+    member.sees("Available")
+    for action, size in (("Extend", 5), ("Shrink", 3)):
+        member.do(action, {"New size in GiB": size})
+        expect(member.fact("Size")).to_have_text(f"{size} GiB")
+        member.sees("Available")
+
+    member.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    member.panel("Export locations").get_by_role("button", name="Copy").click()
+    copied = member.page.evaluate("navigator.clipboard.readText()")
+    assert copied == f"mount -t nfs {shares.export_of(member.api, share)} /mnt"
+
+    member.do("Add rule", {"Access to": "10.0.0.0/24", "Level": "Read only"})
+    expect(member.row("10.0.0.0/24")).to_contain_text("Active")
+    assert member.api.get(shares.RULES, share_id=id_in(share))[0]["access_level"] == "ro"
+    member.do("Take snapshot", {"Name": "monday"})
+    expect(member.row("monday")).to_contain_text("Available")
+    member.do("Clone", {"Name": "copy"})
+    member.sees("Available")
+    expect(member.fact("From snapshot")).to_have_text("monday")
+
+    open_share(member, share)
+    member.press("Delete share")
+    member.submit("Delete share")
+    expect(member.page.get_by_role("alert")).to_contain_text("snapshot")
+    member.press("Cancel")
+    for action, row in (("Delete rule", "10.0.0.0/24"), ("Delete snapshot", "monday")):
+        member.do(action)
+        expect(member.row(row)).to_have_count(0)
+    member.do("Delete share")
+    expect(member.page.locator("tbody th")).to_have_text(["copy"])
+
+
+def test_a_refusal_stands_beside_its_field_and_the_input_is_kept(member):
+    def assert_refused(label, text):
+        expect(member.page.get_by_role("alert")).to_have_count(1)
+        expect(member.field(label).get_by_role("alert")).to_contain_text(text)
+
+    member.open("/shares/new")
+    entries = {"Name": "big", "Size in GiB": 99999, "Protocol": "SMB", "Availability zone": "az2"}
+    member.submit("Create share", entries)
+    assert_refused("Size in GiB", "Quota exceeded")
+    expect(member.page.get_by_label("Size in GiB")).to_be_focused()
+    expect(member.page.get_by_label("Name")).to_have_value("big")
+    expect(member.page.get_by_label("Availability zone")).to_have_value("az2")
+    expect(member.page.get_by_label("SMB")).to_be_checked()
+    member.submit("Create share", {"Size in GiB": 2, "Share type": "isolated"})
+    assert_refused("Share network", "needs a share network")
+    member.submit("Create share", {"Share type": "default", "Name": "n" * 256})
+    assert_refused("Name", "255")
+    member.submit("Create share", {"Name": "small"})
+    member.sees("Available")
+    expect(member.panel("Export locations")).to_contain_text("mount -t cifs //")
+    member.press("Add rule")
+    member.submit("Add rule", {"Access to": "10.0.0"})
+    assert_refused("Access to", "10.0.0")
+    member.press("Cancel")
+    member.press("Extend")
+    member.submit("Extend", {"New size in GiB": 1})
+    assert_refused("New size in GiB", "2")
+
+
+def test_types_and_zones_narrow_each_other(member, root):
+    kind = shares.make_type(root, availability_zones="az2")
+    for path, label in (("/shares/new", "Share type"), ("/share-groups/new", "Share types")):
+        member.open(path)
+        offered = member.offered(label).filter(has=member.page.get_by_text(kind, exact=True))
+        offered = offered.or_(member.offered(label).get_by_text(kind, exact=True))
+        member.fill({"Availability zone": "az1"})
+        expect(offered).to_have_count(0)
+        member.fill({"Availability zone": "Any zone", label: kind})
+        expect(member.offered("Availability zone")).to_have_text(["Any zone", "az2"])
+
+
+def test_hints_are_picked_and_become_links(member, root):
+    near, far = (
+        shares.make_share(member.api, name=name, availability_zone=zone)
+        for name, zone in (("near", "az2"), ("far", "az1"))
+    )
+    member.open("/shares")
+    made = member.do("Create share", {"Same host as": "near", "Different host from": "far"})
+    member.sees("Available")
+    hosts = [root.get(each)["host"] for each in (near, f"{shares.SHARES}/{made}", far)]
+    assert hosts[0] == hosts[1] != hosts[2]
+    expect(member.panel("Why it is here")).to_contain_text("breaks the hint")
+    expect(member.fact("Same host as")).to_have_text("near")
+    member.press("far", member.fact("Different host from"))
+    member.lands_on(f"/shares/{id_in(far)}")
+
+
+def test_a_replica_is_added_resynced_and_promoted(admin):
+    share = shares.make_replicated(SimpleNamespace(admin=admin.api, demo=admin.api), name="twin")
+    before = shares.export_of(admin.api, share)
+    open_share(admin, share)
+    admin.do("Add replica", {"Availability zone": "az2"})
+    row = admin.row("az2", admin.panel("Replicas"))
+    expect(row).to_contain_text("In sync")
+    admin.press(row.locator("th").inner_text())
+    replica = admin.page.url.rpartition("/")[2]
+    after = admin.api.get(f"{shares.REPLICAS}/{replica}/export-locations")[0]["path"]
+    assert after != before
+    expect(admin.panel("Export locations")).to_contain_text(after)
+    expect(admin.fact("Zone")).to_have_text("az2")
+    expect(admin.fact("Lag")).to_contain_text(" s")
+    synced_at = admin.api.get(extras := f"/skerry/v1/share-replicas/{replica}")["synced_at"]
+    admin.press("Resync")
+    until(lambda: admin.api.get(extras)["synced_at"] > synced_at, "the replica to sync")
+    admin.do("Promote")
+    expect(admin.fact("State")).to_have_text("Active")
+    admin.press("twin")
+    expect(admin.panel("Export locations of the active replica")).to_contain_text(after)
+    expect(admin.panel("Export locations")).not_to_contain_text(before)
+
+
+def test_a_network_a_share_network_and_a_group_on_it(member):
+    member.open("/networks")
+    member.press("Create network")
+    member.submit("Create network", {"Name": "office", "Address range": "10.0.0.0/33"})
+    expect(member.field("Address range").get_by_role("alert")).to_be_visible()
+    assert member.api.get("/network/v2.0/networks", name="office") == []
+    member.submit("Create network", {"Address range": "10.7.0.0/24"})
+    member.open("/share-networks")
+    member.do("Create share network", {"Name": "files", "Network": "office"})
+    expect(member.panel("Subnets")).to_contain_text("office")
+    member.open("/share-groups")
+    entries = {"Name": "pair", "Share types": "isolated", "Share network": "files"}
+    member.do("Create share group", entries)
+    member.sees("Available")
+    member.open("/shares")
+    member.do("Create share", {"Share type": "isolated", "Share group": "pair"})
+    member.sees("Available")
+    expect(member.fact("Share network")).to_have_text("files")
+    for path, name in (
+        ("/networks", "10.7.0.0/24"),
+        ("/share-networks", "files"),
+        ("/share-groups", "pair"),
+    ):
+        member.open(path)
+        expect(member.row(name)).to_be_visible()
+
+
+def test_a_server_its_share_and_its_snapshot_are_unmanaged_and_managed(admin):
+    api = admin.api
+    share = shares.make_share(api, **shares.isolated(api, make_subnet(api)))
+    snapshot, view = api.get(shares.make_snapshot(api, share)), api.get(share)
+    server, export = api.get(shares.server_of(api, share)), shares.export_of(api, share)
+    admin.open("/share-servers")
+    row = admin.row(server["id"][:8])
+    expect(row).to_contain_text("Active")
+    expect(row).not_to_contain_text("Unmanage")
+    open_share(admin, share)
+    admin.do("Unmanage snapshot")
+    expect(admin.panel("Snapshots").get_by_role("row")).to_have_count(0)
+    admin.do("Unmanage share")
+    admin.open("/share-servers")
+    admin.do("Unmanage Share Server", within=row)
+    expect(row).to_have_count(0)
+
+    place = {"Back end": server["host"], "Share network": view["share_network_id"]}
+    admin.do("Manage Share Server", place | {"Identifier": server["identifier"]})
+    admin.sees("Active")
+    admin.open("/shares")
+    entries = {"Pool": view["host"], "Export location": export, "Share type": "isolated"}
+    admin.do("Manage share", entries | {"Share server": server["identifier"]})
+    admin.sees("Available")
+    admin.do(
+        "Manage snapshot", {"Name": "found", "Provider location": snapshot["provider_location"]}
+    )
+    expect(admin.row("found")).to_contain_text("Available")
+
+
+def test_a_migration_against_a_hint_needs_force(admin):
+    partner = shares.make_share(admin.api, availability_zone="az1")
+    open_share(admin, shares.make_share(admin.api, scheduler_hints={"same_host": id_in(partner)}))
+    destination = {"Destination": "skerry@delta#pool1"}
+    admin.do("Migrate", destination)
+    expect(admin.fact("Migration")).to_contain_text("breaks the hint same_host")
+    admin.do("Migrate", destination | {"Force": True})
+    expect(admin.page.locator("#progress")).to_contain_text("The data has been copied")
+    admin.do("Complete migration")
+    expect(admin.fact("Host")).to_have_text("skerry@delta#pool1")
+    admin.sees("Available")
