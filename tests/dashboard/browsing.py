@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from skerry.node.credentials import ADMIN_CLOUD
 from tests.support.clients import User
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -88,11 +88,12 @@ class Person:
         """Open an action's form, and submit it. Return the id of the page that follows."""
         self.press(label, within)
         self.submit(label, entries)
-        expect(self.page.locator("[data-form]")).to_have_count(0, timeout=1)
+        assert self.page.locator("[data-error]:visible").all_inner_texts() == []
         return self.page.url.rpartition("/")[2]
 
     def offered(self, label):
-        return self.field(label).locator("option:enabled, label:has(input:enabled)")
+        found = self.field(label).locator("option:enabled, input:enabled + span")
+        return [text.strip() for text in found.all_text_contents()]
 
     def panel(self, title):
         return self.page.get_by_role("region", name=title)

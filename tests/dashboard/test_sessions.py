@@ -2,7 +2,6 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from skerry.core.fields import GIB
 from tests.dashboard.browsing import administrator
 from tests.share import factories as shares
 from tests.support.scenarios import id_in
@@ -114,23 +113,12 @@ def test_a_tenant_gets_no_more_than_the_api_gives(member, newcomer):
     expect(member.page.locator("tbody tr")).to_have_count(1)
 
 
-@pytest.mark.parametrize(
-    ("path", "status"),
-    [
-        ("/nowhere", 404),
-        ("/shares/detail", 404),
-        ("/share-rules", 404),
-        ("/shares?marker=%00", 400),
-        ("/shares?marker=gone", 400),
-        ("/static/none.css", 404),
-    ],
-)
-def test_a_wrong_address_gets_an_error_page(member, path, status):
-    assert member.open(path).status == status
-
-
-def test_a_huge_form_is_refused(member):
-    assert post(member, "/shares/new", name="x" * (GIB >> 9)).status == 400
+def test_a_wrong_address_or_a_huge_form_is_refused(member):
+    for path in ("/nowhere", "/shares/detail", "/share-rules", "/static/none.css"):
+        assert member.open(path).status == 404, path
+    for path in ("/shares?marker=%00", "/shares?marker=gone"):
+        assert member.open(path).status == 400, path
+    assert post(member, "/shares/new", name="x" * 2**21).status == 400
 
 
 @pytest.mark.settings("public_url=https://127.0.0.1:8443/cloud")

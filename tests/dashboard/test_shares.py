@@ -12,6 +12,11 @@ def open_share(person, share):
     person.open(f"/shares/{id_in(share)}")
 
 
+def make_group_type(root, name, *share_types):
+    wanted = {"name": name, "share_types": share_types}
+    root.post("/share/v2/share-group-types", share_group_type=wanted)
+
+
 def test_a_share_from_creation_to_deletion(member, fault):
     fault("share.create_share", delay=2)
     member.open("/shares")
@@ -80,14 +85,17 @@ def test_a_refusal_stands_beside_its_field_and_the_input_is_kept(member):
 
 def test_types_and_zones_narrow_each_other(member, root):
     kind = shares.make_type(root, availability_zones="az2")
+    make_group_type(root, "zoned", "default", kind)
     for path, label in (("/shares/new", "Share type"), ("/share-groups/new", "Share types")):
         member.open(path)
-        offered = member.offered(label).filter(has=member.page.get_by_text(kind, exact=True))
-        offered = offered.or_(member.offered(label).get_by_text(kind, exact=True))
+        if label == "Share types":
+            assert member.offered(label) == ["default"]
+            member.fill({"Group type": "zoned"})
+        assert {"default", kind} <= set(member.offered(label))
         member.fill({"Availability zone": "az1"})
-        expect(offered).to_have_count(0)
+        assert {"default", kind} & set(member.offered(label)) == {"default"}
         member.fill({"Availability zone": "Any zone", label: kind})
-        expect(member.offered("Availability zone")).to_have_text(["Any zone", "az2"])
+        assert member.offered("Availability zone") == ["Any zone", "az2"]
 
 
 def test_hints_are_picked_and_become_links(member, root):
@@ -130,7 +138,8 @@ def test_a_replica_is_added_resynced_and_promoted(admin):
     expect(admin.panel("Export locations")).not_to_contain_text(before)
 
 
-def test_a_network_a_share_network_and_a_group_on_it(member):
+def test_a_network_a_share_network_and_a_group_on_it(member, root):
+    make_group_type(root, "hosted", "isolated")
     member.open("/networks")
     member.press("Create network")
     member.submit("Create network", {"Name": "office", "Address range": "10.0.0.0/33"})
@@ -141,8 +150,8 @@ def test_a_network_a_share_network_and_a_group_on_it(member):
     member.do("Create share network", {"Name": "files", "Network": "office"})
     expect(member.panel("Subnets")).to_contain_text("office")
     member.open("/share-groups")
-    entries = {"Name": "pair", "Share types": "isolated", "Share network": "files"}
-    member.do("Create share group", entries)
+    entries = {"Name": "pair", "Group type": "hosted", "Share types": "isolated"}
+    member.do("Create share group", entries | {"Share network": "files"})
     member.sees("Available")
     member.open("/shares")
     member.do("Create share", {"Share type": "isolated", "Share group": "pair"})

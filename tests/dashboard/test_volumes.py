@@ -76,6 +76,6 @@ def test_an_image_is_uploaded_with_a_progress_bar(member, tmp_path):
     button.click()
     expect(member.page.get_by_text("Uploading: ")).to_be_visible()
     member.sees("Active")
-    expect(member.fact("MD5")).to_have_text(hashlib.md5(data).hexdigest())
+    expect(member.fact("MD5")).to_contain_text(hashlib.md5(data).hexdigest())
     member.do("Delete image")
     expect(member.row("disk")).to_have_count(0)

@@ -19,7 +19,7 @@ class Option(NamedTuple):
     value: str
     label: str
     note: str = ""
-    tags: Sequence[str] = ()  # For another field's `only_with`.
+    tags: Sequence[str] = ()  # For another field's `only_with` or `within`.
     zones: Sequence[str] | None = None  # Those that a type allows, if not all.
 
 
@@ -34,6 +34,7 @@ class Field:
     hint: str = ""
     blank: str = "None"  # What choosing nothing means.
     only_with: tuple[str, str] | None = None  # A field, and a value or tag that it must have.
+    within: str | None = None  # A field whose choice has, as its tags, the options to offer.
     narrows: Literal["type", "zone"] | None = None
     cues: str = ""  # Phrases, between commas, by which a refusal points here.
 

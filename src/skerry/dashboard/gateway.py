@@ -63,9 +63,10 @@ class Gateway:
         candidates = [found] if isinstance(found, list) else found.values()
         return next(each for each in candidates if isinstance(each, list))
 
-    def find(self, path: str) -> Json | None:
+    def find(self, path: str) -> Any:
+        """Return None for what is gone, or closed to the visitor."""
         with suppress(Refusal):
-            return dict(self.get(path))
+            return self.get(path)
         return None
 
     def may(self, method: str, path: str, action: str | None = None) -> bool:

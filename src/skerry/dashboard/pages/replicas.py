@@ -32,7 +32,10 @@ def _is_secondary(replica: Item) -> bool:
 def _lag(replica: Item) -> str | None:
     if replica["replica_state"] == "active":
         return None
-    lag = replica.api.get(f"/skerry/v1/share-replicas/{replica['id']}")["lag_seconds"]
+    extras = replica.api.find(
+        f"/skerry/v1/share-replicas/{replica['id']}"
+    )  # It may just have gone.
+    lag = extras and extras["lag_seconds"]
     return "Not synced yet" if lag is None else f"{lag:,.0f} s"
 
 

@@ -69,7 +69,7 @@ def _server_body(_: Item, values: Json) -> Json:
 
 
 def _shutdowns(server: Item) -> list[Json]:
-    return server.api.all(f"/skerry/v1/servers/{server['id']}/shutdowns")
+    return server.api.find(f"/skerry/v1/servers/{server['id']}/shutdowns") or []
 
 
 def _countdown(server: Item) -> Progress | None:

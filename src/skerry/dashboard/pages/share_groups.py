@@ -1,6 +1,6 @@
 from skerry.dashboard import forms
 from skerry.dashboard.cells import CREATED, ZONE, Code, field, ref
-from skerry.dashboard.forms import Action, Field, Request
+from skerry.dashboard.forms import Action, Field, Option, Request
 from skerry.dashboard.gateway import Item
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages import share_choices
@@ -12,15 +12,17 @@ _GROUPS = f"{API}/share-groups"
 def _new_group(blank: Item) -> list[Field]:
     api = blank.api
     kinds = sorted(api.all(f"{API}/share-group-types"), key=lambda each: not each["is_default"])
+    offered = [Option(each["id"], each["name"], tags=each["share_types"]) for each in kinds]
     return [
         forms.name_field(),
-        Field("share_group_type_id", "Group type", "select", forms.options(kinds), required=True),
+        Field("share_group_type_id", "Group type", "select", offered, required=True),
         Field(
             "share_types",
             "Share types",
             "many",
             share_choices.types(api),
             hint="With none chosen, the group takes all those of its group type.",
+            within="share_group_type_id",
             narrows="type",
             cues="lacks the share type",
         ),

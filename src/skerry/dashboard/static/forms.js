@@ -6,6 +6,11 @@ const choicesIn = (field) => [...field.querySelectorAll("option, input")].filter
 const chosenIn = (field) => choicesIn(field).filter((each) => each.selected || each.checked);
 const allows = (type, zone) => !type.dataset.zones || JSON.parse(type.dataset.zones).includes(zone.value);
 
+function hasTag(name, tag) {
+  const chosen = chosenIn(form.querySelector(`[data-name="${name}"]`));
+  return chosen.some((each) => JSON.parse(each.dataset.tags).includes(tag));
+}
+
 function offer(choice, isOffered) {
   choice.disabled = !isOffered;
   (choice.closest(".choices label") ?? choice).hidden = !isOffered;
@@ -16,20 +21,20 @@ function narrow() {
   const types = form.querySelector("[data-narrows=type]");
   const zones = form.querySelector("[data-narrows=zone]");
   if (!(types && zones)) return;
+  for (const type of choicesIn(types)) {
+    const isWithin = !types.dataset.within || hasTag(types.dataset.within, type.value);
+    type.checked &&= isWithin;
+    const fits = isWithin && chosenIn(zones).every((zone) => allows(type, zone));
+    offer(type, type.selected || type.checked || fits);
+  }
   for (const zone of choicesIn(zones)) {
     offer(zone, zone.selected || chosenIn(types).every((type) => allows(type, zone)));
-  }
-  for (const type of choicesIn(types)) {
-    const isChosen = type.selected || type.checked;
-    offer(type, isChosen || chosenIn(zones).every((zone) => allows(type, zone)));
   }
 }
 
 function reveal() {
   for (const field of form.querySelectorAll("[data-only-with]")) {
-    const [name, tag] = JSON.parse(field.dataset.onlyWith);
-    const chosen = chosenIn(form.querySelector(`[data-name="${name}"]`));
-    field.hidden = !chosen.some((each) => JSON.parse(each.dataset.tags).includes(tag));
+    field.hidden = !hasTag(...JSON.parse(field.dataset.onlyWith));
     for (const control of field.querySelectorAll("input, select")) control.disabled = field.hidden;
   }
 }

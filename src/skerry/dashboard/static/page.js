@@ -89,7 +89,7 @@ function switchTheme() {
   document.cookie = `skerry_theme=${root.dataset.theme}; ${scope}`;
 }
 
-addEventListener("pointerdown", (event) => (isPressing = event.button === 0));
+main.addEventListener("pointerdown", (event) => (isPressing = event.button === 0));
 for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (isPressing = false));
 addEventListener("click", ({ target }) => {
   const details = target.closest("summary")?.parentElement;

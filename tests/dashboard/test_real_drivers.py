@@ -1,0 +1,43 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.dashboard.browsing import Person, administrator
+
+# The guest has no mount.nfs, so it tells the kernel what that program would.
+WRITER = """
+exec >/dev/console 2>&1
+modprobe -a nfs nfsv4
+mount -t nfs4 -o vers=4.1,addr={address} {export} /mnt && echo hello >/mnt/note && echo WROTE-NOTE
+"""
+
+
+@pytest.mark.slow
+def test_a_guest_made_in_the_browser_writes_to_a_share_and_shuts_down(
+    real_skerry, guest_image, browser
+):
+    person = Person(browser, administrator(real_skerry)).sign_in()
+    expect(person.panel("Zone az1")).to_contain_text("Shares, up")
+    assert "imulated" not in person.page.inner_text("body")
+    person.open("/shares")
+    person.do("Create share", {"Name": "files"})
+    person.do("Add rule", {"Access to": "172.24.4.0/24"})
+    expect(person.row("172.24.4.0/24")).to_contain_text("Active")
+    export = person.panel("Export locations").locator("code").first.inner_text()
+
+    person.open("/images/new")
+    person.page.get_by_label("File").set_input_files(guest_image)
+    person.submit("Upload image", {"Name": "guest"})
+    person.open("/servers")
+    script = WRITER.format(address=export.partition(":")[0], export=export)
+    entries = {"Name": "writer", "Flavor": "m1.micro", "Networks": "public", "User data": script}
+    server_id = person.do("Create server", entries)
+    person.press("Console log")
+    expect(person.page.locator("pre")).to_contain_text("GUEST-READY", timeout=300_000)
+    expect(person.page.locator("pre")).to_contain_text("WROTE-NOTE")
+    person.press("writer")
+    person.do("Stop")
+    expect(person.fact("Last shutdown")).to_contain_text("The guest shut down cleanly.")
+    assert "Shutdown for stop: clean" in real_skerry.run("explain", server_id)
+    assert "real drivers" in real_skerry.run("status")
+    assert person.mishaps == []
+    person.close()
