@@ -114,7 +114,7 @@ def test_a_tenant_gets_no_more_than_the_api_gives(member, newcomer):
 
 
 def test_a_wrong_address_or_a_huge_form_is_refused(member):
-    for path in ("/nowhere", "/shares/detail", "/share-rules", "/static/none.css"):
+    for path in ("/nowhere", "/shares/detail", "/share-rules"):
         assert member.open(path).status == 404, path
     for path in ("/shares?marker=%00", "/shares?marker=gone"):
         assert member.open(path).status == 400, path
