@@ -19,7 +19,7 @@ _SECRETS = re.compile(
     | x-(?: auth | subject )-token : \s*
     | \b bearer \s+
     ) (?: "[^"]*" | '[^']*' | [^\s,;&)]+ )
-    | ( :// [^/\s:@]* : ) [^\s@]+ (?=@)
+    | ( :// [^/\s:@]* : ) [^\s@]{1,256} (?=@)  # Bounded, since anyone can put a path here.
     | \b [0-9a-f]{64} \b  # One of Skerry's tokens.
     """
 )
