@@ -45,6 +45,10 @@ def last(cloud, server, keys="outcome reason signals"):
 
 def stop_and_await_signal(cloud, server):
     cloud.demo.act(server, "os-stop")
+    await_signal(cloud, server)
+
+
+def await_signal(cloud, server):
     until(lambda: any(each["signals"] for each in shutdowns(cloud.demo, server)), "a signal")
 
 
@@ -271,7 +275,9 @@ def test_a_hundred_deaf_guests_do_not_slow_a_volume(cloud):
     alone = seconds_for_a_volume()
     deafen(cloud)
     for server in servers:
-        stop_and_await_signal(cloud, server)
+        cloud.demo.act(server, "os-stop")
+    for server in servers:
+        await_signal(cloud, server)
     beside = seconds_for_a_volume()
     print(f"A volume takes {alone:.3f} s alone and {beside:.3f} s beside {len(servers)} shutdowns.")
     assert [last(cloud, server, "outcome") for server in servers] == [("waiting",)] * 100

@@ -1,9 +1,10 @@
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.settings import ComputeSettings, HostSettings
+from skerry.compute.signal_tally import SignalTally
 from skerry.core.backend import Backend
 from skerry.core.service import Service
 from skerry.image.service import ImageService
@@ -24,6 +25,7 @@ class ComputeService(Service):
     images: ImageService
     network: NetworkService
     volumes: VolumeService
+    signals: SignalTally = field(default_factory=SignalTally)
 
     @property
     def zones(self) -> list[str]:

@@ -65,14 +65,17 @@ def ask(
         return shutdown
 
     def count_signal() -> None:
-        with service.db.write() as tx:
+        with service.db.read() as tx:
             require_wanted(tx)
-            current = SHUTDOWNS.get(tx, shutdown.id)
-            SHUTDOWNS.update(tx, current, signals=current.signals + 1)
+        service.signals.add(service.db, shutdown.id)
 
     if power is Power.RUNNING:
         hypervisor = service.hypervisor(guest.host)
-        hypervisor.shut_down(guest.id, left, service.settings.shutdown_retry_interval, count_signal)
+        interval = service.settings.shutdown_retry_interval
+        try:
+            hypervisor.shut_down(guest.id, left, interval, count_signal)
+        finally:
+            service.signals.save(service.db)
         power = hypervisor.power(guest.id)
         power = Power.RUNNING if power is Power.PAUSED else power  # It is only being held still.
     with service.db.write() as tx:
