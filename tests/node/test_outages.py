@@ -22,6 +22,10 @@ def test_without_root_each_back_end_says_why_it_cannot_run(open_cloud, monkeypat
             assert "it needs root (run Skerry with sudo)" in reason
             assert {row["state"] for row in cloud.admin.get("/share/v2/services")} == {"down"}
             assert cloud.demo.get(SHARES) == []
+            for_admin, for_tenant = (u.get("/skerry/v1/status") for u in (cloud.admin, cloud.demo))
+            assert "it needs root" in for_admin["backends"][0]["outage"]
+            assert for_tenant["zones"][0]["services"]["share"] == "down"
+            assert for_tenant["backends"] == for_tenant["nodes"] == []
 
 
 @pytest.mark.root

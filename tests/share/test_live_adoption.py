@@ -1,5 +1,7 @@
 """Adopting and releasing servers under clients that are at work."""
 
+import json
+
 import pytest
 
 from skerry.cli.demo.tour import leftovers
@@ -90,6 +92,7 @@ def test_a_hand_made_server_is_adopted_under_a_live_client(filer, real_skerry, o
     export, original = f"{hand_made.ADDRESS}:/office/projects", filer.exports.read_text()
     writer = Writer(user, guest_image, office["network_id"], export)
 
+    assert json.loads(real_skerry.run("adopt", filer.name, "--json"))["share_server_id"] is None
     shown = real_skerry.run("adopt", filer.name)
     assert f"missing ports: {hand_made.ADDRESS}" in shown
     assert f"NFS share {export}: not managed\n    snapshot monday" in shown
