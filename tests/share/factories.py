@@ -102,7 +102,9 @@ def active_replica(user, share):
 
 def migration_to(host, **options):
     flags = ("writable", "preserve_metadata", "preserve_snapshots", "nondisruptive")
-    return dict.fromkeys(flags, False) | {"host": f"skerry@{host}"} | options
+    return (
+        dict.fromkeys(flags, False) | {"host": host if "@" in host else f"skerry@{host}"} | options
+    )
 
 
 def request_group(user, **fields):

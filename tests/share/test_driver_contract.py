@@ -9,7 +9,7 @@ from skerry.host.interfaces import Interface
 from skerry.network.drivers.protocol import Cable
 from skerry.node import configuration
 from skerry.node.backends import Backends
-from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Increment, Replicating
+from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
 from skerry.share.drivers.protocol import (
     DATA,
     RUNNING_SERVER,
@@ -19,6 +19,7 @@ from skerry.share.drivers.protocol import (
     Server,
     Share,
     Snapshot,
+    Source,
 )
 
 RULE = Rule("ip", "10.0.0.0/24", "rw")
@@ -117,7 +118,7 @@ def test_replicating(driver, server, share):
     twice(driver.set_read_only, share, server, read_only=True)
     twice(driver.receive, replica, link, sent := driver.checkpoint(share, link, [], server), server)
     assert [path.name for path in driver.checkpoints(replica, link, server)] == [sent.path.name]
-    increment = Increment(driver.snapshot_source(snapshot, server), sent.path)
+    increment = Source(driver.snapshot_source(snapshot, server), sent.path)
     twice(driver.receive_snapshot, copy, increment, server)
     shown = twice(driver.show, replica, link, server)
     assert twice(driver.promote, replica, link, server) == shown

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from skerry.cli.client import Refused
-from skerry.host import btrfs
+from skerry.host.sending import Sender
 from skerry.share import hosting
 from skerry.share.tables import SERVERS
 from tests.compute.factories import await_console, console, make_server
@@ -80,8 +80,8 @@ def test_what_is_written_in_one_zone_is_read_and_promoted_in_the_other(
 
 
 def test_only_changes_are_sent(real_cloud, monkeypatch):
-    user, bases, transfer = real_cloud.demo, [], btrfs.transfer
-    monkeypatch.setattr(btrfs, "transfer", lambda *how: bases.append(how[2]) or transfer(*how))
+    user, bases, send = real_cloud.demo, [], Sender.subvolume
+    monkeypatch.setattr(Sender, "subvolume", lambda *how: bases.append(how[2]) or send(*how))
     files = subvolume_of(real_cloud, share := make.make_replicated(real_cloud))
     (files / "data").write_bytes(os.urandom(2**20))
     replica = make.make_replica(user, share)

@@ -25,26 +25,27 @@ done &
 
 
 class Writer:
-    def __init__(self, user, guest_image, network_id, export):
+    def __init__(self, user, guest_image, network_id, export, **fields):
         self._user = user
         self.server = make_server(
             user,
             _SCRIPT.format(address=export.partition(":")[0], export=export),
             imageRef=id_in(make_image(user, guest_image.read_bytes())),
             networks=[{"uuid": network_id}],
+            **fields,
         )
         self.goes_on()
 
     def goes_on(self):
         """Wait for a write that began after this call."""
-        await_console(self._user, self.server, f"WROTE {len(self._checksums()) + 2} ")
+        await_console(self._user, self.server, f"WROTE {len(self.checksums()) + 2} ")
 
     def verify(self, directory):
         """Assert that no I/O has failed, and that the directory has all that was written."""
         self.goes_on()
         assert "IO-ERROR" not in console(self._user, self.server)
-        for number, checksum in self._checksums():
+        for number, checksum in self.checksums():
             assert hashlib.md5((directory / f"block{number}").read_bytes()).hexdigest() == checksum
 
-    def _checksums(self):
+    def checksums(self):
         return re.findall(r"WROTE (\d+) (\w{32})", console(self._user, self.server))

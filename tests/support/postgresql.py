@@ -1,4 +1,4 @@
-"""A private PostgreSQL, which listens on a socket in its own directory."""
+"""A private PostgreSQL, on a socket in its own directory or on a test's own network."""
 
 import itertools
 import os
@@ -13,7 +13,8 @@ from skerry.host import programs
 
 
 class PostgreSQL:
-    def __init__(self, directory):
+    def __init__(self, directory, address):
+        self._address = address
         self._directory = directory
         self._programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
         self._numbers = itertools.count()
@@ -25,7 +26,7 @@ class PostgreSQL:
         programs.run(*command, "--pgdata", "data", *arguments, cwd=self._directory)
 
     def control(self, verb):
-        options = f"-k {self._directory} -c listen_addresses= -c fsync=off"
+        options = f"-k {self._directory} -c listen_addresses={self._address} -c fsync=off"
         self.run("pg_ctl", "--wait", "--log", "log", "--options", options, verb)
 
     def new_database(self):
@@ -36,16 +37,19 @@ class PostgreSQL:
         return self._url(name)
 
     def _url(self, name):
-        return f"postgresql://skerry@/{name}?host={self._directory}"
+        return f"postgresql://skerry@/{name}?host={self._address or self._directory}"
 
 
 @contextmanager
-def running():
+def running(address=""):
     with tempfile.TemporaryDirectory(prefix="skerry-postgresql-") as directory:
         if not os.geteuid():
             shutil.chown(directory, "nobody")
-        server = PostgreSQL(Path(directory))
+        server = PostgreSQL(Path(directory), address)
         server.run("initdb", "--username=skerry", "--auth=trust", "--encoding=UTF8", "--no-sync")
+        Path(directory, "data/pg_hba.conf").write_text(
+            "local all all trust\nhost all all all trust\n"
+        )
         server.control("start")
         try:
             yield server

@@ -138,7 +138,7 @@ class Tenant:
                 self._user.wait(f"{shares.RULES}/{self._rules(thing)[0]['id']}", "active")
                 found = self._host.read(export, place)
             elif thing.path.startswith(VOLUMES):
-                (disk,) = self._state_dir.glob(f"volumes/**/{id_in(thing.path)}.raw")
+                (disk,) = self._state_dir.glob(f"volumes/**/{id_in(thing.path)}.volume")
                 with disk.open("rb") as file:
                     file.seek(place)
                     found = file.read(len(wanted))

@@ -37,7 +37,7 @@ def doctor(
         with suppress(OSError):
             settings = state.last_settings() or settings
     backends = Backends(state.path, msgspec.structs.replace(settings, simulate=False))
-    remarks = {each.name: list(volume_remarks(each, settings.volume)) for each in backends.volumes}
+    remarks = {each.name: list(volume_remarks(each)) for each in backends.volumes}
     found = [
         _Diagnosis(b.kind, b.name, b.gaps, remarks[b.name] if b in backends.volumes else [])
         for b in backends

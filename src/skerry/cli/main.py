@@ -17,6 +17,8 @@ app = typer.Typer(
 )
 net = typer.Typer(help="Reach the cloud's networks from this machine.", no_args_is_help=True)
 app.add_typer(net, name="net")
+node = typer.Typer(help="Look after the nodes of a cluster.", no_args_is_help=True)
+app.add_typer(node, name="node")
 app.add_typer(servers.app, name="server")
 
 
@@ -35,12 +37,16 @@ def up(
     tls_key: options.TlsKey = None,
     allow_plain_http: options.AllowPlainHttp = False,
     public_url: options.PublicUrl = None,
+    database: options.Database = None,
+    node: options.Node = None,
+    advertise: options.Advertise = None,
 ) -> None:
     """Run the cloud in the foreground. Ctrl-C leaves guests and shares running."""
     from skerry.cli import power
 
     flags = {"listen": listen, "profile": profile, "simulate": simulate, "public_url": public_url}
     flags |= {"tls_cert": tls_cert, "tls_key": tls_key, "allow_plain_http": allow_plain_http}
+    flags |= {"database": database, "node": node, "advertise": advertise}
     power.up(state_dir, config, assignments or [], flags)
 
 
@@ -126,6 +132,25 @@ def restore(file: Path, state_dir: options.StateDir = None) -> None:
     from skerry.cli import backups
 
     backups.restore(state_dir, file)
+
+
+@app.command()
+def migrate_db(
+    url: Annotated[str, typer.Argument(help="An empty database: postgresql://HOST/NAME.")],
+    state_dir: options.StateDir = None,
+) -> None:
+    """Move the records from SQLite to PostgreSQL, while `up` is not running."""
+    from skerry.cli import nodes
+
+    nodes.migrate_database(state_dir, url)
+
+
+@node.command("remove")
+def node_remove(name: str, state_dir: options.StateDir = None) -> None:
+    """Retire a node that will never return. Its work fails, and what it held can be deleted."""
+    from skerry.cli import nodes
+
+    nodes.remove(state_dir, name)
 
 
 @app.command()

@@ -40,4 +40,5 @@ def existing(state_dir: Path | None) -> Iterator[Cloud]:
     state = StateDirectory(state_dir)
     with opened(state, state.settings()) as cloud:
         migrations.require_current(cloud.db)
+        cloud.cluster.refresh()
         yield cloud

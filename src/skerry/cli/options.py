@@ -41,6 +41,16 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Cloud = Annotated[
     str, typer.Option("--os-cloud", envvar="OS_CLOUD", metavar="NAME", help="Which of clouds.yaml.")
 ]
+Database = Annotated[
+    str | None, typer.Option(metavar="URL", help="Keep the records in PostgreSQL, not in SQLite.")
+]
+Node = Annotated[
+    str | None, typer.Option(metavar="NAME", help="This node's name.", show_default="skerry")
+]
+Advertise = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS[:PORT]", help="Join a cluster, whose nodes reach this one here."),
+]
 Network = Annotated[str, typer.Argument(help="A network's name or id.")]
 Namespace = Annotated[str, typer.Argument(help="A network namespace made by `ip netns add`.")]
 Address = Annotated[

@@ -26,7 +26,9 @@ def show(state_dir: Path | None, *, as_json: bool) -> int:
 def _tell(status: Status) -> Iterator[str]:
     drivers = "simulated" if status.simulated else "real"
     for node in status.nodes:
-        yield f"Node {node.name} is up: Skerry {node.version}, {node.database}, {drivers} drivers."
+        state = f"{node.state} at {node.address}" if node.address else node.state
+        runs = f"Skerry {node.version}, {node.database}, {drivers} drivers"
+        yield f"Node {node.name} is {state}: {runs}."
     yield ""
     heading = ["service", "back end", "zone", "state", *_FIGURES, "unit"]
     yield from printing.columns([heading, *(row for b in status.backends for row in _rows(b))])

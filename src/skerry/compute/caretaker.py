@@ -12,12 +12,13 @@ from skerry.compute import (
     switchboard,
 )
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
+from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import FLAVORS, GUESTS, SERVERS, Guest, Server
 from skerry.core.backend import require_configured
 from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
-from skerry.core.errors import SkerryError
+from skerry.core.errors import SkerryError, Unavailable
 from skerry.core.inventory import Claim, Item, located
 from skerry.network import bindings
 from skerry.volume import attachments
@@ -29,25 +30,28 @@ _FAULTS = {
 
 
 class ComputeCaretaker(Caretaker[ComputeService]):
+    def __init__(self, service: ComputeService) -> None:
+        super().__init__(service)
+        self._waiting: set[str] = set()  # Servers that start once their volumes' nodes are up.
+
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
         for flavor in flavors.SEEDS:
             FLAVORS.insert(tx, flavor)
 
     def verify(self, tx: Transaction) -> None:
         in_use = (guest.host for guest in GUESTS.all(tx))
-        require_configured("compute host", in_use, self.service.hosts)
+        require_configured("compute host", in_use, self.service.hosts.known)
 
     def restore(self) -> None:
         """A guest that is simply absent went with the machine or with `down`, so it returns."""
         for server, guest in self._placed():
-            try:
-                self._restore(server, guest)
-            except (SkerryError, OSError) as error:
-                self._record_end(server, f"The guest could not be started again. {error}")
+            self._try_to_restore(server, guest)
 
     def tend(self) -> None:
         for server, guest in self._placed():
-            if _has_process(server):
+            if server.id in self._waiting:
+                self._try_to_restore(server, guest)
+            elif _has_process(server):
                 with carrying_on(f"look after server {server.id}"):
                     self.service.hypervisor(guest.host).tend(guest.id)
                     self._notice_end(server, guest, Power.HALTED, *_FAULTS)
@@ -60,34 +64,55 @@ class ComputeCaretaker(Caretaker[ComputeService]):
             return [line for line in threads.map(lambda each: self._halt(*each), placed) if line]
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
-        servers = SERVERS.all(tx)
+        servers, hosts = SERVERS.all(tx), self.service.hosts
         found = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
         for server in servers:
-            alive = running and _has_process(server)
-            for guest in found[server.id]:
+            alive = running and _has_process(server) and hosts.is_own(server.host or "")
+            for guest in (each for each in found[server.id] if hosts.is_own(each.host)):
                 is_chosen = guest == guests.chosen(server, found[server.id])
                 kinds = [FILES, PROCESS] if alive and is_chosen else [FILES]
                 yield guest.id, None if server.in_doubt else {located(k, guest.host) for k in kinds}
             yield from bindings.claims(tx, server.id, plugged=None if server.in_doubt else alive)
             for attachment, _ in attachments.of(tx, server.id):
-                yield attachment.id, {attachments.ATTACHMENT}
+                yield attachment.id, None if server.in_doubt else {attachments.ATTACHMENT}
+
+    def write_off(self, tx: Transaction, node: str) -> None:
+        for server in SERVERS.all(tx, SERVERS.c.host.in_(self.service.hosts.gone)):
+            LIFECYCLE.write_off(tx, server, "server", runs=False)
 
     def inventory(self) -> Iterator[Item]:
-        for host in self.service.hosts.values():
+        for host in self.service.hosts.own:
             for item in host.driver.inventory():
                 yield item._replace(kind=located(item.kind, host.name))
 
     def close(self) -> None:
-        for host in self.service.hosts.values():
+        for host in self.service.hosts.own:
             host.driver.close()
 
     def _placed(self) -> list[tuple[Server, Guest]]:
         """Return the servers on hosts that work, each with the guest that it uses."""
-        working = [host.name for host in self.service.hosts.values() if not host.gaps]
+        working = [host.name for host in self.service.hosts.working]
         with self.service.db.read() as tx:
             servers = SERVERS.all(tx, SERVERS.c.host.in_(working))
             found = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
         return [(each, guest) for each in servers if (guest := guests.chosen(each, found[each.id]))]
+
+    def _try_to_restore(self, seen: Server, guest: Guest) -> None:
+        service = self.service
+        self._waiting.discard(seen.id)
+        with service.engine.locks.hold(seen.id):
+            with service.db.read() as tx:
+                server, volumes = SERVERS.find(tx, seen.id), attachments.of(tx, seen.id)
+            if server is None or server.host != seen.host:
+                return
+            try:
+                self._restore(server, guest)
+            except (SkerryError, OSError) as error:
+                is_local = (service.volumes.pools.is_own(each.pool or "") for _, each in volumes)
+                if isinstance(error, Unavailable) and not all(is_local):
+                    self._waiting.add(server.id)
+                else:
+                    self._record_end(server, f"The guest could not be started again. {error}")
 
     def _restore(self, server: Server, guest: Guest) -> None:
         hypervisor = self.service.hypervisor(guest.host)

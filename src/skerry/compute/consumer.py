@@ -1,12 +1,14 @@
 """What running guests do for their volumes."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 
 from skerry.compute import guests, hardware, history, switchboard
+from skerry.compute.drivers.protocol import ALIVE
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import ACTIONS, SERVERS
-from skerry.core import logs
+from skerry.core import logs, messages
 from skerry.core.context import Caller
+from skerry.dashboard.pages.volumes import VOLUMES
 from skerry.volume import attachments
 
 
@@ -15,19 +17,33 @@ class GuestConsumer:
         self._service = service
 
     def holding_still(self, server_id: str) -> AbstractContextManager[None]:
-        return switchboard.holding_still(self._service, server_id)
+        """The guest's own node holds it, and lets it go even if this one dies."""
+        service = self._service
+        with service.db.read() as tx:
+            guest = guests.in_use(tx, server_id)
+        if guest and (node := service.node_of(guest)) != service.cluster.name:
+            if service.cluster.is_removed(node):
+                return nullcontext()
+            return service.cluster.reach(node, GuestConsumer).holding_still(server_id)
+        return switchboard.holding_still(service, server_id)
 
     def notice_growth(self, server_id: str, volume_id: str, size_gib: int) -> None:
         service = self._service
         with service.engine.locks.hold(server_id):
             with service.db.read() as tx:
                 guest = guests.in_use(tx, server_id)
-                held = [each for each, _ in attachments.of(tx, server_id)]
-                grown = [
-                    hardware.volume_disk(service, tx, a) for a in held if a.volume_id == volume_id
-                ]
-            if guest and grown:
-                service.hypervisor(guest.host).notice_growth(guest.id, grown[0])
+                held = attachments.of(tx, server_id)
+            for attachment, volume in held:
+                if not guest or volume.id != volume_id:
+                    continue
+                if attachment.link_node:  # NBD tells a size only at the start.
+                    text = f"Server {server_id} sees the new size once it is stopped and started."
+                    with service.db.write() as tx:
+                        messages.leave(tx, "volume.extend", VOLUMES.noun, volume, text)
+                    continue
+                if (hypervisor := service.hypervisor(guest.host)).power(guest.id) in ALIVE:
+                    disk = hardware.volume_disk(service, guest, attachment)
+                    hypervisor.notice_growth(guest.id, disk)
                 self._note_growth(server_id)
 
     def _note_growth(self, server_id: str) -> None:

@@ -1,5 +1,7 @@
 """The disks and network cards that a guest is given."""
 
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from string import ascii_lowercase
 
 from skerry.compute import guests
@@ -8,7 +10,8 @@ from skerry.compute.service import ComputeService
 from skerry.compute.tables import MAIN, RESCUE, Guest, Server
 from skerry.core.database import Transaction
 from skerry.network import bindings
-from skerry.volume import attachments
+from skerry.volume import attachments, links
+from skerry.volume.located import locate
 from skerry.volume.tables import Attachment
 
 ROOT, EPHEMERAL, SWAP = "root", "ephemeral", "swap"
@@ -38,29 +41,43 @@ def slot_of(attachment: Attachment) -> int:
     return _VOLUME_SLOTS[DEVICES.index(attachment.device)]
 
 
-def volume_disk(service: ComputeService, tx: Transaction, attachment: Attachment) -> Disk:
-    disk = attachments.local_disk(service.volumes, tx, attachment)
+def volume_disk(service: ComputeService, guest: Guest, attachment: Attachment) -> Disk:
+    """Make a volume usable on a guest's node."""
+    disk = links.reach(service.volumes, attachment.id, service.node_of(guest))
     return Disk(serial=attachment.volume_id, slot=slot_of(attachment), **disk._asdict())
 
 
-def disks(service: ComputeService, tx: Transaction, guest: Guest) -> list[Disk]:
-    """Return a guest's disks in order. A rescue guest has all of its server's after its own."""
-    files = service.hypervisor(guest.host).files
-    main = guests.get(tx, guest.server_id, MAIN)
-    found = [
-        Disk(files.path(main.id, name), name, _LOCAL_SLOTS[name]) for name in local_disks(main)
-    ]
-    if guest.role == RESCUE:
-        found.append(Disk(files.path(guest.id, ROOT), RESCUE, _RESCUE_SLOT))
-    for attachment, _ in attachments.of(tx, guest.server_id):
-        if attachment.status != "detaching":
-            found.append(volume_disk(service, tx, attachment))
-    return sorted(found, key=lambda disk: disk.slot)
+def root_file(service: ComputeService, guest: Guest) -> AbstractContextManager[Path]:
+    """Yield where a guest's node can read its root disk."""
+    if guest.image_id:
+        return nullcontext(service.hypervisor(guest.host).files.path(guest.id, ROOT))
+    with service.db.read() as tx:
+        held = attachments.of(tx, guest.server_id)
+    volume = next(volume for attachment, volume in held if attachment.device == ROOT_DEVICE)
+    return locate(service.volumes, volume).file_on(service.node_of(guest), guest.id)
 
 
 def connect(service: ComputeService, guest: Guest) -> Hardware:
-    """Plug the server's ports in, and describe what the guest starts with."""
+    """Give a guest's node the server's ports and volumes, and describe what it starts with."""
     with service.db.read() as tx:
-        plugs, found = bindings.plugs(tx, guest.server_id), disks(service, tx, guest)
-    nics = [Nic(each.mac, *service.network.backend.usable().plug_guest(each)) for each in plugs]
-    return Hardware(guest.server_id, guest.vcpus, guest.ram, found, nics)
+        plugs, held = bindings.plugs(tx, guest.server_id), attachments.of(tx, guest.server_id)
+        main = guests.get(tx, guest.server_id, MAIN)
+    files = service.hypervisor(guest.host).files
+    disks = [Disk(files.path(main.id, n), n, _LOCAL_SLOTS[n]) for n in local_disks(main)]
+    if guest.role == RESCUE:  # It has all of its server's disks after its own.
+        disks.append(Disk(files.path(guest.id, ROOT), RESCUE, _RESCUE_SLOT))
+    disks += [volume_disk(service, guest, each) for each, _ in held if each.status != "detaching"]
+    disks.sort(key=lambda disk: disk.slot)
+    node = service.node_of(guest)
+    nics = [Nic(each.mac, *service.network.driver_on(node).plug_guest(each)) for each in plugs]
+    return Hardware(guest.server_id, guest.vcpus, guest.ram, disks, nics)
+
+
+def disconnect(service: ComputeService, server_id: str, node: str) -> None:
+    """Undo `connect`, on a node where no guest of the server runs."""
+    bindings.unplug(service.network, server_id, node)
+    with service.db.read() as tx:
+        held = attachments.of(tx, server_id)
+    for attachment, _ in held:
+        if attachment.link_node == node:
+            links.cut(service.volumes, attachment.id)

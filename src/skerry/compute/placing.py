@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from skerry.compute.service import ComputeService, Host
@@ -41,7 +42,9 @@ def best_host(
 
 def candidates(service: ComputeService, tx: Transaction) -> list[Candidate]:
     used = counters.read(tx, (host_account(name, RAM).scope for name in service.hosts))
-    return [_candidate(host, used, len(service.hosts)) for host in service.hosts.values()]
+    hosts = list(service.hosts.values())
+    on_node = Counter(host.node for host in hosts)
+    return [_candidate(host, used, on_node[host.node]) for host in hosts]
 
 
 def all_but(service: ComputeService, hosts: Sequence[str], reason: str) -> dict[str, str]:

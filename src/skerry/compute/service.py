@@ -1,11 +1,12 @@
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from skerry.cluster.cluster import Cluster
 from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.settings import ComputeSettings, HostSettings
 from skerry.compute.signal_tally import SignalTally
-from skerry.core.backend import Backend
+from skerry.compute.tables import Guest
+from skerry.core.backend import Backend, Registry
 from skerry.core.service import Service
 from skerry.image.service import ImageService
 from skerry.network.service import NetworkService
@@ -19,9 +20,10 @@ class Host(Backend[Hypervisor]):
 
 @dataclass(frozen=True)
 class ComputeService(Service):
+    cluster: Cluster
     settings: ComputeSettings
     quota: ComputeQuotas
-    hosts: Mapping[str, Host]
+    hosts: Registry[Host]
     images: ImageService
     network: NetworkService
     volumes: VolumeService
@@ -34,3 +36,6 @@ class ComputeService(Service):
     def hypervisor(self, host: str | None) -> Hypervisor:
         assert host, "the server must have been placed"
         return self.hosts[host].usable()
+
+    def node_of(self, guest: Guest) -> str:
+        return self.hosts[guest.host].node

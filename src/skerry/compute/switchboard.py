@@ -1,13 +1,12 @@
 """Putting a server's guests in a power state: the same for operations, start-up and `down`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from skerry.compute import guests, hardware
 from skerry.compute.drivers.protocol import ALIVE, Power
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
-from skerry.network import bindings
 
 
 def power_on(service: ComputeService, guest: Guest) -> None:
@@ -24,7 +23,17 @@ def power_off(service: ComputeService, server_id: str) -> None:
         found = guests.of(tx, server_id)
     for guest in found:
         service.hypervisor(guest.host).power_off(guest.id)
-    bindings.unplug(service.network, server_id)
+    for node in {service.node_of(guest) for guest in found} or [service.cluster.name]:
+        hardware.disconnect(service, server_id, node)
+
+
+def power_off_others(service: ComputeService, found: Sequence[Guest], kept: Guest | None) -> None:
+    """Leave nothing running, or plugged in, but for one of a server's guests."""
+    for guest in found:
+        if guest != kept:
+            service.hypervisor(guest.host).power_off(guest.id)
+            if kept and service.node_of(guest) != service.node_of(kept):
+                hardware.disconnect(service, guest.server_id, service.node_of(guest))
 
 
 def freeze(service: ComputeService, guest: Guest, wanted: Power) -> bool:
@@ -36,7 +45,7 @@ def freeze(service: ComputeService, guest: Guest, wanted: Power) -> bool:
         hypervisor.pause(guest.id)
     else:
         hypervisor.suspend(guest.id)
-        bindings.unplug(service.network, guest.server_id)
+        hardware.disconnect(service, guest.server_id, service.node_of(guest))
     return hypervisor.power(guest.id) is wanted
 
 

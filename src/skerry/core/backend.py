@@ -1,12 +1,17 @@
-"""A configured driver, and what keeps it from running."""
+"""A configured driver, the node that runs it, and what keeps it from running."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Generic, TypeVar
 
 from skerry.core.errors import Invalid, Unavailable
 
 D = TypeVar("D", covariant=True)
+B = TypeVar("B", bound="Backend[object]", covariant=True)
+F = TypeVar("F", bound=Callable[..., object])
+
+DEFAULT_NODE = "skerry"
+ANY_NODE = "cluster"  # It stands for the node in the name of a back end that several reach.
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,14 @@ class Backend(Generic[D]):
     name: str
     driver: D
     gaps: Sequence[Gap]
+    _: KW_ONLY
+    node: str = DEFAULT_NODE
+    reached_from: frozenset[str] = frozenset()  # The nodes that list it, if it is shared.
+    is_gone: bool = False  # With a node that was removed.
+
+    @property
+    def is_shared(self) -> bool:
+        return self.name.startswith(f"{ANY_NODE}@")
 
     @property
     def outage(self) -> str | None:
@@ -36,6 +49,61 @@ class Backend(Generic[D]):
         if self.outage:
             raise Unavailable(self.outage)
         return self.driver
+
+
+class Registry(Mapping[str, B]):
+    """All nodes' back ends of one kind. One that is gone is found by name, and not listed."""
+
+    def __init__(self, node: str, configured: Iterable[B]) -> None:
+        self.node = node
+        self.configured = {each.name: each for each in configured}
+        self.known: Mapping[str, B] = self.configured  # A cluster replaces it at each heartbeat.
+        self.on_miss: Callable[[], object] = lambda: None
+
+    def __getitem__(self, name: str) -> B:
+        if name not in self.known:  # Its node may have only just joined.
+            self.on_miss()
+        return self.known[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in list(self)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name, backend in self.known.items() if not backend.is_gone)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    @property
+    def own(self) -> list[B]:
+        return [each for each in self.known.values() if each.node == self.node]
+
+    @property
+    def working(self) -> list[B]:
+        """Those that this node runs, and can."""
+        return [each for each in self.own if not each.gaps]
+
+    @property
+    def gone(self) -> list[str]:
+        return [name for name, backend in self.known.items() if backend.is_gone]
+
+    def is_own(self, name: str) -> bool:
+        return self[name].node == self.node
+
+
+def qualified(node: str, name: str) -> str:
+    """Name a node's back end or host for the whole cloud. The default node goes unsaid."""
+    return name if node == DEFAULT_NODE else f"{node}@{name}"
+
+
+def when_gone(result: object) -> Callable[[F], F]:
+    """Declare what a call gives if its node was removed, so that resources can still be deleted."""
+
+    def mark(method: F) -> F:
+        method.__dict__["when_gone"] = result
+        return method
+
+    return mark
 
 
 def require_configured(kind: str, in_use: Iterable[str], configured: Iterable[str]) -> None:

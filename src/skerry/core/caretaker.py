@@ -37,7 +37,7 @@ class Caretaker(Generic[S]):
         return ()
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterable[Claim]:
-        """Say what should exist. After `halt`, `running` is false."""
+        """Say what should exist on this node. After `halt`, `running` is false."""
         return ()
 
     def inventory(self) -> Iterable[Item]:
@@ -46,6 +46,9 @@ class Caretaker(Generic[S]):
 
     def disown(self, owner_id: str) -> None:
         """Hand to the administrator what has this id and no row, if the service can."""
+
+    def write_off(self, tx: Transaction, node: str) -> None:
+        """Mark as failed what a node that has just been removed took along."""
 
     def close(self) -> None:
         """Let go of what runs, and leave it running."""

@@ -19,7 +19,21 @@ import sqlalchemy as sa
 
 from skerry.core.clock import Clock
 
-_POSTGRESQL_WRITE_LOCK = "SELECT pg_advisory_xact_lock(hashtext('skerry'))"
+CHANNEL = "skerry"  # Of PostgreSQL's notifications.
+
+# A node that freezes while it holds the lock is cut off after a minute.
+_POSTGRESQL_WRITE_LOCK = (
+    "SELECT set_config('idle_in_transaction_session_timeout', '60s', true), "
+    "pg_advisory_xact_lock(hashtext('skerry'))"
+)
+# Both ends give a connection up within seconds of the other's going, and its locks with it.
+_POSTGRESQL_OPTIONS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 2,
+    "keepalives_interval": 1,
+    "tcp_user_timeout": 6000,
+    "options": "-c tcp_keepalives_idle=2 -c tcp_keepalives_interval=1 -c tcp_user_timeout=6000",
+}
 _ENGINE_OPTIONS: dict[str, Any] = {
     "json_serializer": lambda value: msgspec.json.encode(value).decode(),
     "json_deserializer": msgspec.json.decode,
@@ -55,6 +69,10 @@ class Transaction:
         parameters: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     ) -> sa.CursorResult[Any]:
         return self.connection.execute(statement, parameters)
+
+    def announce(self, news: str) -> None:
+        """Tell the other nodes of a cluster, once this commits."""
+        self.execute(sa.select(sa.func.pg_notify(CHANNEL, news)))
 
     @contextmanager
     def rehearsal(self) -> Iterator["Transaction"]:
@@ -106,6 +124,10 @@ class Database:
                 if commits == self._commits:
                     self._committed.wait(timeout=1)
 
+    def own_connection(self) -> sa.Connection:
+        """Return a connection on which each statement commits. End it with `invalidate`."""
+        return self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -128,7 +150,7 @@ def _postgresql(url: str) -> sa.Engine:
     return sa.create_engine(
         sa.make_url(url).set(drivername="postgresql+psycopg"),
         pool_pre_ping=True,
-        connect_args={"connect_timeout": 10},
+        connect_args=_POSTGRESQL_OPTIONS,
         **_ENGINE_OPTIONS,
     )
 

@@ -6,28 +6,33 @@ from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, StepOptions
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, StepOptions, WorkflowStatus
 from msgspec import Struct, structs
 from sqlalchemy.exc import OperationalError
 
 from skerry.core import events, logs
+from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
 from skerry.core.errors import SkerryError
 from skerry.core.fields import Json
 from skerry.core.lifecycle import Resource, action_of
 from skerry.core.locks import KeyedLock
-from skerry.core.operations import Job, Operation, StepFailed, Superseded
+from skerry.core.operations import Job, Operation, StepFailed, Superseded, within_step
 
 log = logging.getLogger(__name__)
 
 R = TypeVar("R", bound=Resource)
+S = TypeVar("S")
+Home = Callable[[S, Transaction, Resource], Backend[object] | None]
+"""Gives the back end whose node runs a resource's operations, or None if any node can."""
 AnyOperation = Operation[Any, Any]
 StepWrapper = Callable[[str, str, Callable[[], object]], object]
 """Runs every step, given the operation's name, the step's name and the work."""
 
 _APPLICATION = "skerry"
+_QUEUE = "node-"  # And its name.
 _UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
 _MAX_RUNNING = 256  # Threads. Most of them wait, for a guest or for a share server.
 _MAX_STEPS_TOLD = 100
@@ -37,6 +42,15 @@ _DATABASE_RETRIES: StepOptions = {
     "max_interval_seconds": 5,
     "max_attempts": 20,
 }
+
+
+class Peers(Protocol):
+    """The other nodes of a cluster."""
+
+    @property
+    def locks(self) -> KeyedLock: ...
+
+    def is_removed(self, name: str) -> bool: ...
 
 
 class FinishedStep(Struct, frozen=True):
@@ -53,22 +67,32 @@ def run_plainly(operation: str, step: str, work: Callable[[], object]) -> object
 class Engine:
     """Accepts operations after `migrate`, and runs them between `launch` and `stop`."""
 
-    def __init__(self, db: Database, node: str, wrap_step: StepWrapper = run_plainly) -> None:
-        self.locks = KeyedLock()  # By resource id. Held by whoever calls a driver about it.
+    def __init__(
+        self,
+        db: Database,
+        node: str,
+        wrap_step: StepWrapper = run_plainly,
+        peers: Peers | None = None,
+    ) -> None:
+        # By resource id. Held by whoever calls a driver about it.
+        self.locks = peers.locks if peers else KeyedLock()
+        self._peers = peers
+        self._homes: dict[str, Callable[[Transaction, Resource], Backend[object] | None]] = {}
         self.operations: dict[str, tuple[AnyOperation, object]] = {}
         self._db = db
         self._url = db.engine.url.render_as_string(hide_password=False)
         self._node = node
-        self._queue = f"node-{node}"
+        self._queue = _QUEUE + node
         self._wrap_step = wrap_step
         self._launched = False
         logging.getLogger("dbos").addHandler(logging.NullHandler())  # Or it adds a console.
 
-    def register(self, service: object, package: ModuleType) -> None:
+    def register(self, service: S, package: ModuleType, home: Home[S] = lambda *_: None) -> None:
         """Take on the operations that a service's package exports."""
         for operation in vars(package).values():
             if isinstance(operation, Operation):
                 self.operations[operation.name] = (operation, service)
+                self._homes[operation.name] = partial(home, service)
 
     def create(self, tx: Transaction, operation: Operation[Any, R], record: R) -> R:
         """Store a new resource, and the operation that builds it."""
@@ -121,7 +145,12 @@ class Engine:
         DBOS.listen_queues([self._queue])
         DBOS.launch()
         self._launched = True
-        self._wake()
+        self.wake()
+
+    def wake(self) -> None:
+        """Look for new work now."""
+        if self._launched:
+            DBOS.wake_queue(self._queue)
 
     def stop(self) -> None:
         """Stop without waiting. Unfinished operations go on at the next launch."""
@@ -147,16 +176,18 @@ class Engine:
         """Yield the resources held by an operation that will never finish."""
         if not (held := self.held(tx)):
             return
-        workflows = self._client.list_workflows(
-            status=_UNFINISHED, load_input=False, load_output=False
-        )
-        alive = {workflow.workflow_id for workflow in workflows}
+        alive = self._unfinished()
         for record in held:
             if record.operation_id and record.operation_id not in alive:
                 yield self.operations[record.operation_id.partition(":")[0]][0], record
 
     def reconcile(self) -> None:
         """Roll back every abandoned operation."""
+        with self._db.read() as tx:
+            if self._peers:
+                self._take_over(tx, self._peers)
+            if not any(self.abandoned(tx)):
+                return
         # Writing keeps an operation from finishing between the look at rows and at workflows.
         with self._db.write() as tx:
             for operation, record in list(self.abandoned(tx)):
@@ -184,6 +215,30 @@ class Engine:
             lazy=True,
         )
 
+    def _unfinished(self) -> dict[str, WorkflowStatus]:
+        found = self._client.list_workflows(status=_UNFINISHED, load_input=False, load_output=False)
+        return {workflow.workflow_id: workflow for workflow in found}
+
+    def _take_over(self, tx: Transaction, peers: Peers) -> None:
+        """Relieve a node that was removed, or has lost a lease. What it began is rolled back."""
+        held = self.held(tx)
+        workflows = self._unfinished() if held else {}
+        for record in held:
+            workflow = workflows.get(record.operation_id or "")
+            if workflow is None or workflow.queue_name in (None, self._queue):
+                continue
+            home = self._homes[workflow.name](tx, record)
+            is_leased_here = home and home.is_shared and home.node == self._node
+            if is_leased_here or peers.is_removed(workflow.queue_name.removeprefix(_QUEUE)):
+                if workflow.status == "PENDING":
+                    self._client.cancel_workflow(workflow.workflow_id)
+                elif self._node_for(workflow.name, tx, record) == self._node:
+                    self._client.resume_workflow(workflow.workflow_id, queue_name=self._queue)
+
+    def _node_for(self, operation: str, tx: Transaction, record: Resource) -> str:
+        home = self._homes[operation](tx, record) if self._peers else None
+        return home.node if home and not home.is_gone else self._node
+
     def _announce(self, tx: Transaction, operation: AnyOperation, record: Resource) -> str:
         operation_id = operation.new_id()
         events.emit(tx, f"{action_of(operation_id)}.start", record, operation_id)
@@ -197,22 +252,22 @@ class Engine:
         record: Resource,
         roll_back_because: str | None = None,
     ) -> None:
+        node = self._node_for(operation.name, tx, record)
         self._client.enqueue_in_transaction(
             tx.connection,
             {
                 "workflow_name": operation.name,
                 "workflow_id": operation_id,
-                "queue_name": self._queue,
+                "queue_name": _QUEUE + node,
             },
             record.id,
             logs.request_id.get(),
             roll_back_because,
         )
-        tx.after_commit.append(self._wake)
-
-    def _wake(self) -> None:
-        if self._launched:
-            DBOS.wake_queue(self._queue)
+        if node == self._node:
+            tx.after_commit.append(self.wake)
+        else:
+            tx.announce(node)
 
     def _workflow(self, operation: AnyOperation, service: object) -> Callable[..., None]:
         def run(resource_id: str, request_id: str | None, roll_back_because: str | None) -> None:
@@ -239,6 +294,7 @@ class Engine:
         exclusive: bool,
     ) -> object:
         def outcome_as_value() -> Json:
+            within_step.set(True)
             # DBOS replays an exception as another class, so failures are stored as values.
             try:
                 with self.locks.hold(resource_id) if exclusive else nullcontext():

@@ -58,6 +58,14 @@ def remove_tree(directory: Path) -> None:
         shutil.rmtree(directory)
 
 
+def empty(directory: Path) -> None:
+    for path in children(directory):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
 def tail(path: Path, size: int) -> bytes:
     """Read the end of a file that need not exist."""
     try:

@@ -71,6 +71,13 @@ class Lifecycle(Generic[R]):
         messages.leave(tx, action, self.table.noun, record, reason)
         return self.move(tx, record, status, operation_id=None, fault=reason)
 
+    def write_off(self, tx: Transaction, record: R, service: str, **changes: object) -> None:
+        """Fail a resource whose node was removed. One that an operation holds fails through it."""
+        if not record.in_doubt:
+            reason = f"The node that held the {self.table.noun} was removed. It can be deleted."
+            messages.leave(tx, f"{service}.write_off", self.table.noun, record, reason)
+            self.table.update(tx, record, status="error", fault=reason, **changes)
+
     def _announce(self, tx: Transaction, record: R, outcome: str) -> str:
         assert record.operation_id, "only an operation can be ended"
         action = action_of(record.operation_id)

@@ -8,6 +8,7 @@ import functools
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast
 
@@ -22,6 +23,8 @@ S = TypeVar("S")
 R = TypeVar("R", bound=Resource)
 P = ParamSpec("P")
 Result = TypeVar("Result", bound=str | int | list[str] | None)  # What survives JSON unchanged.
+
+within_step = ContextVar("within_step", default=False)  # No request is waiting for the work.
 
 
 class StepFailed(SkerryError):

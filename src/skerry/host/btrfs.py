@@ -4,14 +4,13 @@ import fcntl
 import os
 import re
 import struct
-import subprocess
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from skerry.core import files
-from skerry.core.errors import DriverError
 from skerry.host import mounts, programs
 
 _FS_INFO = 0x8400941F  # BTRFS_IOC_FS_INFO.
@@ -131,32 +130,11 @@ def subvolumes(top: Path) -> list[Subvolume]:
     ]
 
 
-def transfer(source: Path, directory: Path, base: Path | None) -> Path:
-    """Copy a read-only snapshot into a directory of another file system, and return the copy.
-
-    If that has a copy of `base`, only the difference from it is sent.
-    """
-    directory.mkdir(parents=True, exist_ok=True)
-    delete(copy := directory / source.name)  # An interrupted transfer leaves a part.
-    with subprocess.Popen(
-        programs.tied_to_skerry(
-            ["btrfs", "--quiet", "send", *(("-p", base) if base else ()), source]
-        ),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=programs.ENVIRONMENT,
-        start_new_session=True,
-    ) as sender:
-        assert sender.stdout
-        assert sender.stderr
-        try:
-            programs.run("btrfs", "receive", "-e", directory, stdin=sender.stdout, timeout=_LONG)
-        except DriverError as error:
-            sender.kill()
-            complaint = sender.stderr.read().decode(errors="replace").strip()
-            raise DriverError(f"{error} {complaint}".strip()) from None
-    return copy
+def receive(stream: Iterable[bytes], copy: Path) -> None:
+    """Store what `btrfs send` gave. `copy` must have the name of the snapshot that was sent."""
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    delete(copy)  # An interrupted transfer leaves a part.
+    programs.feed(stream, "btrfs", "receive", "-e", copy.parent, timeout=_LONG)
 
 
 def _ask(path: Path, request: int) -> bytes:

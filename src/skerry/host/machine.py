@@ -6,11 +6,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from skerry.core.fields import GIB
+from skerry.host import calls, wire
 from skerry.host.daemons import Daemons
+from skerry.host.sending import Sender
+
+_QUIET_SECONDS = 600  # For the next part of a stream.
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,18 @@ class Machine:
     def daemons(self, *family: str) -> Daemons:
         """Return one family of this cloud's daemons, or all of them."""
         return Daemons("/".join([self.tag, *family]))
+
+    @property
+    def key_file(self) -> Path:
+        """What this node proves itself to the others with."""
+        return self.state_dir / "cluster.pem"
+
+    def sender(self, address: str | None) -> Sender:
+        """Return what reads the data of the node at this address, or of this one."""
+        if address is None:
+            return Sender()
+        connect = partial(wire.dial, address, self.key_file, wire.patience(_QUIET_SECONDS))
+        return cast("Sender", calls.stand_in([Sender], partial(calls.ask, connect, "Sender")))
 
 
 class DiskSpace(NamedTuple):

@@ -3,10 +3,12 @@
 import os
 import shutil
 import subprocess
+import tempfile
+import threading
 import time
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
 
 from skerry.core.errors import DriverError
 
@@ -15,6 +17,7 @@ Argument = str | Path
 # A user's PATH often lacks the directories that Debian keeps system programs in.
 SEARCH_PATH = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin", "/sbin"])
 ENVIRONMENT = {"PATH": SEARCH_PATH, "LC_ALL": "C.UTF-8"}
+_CHUNK_BYTES = 1 << 20
 
 
 def find(program: str) -> str | None:
@@ -23,7 +26,7 @@ def find(program: str) -> str | None:
 
 def run(
     *command: Argument,
-    stdin: str | IO[bytes] = "",
+    stdin: str = "",
     timeout: float = 60,
     cwd: Path | None = None,
     accept: Container[int] = (0,),
@@ -34,8 +37,7 @@ def run(
     try:
         done = subprocess.run(
             tied_to_skerry(command),
-            input=stdin if isinstance(stdin, str) else None,
-            stdin=None if isinstance(stdin, str) else stdin,
+            input=stdin,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -45,10 +47,63 @@ def run(
             start_new_session=True,  # Ctrl-C must not fail a step, which would roll work back.
         )
     except subprocess.TimeoutExpired:
-        raise DriverError(f"{name} did not finish within {timeout:g} seconds.") from None
+        raise _late(name, timeout) from None
     if done.returncode not in accept:
         raise DriverError(f"{name} failed: {gist(done.stderr or done.stdout)}")
     return done.stdout
+
+
+def output_of(*command: Argument, timeout: float) -> Iterator[bytes]:
+    """Yield what a program prints, as it does."""
+    with _piped(command, timeout, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
+        assert child.stdout
+        while chunk := child.stdout.read(_CHUNK_BYTES):
+            yield chunk
+
+
+def feed(chunks: Iterable[bytes], *command: Argument, timeout: float) -> None:
+    """Give a program its input, as that arrives."""
+    with _piped(command, timeout, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as child:
+        assert child.stdin
+        with suppress(BrokenPipeError), child.stdin:  # Its status says why it stopped reading.
+            for chunk in chunks:
+                child.stdin.write(chunk)
+
+
+@contextmanager
+def _piped(
+    command: Sequence[Argument], timeout: float, *, stdin: int, stdout: int
+) -> Iterator[subprocess.Popen[bytes]]:
+    name, began = Path(command[0]).name, time.monotonic()
+    with (
+        tempfile.TemporaryFile() as complaints,
+        subprocess.Popen(
+            tied_to_skerry(command),
+            stdin=stdin,
+            stdout=stdout,
+            stderr=complaints,
+            env=ENVIRONMENT,
+            start_new_session=True,
+        ) as child,
+    ):
+        alarm = threading.Timer(timeout, child.kill)
+        alarm.daemon = True
+        alarm.start()
+        try:
+            yield child
+            child.wait()
+        finally:
+            alarm.cancel()
+            child.kill()
+        if child.returncode and time.monotonic() - began >= timeout:
+            raise _late(name, timeout)
+        if child.returncode:
+            complaints.seek(0)
+            raise DriverError(f"{name} failed: {gist(complaints.read().decode(errors='replace'))}")
+
+
+def _late(name: str, timeout: float) -> DriverError:
+    return DriverError(f"{name} did not finish within {timeout:g} seconds.")
 
 
 def tied_to_skerry(command: Sequence[Argument]) -> list[Argument]:

@@ -8,15 +8,14 @@ threads, so that a burst of one kind does not delay the others.
 import asyncio
 import contextvars
 import logging
-import os
 import re
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, TypeVar
 
 import falcon.asgi
 import msgspec
@@ -189,21 +188,18 @@ class Application:
             await asyncio.shield(_run(self._transfers, receiver.abort))
             raise
 
-    async def _stream(self, file: BinaryIO) -> AsyncIterator[bytes]:
-        with file:
-            while chunk := await _run(self._transfers, partial(file.read, _CHUNK_BYTES)):
-                yield chunk
+    async def _stream(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        while chunk := await _run(self._transfers, lambda: next(chunks, b"")):
+            yield chunk
 
     def _send(self, reply: Reply, request: Request, response: Response) -> None:
         status = response.status = reply.status or 200
         response.set_headers(reply.headers)
-        if reply.file is not None:
+        if reply.download is not None:
             response.content_type = "application/octet-stream"
-            response.content_length = os.fstat(reply.file.fileno()).st_size
-            if request.method == "HEAD":
-                reply.file.close()
-            else:
-                response.stream = self._stream(reply.file)
+            response.content_length = reply.download.size
+            if request.method != "HEAD":
+                response.stream = self._stream(reply.download.chunks)
         elif reply.body is not None:
             response.data = msgspec.json.encode(reply.body)
         else:

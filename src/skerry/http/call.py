@@ -1,8 +1,8 @@
 """What a handler is given, and what it may return."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import BinaryIO, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
@@ -92,6 +92,11 @@ class Call(Context[S]):
         ]
 
 
+class Download(NamedTuple):
+    chunks: Iterator[bytes]  # They are read on a thread, as the client takes them.
+    size: int
+
+
 @dataclass(frozen=True)
 class Reply:
     """A reply that needs more than the route's status and a JSON body."""
@@ -99,7 +104,7 @@ class Reply:
     body: Json | None = None
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
-    file: BinaryIO | None = None  # Streamed, then closed.
+    download: Download | None = None
     data: bytes | None = None  # Of the type that `headers` name.
 
 

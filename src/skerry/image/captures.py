@@ -22,7 +22,7 @@ def store(service: ImageService, image_id: str, write: Callable[[Path], str]) ->
     with service.db.write() as tx:
         if (image := IMAGES.find(tx, image_id)) and image.size is not None:
             return
-        LIFECYCLE.move(tx, _still(tx, image_id, "queued"), "saving")
+        LIFECYCLE.move(tx, _still(tx, image_id, "queued"), "saving", node=service.cluster.name)
     partial = files.partial_of(path := service.path(image_id))
     try:
         partial.parent.mkdir(parents=True, exist_ok=True)

@@ -5,8 +5,9 @@ from skerry.core.caretaker import Caretaker
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.image import uploads
+from skerry.image.copies import Copies
 from skerry.image.service import ImageService
-from skerry.image.tables import IMAGES
+from skerry.image.tables import IMAGES, LIFECYCLE
 
 _DATA = "image data"
 
@@ -15,9 +16,21 @@ class ImageCaretaker(Caretaker[ImageService]):
     def restore(self) -> None:
         uploads.abort_all(self.service)
 
+    def tend(self) -> None:
+        if (cluster := self.service.cluster).is_joined:
+            cluster.reach(cluster.name, Copies).prune()
+
+    def write_off(self, tx: Transaction, node: str) -> None:
+        for image in IMAGES.all(tx, status="saving", node=node):
+            LIFECYCLE.move(tx, image, "queued")
+
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
         for image in IMAGES.all(tx, IMAGES.c.status != "queued"):
-            yield image.id, {_DATA} if image.status in ("active", "deactivated") else None
+            is_whole = image.status in ("active", "deactivated")
+            yield (
+                image.id,
+                {_DATA} if is_whole and image.node == self.service.cluster.name else None,
+            )
 
     def inventory(self) -> Iterator[Item]:
         for path in files.children(self.service.directory):

@@ -1,5 +1,5 @@
 import uuid
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, Literal
 
 import sqlalchemy as sa
 from msgspec import Meta, Struct, structs
@@ -11,7 +11,6 @@ from skerry.core.errors import Conflict, Forbidden, Invalid, as_invalid
 from skerry.core.fields import GIB, Count, Json, Name, Text
 from skerry.core.table import Condition, Record
 from skerry.host import disk_images
-from skerry.host.disk_images import DiskImage
 from skerry.image import operations
 from skerry.image.service import ImageService
 from skerry.image.tables import IMAGES, MEMBERS, SPENT_IDS, Image
@@ -108,13 +107,6 @@ def delete(ctx: Context[ImageService], image_id: str) -> None:
     ctx.service.engine.start(ctx.tx, operations.delete, image)
 
 
-def open_data(service: ImageService, image: Image) -> BinaryIO:
-    try:
-        return service.path(image.id).open("rb")
-    except FileNotFoundError:
-        raise IMAGES.not_found(image.id) from None
-
-
 def source(tx: Transaction, caller: Caller, image_id: str, size_gib: int) -> Image:
     """Return an image that a disk of this size can be made from. Size 0 stands for any."""
     with as_invalid():
@@ -125,11 +117,3 @@ def source(tx: Transaction, caller: Caller, image_id: str, size_gib: int) -> Ima
     if 0 < size_gib < needed:
         raise Invalid(f"Image {image.id} needs a disk of {needed} GiB, and this is {size_gib} GiB.")
     return image
-
-
-def data(service: ImageService, tx: Transaction, image_id: str) -> DiskImage:
-    """Return the file of an image that `source` accepted, if the image is still there."""
-    image = IMAGES.first(tx, id=image_id, status="active")
-    if image is None or image.disk_format is None:
-        raise Invalid(f"Image {image_id} was deleted or deactivated before it could be copied.")
-    return DiskImage(service.path(image.id), image.disk_format)

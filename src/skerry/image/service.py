@@ -1,12 +1,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from skerry.cluster.cluster import Cluster
 from skerry.core.service import Service
 from skerry.image.settings import ImageSettings
 
 
 @dataclass(frozen=True)
 class ImageService(Service):
+    cluster: Cluster
     settings: ImageSettings
     directory: Path
 

@@ -13,6 +13,7 @@ class Image(Resource, frozen=True, kw_only=True):
     min_ram: int
     tags: list[str]
     properties: dict[str, str]
+    node: str | None = None  # That received its data. Others may have copies.
     size: int | None = None
     virtual_size: int | None = None
     md5: str | None = None

@@ -24,7 +24,7 @@ class Upload:
         self._format = image.disk_format
         self._declared_size = declared_size
         self._require_within_limit(declared_size or 0)
-        self._image = LIFECYCLE.move(ctx.tx, image, "saving")
+        self._image = LIFECYCLE.move(ctx.tx, image, "saving", node=ctx.service.cluster.name)
         self._md5 = hashlib.md5(usedforsecurity=False)
         self._sha512 = hashlib.sha512()
         self._size = 0
@@ -84,6 +84,6 @@ def abort_all(service: ImageService) -> None:
         if path.suffix:
             path.unlink()
     with service.db.write() as tx:
-        for image in IMAGES.all(tx, status="saving"):
+        for image in IMAGES.all(tx, status="saving", node=service.cluster.name):
             service.path(image.id).unlink(missing_ok=True)
             LIFECYCLE.move(tx, image, "queued")

@@ -13,7 +13,9 @@ def attach(service: NetworkService, reference: str, ip: str | None) -> list[str]
     """Return the addresses that this machine has on the network with this name or id."""
     with service.db.write() as tx:
         network = networks.find(tx, reference)
-        device = bindings.Device(_device_id(network), ATTACHED, network.project_id)
+        device = bindings.Device(
+            _device_id(service, network), ATTACHED, network.project_id, service.cluster.name
+        )
         if is_new := not bindings.of(tx, device.id):
             fixed_ips = [FixedIp(ip_address=ip)] if ip else None
             bindings.make_port(service, tx, device, network.id, fixed_ips)
@@ -30,7 +32,7 @@ def attach(service: NetworkService, reference: str, ip: str | None) -> list[str]
 
 def detach(service: NetworkService, reference: str, *, running: bool) -> None:
     with service.db.write() as tx:
-        device_id = _device_id(networks.find(tx, reference))
+        device_id = _device_id(service, networks.find(tx, reference))
         if not bindings.of(tx, device_id):
             raise NotFound(f"This machine is not attached to '{reference}'.")
         bindings.release(tx, device_id)
@@ -38,5 +40,5 @@ def detach(service: NetworkService, reference: str, *, running: bool) -> None:
         wiring.synchronise(service)
 
 
-def _device_id(network: Network) -> str:
-    return stable_id(f"this machine on {network.id}")
+def _device_id(service: NetworkService, network: Network) -> str:
+    return stable_id(f"{service.cluster.name} on {network.id}")

@@ -19,6 +19,7 @@ class Device(NamedTuple):
     id: str
     owner: str  # "compute:az1", "manila:share".
     project_id: str
+    node: str | None = None  # If the device is a node, or a command that runs on one.
 
 
 def make_port(
@@ -42,6 +43,7 @@ def make_port(
         port_security_enabled=is_guest and NETWORKS.get(tx, network_id).port_security_enabled,
         bound=True,
         transient=True,
+        node=device.node,
         position=len(of(tx, device.id)),
     )
     return ports.join_default_group(tx, ports.add(service, tx, port, fixed_ips))
@@ -50,10 +52,8 @@ def make_port(
 def borrow_port(tx: Transaction, device: Device, port: Port) -> Port:
     """Let a device use a port that someone made, which `release` gives back."""
     ports.require_unbound(port)
-    position = len(of(tx, device.id))
-    return PORTS.update(
-        tx, port, device_id=device.id, device_owner=device.owner, bound=True, position=position
-    )
+    held = {"device_id": device.id, "device_owner": device.owner, "node": device.node}
+    return PORTS.update(tx, port, **held, bound=True, position=len(of(tx, device.id)))
 
 
 def take_port(tx: Transaction, device: Device, port: Port) -> None:
@@ -90,7 +90,7 @@ def release(tx: Transaction, device_id: str) -> None:
         if port.transient:
             ports.drop(tx, port)
         else:
-            PORTS.update(tx, port, device_id="", device_owner="", bound=False)
+            PORTS.update(tx, port, device_id="", device_owner="", bound=False, node=None)
 
 
 def plugs(tx: Transaction, device_id: str) -> list[Plug]:
@@ -102,11 +102,11 @@ def plug(tx: Transaction, port: Port) -> Plug:
     return plans.plugs(tx, [port])[0]
 
 
-def unplug(service: NetworkService, device_id: str) -> None:
+def unplug(service: NetworkService, device_id: str, node: str) -> None:
     with service.db.read() as tx:
         bound = of(tx, device_id)
     for port in bound:
-        service.backend.usable().unplug(port.id, port.network_id)
+        service.driver_on(node).unplug(port.id, port.network_id)
 
 
 def claims(tx: Transaction, device_id: str, *, plugged: bool | None) -> Iterator[Claim]:

@@ -6,7 +6,7 @@ from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.host.machine import file_lock
-from skerry.network import bindings, plans, subnets, visitors, wiring
+from skerry.network import bindings, networks, plans, subnets, visitors, wiring
 from skerry.network.drivers.protocol import FIXTURE
 from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, PORTS, Network
@@ -15,7 +15,12 @@ from skerry.network.tables import NETWORKS, PORTS, Network
 class NetworkCaretaker(Caretaker[NetworkService]):
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
         public = Network(
-            project_id=admin_project_id, name="public", shared=True, external=True, is_public=True
+            id=networks.fresh_id(tx),
+            project_id=admin_project_id,
+            name="public",
+            shared=True,
+            external=True,
+            is_public=True,
         )
         NETWORKS.insert(tx, public)
         cidr = self.service.settings.public_cidr
@@ -24,7 +29,8 @@ class NetworkCaretaker(Caretaker[NetworkService]):
 
     def verify(self, tx: Transaction) -> None:
         in_use = [network.provider for network in NETWORKS.all(tx) if network.provider]
-        require_configured("network provider", in_use, self.service.settings.providers)
+        if self.service.cluster.is_eldest:
+            require_configured("network provider", in_use, self.service.settings.providers)
 
     def restore(self) -> None:
         self.tend()
@@ -33,7 +39,7 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         if self.service.backend.gaps:
             return
         with self.service.db.read() as tx:
-            present = visitors.present(tx)
+            present = visitors.present(tx, self.service.cluster.name)
         for device_id, alive in present.items():
             if not alive:
                 visitors.dismiss(self.service, device_id)
@@ -45,7 +51,7 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         if self.service.backend.gaps:
             return ()
         with self.service.db.read() as tx:
-            present = visitors.present(tx)
+            present = visitors.present(tx, self.service.cluster.name)
         for device_id in present:
             visitors.dismiss(self.service, device_id)
         troubles = self.service.backend.driver.arrange([])
@@ -53,14 +59,20 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         return troubles.values()
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
-        for device_id, alive in visitors.present(tx).items():
+        node = self.service.cluster.name
+        yield from ((port.id, None) for port in PORTS.all(tx, PORTS.c.node != node))
+        for device_id, alive in visitors.present(tx, node).items():
             if alive:
                 yield from bindings.claims(tx, device_id, plugged=None)
         for port in PORTS.all(tx, PORTS.c.device_owner.in_(plans.OWN_DEVICES), bound=True):
             yield port.id, {bindings.BOUND_PORT}
-        for _, fixture in plans.fixtures(tx, self.service.settings) if running else ():
+        for _, fixture in plans.fixtures(self.service, tx) if running else ():
             yield fixture.id, {FIXTURE}
             yield from ((network_id, None) for network_id in fixture.network_ids)
+
+    def write_off(self, tx: Transaction, node: str) -> None:
+        for device_id in {port.device_id for port in PORTS.all(tx, node=node)}:
+            bindings.release(tx, device_id)
 
     def inventory(self) -> Iterator[Item]:
         with file_lock(self.service.lock):  # Let a change that is being put in force finish.

@@ -6,7 +6,9 @@ from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.core.fields import Json, Text, given
+from skerry.core.table import new_id
 from skerry.network import ownership, wiring
+from skerry.network.drivers.protocol import SEGMENT_DIGITS
 from skerry.network.ownership import Renaming
 from skerry.network.plans import FLOATING, GATEWAY
 from skerry.network.service import NetworkService
@@ -31,9 +33,18 @@ class NewNetwork(NetworkChanges, kw_only=True, forbid_unknown_fields=False):
     tenant_id: Text | None = None
 
 
+def fresh_id(tx: Transaction) -> str:
+    """Return an id that begins as no other does, since that keeps networks apart between nodes."""
+    while True:
+        start = (network_id := new_id())[:SEGMENT_DIGITS]
+        if not NETWORKS.first(tx, NETWORKS.c.id > start, NETWORKS.c.id < f"{start}g"):
+            return network_id
+
+
 def create(ctx: Context[NetworkService], new: NewNetwork) -> Network:
     ctx.service.backend.usable()
-    network = Network(project_id=ctx.caller.owner_for(new.project_id or new.tenant_id))
+    owner_id = ctx.caller.owner_for(new.project_id or new.tenant_id)
+    network = Network(id=fresh_id(ctx.tx), project_id=owner_id)
     network = structs.replace(network, **_changed(ctx, network, new))
     return ownership.add(ctx.service, ctx.tx, NETWORKS, network)
 

@@ -14,6 +14,7 @@ from skerry.network.drivers.protocol import (
     RouterPlan,
     Uplink,
 )
+from skerry.network.service import NetworkService
 from skerry.network.settings import NetworkSettings
 from skerry.network.tables import (
     ADDRESSES,
@@ -67,18 +68,23 @@ def plugs(tx: Transaction, ports: Sequence[Port]) -> list[Plug]:
     ]
 
 
-def fixtures(tx: Transaction, settings: NetworkSettings) -> Iterator[tuple[Described, Fixture]]:
-    """Yield what should be in place, each with the row that it stands for."""
+def fixtures(service: NetworkService, tx: Transaction) -> Iterator[tuple[Described, Fixture]]:
+    """Yield what should be in place on this node, each with the row that it stands for."""
+    attached = PORTS.all(tx, device_owner=ATTACHED, bound=True, node=service.cluster.name)
+    for port, plug in zip(attached, plugs(tx, attached), strict=True):
+        yield port, Attachment(port.device_id, plug)
+    if service.cluster.is_eldest:  # Two routers would share addresses, and two uplinks make a loop.
+        yield from _gateways(tx, service.settings)
+
+
+def _gateways(tx: Transaction, settings: NetworkSettings) -> Iterator[tuple[Described, Fixture]]:
     for network in NETWORKS.all(tx, NETWORKS.c.provider.in_(settings.providers)):
         interface = settings.providers[network.provider or ""]
         yield network, Uplink(uplink_id(network), network.id, network.mtu, interface)
-    ports = PORTS.all(tx, PORTS.c.device_owner.in_((INTERFACE, GATEWAY, ATTACHED)), bound=True)
+    ports = PORTS.all(tx, PORTS.c.device_owner.in_((INTERFACE, GATEWAY)), bound=True)
     by_device: dict[str, dict[str, list[Plug]]] = {INTERFACE: {}, GATEWAY: {}}
     for port, plug in zip(ports, plugs(tx, ports), strict=True):
-        if port.device_owner == ATTACHED:
-            yield port, Attachment(port.device_id, plug)
-        else:
-            by_device[port.device_owner].setdefault(port.device_id, []).append(plug)
+        by_device[port.device_owner].setdefault(port.device_id, []).append(plug)
     routers = ROUTERS.all(tx, admin_state_up=True)
     floating = FLOATING_IPS.grouped(tx, "router_id", (router.id for router in routers))
     for router in routers:

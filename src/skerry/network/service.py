@@ -1,6 +1,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from skerry.cluster.cluster import Cluster
 from skerry.core.backend import Backend
 from skerry.core.database import Database
 from skerry.core.quota import Quota
@@ -13,8 +14,13 @@ class NetworkService:
     """It has no operations. A port's user plugs it in, and `wiring` keeps the rest in step."""
 
     db: Database
+    cluster: Cluster
     settings: NetworkSettings
     quota: Quota
     backend: Backend[NetworkDriver]
     lock: Path  # Held from reading the rows until the driver has followed them.
     troubles: dict[str, str] = field(default_factory=dict)  # Why a fixture is not in place, by id.
+
+    def driver_on(self, node: str) -> NetworkDriver:
+        is_here = node == self.cluster.name
+        return self.backend.usable() if is_here else self.cluster.reach(node, NetworkDriver)

@@ -41,6 +41,7 @@ class Port(Described, frozen=True, kw_only=True):
     allowed_address_pairs: list[tuple[str, str]] = []  # An address or a CIDR, and a MAC address.
     bound: bool = False  # Skerry itself uses it, for the device, so users cannot take it away.
     transient: bool = False  # It was made for the device, and goes with it.
+    node: str | None = None  # If it is a node's own, or that of a command which runs there.
     position: int = 0  # Among the device's ports.
 
 

@@ -23,10 +23,11 @@ def visit(
     service: NetworkService, reference: str, ip: str | None, port_id: str | None = None
 ) -> Iterator[str]:
     """Yield a namespace on the network with this name or id, through a new port or a given one."""
-    device_id = f"{_process_name(os.getpid())}/{next(_visits)}"
+    node = service.cluster.name
+    device_id = f"{_process_name(os.getpid())}/{next(_visits)}/{node}"
     with service.db.write() as tx:
         network = networks.find(tx, reference)
-        device = bindings.Device(device_id, VISITING, network.project_id)
+        device = bindings.Device(device_id, VISITING, network.project_id, node)
         if port_id is None:
             fixed_ips = [FixedIp(ip_address=ip)] if ip else None
             port = bindings.make_port(service, tx, device, network.id, fixed_ips)
@@ -41,9 +42,9 @@ def visit(
         dismiss(service, device_id)
 
 
-def present(tx: Transaction) -> dict[str, bool]:
-    """Return the visitors that hold a port, each with whether its process still lives."""
-    held = {port.device_id for port in PORTS.all(tx, device_owner=VISITING, bound=True)}
+def present(tx: Transaction, node: str) -> dict[str, bool]:
+    """Return this node's visitors, each with whether its process still lives."""
+    held = {port.device_id for port in PORTS.all(tx, device_owner=VISITING, bound=True, node=node)}
     return {
         device: _process_name(int(device.partition("@")[0])) == device.partition("/")[0]
         for device in held
@@ -51,7 +52,7 @@ def present(tx: Transaction) -> dict[str, bool]:
 
 
 def dismiss(service: NetworkService, device_id: str) -> None:
-    bindings.unplug(service, device_id)
+    bindings.unplug(service, device_id, service.cluster.name)
     with service.db.write() as tx:
         bindings.release(tx, device_id)
 

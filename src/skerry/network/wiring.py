@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from skerry.core import messages
+from skerry.core.caretaker import carrying_on
 from skerry.core.context import Context
 from skerry.core.errors import DriverError, Unavailable
 from skerry.host.machine import file_lock
@@ -33,13 +34,26 @@ def synchronise(service: NetworkService) -> None:
         with service.db.read() as tx:
             in_use = PORTS.all(tx, PORTS.c.device_owner.not_in(plans.OWN_DEVICES), bound=True)
             plugs = plans.plugs(tx, in_use)
-            wanted = list(plans.fixtures(tx, service.settings))
+            wanted = list(plans.fixtures(service, tx))
         service.backend.driver.refresh(plugs)
         troubles = service.backend.driver.arrange([fixture for _, fixture in wanted])
         _report(service, troubles, {fixture.id: row for row, fixture in wanted})
 
 
+class Wiring:
+    """What another node asks for when it has changed the rows."""
+
+    def __init__(self, service: NetworkService) -> None:
+        self._service = service
+
+    def synchronise(self) -> None:
+        synchronise(self._service)
+
+
 def _enforce(service: NetworkService) -> None:
+    for node in service.cluster.peers_up:
+        with carrying_on(f"tell {node} of a change of the networks, which it will find by itself"):
+            service.cluster.reach(node, Wiring).synchronise()
     try:
         synchronise(service)
     except DriverError as error:

@@ -8,19 +8,21 @@ from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.drivers.qemu import Qemu
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.compute.service import Host
-from skerry.core.backend import Backend
+from skerry.core.backend import Backend, qualified
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import gaps
 from skerry.network.drivers.bridges import LinuxBridges
 from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.drivers.simulated import SimulatedNetwork
+from skerry.network.drivers.tunnels import Overlay
 from skerry.node.settings import Settings
 from skerry.share import backends as share_backends
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.storage.pools import StorageBackend
 from skerry.volume import backends as volume_backends
 from skerry.volume.drivers.protocol import VolumeDriver
+from skerry.volume.drivers.relays import FuseRelays, Relays, SimulatedRelays
 
 _HYPERVISORS: dict[str, type[Qemu | Libvirt]] = {"qemu": Qemu, "libvirt": Libvirt}
 
@@ -28,14 +30,16 @@ _HYPERVISORS: dict[str, type[Qemu | Libvirt]] = {"qemu": Qemu, "libvirt": Libvir
 class Backends:
     """Making them touches nothing."""
 
-    def __init__(self, state_dir: Path, settings: Settings) -> None:
+    def __init__(self, state_dir: Path, settings: Settings, overlay: Overlay | None = None) -> None:
         self._machine = Machine(state_dir)
+        self._overlay = overlay
         self._settings = settings
         self.faults = Faults()
         self.network = self._network()
         self.volumes = list(self._volumes())
         self.shares = list(self._shares())
         self.hosts = list(self._hosts())
+        self.relays: Relays = (SimulatedRelays if settings.simulate else FuseRelays)(self._machine)
 
     def __iter__(self) -> Iterator[Backend[object]]:
         return iter([self.network, *self.volumes, *self.shares, *self.hosts])
@@ -44,23 +48,27 @@ class Backends:
         driver: NetworkDriver = (
             SimulatedNetwork(self._machine.state_dir / "networks", "bridges", self.faults)
             if self._settings.simulate
-            else LinuxBridges(self._machine)
+            else LinuxBridges(self._machine, self._overlay)
         )
         return Backend("network back end", "bridges", driver, gaps(driver.requirements))
 
     def _volumes(self) -> Iterator[StorageBackend[VolumeDriver]]:
         faults = self.faults if self._settings.simulate else None
-        return volume_backends.make(self._settings.volume, self._machine, faults)
+        return volume_backends.make(
+            self._settings.volume, self._settings.node, self._machine, faults
+        )
 
     def _shares(self) -> Iterator[StorageBackend[ShareDriver]]:
         faults = self.faults if self._settings.simulate else None
         for name, settings in self._settings.share.backends.items():
             if settings.enabled:
                 zoned = self._settings.share.zoned(settings)
-                yield share_backends.make(name, zoned, self._machine, faults, self.network.gaps)
+                yield share_backends.make(
+                    name, zoned, self._settings.node, self._machine, faults, self.network.gaps
+                )
 
     def _hosts(self) -> Iterator[Host]:
-        compute = self._settings.compute
+        compute, node = self._settings.compute, self._settings.node
         for name, settings in compute.hosts.items():
             if settings.enabled:
                 directory = self._machine.state_dir / "guests" / name
@@ -69,4 +77,5 @@ class Backends:
                     if self._settings.simulate
                     else _HYPERVISORS[settings.driver](self._machine, name, compute.accelerator)
                 )
-                yield Host("compute host", name, driver, gaps(driver.requirements), settings)
+                known_as, lacking = qualified(node, name), gaps(driver.requirements)
+                yield Host("compute host", known_as, driver, lacking, settings, node=node)

@@ -1,34 +1,51 @@
 """The services, wired together."""
 
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from skerry.cluster.cluster import Cluster
+from skerry.cluster.courier import Courier, CourierCaretaker
+from skerry.cluster.tables import Node
+from skerry.compute import homes as compute_homes
 from skerry.compute import operations as compute_operations
 from skerry.compute.caretaker import ComputeCaretaker
 from skerry.compute.consumer import GuestConsumer
 from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.service import ComputeService
+from skerry.core.backend import Registry
 from skerry.core.caretaker import Caretaker
 from skerry.core.clock import Clock
 from skerry.core.database import Database
 from skerry.core.engine import Engine, StepWrapper, run_plainly
 from skerry.core.quota import Quota
+from skerry.host import wire
+from skerry.host.machine import Machine
+from skerry.host.sending import Sender
 from skerry.identity.service import CatalogEntry, IdentityService
 from skerry.image import operations as image_operations
 from skerry.image.caretaker import ImageCaretaker
+from skerry.image.copies import Copies
 from skerry.image.service import ImageService
 from skerry.network.caretaker import NetworkCaretaker
+from skerry.network.drivers.protocol import NetworkDriver
+from skerry.network.drivers.tunnels import Overlay
 from skerry.network.service import NetworkService
+from skerry.network.wiring import Wiring
 from skerry.node.backends import Backends
+from skerry.node.federation import Federation
 from skerry.node.settings import Settings
 from skerry.node.state import StateDirectory
 from skerry.placement import policy
+from skerry.share import homes as share_homes
 from skerry.share import operations as share_operations
 from skerry.share.caretaker import ShareCaretaker
 from skerry.share.service import ShareService
 from skerry.storage.pools import Pools
+from skerry.volume import homes as volume_homes
 from skerry.volume import operations as volume_operations
 from skerry.volume.caretaker import VolumeCaretaker
+from skerry.volume.drivers.relays import Relays
 from skerry.volume.service import VolumeService
 
 _CATALOG = (
@@ -55,13 +72,23 @@ class Cloud:
     ) -> None:
         self.state = state
         self.settings = settings
-        self.backends = backends = Backends(state.path, settings)
+
         self.db = db = Database(settings.database or state.database, clock or Clock())
-        self.engine = engine = Engine(db, settings.node, wrap_step)
+        own = Node(
+            id=settings.node,
+            address=settings.peer_address,
+            version=version("skerry"),
+            simulated=settings.simulate,
+        )
+        self.cluster = cluster = Cluster(db, Machine(state.path), own, settings.cluster)
+        self.backends = backends = Backends(state.path, settings, _overlay(cluster))
+        peers = cluster if cluster.is_joined else None
+        self.engine = engine = Engine(db, settings.node, wrap_step, peers)
         self.identity = IdentityService(db, settings.identity, _CATALOG)
-        self.images = ImageService(db, engine, settings.image, state.path / "images")
+        self.images = ImageService(db, engine, cluster, settings.image, state.path / "images")
         self.network = NetworkService(
             db,
+            cluster,
             settings.network,
             Quota("network", settings.network.quota),
             backends.network,
@@ -70,16 +97,19 @@ class Cloud:
         self.volumes = VolumeService(
             db,
             engine,
+            cluster,
             Quota("volume", settings.volume.quota),
             Pools("volume", settings.node, backends.volumes),
             settings.volume,
             self.images,
             policy.load(settings.volume.scheduler_filters, settings.volume.scheduler_weighers),
             Path(settings.volume.image_conversion_dir or state.path / "conversions"),
+            backends.relays,
         )
         self.shares = ShareService(
             db,
             engine,
+            cluster,
             Quota("share", settings.share.quota),
             Pools("share", settings.node, backends.shares),
             settings.share,
@@ -89,20 +119,30 @@ class Cloud:
         self.compute = ComputeService(
             db,
             engine,
+            cluster,
             settings.compute,
             ComputeQuotas(settings.compute.quota),
-            {host.name: host for host in backends.hosts},
+            Registry(settings.node, backends.hosts),
             self.images,
             self.network,
             self.volumes,
         )
-        self.volumes.consumers.append(GuestConsumer(self.compute))
+        self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
+        self.federation = Federation(
+            cluster, self.volumes.pools.backends, self.shares.pools.backends, self.compute.hosts
+        )
+        cluster.offer(backends.network.driver, NetworkDriver)
+        cluster.offer(backends.relays, Relays)
+        helpers = Courier(cluster.machine), Copies(self.images), Wiring(self.network)
+        for target in (Sender(), consumer, *helpers):
+            cluster.offer(target, type(target))
         engine.register(self.images, image_operations)
-        engine.register(self.volumes, volume_operations)
-        engine.register(self.shares, share_operations)
-        engine.register(self.compute, compute_operations)
+        engine.register(self.volumes, volume_operations, volume_homes.of)
+        engine.register(self.shares, share_operations, share_homes.of)
+        engine.register(self.compute, compute_operations, compute_homes.of)
         # They start in this order and halt in the reverse, so guests find their mounts served.
         self.caretakers: list[Caretaker[Any]] = [
+            CourierCaretaker(cluster.machine),
             ImageCaretaker(self.images),
             NetworkCaretaker(self.network),
             VolumeCaretaker(self.volumes),
@@ -113,4 +153,14 @@ class Cloud:
     def close(self) -> None:
         for caretaker in self.caretakers:
             caretaker.close()
+        self.cluster.locks.close()
         self.db.close()
+
+
+def _overlay(cluster: Cluster) -> Overlay | None:
+    def peers() -> list[str]:
+        return [cluster.host_of(node.id) for node in cluster.members if node.id != cluster.name]
+
+    if cluster.own.address is None:
+        return None
+    return Overlay(wire.split(cluster.own.address)[0], cluster.settings.vxlan_port, peers)

@@ -24,8 +24,10 @@ def provide(cloud: Cloud, origin: str) -> None:
         if cloud.state.clouds_yaml.exists():
             document = read(cloud.state)
         else:
-            admin = accounts.provide(tx, "admin", "admin")
-            member = accounts.provide(tx, "demo", "member")
+            # A later node has users of its own, or it would change the passwords of the first.
+            own = "" if cloud.cluster.is_founder else f"@{cloud.cluster.name}"
+            admin = accounts.provide(tx, f"admin{own}", "admin", "admin")
+            member = accounts.provide(tx, f"demo{own}", "demo", "member")
             document = {"clouds": {MEMBER_CLOUD: _entry(member), ADMIN_CLOUD: _entry(admin)}}
             for caretaker in cloud.caretakers if is_new else ():
                 caretaker.seed(tx, admin.project_id)
@@ -58,7 +60,7 @@ def _entry(account: accounts.Account) -> Json:
         "auth": {
             "username": account.name,
             "password": account.password,
-            "project_name": account.name,
+            "project_name": account.project_name,
             "user_domain_name": DOMAIN_NAME,
             "project_domain_name": DOMAIN_NAME,
         },

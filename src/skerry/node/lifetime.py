@@ -1,11 +1,17 @@
 """Starting a cloud, looking after it while it runs, and halting it."""
 
 import logging
+import os
+import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from functools import partial
 
+from skerry.cluster import courier, membership
+from skerry.cluster.listener import PeerListener
+from skerry.cluster.pulse import Pulse
 from skerry.core import events, messages
 from skerry.explain import decisions
 from skerry.identity import tokens
@@ -21,12 +27,18 @@ _HISTORY = timedelta(days=7)  # Of events, of placements, and of the steps of fi
 
 def prepare(cloud: Cloud, origin: str) -> None:
     """Bring the database up to date, and check the settings against what it holds."""
+    if cloud.cluster.is_joined:
+        cloud.cluster.take_name()
+        PeerListener(cloud.cluster).server_close()  # A wrong address must not be stored.
     if (revision := migrations.revision_of(cloud.db)) and revision != migrations.REVISIONS[-1]:
         kept = backup.set_aside(cloud.state, cloud.settings, revision, "migration")
         log.info("Migrating the database. Its present state is in %s.", kept)
     migrations.upgrade(cloud.db)
-    cloud.engine.migrate()
-    with cloud.db.read() as tx:
+    with cloud.engine.locks.hold("migration"):
+        cloud.engine.migrate()
+    with cloud.db.write() as tx:
+        cloud.cluster.enrol(tx)
+        cloud.federation.verify()
         for caretaker in cloud.caretakers:
             caretaker.verify(tx)
     cloud.state.remember(cloud.settings)
@@ -36,14 +48,18 @@ def prepare(cloud: Cloud, origin: str) -> None:
 @contextmanager
 def running(cloud: Cloud) -> Iterator[None]:
     """Run operations. Leaving the block ends the control plane only."""
-    for caretaker in cloud.caretakers:
-        caretaker.restore()
-    cloud.state.set_halted(False)
-    cloud.engine.launch()
-    try:
+    with ExitStack() as stack:
+        if cloud.cluster.is_joined:  # First, as a step that waits for this node may hold a lock.
+            courier.clear(cloud.cluster.machine)
+            stack.enter_context(PeerListener(cloud.cluster).answering())
+        for caretaker in cloud.caretakers:
+            caretaker.restore()
+        cloud.state.set_halted(False)
+        if cloud.cluster.is_joined:
+            stack.enter_context(_pulse(cloud).beating())
+        cloud.engine.launch()
+        stack.callback(cloud.engine.stop)
         yield
-    finally:
-        cloud.engine.stop()
 
 
 @contextmanager
@@ -85,6 +101,16 @@ def prune(cloud: Cloud) -> None:
 
 def halt(cloud: Cloud) -> Iterator[str]:
     """Stop all that runs and keep all data. Yield lines for the operator."""
+    if cloud.cluster.is_joined:
+        with cloud.db.write() as tx:
+            membership.fall_silent(tx, cloud.cluster.name)
     for caretaker in reversed(cloud.caretakers):
         yield from caretaker.halt()
     cloud.state.set_halted(True)
+
+
+def _pulse(cloud: Cloud) -> Pulse:
+    federation, stop = cloud.federation, partial(os.kill, os.getpid(), signal.SIGTERM)
+    return Pulse(
+        cloud.cluster, federation.offers, federation.leases_wanted(), cloud.engine.wake, stop
+    )

@@ -1,10 +1,13 @@
 import ipaddress
 import re
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from skerry.cluster.settings import ClusterSettings
 from skerry.compute.settings import ComputeSettings
+from skerry.core.backend import ANY_NODE, DEFAULT_NODE
 from skerry.core.fields import Label, Section
 from skerry.identity.settings import IdentitySettings
 from skerry.image.settings import ImageSettings
@@ -12,6 +15,7 @@ from skerry.network.settings import NetworkSettings
 from skerry.share.settings import ShareSettings
 from skerry.volume.settings import VolumeSettings
 
+_PEER_PORT = 5001
 _PUBLIC_URL = r"https?://([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/[A-Za-z0-9_.~-]*)*"
 
 
@@ -28,11 +32,13 @@ class Settings(Section, frozen=True):
     profile: Literal["single", "lab"] = "single"
     simulate: bool = False
     database: str | None = None  # By default, SQLite in the state directory.
-    node: Label = "skerry"
+    node: Label = DEFAULT_NODE
+    advertise: str | None = None  # Where other nodes reach this one. Without it, it runs alone.
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
     metrics_token: Annotated[str, Meta(min_length=16)] | None = None
     api: ApiSettings = ApiSettings()
+    cluster: ClusterSettings = ClusterSettings()
     identity: IdentitySettings = IdentitySettings()
     image: ImageSettings = ImageSettings()
     network: NetworkSettings = NetworkSettings()
@@ -46,6 +52,25 @@ class Settings(Section, frozen=True):
             raise ValueError("public_url must be a URL such as https://cloud.example:8443")
         if self.database and not re.match(r"postgresql(\+psycopg)?://", self.database):
             raise ValueError("database must be a URL that begins with postgresql://")
+        if self.node == ANY_NODE:
+            raise ValueError(f"node cannot be '{ANY_NODE}', which names shared back ends")
+        if self.peer_address and not self.database:
+            raise ValueError("advertise needs a database in PostgreSQL, which all nodes share")
+        backends = (*self.volume.backends.values(), *self.share.backends.values())
+        if not self.advertise and any(each.shared and each.enabled for each in backends):
+            raise ValueError("a shared back end needs advertise")
+
+    @property
+    def peer_address(self) -> str | None:
+        """`advertise`, with its port."""
+        if self.advertise is None:
+            return None
+        for text in (f"[{self.advertise.strip('[]')}]:{_PEER_PORT}", self.advertise):
+            with suppress(ValueError):
+                host, port = split_address(text)
+                if port and not ipaddress.ip_address(host).is_unspecified:
+                    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        raise ValueError("advertise must be one IP address of this machine, or ADDRESS:PORT")
 
     @property
     def public_origin(self) -> str | None:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from datetime import datetime
-from importlib.metadata import version
 
 from msgspec import Struct, structs
 
@@ -21,7 +20,6 @@ from skerry.volume import orders
 
 MAX_OPERATIONS = 100
 _STATES = ("up", "disabled", "down")  # A service in a zone is as good as its best back end.
-_VERSION = version("skerry")
 
 
 class Capacity(Struct, frozen=True, kw_only=True):
@@ -56,6 +54,8 @@ class Zone(Struct, frozen=True):
 
 class Node(Struct, frozen=True):
     name: str
+    state: str
+    address: str | None  # None if it runs alone.
     version: str
     database: str
 
@@ -82,7 +82,7 @@ def look(ctx: Context[Cloud]) -> Status:
     held = [record for record in cloud.engine.held(ctx.tx) if ctx.caller.may_access(record)]
     status = Status(
         simulated=cloud.settings.simulate,
-        nodes=[Node(cloud.settings.node, _VERSION, cloud.db.engine.dialect.name)],
+        nodes=list(_nodes(cloud)),
         zones=[_zone(name, found) for name in sorted({each.zone for each in found if each.zone})],
         backends=found,
         operations=[
@@ -101,16 +101,22 @@ def look(ctx: Context[Cloud]) -> Status:
 
 def backends(cloud: Cloud, tx: Transaction) -> Iterator[BackendStatus]:
     pools = cloud.shares.pools.candidates(tx)
-    for share_backend in cloud.backends.shares:
+    for share_backend in cloud.shares.pools.backends.values():
         yield _backend("share", share_backend, pools, disabled=False)
     pools = cloud.volumes.pools.candidates(tx)
-    for backend in cloud.backends.volumes:
+    for backend in cloud.volumes.pools.backends.values():
         order = orders.state(tx, backend.name)
         yield _backend("volume", backend, pools, disabled=order.disabled or order.frozen)
     pools = placing.candidates(cloud.compute, tx)
-    for host in cloud.backends.hosts:
+    for host in cloud.compute.hosts.values():
         yield _backend("compute", host, pools, disabled=bool(DISABLED_HOSTS.find(tx, host.name)))
     yield _backend("network", cloud.backends.network, [], disabled=False)
+
+
+def _nodes(cloud: Cloud) -> Iterator[Node]:
+    for node in cloud.cluster.members:
+        state = "up" if node.id in cloud.cluster.roster.up else "down"
+        yield Node(node.id, state, node.address, node.version, cloud.db.engine.dialect.name)
 
 
 def _backend(

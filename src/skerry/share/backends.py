@@ -13,6 +13,7 @@ from skerry.share.drivers.abilities import Adopting, Copying, Replicating
 from skerry.share.drivers.protocol import DriverSetup, ShareDriver
 from skerry.share.drivers.simulated import SimulatedShares
 from skerry.share.settings import ShareBackendSettings
+from skerry.storage.driver import Fenced
 from skerry.storage.pools import StorageBackend
 
 ENTRY_POINTS = "skerry.share_drivers"
@@ -55,6 +56,7 @@ class ShareBackend(StorageBackend[ShareDriver]):
 def make(
     name: str,
     settings: ShareBackendSettings,
+    node: str,
     machine: Machine,
     faults: Faults | None,
     network_gaps: Sequence[Gap],
@@ -73,6 +75,11 @@ def make(
         if faults
         else offered[settings.driver].load()(setup)
     )
+    if settings.shared and not isinstance(driver, Fenced):
+        raise Invalid(
+            f"The share back end {name} cannot be shared, because its driver, {settings.driver}, "
+            "cannot keep a node that has lost the lease away from the data. Use replicas."
+        )
     lacking = dict.fromkeys([*gaps(driver.requirements), *(network_gaps if driver.local else ())])
     capabilities = {
         **driver.capabilities,
@@ -83,4 +90,7 @@ def make(
         mode = "with" if settings.driver_handles_share_servers else "without"
         domain = settings.replication_domain or f"{settings.driver}-{mode}-servers"
         capabilities |= {"replication_type": "readable", "replication_domain": domain}
-    return ShareBackend("share back end", name, driver, list(lacking), settings, capabilities)
+    name = settings.name_on(node, name)
+    return ShareBackend(
+        "share back end", name, driver, list(lacking), settings, capabilities, node=node
+    )

@@ -15,10 +15,13 @@ from skerry.share.drivers.abilities import Adopting
 from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
 from skerry.share.located import server_of
 from skerry.share.service import ShareService
+from skerry.share.statuses import REPLICA_LIFECYCLE, SERVER_LIFECYCLE, SHARE_LIFECYCLE
 from skerry.share.tables import (
     GROUP_TYPES,
+    REPLICAS,
     SERVERS,
     SHARE_TYPES,
+    SHARES,
     ShareServer,
 )
 
@@ -39,7 +42,7 @@ class ShareCaretaker(Caretaker[ShareService]):
         pools = self.service.pools
         pools.require_configured(tx)
         in_use = (server.backend for server in SERVERS.all(tx))
-        require_configured("share back end", in_use, pools.backends)
+        require_configured("share back end", in_use, pools.backends.known)
 
     def restore(self) -> None:
         settings = self.service.settings
@@ -60,6 +63,8 @@ class ShareCaretaker(Caretaker[ShareService]):
                 if _should_run(server) and not driver.is_serving(server_of(server)):
                     self._bring_up(server)
                 self._delete_if_idle(server)
+        for server in self._servers(self.service.pools.backends.gone):
+            self._delete_if_idle(server)
         replicas.tend(self.service)
 
     def halt(self) -> Iterable[str]:
@@ -75,24 +80,39 @@ class ShareCaretaker(Caretaker[ShareService]):
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
         for server in SERVERS.all(tx):
             yield from bindings.claims(tx, server.id, plugged=False)
-            yield from self._server_claims(server, running=running)
-        yield from claims.of_data(tx)
+            if self.service.pools.is_own(server.backend):
+                yield from self._server_claims(server, running=running)
+        yield from claims.of_data(tx, set(self.service.pools.own()))
 
     def inventory(self) -> Iterator[Item]:
         return self.service.pools.inventory()
 
     def disown(self, owner_id: str) -> None:
         with self.service.db.read() as tx:
-            if SERVERS.find(tx, owner_id) or owner_id in dict(claims.of_data(tx)):
+            claimed = dict(claims.of_data(tx, set(self.service.pools.own())))
+            if SERVERS.find(tx, owner_id) or owner_id in claimed:
                 return  # Only a part of it is surplus.
-        for backend in self.service.backends:
-            if not backend.gaps and isinstance(backend.driver, Adopting):
+        for backend in self.service.pools.backends.working:
+            if isinstance(backend.driver, Adopting):
                 backend.driver.disown(owner_id)
 
-    def _servers(self) -> list[ShareServer]:
-        working = [each.name for each in self.service.pools.backends.values() if not each.gaps]
+    def write_off(self, tx: Transaction, node: str) -> None:
+        """A share that has a replica elsewhere stays available, so that this can be promoted."""
+        pools = self.service.pools
+        for replica in REPLICAS.all(tx, REPLICAS.c.pool.in_(pools.gone())):
+            REPLICA_LIFECYCLE.write_off(tx, replica, "share", state="error")
+        for share in SHARES.all(tx, SHARES.c.pool.in_(pools.gone())):
+            if not REPLICAS.first(tx, share_id=share.id, status="available"):
+                SHARE_LIFECYCLE.write_off(tx, share, "share")
+        for server in SERVERS.all(tx, SERVERS.c.backend.in_(pools.backends.gone)):
+            SERVER_LIFECYCLE.write_off(tx, server, "share")
+
+    def _servers(self, backends: list[str] | None = None) -> list[ShareServer]:
+        """Return those of these back ends, by default of the ones that work here."""
+        if backends is None:
+            backends = [each.name for each in self.service.pools.backends.working]
         with self.service.db.read() as tx:
-            return SERVERS.all(tx, SERVERS.c.backend.in_(working))
+            return SERVERS.all(tx, SERVERS.c.backend.in_(backends)) if backends else []
 
     def _bring_up(self, seen: ShareServer) -> None:
         service = self.service

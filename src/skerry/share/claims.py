@@ -1,7 +1,7 @@
 """What the back ends must hold of shares, replicas and snapshots, for the audit."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, located
@@ -20,7 +20,7 @@ from skerry.share.tables import (
 from skerry.storage.pools import backend_name
 
 
-def of_data(tx: Transaction) -> Iterator[Claim]:
+def of_data(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
     rules, snapshots = defaultdict(list), defaultdict(list)
     for rule in RULES.all(tx):
         rules[rule.snapshot_id or rule.share_id].append(rule)
@@ -30,7 +30,7 @@ def of_data(tx: Transaction) -> Iterator[Claim]:
     instances: list[tuple[Share, Replica | None]] = [(share, None) for share in shares.values()]
     instances += [(each.as_share(shares[each.share_id]), each) for each in REPLICAS.all(tx)]
     for share, replica in instances:
-        if share.pool is None:
+        if share.pool is None or share.pool not in pools:
             continue
         in_doubt = (replica or share).in_doubt
         yield share.instance_id, None if in_doubt else _held(share.pool, rules[share.id])

@@ -9,7 +9,7 @@ from skerry.core.errors import Conflict, Invalid
 from skerry.host.interfaces import Interface
 from skerry.network import bindings, networks, ownership
 from skerry.network import tables as neutron
-from skerry.network.drivers.protocol import Cable
+from skerry.network.drivers.protocol import Cable, NetworkDriver
 from skerry.network.ports import FixedIp
 from skerry.share.drivers.protocol import Hosting
 from skerry.share.located import server_of
@@ -65,7 +65,7 @@ def require_fit(
     others = SERVERS.all(tx, SERVERS.c.id != server.id, network_id=network.id)
     if taken := {ip for other in others for ip in other.addresses} & {*found.addresses}:
         raise Conflict(f"Another share server has the address {', '.join(sorted(taken))}.")
-    if not is_plugged_into(service, found, network.id):
+    if not is_plugged_into(service, server.backend, found, network.id):
         raise Invalid(
             f"The namespace {found.namespace} is not plugged into network {network.id}. "
             "`skerry net link` does that."
@@ -73,9 +73,9 @@ def require_fit(
     return network, list({port.id: port for port in ports.values()}.values())
 
 
-def is_plugged_into(service: ShareService, found: Hosting, network_id: str) -> bool:
-    """A server that does not run on this machine is taken to be."""
-    cables = service.network.backend.usable().cables()
+def is_plugged_into(service: ShareService, backend: str, found: Hosting, network_id: str) -> bool:
+    """A server that does not run on its back end's node is taken to be."""
+    cables = _network_of(service, backend).cables()
     return not found.namespace or Cable(found.namespace, network_id) in cables
 
 
@@ -123,12 +123,12 @@ def connect(service: ShareService, server: ShareServer) -> None:
     if cable := _cable(service, server):
         with service.db.read() as tx:
             mtu = neutron.NETWORKS.get(tx, cable.network_id).mtu
-        service.network.backend.usable().connect(cable, mtu)
+        _network_of(service, server.backend).connect(cable, mtu)
 
 
 def disconnect(service: ShareService, server: ShareServer) -> None:
     if cable := _cable(service, server):
-        service.network.backend.usable().disconnect(cable)
+        _network_of(service, server.backend).disconnect(cable)
 
 
 def bring_up(service: ShareService, server: ShareServer) -> None:
@@ -139,6 +139,10 @@ def bring_up(service: ShareService, server: ShareServer) -> None:
 def take_down(service: ShareService, server: ShareServer) -> None:
     disconnect(service, server)
     service.backend(server.backend).usable().stop_server(server_of(server))
+
+
+def _network_of(service: ShareService, backend: str) -> NetworkDriver:
+    return service.network.driver_on(service.backend(backend).node)
 
 
 def _cable(service: ShareService, server: ShareServer) -> Cable | None:

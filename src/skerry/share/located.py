@@ -9,7 +9,7 @@ from skerry.core.errors import Invalid
 from skerry.host.interfaces import shortest
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers import protocol
-from skerry.share.drivers.protocol import Served
+from skerry.share.drivers.protocol import Served, Source
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
@@ -43,6 +43,12 @@ class Located:
     def snapshot(self, snapshot: Snapshot) -> protocol.Snapshot:
         mountable = self.mountable and not snapshot.group_snapshot_id
         return protocol.Snapshot(snapshot.instance_id(self.share.id), self.share, mountable)
+
+
+def source_for(service: ShareService, reader: Located, holder: Located, source: Source) -> Source:
+    """Tell one back end's driver where to find what another's has given."""
+    address = service.cluster.address_for(reader.backend.node, holder.backend.node)
+    return source._replace(address=address)
 
 
 def locate(service: ShareService, tx: Transaction, share: Share) -> Located:

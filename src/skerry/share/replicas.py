@@ -133,8 +133,8 @@ def promote(ctx: Context[ShareService], replica: Replica) -> Instance:
     shares.require_settled(ctx, share)
     if replica.state != "in_sync":
         ctx.caller.require_admin(f"promote a replica that is {replica.state}")
-    ctx.service.engine.start(ctx.tx, operations.promote_replica, share)
     replica = REPLICA_LIFECYCLE.move(ctx.tx, replica, "replication_change", operation_id=None)
+    ctx.service.engine.start(ctx.tx, operations.promote_replica, share)
     return Instance(replica.as_share(share), replica)
 
 
@@ -165,9 +165,10 @@ def tend(service: ShareService) -> None:
     with service.db.read() as tx:
         idle = (REPLICAS.c.status == "available") & REPLICAS.c.operation_id.is_(None)
         due = idle & (REPLICAS.c.due_at <= tx.now) & REPLICAS.c.migration.is_(None)
+        due &= REPLICAS.c.pool.in_(own := service.pools.own())
         behind = (REPLICAS.c.state == "in_sync") & (REPLICAS.c.synced_at < tx.now - lag)
         has_work = REPLICAS.first(tx, due | behind)
-        frozen = SHARES.all(tx, is_frozen=True, status="available")
+        frozen = SHARES.all(tx, SHARES.c.pool.in_(own), is_frozen=True, status="available")
     if has_work:
         with service.db.write() as tx:
             for replica in REPLICAS.all(tx, behind):

@@ -12,9 +12,8 @@ from skerry.core import messages
 from skerry.core.database import Transaction
 from skerry.core.errors import SkerryError
 from skerry.share import secondaries
-from skerry.share.drivers.abilities import Increment
-from skerry.share.drivers.protocol import Granted, Served
-from skerry.share.located import Located, locate, rule_of, store_copy, store_exports
+from skerry.share.drivers.protocol import Granted, Served, Source
+from skerry.share.located import Located, locate, rule_of, source_for, store_copy, store_exports
 from skerry.share.service import ShareService
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 from skerry.share.tables import (
@@ -51,6 +50,7 @@ class Pair:
             self._rescue()
             known = [path.name for path in receiver.checkpoints(other.share, link, other.server)]
             increment = sender.checkpoint(active.share, link, known, active.server)
+            increment = source_for(self.service, other, active, increment)
             receiver.receive(other.share, link, increment, other.server)
             with self.service.db.read() as tx:
                 snapshots = SNAPSHOTS.all(tx, share_id=self.replica.share_id)
@@ -147,9 +147,8 @@ class Pair:
             path = source.driver.snapshot_source(source.snapshot(snapshot), source.server)
             sender, receiver = source.backend.replicating(), target.backend.replicating()
             base = sender.checkpoints(source.share, self.replica.link, source.server)[-1]
-            served = receiver.receive_snapshot(
-                target.snapshot(snapshot), Increment(path, base), target.server
-            )
+            sent = source_for(self.service, target, source, Source(path, base))
+            served = receiver.receive_snapshot(target.snapshot(snapshot), sent, target.server)
             with self.service.db.write() as tx:
                 snapshot = store_copy(tx, SNAPSHOTS.get(tx, snapshot_id), target.share.id, served)
                 if target is self.active and snapshot.status == "error":

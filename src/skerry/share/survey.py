@@ -6,7 +6,7 @@ from ipaddress import ip_address, ip_network
 from msgspec import Struct
 
 from skerry.core.context import Context
-from skerry.core.errors import DriverError, NotFound
+from skerry.core.errors import DriverError, NotFound, Unavailable
 from skerry.network import tables as neutron
 from skerry.share import hosting, servers
 from skerry.share.backends import ShareBackend
@@ -43,7 +43,7 @@ def look(ctx: Context[ShareService], identifier: str, host: str | None) -> Surve
     for subnet in subnets:
         if backend.settings.standalone or known:
             missing = []
-        elif subnet.neutron_net_id and _is_on(ctx, found, subnet):
+        elif subnet.neutron_net_id and _is_on(ctx, backend, found, subnet):
             ports = hosting.ports_by_address(ctx.tx, subnet.neutron_net_id, found.addresses)
             missing = [ip for ip in found.addresses if ip not in ports]
         else:
@@ -64,15 +64,17 @@ def _examine(
     for backend in (each for each in choices if each.handles_servers):
         try:
             return backend, *backend.adopting().examine_server(identifier)
-        except DriverError as error:
+        except (DriverError, Unavailable) as error:
             reason = str(error)
     raise NotFound(reason)
 
 
-def _is_on(ctx: Context[ShareService], found: Hosting, named: ShareSubnet) -> bool:
+def _is_on(
+    ctx: Context[ShareService], backend: ShareBackend, found: Hosting, named: ShareSubnet
+) -> bool:
     subnet = neutron.SUBNETS.find(ctx.tx, named.neutron_subnet_id or "")
     return bool(
         subnet
         and any(ip_address(ip) in ip_network(subnet.cidr) for ip in found.addresses)
-        and hosting.is_plugged_into(ctx.service, found, subnet.network_id)
+        and hosting.is_plugged_into(ctx.service, backend.name, found, subnet.network_id)
     )

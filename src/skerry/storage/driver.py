@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from skerry.core.inventory import Item
 from skerry.host.machine import DiskSpace
@@ -24,3 +24,11 @@ class StorageDriver(Protocol):
 
     def inventory(self) -> Iterable[Item]:
         """Yield all that exists on the back end, found by looking and not by remembering."""
+
+
+@runtime_checkable
+class Fenced(Protocol):
+    """A driver whose storage several nodes reach, one at a time."""
+
+    def fence(self, number: int) -> None:
+        """Act under this lease. From now on the storage refuses whoever has a lower number."""

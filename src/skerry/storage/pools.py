@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from skerry.core import counters
-from skerry.core.backend import Backend, require_configured
+from skerry.core.backend import DEFAULT_NODE, Backend, Registry, require_configured
 from skerry.core.database import Transaction
 from skerry.core.inventory import Item, located
 from skerry.placement.capacity import Measure, Space
@@ -38,23 +38,36 @@ def pool_name(pool: str) -> str:
 
 
 class Pools(Generic[D]):
-    """A pool is known as "BACKEND#POOL"."""
+    """A pool is known as "BACKEND#POOL", where the back end's name is `qualified`."""
 
     def __init__(self, service: str, node: str, backends: Iterable[StorageBackend[D]]) -> None:
         self.service = service
-        self.node = node
-        self.backends: Mapping[str, StorageBackend[D]] = {each.name: each for each in backends}
-        self.zones = sorted({backend.zone for backend in self.backends.values()})
+        self.backends = Registry(node, backends)
+
+    @property
+    def zones(self) -> list[str]:
+        return sorted({backend.zone for backend in self.backends.values()})
+
+    def is_own(self, pool: str) -> bool:
+        return self.backends.is_own(backend_name(pool))
+
+    def own(self) -> list[str]:
+        return _pools_of(self.backends.own)
+
+    def gone(self) -> list[str]:
+        """Return the pools that went with a node."""
+        return _pools_of(self.backends[name] for name in self.backends.gone)
 
     def backend(self, pool: str) -> StorageBackend[D]:
         return self.backends[backend_name(pool)]
 
     def host(self, pool: str | None) -> str | None:
         """Return OpenStack's name for a pool or a back end."""
-        return pool and f"{self.node}@{pool}"
+        return pool if pool is None or "@" in pool else f"{DEFAULT_NODE}@{pool}"
 
     def candidates(self, tx: Transaction) -> list[Candidate]:
-        accounts = {pool: pool_account(self.service, pool) for pool in self._names()}
+        pools = _pools_of(self.backends.values())
+        accounts = {pool: pool_account(self.service, pool) for pool in pools}
         used = counters.read(tx, (account.scope for account in accounts.values()))
         return [self._candidate(pool, used.get(account, 0)) for pool, account in accounts.items()]
 
@@ -67,15 +80,12 @@ class Pools(Generic[D]):
             for account in counters.read(tx)
             if account == pool_account(self.service, account.scope.removeprefix("pool:"))
         )
-        require_configured(f"{self.service} pool", in_use, self._names())
+        require_configured(f"{self.service} pool", in_use, _pools_of(self.backends.known.values()))
 
     def inventory(self) -> Iterator[Item]:
-        for backend in self.backends.values():
+        for backend in self.backends.own:
             for item in backend.driver.inventory():
                 yield item._replace(kind=located(item.kind, backend.name))
-
-    def _names(self) -> list[str]:
-        return [f"{b.name}#{pool}" for b in self.backends.values() for pool in b.settings.pools]
 
     def _candidate(self, pool: str, provisioned: int) -> Candidate:
         backend = self.backend(pool)
@@ -89,7 +99,7 @@ class Pools(Generic[D]):
         )
         capabilities = {
             **backend.capabilities,
-            f"{self.service}_backend_name": backend.name,
+            f"{self.service}_backend_name": backend.name.rpartition("@")[2],
             "pool_name": pool_name(pool),
             "vendor_name": "Skerry",
             "total_capacity_gb": space.total,
@@ -100,6 +110,10 @@ class Pools(Generic[D]):
             "max_over_subscription_ratio": space.ratio,
         }
         return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, backend.outage)
+
+
+def _pools_of(backends: Iterable[StorageBackend[D]]) -> list[str]:
+    return [f"{each.name}#{pool}" for each in backends for pool in each.settings.pools]
 
 
 def _capped(measure: Measure, limit: int | None) -> Measure:

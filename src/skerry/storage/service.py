@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from skerry.cluster.cluster import Cluster
 from skerry.core.quota import Quota
 from skerry.core.service import Service
 from skerry.storage.driver import StorageDriver
@@ -11,5 +12,6 @@ D = TypeVar("D", bound=StorageDriver, covariant=True)
 
 @dataclass(frozen=True)
 class StorageService(Service, Generic[D]):
+    cluster: Cluster
     quota: Quota
     pools: Pools[D]

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from skerry.core.backend import ANY_NODE, qualified
 from skerry.core.fields import Label, Name, Positive, Section
 
 DEFAULT_ZONE = "az1"
@@ -9,6 +10,7 @@ DEFAULT_ZONE = "az1"
 
 class BackendSettings(Section, frozen=True):
     enabled: bool = True
+    shared: bool = False  # Several nodes reach its storage, and each lists it.
     storage_availability_zone: Name | None = None  # By default, `DEFAULT_ZONE`.
     pools: Annotated[tuple[Label, ...], Meta(min_length=1)] = ("pool1",)
     capacity_gib: Positive | None = None  # Of each pool. By default, the disk's.
@@ -18,3 +20,7 @@ class BackendSettings(Section, frozen=True):
     def __post_init__(self) -> None:
         if len(set(self.pools)) < len(self.pools):
             raise ValueError("pools must have different names")
+
+    def name_on(self, node: str, name: str) -> str:
+        """Return what the whole cloud calls this back end, or one of its pools."""
+        return qualified(ANY_NODE if self.shared else node, name)

@@ -4,9 +4,6 @@ A server's operation takes each of its own through `reserve`, `complete` and `re
 `begin_detaching` before the last if the guest must first let go. All but `reserve` may be repeated.
 """
 
-from pathlib import Path
-from typing import NamedTuple
-
 from msgspec import structs
 
 from skerry.core import events, messages
@@ -14,7 +11,6 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, SkerryError
 from skerry.volume import io_limits, volumes
 from skerry.volume.io_limits import IoLimits
-from skerry.volume.located import locate
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     AT_REST,
@@ -27,15 +23,6 @@ from skerry.volume.tables import (
 )
 
 ATTACHMENT = "volume attachment"
-
-
-class LocalDisk(NamedTuple):
-    """A volume as a guest on this machine opens it."""
-
-    path: Path  # Of a raw file.
-    read_only: bool
-    shared: bool  # Other guests may have it open for writing too.
-    limits: IoLimits
 
 
 def reserve(tx: Transaction, volume: Volume, attachment: Attachment) -> Attachment:
@@ -89,14 +76,6 @@ def of(tx: Transaction, server_id: str) -> list[tuple[Attachment, Volume]]:
     """Return a server's volumes, in the order in which they were reserved."""
     attached = ATTACHMENTS.all(tx, server_id=server_id, external=False)
     return [(attachment, VOLUMES.get(tx, attachment.volume_id)) for attachment in attached]
-
-
-def local_disk(service: VolumeService, tx: Transaction, attachment: Attachment) -> LocalDisk:
-    """It asks the volume's driver, so call it in a transaction that only reads."""
-    volume = VOLUMES.get(tx, attachment.volume_id)
-    at = locate(service, volume)
-    path = at.driver.local_path(at.disk)
-    return LocalDisk(path, attachment.read_only, volume.multiattach, limits_of(tx, volume))
 
 
 def limits_of(tx: Transaction, volume: Volume) -> IoLimits:

@@ -1,13 +1,15 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from skerry.core import files
 from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item, located
 from skerry.identity.tables import DOMAIN_ID, PROJECTS, Project
-from skerry.storage.pools import StorageBackend, backend_name
+from skerry.storage.pools import backend_name
+from skerry.volume import links
 from skerry.volume.attachments import ATTACHMENT
-from skerry.volume.drivers.protocol import CONNECTION, VolumeDriver
+from skerry.volume.drivers.protocol import CONNECTION
+from skerry.volume.drivers.relays import RELAY
 from skerry.volume.located import disk_of
 from skerry.volume.operations import image_cache
 from skerry.volume.operations.connect import serve
@@ -18,11 +20,14 @@ from skerry.volume.tables import (
     AT_REST,
     ATTACHMENTS,
     GROUP_TYPES,
+    LIFECYCLE,
     REPLICAS,
     SERVICE_PROJECT_ID,
+    SNAPSHOT_LIFECYCLE,
     SNAPSHOTS,
     VOLUME_TYPES,
     VOLUMES,
+    Attachment,
     Replica,
     Snapshot,
     Volume,
@@ -49,42 +54,53 @@ class VolumeCaretaker(Caretaker[VolumeService]):
         self.service.pools.require_configured(tx)
 
     def restore(self) -> None:
-        for backend in self._working():
+        for backend in self.service.pools.backends.working:
             with carrying_on(f"start volume back end {backend.name}"):
                 backend.driver.start()
         self._serve_connections()
 
     def tend(self) -> None:
         self._serve_connections()
+
+        for backend in (
+            self.service.pools.backends.working if self.service.cluster.is_joined else ()
+        ):
+            with carrying_on(f"end the unused links of {backend.name}"):
+                links.close_ended(self.service, backend.driver)
         image_cache.trim(self.service)
         update_replicas(self.service)
 
     def halt(self) -> Iterable[str]:
-        for backend in self._working():
+        for backend in self.service.pools.backends.working:
             backend.driver.stop()
         with self.service.db.read() as tx:
-            cut = ATTACHMENTS.all(tx, ATTACHMENTS.c.port.is_not(None))
+            cut = self._served(tx)
         return [f"The connection to volume {each.volume_id} is cut until `up`." for each in cut]
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
-        volumes = {volume.id: volume for volume in VOLUMES.all(tx)}
+        volumes, own = {each.id: each for each in VOLUMES.all(tx)}, set(self.service.pools.own())
         for volume in volumes.values():
-            yield from _disk_claim(volume, is_changing=False)
+            yield from _disk_claim(volume, own, is_changing=False)
             if volume.status in AT_REST and volume.status != "available":
                 yield volume.id, {ATTACHMENT}
         for snapshot in SNAPSHOTS.all(tx):  # Those of a group are made by its operation.
-            yield from _disk_claim(snapshot, is_changing=snapshot.status == "creating")
+            yield from _disk_claim(snapshot, own, is_changing=snapshot.status == "creating")
         for replica in REPLICAS.all(tx):
             is_changing = bool(replica.fault) or volumes[replica.volume_id].in_doubt
-            yield from _disk_claim(replica, is_changing=is_changing)
-        for attachment in ATTACHMENTS.all(tx, external=True):
-            backend = backend_name(volumes[attachment.volume_id].pool or "")
-            served = {located(CONNECTION, backend)} if running and attachment.port else set()
-            is_changing = attachment.in_doubt or bool(volumes[attachment.volume_id].operation_id)
-            yield attachment.id, None if is_changing else {ATTACHMENT, *served}
+            yield from _disk_claim(replica, own, is_changing=is_changing)
+        for attachment in ATTACHMENTS.all(tx):
+            volume = volumes[attachment.volume_id]
+            kinds = {ATTACHMENT} if attachment.external else set()
+            if running and attachment.port and volume.pool in own:
+                kinds.add(located(CONNECTION, backend_name(volume.pool)))
+            if attachment.link_node == self.service.cluster.name:
+                kinds.add(RELAY)
+            if attachment.external or attachment.link_node:
+                yield attachment.id, None if attachment.in_doubt or volume.operation_id else kinds
 
     def inventory(self) -> Iterator[Item]:
         yield from self.service.pools.inventory()
+        yield from self.service.relays.inventory()
         for path in files.children(self.service.conversion_dir):
             if path.suffix == STAGED:
                 yield Item(files.id_of(path), "image being converted")
@@ -93,18 +109,31 @@ class VolumeCaretaker(Caretaker[VolumeService]):
                 yield Item(attachment.volume_id, ATTACHMENT)
                 yield Item(attachment.id, ATTACHMENT)
 
-    def _working(self) -> list[StorageBackend[VolumeDriver]]:
-        return [each for each in self.service.pools.backends.values() if not each.gaps]
+    def write_off(self, tx: Transaction, node: str) -> None:
+        gone = self.service.pools.gone()
+        for volume in VOLUMES.all(tx, VOLUMES.c.pool.in_(gone)):
+            LIFECYCLE.write_off(tx, volume, "volume")
+        for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.pool.in_(gone)):
+            SNAPSHOT_LIFECYCLE.write_off(tx, snapshot, "volume")
+
+    def _served(self, tx: Transaction) -> list[Attachment]:
+        """Return the attachments that this node has a daemon for."""
+        own = VOLUMES.select(VOLUMES.c.pool.in_(self.service.pools.own()))
+        here = own.where(VOLUMES.c.id == ATTACHMENTS.c.volume_id).exists()
+        return ATTACHMENTS.all(tx, ATTACHMENTS.c.port.is_not(None), here)
 
     def _serve_connections(self) -> None:
         with self.service.db.read() as tx:
-            connected = ATTACHMENTS.all(tx, ATTACHMENTS.c.port.is_not(None), operation_id=None)
+            connected = [each for each in self._served(tx) if not each.operation_id]
         for attachment in connected:
             with carrying_on(f"serve volume {attachment.volume_id}"):
-                serve(self.service, attachment.id)
+                (links.serve if attachment.link else serve)(self.service, attachment.id)
 
 
-def _disk_claim(record: Volume | Snapshot | Replica, *, is_changing: bool) -> Iterator[Claim]:
-    if record.pool:
-        disk = located(disk_of(record).item, backend_name(record.pool))
-        yield record.id, None if record.in_doubt or is_changing else {disk}
+def _disk_claim(
+    record: Volume | Snapshot | Replica, own: Container[str], *, is_changing: bool
+) -> Iterator[Claim]:
+    if record.pool and (record.in_doubt or is_changing):
+        yield record.id, None
+    elif record.pool and record.pool in own:
+        yield record.id, {located(disk_of(record).item, backend_name(record.pool))}

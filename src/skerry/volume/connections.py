@@ -1,7 +1,5 @@
 """Attachments of consumers outside this cloud, who reach a volume over iSCSI or NBD."""
 
-import random
-import secrets
 import uuid
 from datetime import timedelta
 from typing import Literal
@@ -12,8 +10,7 @@ from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, Unavailable
 from skerry.core.fields import Json
-from skerry.host.requirements import gaps
-from skerry.volume import attachments, operations
+from skerry.volume import attachments, operations, ports
 from skerry.volume.drivers.protocol import Connection
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
@@ -111,30 +108,12 @@ def reply_when_done(ctx: Context[VolumeService], attachment_id: str) -> None:
 
 def _plan(ctx: Context[VolumeService], volume: Volume, attachment: Attachment) -> Connection:
     assert volume.pool, "only a placed volume can be reserved"
-    settings, driver = ctx.service.settings_of(volume.pool), ctx.service.driver(volume.pool)
-    protocol, address = settings.target_protocol, settings.target_address
-    for gap in gaps(driver.connection_requirements(protocol)):
-        raise Unavailable(f"Volumes cannot be connected to, as {gap.problem} ({gap.remedy}).")
-    first, last = settings.target_ports
-    ports = random.sample(range(first, last + 1), k=last + 1 - first)  # Other clouds choose too.
-    unused = (port for port in ports if not ATTACHMENTS.first(ctx.tx, port=port))
-    if (
-        port := next((each for each in unused if driver.is_port_free(address, each)), None)
-    ) is None:
-        raise Unavailable(f"No port from {first} to {last} is free on {address}.")
-    name = f"volume-{volume.id}"
-    return Connection(
-        attachment.id,
-        protocol,
-        address,
-        port,
-        name=f"iqn.2010-10.org.openstack:{name}" if protocol == "iscsi" else name,
-        username=secrets.token_hex(10),
-        password=secrets.token_urlsafe(12).replace("-", "x"),  # Windows takes 16 at most.
-        read_only=attachment.read_only,
-        shared=volume.multiattach,
-        limits=attachments.limits_of(ctx.tx, volume),
-    )
+    if ctx.service.pools.backend(volume.pool).is_shared:  # Its daemon could not follow the lease.
+        raise Invalid(f"Volume {volume.id} is on a shared back end, which serves only guests.")
+    settings = ctx.service.settings_of(volume.pool)
+    target = settings.target_protocol, settings.target_address
+    connection = ports.plan(ctx.service, ctx.tx, volume, attachment, *target)
+    return connection._replace(limits=attachments.limits_of(ctx.tx, volume))
 
 
 def _text(connector: Json, key: str) -> str | None:

@@ -1,11 +1,14 @@
 """From rows to a driver and the plain values that it takes."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
+from skerry.cluster.cluster import Cluster
+from skerry.cluster.courier import carried
 from skerry.core.database import Transaction
-from skerry.storage.pools import pool_name
+from skerry.storage.pools import StorageBackend, pool_name
 from skerry.volume.drivers.protocol import Connection, Disk, Kind, VolumeDriver
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, Replica, Snapshot, Volume
@@ -14,13 +17,24 @@ _KINDS: dict[type, Kind] = {Volume: "volume", Snapshot: "snapshot", Replica: "re
 
 
 class Located(NamedTuple):
-    driver: VolumeDriver
+    cluster: Cluster
+    backend: StorageBackend[VolumeDriver]
     disk: Disk
+
+    @property
+    def driver(self) -> VolumeDriver:
+        return self.backend.usable()
+
+    def file_on(self, node: str, owner_id: str) -> AbstractContextManager[Path]:
+        """Yield where a node can read this disk."""
+        holder = node if node in self.backend.reached_from else self.backend.node
+        return carried(self.cluster, owner_id, self.driver.local_path(self.disk), holder, node)
 
     def copy_from(self, source: "Located") -> None:
         """Make this disk in the quickest way that its source allows."""
-        if source.driver is not self.driver:
-            self.driver.copy_in(self.disk, source.driver.local_path(source.disk))
+        if source.backend.name != self.backend.name:
+            with source.file_on(self.backend.node, self.disk.id) as path:
+                self.driver.copy_in(self.disk, path)
         elif source.disk.kind == "snapshot":
             self.driver.create_from_snapshot(self.disk, source.disk)
         else:
@@ -36,11 +50,12 @@ def disk_of(record: Volume | Snapshot | Replica) -> Disk:
 
 
 def locate(service: VolumeService, record: Volume | Snapshot | Replica) -> Located:
-    return Located(service.driver(record.pool or ""), disk_of(record))
+    return Located(service.cluster, service.pools.backend(record.pool or ""), disk_of(record))
 
 
 def in_pool(service: VolumeService, pool: str, owner_id: str, kind: Kind = "volume") -> Located:
-    return Located(service.driver(pool), Disk(pool_name(pool), owner_id, kind))
+    disk = Disk(pool_name(pool), owner_id, kind)
+    return Located(service.cluster, service.pools.backend(pool), disk)
 
 
 def volume_of(service: VolumeService, tx: Transaction, part: Attachment | Snapshot) -> Located:
@@ -71,7 +86,7 @@ def held_still(service: VolumeService, volume_ids: Iterable[str]) -> Iterator[No
 def still_copy(service: VolumeService, volume: Volume, owner_id: str) -> Iterator[Located]:
     """Yield a passing snapshot, for a long read that must not keep the volume's users waiting."""
     at = locate(service, volume)
-    copy = Located(at.driver, Disk(at.disk.pool, owner_id, "snapshot"))
+    copy = at._replace(disk=Disk(at.disk.pool, owner_id, "snapshot"))
     try:
         with held_still(service, [volume.id]):
             at.driver.create_snapshot(copy.disk, at.disk)

@@ -10,10 +10,10 @@ from skerry.volume.tables import BACKEND_STATES, BackendState
 
 def backend_at(service: VolumeService, host: str) -> str:
     """Return the name of the back end in "NODE@BACKEND" or "NODE@BACKEND#POOL"."""
-    node, _, place = host.partition("@")
-    if node != service.pools.node or backend_name(place) not in service.pools.backends:
-        raise NotFound(f"There is no volume service on the host {host}.")
-    return backend_name(place)
+    for name in service.pools.backends:
+        if service.pools.host(name) == backend_name(host):
+            return name
+    raise NotFound(f"There is no volume service on the host {host}.")
 
 
 def state(tx: Transaction, backend: str) -> BackendState:

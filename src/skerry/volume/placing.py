@@ -119,7 +119,9 @@ def _by_replica(
 ) -> dict[str, str]:
     by_name, vetoes = {each.name: each for each in candidates}, {}
     for name in by_name:
-        target = by_name.get(service.settings_of(name).replication_target or "")
+        target = by_name.get(wanted := service.settings_of(name).replication_target or "")
+        if wanted and target is None:
+            vetoes[name] = "replicates to a pool that the cloud does not have"
         if target is None or target.name == volume.replica_pool:
             continue
         if target.name == name:

@@ -1,12 +1,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from skerry.image.service import ImageService
 from skerry.placement.policy import Policy
-from skerry.storage.pools import backend_name
 from skerry.storage.service import StorageService
 from skerry.volume.consumers import Consumer
 from skerry.volume.drivers.protocol import VolumeDriver
+from skerry.volume.drivers.relays import Relays
 from skerry.volume.settings import VolumeBackendSettings, VolumeSettings
 
 
@@ -16,10 +17,11 @@ class VolumeService(StorageService[VolumeDriver]):
     images: ImageService
     policy: Policy
     conversion_dir: Path
+    relays: Relays
     consumers: list[Consumer] = field(default_factory=list)  # They are made later, and added.
 
     def driver(self, pool: str) -> VolumeDriver:
         return self.pools.backend(pool).usable()
 
     def settings_of(self, pool: str) -> VolumeBackendSettings:
-        return self.settings.backends[backend_name(pool)]
+        return cast("VolumeBackendSettings", self.pools.backend(pool).settings)

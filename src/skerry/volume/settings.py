@@ -1,3 +1,4 @@
+import re
 from ipaddress import ip_address
 from pathlib import PurePath
 from typing import Annotated, Literal
@@ -29,7 +30,7 @@ class ImageCacheSettings(Section, frozen=True):
 
 class VolumeBackendSettings(BackendSettings, frozen=True):
     directory: str | None = None  # Of its pools. By default, in the state directory.
-    replication_target: Name | None = None  # "BACKEND#POOL".
+    replication_target: Name | None = None  # "BACKEND#POOL", or "NODE@BACKEND#POOL".
     target_protocol: Literal["iscsi", "nbd"] = "iscsi"
     target_address: str = "127.0.0.1"
     target_ports: tuple[Port, Port] = (20000, 29999)  # The first and the last.
@@ -37,6 +38,8 @@ class VolumeBackendSettings(BackendSettings, frozen=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         _require_absolute("directory", self.directory)
+        if self.shared and not self.directory:
+            raise ValueError("a shared back end needs the directory that its nodes all reach")
         if ip_address(self.target_address).is_unspecified:
             raise ValueError("target_address is given to consumers, so it must be one address")
         if self.target_ports[0] > self.target_ports[1]:
@@ -59,8 +62,10 @@ class VolumeSettings(Section, frozen=True):
         _require_absolute("image_conversion_dir", self.image_conversion_dir)
         pools = [f"{name}#{pool}" for name, each in self.backends.items() for pool in each.pools]
         for name, backend in self.backends.items():
-            if backend.replication_target not in (None, *pools):
-                raise ValueError(f"{name}'s replication_target must be one of {', '.join(pools)}")
+            target = backend.replication_target
+            if target and target not in pools and not re.fullmatch(r"[^@#]+@[^@#]+#[^@#]+", target):
+                known = ", ".join([*pools, "or NODE@BACKEND#POOL"])
+                raise ValueError(f"{name}'s replication_target must be one of {known}")
         chosen = [PurePath(each.directory) for each in self.backends.values() if each.directory]
         if len(set(chosen)) < len(chosen):
             raise ValueError("two back ends cannot have the same directory")

@@ -86,7 +86,9 @@ class Attachment(Resource, frozen=True, kw_only=True):
     host_name: str | None = None
     connector: dict[str, Any] = {}
     connection: dict[str, Any] = {}  # The fields of a driver's `Connection`.
-    port: int | None = None
+    link: dict[str, Any] = {}  # Likewise, while a guest on another node has the volume.
+    link_node: str | None = None  # That node.
+    port: int | None = None  # Of either.
 
 
 class Transfer(Owned, frozen=True, kw_only=True):

@@ -34,8 +34,12 @@ class SkerryProcess:
         return self._child
 
     def start(self) -> None:
-        """Return once it serves."""
-        child = self.launch()
+        self.launch()
+        self.await_serving()
+
+    def await_serving(self) -> None:
+        child = self._child
+        assert child, "it has been launched"
         until(lambda: child.poll() is not None or "is up at" in self.log.read_text(), "Skerry")
         if child.poll() is not None:
             raise SkerryError(f"Skerry did not start: {programs.gist(self.log.read_text())}")

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from skerry.core.backend import when_gone
 from skerry.core.inventory import Item
 from skerry.host.disk_images import DiskImage
 from skerry.host.machine import DiskSpace
@@ -91,6 +92,7 @@ class Hypervisor(Protocol):
     def start(self, guest_id: str, hardware: Hardware) -> None:
         """Boot a prepared guest whose power is off, or wake one that is suspended."""
 
+    @when_gone(Power.OFF)
     def power(self, guest_id: str) -> Power: ...
 
     def press_power_button(self, guest_id: str) -> None:
@@ -108,6 +110,7 @@ class Hypervisor(Protocol):
     ) -> None:
         """Signal until the guest is off or the time is up. `PowerButton` supplies this."""
 
+    @when_gone(None)
     def power_off(self, guest_id: str) -> None:
         """Cut the power, which a suspended guest's memory does not survive either."""
 
@@ -122,15 +125,18 @@ class Hypervisor(Protocol):
     def plug(self, guest_id: str, disk: Disk) -> None:
         """Give a living guest a disk."""
 
+    @when_gone(True)
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
         """Ask a guest once to let go of a disk, and return whether it has within this time."""
 
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         """Tell a living guest that a disk's file has grown."""
 
+    @when_gone(None)
     def destroy(self, guest_id: str) -> None:
         """Cut the power, and remove the guest's files."""
 
+    @when_gone(b"")
     def console(self, guest_id: str) -> bytes:
         """Return the end of what the guest has written to its serial port, over all its boots."""
 

@@ -17,9 +17,8 @@ def capture(job: ServerJob) -> None:
     def write(target: Path) -> str:
         with job.read() as (tx, _):
             guest = guests.get(tx, job.id, MAIN)
-            root = hardware.disks(service, tx, guest)[0]
-        with switchboard.holding_still(service, job.id):
-            return service.hypervisor(guest.host).files.export(root.path, target)
+        with switchboard.holding_still(service, job.id), hardware.root_file(service, guest) as root:
+            return service.hypervisor(guest.host).files.export(root, target)
 
     if image_id := action_of(job).image_id:
         captures.store(service.images, image_id, write)

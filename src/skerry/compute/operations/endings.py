@@ -41,10 +41,9 @@ def put_back(job: ServerJob) -> None:
     state = server.interrupted_state
     if state == "error":  # It stays so, with no guest running in the place of its own.
         with job.read() as (tx, _):
-            others = GUESTS.all(tx, GUESTS.c.role != MAIN, server_id=job.id)
-        for guest in others:
-            job.service.hypervisor(guest.host).power_off(guest.id)
-        discard(job, [guest for guest in others if guest.role != PREVIOUS])
+            found, main = guests.of(tx, job.id), guests.find(tx, job.id, MAIN)
+        switchboard.power_off_others(job.service, found, main)
+        discard(job, [guest for guest in found if guest.role not in (MAIN, PREVIOUS)])
         return
     if not roles.issuperset(_KEPT_ROLES.get(state, [MAIN])):
         state = ("active" if server.runs else "stopped") if MAIN in roles else "shelved_offloaded"
@@ -61,9 +60,7 @@ def bring_to(job: ServerJob, state: str, *, runs: bool) -> str:
         found = guests.of(tx, job.id)
     role = RESCUE if state == "rescued" else MAIN
     chosen = next((guest for guest in found if guest.role == role and roles), None)
-    for other in found:
-        if other != chosen:
-            service.hypervisor(other.host).power_off(other.id)
+    switchboard.power_off_others(service, found, chosen)
     if chosen and runs:
         switchboard.power_on(service, chosen)
     elif chosen and state in ("paused", "suspended"):

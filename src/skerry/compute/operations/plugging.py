@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from skerry.compute import guests, hardware, history
+from skerry.compute.drivers.protocol import Power
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
 from skerry.core import messages
@@ -15,7 +16,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
 from skerry.core.lifecycle import Lifecycle, action_of
 from skerry.core.operations import Job, step, waiting_step
-from skerry.volume import attachments
+from skerry.volume import attachments, links
 from skerry.volume.tables import ATTACHMENTS, Attachment
 
 AttachmentJob = Job[ComputeService, Attachment]
@@ -47,10 +48,11 @@ LIFECYCLE = AttachmentLifecycle(ATTACHMENTS, {"reserved": "attaching", "detachin
 @step
 def plug(job: AttachmentJob) -> None:
     with _guest_of(job) as guest:
-        with job.read() as (tx, attachment):
-            disk = hardware.volume_disk(job.service, tx, attachment)
         if guest:
-            job.service.hypervisor(guest.host).plug(guest.id, disk)
+            hypervisor = job.service.hypervisor(guest.host)
+            hypervisor.plug(guest.id, hardware.volume_disk(job.service, guest, job.current()))
+            if hypervisor.power(guest.id) is Power.OFF:
+                links.cut(job.service.volumes, job.id)
 
 
 @waiting_step
@@ -62,6 +64,7 @@ def unplug(job: AttachmentJob) -> None:
                 return
             hypervisor = job.service.hypervisor(guest.host)
         if hypervisor.unplug(guest.id, hardware.slot_of(attachment), min(timeout, _REPEAT_SECONDS)):
+            links.cut(job.service.volumes, job.id)
             return
         if job.db.clock.now() >= attachment.updated_at + timedelta(seconds=timeout):
             raise DriverError(f"The guest did not let go of the disk within {timeout:g} seconds.")

@@ -4,10 +4,10 @@ from msgspec import Meta
 
 from skerry.core.errors import UnsupportedMedia
 from skerry.core.fields import Json
-from skerry.http.call import Call, Reply, whole_number
+from skerry.http.call import Call, Download, Reply, whole_number
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.http.times import to_second
-from skerry.image import changes, images
+from skerry.image import changes, copies, images
 from skerry.image.api import listing
 from skerry.image.service import ImageService
 from skerry.image.tables import IMAGES, Image
@@ -99,7 +99,8 @@ def download(call: ImageCall, image_id: str) -> Reply:
         call.caller.require_admin("download a deactivated image")
     if image.md5 is None:
         return Reply(status=204)
-    return Reply(file=images.open_data(call.service, image), headers={"Content-MD5": image.md5})
+    data = Download(copies.read(call.service, image), image.size or 0)
+    return Reply(download=data, headers={"Content-MD5": image.md5})
 
 
 def _media_type(call: ImageCall) -> str:

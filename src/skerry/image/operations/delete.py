@@ -1,4 +1,5 @@
 from skerry.core.operations import Job, operation, remove, step
+from skerry.image import copies
 from skerry.image.service import ImageService
 from skerry.image.tables import LIFECYCLE, MEMBERS, Image
 
@@ -16,3 +17,4 @@ def discard(job: ImageJob) -> None:
     with job.write() as (tx, image):
         MEMBERS.delete_all(tx, image_id=image.id)
     job.service.path(image.id).unlink(missing_ok=True)
+    copies.prune_everywhere(job.service)

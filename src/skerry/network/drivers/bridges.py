@@ -26,6 +26,7 @@ from skerry.network.drivers.protocol import (
     Tap,
     offered_by_dhcp,
 )
+from skerry.network.drivers.tunnels import Overlay
 
 _KINDS = {
     fabric.BRIDGE: "bridge",
@@ -34,6 +35,8 @@ _KINDS = {
     fabric.CABLE: CABLE,
     fabric.FIXTURE: FIXTURE,
 }
+
+_GUARDED = "guarded"
 
 
 class _Plugged(Struct, frozen=True):
@@ -50,11 +53,12 @@ class LinuxBridges:
         Device("/dev/net/tun", "tun"),
     )
 
-    def __init__(self, machine: Machine) -> None:
-        self._fabric = Fabric(machine.tag)
+    def __init__(self, machine: Machine, overlay: Overlay | None = None) -> None:
+        self._fabric = Fabric(machine.tag, overlay)
         self._directory = machine.state_dir / "networks"
         self._dhcp = dhcp.DhcpServers(self._directory / "dhcp", machine.daemons("dhcp"))
         self._plugged = Shelf(self._directory / "ports", _Plugged)
+        self._elsewhere = Shelf(self._directory / "elsewhere", list[Plug])
         self._fixtures = Fixtures(self._fabric, self._directory / "fixtures")
 
     def plug_guest(self, plug: Plug) -> Tap:
@@ -83,6 +87,11 @@ class LinuxBridges:
             ]
             if changed and namespaces.exists(self._fabric.name):
                 self._serve(changed)
+            # A group has members on other nodes too.
+            others = [plug for plug in plugs if plug.guard and plug.port_id not in known]
+            if self._fabric.overlay and others != (self._elsewhere.get(_GUARDED) or []):
+                self._filter([], others)
+                self._elsewhere.put(_GUARDED, others)
 
     def unplug(self, port_id: str, network_id: str) -> None:
         with self._locked():
@@ -123,6 +132,7 @@ class LinuxBridges:
                 if namespaces.exists(namespace := self._fabric.namespace(network_id)):
                     self._dhcp.run(network_id, namespace)
             self._fabric.sweep()  # A cable goes with its namespace, which its owner may delete.
+            self._fabric.span()
 
     def inventory(self) -> Iterator[Item]:
         links, prefix = self._fabric.links(), self._fabric.namespace("")
@@ -157,9 +167,11 @@ class LinuxBridges:
                 self._withdraw_lease(plug.port_id, plug.network_id)
             self._plugged.put(plug.port_id, each)
 
-    def _filter(self, changed: Sequence[Plug]) -> None:
+    def _filter(self, changed: Sequence[Plug], others: Sequence[Plug] | None = None) -> None:
+        others = self._elsewhere.get(_GUARDED) or [] if others is None else others
         plugs = {port_id: each.plug for port_id, each in self._plugged.items()}
-        firewall.enforce(self._fabric, (plugs | {plug.port_id: plug for plug in changed}).values())
+        plugs |= {plug.port_id: plug for plug in changed}
+        firewall.enforce(self._fabric, plugs.values(), others)
 
     def _withdraw_lease(self, port_id: str, network_id: str) -> None:
         if not self._dhcp.remove(port_id, network_id, self._fabric.namespace(network_id)):

@@ -9,6 +9,8 @@ from typing import Any
 
 from skerry.core.errors import DriverError
 from skerry.host import namespaces
+from skerry.network.drivers import tunnels
+from skerry.network.drivers.tunnels import Overlay
 
 Links = dict[str, dict[str, Any]]
 
@@ -21,8 +23,9 @@ def interface(letter: str, key: str) -> str:
 
 
 class Fabric:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, overlay: Overlay | None = None) -> None:
         self.name = name
+        self.overlay = overlay
 
     def namespace(self, owner_id: str) -> str:
         """Name a namespace that hangs on the fabric."""
@@ -46,6 +49,17 @@ class Fabric:
             f"link set dev {name} alias {owner_id} addrgenmode none mtu {mtu}",
             f"link set dev {name} master {bridge} up",
         )
+        self.span()
+
+    def span(self) -> None:
+        """Join every bridge to the other nodes."""
+        if self.overlay:
+            links = namespaces.links(self.name)
+            for name, link in links.items():
+                if name[0] == BRIDGE and "ifalias" in link:
+                    tunnel = links.get(tunnels.name_of(name))
+                    alias = tunnel.get("ifalias", "") if tunnel else None
+                    tunnels.provide(self.name, self.overlay, name, link["ifalias"], alias)
 
     def cut(self, name: str) -> None:
         try:
@@ -60,6 +74,8 @@ class Fabric:
         links = self.links()
         bridges = {name for name in links if name[0] == BRIDGE}
         idle = bridges - {link.get("master") for link in links.values()}
+        for bridge in idle:  # At once, or its number would be taken until the kernel has tidied up.
+            self.cut(tunnels.name_of(bridge))
         if idle == links.keys():
             namespaces.delete(self.name)
         elif idle:

@@ -10,7 +10,7 @@ from ipaddress import IPv6Address, IPv6Network, ip_network
 from pathlib import Path
 
 from skerry.host import namespaces, programs
-from skerry.network.drivers import fabric
+from skerry.network.drivers import fabric, tunnels
 from skerry.network.drivers.fabric import Fabric, Links, interface
 from skerry.network.drivers.protocol import Permit, Plug
 
@@ -18,6 +18,10 @@ _BRIDGE_NETFILTER = Path("/proc/sys/net/bridge")
 _FAMILIES = {4: "ip", 6: "ip6"}
 _UNPERMITTED = 1  # A packet mark.
 _ONLY_IP = "ether type != { ip, ip6, arp } drop"  # A VLAN tag would hide a packet from the rest.
+_TOO_LARGE = (
+    "icmp type destination-unreachable icmp code frag-needed",
+    "icmpv6 type packet-too-big",
+)
 _NEIGHBOURS = (
     "icmpv6 type { nd-router-solicit, nd-router-advert, nd-neighbor-solicit, nd-neighbor-advert, "
     "mld-listener-query, mld-listener-report, mld2-listener-report }"
@@ -28,13 +32,15 @@ def concerns(plug: Plug) -> bool:
     return plug.guard is not None or not plug.enabled
 
 
-def enforce(where: Fabric, plugs: Iterable[Plug]) -> None:
-    """Replace all the rules at once."""
+def enforce(where: Fabric, plugs: Iterable[Plug], elsewhere: Sequence[Plug] = ()) -> None:
+    """Replace all the rules at once. Those `elsewhere` count only as members of their groups."""
     if links := where.links():
         _require_bridge_netfilter()
         joined = {name for name, link in links.items() if "master" in link}
         present = [plug for plug in plugs if concerns(plug) and _name(plug) in joined]
-        namespaces.replace_rules(where.name, _rule_set(present, links) if present else ())
+        namespaces.replace_rules(
+            where.name, _rule_set(present, elsewhere, links) if present else ()
+        )
 
 
 def _require_bridge_netfilter() -> None:
@@ -49,13 +55,13 @@ def _name(plug: Plug) -> str:
     return interface(fabric.PORT, plug.port_id)
 
 
-def _rule_set(plugs: Sequence[Plug], links: Links) -> Iterator[str]:
+def _rule_set(plugs: Sequence[Plug], elsewhere: Sequence[Plug], links: Links) -> Iterator[str]:
     def dispatch(key: str, chain: str) -> str:
         targets = ", ".join(f'"{name}" : jump {chain}_{name}' for name in map(_name, plugs))
         return f"{key} vmap {{ {targets} }}"
 
     yield "table bridge ports {"
-    yield from _groups(plugs)
+    yield from _groups([*plugs, *elsewhere])
     for plug in plugs:
         yield from _chain(f"source_{_name(plug)}", _sources(plug))
         yield from _chain(f"out_{_name(plug)}", _permitted(plug, inward=False))
@@ -152,6 +158,9 @@ def _permitted(plug: Plug, *, inward: bool) -> Iterator[str]:
     yield f"{_NEIGHBOURS} return"
     if inward:  # Only Skerry's own server, since a provider network may have others.
         yield f'iifname "{fabric.DHCP}*" udp sport 67 udp dport 68 return'
+        # A tunnel answers a packet that is too large for it, in a way that no connection claims.
+        for too_large in _TOO_LARGE:
+            yield f'iifname "{tunnels.LETTER}*" {too_large} return'
     else:
         yield "ip daddr 255.255.255.255 udp sport 68 udp dport 67 return"
     for permit in plug.guard.permits:

@@ -5,12 +5,14 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
+from skerry.core.backend import when_gone
 from skerry.core.inventory import Item
 from skerry.host.interfaces import Interface
 from skerry.host.requirements import Requirement
 
 # The kinds of item that a plugged port, a `Cable` and a `Fixture` are.
 LINK, CABLE, FIXTURE = "link", "cable", "router, uplink or attachment"
+SEGMENT_DIGITS = 6  # No two networks' ids begin with the same so many, which can number a tunnel.
 
 
 class PlugAddress(Struct, frozen=True, kw_only=True):
@@ -149,17 +151,19 @@ class NetworkDriver(Protocol):
         """Make a namespace that holds the port's addresses, and return its name."""
 
     def refresh(self, plugs: Sequence[Plug]) -> None:
-        """Bring the leases and the filters of those that are plugged in up to date."""
+        """Given all ports in use, bring the leases and filters of those plugged in up to date."""
 
     def arrange(self, fixtures: Sequence[Fixture]) -> Mapping[str, str]:
         """Have exactly these in place. Return why, by id, for any that could not be."""
 
+    @when_gone(None)
     def unplug(self, port_id: str, network_id: str) -> None:
         """Undo either kind of plugging. A network's last port takes the rest of it along."""
 
     def connect(self, cable: Cable, mtu: int) -> None:
         """Give a namespace, which is made if need be, an eth0 on a network."""
 
+    @when_gone(None)
     def disconnect(self, cable: Cable) -> None:
         """Remove a cable, and leave its namespace."""
 

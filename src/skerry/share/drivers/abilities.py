@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
+from skerry.core.backend import when_gone
 from skerry.share.drivers.protocol import (
     FoundShare,
     Granted,
@@ -12,14 +13,8 @@ from skerry.share.drivers.protocol import (
     Server,
     Share,
     Snapshot,
+    Source,
 )
-
-
-class Increment(NamedTuple):
-    """A state of a share that no longer changes."""
-
-    path: Path
-    base: Path | None  # Another, beside it, which the receiver already has.
 
 
 @runtime_checkable
@@ -33,6 +28,7 @@ class Adopting(Protocol):
         self, server: Server, identifier: str, options: Mapping[str, str]
     ) -> Hosting: ...
 
+    @when_gone(None)
     def unmanage_server(self, server: Server) -> None:
         """It is no error if the server was never managed, or does not exist."""
 
@@ -45,6 +41,7 @@ class Adopting(Protocol):
     ) -> Served:
         """Return the share's real size and the access that it already grants."""
 
+    @when_gone(None)
     def unmanage(self, share: Share, server: Server | None = None) -> None: ...
 
     def manage_existing_snapshot(
@@ -55,6 +52,7 @@ class Adopting(Protocol):
         server: Server | None = None,
     ) -> Served: ...
 
+    @when_gone(None)
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None: ...
 
     def disown(self, owner_id: str) -> None:
@@ -80,7 +78,7 @@ class Copying(Protocol):
     def directory(self, share: Share, server: Server | None) -> Path:
         """Return where this machine can read a share's files."""
 
-    def fill(self, share: Share, source: Path, server: Server | None) -> None:
+    def fill(self, share: Share, source: Source, server: Server | None) -> None:
         """Make a share's files the same as a directory's."""
 
 
@@ -97,14 +95,14 @@ class Replicating(Copying, Protocol):
 
     def checkpoint(
         self, share: Share, link: str, known: Collection[str], server: Server | None
-    ) -> Increment:
+    ) -> Source:
         """Record the present state, for a secondary that has the checkpoints `known`."""
 
-    def receive(self, share: Share, link: str, increment: Increment, server: Server | None) -> None:
+    def receive(self, share: Share, link: str, source: Source, server: Server | None) -> None:
         """Store a checkpoint in a secondary, which is made if need be."""
 
     def receive_snapshot(
-        self, snapshot: Snapshot, increment: Increment, server: Server | None
+        self, snapshot: Snapshot, source: Source, server: Server | None
     ) -> Served: ...
 
     def show(self, share: Share, link: str, server: Server | None) -> Served:
@@ -118,5 +116,6 @@ class Replicating(Copying, Protocol):
     ) -> Served | None:
         """Demote a share that was active, and take the snapshot if it has unsent writes."""
 
+    @when_gone(None)
     def unlink(self, share: Share, link: str, server: Server | None) -> None:
         """Drop a link's checkpoints."""

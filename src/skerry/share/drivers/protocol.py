@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
+from skerry.core.backend import when_gone
 from skerry.core.errors import DriverError
 from skerry.host.interfaces import Interface
 from skerry.host.machine import Machine
@@ -41,6 +42,14 @@ class Snapshot(NamedTuple):
     id: str
     share: Share
     mountable: bool
+
+
+class Source(NamedTuple):
+    """A state of a share that no longer changes, for a driver to read."""
+
+    path: Path
+    base: Path | None = None  # Another, beside it, which the reader already has.
+    address: str | None = None  # Of its node, for `Machine.sender`, unless that is the reader's.
 
 
 class Rule(Struct, frozen=True):
@@ -99,6 +108,7 @@ class ShareDriver(StorageDriver, Protocol):
     def local(self) -> bool:
         """Whether it serves from this machine, so that it needs a server even for plain shares."""
 
+    @when_gone(None)
     def namespace(self, server: Server) -> str | None:
         """Name the network namespace that Skerry must give an eth0 before the server starts."""
 
@@ -115,14 +125,17 @@ class ShareDriver(StorageDriver, Protocol):
     def stop_server(self, server: Server) -> None:
         """Leave nothing of it running on this machine, and keep its data."""
 
+    @when_gone(None)
     def require_deletable(self, server: Server) -> None:
         """Refuse if the server holds any data."""
 
+    @when_gone(None)
     def delete_server(self, server: Server) -> None: ...
 
-    def create_share(self, share: Share, source: Path | None, server: Server | None) -> Served:
-        """`source` is what `snapshot_source` gave, on any back end that has this driver."""
+    def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
+        """`source` has what `snapshot_source` gave, on any back end that has this driver."""
 
+    @when_gone(None)
     def delete_share(self, share: Share, server: Server | None) -> None:
         """Remove a share, or what a failed `create_share` left of it."""
 
@@ -131,6 +144,7 @@ class ShareDriver(StorageDriver, Protocol):
 
     def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served: ...
 
+    @when_gone(None)
     def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None: ...
 
     def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path: ...
@@ -143,5 +157,6 @@ class ShareDriver(StorageDriver, Protocol):
         The key, if there is one, is what the user has elsewhere. The driver may return another.
         """
 
+    @when_gone(None)
     def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
         """Return once the clients that only this rule admitted have lost access."""

@@ -7,7 +7,6 @@ from skerry.core.shelf import Shelf
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.share.drivers import ledger
-from skerry.share.drivers.abilities import Increment
 from skerry.share.drivers.ledger import Ledger, Record
 from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
@@ -20,6 +19,7 @@ from skerry.share.drivers.protocol import (
     Server,
     Share,
     Snapshot,
+    Source,
 )
 from skerry.storage.driver import SIMULATED_SPACE
 
@@ -84,7 +84,7 @@ class SimulatedShares(SimulatedDriver):
                 self._ledger.discard(record)
 
     @faultable
-    def create_share(self, share: Share, source: Path | None, server: Server | None) -> Served:
+    def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
         with self._ledger.hold(server) as record:
             return self._saved(record, record.add_share(share))
 
@@ -201,7 +201,7 @@ class SimulatedShares(SimulatedDriver):
         return Path("/simulated", self._change(share, server).location)
 
     @faultable
-    def fill(self, share: Share, source: Path, server: Server | None) -> None:
+    def fill(self, share: Share, source: Source, server: Server | None) -> None:
         self._change(share, server)
 
     def checkpoints(self, share: Share, link: str, server: Server | None) -> list[Path]:
@@ -213,20 +213,18 @@ class SimulatedShares(SimulatedDriver):
     @faultable
     def checkpoint(
         self, share: Share, link: str, known: Collection[str], server: Server | None
-    ) -> Increment:
+    ) -> Source:
         with self._ledger.hold(server) as record:
             self._change(share, server, links=sorted({*record.get(share.id).links, link}))
-        return Increment(Path("/simulated", link), None)
+        return Source(Path("/simulated", link), None)
 
     @faultable
-    def receive(self, share: Share, link: str, increment: Increment, server: Server | None) -> None:
+    def receive(self, share: Share, link: str, source: Source, server: Server | None) -> None:
         with self._ledger.hold(server) as record:
             self._saved(record, record.add_replica(share, link))
 
     @faultable
-    def receive_snapshot(
-        self, snapshot: Snapshot, increment: Increment, server: Server | None
-    ) -> Served:
+    def receive_snapshot(self, snapshot: Snapshot, source: Source, server: Server | None) -> Served:
         with self._ledger.hold(server) as record:
             return self._saved(record, record.add_snapshot(snapshot))
 

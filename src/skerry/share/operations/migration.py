@@ -2,6 +2,8 @@
 
 from skerry.core.operations import operation, settle, step, waiting_step
 from skerry.share import replication, secondaries
+from skerry.share.drivers.protocol import Source
+from skerry.share.located import source_for
 from skerry.share.operations.replica_delete import delete_replica
 from skerry.share.operations.steps import ShareJob, freeze, other_instance, thaw, wait_for_server
 from skerry.share.statuses import SHARE_LIFECYCLE
@@ -52,8 +54,8 @@ def fill(job: ShareJob) -> None:
     source, at, by_host = pair.active, pair.other, pair.replica.migration == "host"
     if by_host:
         at.driver.create_share(at.share, None, at.server)
-        directory = source.backend.copying().directory(source.share, source.server)
-        at.backend.copying().fill(at.share, directory, at.server)
+        files = Source(source.backend.copying().directory(source.share, source.server))
+        at.backend.copying().fill(at.share, source_for(job.service, at, source, files), at.server)
     else:
         pair.send()
     with job.write() as (tx, share):

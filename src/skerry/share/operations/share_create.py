@@ -1,7 +1,6 @@
-from pathlib import Path
-
 from skerry.core.operations import operation, step
-from skerry.share.located import locate, store_exports
+from skerry.share.drivers.protocol import Source
+from skerry.share.located import Located, locate, source_for, store_exports
 from skerry.share.operations.steps import ShareJob, await_server, discard_share, place
 from skerry.share.statuses import SHARE_LIFECYCLE
 from skerry.share.tables import SHARES, SNAPSHOTS
@@ -21,7 +20,7 @@ def create_share(job: ShareJob) -> None:
 @step
 def provision(job: ShareJob) -> None:
     at = place(job)
-    served = at.driver.create_share(at.share, _source(job), at.server)
+    served = at.driver.create_share(at.share, _source(job, at), at.server)
     with job.write() as (tx, share):
         store_exports(tx, share.instance_id, served.export_paths)
         SHARE_LIFECYCLE.settle(tx, share, "available")
@@ -33,10 +32,11 @@ def leave_pool(job: ShareJob) -> None:
         SHARES.update(tx, share, pool=None)
 
 
-def _source(job: ShareJob) -> Path | None:
+def _source(job: ShareJob, reader: Located) -> Source | None:
     with job.read() as (tx, share):
         if share.snapshot_id is None:
             return None
         snapshot = SNAPSHOTS.get(tx, share.snapshot_id)
         at = locate(job.service, tx, SHARES.get(tx, snapshot.share_id))
-    return at.driver.snapshot_source(at.snapshot(snapshot), at.server)
+    path = at.driver.snapshot_source(at.snapshot(snapshot), at.server)
+    return source_for(job.service, reader, at, Source(path))

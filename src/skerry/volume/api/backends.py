@@ -101,7 +101,9 @@ def index_zones(call: VolumeCall) -> Json:
 @routes.get("/os-services", allow=ADMIN)
 def index_services(call: VolumeCall) -> Json:
     host = call.query.text("host")
-    rows = (row for row in _services(call) if host in (None, row["host"], call.service.pools.node))
+    rows = (
+        row for row in _services(call) if host in (None, row["host"], row["host"].partition("@")[0])
+    )
     return {"services": [row for row in rows if call.query.admits(row, "binary")]}
 
 

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from skerry.core.backend import when_gone
 from skerry.core.errors import DriverError
 from skerry.host.disk_images import DiskImage
 from skerry.host.requirements import Requirement
@@ -101,6 +102,7 @@ class VolumeDriver(StorageDriver, Protocol):
 
     def revert(self, disk: Disk, snapshot: Disk) -> None: ...
 
+    @when_gone(None)
     def delete(self, disk: Disk) -> None:
         """Remove a disk, or what a failed call left of it."""
 
@@ -122,8 +124,12 @@ class VolumeDriver(StorageDriver, Protocol):
     def open_connection(self, disk: Disk, connection: Connection) -> None:
         """Serve a disk until `close_connection`. One that is served notices nothing."""
 
+    @when_gone(None)
     def close_connection(self, connection_id: str) -> None:
         """Stop serving, and cut off whoever is connected."""
+
+    def connections(self) -> Sequence[str]:
+        """Return the ids of those that are open. It must be quick."""
 
     def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
         """Delay the writes that come through a connection."""

@@ -8,6 +8,7 @@ from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
 from skerry.core.shelf import Shelf
 from skerry.host.disk_images import DiskImage
+from skerry.host.fence import Fence
 from skerry.host.machine import DiskSpace
 from skerry.storage.driver import SIMULATED_SPACE
 from skerry.volume.drivers.protocol import CAPABILITIES, CONNECTION, Connection, Disk
@@ -18,11 +19,21 @@ _IMAGE_DATA = bytes(2**20)  # A simulated disk has a size and no content.
 class SimulatedVolumes(SimulatedDriver):
     capabilities = CAPABILITIES
 
-    def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
+    def __init__(
+        self, directory: Path, backend: str, faults: Faults, *, shared: bool = False
+    ) -> None:
         super().__init__("volume", backend, faults)
+        self._fence = Fence(directory if shared else None)
         self._disks = Shelf(directory / "disks", tuple[Disk, int])
         self._unmanaged = Shelf(directory / "unmanaged", tuple[Disk, int])  # With names for ids.
         self._connections = Shelf(directory / "connections", Disk)
+
+    def fence(self, number: int) -> None:
+        self._fence.raise_to(number)
+
+    def strike(self, method: str) -> None:
+        super().strike(method)
+        self._fence.check()
 
     def describe(self) -> str:
         return "It is simulated, and keeps no data."
@@ -120,6 +131,9 @@ class SimulatedVolumes(SimulatedDriver):
     @faultable
     def close_connection(self, connection_id: str) -> None:
         self._connections.discard(connection_id)
+
+    def connections(self) -> list[str]:
+        return [connection_id for connection_id, _ in self._connections.items()]
 
     def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
         return nullcontext()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from skerry.core import files
@@ -11,6 +11,7 @@ from skerry.core.fields import GIB, whole_gib
 from skerry.core.inventory import Item
 from skerry.host import disk_images, reflinks
 from skerry.host.disk_images import DiskImage
+from skerry.host.fence import Fence
 from skerry.host.machine import DiskSpace, Machine
 from skerry.host.requirements import QEMU_IMG, Requirement
 from skerry.volume.drivers import targets
@@ -23,11 +24,17 @@ _UNMANAGED = "unmanaged"  # A directory of each pool. No file elsewhere can be m
 class SparseFiles:
     capabilities = CAPABILITIES
 
-    def __init__(self, machine: Machine, backend: str, directory: Path | None) -> None:
+    def __init__(
+        self, machine: Machine, backend: str, directory: Path | None, *, shared: bool = False
+    ) -> None:
+        self._fence = Fence(directory if shared else None)
         home = machine.state_dir / "volumes" / backend
         self._shelter = Shelter(home, directory)
         self.requirements = (QEMU_IMG, *self._shelter.requirements)
         self._targets = targets.Targets(home / "connections", machine.daemons("targets", backend))
+
+    def fence(self, number: int) -> None:
+        self._fence.raise_to(number)
 
     def describe(self) -> str:
         return self._shelter.describe()
@@ -50,7 +57,7 @@ class SparseFiles:
         self.copy_in(disk, self.local_path(source))
 
     def copy_in(self, disk: Disk, source: Path) -> None:
-        with files.building(self._path(disk)) as partial:
+        with self._building(disk) as partial:
             if not reflinks.share(source, partial):
                 self._shelter.require_room(disk.pool, reflinks.allocated(source))
                 reflinks.copy_sparsely(source, partial)
@@ -58,7 +65,7 @@ class SparseFiles:
     def clone_image(self, disk: Disk, image: DiskImage) -> bool:
         if disk_images.FORMATS[image.format] != "raw":
             return False
-        with suppress(_CannotShare), files.building(self._path(disk)) as partial:
+        with suppress(_CannotShare), self._building(disk) as partial:
             if not reflinks.share(image.path, partial):
                 raise _CannotShare
             return True
@@ -138,6 +145,9 @@ class SparseFiles:
     def close_connection(self, connection_id: str) -> None:
         self._targets.close(connection_id)
 
+    def connections(self) -> list[str]:
+        return self._targets.ids()
+
     def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
         return self._targets.holding_still(connection_id)
 
@@ -146,16 +156,27 @@ class SparseFiles:
 
     def inventory(self) -> Iterator[Item]:
         with self._shelter.visit() as pools:
-            found = [item for pool in pools if pool.is_dir() for item in _items_in(pool)]
+            found = [item for pool in pools if _is_pool(pool) for item in _items_in(pool)]
         yield from found
         yield from self._targets.inventory()
 
+    @contextmanager
+    def _building(self, disk: Disk) -> Iterator[Path]:
+        with files.building(self._path(disk)) as partial:
+            yield partial
+            self._fence.check()  # The lease may have gone during a long copy.
+
     def _path(self, disk: Disk) -> Path:
+        self._fence.check()
         return self._shelter.pool(disk.pool) / f"{disk.id}.{disk.kind}"
 
 
 class _CannotShare(Exception):
     pass
+
+
+def _is_pool(path: Path) -> bool:
+    return path.is_dir() and not path.name.startswith(".")  # As the fence does.
 
 
 def _items_in(pool: Path) -> Iterator[Item]:

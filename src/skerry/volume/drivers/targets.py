@@ -39,7 +39,8 @@ class Targets:
 
     def open(self, disk: Path, connection: Connection) -> None:
         home = self._directory / connection.id
-        if (home / _READY).exists() and self._daemons.is_running(connection.id):
+        is_whole = (home / _READY).exists() and (home / f"port-{connection.port}").exists()
+        if is_whole and self._daemons.is_running(connection.id):
             return
         with self._locks.hold(connection.id):
             self.close(connection.id)
@@ -47,6 +48,7 @@ class Targets:
                 raise DriverError(f"Cannot listen on {connection.portal}.")
             home.mkdir(mode=0o700, parents=True)
             (home / _DISK).symlink_to(disk)
+            (home / f"port-{connection.port}").touch()  # The id may come again with another.
             try:
                 serve = self._serve_iscsi if connection.protocol == "iscsi" else self._serve_nbd
                 serve(home, connection)
@@ -62,6 +64,9 @@ class Targets:
                     process.kill()
             terminate(processes)
             files.remove_tree(self._directory / connection_id)
+
+    def ids(self) -> list[str]:
+        return [home.name for home in files.children(self._directory)]
 
     def close_all(self) -> None:
         for connection_id in {item.owner_id for item in self.inventory()}:

@@ -10,8 +10,7 @@ from skerry.core.errors import DriverError, Invalid
 from skerry.core.fields import whole_gib
 from skerry.host import reflinks
 from skerry.host.disk_images import DiskImage
-from skerry.image import images
-from skerry.image.tables import IMAGES
+from skerry.image import copies as image_copies
 from skerry.storage.pools import backend_name
 from skerry.volume.located import Located, locate
 from skerry.volume.operations import image_cache
@@ -42,9 +41,9 @@ def build(job: VolumeJob, at: Located) -> Route:
 def _take_first_route(job: VolumeJob, at: Located) -> Route:
     with job.read() as (tx, volume):
         assert volume.image_id
-        image = images.data(job.service.images, tx, volume.image_id)
-        size = whole_gib(IMAGES.get(tx, volume.image_id).virtual_size or 0)
+        size = whole_gib(image_copies.usable(tx, volume.image_id).virtual_size or 0)
         copies = image_cache.copies(tx, volume)
+    image = image_copies.on(job.service.images, at.backend.node, volume.image_id)
     has_own_file = all(copy.role != HELD_IMAGE for copy in copies)
     if has_own_file and at.driver.clone_image(at.disk, image):
         return Route(BY_DRIVER)
@@ -80,7 +79,8 @@ def _clone(job: VolumeJob, at: Located, copy: Volume) -> bool:
 
 def _convert(job: VolumeJob, at: Located, image: DiskImage, size_gib: int) -> Route:
     try:
-        staged = _stage(image.path, staged_image(job))
+        is_here = at.backend.node == job.service.cluster.name  # A second attempt may not be.
+        staged = _stage(image.path, staged_image(job)) if is_here else image.path
         at.driver.create(at.disk, size_gib)
         at.driver.write_image(at.disk, image._replace(path=staged))
     finally:

@@ -11,6 +11,14 @@ TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 def upgrade() -> None:
     op.create_table(
+        "cluster_keys",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("pem", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cluster_keys")),
+    )
+    op.create_table(
         "counters",
         sa.Column("scope", TEXT, nullable=False),
         sa.Column("resource", TEXT, nullable=False),
@@ -124,6 +132,7 @@ def upgrade() -> None:
         sa.Column("min_ram", sa.BigInteger(), nullable=False),
         sa.Column("tags", sa.JSON(), nullable=False),
         sa.Column("properties", sa.JSON(), nullable=False),
+        sa.Column("node", TEXT, nullable=True),
         sa.Column("size", sa.BigInteger(), nullable=True),
         sa.Column("virtual_size", sa.BigInteger(), nullable=True),
         sa.Column("md5", TEXT, nullable=True),
@@ -144,6 +153,15 @@ def upgrade() -> None:
         sa.Column("fingerprint", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_key_pairs")),
         sa.UniqueConstraint("user_id", "name", name=op.f("uq_key_pairs_user_id_name")),
+    )
+    op.create_table(
+        "leases",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("holder", TEXT, nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_leases")),
     )
     op.create_table(
         "messages",
@@ -184,6 +202,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_networks")),
     )
     op.create_index(op.f("ix_networks_project_id"), "networks", ["project_id"], unique=False)
+    op.create_table(
+        "nodes",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("address", TEXT, nullable=True),
+        sa.Column("version", TEXT, nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("offers", sa.JSON(), nullable=False),
+        sa.Column("beat_at", sa.DateTime(), nullable=False),
+        sa.Column("removed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_nodes")),
+    )
     op.create_table(
         "projects",
         sa.Column("id", TEXT, nullable=False),
@@ -531,6 +562,7 @@ def upgrade() -> None:
         sa.Column("allowed_address_pairs", sa.JSON(), nullable=False),
         sa.Column("bound", sa.Boolean(), nullable=False),
         sa.Column("transient", sa.Boolean(), nullable=False),
+        sa.Column("node", TEXT, nullable=True),
         sa.Column("position", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(["network_id"], ["networks.id"], name=op.f("fk_ports_network_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ports")),
@@ -1086,6 +1118,8 @@ def upgrade() -> None:
         sa.Column("host_name", TEXT, nullable=True),
         sa.Column("connector", sa.JSON(), nullable=False),
         sa.Column("connection", sa.JSON(), nullable=False),
+        sa.Column("link", sa.JSON(), nullable=False),
+        sa.Column("link_node", TEXT, nullable=True),
         sa.Column("port", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(
             ["volume_id"], ["volumes.id"], name=op.f("fk_volume_attachments_volume_id")

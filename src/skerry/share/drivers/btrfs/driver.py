@@ -11,13 +11,12 @@ from pathlib import Path
 
 from skerry.core import files
 from skerry.core.errors import DriverError
-from skerry.host import btrfs, rsync
-from skerry.share.drivers.abilities import Increment
+from skerry.host import btrfs, rsync, sending
 from skerry.share.drivers.btrfs import subvolumes
 from skerry.share.drivers.btrfs.adoption import BtrfsAdoption
 from skerry.share.drivers.btrfs.shares import daemon_for
 from skerry.share.drivers.btrfs.site import Site
-from skerry.share.drivers.protocol import Granted, Served, Server, Share, Snapshot
+from skerry.share.drivers.protocol import Granted, Served, Server, Share, Snapshot, Source
 
 
 class BtrfsDriver(BtrfsAdoption):
@@ -35,8 +34,13 @@ class BtrfsDriver(BtrfsAdoption):
         with self._site(server) as site:
             return site.path(site.record.get(share.id).place)
 
-    def fill(self, share: Share, source: Path, server: Server | None) -> None:
-        rsync.mirror(source, path := self.directory(share, server))
+    def fill(self, share: Share, source: Source, server: Server | None) -> None:
+        path = self.directory(share, server)
+        if source.address:
+            files.empty(path)  # An interrupted call leaves a part.
+            sending.unpack(self._machine.sender(source.address).archive(source.path, "."), path)
+        else:
+            rsync.mirror(source.path, path)
         btrfs.commit(path)
 
     def checkpoints(self, share: Share, link: str, server: Server | None) -> list[Path]:
@@ -46,7 +50,7 @@ class BtrfsDriver(BtrfsAdoption):
 
     def checkpoint(
         self, share: Share, link: str, known: Collection[str], server: Server | None
-    ) -> Increment:
+    ) -> Source:
         with self._site(server) as site:
             entry = site.record.get(share.id)
             entry.links = sorted({*entry.links, link})
@@ -56,28 +60,26 @@ class BtrfsDriver(BtrfsAdoption):
             btrfs.snapshot(site.path(entry.place), new := directory / _name(base), read_only=True)
             if base and btrfs.last_change(base) == btrfs.last_change(new):
                 btrfs.delete(new)
-                return Increment(base, base)
-            return Increment(new, base)
+                return Source(base, base)
+            return Source(new, base)
 
-    def receive(self, share: Share, link: str, increment: Increment, server: Server | None) -> None:
+    def receive(self, share: Share, link: str, source: Source, server: Server | None) -> None:
         with self._site(server) as site:
             site.provide_disk(share.pool)
             directory = site.link(site.record.add_replica(share, link), link)
             self._ledger.save(site.record)
-        if (copy := directory / increment.path.name) not in _whole(directory):
-            btrfs.transfer(increment.path, directory, increment.base)
+        if (copy := directory / source.path.name) not in _whole(directory):
+            subvolumes.transfer(self._machine, source, directory)
             btrfs.commit(directory)
         subvolumes.discard_all(directory, keep=[copy])
 
-    def receive_snapshot(
-        self, snapshot: Snapshot, increment: Increment, server: Server | None
-    ) -> Served:
+    def receive_snapshot(self, snapshot: Snapshot, source: Source, server: Server | None) -> Served:
         with self._site(server) as site:
             entry = site.record.add_snapshot(snapshot)
             entry.exported = entry.exported and site.path(entry.place).exists()
             self._ledger.save(site.record)
             path = site.path(entry.place)
-        subvolumes.clone(increment, path, read_only=True)
+        subvolumes.clone(self._machine, source, path, read_only=True)
         with self._site(server) as site:
             return self._offer(site, site.record.get(snapshot.id), snapshot)
 

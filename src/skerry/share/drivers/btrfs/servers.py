@@ -36,6 +36,7 @@ class BtrfsServers:
     )
 
     def __init__(self, setup: DriverSetup) -> None:
+        self._machine = setup.machine
         self._grounds = Grounds(setup)
         self._ledger = Ledger(setup.directory / "ledger")
 

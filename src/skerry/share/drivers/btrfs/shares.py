@@ -7,7 +7,6 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.abilities import Increment
 from skerry.share.drivers.btrfs import subvolumes
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.samba import Samba
@@ -21,6 +20,7 @@ from skerry.share.drivers.protocol import (
     Server,
     Share,
     Snapshot,
+    Source,
     WouldLoseData,
 )
 
@@ -28,7 +28,7 @@ from skerry.share.drivers.protocol import (
 class BtrfsShares(BtrfsServers):
     """An entry is in the ledger before its subvolume exists, and until that is gone."""
 
-    def create_share(self, share: Share, source: Path | None, server: Server | None) -> Served:
+    def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
         with self._site(server) as site:
             site.provide_disk(share.pool)
             entry = site.record.add_share(share)
@@ -40,7 +40,7 @@ class BtrfsShares(BtrfsServers):
             path.chmod(0o777)
         else:
             # The server's lock is released, as a transfer may take hours.
-            subvolumes.clone(Increment(source, None), path, read_only=False)
+            subvolumes.clone(self._machine, source, path, read_only=False)
         btrfs.limit(path, share.size_gib * GIB)
         with self._site(server) as site:
             return self._export(site, site.record.get(share.id))

@@ -7,18 +7,26 @@ from pathlib import Path
 from skerry.core import files
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.abilities import Increment
+from skerry.host.machine import Machine
+from skerry.share.drivers.protocol import Source
 
 
-def clone(source: Increment, path: Path, *, read_only: bool) -> None:
+def clone(machine: Machine, source: Source, path: Path, *, read_only: bool) -> None:
     """Copy a read-only snapshot: at once within a file system, or else by send and receive."""
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         local = source.path
-        if btrfs.fsid(local) != btrfs.fsid(path.parent):
-            local = btrfs.transfer(source.path, _inbox(path), source.base)
+        if source.address or btrfs.fsid(local) != btrfs.fsid(path.parent):
+            local = transfer(machine, source, _inbox(path))
         btrfs.snapshot(local, path, read_only=read_only)
     discard_leftovers(path)
+
+
+def transfer(machine: Machine, source: Source, directory: Path) -> Path:
+    """Copy a read-only snapshot into a directory of another file system, and return the copy."""
+    stream = machine.sender(source.address).subvolume(source.path, source.base)
+    btrfs.receive(stream, copy := directory / source.path.name)
+    return copy
 
 
 def stage(source: Path, path: Path, size_gib: int) -> Path:

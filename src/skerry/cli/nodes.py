@@ -1,0 +1,33 @@
+"""`skerry node remove` and `skerry migrate-db`."""
+
+from pathlib import Path
+
+from skerry.cli import opening
+from skerry.cluster import membership
+from skerry.core.errors import Invalid
+from skerry.node import relocation
+from skerry.node.state import StateDirectory
+
+
+def remove(state_dir: Path | None, name: str) -> None:
+    with opening.existing(state_dir) as cloud:
+        cluster = cloud.cluster
+        if not cluster.is_joined:
+            raise Invalid("This node runs alone, so there is no other to remove.")
+        if name == cluster.name:
+            raise Invalid("A node cannot remove itself. Stop it, and run this on another.")
+        with cloud.db.write() as tx:
+            membership.remove(tx, name, cluster.settings.node_timeout)
+            cluster.reread(tx)
+            for caretaker in cloud.caretakers:
+                caretaker.write_off(tx, name)
+    print(f"Removed {name}. What it held is in error, and can be deleted.")
+
+
+def migrate_database(state_dir: Path | None, url: str) -> None:
+    state = StateDirectory(state_dir)
+    state.settings()
+    with state.hold("migrate-db"), opening.existing(state.path) as cloud:
+        rows = relocation.to_postgresql(cloud, url)
+    print(f"Copied {rows} rows. From now on, give `skerry up` that database.")
+    print(f"{state.database} is no longer used.")

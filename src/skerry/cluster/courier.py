@@ -1,0 +1,60 @@
+"""Bringing a disk's file to the node whose driver is to read it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skerry.cluster.cluster import Cluster
+from skerry.core import files
+from skerry.core.backend import when_gone
+from skerry.core.caretaker import Caretaker
+from skerry.core.errors import Unavailable
+from skerry.core.inventory import Item
+from skerry.host import sending
+from skerry.host.machine import Machine
+
+
+class Courier:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+
+    def fetch(self, owner_id: str, address: str, path: Path) -> Path:
+        """Copy another node's file to this one, and return the copy."""
+        self.drop(owner_id, path.name)
+        (inbox := _inbox(self._machine) / owner_id).mkdir(mode=0o700, parents=True, exist_ok=True)
+        sending.unpack(self._machine.sender(address).archive(path.parent, path.name), inbox)
+        return inbox / path.name
+
+    @when_gone(None)
+    def drop(self, owner_id: str, name: str) -> None:
+        (inbox := _inbox(self._machine) / owner_id).joinpath(name).unlink(missing_ok=True)
+        with suppress(OSError):
+            inbox.rmdir()
+
+
+@contextmanager
+def carried(cluster: Cluster, owner_id: str, path: Path, holder: str, to: str) -> Iterator[Path]:
+    """Yield where the node `to` can read a file of `holder`. A simulated disk has no file."""
+    if (address := cluster.address_for(to, holder)) is None or cluster.own.simulated:
+        yield path
+        return
+    courier = cluster.reach(to, Courier)
+    try:
+        yield courier.fetch(owner_id, address, path)
+    finally:
+        with suppress(Unavailable):  # It clears its inbox when it starts.
+            courier.drop(owner_id, path.name)
+
+
+def clear(machine: Machine) -> None:
+    files.remove_tree(_inbox(machine))
+
+
+class CourierCaretaker(Caretaker[Machine]):
+    def inventory(self) -> Iterator[Item]:
+        for path in files.children(_inbox(self.service)):
+            yield Item(path.name, "disk from another node")
+
+
+def _inbox(machine: Machine) -> Path:
+    return machine.state_dir / "incoming"

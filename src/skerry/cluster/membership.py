@@ -1,0 +1,101 @@
+"""The rows of nodes and leases.
+
+Heartbeats and leases do not wait for the write lock, which a node that has just been cut off may
+hold. Each is one statement, on a connection of its own.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import insert
+
+from skerry.cluster.tables import LEASES, NODES, Lease, Node
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict, Invalid, NotFound
+from skerry.core.fields import Json
+
+EVERYONE = "*"  # Announced when the roster has changed. A node's name means that it has work.
+
+_NOW = sa.func.timezone("utc", sa.func.clock_timestamp(), type_=sa.DateTime)
+# From the clock, so that it has risen even in a database that was restored.
+_MILLISECONDS = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()) * 1000, sa.BigInteger)
+
+
+class Roster(NamedTuple):
+    nodes: Mapping[str, Node]  # Oldest first.
+    up: frozenset[str]
+    leases: Mapping[str, Lease]
+
+
+def enrol(tx: Transaction, node: Node) -> None:
+    """Add a node or update its row, unless it cannot be part of this cloud."""
+    known = NODES.find(tx, node.id)
+    if known and known.removed:
+        raise Conflict(
+            f"The node {node.id} was removed from this cloud. "
+            "Join under another name, with an empty state directory."
+        )
+    for other in NODES.all(tx, NODES.c.id != node.id, removed=False):
+        if node.address is None:
+            raise Invalid(f"The database has the node {other.id}, so this one needs --advertise.")
+        if other.address is None:
+            raise Invalid(f"The node {other.id} runs alone. Start it with --advertise first.")
+        if other.simulated != node.simulated:
+            flag = "with" if other.simulated else "without"
+            raise Invalid(f"The node {other.id} runs {flag} --simulate, and so must this one.")
+    if known:
+        NODES.update(tx, known, address=node.address, version=node.version)
+    else:
+        NODES.insert(tx, node)
+
+
+def remove(tx: Transaction, name: str, timeout: float) -> None:
+    if (node := NODES.first(tx, id=name, removed=False)) is None:
+        known = ", ".join(each.id for each in NODES.all(tx, removed=False))
+        raise NotFound(f"There is no node '{name}'. The nodes are: {known}.")
+    if name in read(tx, timeout).up:
+        raise Conflict(f"The node {name} is up. Stop it, and wait until it shows as down.")
+    NODES.update(tx, node, removed=True)
+    tx.announce(EVERYONE)
+
+
+def fall_silent(tx: Transaction, name: str) -> None:
+    """Count as down at once, and so get no work that would only wait."""
+    NODES.update(tx, NODES.get(tx, name), beat_at=datetime.min)
+    tx.announce(EVERYONE)
+
+
+def read(tx: Transaction, timeout: float) -> Roster:
+    up = tx.execute(_beating(timeout)).scalars()
+    leases = {lease.id: lease for lease in LEASES.all(tx)}
+    return Roster({node.id: node for node in NODES.all(tx)}, frozenset(up), leases)
+
+
+def beat(tx: Transaction, name: str, offers: Sequence[Json]) -> None:
+    tx.execute(sa.update(NODES.sql).where(NODES.c.id == name).values(beat_at=_NOW, offers=offers))
+
+
+def seek_lease(tx: Transaction, backend: str, node: str, timeout: float) -> None:
+    """Take a lease that nobody has, or whose holder is silent."""
+    first = {"id": backend, "created_at": _NOW, "updated_at": _NOW, "number": _MILLISECONDS}
+    number = sa.func.greatest(LEASES.c.number + 1, _MILLISECONDS)
+    tx.execute(
+        insert(LEASES.sql)
+        .values(**first, holder=node)
+        .on_conflict_do_update(
+            index_elements=["id"],
+            set_={"holder": node, "number": number, "updated_at": _NOW},
+            where=LEASES.c.holder.not_in(_beating(timeout)),
+        )
+    )
+
+
+def give_up_leases(tx: Transaction, node: str, keep: Sequence[str]) -> None:
+    LEASES.delete_all(tx, LEASES.c.id.not_in(keep), holder=node)
+
+
+def _beating(timeout: float) -> sa.Select[str]:
+    recent = NODES.c.beat_at > _NOW - timedelta(seconds=timeout)
+    return sa.select(NODES.c.id).where(recent, ~NODES.c.removed)

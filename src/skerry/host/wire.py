@@ -1,0 +1,92 @@
+"""Messages between nodes, over TLS in which both ends prove that they have the cluster's key."""
+
+import socket
+import ssl
+import struct
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+Watch = Callable[[float], object]
+"""Told each second how long the other end has been quiet. It raises to give up."""
+
+_HEADER = struct.Struct("!cI")  # The kind of message, and its length.
+_CONNECT_SECONDS = 3
+_KEEPALIVE = {socket.TCP_KEEPIDLE: 5, socket.TCP_KEEPINTVL: 2, socket.TCP_KEEPCNT: 5}
+_SEND_SECONDS = 600
+
+
+class Wire:
+    """A broken connection raises `OSError`."""
+
+    def __init__(self, secured: ssl.SSLSocket, watch: Watch) -> None:
+        self._socket = secured
+        self._watch = watch
+        secured.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        secured.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for option, value in _KEEPALIVE.items():
+            secured.setsockopt(socket.IPPROTO_TCP, option, value)
+
+    def send(self, kind: bytes, payload: bytes = b"") -> None:
+        self._socket.settimeout(_SEND_SECONDS)
+        self._socket.sendall(_HEADER.pack(kind, len(payload)) + payload)
+
+    def receive(self) -> tuple[bytes, bytes]:
+        kind, length = _HEADER.unpack(self._read(_HEADER.size))
+        return kind, self._read(length)
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _read(self, length: int) -> bytes:
+        self._socket.settimeout(1)
+        data, heard = bytearray(), time.monotonic()
+        while len(data) < length:
+            try:
+                part = self._socket.recv(length - len(data))
+            except TimeoutError as error:
+                if error.errno:  # The kernel has given the connection up.
+                    raise
+                self._watch(time.monotonic() - heard)
+                continue
+            if not part:
+                raise ConnectionResetError("the connection was closed")
+            data += part
+            heard = time.monotonic()
+        return bytes(data)
+
+
+def split(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def dial(address: str, key_file: Path, watch: Watch) -> Wire:
+    with socket.create_connection(split(address), _CONNECT_SECONDS) as plain:
+        return Wire(_context(key_file, ssl.PROTOCOL_TLS_CLIENT).wrap_socket(plain), watch)
+
+
+def accept(plain: socket.socket, key_file: Path) -> Wire:
+    plain.settimeout(_CONNECT_SECONDS)
+    context = _context(key_file, ssl.PROTOCOL_TLS_SERVER)
+    return Wire(context.wrap_socket(plain, server_side=True), lambda _: None)
+
+
+def patience(seconds: float) -> Watch:
+    def watch(quiet: float) -> None:
+        if quiet > seconds:
+            raise TimeoutError(f"it was quiet for {seconds:g} seconds")
+
+    return watch
+
+
+@cache
+def _context(key_file: Path, side: "ssl._SSLMethod") -> ssl.SSLContext:
+    context = ssl.SSLContext(side)
+    context.minimum_version = ssl.TLSVersion.TLSv1_3
+    context.check_hostname = False  # Every node has the one certificate, and trusts no other.
+    context.verify_mode = ssl.CERT_REQUIRED
+    context.load_cert_chain(key_file)
+    context.load_verify_locations(key_file)
+    return context

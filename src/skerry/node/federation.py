@@ -1,0 +1,200 @@
+"""Telling the other nodes of this one's back ends, and making theirs usable here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from skerry.cluster.cluster import Cluster
+from skerry.compute.drivers.protocol import Capacity, GuestFiles, Hypervisor
+from skerry.compute.service import Host
+from skerry.compute.settings import HostSettings
+from skerry.core.backend import Backend, Gap, Registry
+from skerry.core.errors import Conflict
+from skerry.core.fields import Json
+from skerry.placement.capacity import Measure
+from skerry.share.backends import ShareBackend
+from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
+from skerry.share.drivers.protocol import ShareDriver
+from skerry.share.settings import ShareBackendSettings
+from skerry.storage.driver import Fenced
+from skerry.storage.pools import StorageBackend
+from skerry.volume.drivers.protocol import VolumeDriver
+from skerry.volume.settings import VolumeBackendSettings
+
+_ABILITIES = {each.__name__: each for each in (Adopting, Copying, Grouping, Replicating)}
+
+
+class Offer(Struct, frozen=True, kw_only=True):
+    """A back end, with all that placement and lists need, so that they call no other node."""
+
+    kind: str
+    name: str
+    gaps: list[Gap]
+
+    @property
+    def lease(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+class StorageOffer(Offer, frozen=True, kw_only=True):
+    capabilities: Json
+    space: dict[str, tuple[Measure, Measure]]
+
+
+class VolumeOffer(StorageOffer, frozen=True, kw_only=True, tag="volume"):
+    settings: VolumeBackendSettings
+
+    @classmethod
+    def of(cls, backend: StorageBackend[VolumeDriver]) -> "VolumeOffer":
+        return cls(**_storage_facts(backend))
+
+    def backend(self, cluster: Cluster, node: str) -> StorageBackend[VolumeDriver]:
+        # Whether it can serve a protocol shows when it is asked to.
+        known = {"space": self.space.__getitem__, "connection_requirements": lambda _: ()}
+        driver = cluster.stand_in(node, [VolumeDriver], self.name, **known)
+        return StorageBackend(
+            self.kind, self.name, driver, self.gaps, self.settings, self.capabilities
+        )
+
+
+class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
+    settings: ShareBackendSettings
+    abilities: list[str]
+    local: bool
+
+    @classmethod
+    def of(cls, backend: StorageBackend[ShareDriver]) -> "ShareOffer":
+        abilities = [each.__name__ for each in _abilities_of(backend.driver)]
+        return cls(**_storage_facts(backend), abilities=abilities, local=backend.driver.local)
+
+    def backend(self, cluster: Cluster, node: str) -> ShareBackend:
+        classes = [ShareDriver, *(_ABILITIES[name] for name in self.abilities)]
+        known = {"space": self.space.__getitem__, "local": self.local}
+        driver = cluster.stand_in(node, classes, self.name, **known)
+        return ShareBackend(
+            self.kind, self.name, driver, self.gaps, self.settings, self.capabilities
+        )
+
+
+class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
+    settings: HostSettings
+    capacity: Capacity
+
+    @classmethod
+    def of(cls, host: Host) -> "HostOffer":
+        return cls(**_facts(host), settings=host.settings, capacity=host.driver.capacity())
+
+    def backend(self, cluster: Cluster, node: str) -> Host:
+        files = cluster.stand_in(node, [GuestFiles], self.name)
+        known = {"capacity": lambda: self.capacity, "files": files}
+        driver = cluster.stand_in(node, [Hypervisor], self.name, **known)
+        return Host(self.kind, self.name, driver, self.gaps, self.settings)
+
+
+AnyOffer = VolumeOffer | ShareOffer | HostOffer
+
+
+class _Kind(NamedTuple):
+    registry: Registry[Any]
+    offer_of: Callable[[Any], AnyOffer]
+    tag: str
+
+
+class Federation:
+    def __init__(
+        self,
+        cluster: Cluster,
+        volumes: Registry[StorageBackend[VolumeDriver]],
+        shares: Registry[StorageBackend[ShareDriver]],
+        hosts: Registry[Host],
+    ) -> None:
+        self._cluster = cluster
+        self._kinds: list[_Kind] = [
+            _Kind(volumes, VolumeOffer.of, "volume"),
+            _Kind(shares, ShareOffer.of, "share"),
+            _Kind(hosts, HostOffer.of, "compute"),
+        ]
+        for name, volume in volumes.configured.items():
+            cluster.offer(volume.driver, VolumeDriver, name=name)
+        for name, share in shares.configured.items():
+            cluster.offer(share.driver, ShareDriver, *_abilities_of(share.driver), name=name)
+        for name, host in hosts.configured.items():
+            cluster.offer(host.driver, Hypervisor, name=name)
+            cluster.offer(host.driver.files, GuestFiles, name=name)
+        for kind in self._kinds:
+            kind.registry.on_miss = cluster.refresh
+        cluster.followers.append(self._follow)
+
+    def offers(self) -> list[Json]:
+        return [msgspec.to_builtins(kind.offer_of(backend)) for kind, backend in self._configured()]
+
+    def leases_wanted(self) -> list[str]:
+        usable = (each for _, each in self._configured() if each.is_shared and not each.gaps)
+        return [f"{each.kind} {each.name}" for each in usable]
+
+    def verify(self) -> None:
+        """Refuse a shared back end that another node describes differently."""
+        for kind, backend in self._configured():
+            for node, offer in self._of_others(kind):
+                is_alike = offer.name == backend.name and not self._cluster.is_removed(node)
+                if is_alike and offer.settings != backend.settings:
+                    raise Conflict(f"The node {node} has other settings for the {offer.lease}.")
+
+    def _configured(self) -> Iterator[tuple[_Kind, Any]]:
+        return ((k, backend) for k in self._kinds for backend in k.registry.configured.values())
+
+    def _of_others(self, kind: _Kind) -> Iterator[tuple[str, AnyOffer]]:
+        for node in self._cluster.roster.nodes.values():
+            for stored in node.offers if node.id != self._cluster.name else ():
+                if stored["type"] == kind.tag:
+                    yield node.id, msgspec.convert(stored, AnyOffer)
+
+    def _follow(self) -> None:
+        for kind in self._kinds:
+            listed: dict[str, dict[str, Backend[object]]] = {
+                name: {self._cluster.name: each} for name, each in kind.registry.configured.items()
+            }
+            for node, offer in self._of_others(kind):
+                listed.setdefault(offer.name, {})[node] = offer.backend(self._cluster, node)
+            kind.registry.known = {name: self._as_run(by) for name, by in listed.items()}
+
+    def _as_run(self, by_node: dict[str, Backend[object]]) -> Backend[object]:
+        """Return a back end as the node that runs it has it."""
+        cluster = self._cluster
+        members = [node for node in by_node if not cluster.is_removed(node)]
+        backend = by_node[node := (members or list(by_node))[0]]
+        if not members:
+            return replace(backend, node=node, gaps=[], is_gone=True)
+        gaps: Sequence[Gap] = backend.gaps
+        if backend.is_shared:
+            lease = cluster.roster.leases.get(f"{backend.kind} {backend.name}")
+            if lease and lease.holder in members:
+                backend = by_node[node := lease.holder]
+                gaps = backend.gaps
+                if isinstance(backend.driver, Fenced):  # Only this node's own driver is.
+                    backend.driver.fence(lease.number)
+            else:
+                gaps = gaps or [Gap("no node holds its lease", "start one that lists it")]
+            backend = replace(backend, reached_from=frozenset(members))
+        if node != cluster.name and node not in cluster.roster.up:
+            gaps = [Gap(f"its node {node} is down", f"start it, or `skerry node remove {node}`")]
+        return replace(backend, node=node, gaps=gaps)
+
+
+def _abilities_of(driver: ShareDriver) -> list[type]:
+    return [each for each in _ABILITIES.values() if isinstance(driver, each)]
+
+
+def _facts(backend: Backend[object]) -> Json:
+    return {"kind": backend.kind, "name": backend.name, "gaps": list(backend.gaps)}
+
+
+def _storage_facts(backend: StorageBackend[Any]) -> Json:
+    return _facts(backend) | {
+        "settings": backend.settings,
+        "capabilities": dict(backend.capabilities),
+        "space": {pool: backend.driver.space(pool) for pool in backend.settings.pools},
+    }

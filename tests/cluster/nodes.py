@@ -1,0 +1,75 @@
+"""Several `skerry up` processes around one database. Node N is "nN", in the zone "azN"."""
+
+import signal
+import socket
+from functools import cached_property
+
+from skerry.cli.client import until
+from skerry.cli.demo.process import SkerryProcess
+from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from tests.support.clients import User
+
+TIMEOUT = 6  # Seconds of silence. Less would fail healthy nodes on a busy machine.
+
+_ZONES = (
+    "compute.hosts.host1.availability_zone",
+    "volume.backends.alpha.storage_availability_zone",
+    "share.backends.alpha.storage_availability_zone",
+    "share.backends.gamma.storage_availability_zone",
+)
+
+
+class Node(SkerryProcess):
+    def __init__(self, state_dir, number, database, address, settings, *flags):
+        self.name, self.zone, self.address = f"n{number}", f"az{number}", address
+        zones = [f"{key}={self.zone}" for key in _ZONES]
+        assignments = [f"cluster.node_timeout={TIMEOUT}", *zones, *settings]
+        joining = ["--database", database, "--node", self.name, "--advertise", address]
+        words = [word for each in assignments for word in ("--set", each)]
+        super().__init__(state_dir, [*joining, *flags, *words])
+
+    @cached_property
+    def demo(self):
+        return User(User.auth_of(self.state, MEMBER_CLOUD))
+
+    @cached_property
+    def admin(self):
+        return User(User.auth_of(self.state, ADMIN_CLOUD))
+
+    def freeze(self):
+        self._child.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self._child.send_signal(signal.SIGCONT)
+
+    def sees(self, **states):
+        """Wait until this node has other nodes as "up" or "down"."""
+
+        def agrees():
+            seen = {each["name"]: each["state"] for each in self.status()["nodes"]}
+            return all(seen.get(name) == state for name, state in states.items())
+
+        until(agrees, f"{self.name} to see {states}")
+
+    def status(self):
+        return self.admin.get("/skerry/v1/status")
+
+
+def start_together(nodes):
+    for node in nodes:
+        node.launch()
+    for node in nodes:
+        node.await_serving()
+    for node in nodes:
+        node.sees(**{each.name: "up" for each in nodes})
+
+
+def settle_and_audit(nodes):
+    until(lambda: not nodes[0].status()["operation_count"], "the operations to end")
+    for node in nodes:
+        assert "Findings: none" in node.run("check")
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as reserved:
+        return f"127.0.0.1:{reserved.getsockname()[1]}"

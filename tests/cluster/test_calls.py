@@ -1,0 +1,130 @@
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from skerry.cli.client import until
+from skerry.cluster import key
+from skerry.cluster.listener import PeerListener
+from skerry.core.errors import DriverError, Unavailable
+from skerry.host import calls, sending, wire
+from skerry.host.machine import Machine
+from skerry.share.drivers.protocol import Share, WouldLoseData
+from tests.cluster.nodes import free_address
+
+
+class Errands:
+    def __init__(self):
+        self.holding = threading.Event()
+
+    def place(self, share: Share, below: Path, *, times: int = 1) -> Path:
+        return below / (share.pool * times)
+
+    def refuse(self) -> None:
+        raise WouldLoseData("It holds too much.")
+
+    def break_off(self) -> Iterator[bytes]:
+        yield b"half"
+        raise DriverError("The disk failed.")
+
+    def hold(self) -> AbstractContextManager[None]:
+        return self._held()
+
+    @contextmanager
+    def _held(self):
+        self.holding.set()
+        try:
+            yield
+        finally:
+            self.holding.clear()
+
+
+def machine_with_a_key(directory):
+    directory.mkdir()
+    (machine := Machine(directory)).key_file.write_text(key._generate())
+    return machine
+
+
+@pytest.fixture
+def peer(tmp_path):
+    peer = SimpleNamespace(
+        machine=machine_with_a_key(tmp_path / "peer"),
+        own=SimpleNamespace(address=free_address()),
+        switchboard=calls.Switchboard(),
+        errands=Errands(),
+    )
+    peer.switchboard.targets["errands"] = peer.errands, [Errands]
+    peer.switchboard.targets["Sender"] = sending.Sender(), [sending.Sender]
+    with PeerListener(peer).answering():
+        yield peer
+
+
+def errands_of(peer, key_file=None, target="errands", dialled=None):
+    def connect():
+        made = wire.dial(peer.own.address, key_file or peer.machine.key_file, wire.patience(30))
+        (dialled if dialled is not None else []).append(made)
+        return made
+
+    return calls.stand_in([Errands], partial(calls.ask, connect, target))
+
+
+def test_values_and_errors_keep_their_types(peer):
+    errands = errands_of(peer)
+    assert errands.place(Share("id", "p", "NFS", 1), Path("/a"), times=2) == Path("/a/pp")
+    with pytest.raises(WouldLoseData, match="holds too much"):
+        errands.refuse()
+    with pytest.raises(Unavailable, match="has no other"):
+        errands_of(peer, target="other").refuse()
+
+
+def test_a_stream_that_breaks_off_does_not_pass_for_whole(peer):
+    chunks = errands_of(peer).break_off()
+    assert next(chunks) == b"half"
+    with pytest.raises(DriverError, match="disk failed"):
+        next(chunks)
+
+
+def test_a_hold_ends_with_its_block_or_its_caller(peer):
+    with errands_of(peer).hold():
+        assert peer.errands.holding.is_set()
+    assert not peer.errands.holding.is_set()
+    unfinished = errands_of(peer, dialled=(dialled := [])).hold()
+    assert peer.errands.holding.is_set()
+    dialled[0].close()
+    until(lambda: not peer.errands.holding.is_set(), f"{unfinished} to end")
+
+
+def test_a_caller_needs_the_key(peer, tmp_path):
+    stranger = machine_with_a_key(tmp_path / "stranger")
+    with pytest.raises(ssl.SSLCertVerificationError):
+        errands_of(peer, stranger.key_file).hold()
+    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+    trusting.load_cert_chain(stranger.key_file)
+
+    def connect():
+        plain = wire.socket.create_connection(wire.split(peer.own.address))
+        with closing(plain):
+            return wire.Wire(trusting.wrap_socket(plain), wire.patience(30))
+
+    with pytest.raises((ssl.SSLError, ConnectionError)):
+        calls.stand_in([Errands], partial(calls.ask, connect, "errands")).hold()
+    assert not peer.errands.holding.is_set()
+
+
+def test_a_file_arrives_with_its_holes(peer, tmp_path):
+    with (source := tmp_path / "-disk").open("wb") as file:
+        file.seek(2**30)
+        file.write(b"end")
+    (inbox := tmp_path / "inbox").mkdir()
+    sender = peer.machine.sender(peer.own.address)
+    sending.unpack(sender.archive(tmp_path, source.name), inbox)
+    copy = (inbox / source.name).stat()
+    assert (copy.st_size, copy.st_blocks < 100) == (2**30 + 3, True)
+    with pytest.raises(DriverError, match="No such file"):
+        sending.unpack(sender.archive(tmp_path, "absent"), inbox)
