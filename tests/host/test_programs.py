@@ -8,6 +8,10 @@ from skerry.host.machine import Machine
 def test_a_program_that_hangs_is_ended():
     with pytest.raises(DriverError, match=r"sleep did not finish within 0\.05 seconds"):
         programs.run("sleep", "60", timeout=0.05)
+    with pytest.raises(DriverError, match="sleep did not finish"):
+        list(programs.output_of("sleep", "60", timeout=0.05))
+    with pytest.raises(DriverError, match="sleep did not finish"):
+        programs.feed([bytes(2**20)], "sleep", "60", timeout=0.05)
 
 
 def test_a_failure_tells_what_the_program_said():

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from skerry.host import namespaces
+from skerry.host import daemons, namespaces
 from skerry.network import bindings
 from skerry.network.drivers import fabric
 from tests.network.factories import PORTS, SUBNETS, make_subnet
@@ -23,7 +23,7 @@ def guest_port(host, real_cloud):
         plug = bindings.plug(tx, bindings.make_port(service, tx, device, subnet["network_id"]))
     tap = service.backend.driver.plug_guest(plug)
     yield subnet, plug, tap
-    bindings.unplug(service, device.id)
+    bindings.unplug(service, device.id, service.cluster.name)
     with service.db.write() as tx:
         bindings.release(tx, device.id)
 
@@ -66,3 +66,13 @@ def test_the_offer_follows_the_subnet_and_the_port(host, demo, guest_port):
 
     demo.put(f"{SUBNETS}/{subnet['id']}", subnet={"enable_dhcp": False})
     assert not [name for name in namespaces.links(tap.namespace) if name[0] == fabric.DHCP]
+
+
+def test_a_server_that_dies_is_started_again(host, real_cloud, guest_port):
+    subnet, plug, _ = guest_port
+    (processes,) = real_cloud.node.cluster.machine.daemons("dhcp").running().values()
+    for process in processes:
+        process.kill()
+    daemons.terminate(processes)
+    real_cloud.tend()
+    assert offer(host(subnet), plug.mac)[0] == "10.0.0.2"

@@ -89,6 +89,11 @@ def _check(value: Any, kind: inspect.Type, path: str) -> None:
     """Validate from the inside out, as msgspec's own errors leave out the keys of tables."""
     if isinstance(kind, inspect.UnionType):
         kind = kind.types[0]
+    if isinstance(kind, inspect.LiteralType) and value not in kind.values:
+        choices = ", ".join(map(str, kind.values))
+        raise Invalid(
+            f"The configuration is wrong at '{path.rstrip('.')}': {value!r} is none of {choices}."
+        )
     if isinstance(value, dict) and isinstance(kind, inspect.DictType):
         for name, entry in value.items():
             _check(entry, kind.value_type, f"{path}{name}.")
