@@ -185,7 +185,9 @@ def test_a_driver_without_manage_support_says_so(cloud, monkeypatch):
 
     backends = cloud.node.shares.pools.backends
     simulated = backends["gamma"].driver
-    monkeypatch.setitem(backends, "gamma", dataclasses.replace(backends["gamma"], driver=Plain()))
+    monkeypatch.setitem(
+        backends.known, "gamma", dataclasses.replace(backends["gamma"], driver=Plain())
+    )
     with pytest.raises(Refused, match="does not support manage and unmanage"):
         make.unmanage(cloud.admin, share)
 

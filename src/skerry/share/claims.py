@@ -30,6 +30,8 @@ def of_data(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
     instances: list[tuple[Share, Replica | None]] = [(share, None) for share in shares.values()]
     instances += [(each.as_share(shares[each.share_id]), each) for each in REPLICAS.all(tx)]
     for share, replica in instances:
+        if replica and share.pool:
+            yield replica.link, None  # The active instance's node has its checkpoints too.
         if share.pool is None or share.pool not in pools:
             continue
         in_doubt = (replica or share).in_doubt
@@ -40,10 +42,8 @@ def of_data(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
             is_settled = snapshot.status in ("available", "restoring") and not snapshot.in_doubt
             is_sure = is_settled and not (replica and in_doubt)
             yield snapshot.instance_id(share.instance_id), kinds if is_sure else None
-        if replica:
-            yield replica.link, None
-            if replica.rescue_id:
-                yield snapshot_instance_id(replica.rescue_id, replica.id), None
+        if replica and replica.rescue_id:
+            yield snapshot_instance_id(replica.rescue_id, replica.id), None
 
 
 def _held(pool: str, rules: list[AccessRule]) -> set[str] | None:
