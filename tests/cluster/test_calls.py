@@ -52,11 +52,16 @@ def machine_with_a_key(directory):
 
 @pytest.fixture
 def peer(tmp_path):
+    def require_up(caller):
+        if peer.is_caller_down:
+            raise Unavailable("The caller is down.")
+
     peer = SimpleNamespace(
         machine=machine_with_a_key(tmp_path / "peer"),
         own=SimpleNamespace(address=free_address()),
-        switchboard=calls.Switchboard(),
+        switchboard=calls.Switchboard(require_up),
         errands=Errands(),
+        is_caller_down=False,
     )
     peer.switchboard.targets["errands"] = peer.errands, [Errands]
     peer.switchboard.targets["Sender"] = sending.Sender(), [sending.Sender]
@@ -97,6 +102,13 @@ def test_a_hold_ends_with_its_block_or_its_caller(peer):
     assert peer.errands.holding.is_set()
     dialled[0].close()
     until(lambda: not peer.errands.holding.is_set(), f"{unfinished} to end")
+
+
+def test_a_caller_that_froze_loses_its_hold_and_is_told(peer):
+    hold = errands_of(peer).hold()
+    peer.is_caller_down = True
+    with pytest.raises((Unavailable, OSError)), hold:
+        until(lambda: not peer.errands.holding.is_set(), "the hold to end")
 
 
 def test_a_caller_needs_the_key(peer, tmp_path):

@@ -50,7 +50,8 @@ def test_every_node_serves_the_one_cloud(pair):
 
     partner = id_in(ordered[ends.index("available")])
     apart = shares.make_share(n2.demo, scheduler_hints={"different_host": partner})
-    assert n1.admin.get(apart)["host"] == "n1@gamma#pool1"
+    (listed,) = n1.admin.get(f"{shares.SHARES}/detail", host="n1@gamma", all_tenants=1)
+    assert (listed["id"], listed["host"]) == (id_in(apart), "n1@gamma#pool1")
 
     image = make_image(n1.demo, data := bytes(range(256)) * 9000)
     assert n2.demo.request("GET", f"{image}/file").content == data
@@ -145,6 +146,48 @@ def test_a_guest_waits_for_the_node_of_its_volume(pair):
 
 
 @slow
+def test_moves_to_a_node_that_dies_leave_their_sources_whole(pair):
+    n1, n2 = pair
+    user = n1.demo
+    n1.admin.put("/compute/v2.1/os-services/disable", host="n2@host1", binary="nova-compute")
+    server = servers.make_server(user)
+    n1.admin.put("/compute/v2.1/os-services/enable", host="n2@host1", binary="nova-compute")
+    volume = volumes.make_volume(
+        user, volume_type=volumes.make_type(n1, {"RESKEY:availability_zones": "az1"})
+    )
+    elsewhere = volumes.make_type(n1, {"RESKEY:availability_zones": "az2"})
+    slow_down(n2, "volume.copy_in", 600, times=1)
+    slow_down(n2, "compute.prepare", 600, times=1)
+    n1.admin.act(server, "migrate")
+    user.act(volume, "os-retype", {"new_type": elsewhere, "migration_policy": "on-demand"})
+    replicated = shares.make_replicated(n1, availability_zone="az2")
+    await_fault(n2)
+    n2.stop(kill=True)
+
+    assert servers.at_rest(user, server)["status"] == "ACTIVE"
+    assert user.wait(volume, "available")["availability_zone"] == "az1"
+    for path in (server, volume):
+        assert "n2 is down" in user.messages(id_in(path))[0]
+    assert servers.take(user, server, "reboot", {"type": "HARD"}) == "ACTIVE"
+    user.refused(503, "POST", shares.SNAPSHOTS, snapshot={"share_id": id_in(replicated)})
+    n2.start()
+
+    def provisioned():
+        pools = (
+            pool
+            for each in n1.status()["backends"]
+            if each["service"] != "share"
+            for pool in each["pools"]
+        )
+        return sum(
+            c["provisioned"] for p in pools if p["name"].startswith("n2") for c in p["capacity"]
+        )
+
+    until(lambda: not provisioned(), "the second node to clear up")
+    settle_and_audit(pair)
+
+
+@slow
 def test_removing_a_node_fails_its_work_and_frees_what_it_held(pair):
     n1, n2 = pair
     user, there = n1.demo, {"availability_zone": "az2"}
@@ -153,6 +196,9 @@ def test_removing_a_node_fails_its_work_and_frees_what_it_held(pair):
     servers.attach(user, server, survivor := volumes.make_volume(user, availability_zone="az1"))
     replicated = shares.make_replicated(n1, **there)
     replica = shares.make_replica(user, replicated)
+    leaving = shares.make_share(user, availability_zone="az1")
+    n1.admin.act(leaving, "migration_start", shares.migration_to("n2@gamma#pool1"))
+    until(lambda: user.get(leaving)["task_state"].endswith("done"), "the copy to be made")
     with pytest.raises(SkerryError, match="n2 is up"):
         n1.run("node", "remove", "n2")
     slow_down(n2, "volume.create", 600, times=1)
@@ -167,7 +213,8 @@ def test_removing_a_node_fails_its_work_and_frees_what_it_held(pair):
         user.wait(path, "error", "ERROR")
         assert "removed" in user.messages(id_in(path))[0] or path == begun
         user.remove(path)
-    user.wait(survivor, "available")
+    for path in (survivor, leaving):
+        user.wait(path, "available")
     former = shares.active_replica(user, replicated)
     user.act(replica, "promote")
     assert user.wait(replica, "available")["replica_state"] == "active"
@@ -222,6 +269,13 @@ def test_a_node_that_does_not_fit_is_refused(new_node, tmp_path, database):
         finally:
             node.stop(kill=True)
     assert [each["name"] for each in first.status()["nodes"]] == ["n1"]
+    first.run("backup", str(backup := tmp_path / "backup"))
+    (second := new_node(2)).start()
+    first.stop()
+    with pytest.raises(SkerryError, match="another state directory"):
+        new_node(1).start()
+    with pytest.raises(SkerryError, match=f"until it is down: {second.name}"):
+        first.run("restore", str(backup))
 
 
 def test_a_single_node_moves_to_postgresql_and_is_joined(skerry, database, new_node):

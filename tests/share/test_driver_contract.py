@@ -86,7 +86,7 @@ def test_snapshots_and_clones(driver, server, share):
     snapshot, clone = Snapshot(new_id(), share, mountable=True), share._replace(id=new_id())
     twice(driver.snapshot_together, [snapshot], server)
     assert twice(driver.create_snapshot, snapshot, server).export_paths
-    twice(driver.create_share, clone, driver.snapshot_source(snapshot, server), server)
+    twice(driver.create_share, clone, Source(driver.snapshot_source(snapshot, server)), server)
     twice(driver.resize_share, share._replace(size_gib=2), server)
     twice(driver.revert, snapshot, server)
     with pytest.raises(DriverError, match="still has snapshots"):

@@ -7,6 +7,7 @@ from skerry.core import files
 from skerry.core.errors import Conflict, Unavailable
 from skerry.node import backup as archive
 from skerry.node import migrations
+from skerry.node.settings import Settings
 from skerry.node.state import StateDirectory
 
 
@@ -26,6 +27,8 @@ def restore(state_dir: Path | None, source: Path) -> None:
         try:
             settings = archive.unpack(source, unpacked)
             state.require_same_cloud(settings)
+            if settings.advertise:
+                _require_no_node_up(state, settings)
             _keep_present(state)
             archive.install(state, settings, unpacked)
         except BaseException:
@@ -33,6 +36,14 @@ def restore(state_dir: Path | None, source: Path) -> None:
             raise
     print(f"Restored. Start it with `skerry up --config {unpacked / 'settings.json'}`.")
     print("`skerry check` then shows what has been made or deleted since the backup.")
+
+
+def _require_no_node_up(state: StateDirectory, settings: Settings) -> None:
+    with opening.opened(state, settings) as cloud:
+        if migrations.revision_of(cloud.db):
+            cloud.cluster.refresh()
+            if others := cloud.cluster.peers_up:
+                raise Conflict(f"Stop every node, and wait until it is down: {', '.join(others)}.")
 
 
 def _keep_present(state: StateDirectory) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from skerry.cli import opening
 from skerry.cluster import membership
 from skerry.core.errors import Invalid
-from skerry.node import relocation
+from skerry.node import lifetime, relocation
 from skerry.node.state import StateDirectory
 
 
@@ -19,8 +19,7 @@ def remove(state_dir: Path | None, name: str) -> None:
         with cloud.db.write() as tx:
             membership.remove(tx, name, cluster.settings.node_timeout)
             cluster.reread(tx)
-            for caretaker in cloud.caretakers:
-                caretaker.write_off(tx, name)
+            lifetime.write_off(cloud, tx, name)
     print(f"Removed {name}. What it held is in error, and can be deleted.")
 
 

@@ -35,7 +35,7 @@ class Cluster:
         self.settings = settings
         self.is_joined = own.address is not None
         self.locks = ClusterLocks(db, settings.node_timeout)
-        self.switchboard = Switchboard()
+        self.switchboard = Switchboard(self._require_up)
         self.roster = Roster({own.id: own}, frozenset([own.id]), {})
         self.followers: list[Callable[[], object]] = []  # Called when there is a new roster.
 
@@ -56,8 +56,17 @@ class Cluster:
     def is_founder(self) -> bool:
         return next(iter(self.roster.nodes)) == self.name
 
+    @property
+    def deputy(self) -> str:
+        """The one node that does what any could."""
+        return min(self.roster.up, default=self.name)
+
     def is_removed(self, name: str) -> bool:
         return self._node(name).removed
+
+    def is_down(self, name: str) -> bool:
+        """Whether it is silent, and may yet return."""
+        return name != self.name and name not in self.roster.up and not self.is_removed(name)
 
     def address_for(self, reader: str, holder: str) -> str | None:
         """Return where one node reads another's data from, or None if they are the same."""
@@ -75,8 +84,8 @@ class Cluster:
                 raise Conflict(f"Another node runs as {self.name}. Choose a name with --node.")
             time.sleep(_RETRY_SECONDS)
 
-    def enrol(self, tx: Transaction) -> None:
-        membership.enrol(tx, self.own)
+    def enrol(self, tx: Transaction, *, has_state: bool) -> None:
+        membership.enrol(tx, self.own, has_state=has_state)
         if self.is_joined:
             files.write(self.machine.key_file, key.provide(tx))
         self.reread(tx)
@@ -125,7 +134,7 @@ class Cluster:
             watch = partial(self._watch, name, within_step.get())
             connect = partial(wire.dial, node.address or "", self.machine.key_file, watch)
             try:
-                return calls.ask(connect, target, method, arguments)
+                return calls.ask(connect, target, method, arguments, caller=self.name)
             except OSError as error:
                 deadline = deadline or time.monotonic() + 2 * self.settings.node_timeout
                 if not within_step.get() or time.monotonic() > deadline:

@@ -30,6 +30,9 @@ class ClusterLocks(KeyedLock):
         self._turn = threading.Lock()
         self._connection: sa.Connection | None = None
         self._held: Counter[str] = Counter()
+        self._pause = timeout / 3
+        self._was_connected = False
+        self._shy_until = 0.0
 
     @contextmanager
     def hold(self, key: str) -> Iterator[None]:
@@ -44,13 +47,22 @@ class ClusterLocks(KeyedLock):
     def take(self, key: str) -> bool:
         """Hold a key for the whole node, if no other has it."""
         with self._turn:
-            if taken := self._run(_TAKE, {"key": key}):
-                self._held[key] += 1
-            return taken
+            connection = self._connection or self._connect()
+            if key not in self._held and time.monotonic() < self._shy_until:
+                return False
+            with suppress(OperationalError):  # Connecting again will tell if the database is away.
+                if self._execute(connection, _TAKE, {"key": key}):
+                    self._held[key] += 1
+                    return True
+            return False
 
     def keep_alive(self) -> None:
         with self._turn:
-            self._run(_IDLE, self._idle)
+            if self._connection:
+                with suppress(OperationalError):
+                    self._execute(self._connection, _IDLE, self._idle)
+            if not self._connection:
+                self._connect()
 
     def close(self) -> None:
         if self._connection:
@@ -64,15 +76,15 @@ class ClusterLocks(KeyedLock):
                 with suppress(OperationalError):  # The lock has gone with the connection.
                     self._execute(self._connection, _GIVE, {"key": key})
 
-    def _run(self, statement: sa.TextClause, parameters: dict[str, str]) -> bool:
-        if self._connection:
-            with suppress(OperationalError):
-                return self._execute(self._connection, statement, parameters)
+    def _connect(self) -> sa.Connection:
+        """After a restart of PostgreSQL, every node gets time to take back what it held."""
         self._connection = connection = self._db.own_connection()
+        self._shy_until = time.monotonic() + self._pause * self._was_connected
+        self._was_connected = True
         self._execute(connection, _IDLE, self._idle)
         for key in self._held.elements():
             self._execute(connection, _TAKE, {"key": key})
-        return self._execute(connection, statement, parameters)
+        return connection
 
     def _execute(
         self, connection: sa.Connection, statement: sa.TextClause, parameters: dict[str, str]

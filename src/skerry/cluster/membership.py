@@ -29,13 +29,18 @@ class Roster(NamedTuple):
     leases: Mapping[str, Lease]
 
 
-def enrol(tx: Transaction, node: Node) -> None:
+def enrol(tx: Transaction, node: Node, *, has_state: bool) -> None:
     """Add a node or update its row, unless it cannot be part of this cloud."""
     known = NODES.find(tx, node.id)
     if known and known.removed:
         raise Conflict(
             f"The node {node.id} was removed from this cloud. "
             "Join under another name, with an empty state directory."
+        )
+    if known and known.offers and not has_state:
+        raise Conflict(
+            f"The node {node.id} has its data in another state directory. Choose another name "
+            "with --node, or bring that data here and use `skerry restore`."
         )
     for other in NODES.all(tx, NODES.c.id != node.id, removed=False):
         if node.address is None:

@@ -6,6 +6,7 @@ from skerry.compute import (
     flavors,
     guests,
     history,
+    leftovers,
     operations,
     shelving,
     shutdowns,
@@ -14,7 +15,7 @@ from skerry.compute import (
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import FLAVORS, GUESTS, SERVERS, Guest, Server
+from skerry.compute.tables import FLAVORS, GUESTS, SERVERS, STALE, Guest, Server
 from skerry.core.backend import require_configured
 from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
@@ -56,6 +57,8 @@ class ComputeCaretaker(Caretaker[ComputeService]):
                     self.service.hypervisor(guest.host).tend(guest.id)
                     self._notice_end(server, guest, Power.HALTED, *_FAULTS)
         shelving.offload_overdue(self.service)
+        if self.service.cluster.is_joined:
+            leftovers.discard(self.service)
 
     def halt(self) -> Iterable[str]:
         """Guests shut down side by side. Their rows stay as they are, for the next `up`."""
@@ -64,6 +67,7 @@ class ComputeCaretaker(Caretaker[ComputeService]):
             return [line for line in threads.map(lambda each: self._halt(*each), placed) if line]
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
+        yield from ((guest.id, None) for guest in GUESTS.all(tx, role=STALE))
         servers, hosts = SERVERS.all(tx), self.service.hosts
         found = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
         for server in servers:

@@ -8,8 +8,8 @@ from skerry.compute.service import ComputeService
 from skerry.compute.tables import ACTIONS, SERVERS
 from skerry.core import logs, messages
 from skerry.core.context import Caller
-from skerry.dashboard.pages.volumes import VOLUMES
 from skerry.volume import attachments
+from skerry.volume.tables import VOLUMES
 
 
 class GuestConsumer:

@@ -53,6 +53,13 @@ def chosen(server: Server, found: Iterable[Guest]) -> Guest | None:
     return (None if server.status == "rescuing" else by_role.get(RESCUE)) or by_role.get(MAIN)
 
 
+def perhaps_on(service: ComputeService, found: Iterable[Guest]) -> list[Guest]:
+    """Leave out another node's spare guests. They are off, so nothing need wait for that node."""
+    return [
+        each for each in found if each.role in (MAIN, RESCUE) or service.hosts.is_own(each.host)
+    ]
+
+
 def add(tx: Transaction, server: Server, role: str, host: str, **differences: object) -> Guest:
     """Store a guest like the main one. The first has its server's id, and the others begin so."""
     for leftover in GUESTS.all(tx, GUESTS.c.role != MAIN, server_id=server.id):

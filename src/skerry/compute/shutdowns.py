@@ -86,7 +86,7 @@ def ask(
 def _powered_guest(service: ComputeService, server_id: str) -> tuple[Guest, Power] | None:
     with service.engine.locks.hold(server_id):  # So that it is not just being held still.
         with service.db.read() as tx:
-            found = guests.of(tx, server_id)
+            found = guests.perhaps_on(service, guests.of(tx, server_id))
         powers = ((guest, service.hypervisor(guest.host).power(guest.id)) for guest in found)
         return next((each for each in powers if each[1] is not Power.OFF), None)
 

@@ -20,7 +20,7 @@ def power_on(service: ComputeService, guest: Guest) -> None:
 def power_off(service: ComputeService, server_id: str) -> None:
     """Cut the power of all the server's guests, and unplug its ports."""
     with service.db.read() as tx:
-        found = guests.of(tx, server_id)
+        found = guests.perhaps_on(service, guests.of(tx, server_id))
     for guest in found:
         service.hypervisor(guest.host).power_off(guest.id)
     for node in {service.node_of(guest) for guest in found} or [service.cluster.name]:
@@ -28,12 +28,9 @@ def power_off(service: ComputeService, server_id: str) -> None:
 
 
 def power_off_others(service: ComputeService, found: Sequence[Guest], kept: Guest | None) -> None:
-    """Leave nothing running, or plugged in, but for one of a server's guests."""
-    for guest in found:
+    for guest in guests.perhaps_on(service, found):
         if guest != kept:
             service.hypervisor(guest.host).power_off(guest.id)
-            if kept and service.node_of(guest) != service.node_of(kept):
-                hardware.disconnect(service, guest.server_id, service.node_of(guest))
 
 
 def freeze(service: ComputeService, guest: Guest, wanted: Power) -> bool:

@@ -50,6 +50,11 @@ class Peers(Protocol):
     @property
     def locks(self) -> KeyedLock: ...
 
+    @property
+    def deputy(self) -> str: ...
+
+    def is_down(self, name: str) -> bool: ...
+
     def is_removed(self, name: str) -> bool: ...
 
 
@@ -220,20 +225,26 @@ class Engine:
         return {workflow.workflow_id: workflow for workflow in found}
 
     def _take_over(self, tx: Transaction, peers: Peers) -> None:
-        """Relieve a node that was removed, or has lost a lease. What it began is rolled back."""
+        """Run what a node that is away has not begun, if the resource's home has moved.
+
+        What it has begun waits for it, unless it was removed or has lost the back end's lease.
+        """
         held = self.held(tx)
         workflows = self._unfinished() if held else {}
         for record in held:
             workflow = workflows.get(record.operation_id or "")
-            if workflow is None or workflow.queue_name in (None, self._queue):
+            if workflow is None or workflow.queue_name is None:
+                continue
+            node = workflow.queue_name.removeprefix(_QUEUE)
+            if not (peers.is_down(node) or peers.is_removed(node)):
                 continue
             home = self._homes[workflow.name](tx, record)
-            is_leased_here = home and home.is_shared and home.node == self._node
-            if is_leased_here or peers.is_removed(workflow.queue_name.removeprefix(_QUEUE)):
-                if workflow.status == "PENDING":
-                    self._client.cancel_workflow(workflow.workflow_id)
-                elif self._node_for(workflow.name, tx, record) == self._node:
-                    self._client.resume_workflow(workflow.workflow_id, queue_name=self._queue)
+            if (home.node if home and not home.is_gone else peers.deputy) != self._node:
+                continue
+            if workflow.status == "ENQUEUED" and not workflow.recovery_attempts:
+                self._client.resume_workflow(workflow.workflow_id, queue_name=self._queue)
+            elif peers.is_removed(node) or (home and home.is_shared):
+                self._client.cancel_workflow(workflow.workflow_id)  # And so it is rolled back.
 
     def _node_for(self, operation: str, tx: Transaction, record: Resource) -> str:
         home = self._homes[operation](tx, record) if self._peers else None

@@ -39,6 +39,7 @@ class Request(msgspec.Struct):
     target: str
     method: str
     arguments: dict[str, msgspec.Raw]
+    caller: str
 
 
 Send = Callable[[Method, Mapping[str, object]], object]
@@ -62,10 +63,14 @@ def stand_in(classes: Sequence[type], send: Send, **known: object) -> Any:
 
 
 def ask(
-    connect: Callable[[], Wire], target: str, method: Method, arguments: Mapping[str, object]
+    connect: Callable[[], Wire],
+    target: str,
+    method: Method,
+    arguments: Mapping[str, object],
+    caller: str = "",
 ) -> object:
     encoded = {name: msgspec.Raw(_ENCODER.encode(value)) for name, value in arguments.items()}
-    request = _ENCODER.encode(Request(target, method.name, encoded))
+    request = _ENCODER.encode(Request(target, method.name, encoded, caller))
     wire = connect()
     try:
         wire.send(_REQUEST, request)
@@ -84,21 +89,24 @@ def ask(
 class Switchboard:
     """The objects that other nodes may call."""
 
-    def __init__(self) -> None:
+    def __init__(self, require_up: Callable[[str], object]) -> None:
+        self._require_up = require_up
         self.targets: dict[str, tuple[object, Sequence[type]]] = {}
         self._running = KeyedLock()
 
     def answer(self, wire: Wire) -> None:
         _, payload = wire.receive()
         try:
+            request = msgspec.msgpack.decode(payload, type=Request)
             # A caller that was restarted asks again, perhaps while its first call still runs.
             with self._running.hold(str(hash(payload))):
-                method, result = self._call(msgspec.msgpack.decode(payload, type=Request))
+                method, result = self._call(request)
             if method.manner is Iterator:
                 for chunk in result:
                     wire.send(_DATA, chunk)
                 result = None
             elif method.manner is AbstractContextManager:
+                wire.watch = lambda _: self._require_up(request.caller)  # It may have frozen.
                 with result:
                     wire.send(_RESULT)
                     wire.receive()

@@ -22,7 +22,7 @@ class Wire:
 
     def __init__(self, secured: ssl.SSLSocket, watch: Watch) -> None:
         self._socket = secured
-        self._watch = watch
+        self.watch = watch
         secured.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         secured.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for option, value in _KEEPALIVE.items():
@@ -48,7 +48,7 @@ class Wire:
             except TimeoutError as error:
                 if error.errno:  # The kernel has given the connection up.
                     raise
-                self._watch(time.monotonic() - heard)
+                self.watch(time.monotonic() - heard)
                 continue
             if not part:
                 raise ConnectionResetError("the connection was closed")

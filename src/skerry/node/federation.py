@@ -1,6 +1,6 @@
 """Telling the other nodes of this one's back ends, and making theirs usable here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,12 +8,15 @@ import msgspec
 from msgspec import Struct
 
 from skerry.cluster.cluster import Cluster
+from skerry.cluster.gauge import Gauge
 from skerry.compute.drivers.protocol import Capacity, GuestFiles, Hypervisor
 from skerry.compute.service import Host
 from skerry.compute.settings import HostSettings
 from skerry.core.backend import Backend, Gap, Registry
+from skerry.core.caretaker import carrying_on
 from skerry.core.errors import Conflict
 from skerry.core.fields import Json
+from skerry.host.machine import DiskSpace
 from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
@@ -47,10 +50,6 @@ class StorageOffer(Offer, frozen=True, kw_only=True):
 class VolumeOffer(StorageOffer, frozen=True, kw_only=True, tag="volume"):
     settings: VolumeBackendSettings
 
-    @classmethod
-    def of(cls, backend: StorageBackend[VolumeDriver]) -> "VolumeOffer":
-        return cls(**_storage_facts(backend))
-
     def backend(self, cluster: Cluster, node: str) -> StorageBackend[VolumeDriver]:
         # Whether it can serve a protocol shows when it is asked to.
         known = {"space": self.space.__getitem__, "connection_requirements": lambda _: ()}
@@ -65,11 +64,6 @@ class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
     abilities: list[str]
     local: bool
 
-    @classmethod
-    def of(cls, backend: StorageBackend[ShareDriver]) -> "ShareOffer":
-        abilities = [each.__name__ for each in _abilities_of(backend.driver)]
-        return cls(**_storage_facts(backend), abilities=abilities, local=backend.driver.local)
-
     def backend(self, cluster: Cluster, node: str) -> ShareBackend:
         classes = [ShareDriver, *(_ABILITIES[name] for name in self.abilities)]
         known = {"space": self.space.__getitem__, "local": self.local}
@@ -83,10 +77,6 @@ class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
     settings: HostSettings
     capacity: Capacity
 
-    @classmethod
-    def of(cls, host: Host) -> "HostOffer":
-        return cls(**_facts(host), settings=host.settings, capacity=host.driver.capacity())
-
     def backend(self, cluster: Cluster, node: str) -> Host:
         files = cluster.stand_in(node, [GuestFiles], self.name)
         known = {"capacity": lambda: self.capacity, "files": files}
@@ -99,7 +89,6 @@ AnyOffer = VolumeOffer | ShareOffer | HostOffer
 
 class _Kind(NamedTuple):
     registry: Registry[Any]
-    offer_of: Callable[[Any], AnyOffer]
     tag: str
 
 
@@ -113,9 +102,9 @@ class Federation:
     ) -> None:
         self._cluster = cluster
         self._kinds: list[_Kind] = [
-            _Kind(volumes, VolumeOffer.of, "volume"),
-            _Kind(shares, ShareOffer.of, "share"),
-            _Kind(hosts, HostOffer.of, "compute"),
+            _Kind(volumes, "volume"),
+            _Kind(shares, "share"),
+            _Kind(hosts, "compute"),
         ]
         for name, volume in volumes.configured.items():
             cluster.offer(volume.driver, VolumeDriver, name=name)
@@ -124,12 +113,14 @@ class Federation:
         for name, host in hosts.configured.items():
             cluster.offer(host.driver, Hypervisor, name=name)
             cluster.offer(host.driver.files, GuestFiles, name=name)
+        patience = cluster.settings.node_timeout
+        self._gauges = [(each, _gauge(each, patience)) for _, each in self._configured()]
         for kind in self._kinds:
             kind.registry.on_miss = cluster.refresh
         cluster.followers.append(self._follow)
 
     def offers(self) -> list[Json]:
-        return [msgspec.to_builtins(kind.offer_of(backend)) for kind, backend in self._configured()]
+        return [msgspec.to_builtins(_offer_of(backend, gauge)) for backend, gauge in self._gauges]
 
     def leases_wanted(self) -> list[str]:
         usable = (each for _, each in self._configured() if each.is_shared and not each.gaps)
@@ -139,7 +130,7 @@ class Federation:
         """Refuse a shared back end that another node describes differently."""
         for kind, backend in self._configured():
             for node, offer in self._of_others(kind):
-                is_alike = offer.name == backend.name and not self._cluster.is_removed(node)
+                is_alike = offer.name == backend.name and node in self._cluster.roster.up
                 if is_alike and offer.settings != backend.settings:
                     raise Conflict(f"The node {node} has other settings for the {offer.lease}.")
 
@@ -175,7 +166,8 @@ class Federation:
                 backend = by_node[node := lease.holder]
                 gaps = backend.gaps
                 if isinstance(backend.driver, Fenced):  # Only this node's own driver is.
-                    backend.driver.fence(lease.number)
+                    with carrying_on(f"raise the fence of {backend.name}"):
+                        backend.driver.fence(lease.number)
             else:
                 gaps = gaps or [Gap("no node holds its lease", "start one that lists it")]
             backend = replace(backend, reached_from=frozenset(members))
@@ -188,13 +180,22 @@ def _abilities_of(driver: ShareDriver) -> list[type]:
     return [each for each in _ABILITIES.values() if isinstance(driver, each)]
 
 
-def _facts(backend: Backend[object]) -> Json:
-    return {"kind": backend.kind, "name": backend.name, "gaps": list(backend.gaps)}
+def _gauge(backend: Host | StorageBackend[Any], patience: float) -> Gauge[Any]:
+    if isinstance(backend, Host):
+        return Gauge(backend.driver.capacity, Capacity(0, 0, DiskSpace(0, 0)), patience)
+    pools, space = backend.settings.pools, backend.driver.space
+    unknown: dict[str, tuple[Measure, Measure]] = dict.fromkeys(pools, (0, 0))
+    return Gauge(lambda: {pool: space(pool) for pool in pools}, unknown, patience)
 
 
-def _storage_facts(backend: StorageBackend[Any]) -> Json:
-    return _facts(backend) | {
-        "settings": backend.settings,
-        "capabilities": dict(backend.capabilities),
-        "space": {pool: backend.driver.space(pool) for pool in backend.settings.pools},
-    }
+def _offer_of(backend: Host | StorageBackend[Any], gauge: Gauge[Any]) -> AnyOffer:
+    measure, troubles = gauge.read()
+    facts: Json = {"kind": backend.kind, "name": backend.name, "settings": backend.settings}
+    facts["gaps"] = [*backend.gaps, *troubles]
+    if isinstance(backend, Host):
+        return HostOffer(**facts, capacity=measure)
+    facts |= {"capabilities": dict(backend.capabilities), "space": measure}
+    if isinstance(backend, ShareBackend):
+        abilities = [each.__name__ for each in _abilities_of(backend.driver)]
+        return ShareOffer(**facts, abilities=abilities, local=backend.driver.local)
+    return VolumeOffer(**facts)

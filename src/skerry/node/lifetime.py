@@ -13,6 +13,7 @@ from skerry.cluster import courier, membership
 from skerry.cluster.listener import PeerListener
 from skerry.cluster.pulse import Pulse
 from skerry.core import events, messages
+from skerry.core.database import Transaction
 from skerry.explain import decisions
 from skerry.identity import tokens
 from skerry.node import backup, credentials, migrations
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 _TEND_SECONDS = 2
 _ROUNDS_BETWEEN_PRUNING = 300
+_REMOVAL_TAKES = timedelta(minutes=10)
 _HISTORY = timedelta(days=7)  # Of events, of placements, and of the steps of finished operations.
 
 
@@ -37,7 +39,7 @@ def prepare(cloud: Cloud, origin: str) -> None:
     with cloud.engine.locks.hold("migration"):
         cloud.engine.migrate()
     with cloud.db.write() as tx:
-        cloud.cluster.enrol(tx)
+        cloud.cluster.enrol(tx, has_state=cloud.state.last_settings() is not None)
         cloud.federation.verify()
         for caretaker in cloud.caretakers:
             caretaker.verify(tx)
@@ -88,6 +90,8 @@ def tend(cloud: Cloud) -> None:
     cloud.engine.reconcile()
     for caretaker in cloud.caretakers:
         caretaker.tend()
+    if cloud.cluster.deputy == cloud.cluster.name:
+        _finish_removals(cloud)
 
 
 def prune(cloud: Cloud) -> None:
@@ -107,6 +111,19 @@ def halt(cloud: Cloud) -> Iterator[str]:
     for caretaker in reversed(cloud.caretakers):
         yield from caretaker.halt()
     cloud.state.set_halted(True)
+
+
+def write_off(cloud: Cloud, tx: Transaction, node: str) -> None:
+    for caretaker in cloud.caretakers:
+        caretaker.write_off(tx, node)
+
+
+def _finish_removals(cloud: Cloud) -> None:
+    """An operation that is rolled back may leave its resource looking sound."""
+    for node in cloud.cluster.roster.nodes.values():
+        if node.removed and cloud.db.clock.now() - node.updated_at < _REMOVAL_TAKES:
+            with cloud.db.write() as tx:
+                write_off(cloud, tx, node.id)
 
 
 def _pulse(cloud: Cloud) -> Pulse:

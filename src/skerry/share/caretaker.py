@@ -99,7 +99,12 @@ class ShareCaretaker(Caretaker[ShareService]):
     def write_off(self, tx: Transaction, node: str) -> None:
         """A share that has a replica elsewhere stays available, so that this can be promoted."""
         pools = self.service.pools
-        for replica in REPLICAS.all(tx, REPLICAS.c.pool.in_(pools.gone())):
+        for target in REPLICAS.all(tx, status="migrating_to"):
+            share = SHARES.get(tx, target.share_id)
+            is_waiting = share.status == "migrating" and not share.operation_id
+            if is_waiting and {share.pool, target.pool} & {*pools.gone()}:
+                self.service.engine.start(tx, operations.cancel_migration, share)
+        for replica in REPLICAS.all(tx, REPLICAS.c.pool.in_(pools.gone()), status="available"):
             REPLICA_LIFECYCLE.write_off(tx, replica, "share", state="error")
         for share in SHARES.all(tx, SHARES.c.pool.in_(pools.gone())):
             if not REPLICAS.first(tx, share_id=share.id, status="available"):

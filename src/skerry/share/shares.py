@@ -95,6 +95,12 @@ def require_settled(ctx: Context[ShareService], share: Share) -> None:
         raise Conflict(f"Snapshot {snapshot.id} of the share is still {snapshot.status}.")
 
 
+def require_reachable(ctx: Context[ShareService], share: Share) -> None:
+    """Refuse a change that would wait for a node, and keep a replica from replacing that."""
+    if share.replication_type and share.pool:
+        ctx.service.backend(share.pool).usable()
+
+
 def require_no_dependants(ctx: Context[ShareService], share: Share) -> None:
     require_one_instance(ctx, share)
     if count := SNAPSHOTS.count(ctx.tx, share_id=share.id):

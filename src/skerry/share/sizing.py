@@ -94,4 +94,5 @@ def _claim(
         for pool in () if force else service.pools.candidates(tx):
             if pool.name in (share.pool, *(replica.pool for replica in replicas)):
                 choose([replace(pool, outage=None)], Demand({GIB_UNIT: size - share.size}))
+    shares.require_reachable(ctx, share)
     secondaries.follow(tx, service.engine.start(tx, operation, share, wanted_size=size))

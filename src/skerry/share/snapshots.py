@@ -31,6 +31,7 @@ def create(ctx: Context[ShareService], new: NewSnapshot) -> Snapshot:
         raise Invalid(f"Share {share.id} is {share.status}, and must be available.")
     snapshot = of(ctx, share, new)
     ctx.service.quota.admit(ctx.tx, SNAPSHOTS.charges(snapshot))
+    shares.require_reachable(ctx, share)
     return ctx.service.engine.create(ctx.tx, operations.create_snapshot, snapshot)
 
 
@@ -59,6 +60,7 @@ def delete(ctx: Context[ShareService], snapshot_id: str, *, force: bool = False)
     if force:
         snapshot = SNAPSHOT_LIFECYCLE.reset(ctx.tx, snapshot, "error")
     operation = operations.force_delete_snapshot if force else operations.delete_snapshot
+    shares.require_reachable(ctx, SHARES.get(ctx.tx, snapshot.share_id))
     ctx.service.engine.start(ctx.tx, operation, snapshot)
 
 

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import sqlalchemy as sa
+
 from skerry.core import counters
-from skerry.core.backend import DEFAULT_NODE, Backend, Registry, require_configured
+from skerry.core.backend import DEFAULT_NODE, Backend, Registry, qualified, require_configured
 from skerry.core.database import Transaction
 from skerry.core.inventory import Item, located
+from skerry.core.table import Condition
 from skerry.placement.capacity import Measure, Space
 from skerry.placement.choice import Candidate, Demand, choose
 from skerry.storage.driver import StorageDriver
@@ -35,6 +38,13 @@ def backend_name(pool: str) -> str:
 
 def pool_name(pool: str) -> str:
     return pool.partition("#")[2]
+
+
+def on_host(pool: sa.Column[str], host: str) -> Condition:
+    """Select the rows on "NODE@BACKEND" or in "NODE@BACKEND#POOL"."""
+    node, _, name = host.partition("@")
+    place = qualified(node, name)
+    return (pool == place) | pool.startswith(f"{place}#", autoescape=True)
 
 
 class Pools(Generic[D]):

@@ -14,6 +14,7 @@ from skerry.volume.located import disk_of
 from skerry.volume.operations import image_cache
 from skerry.volume.operations.connect import serve
 from skerry.volume.operations.replicate import update_replicas
+from skerry.volume.operations.retype import clear_leftovers
 from skerry.volume.operations.steps import STAGED
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
@@ -62,11 +63,11 @@ class VolumeCaretaker(Caretaker[VolumeService]):
     def tend(self) -> None:
         self._serve_connections()
 
-        for backend in (
-            self.service.pools.backends.working if self.service.cluster.is_joined else ()
-        ):
-            with carrying_on(f"end the unused links of {backend.name}"):
-                links.close_ended(self.service, backend.driver)
+        if self.service.cluster.is_joined:
+            with carrying_on("clear up what was left while this node was down"):
+                clear_leftovers(self.service)
+                for backend in self.service.pools.backends.working:
+                    links.close_ended(self.service, backend.driver)
         image_cache.trim(self.service)
         update_replicas(self.service)
 
@@ -80,6 +81,8 @@ class VolumeCaretaker(Caretaker[VolumeService]):
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
         volumes, own = {each.id: each for each in VOLUMES.all(tx)}, set(self.service.pools.own())
         for volume in volumes.values():
+            if volume.other_pool:
+                yield volume.id, None
             yield from _disk_claim(volume, own, is_changing=False)
             if volume.status in AT_REST and volume.status != "available":
                 yield volume.id, {ATTACHMENT}

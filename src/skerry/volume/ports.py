@@ -26,7 +26,8 @@ def plan(
     first, last = service.settings_of(volume.pool).target_ports
     ports = random.sample(range(first, last + 1), k=last + 1 - first)  # Other clouds choose too.
     unused = (port for port in ports if not ATTACHMENTS.first(tx, port=port))
-    port = next((each for each in unused if driver.is_port_free(address, each)), None)
+    is_own = service.pools.is_own(volume.pool)  # No transaction may wait for another node.
+    port = next((each for each in unused if not is_own or driver.is_port_free(address, each)), None)
     if port is None:
         raise Unavailable(f"No port from {first} to {last} is free on {address}.")
     name = f"volume-{volume.id}"

@@ -37,6 +37,8 @@ def retype(ctx: Context[VolumeService], volume_id: str, request: Retype) -> None
         LIFECYCLE.require(volume, "retyping")
     if new_type.id == volume.type_id:
         raise Invalid(f"Volume {volume.id} already has the type {new_type.name}.")
+    if volume.other_pool and service.cluster.is_joined:
+        raise Conflict(f"An earlier retype of volume {volume.id} waits for a node to clear up.")
     _require_undisturbed(ctx, volume)
     _admit(ctx, volume, new_type.id)
     after = structs.replace(

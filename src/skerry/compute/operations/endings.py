@@ -33,8 +33,12 @@ def finish(job: ServerJob, state: str | None = None, at_commit: AtCommit | None 
 @step
 def put_back(job: ServerJob) -> None:
     """Undo any operation, as far as the guests that it has not yet discarded allow."""
-    with job.write() as (tx, server):
+    with job.read() as (tx, server):
+        main = guests.find(tx, job.id, MAIN)
         earlier = GUESTS.first(tx, GUESTS.c.role != STALE, id=server.interrupted_guest_id)
+    if main and earlier and job.service.node_of(main) != job.service.node_of(earlier):
+        switchboard.power_off(job.service, job.id)  # Or the server could run on both nodes.
+    with job.write() as (tx, server):
         if earlier:
             server = guests.promote(job.service, tx, server, earlier)
         roles = {guest.role for guest in guests.of(tx, job.id)}
@@ -82,8 +86,10 @@ def discard(job: ServerJob, doomed: list[Guest]) -> None:
             GUESTS.update(tx, GUESTS.get(tx, guest.id), role=STALE)
         if not guests.find(tx, job.id, MAIN):
             SERVERS.update(tx, server, host=None, zone=server.asked_zone)
+    # A node that is down discards its own when it returns.
+    doomed = [each for each in doomed if not job.service.cluster.is_down(job.service.node_of(each))]
     for guest in doomed:
         job.service.hypervisor(guest.host).destroy(guest.id)
     with job.write() as (tx, server):
-        GUESTS.delete_all(tx, server_id=job.id, role=STALE)
+        GUESTS.delete_all(tx, GUESTS.c.id.in_([guest.id for guest in doomed]))
         guests.hold_quota(tx, server)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import partial
 
 import sqlalchemy as sa
 from msgspec import Struct
@@ -22,6 +23,7 @@ from skerry.share.api.common import (
     require_version,
 )
 from skerry.share.tables import REPLICAS, RULES, SHARE_TYPES, SHARES, Group, Share
+from skerry.storage.pools import on_host
 
 routes = Routes("/v2")
 
@@ -67,10 +69,7 @@ _LISTING = Listing(
     },
     admin_filters={
         "share_server_id": filters.equals(SHARES.c.share_server_id),
-        "host": lambda text: (
-            (SHARES.c.pool == (place := text.partition("@")[2]))
-            | SHARES.c.pool.startswith(f"{place}#", autoescape=True)
-        ),
+        "host": partial(on_host, SHARES.c.pool),
     },
     later_filters={"2.35": export_locations.filters(SHARES.c.instance_id), "2.36": inexact(SHARES)},
     sort_aliases={"host": "pool", "availability_zone_id": "zone"},

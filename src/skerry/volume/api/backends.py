@@ -182,7 +182,7 @@ def show_capabilities(call: VolumeCall, host: str) -> Json:
     }
     return {
         "namespace": f"OS::Storage::Capabilities::{call.service.pools.host(backend.name)}",
-        "volume_backend_name": backend.name,
+        "volume_backend_name": backend.name.rpartition("@")[2],
         "vendor_name": "Skerry",
         "driver_version": version("skerry"),
         "storage_protocol": backend.capabilities["storage_protocol"],

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -8,6 +9,7 @@ from skerry.core.table import Condition
 from skerry.http import bodies, filters
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.storage.api import metadata
+from skerry.storage.pools import on_host
 from skerry.volume import creating, volumes
 from skerry.volume.api import common, volume_views
 from skerry.volume.api.common import VOLUME, VolumeCall
@@ -15,11 +17,6 @@ from skerry.volume.labels import Metadata
 from skerry.volume.tables import VOLUMES
 
 routes = Routes("/v3")
-
-
-def _on_host(text: str) -> Condition:
-    place = text.partition("@")[2]
-    return (VOLUMES.c.pool == place) | VOLUMES.c.pool.startswith(f"{place}#", autoescape=True)
 
 
 def _consumes_quota(text: str) -> Condition:
@@ -32,7 +29,7 @@ LISTING = common.listing(
     filters={"metadata": filters.has_pairs(VOLUMES.c.metadata)},
     aliases={"availability_zone": "zone", "display_name": "name", "volume_type_id": "type_id"},
     admin_filters={
-        "host": _on_host,
+        "host": partial(on_host, VOLUMES.c.pool),
         "migration_status": filters.equals(VOLUMES.c.migration_status),
     },
     later_filters={

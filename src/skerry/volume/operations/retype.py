@@ -3,6 +3,7 @@ from skerry.volume import specs
 from skerry.volume.located import in_pool, locate
 from skerry.volume.operations.replicate import provide_replica
 from skerry.volume.operations.steps import VolumeJob, discard_replica, give_up
+from skerry.volume.service import VolumeService
 from skerry.volume.tables import LIFECYCLE, SNAPSHOTS, VOLUME_TYPES, VOLUMES
 
 
@@ -11,11 +12,16 @@ def tidy(job: VolumeJob) -> None:
     """Drop what the volume has in the pools that it is not in, before the switch or after."""
     volume = job.current()
     discard_replica(job, unless_in=volume.replica_pool)
+    left_in = None
     if volume.other_pool:
-        in_pool(job.service, volume.other_pool, volume.id).delete()
+        other = in_pool(job.service, volume.other_pool, volume.id)
+        if job.service.cluster.is_down(other.backend.node):
+            left_in = volume.other_pool  # For `clear_leftovers`.
+        else:
+            other.delete()
     with job.write() as (tx, volume):
         failed = {"migration_status": "error"} if volume.migration_status == "migrating" else {}
-        unclaimed = {"wanted_type_id": None, "other_pool": None, "other_replica_pool": None}
+        unclaimed = {"wanted_type_id": None, "other_pool": left_in, "other_replica_pool": None}
         provide_replica(job.service, tx, VOLUMES.update(tx, volume, **unclaimed, **failed))
 
 
@@ -61,3 +67,19 @@ def switch(job: VolumeJob) -> None:
         VOLUMES.update(tx, volume, type_id=type_id, wanted_type_id=None, **changes)
         for snapshot in SNAPSHOTS.all(tx, volume_id=volume.id):
             SNAPSHOTS.update(tx, snapshot, type_id=type_id)
+
+
+def clear_leftovers(service: VolumeService) -> None:
+    """Drop what retypes left in this node's pools while it was down."""
+    left = VOLUMES.c.other_pool.in_([*service.pools.own(), *service.pools.gone()])
+    with service.db.read() as tx:
+        found = VOLUMES.all(tx, left, operation_id=None)
+    for seen in found:
+        with service.engine.locks.hold(seen.id):
+            with service.db.read() as tx:
+                volume = VOLUMES.first(tx, left, id=seen.id, operation_id=None)
+            if volume and volume.other_pool:
+                in_pool(service, volume.other_pool, volume.id).delete()
+                with service.db.write() as tx:
+                    for cleared in VOLUMES.all(tx, left, id=seen.id, wanted_type_id=None):
+                        VOLUMES.update(tx, cleared, other_pool=None)
