@@ -44,8 +44,3 @@ def test_files_from_windows_read_like_clean_ones(tmp_path, encoding):
 def test_a_wrong_file_is_refused_with_its_cause(tmp_path, content, cause):
     with pytest.raises(Invalid, match=re.escape(cause)):
         load(tmp_path, content)
-
-
-def test_every_setting_is_documented(request):
-    manual = "".join(page.read_text() for page in request.config.rootpath.glob("docs/*.md"))
-    assert [key for key in configuration.keys() if f"`{key}`" not in manual] == []  # noqa: SIM118

@@ -83,7 +83,10 @@ def status(state_dir: options.StateDir = None, as_json: options.AsJson = False) 
 @app.command()
 def explain(
     subject: Annotated[
-        str, typer.Argument(metavar="ID", help="Or, for a dry run: volume, share, replica, server.")
+        str,
+        typer.Argument(
+            metavar="ID", help="A resource. For a dry run: volume, share, replica or server."
+        ),
     ],
     fields: Annotated[
         list[str] | None,
@@ -178,6 +181,14 @@ def demo(
     from skerry.cli.demo import tour
 
     tour.run(state_dir, image, simulate=simulate)
+
+
+@app.command()
+def build_guest(file: Path) -> None:
+    """Write the demo's small guest as a qcow2 image, from Debian's packages. It needs no root."""
+    from skerry.cli.demo import guest
+
+    guest.build(file.absolute())
 
 
 @app.command()

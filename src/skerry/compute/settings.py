@@ -12,30 +12,52 @@ Ratio = Annotated[float, Meta(gt=0, le=1000)]
 
 class ComputeQuota(Section, frozen=True):
     instances: Limit = 100
+    """Servers."""
     cores: Limit = 200
-    ram: Limit = 204800  # MiB.
-    key_pairs: Limit = 100  # For each user.
-    metadata_items: Limit = 128  # For each server.
+    """Virtual processors of all servers."""
+    ram: Limit = 204800
+    """Memory of all servers, in MiB."""
+    key_pairs: Limit = 100
+    """For each user."""
+    metadata_items: Limit = 128
+    """For each server or snapshot."""
     server_groups: Limit = 10
-    server_group_members: Limit = 10  # For each group.
+    """Server groups."""
+    server_group_members: Limit = 10
+    """For each group."""
 
 
 class HostSettings(Section, frozen=True):
     enabled: bool = True
+    """False removes a host that the profile has."""
     driver: Literal["qemu", "libvirt"] = "qemu"
+    """What runs its guests."""
     availability_zone: Name = DEFAULT_ZONE
-    vcpus: Positive | None = None  # By default, the machine's divided among its hosts.
-    ram_mib: Positive | None = None  # Likewise.
+    """The zone that it is in."""
+    vcpus: Positive | None = None
+    """Its processors. By default, the machine's are divided among its hosts."""
+    ram_mib: Positive | None = None
+    """Its memory. By default, the machine's is divided among its hosts."""
     cpu_allocation_ratio: Ratio = 16.0
+    """How many times over its vCPUs may be promised."""
     ram_allocation_ratio: Ratio = 1.0
+    """How many times over its memory may be promised."""
     disk_allocation_ratio: Ratio = 20.0
+    """How many times over its disk may be promised."""
 
 
 class ComputeSettings(Section, frozen=True):
     accelerator: Literal["auto", "kvm", "tcg"] = "auto"
+    """`auto` takes KVM where it works, and otherwise `tcg`, which emulates."""
     shutdown_timeout: Annotated[float, Meta(ge=0, le=LONGEST_SHUTDOWN)] = 60
+    """Seconds that a guest has to shut down. 0 sends no signal."""
     shutdown_retry_interval: Annotated[float, Meta(ge=0.01, le=LONGEST_SHUTDOWN)] = 2
+    """Seconds between power signals."""
     detach_timeout: Annotated[float, Meta(gt=0, le=3600)] = 60
-    shelved_offload_time: Limit = 0  # Seconds. -1 is never.
+    """Seconds that a guest has to let go of a volume."""
+    shelved_offload_time: Limit = 0
+    """Seconds until a shelved server leaves its host. -1 is never."""
     quota: ComputeQuota = ComputeQuota()
+    """Default limits, for each project unless they say otherwise. -1 is unlimited."""
     hosts: dict[Label, HostSettings] = {}
+    """A compute host. Several on one machine let it try moves and zones."""

@@ -26,7 +26,7 @@ _TRUTH = dict.fromkeys(("1", "t", "true", "on", "y", "yes"), True) | dict.fromke
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A table of the configuration file."""
+    """A table of the configuration file. The string under a field is its entry in the manual."""
 
 
 def truth(value: object) -> bool | None:

@@ -2,4 +2,5 @@ from skerry.core.fields import Positive, Section
 
 
 class ImageSettings(Section, frozen=True):
-    max_size_gib: Positive = 1024  # Of the file, and of the disk that it holds.
+    max_size_gib: Positive = 1024
+    """The largest file, and the largest disk inside one."""

@@ -10,18 +10,29 @@ InterfaceName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,14}\Z
 
 class NetworkQuota(Section, frozen=True):
     networks: Limit = 100
+    """Networks."""
     subnets: Limit = 100
+    """Subnets."""
     ports: Limit = 500
+    """Ports, with those of routers, floating IPs and share servers."""
     routers: Limit = 10
+    """Routers."""
     floatingips: Limit = 50
+    """Floating IPs."""
     security_groups: Limit = 100
+    """Security groups."""
     security_group_rules: Limit = 1000
+    """Rules of all security groups."""
 
 
 class NetworkSettings(Section, frozen=True):
-    public_cidr: str = "172.24.4.0/24"  # Read at the first start only.
-    providers: dict[Label, InterfaceName] = {}  # A bridge or an interface of this machine.
+    public_cidr: str = "172.24.4.0/24"
+    """The subnet of `public`, /29 or larger, whose first address is its gateway. It is read at the
+    first start only."""
+    providers: dict[Label, InterfaceName] = {}
+    """Physical network names, each with a bridge or an interface of this machine."""
     quota: NetworkQuota = NetworkQuota()
+    """Default limits for each project. -1 is unlimited."""
 
     def __post_init__(self) -> None:
         try:

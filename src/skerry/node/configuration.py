@@ -120,18 +120,18 @@ def _nearest(name: str, siblings: list[str]) -> str:
         ratio = difflib.SequenceMatcher(None, name.lower(), key.rpartition(".")[2]).ratio()
         return ratio + (0.2 if key in siblings else 0)
 
-    return max([*siblings, *keys()], key=likeness)
+    return max([*siblings, *_keys()], key=likeness)
 
 
-def keys(kind: inspect.Type | None = None, path: str = "") -> Iterator[str]:
+def _keys(kind: inspect.Type | None = None, path: str = "") -> Iterator[str]:
     """Yield every setting's key. NAME stands for that of a back end or a host."""
     kind = kind or inspect.type_info(Settings)
     if isinstance(kind, inspect.UnionType):
         kind = kind.types[0]
     if isinstance(kind, inspect.StructType):
         for field in kind.fields:
-            yield from keys(field.type, f"{path}{field.name}.")
+            yield from _keys(field.type, f"{path}{field.name}.")
     elif isinstance(kind, inspect.DictType) and isinstance(kind.value_type, inspect.StructType):
-        yield from keys(kind.value_type, f"{path}NAME.")
+        yield from _keys(kind.value_type, f"{path}NAME.")
     else:
         yield path.rstrip(".")

@@ -21,22 +21,40 @@ _PUBLIC_URL = r"https?://([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/[A-
 
 class ApiSettings(Section, frozen=True):
     blueprint_replies: bool = False
+    """Give four of Manila's replies as its blueprints had them, and not as it shipped them."""
 
 
 class Settings(Section, frozen=True):
     listen: str = "127.0.0.1:5000"
+    """The one address of every service. Port 0 takes any that is free."""
     tls_cert: str | None = None
+    """The file of a certificate chain in PEM, read at start. TLS 1.2 and 1.3 are served."""
     tls_key: str | None = None
-    allow_plain_http: bool = False  # Beyond loopback.
+    """The file of its key, without a passphrase."""
+    allow_plain_http: bool = False
+    """Listen beyond loopback in the clear, as behind a proxy on another machine."""
     public_url: str | None = None
+    """The start of every URL in the catalog, in links and in `clouds.yaml`. It may have a path,
+    which the proxy strips. By default, URLs follow the request's `Host` header."""
     profile: Literal["single", "lab"] = "single"
+    """The back ends and hosts to start with. A later start remembers it."""
     simulate: bool = False
-    database: str | None = None  # By default, SQLite in the state directory.
+    """Use drivers that only keep files. A state directory stays real or simulated."""
+    database: str | None = None
+    """A `postgresql://` URL. By default, SQLite in the state directory. `skerry migrate-db` moves
+    the records from there."""
     node: Label = DEFAULT_NODE
-    advertise: str | None = None  # Where other nodes reach this one. Without it, it runs alone.
+    """The first part of host names, as in `skerry@alpha#pool1`. It cannot change."""
+    advertise: str | None = None
+    """The IP address at which other nodes reach this one, with a port if that is not 5001. Without
+    it, a node runs alone."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least that is logged."""
     log_format: Literal["text", "json"] = "text"
+    """With `json`, each line is an object."""
     metrics_token: Annotated[str, Meta(min_length=16)] | None = None
+    """A secret that opens `/metrics` and nothing else. Set it in the file, since other users can
+    read a command line."""
     api: ApiSettings = ApiSettings()
     cluster: ClusterSettings = ClusterSettings()
     identity: IdentitySettings = IdentitySettings()

@@ -9,25 +9,38 @@ from skerry.storage.settings import BackendSettings
 
 class ShareQuota(Section, frozen=True):
     shares: Limit = 50
+    """Shares."""
     gigabytes: Limit = 1000
+    """GiB of all shares."""
     snapshots: Limit = 50
+    """Snapshots."""
     snapshot_gigabytes: Limit = 1000
+    """GiB of all snapshots."""
     share_networks: Limit = 10
+    """Share networks."""
     share_groups: Limit = 50
+    """Share groups."""
     share_group_snapshots: Limit = 50
+    """Snapshots of groups."""
     share_replicas: Limit = 100
+    """Replicas."""
     replica_gigabytes: Limit = 1000
+    """GiB of all replicas."""
     per_share_gigabytes: Limit = -1
+    """GiB of one share."""
 
 
 class StandaloneRange(Section, frozen=True):
-    """Addresses that a back end's servers take without a Neutron port."""
-
     cidr: str
+    """The subnet that the range is in."""
     first: str
+    """The first address of the range."""
     last: str
+    """The last address of the range."""
     gateway: str | None = None
-    network: Name = "public"  # The name or id of the network that they are plugged into.
+    """The servers' default route."""
+    network: Name = "public"
+    """The name or id of the network that they are plugged into."""
 
     def __post_init__(self) -> None:
         cidr, first, last = ip_network(self.cidr), ip_address(self.first), ip_address(self.last)
@@ -40,19 +53,34 @@ class StandaloneRange(Section, frozen=True):
 
 class ShareBackendSettings(BackendSettings, frozen=True):
     driver: Label = "btrfs"
+    """The name of an installed driver."""
     driver_handles_share_servers: bool = False
+    """Build a share server on each share network. Otherwise shares are exported on `public`."""
     driver_options: dict[str, str] = {}
-    replication_domain: Name | None = None  # By default, one for each driver and mode.
+    """Passed to the driver."""
+    replication_domain: Name | None = None
+    """Replicas stay among back ends that have the same. By default, there is one for each driver
+    and mode."""
     standalone: StandaloneRange | None = None
+    """A range that the back end's servers take addresses from, in place of Neutron ports. It must
+    not overlap the network's allocation pools."""
 
 
 class ShareSettings(Section, frozen=True):
     idle_server_seconds: Annotated[float, Meta(ge=0)] = 600
+    """How long a share server with no shares is kept."""
     replica_sync_seconds: Annotated[float, Meta(gt=0, le=10**7)] = 60
+    """The time between a replica's syncs."""
     replica_max_lag_seconds: Annotated[float, Meta(gt=0, le=10**7)] = 300
-    storage_availability_zone: Name | None = None  # Deprecated. For back ends that name none.
+    """The age of its data at which a replica is `out_of_sync`. It must be more than the time
+    between syncs."""
+    storage_availability_zone: Name | None = None
+    """Deprecated: the zone of back ends that name none."""
     quota: ShareQuota = ShareQuota()
+    """Default limits, which the API can override for a project, a user or a type. -1 is
+    unlimited."""
     backends: dict[Label, ShareBackendSettings] = {}
+    """A share back end."""
 
     def __post_init__(self) -> None:
         if self.replica_max_lag_seconds <= self.replica_sync_seconds:

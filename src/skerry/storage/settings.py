@@ -10,12 +10,20 @@ DEFAULT_ZONE = "az1"
 
 class BackendSettings(Section, frozen=True):
     enabled: bool = True
-    shared: bool = False  # Several nodes reach its storage, and each lists it.
-    storage_availability_zone: Name | None = None  # By default, `DEFAULT_ZONE`.
+    """False removes a back end that the profile has."""
+    shared: bool = False
+    """Several nodes reach its storage, and each lists it. It needs `advertise`."""
+    storage_availability_zone: Name | None = None
+    """The zone that it is in. By default, `az1`."""
     pools: Annotated[tuple[Label, ...], Meta(min_length=1)] = ("pool1",)
-    capacity_gib: Positive | None = None  # Of each pool. By default, the disk's.
+    """The names of its pools."""
+    capacity_gib: Positive | None = None
+    """The size of each pool. By default, that of its disk, of which pools that share it each count
+    all."""
     reserved_percentage: Annotated[int, Meta(ge=0, le=100)] = 0
+    """The part of each pool that placement sets aside."""
     max_over_subscription_ratio: Annotated[float, Meta(ge=1, le=1000)] = 20.0
+    """How many times over a thin pool may be promised."""
 
     def __post_init__(self) -> None:
         if len(set(self.pools)) < len(self.pools):

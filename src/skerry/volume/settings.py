@@ -14,26 +14,38 @@ Port = Annotated[int, Meta(ge=1, le=65535)]
 
 class VolumeQuota(Section, frozen=True):
     volumes: Limit = 100
+    """Volumes."""
     snapshots: Limit = 100
-    gigabytes: Limit = 1000  # Of volumes and snapshots together.
+    """Snapshots."""
+    gigabytes: Limit = 1000
+    """GiB of volumes and snapshots together."""
     per_volume_gigabytes: Limit = -1
+    """GiB of one volume."""
     groups: Limit = 10
+    """Groups."""
 
 
 class ImageCacheSettings(Section, frozen=True):
-    """The limits are for each back end, and 0 is none."""
-
     enabled: bool = True
+    """Keep a converted image as a volume, and clone that the next time."""
     max_count: Count = 20
+    """Entries on each back end. 0 is no limit."""
     max_size_gib: Count = 0
+    """Their size on each back end. 0 is no limit."""
 
 
 class VolumeBackendSettings(BackendSettings, frozen=True):
-    directory: str | None = None  # Of its pools. By default, in the state directory.
-    replication_target: Name | None = None  # "BACKEND#POOL", or "NODE@BACKEND#POOL".
+    directory: str | None = None
+    """An absolute path for its pools, which no other back end uses. By default, they are in the
+    state directory."""
+    replication_target: Name | None = None
+    """The pool that keeps its volumes' replicas: `BACKEND#POOL`, or `NODE@BACKEND#POOL`."""
     target_protocol: Literal["iscsi", "nbd"] = "iscsi"
+    """How consumers other than Skerry's guests reach a volume."""
     target_address: str = "127.0.0.1"
-    target_ports: tuple[Port, Port] = (20000, 29999)  # The first and the last.
+    """The one address that they connect to."""
+    target_ports: tuple[Port, Port] = (20000, 29999)
+    """The first and the last port that they may be given."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,16 +59,26 @@ class VolumeBackendSettings(BackendSettings, frozen=True):
 
 
 class VolumeSettings(Section, frozen=True):
-    max_attempts: Positive = 3  # Pools to try before a create fails.
+    max_attempts: Positive = 3
+    """Pools to try before a create fails."""
     scheduler_filters: tuple[Name, ...] = tuple(DEFAULT.filters)
+    """The filters that rule pools out."""
     scheduler_weighers: tuple[Name, ...] = tuple(DEFAULT.weighers)
+    """The weighers that rank the rest."""
     snapshot_same_host: bool = True
-    image_conversion_dir: str | None = None  # By default, in the state directory.
+    """A volume from a snapshot stays on the snapshot's back end."""
+    image_conversion_dir: str | None = None
+    """An absolute path where images are converted. By default, `conversions` in the state
+    directory."""
     image_upload_use_cinder_backend: bool = False
-    replication_interval: Annotated[float, Meta(ge=0, le=10**8)] = 300  # Seconds.
+    """A volume that is uploaded as a raw image is left in a clone of itself."""
+    replication_interval: Annotated[float, Meta(ge=0, le=10**8)] = 300
+    """Seconds between a replica's updates."""
     image_cache: ImageCacheSettings = ImageCacheSettings()
     quota: VolumeQuota = VolumeQuota()
+    """Default limits for each project. -1 is unlimited."""
     backends: dict[Label, VolumeBackendSettings] = {}
+    """A volume back end."""
 
     def __post_init__(self) -> None:
         _require_absolute("image_conversion_dir", self.image_conversion_dir)

@@ -24,11 +24,13 @@ from skerry.image.tables import Image
 
 routes = Routes("/v2.1")
 
+Manner = Annotated[object, Meta(description="`SOFT` or `HARD`, in any letter case")]
+
 
 class PowerOff(Struct, kw_only=True, forbid_unknown_fields=True):
     """A misspelt key is refused, because ignoring it would choose the kind of shutdown."""
 
-    shutdown_type: object = "SOFT"
+    shutdown_type: Manner = "SOFT"
 
 
 class Rescue(PowerOff, kw_only=True):
@@ -43,7 +45,7 @@ class Resize(PowerOff, kw_only=True):
 
 
 class Reboot(Struct):
-    type: object
+    type: Manner
 
 
 class Snapshot(Struct, kw_only=True):

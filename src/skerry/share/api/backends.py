@@ -16,6 +16,8 @@ message_routes = messages.routes_for(
     "share", "/v2", "2.37", lambda message: messages.view(message) | {"detail_id": "001"}
 )
 
+_PARTS = ("host", "backend", "pool")  # Of a pool's name.
+
 
 @routes.get("", allow=ANYONE)
 def show_version(call: ShareCall) -> Json:
@@ -61,8 +63,8 @@ def index_pools(call: ShareCall) -> Json:
     for row in views.pools(call, wanted, detail=call.path.rstrip("/").endswith("/detail")):
         host, _, rest = row["name"].partition("@")
         backend, _, pool = rest.partition("#")
-        parts = {"host": host, "backend": backend, "pool": pool}
+        parts = dict(zip(_PARTS, (host, backend, pool), strict=True))
         # Manila takes regular expressions. Only their anchors are honoured, so none can run away.
-        if all((call.query.text(key) or part).strip("^$") == part for key, part in parts.items()):
+        if all((call.query.text(key) or parts[key]).strip("^$") == parts[key] for key in _PARTS):
             rows.append(row | parts)
     return {"pools": rows}

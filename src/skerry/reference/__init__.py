@@ -1,0 +1,1 @@
+"""Writes docs/reference from the code. Nothing that runs a cloud imports it."""

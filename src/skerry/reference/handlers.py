@@ -1,0 +1,147 @@
+"""What a handler takes and gives beyond its route's declaration, read from its source.
+
+The reading follows calls within the API modules, and those that hand the body on. It knows the
+value of an expression that is only a look-up among constants, and runs no handler.
+"""
+
+import ast
+import inspect
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from skerry.http import bodies
+from skerry.http.call import Reply
+from skerry.http.listing import Listing
+
+Scope = dict[str, Any]
+
+_READS_QUERY = re.compile(r"(\w+\.)?query\.(text|flag|number|values\.get|admits)")
+
+
+@dataclass
+class Habits:
+    parameters: set[str] = field(default_factory=set)
+    listings: list[Listing[Any]] = field(default_factory=list)
+    parts: dict[str | None, Any] = field(default_factory=dict)  # Of the body: types, by key.
+    statuses: set[int] = field(default_factory=set)  # Those that a `Reply` names.
+    refuses: bool = False  # It ends by raising, whatever it is given.
+
+
+def read(handler: Callable[..., Any]) -> Habits:
+    definition = _definition(handler)
+    returns = any(isinstance(node, ast.Return) for node in ast.walk(definition))
+    habits = Habits(refuses=isinstance(definition.body[-1], ast.Raise) and not returns)
+    _Reader(habits, handler, {}).read()
+    return habits
+
+
+class _Reader(ast.NodeVisitor):
+    def __init__(self, habits: Habits, function: Callable[..., Any], arguments: Scope) -> None:
+        self._habits, self._function = habits, function
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        self._scope = function.__globals__ | {name: cell.cell_contents for name, cell in cells}
+        for name in function.__code__.co_varnames:
+            self._bind(name, arguments.get(name))
+
+    def read(self) -> None:
+        for statement in _definition(self._function).body:
+            self.visit(statement)
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        self.visit(node.value)
+        self._bind(ast.unparse(node.targets[0]), self._value(node.value))
+
+    def visit_For(self, node: ast.For) -> None:
+        self._repeat(node, node)
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> None:
+        self._repeat(node, node.generators[0])
+
+    def visit_Compare(self, node: ast.Compare) -> None:
+        if ast.unparse(node.comparators[0]).endswith("query.values"):
+            self._note_parameters(node.left)
+        self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> None:
+        self.generic_visit(node)
+        spelling, called = ast.unparse(node.func), self._value(node.func)
+        owner = getattr(called, "__self__", None)
+        if match := _READS_QUERY.fullmatch(spelling):
+            self._note_parameters(node.args[match[2] == "admits"])
+        elif spelling == "call.scope":
+            self._habits.parameters.add("all_tenants")
+        elif isinstance(owner, Listing):
+            self._habits.listings.append(owner)
+        elif called in (bodies.convert, bodies.convert_or_422):
+            self._note_part(*node.args)
+        elif called is Reply:
+            self._note_statuses(node)
+        elif inspect.isfunction(called) or inspect.ismethod(called):
+            module = called.__module__.split(".")
+            if module[0] == "skerry" and ("api" in module or "body" in map(ast.unparse, node.args)):
+                self._follow(called, node)
+
+    def _repeat(self, node: ast.AST, loop: ast.For | ast.comprehension) -> None:
+        items = self._choices(loop.iter)[0]
+        for item in items if isinstance(items, tuple) else [None]:
+            if isinstance(loop.target, ast.Tuple) and item:
+                for target, value in zip(loop.target.elts, item, strict=False):
+                    self._bind(ast.unparse(target), value)
+            else:
+                self._bind(ast.unparse(loop.target), item)
+            self.generic_visit(node)
+
+    def _note_parameters(self, names: ast.expr) -> None:
+        if isinstance(text := self._value(names), str):
+            self._habits.parameters.update(text.split())
+
+    def _note_part(self, document: ast.expr, kind: ast.expr, key: ast.expr | None = None) -> None:
+        name = self._choices(key)[-1] if key else None
+        if (name or not key) and (known := self._value(kind)):
+            self._habits.parts.setdefault(name, known)
+
+    def _note_statuses(self, reply: ast.Call) -> None:
+        for status in (*reply.args[1:2], *(k.value for k in reply.keywords if k.arg == "status")):
+            self._habits.statuses.update(self._choices(status))
+
+    def _follow(self, called: Any, node: ast.Call) -> None:
+        function = inspect.unwrap(getattr(called, "__func__", called))
+        given = [called.__self__] if inspect.ismethod(called) else []
+        given += map(self._value, node.args)
+        arguments = dict(zip(inspect.signature(function).parameters, given, strict=False))
+        arguments |= {each.arg: self._value(each.value) for each in node.keywords if each.arg}
+        if function is not self._function and function.__name__ != "<lambda>":
+            _Reader(self._habits, function, arguments).read()
+
+    def _bind(self, name: str, value: object) -> None:
+        self._scope[name] = value
+        if value is None:
+            del self._scope[name]
+
+    def _choices(self, node: ast.expr) -> list[Any]:
+        branches = (node.body, node.orelse) if isinstance(node, ast.IfExp) else (node,)
+        return list(map(self._value, branches))
+
+    def _value(self, node: ast.expr) -> Any:
+        """Return None for what depends on the request."""
+        if not any(isinstance(each, ast.Call | ast.Starred) for each in ast.walk(node)):
+            with suppress(AttributeError, LookupError, NameError, TypeError):
+                return eval(compile(ast.Expression(node), "handler", "eval"), self._scope)
+        return None
+
+
+def _definition(function: Callable[..., Any]) -> ast.FunctionDef:
+    return _definitions(function.__code__.co_filename)[function.__code__.co_firstlineno]
+
+
+@cache
+def _definitions(file: str) -> dict[int, ast.FunctionDef]:
+    """Return a file's functions by their first line, which is that of a decorator if any."""
+    nodes = ast.walk(ast.parse(Path(file).read_text()))
+    functions = (node for node in nodes if isinstance(node, ast.FunctionDef))
+    return {min([f.lineno, *(each.lineno for each in f.decorator_list)]): f for f in functions}

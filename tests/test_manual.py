@@ -1,0 +1,67 @@
+"""The reference says what the code does, and the manual's links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+from msgspec import inspect
+
+from skerry.core.fields import Section
+from skerry.reference import pages, settings
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return pages.render()
+
+
+def test_the_reference_is_current(reference):
+    committed = {page.name: page.read_text("utf-8") for page in ROOT.glob("docs/reference/*")}
+    stale = {name for name, _ in committed.items() ^ reference.items()}
+    assert not stale, "Run scripts/reference."
+
+
+@pytest.mark.parametrize(
+    ("page", "route", "said"),
+    [
+        ("volume", "`POST /volumes`", "`volume`: *NewVolume*; `OS-SCH-HNT:scheduler_hints`"),
+        ("volume", "`DELETE /volumes/{volume_id}`", "| 202 | `cascade`, `force` |"),
+        ("volume", "`POST /backups`", "| refused |"),
+        ("share", "`GET /shares`", "*share list*, `all_tenants`, `is_public`, `with_count`"),
+        ("share", "`POST /shares/manage`", "| from 2.7 | admin | 200, 202 |"),
+        ("compute", "`GET /servers`", "`ip`, `ip6`"),
+        ("network", "`GET /ports`", "*port list*, `fields`, `fixed_ips`"),
+        ("identity", "`GET /services/{service_id}`", "| observer | 200 |"),
+    ],
+)
+def test_a_route_shows_what_its_handler_reads_and_answers(reference, page, route, said):
+    (row,) = [line for line in reference[f"{page}-api.md"].splitlines() if route in line]
+    assert said in row
+
+
+class Unexplained(Section, frozen=True):
+    known: int = 1
+    """It has a meaning."""
+    unknown: int = 2
+
+
+def test_a_setting_needs_a_meaning():
+    with pytest.raises(ValueError, match="setting unknown needs"):
+        list(settings.section(inspect.type_info(Unexplained)))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = []
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*.md")]:
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {file}#{anchor}")
+    assert broken == []
