@@ -1,20 +1,14 @@
-"""Time a volume from a cached image, beside `qemu-img convert` of that image.
-
-usage: sudo .venv/bin/python benchmarks/image_cache.py [DIRECTORY]
-
-It runs a cloud of its own on real drivers, in a temporary directory that needs about 6 GiB.
-"""
+"""A volume from a cached image, beside `qemu-img convert` of that image."""
 
 import os
 import statistics
-import sys
-import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks import clouds, printing
+from benchmarks.client import Failed
+from benchmarks.printing import duration
 from skerry.cli.client import Client
-from skerry.cli.demo.process import SkerryProcess
 from skerry.host import programs
 from skerry.node.credentials import MEMBER_CLOUD
 
@@ -48,7 +42,7 @@ def create_volume(api: Client, image_id: str, route: str) -> float:
     api.wait(f"{VOLUMES}/{volume_id}", "available")
     took = time.perf_counter() - began
     if (taken := api.get(f"/skerry/v1/volumes/{volume_id}")["image_route"]) != route:
-        sys.exit(f"The volume took the route '{taken}', and not '{route}'.")
+        raise Failed(f"The volume took the route '{taken}', and not '{route}'.")
     return took
 
 
@@ -61,32 +55,21 @@ def convert(image: Path) -> float:
     return took
 
 
-def measure(api: Client, image: Path) -> None:
-    image_id = upload(api, image)
-    print(
-        f"first volume, which fills the cache: {create_volume(api, image_id, 'conversion'):.3f} s"
-    )
-    ways: dict[str, Callable[[], float]] = {
-        "volume from the cache": lambda: create_volume(api, image_id, "cache"),
-        "qemu-img convert": lambda: convert(image),
+def run() -> None:
+    """Time a volume from a cached image, beside qemu-img. It needs about 6 GiB in TMPDIR."""
+    with clouds.real() as skerry:
+        api, image = skerry.client(MEMBER_CLOUD), make_image(skerry.state.path.parent)
+        image_id = upload(api, image)
+        first = create_volume(api, image_id, "conversion")
+        rounds = [(create_volume(api, image_id, "cache"), convert(image)) for _ in range(ROUNDS)]
+    cached, converted = zip(*rounds, strict=True)
+    ways = {
+        "From the request until a volume from the cache shows `available`": cached,
+        "`qemu-img convert` to raw, with no sync": converted,
     }
-    rounds = [[way() for way in ways.values()] for _ in range(ROUNDS)]
-    medians = []
-    for name, times in zip(ways, zip(*rounds, strict=True), strict=True):
-        medians.append(statistics.median(times))
-        print(f"{name}: median {medians[-1]:.3f} s, from {min(times):.3f} to {max(times):.3f}")
-    print(f"the volume is ready {medians[1] / medians[0]:.1f} times sooner")
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory(dir=next(iter(sys.argv[1:]), None)) as directory:
-        skerry = SkerryProcess(Path(directory, "state"))
-        try:
-            skerry.start()
-            measure(skerry.client(MEMBER_CLOUD), make_image(Path(directory)))
-        finally:
-            skerry.down()
-
-
-if __name__ == "__main__":
-    main()
+    rows = [
+        (way, duration(statistics.median(took)), f"{duration(min(took))} to {duration(max(took))}")
+        for way, took in ways.items()
+    ]
+    rows.append(("The first volume, which fills the cache", duration(first), "Once"))
+    printing.table(("Way", "Median", "Range"), rows)

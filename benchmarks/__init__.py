@@ -1,0 +1,1 @@
+"""The programs behind `scripts/benchmark`. docs/benchmarks.md gives their methods."""

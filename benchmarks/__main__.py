@@ -1,0 +1,20 @@
+import signal
+import sys
+
+import typer
+
+from benchmarks import image_cache
+from benchmarks.openstack import command as openstack
+from skerry.core.errors import SkerryError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command("openstack")(openstack.run)
+app.command("image-cache")(image_cache.run)
+
+# These must unwind as Ctrl-C does, or daemons and mounts would stay.
+for number in (signal.SIGTERM, signal.SIGHUP):
+    signal.signal(number, signal.default_int_handler)
+try:
+    app(prog_name="scripts/benchmark")
+except SkerryError as error:
+    sys.exit(f"The benchmark failed. {error}")

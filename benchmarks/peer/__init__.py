@@ -1,0 +1,1 @@
+"""Real Keystone, Cinder and Manila on loopback, with their no-op drivers."""

@@ -1,0 +1,26 @@
+"""The benchmarks' client still speaks Skerry's API, and does not time a failure."""
+
+import pytest
+
+from benchmarks import clouds, load
+from benchmarks.client import KINDS, Collection, Failed
+from skerry.node.credentials import ADMIN_CLOUD
+
+
+def test_the_client_makes_lists_and_deletes_and_notices_errors():
+    with clouds.simulated() as skerry:
+        skerry.start()
+        with skerry.session() as session:
+            collections = [Collection(session, kind) for kind in KINDS]
+            load.creates_at_once(collections, 6)
+            for collection in collections:
+                load.creates_in_turn(collection, 2)
+                collection.delete(deleted := collection.ids[0])
+                assert len(collection.list_in_detail()[1]) == 4
+                assert load.lists(collection, 2)["count"] == 2
+                with pytest.raises(Failed, match="gave 404"):
+                    collection.show(deleted)
+
+            skerry.client(ADMIN_CLOUD).post("/skerry/v1/faults", call="volume.create", fail=True)
+            with pytest.raises(Failed, match="is error, and not available"):
+                load.creates_at_once(collections, 2)
