@@ -1,4 +1,4 @@
-"""Groups of volumes, and the snapshots that catch all of a group at one instant."""
+"""Groups of volumes."""
 
 from typing import Annotated, Any
 
@@ -10,8 +10,7 @@ from skerry.core.errors import Conflict, Invalid, as_invalid
 from skerry.core.fields import Text
 from skerry.core.lifecycle import Lifecycle
 from skerry.placement.choice import require_zone
-from skerry.volume import creating, operations, placing, quotas, snapshots, volumes
-from skerry.volume.labels import Labelled
+from skerry.volume import creating, operations, quotas, volumes
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     GROUP_LIFECYCLE,
@@ -48,10 +47,6 @@ class GroupChanges(Described, kw_only=True):
     remove_volumes: str | None = None
 
 
-class NewGroupSnapshot(Described, kw_only=True):
-    group_id: str
-
-
 def create(ctx: Context[VolumeService], new: NewGroup) -> Group:
     tx, caller = ctx.tx, ctx.caller
     if new.availability_zone:
@@ -78,12 +73,12 @@ def create_from_source(ctx: Context[VolumeService], new: GroupFromSource) -> Gro
     if bool(new.group_snapshot_id) == bool(new.source_group_id):
         raise Invalid("Give one of 'group_snapshot_id' and 'source_group_id'.")
     if new.group_snapshot_id:
-        _require_available(taken := ctx.owned(GROUP_SNAPSHOTS, new.group_snapshot_id))
+        require_available(taken := ctx.owned(GROUP_SNAPSHOTS, new.group_snapshot_id))
         model = GROUPS.get(tx, taken.group_id)
         members = SNAPSHOTS.all(tx, group_snapshot_id=taken.id)
         wanted = [creating.NewVolume(snapshot_id=each.id) for each in members]
     else:
-        _require_available(model := ctx.owned(GROUPS, new.source_group_id or ""))
+        require_available(model := ctx.owned(GROUPS, new.source_group_id or ""))
         originals = VOLUMES.all(tx, group_id=model.id)
         wanted = [creating.NewVolume(source_volid=each.id, name=each.name) for each in originals]
     if not wanted:
@@ -115,7 +110,7 @@ def update(ctx: Context[VolumeService], group_id: str, changes: GroupChanges) ->
     if both := joining & leaving:
         raise Invalid(f"Volume {min(both)} cannot be both added and removed.")
     if joining or (leaving and group.operation_id):
-        _require_available(group)
+        require_available(group)
     for volume_id in leaving:
         if (volume := VOLUMES.first(tx, id=volume_id, group_id=group.id)) is None:
             raise Invalid(f"'remove_volumes' names {volume_id}, which is not in this group.")
@@ -142,33 +137,6 @@ def delete(ctx: Context[VolumeService], group_id: str, *, with_volumes: bool) ->
 def delete_type(ctx: Context[VolumeService], reference: str) -> None:
     found = GROUP_TYPES.get(ctx.tx, ctx.caller, reference)
     GROUP_TYPES.delete(ctx.tx, found, GROUPS.count(ctx.tx, group_type_id=found.id))
-
-
-def create_snapshot(ctx: Context[VolumeService], new: NewGroupSnapshot) -> GroupSnapshot:
-    service, tx = ctx.service, ctx.tx
-    _require_available(group := ctx.owned(GROUPS, new.group_id))
-    if not (members := VOLUMES.all(tx, group_id=group.id)):
-        raise Invalid(f"Group {group.id} has no volumes to take snapshots of.")
-    whole = GroupSnapshot(
-        project_id=group.project_id,
-        status="creating",
-        group_type_id=group.group_type_id,
-        **structs.asdict(new),
-    )
-    whole = service.engine.create(tx, operations.create_group_snapshot, whole)
-    for volume in members:
-        labels = Labelled(name=new.name, description=new.description)
-        snapshot = snapshots.draft(ctx, volume, labels, volume.size)
-        placing.require_room(service, tx, volume.pool, snapshot.size)
-        SNAPSHOTS.insert(tx, structs.replace(snapshot, group_snapshot_id=whole.id))
-    return whole
-
-
-def delete_snapshot(ctx: Context[VolumeService], group_snapshot_id: str) -> None:
-    service, tx, whole = ctx.service, ctx.tx, ctx.owned(GROUP_SNAPSHOTS, group_snapshot_id)
-    service.engine.start(tx, operations.delete_group_snapshot, whole)
-    for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.status != "deleting", group_snapshot_id=whole.id):
-        snapshots.begin_deleting(service, tx, snapshot)
 
 
 def reset_status(
@@ -201,7 +169,7 @@ def _ids(text: str | None) -> set[str]:
     return {each.strip() for each in (text or "").split(",")} - {""}
 
 
-def _require_available(record: Group | GroupSnapshot) -> None:
+def require_available(record: Group | GroupSnapshot) -> None:
     if record.status != "available":
         noun = "Group" if isinstance(record, Group) else "Group snapshot"
         raise Invalid(f"{noun} {record.id} is {record.status}, and must be available.")

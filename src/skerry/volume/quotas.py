@@ -6,7 +6,7 @@ from skerry.core import counters, quota
 from skerry.core.context import Context
 from skerry.core.counters import Charges
 from skerry.core.database import Transaction
-from skerry.core.errors import Invalid, OverQuota
+from skerry.core.errors import OverQuota
 from skerry.core.quota import UNLIMITED
 from skerry.storage.types import StorageType
 from skerry.volume.service import VolumeService
@@ -54,8 +54,6 @@ def usage(ctx: Context[VolumeService], scope: str) -> dict[str, int]:
 def update(ctx: Context[VolumeService], scope: str, wanted: Mapping[str, int]) -> None:
     """A limit below what is in use is allowed, and only stops growth."""
     keys = _keys(ctx)
-    if unknown := sorted(wanted.keys() - keys.keys()):
-        raise Invalid(f"There is no quota '{unknown[0]}'. These are: {', '.join(keys)}.")
     ctx.service.quota.override(ctx.tx, scope, {keys[name]: wanted[name] for name in wanted})
 
 

@@ -1,15 +1,14 @@
 from skerry.compute.api.common import ComputeCall
 from skerry.compute.tables import KEY_PAIRS
 from skerry.core import quota
-from skerry.core.errors import Invalid
-from skerry.core.fields import Json, Limit, boolean
-from skerry.core.quota import UNLIMITED
-from skerry.http import bodies
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.core.fields import Json, boolean
+from skerry.http import quotas
+from skerry.http.routes import READER, Routes
+from skerry.storage.api.quotas import add_routes
 
 routes = Routes("/v2.1")
 
-_SET, _CLASS = "/os-quota-sets/{project_id}", "/os-quota-class-sets/{name}"
+_SET = "/os-quota-sets/{project_id}"
 _LIMITS = {
     "maxTotalInstances": "instances",
     "maxTotalCores": "cores",
@@ -44,42 +43,7 @@ def show(call: ComputeCall, project_id: str) -> Json:
 def show_in_detail(call: ComputeCall, project_id: str) -> Json:
     used = call.service.quota.usage(call.tx, scope := _scope(call, project_id))
     used["key_pairs"] = KEY_PAIRS.count(call.tx, user_id=call.query.text("user_id"))
-    limits = _limits(call, scope)
-    detail = {key: {"limit": limits[key], "in_use": used[key], "reserved": 0} for key in limits}
-    return {"quota_set": detail | {"id": project_id}}
-
-
-@routes.get(f"{_SET}/defaults", allow=READER)
-def show_defaults(call: ComputeCall, project_id: str) -> Json:
-    return {"quota_set": _limits(call, quota.DEFAULTS) | {"id": project_id}}
-
-
-@routes.put(_SET, allow=ADMIN, envelope="quota_set")
-def update(call: ComputeCall, project_id: str, body: Json) -> Json:
-    scope, force = _scope(call, project_id), boolean(body.pop("force", False), "force")
-    wanted = _wanted(call, body)
-    used = call.service.quota.usage(call.tx, scope)
-    for name, limit in wanted.items():
-        if not force and UNLIMITED != limit < used[name]:
-            raise Invalid(f"{used[name]} {name} are in use, so a limit of {limit} needs 'force'.")
-    call.service.quota.override(call.tx, scope, wanted)
-    return {"quota_set": _limits(call, scope)}
-
-
-@routes.delete(_SET, allow=ADMIN, status=202)
-def reset(call: ComputeCall, project_id: str) -> None:
-    call.service.quota.reset(call.tx, _scope(call, project_id))
-
-
-@routes.get(_CLASS, allow=ADMIN)
-def show_class(call: ComputeCall, name: str) -> Json:
-    return {"quota_class_set": _limits(call, f"class:{name}") | {"id": name}}
-
-
-@routes.put(_CLASS, allow=ADMIN, envelope="quota_class_set")
-def update_class(call: ComputeCall, name: str, body: Json) -> Json:
-    call.service.quota.override(call.tx, f"class:{name}", _wanted(call, body))
-    return {"quota_class_set": _limits(call, f"class:{name}")}
+    return {"quota_set": quotas.in_detail(_limits(call, scope), used) | {"id": project_id}}
 
 
 @routes.get("/limits", allow=READER)
@@ -100,8 +64,17 @@ def _limits(call: ComputeCall, scope: str) -> Json:
     return call.service.quota.limits(call.tx, scope)
 
 
-def _wanted(call: ComputeCall, body: Json) -> dict[str, int]:
-    known = _limits(call, quota.DEFAULTS)
-    if unknown := sorted(body.keys() - known.keys()):
-        raise Invalid(f"There is no quota '{unknown[0]}' here. These are: {', '.join(known)}.")
-    return {name: bodies.convert(body, Limit, name) for name in body}
+def _change(call: ComputeCall, scope: str, body: Json) -> None:
+    wanted = quotas.wanted(body, _limits(call, quota.DEFAULTS), ["force"])
+    if not boolean(body.get("force", False), "force"):
+        quotas.require_above_use(wanted, call.service.quota.usage(call.tx, scope))
+    call.service.quota.override(call.tx, scope, wanted)
+
+
+def _change_class(call: ComputeCall, scope: str, body: Json) -> None:
+    call.service.quota.override(call.tx, scope, quotas.wanted(body, _limits(call, quota.DEFAULTS)))
+
+
+add_routes(
+    routes.add, "/os-", scope_of=_scope, limits=_limits, change=_change, change_class=_change_class
+)

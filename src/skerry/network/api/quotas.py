@@ -1,9 +1,8 @@
 """Neutron names each limit in the singular."""
 
 from skerry.core import quota
-from skerry.core.errors import Invalid
-from skerry.core.fields import Json, Limit
-from skerry.http import bodies
+from skerry.core.fields import Json
+from skerry.http import quotas
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.network.api.common import NetworkCall
 
@@ -27,20 +26,14 @@ def show_defaults(call: NetworkCall, project_id: str) -> Json:
 def show_details(call: NetworkCall, project_id: str) -> Json:
     scope = _scope(call, project_id)
     used = call.service.quota.usage(call.tx, scope)
-    details = {
-        name: {"limit": limit, "used": used[name], "reserved": 0}
-        for name, limit in call.service.quota.limits(call.tx, scope).items()
-    }
+    details = quotas.in_detail(call.service.quota.limits(call.tx, scope), used, "used")
     return {"quota": _singular(details)}
 
 
 @routes.put("/quotas/{project_id}", allow=ADMIN, envelope="quota")
 def update(call: NetworkCall, project_id: str, body: Json) -> Json:
-    known = show(call, project_id)["quota"]
-    asked = {name: value for name, value in body.items() if name not in _OPTIONS}
-    if unknown := sorted(asked.keys() - known):
-        raise Invalid(f"There is no quota '{unknown[0]}'. The quotas are: {', '.join(known)}.")
-    limits = {f"{name}s": bodies.convert(asked, Limit, name) for name in asked}
+    wanted = quotas.wanted(body, show(call, project_id)["quota"], _OPTIONS)
+    limits = {f"{name}s": limit for name, limit in wanted.items()}
     call.service.quota.override(call.tx, _scope(call, project_id), limits)
     return show(call, project_id)
 

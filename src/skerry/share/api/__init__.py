@@ -4,9 +4,11 @@ from skerry.http.routes import Api
 from skerry.share.api import (
     backends,
     discovery,
+    extensions,
     group_types,
     groups,
     instances,
+    messages,
     metadata,
     migrations,
     networks,
@@ -22,7 +24,7 @@ from skerry.share.api import (
 )
 
 _MODULES = (
-    *(backends, discovery, instances, metadata, networks, quotas),
+    *(backends, discovery, extensions, instances, messages, metadata, networks, quotas),
     *(group_types, groups, migrations, replicas, snapshot_instances),
     *(rules, security_services, servers, shares, snapshots, types),
 )
@@ -30,7 +32,7 @@ _MODULES = (
 API = Api(
     "/share",
     Dialect(nova_error, {WrongStatus: 400, MethodNotAllowed: 404}),
-    [*(module.routes for module in _MODULES), backends.message_routes],
+    [module.routes for module in _MODULES],
     versions=discovery.VERSIONS,
     project_after="/v2",
 )

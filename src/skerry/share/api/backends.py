@@ -1,33 +1,18 @@
-"""Zones, services, pools, extensions and user messages."""
+"""Back ends, as Manila's zones, services and pools."""
 
 from skerry.core.errors import as_invalid
 from skerry.core.fields import Json
 from skerry.core.table import stable_id
-from skerry.http.routes import ADMIN, ANYONE, READER, Routes
+from skerry.http.routes import ADMIN, READER, Routes
 from skerry.http.times import to_microsecond
 from skerry.share import specs
-from skerry.share.api import discovery
 from skerry.share.api.common import ShareCall, renamed
 from skerry.share.tables import SHARE_TYPES
-from skerry.storage.api import messages, views
+from skerry.storage.api import views
 
 routes = Routes("/v2")
-message_routes = messages.routes_for(
-    "share", "/v2", "2.37", lambda message: messages.view(message) | {"detail_id": "001"}
-)
 
 _PARTS = ("host", "backend", "pool")  # Of a pool's name.
-
-
-@routes.get("", allow=ANYONE)
-def show_version(call: ShareCall) -> Json:
-    return discovery.index(call)
-
-
-@routes.get("/extensions", allow=READER)
-def index_extensions(call: ShareCall) -> Json:
-    """Manila has moved all of its extensions into the core."""
-    return {"extensions": []}
 
 
 @routes.get("/os-availability-zone", before="2.7", allow=READER)

@@ -1,11 +1,14 @@
+from functools import partial
+
 from skerry.core import quota
 from skerry.core.errors import Invalid
-from skerry.core.fields import Json, Limit, boolean
+from skerry.core.fields import Json, boolean
 from skerry.core.quota import UNLIMITED
-from skerry.http import bodies
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http import quotas
+from skerry.http.routes import READER, Routes
 from skerry.share.api.common import ShareCall, renamed
 from skerry.share.tables import SHARE_TYPES
+from skerry.storage.api.quotas import add_routes
 
 routes = Routes("/v2")
 
@@ -41,44 +44,7 @@ def show(call: ShareCall, project_id: str) -> Json:
 def show_in_detail(call: ShareCall, project_id: str) -> Json:
     scope = _scope(call, project_id)
     used = call.service.quota.usage(call.tx, scope)
-    detail = {
-        name: {"limit": limit, "in_use": used[name], "reserved": 0}
-        for name, limit in _limits(call, scope).items()
-    }
-    return {"quota_set": detail | {"id": project_id}}
-
-
-@renamed(routes, "GET", f"{_SET}/defaults", allow=READER)
-def show_defaults(call: ShareCall, project_id: str) -> Json:
-    return {"quota_set": _limits(call, quota.DEFAULTS) | {"id": project_id}}
-
-
-@renamed(routes, "PUT", _SET, allow=ADMIN, envelope="quota_set")
-def update(call: ShareCall, project_id: str, body: Json) -> Json:
-    scope = _scope(call, project_id)
-    wanted = _wanted(call, scope, body)
-    if not boolean(body.get("force") or False, "force"):
-        _require_sensible(call, scope, wanted)
-    call.service.quota.override(call.tx, scope, wanted)
-    return {"quota_set": _limits(call, scope)}
-
-
-@renamed(routes, "DELETE", _SET, allow=ADMIN, status=202)
-def reset(call: ShareCall, project_id: str) -> None:
-    call.service.quota.reset(call.tx, _scope(call, project_id))
-
-
-@renamed(routes, "GET", "/quota-class-sets/{name}", allow=READER)
-def show_class(call: ShareCall, name: str) -> Json:
-    return {"quota_class_set": _limits(call, f"class:{name}") | {"id": name}}
-
-
-@renamed(routes, "PUT", "/quota-class-sets/{name}", allow=ADMIN, envelope="quota_class_set")
-def update_class(call: ShareCall, name: str, body: Json) -> Json:
-    scope = f"class:{name}"
-    given = {key: value for key, value in body.items() if key != "class_name"}
-    call.service.quota.override(call.tx, scope, _wanted(call, scope, given))
-    return {"quota_class_set": _limits(call, scope)}
+    return {"quota_set": quotas.in_detail(_limits(call, scope), used) | {"id": project_id}}
 
 
 @routes.get("/limits", allow=READER)
@@ -113,21 +79,38 @@ def _limits(call: ShareCall, scope: str) -> Json:
     }
 
 
+def _change(call: ShareCall, scope: str, body: Json) -> None:
+    wanted = _wanted(call, scope, body)
+    if not boolean(body.get("force") or False, "force"):
+        quotas.require_above_use(wanted, call.service.quota.usage(call.tx, scope))
+        _require_within_project(call, scope, wanted)
+    call.service.quota.override(call.tx, scope, wanted)
+
+
+def _change_class(call: ShareCall, scope: str, body: Json) -> None:
+    call.service.quota.override(call.tx, scope, _wanted(call, scope, body | {"class_name": None}))
+
+
 def _wanted(call: ShareCall, scope: str, body: Json) -> dict[str, int]:
-    given = {k: v for k, v in body.items() if k not in _NOT_LIMITS and v is not None}
-    known = _limits(call, scope)
-    if unknown := sorted(given.keys() - known.keys()):
-        raise Invalid(f"There is no quota '{unknown[0]}' here. These are: {', '.join(known)}.")
-    return {name: bodies.convert(given, Limit, name) for name in given}
+    given = {name: value for name, value in body.items() if value is not None}
+    return quotas.wanted(given, _limits(call, scope), _NOT_LIMITS)
 
 
-def _require_sensible(call: ShareCall, scope: str, wanted: dict[str, int]) -> None:
-    used = call.service.quota.usage(call.tx, scope)
+def _require_within_project(call: ShareCall, scope: str, wanted: dict[str, int]) -> None:
     project, within, _ = scope.partition("/")
     ceilings = call.service.quota.limits(call.tx, project) if within else {}
     for name, limit in wanted.items():
-        if limit != UNLIMITED and limit < used[name]:
-            raise Invalid(f"{used[name]} {name} are in use, so a limit of {limit} needs 'force'.")
         ceiling = ceilings.get(name, UNLIMITED)
         if ceiling != UNLIMITED and not 0 <= limit <= ceiling:
             raise Invalid(f"The project may have {ceiling} {name}, so {limit} needs 'force'.")
+
+
+add_routes(
+    partial(renamed, routes),
+    "/",
+    scope_of=_scope,
+    limits=_limits,
+    change=_change,
+    change_class=_change_class,
+    class_reader=READER,
+)

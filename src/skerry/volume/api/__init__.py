@@ -7,8 +7,14 @@ from skerry.volume.api import (
     adoption,
     attachments,
     backends,
+    default_types,
     discovery,
+    extensions,
+    group_snapshots,
+    group_types,
     groups,
+    messages,
+    pools,
     qos,
     quotas,
     snapshots,
@@ -18,14 +24,15 @@ from skerry.volume.api import (
 )
 
 _MODULES = (
-    *(absent, actions, adoption, attachments, backends, discovery, groups),
+    *(absent, actions, adoption, attachments, backends, default_types, discovery),
+    *(extensions, group_snapshots, group_types, groups, messages, pools),
     *(qos, quotas, snapshots, transfers, types, volumes),
 )
 
 API = Api(
     "/volume",
     Dialect(nova_error, {WrongStatus: 400}),
-    [*(module.routes for module in _MODULES), backends.message_routes],
+    [module.routes for module in _MODULES],
     versions=discovery.VERSIONS,
     project_after="/v3",
     former_base="/v2",

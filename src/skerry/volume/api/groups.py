@@ -6,26 +6,13 @@ from skerry.http.times import to_microsecond
 from skerry.volume import groups
 from skerry.volume.api import common
 from skerry.volume.api.common import NewStatus, VolumeCall
-from skerry.volume.tables import (
-    GROUP_LIFECYCLE,
-    GROUP_SNAPSHOT_LIFECYCLE,
-    GROUP_SNAPSHOTS,
-    GROUPS,
-    VOLUMES,
-    Group,
-    GroupSnapshot,
-)
+from skerry.volume.tables import GROUP_LIFECYCLE, GROUPS, VOLUMES, Group, GroupSnapshot
 
 routes = Routes("/v3")
 
-GROUP, _SNAPSHOT = "/groups/{group_id}", "/group_snapshots/{group_snapshot_id}"
+GROUP = "/groups/{group_id}"
 LISTING = common.listing(
     GROUPS, "name status project_id", later_filters={"3.34": common.inexact(GROUPS)}
-)
-SNAPSHOT_LISTING = common.listing(
-    GROUP_SNAPSHOTS,
-    "name status group_id project_id",
-    later_filters={"3.34": common.inexact(GROUP_SNAPSHOTS)},
 )
 
 
@@ -37,18 +24,18 @@ class Delete(Struct):
 @routes.get("/groups/detail", since="3.13", allow=READER)
 def index(call: VolumeCall) -> Json:
     page, detail = LISTING.page(call, call.scope(GROUPS)), common.in_detail(call)
-    views = [_view(call, each) if detail else _summary(each) for each in page.rows]
+    views = [_view(call, each) if detail else summary(each) for each in page.rows]
     return page.reply(call, "groups", views)
 
 
 @routes.post("/groups", since="3.13", allow=MEMBER, status=202, envelope="group")
 def create(call: VolumeCall, body: groups.NewGroup) -> Json:
-    return {"group": _summary(groups.create(call, body))}
+    return {"group": summary(groups.create(call, body))}
 
 
 @routes.action("/groups", "create-from-src", since="3.14", allow=MEMBER)
 def create_from_source(call: VolumeCall, body: groups.GroupFromSource) -> Json:
-    return {"group": _summary(groups.create_from_source(call, body))}
+    return {"group": summary(groups.create_from_source(call, body))}
 
 
 @routes.get(GROUP, since="3.13", allow=READER)
@@ -71,41 +58,12 @@ def reset_status(call: VolumeCall, group_id: str, body: NewStatus) -> None:
     groups.reset_status(call, GROUP_LIFECYCLE, group_id, body.status)
 
 
-@routes.get("/group_snapshots", since="3.14", allow=READER)
-@routes.get("/group_snapshots/detail", since="3.14", allow=READER)
-def index_snapshots(call: VolumeCall) -> Json:
-    page, detail = SNAPSHOT_LISTING.page(call, call.scope(GROUP_SNAPSHOTS)), common.in_detail(call)
-    views = [_snapshot_view(call, each) if detail else _summary(each) for each in page.rows]
-    return page.reply(call, "group_snapshots", views)
-
-
-@routes.post("/group_snapshots", since="3.14", allow=MEMBER, status=202, envelope="group_snapshot")
-def create_snapshot(call: VolumeCall, body: groups.NewGroupSnapshot) -> Json:
-    made = groups.create_snapshot(call, body)
-    return {"group_snapshot": _summary(made) | {"group_type_id": made.group_type_id}}
-
-
-@routes.get(_SNAPSHOT, since="3.14", allow=READER)
-def show_snapshot(call: VolumeCall, group_snapshot_id: str) -> Json:
-    return {"group_snapshot": _snapshot_view(call, call.owned(GROUP_SNAPSHOTS, group_snapshot_id))}
-
-
-@routes.delete(_SNAPSHOT, since="3.14", allow=MEMBER, status=202)
-def delete_snapshot(call: VolumeCall, group_snapshot_id: str) -> None:
-    groups.delete_snapshot(call, group_snapshot_id)
-
-
-@routes.action(_SNAPSHOT, "reset_status", since="3.19", allow=ADMIN)
-def reset_snapshot_status(call: VolumeCall, group_snapshot_id: str, body: NewStatus) -> None:
-    groups.reset_status(call, GROUP_SNAPSHOT_LIFECYCLE, group_snapshot_id, body.status)
-
-
-def _summary(record: Group | GroupSnapshot) -> Json:
+def summary(record: Group | GroupSnapshot) -> Json:
     return {"id": record.id, "name": record.name}
 
 
-def _details(call: VolumeCall, record: Group | GroupSnapshot) -> Json:
-    return _summary(record) | {
+def details(call: VolumeCall, record: Group | GroupSnapshot) -> Json:
+    return summary(record) | {
         "description": record.description,
         "status": record.status,
         "created_at": to_microsecond(record.created_at),
@@ -114,7 +72,7 @@ def _details(call: VolumeCall, record: Group | GroupSnapshot) -> Json:
 
 
 def _view(call: VolumeCall, group: Group) -> Json:
-    view = _details(call, group) | {
+    view = details(call, group) | {
         "group_type": group.group_type_id,
         "volume_types": group.type_ids,
         "availability_zone": group.zone or "",
@@ -126,10 +84,3 @@ def _view(call: VolumeCall, group: Group) -> Json:
     if call.at_least("3.25") and call.query.flag("list_volume"):
         view["volumes"] = [volume.id for volume in VOLUMES.all(call.tx, group_id=group.id)]
     return view
-
-
-def _snapshot_view(call: VolumeCall, whole: GroupSnapshot) -> Json:
-    return _details(call, whole) | {
-        "group_id": whole.group_id,
-        "group_type_id": whole.group_type_id,
-    }
