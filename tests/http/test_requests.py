@@ -86,3 +86,11 @@ def test_a_search_by_part_of_a_name_is_alike_on_both_databases(cloud_on_each_dat
     make_share(demo, name="Ärger 100%")
     found = [len(demo.get(SHARES, **{"name~": part})) for part in ("Ärg", "GER", "0%", "_", "ärg")]
     assert found == [1, 1, 1, 0, 0]
+
+
+def test_a_value_that_is_not_a_choice_is_refused_with_the_choices(cloud):
+    complaint = cloud.demo.refused(400, "POST", IMAGES, visibility="Private")
+    assert "'visibility': 'Private' is none of community, private, public, shared." in complaint
+    server = {"name": "a", "flavorRef": "1", "block_device_mapping_v2": [{"source_type": "disk"}]}
+    complaint = cloud.demo.refused(400, "POST", SERVERS, server=server)
+    assert "v2[0].source_type': 'disk' is none of blank, image, snapshot, volume." in complaint

@@ -35,7 +35,7 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
         with lifetime.running(cloud), lifetime.looked_after(cloud):
             application = WithDashboard(api.application(cloud), settings.public_origin)
             listener.serve(application, lambda: _greet(cloud, listener.origin))
-            print("Skerry has stopped. Guests and shares run on; `skerry down` stops them.")
+            print("Skerry has stopped. Guests and shares run on until `skerry down`.")
             sys.stdout.flush()
             # Every step is safe to cut short, and waiting for one could take minutes.
             os._exit(0)

@@ -1,6 +1,7 @@
 """From the bytes of a request to a typed body."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -50,7 +51,12 @@ def convert(document: Any, kind: Any, envelope: str | None = None) -> Any:
         return msgspec.convert(_as_meant(document, _describe(kind), ""), kind, strict=False)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
-        path = (envelope or "") + place.partition("`$")[2].removesuffix("`")
+        within = place.partition("`$")[2].removesuffix("`")
+        path = (envelope or "") + within
+        if problem.startswith("Invalid enum value") and (
+            choices := ", ".join(_choices(_describe(kind), within))
+        ):
+            problem = f"{problem.removeprefix('Invalid enum value ')} is none of {choices}"
         raise Invalid(f"Invalid input for '{path.lstrip('.') or 'body'}': {problem}.") from None
 
 
@@ -75,6 +81,22 @@ def _depth(document: Any) -> int:
 @cache
 def _describe(kind: Any) -> inspect.Type:
     return inspect.type_info(kind)
+
+
+def _choices(kind: inspect.Type, place: str) -> Iterator[str]:
+    """Yield the values allowed at a place such as ".disks[0].type", which msgspec leaves unsaid."""
+    match kind:
+        case inspect.LiteralType() if not place:
+            yield from map(str, kind.values)
+        case inspect.UnionType():
+            for option in kind.types:
+                yield from _choices(option, place)
+        case inspect.StructType():
+            for field in kind.fields:
+                if place.startswith(step := f".{field.encode_name}"):
+                    yield from _choices(field.type, place.removeprefix(step))
+        case inspect.CollectionType(item_type=item) | inspect.TupleType(item_types=(item,)):
+            yield from _choices(item, place.partition("]")[2])
 
 
 def _as_meant(value: Any, kind: inspect.Type, name: str) -> Any:
