@@ -1,6 +1,9 @@
-"""The reference says what the code does, and the manual's links lead somewhere."""
+"""The reference says what the code does, links lead somewhere, and the tutorial works."""
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -65,3 +68,28 @@ def test_every_link_leads_to_a_file_and_a_heading():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {file}#{anchor}")
     assert broken == []
+
+
+@pytest.mark.slow
+def test_the_tutorial_runs_as_written(real_skerry, tmp_path):
+    """The fixture stands in for its first two blocks, which start Skerry and find the client."""
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    variables = {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "HOME": str(tmp_path),
+        "SKERRY_STATE_DIR": str(real_skerry.state.path),
+        "OS_CLIENT_CONFIG_FILE": str(real_skerry.state.clouds_yaml),
+        "OS_CLOUD": "skerry",
+    }
+    done = subprocess.run(
+        ["bash", "-ec", "".join(blocks[2:])],
+        env=os.environ | variables,
+        cwd=tmp_path,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=550,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    for said in ("Hello from the guest", "The guest shut down cleanly", "Findings: none"):
+        assert said in done.stdout
