@@ -1,12 +1,12 @@
 """Zones and scheduler hints."""
 
 import pytest
-import sqlalchemy as sa
 
 from skerry.cli.client import Refused
 from tests.share import factories as make
 from tests.share.factories import GROUPS, REPLICAS, SHARES, TYPES
 from tests.support.scenarios import id_in
+from tests.support.statements import watched
 
 SAME, DIFFERENT = "__affinity_same_host", "__affinity_different_host"
 SHARE = {"share_proto": "NFS", "size": 1}
@@ -120,14 +120,8 @@ def test_only_administrators_change_stored_hints(cloud):
 
 def test_hints_read_their_shares_in_one_query(cloud):
     ids = [id_in(make.make_share(cloud.demo, availability_zone="az1")) for _ in range(5)]
-    statements = []
-
-    def note(_connection, _cursor, statement, *_):
-        statements.append(statement)
-
-    with cloud.paused():
-        sa.event.listen(cloud.node.db.engine, "before_cursor_execute", note)
+    with cloud.paused(), watched() as work:
         make.request_share(
             cloud.demo, scheduler_hints={"same_host": ids[:3], "different_host": ids}
         )
-        assert sum("FROM shares" in statement for statement in statements) == 1
+        assert sum("FROM shares" in statement for statement in work.statements) == 1

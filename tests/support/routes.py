@@ -17,13 +17,13 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import msgspec
-import sqlalchemy as sa
 from msgspec import inspect
 
 from skerry.http import listing
 from skerry.http.routes import Api, Route
 from skerry.http.versions import Version, parse
 from skerry.node import api
+from tests.support import statements
 
 PACKAGES = {  # In the order in which they are furnished.
     "identity": api.IDENTITY,
@@ -205,16 +205,15 @@ def rehearsal(cloud):
             yield tx
             raise Undo
 
-    def note(connection, cursor, statement, *rest):
+    def note(_connection, statement):
         written.extend(re.findall(r"^(?:INSERT INTO|UPDATE|DELETE FROM) (\S+)", statement))
 
     cloud.settle()
     cloud.node.engine.stop()
-    sa.event.listen(db.engine, "before_cursor_execute", note)
     try:
         # Nor is a wrong password held against the next request.
         forgiving = patch.object(cloud.node.identity.throttle, "admit", return_value=0)
-        with patch.object(db, "write", write), forgiving:
+        with patch.object(db, "write", write), forgiving, statements.overheard(note):
             yield written
     finally:
         cloud.restart()

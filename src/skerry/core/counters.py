@@ -6,6 +6,8 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from skerry.core.database import Transaction
+from skerry.core.json_columns import is_among
+from skerry.core.prepared import Prepared
 from skerry.core.schema import TEXT, metadata
 
 
@@ -23,14 +25,17 @@ _counters = sa.Table(
     sa.Column("resource", TEXT, primary_key=True),
     sa.Column("used", sa.BigInteger, nullable=False),
 )
-_ADD = sa.text(
-    "INSERT INTO counters (scope, resource, used) VALUES (:scope, :resource, :used) "
-    "ON CONFLICT (scope, resource) DO UPDATE SET used = counters.used + excluded.used"
+_ADD = Prepared(
+    sa.text(
+        "INSERT INTO counters (scope, resource, used) VALUES (:scope, :resource, :used) "
+        "ON CONFLICT (scope, resource) DO UPDATE SET used = counters.used + excluded.used"
+    )
 )
-_DROP_EMPTY = sa.text(
-    "DELETE FROM counters WHERE scope = :scope AND resource = :resource AND used = 0"
+_DROP_EMPTY = Prepared(
+    sa.text("DELETE FROM counters WHERE scope = :scope AND resource = :resource AND used = 0")
 )
-_READ = sa.select(_counters).where(_counters.c.scope.in_(sa.bindparam("scopes", expanding=True)))
+_READ_ALL = Prepared(sa.select(_counters))
+_READ = Prepared(sa.select(_counters).where(is_among(_counters.c.scope, "scopes")))
 
 
 def difference(before: Charges, after: Charges) -> Charges:
@@ -39,17 +44,13 @@ def difference(before: Charges, after: Charges) -> Charges:
 
 
 def add(tx: Transaction, changes: Charges) -> None:
-    rows = [account._asdict() | {"used": change} for account, change in changes.items()]
-    if rows:
-        tx.execute(_ADD, rows)
-    if lowered := [row for row in rows if row["used"] < 0]:
-        tx.execute(_DROP_EMPTY, lowered)
+    for (scope, resource), change in changes.items():
+        tx.run(_ADD, {"scope": scope, "resource": resource, "used": change})
+        if change < 0:
+            tx.run(_DROP_EMPTY, {"scope": scope, "resource": resource})
 
 
 def read(tx: Transaction, scopes: Iterable[str] | None = None) -> Charges:
     """Return the totals of these scopes, or of all. An account that is absent stands at zero."""
-    if scopes is None:
-        rows = tx.execute(sa.select(_counters))
-    else:
-        rows = tx.execute(_READ, {"scopes": list(scopes)})
-    return {Account(row.scope, row.resource): row.used for row in rows}
+    rows = tx.run(_READ_ALL, {}) if scopes is None else tx.run(_READ, {"scopes": list(scopes)})
+    return {Account(scope, resource): used for scope, resource, used in rows}

@@ -5,37 +5,26 @@ and then write with no further locking, and a rule that it checks still holds wh
 """
 
 import itertools
-import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
 
+from skerry.core import schema
 from skerry.core.clock import Clock
+from skerry.core.postgresql import Postgresql
+from skerry.core.prepared import Prepared
+from skerry.core.sqlite import Sqlite
 
 CHANNEL = "skerry"  # Of PostgreSQL's notifications.
 
-# A node that freezes while it holds the lock is cut off after a minute.
-_POSTGRESQL_WRITE_LOCK = (
-    "SELECT set_config('idle_in_transaction_session_timeout', '60s', true), "
-    "pg_advisory_xact_lock(hashtext('skerry'))"
-)
-# Both ends give a connection up within seconds of the other's going, and its locks with it.
-_POSTGRESQL_OPTIONS = {
-    "connect_timeout": 10,
-    "keepalives_idle": 2,
-    "keepalives_interval": 1,
-    "tcp_user_timeout": 6000,
-    "options": "-c tcp_keepalives_idle=2 -c tcp_keepalives_interval=1 -c tcp_user_timeout=6000",
-}
 _ENGINE_OPTIONS: dict[str, Any] = {
-    "json_serializer": lambda value: msgspec.json.encode(value).decode(),
+    "json_serializer": schema.to_json,
     "json_deserializer": msgspec.json.decode,
     "hide_parameters": True,  # They would put password hashes in the log.
     "pool_size": 16,
@@ -48,16 +37,23 @@ class Transaction:
     def __init__(self, begin: Callable[[], sa.Connection], clock: Clock) -> None:
         self._begin = begin
         self._clock = clock
+        # Not `cached_property`, whose one lock would make every read wait for a writer.
+        self._connection: sa.Connection | None = None
+        self._now: datetime | None = None
         self._stamps = itertools.count()
         self.after_commit: list[Callable[[], object]] = []
 
-    @cached_property
+    @property
     def connection(self) -> sa.Connection:
-        return self._begin()
+        if self._connection is None:
+            self._connection = self._begin()
+        return self._connection
 
-    @cached_property
+    @property
     def now(self) -> datetime:
-        return self._clock.now()
+        if self._now is None:
+            self._now = self._clock.now()
+        return self._now
 
     def stamp(self) -> datetime:
         """Return a time later than the last, so that rows made together keep their order."""
@@ -69,6 +65,9 @@ class Transaction:
         parameters: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     ) -> sa.CursorResult[Any]:
         return self.connection.execute(statement, parameters)
+
+    def run(self, statement: Prepared, values: Mapping[str, Any]) -> Sequence[Any]:
+        return statement.run(self.connection, values)
 
     def announce(self, news: str) -> None:
         """Tell the other nodes of a cluster, once this commits."""
@@ -88,10 +87,13 @@ class Database:
     def __init__(self, place: Path | str, clock: Clock) -> None:
         """`place` is an SQLite file or a PostgreSQL URL."""
         self.clock = clock
-        self.engine = _sqlite(place) if isinstance(place, Path) else _postgresql(place)
-        self._is_sqlite = self.engine.dialect.name == "sqlite"
-        # Threads queue here in order. SQLite's own wait is a sleep, and is not fair.
-        self._write_lock = threading.Lock()
+        self.is_local = isinstance(place, Path)  # Then a read waits for nothing but the disk.
+        self._store: Sqlite | Postgresql = (
+            Sqlite(place, _ENGINE_OPTIONS)
+            if isinstance(place, Path)
+            else Postgresql(place, _ENGINE_OPTIONS)
+        )
+        self.engine = self._store.engine
         self._committed = threading.Condition()
         self._commits = 0
 
@@ -99,13 +101,13 @@ class Database:
     def read(self) -> Iterator[Transaction]:
         """Read from one snapshot."""
         with ExitStack() as stack:
-            yield Transaction(lambda: self._begin_reading(stack), self.clock)
+            yield Transaction(lambda: stack.enter_context(self._store.reading()), self.clock)
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """Commit at the end of the block, or roll back if it raises."""
         with ExitStack() as stack:
-            tx = Transaction(lambda: self._begin_writing(stack), self.clock)
+            tx = Transaction(lambda: stack.enter_context(self._store.writing()), self.clock)
             yield tx
         for callback in tx.after_commit:
             callback()
@@ -129,42 +131,4 @@ class Database:
         return self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
 
     def close(self) -> None:
-        self.engine.dispose()
-
-    def _begin_reading(self, stack: ExitStack) -> sa.Connection:
-        connection = stack.enter_context(self.engine.connect())
-        if self._is_sqlite:
-            connection.exec_driver_sql("BEGIN")
-        else:
-            connection.execution_options(isolation_level="REPEATABLE READ")
-        return connection
-
-    def _begin_writing(self, stack: ExitStack) -> sa.Connection:
-        stack.enter_context(self._write_lock)
-        connection = stack.enter_context(self.engine.begin())
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if self._is_sqlite else _POSTGRESQL_WRITE_LOCK)
-        return connection
-
-
-def _postgresql(url: str) -> sa.Engine:
-    return sa.create_engine(
-        sa.make_url(url).set(drivername="postgresql+psycopg"),
-        pool_pre_ping=True,
-        connect_args=_POSTGRESQL_OPTIONS,
-        **_ENGINE_OPTIONS,
-    )
-
-
-def _sqlite(file: Path) -> sa.Engine:
-    with suppress(FileExistsError):
-        file.touch(mode=0o600, exist_ok=False)  # SQLite would let everyone read it.
-    url = sa.URL.create("sqlite", database=str(file))
-    engine = sa.create_engine(url, max_overflow=-1, **_ENGINE_OPTIONS)
-    sa.event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = "IMMEDIATE"  # For DBOS, which leaves BEGIN to the driver.
-    for pragma in ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+        self._store.close()

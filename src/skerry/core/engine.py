@@ -15,6 +15,7 @@ from sqlalchemy.exc import OperationalError
 from skerry.core import events, logs
 from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
+from skerry.core.doorbell import Doorbell
 from skerry.core.errors import SkerryError
 from skerry.core.fields import Json
 from skerry.core.lifecycle import Resource, action_of
@@ -35,6 +36,7 @@ _APPLICATION = "skerry"
 _QUEUE = "node-"  # And its name.
 _UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
 _MAX_RUNNING = 256  # Threads. Most of them wait, for a guest or for a share server.
+_BATCH_SECONDS = 0.015  # Between looks at the queue. One look costs as much as one operation.
 _MAX_STEPS_TOLD = 100
 _DATABASE_RETRIES: StepOptions = {
     "retries_allowed": True,
@@ -89,7 +91,7 @@ class Engine:
         self._node = node
         self._queue = _QUEUE + node
         self._wrap_step = wrap_step
-        self._launched = False
+        self._doorbell: Doorbell | None = None
         logging.getLogger("dbos").addHandler(logging.NullHandler())  # Or it adds a console.
 
     def register(self, service: S, package: ModuleType, home: Home[S] = lambda *_: None) -> None:
@@ -149,17 +151,19 @@ class Engine:
             DBOS.workflow(name=operation.name)(self._workflow(operation, service))
         DBOS.listen_queues([self._queue])
         DBOS.launch()
-        self._launched = True
+        self._doorbell = Doorbell(partial(DBOS.wake_queue, self._queue), _BATCH_SECONDS)
         self.wake()
 
     def wake(self) -> None:
         """Look for new work now."""
-        if self._launched:
-            DBOS.wake_queue(self._queue)
+        if doorbell := self._doorbell:
+            doorbell.ring()
 
     def stop(self) -> None:
         """Stop without waiting. Unfinished operations go on at the next launch."""
-        self._launched = False
+        if doorbell := self._doorbell:
+            self._doorbell = None
+            doorbell.close()
         DBOS.destroy(destroy_registry=True)
 
     def steps(self, operation_id: str) -> list[FinishedStep]:
@@ -181,7 +185,7 @@ class Engine:
         """Yield the resources held by an operation that will never finish."""
         if not (held := self.held(tx)):
             return
-        alive = self._unfinished()
+        alive = self.unfinished()
         for record in held:
             if record.operation_id and record.operation_id not in alive:
                 yield self.operations[record.operation_id.partition(":")[0]][0], record
@@ -220,7 +224,7 @@ class Engine:
             lazy=True,
         )
 
-    def _unfinished(self) -> dict[str, WorkflowStatus]:
+    def unfinished(self) -> dict[str, WorkflowStatus]:
         found = self._client.list_workflows(status=_UNFINISHED, load_input=False, load_output=False)
         return {workflow.workflow_id: workflow for workflow in found}
 
@@ -230,7 +234,7 @@ class Engine:
         What it has begun waits for it, unless it was removed or has lost the back end's lease.
         """
         held = self.held(tx)
-        workflows = self._unfinished() if held else {}
+        workflows = self.unfinished() if held else {}
         for record in held:
             workflow = workflows.get(record.operation_id or "")
             if workflow is None or workflow.queue_name is None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from skerry.core import logs
 from skerry.core.database import Transaction
 from skerry.core.fields import Json
+from skerry.core.prepared import Prepared
 from skerry.core.schema import TEXT, metadata
 from skerry.core.table import Owned
 
@@ -23,7 +24,9 @@ _events = sa.Table(
     sa.Column("request_id", TEXT),
     sqlite_autoincrement=True,
 )
-_INSERT = sa.insert(_events)
+_INSERT = Prepared(
+    sa.insert(_events).values({c: sa.bindparam(c.name) for c in _events.c if not c.primary_key})
+)
 
 
 def emit(tx: Transaction, event_type: str, subject: Owned, operation_id: str | None = None) -> None:
@@ -35,7 +38,7 @@ def emit(tx: Transaction, event_type: str, subject: Owned, operation_id: str | N
         "operation_id": operation_id,
         "request_id": logs.request_id.get(),
     }
-    tx.execute(_INSERT, event)
+    tx.run(_INSERT, event)
 
 
 def after(tx: Transaction, cursor: int, limit: int, project_id: str | None) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Conditions on JSON columns, which mean the same on both databases."""
+"""JSON in statements, in forms that mean the same on both databases."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-from skerry.core.table import Condition
+from skerry.core.schema import Condition
 
 
 def has_pair(column: sa.Column[Any], key: str, value: str) -> Condition:
@@ -18,6 +18,22 @@ def has_pair(column: sa.Column[Any], key: str, value: str) -> Condition:
 def has_item(column: sa.Column[Any], value: str) -> Condition:
     each = _JsonItems(column).table_valued("value")
     return sa.exists().select_from(each).where(each.c.value == value)
+
+
+def is_among(column: sa.Column[Any], parameter: str) -> Condition:
+    """Take a list of texts as one parameter, so that one statement serves every length."""
+    each = _JsonItems(sa.bindparam(parameter, type_=sa.JSON)).table_valued("value")
+    return column.in_(sa.select(each.c.value))
+
+
+class WholeRow(FunctionElement[str]):
+    """The row of a column, as the text of a JSON object.
+
+    That is decoded in one call, and SQLite's driver gives up the GIL once and not for each column.
+    """
+
+    type = sa.Text()
+    inherit_cache = True
 
 
 class _JsonPairs(FunctionElement[Any]):
@@ -35,3 +51,18 @@ class _JsonItems(FunctionElement[Any]):
 def _compile_json_rows(element: _JsonPairs | _JsonItems, compiler: Any, **options: Any) -> str:
     function = "json_each" if compiler.dialect.name == "sqlite" else element.name
     return f"{function}({compiler.process(element.clauses, **options)})"
+
+
+@compiles(WholeRow)
+def _compile_whole_row(element: Any, compiler: Any, **options: Any) -> str:
+    (table,) = (column.table for column in element.clauses)
+    if compiler.dialect.name != "sqlite":
+        return f"CAST(to_json({compiler.preparer.format_table(table)}.*) AS text)"
+    pairs = []
+    for column in table.c:
+        value = compiler.process(column)
+        pairs += [
+            f"'{column.name}'",
+            f"json({value})" if isinstance(column.type, sa.JSON) else value,
+        ]
+    return f"json_object({', '.join(pairs)})"

@@ -83,7 +83,7 @@ class Quota:
 
     def _overrides(self, tx: Transaction, scopes: Iterable[str]) -> Charges:
         wanted = {layer for scope in scopes for layer in _layers(scope)}
-        rows = OVERRIDES.all(tx, OVERRIDES.c.scope.in_(wanted))
+        rows = OVERRIDES.all(tx, scope=wanted)
         return {Account(row.scope, row.resource): row.value for row in rows}
 
     def _limits(self, overrides: Charges, scope: str) -> dict[str, int]:

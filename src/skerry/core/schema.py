@@ -4,7 +4,10 @@ from datetime import datetime
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
+import msgspec
 import sqlalchemy as sa
+
+Condition = sa.ColumnElement[bool]
 
 metadata = sa.MetaData(
     naming_convention={
@@ -26,6 +29,10 @@ _COLUMN_TYPES: dict[type, sa.types.TypeEngine[Any]] = {
     dict: sa.JSON(),
     list: sa.JSON(),
 }
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def column(name: str, annotation: Any) -> sa.Column[Any]:

@@ -3,8 +3,10 @@
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, Generic, TypeVar
 
+import msgspec
 import sqlalchemy as sa
 from msgspec import Struct, field, structs
 
@@ -12,8 +14,11 @@ from skerry.core import counters, schema
 from skerry.core.counters import Charges
 from skerry.core.database import Transaction
 from skerry.core.errors import NotFound
+from skerry.core.json_columns import WholeRow, is_among
+from skerry.core.prepared import Prepared
 
-Condition = sa.ColumnElement[bool]
+Condition = schema.Condition
+_Shape = tuple[tuple[str, type], ...]  # Column names, each with the type of the value wanted.
 
 
 def new_id() -> str:
@@ -47,6 +52,9 @@ class Table(Generic[R]):
 
     `charges` says what a row uses. Every write moves the counters by the difference that it
     makes, so quota and capacity cannot drift from the rows.
+
+    Rows are chosen by conditions, or by `COLUMN=VALUE`, where a set of texts means any of them.
+    A query that has only the second kind is built once, and is several times quicker.
     """
 
     def __init__(
@@ -75,16 +83,16 @@ class Table(Generic[R]):
         )
         TABLES.append(self)
         self.c = self.sql.c
-        by_id = self.c.id == sa.bindparam("wanted_id")
-        self._select = sa.select(self.sql)
-        self._select_by_id = self._select.where(by_id)
-        self._insert = sa.insert(self.sql)
-        self._update = sa.update(self.sql).where(by_id)
-        self._delete = sa.delete(self.sql).where(by_id)
+        self._select = sa.select(WholeRow(self.c.id))
+        self._decoder = msgspec.json.Decoder(record, strict=False)  # SQLite's booleans are numbers.
+        self._by_id = self.c.id == sa.bindparam("wanted_id")
+        self._select_by_id = Prepared(self._select.where(self._by_id))
+        self._delete = Prepared(sa.delete(self.sql).where(self._by_id))
+        self._selecting, self._storing = cache(self._build_select), cache(self._build_store)
 
     def find(self, tx: Transaction, record_id: str) -> R | None:
-        found = self._load(tx.execute(self._select_by_id, {"wanted_id": record_id}))
-        return found[0] if found else None
+        found = tx.run(self._select_by_id, {"wanted_id": record_id})
+        return self._decoder.decode(found[0][0]) if found else None
 
     def get(self, tx: Transaction, record_id: str) -> R:
         if (record := self.find(tx, record_id)) is None:
@@ -93,11 +101,11 @@ class Table(Generic[R]):
 
     def all(self, tx: Transaction, *where: Condition, **equal: object) -> list[R]:
         """Return the matching rows, oldest first."""
-        return self.query(tx, self.select(*where, **equal).order_by(self.c.created_at, self.c.id))
+        return self._matching(tx, where, equal, only_one=False)
 
     def first(self, tx: Transaction, *where: Condition, **equal: object) -> R | None:
         """Return any one matching row."""
-        found = self.query(tx, self.select(*where, **equal).limit(1))
+        found = self._matching(tx, where, equal, only_one=True)
         return found[0] if found else None
 
     def count(self, tx: Transaction, *where: Condition, **equal: object) -> int:
@@ -107,20 +115,25 @@ class Table(Generic[R]):
     def grouped(self, tx: Transaction, column: str, keys: Iterable[str]) -> dict[str, list[R]]:
         """Return the rows for each key in one query, so that a list costs the same as one row."""
         groups: dict[str, list[R]] = {key: [] for key in keys}
-        for record in self.all(tx, self.c[column].in_(groups)) if groups else ():
+        for record in self.all(tx, **{column: set(groups)}) if groups else ():
             groups[getattr(record, column)].append(record)
         return groups
 
     def select(self, *where: Condition, **equal: object) -> sa.Select[Any]:
-        return self._select.where(*where, *(self.c[key] == value for key, value in equal.items()))
+        compared = (
+            self.c[name].in_(value) if isinstance(value, set) else self.c[name] == value
+            for name, value in equal.items()
+        )
+        return self._select.where(*where, *compared)
 
     def query(self, tx: Transaction, statement: sa.Select[Any]) -> list[R]:
-        return self._load(tx.execute(statement))
+        """Run a statement that began as `select`."""
+        return self._load(tx.execute(statement).all())
 
     def insert(self, tx: Transaction, record: R) -> R:
         now = tx.stamp()
         record = structs.replace(record, created_at=now, updated_at=now)
-        tx.execute(self._insert, structs.asdict(record))
+        tx.run(self._storing(None), self._checked(record))
         counters.add(tx, counters.difference({}, self.charges(record)))
         return record
 
@@ -128,13 +141,14 @@ class Table(Generic[R]):
         """Change a row. `record` must have been read in this transaction."""
         changes["updated_at"] = tx.stamp()
         changed = structs.replace(record, **changes)
-        tx.execute(self._update, changes | {"wanted_id": record.id})
+        self._checked(changed)
+        tx.run(self._storing(tuple(changes)), changes | {"wanted_id": record.id})
         counters.add(tx, counters.difference(self.charges(record), self.charges(changed)))
         return changed
 
     def delete(self, tx: Transaction, record: R) -> None:
         """Delete a row. `record` must have been read in this transaction."""
-        tx.execute(self._delete, {"wanted_id": record.id})
+        tx.run(self._delete, {"wanted_id": record.id})
         counters.add(tx, counters.difference(self.charges(record), {}))
 
     def delete_all(self, tx: Transaction, *where: Condition, **equal: object) -> None:
@@ -144,6 +158,42 @@ class Table(Generic[R]):
     def not_found(self, reference: str) -> NotFound:
         return NotFound(f"{self.noun.capitalize()} {reference} could not be found.")
 
-    def _load(self, rows: sa.CursorResult[Any]) -> list[R]:
-        names = self._record.__struct_fields__
-        return [self._record(**dict(zip(names, row, strict=True))) for row in rows]
+    def _matching(
+        self,
+        tx: Transaction,
+        where: Sequence[Condition],
+        equal: Mapping[str, object],
+        *,
+        only_one: bool,
+    ) -> list[R]:
+        if where:
+            return self.query(tx, self._finished(self.select(*where, **equal), only_one))
+        shape: _Shape = tuple([(name, type(value)) for name, value in equal.items()])
+        return self._load(tx.run(self._selecting(shape, only_one), equal))
+
+    def _finished(self, statement: sa.Select[Any], only_one: bool) -> sa.Select[Any]:
+        return statement.limit(1) if only_one else statement.order_by(self.c.created_at, self.c.id)
+
+    def _build_select(self, shape: _Shape, only_one: bool) -> Prepared:
+        def compared(name: str, kind: type) -> Condition:
+            if kind is set:
+                return is_among(self.c[name], name)
+            return self.c[name] == (None if kind is type(None) else sa.bindparam(name))
+
+        statement = self._select.where(*(compared(*each) for each in shape))
+        return Prepared(self._finished(statement, only_one))
+
+    def _build_store(self, changed: tuple[str, ...] | None) -> Prepared:
+        """Update these columns, or with None insert a row."""
+        values: dict[str, Any] = {name: sa.bindparam(name) for name in changed or self.c.keys()}
+        statement = sa.update(self.sql).where(self._by_id) if changed else sa.insert(self.sql)
+        return Prepared(statement.values(values))
+
+    def _checked(self, record: R) -> dict[str, Any]:
+        """A value of the wrong type is refused now, or the row could not be read again."""
+        values = structs.asdict(record)
+        msgspec.convert(values, self._record)
+        return values
+
+    def _load(self, rows: Sequence[Any]) -> list[R]:
+        return self._decoder.decode_lines("\n".join([row[0] for row in rows]))

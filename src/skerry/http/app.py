@@ -2,7 +2,7 @@
 
 Bytes move on the event loop, so a slow client holds no thread. Handlers run on threads, in one
 transaction each. Reads, each service's writes, password hashes and file transfers have separate
-threads, so that a burst of one kind does not delay the others.
+threads, so that a burst of one kind does not delay the others. A brief read needs none.
 """
 
 import asyncio
@@ -159,15 +159,17 @@ class Application:
 
         threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
         try:
-            route, result = await _run(threads, handle)
+            is_brief = kind.brief and self._db.is_local
+            route, result = handle() if is_brief else await _run(threads, handle)
         finally:
             if any(pauses):
                 await asyncio.sleep(sum(pauses))
         if route.upload:
             await self._receive(request, result)
             result = None
-        reply = result if isinstance(result, Reply) else Reply(result)
-        return replace(reply, status=reply.status or route.status)
+        if not isinstance(result, Reply):
+            return Reply(result, route.status)
+        return replace(result, status=result.status or route.status)
 
     def _identify(self, request: Request, reading: Transaction | None, public: bool) -> Caller:
         """A request that writes is authenticated apart, so that a bad one takes no lock."""

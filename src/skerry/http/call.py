@@ -78,6 +78,18 @@ class Call(Context[S]):
     def for_admin(self, fields: Json) -> Json:
         return fields if self.caller.is_admin else {}
 
+    def narrowed(self, views: list[Json], since: Mapping[str, str], admin: str = "") -> list[Json]:
+        """Do the work of `since` and `for_admin` once for a long list of whole views.
+
+        `since` gives the microversion of each later field, and `admin` names fields between spaces.
+        """
+        hidden = {name for name, version in since.items() if not self.at_least(version)}
+        hidden.update(() if self.caller.is_admin else admin.split())
+        for view in views:
+            for name in hidden:
+                view.pop(name, None)
+        return views
+
     def scope(self, table: Table[R]) -> Condition:
         """Select the rows that a list is about."""
         return self.caller.scope(table, all_projects=self.query.flag("all_tenants"))
@@ -86,9 +98,10 @@ class Call(Context[S]):
         return {"id": record.id, "name": record.name, "links": self.links(collection, record.id)}
 
     def links(self, collection: str, record_id: str) -> list[Json]:
+        root = self.root
         return [
-            {"rel": "self", "href": f"{self.root}{self.base}/{collection}/{record_id}"},
-            {"rel": "bookmark", "href": f"{self.root}/{collection}/{record_id}"},
+            {"rel": "self", "href": f"{root}{self.base}/{collection}/{record_id}"},
+            {"rel": "bookmark", "href": f"{root}/{collection}/{record_id}"},
         ]
 
 

@@ -122,4 +122,8 @@ def _after(last: Record, order: Sequence[tuple[sa.Column[Any], bool]]) -> Condit
             bound = sa.literal(value, column.type)
             beyond = (column < bound) | column.is_(None) if descending else column > bound
         after = beyond | ((column == value) & after)
+    column, descending = order[0]
+    if not column.nullable:  # This says nothing new, and lets an index start at the marker.
+        bound = sa.literal(getattr(last, column.name), column.type)
+        after &= column <= bound if descending else column >= bound
     return after

@@ -44,6 +44,7 @@ class Options(TypedDict, total=False):
     upload: bool  # It returns a `Receiver` for a body of any size.
     bulk: bool  # The envelope may be in the plural, and hold a list that is all made or not at all.
     writes: bool  # It is a GET that may store something.
+    brief: bool  # It only reads a few rows by key, which takes less than a change of thread.
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Route:
     upload: bool = False
     bulk: bool = False
     writes: bool = False
+    brief: bool = False
 
     @property
     def body_type(self) -> Any:

@@ -144,7 +144,7 @@ def server_for(
         "backend": backend.name,
         "subnet_id": subnet and subnet.id,
     }
-    if usable := SERVERS.all(tx, SERVERS.c.status.in_(["creating", "active"]), **place):
+    if usable := SERVERS.all(tx, status={"creating", "active"}, **place):
         return usable[0].id
     server = ShareServer(
         id=(server_id := new_id()),

@@ -37,7 +37,9 @@ class ShareChanges(Relabelling, kw_only=True):
 def get(ctx: Context[ShareService], share_id: str) -> Share:
     """Return a share that the caller may see: one of their own, or a public one."""
     share = SHARES.get(ctx.tx, share_id)
-    return share if share.is_public else ctx.owned(SHARES, share_id)
+    if not (share.is_public or ctx.caller.may_access(share)):
+        raise SHARES.not_found(share_id)
+    return share
 
 
 def get_own(ctx: Context[ShareService], share_id: str) -> Share:

@@ -8,7 +8,7 @@ from skerry.core.counters import Account, Charges
 from skerry.core.lifecycle import Resource
 from skerry.core.table import Owned, Record, Table, new_id
 from skerry.share import specs
-from skerry.storage.stored import Stored, pool_account
+from skerry.storage.stored import LISTED, Stored, pool_account
 from skerry.storage.types import TypeCatalog
 
 
@@ -273,7 +273,7 @@ SHARES = Table(
     "shares",
     Share,
     "share",
-    indexes=["project_id created_at id", "operation_id", "snapshot_id", "is_frozen"],
+    indexes=[*LISTED, "snapshot_id", "is_frozen"],
     unique=["instance_id"],
     references={
         "group_id": "share_groups",

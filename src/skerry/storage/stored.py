@@ -1,6 +1,15 @@
 from skerry.core.counters import Account
 from skerry.core.lifecycle import Resource
 
+# The indexes that keep a page as quick among many rows as among few: a project's, everyone's, and
+# those with one name. The last finds the rows that operations hold.
+LISTED = (
+    "project_id created_at id",
+    "created_at id",
+    "name project_id created_at id",
+    "operation_id",
+)
+
 
 class Stored(Resource, frozen=True, kw_only=True):
     """A volume or a share."""

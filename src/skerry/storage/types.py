@@ -46,7 +46,7 @@ class TypeCatalog:
         return self.get(tx, caller, reference) if reference else self.default(tx)
 
     def names(self, tx: Transaction, type_ids: set[str]) -> dict[str, str]:
-        return {each.id: each.name for each in self.table.all(tx, self.table.c.id.in_(type_ids))}
+        return {each.id: each.name for each in self.table.all(tx, id=type_ids)}
 
     def create(self, tx: Transaction, name: str, specs: Specs, **fields: Any) -> StorageType:
         self._require_free(tx, name)

@@ -10,7 +10,7 @@ from skerry.core.errors import Invalid
 from skerry.core.json_columns import has_item
 from skerry.core.lifecycle import Lifecycle, Resource
 from skerry.core.table import Owned, Record, Table, stable_id
-from skerry.storage.stored import Stored, pool_account
+from skerry.storage.stored import LISTED, Stored, pool_account
 from skerry.storage.types import TypeCatalog
 from skerry.volume import specs
 
@@ -187,7 +187,7 @@ VOLUMES = Table(
     "volumes",
     Volume,
     "volume",
-    indexes=["project_id created_at id", "project_id name", "operation_id", "role", "status"],
+    indexes=[*LISTED, "role"],
     references={"type_id": "volume_types", "group_id": "volume_groups"},
     charges=_volume_charges,
 )

@@ -9,7 +9,7 @@ from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
 from skerry.share import groups
 from skerry.share.api.common import NewStatus, ShareCall, inexact
-from skerry.share.api.shares import whereabouts
+from skerry.share.api.share_views import whereabouts
 from skerry.share.statuses import GROUP_LIFECYCLE, GROUP_SNAPSHOT_LIFECYCLE
 from skerry.share.tables import (
     GROUP_SNAPSHOTS,

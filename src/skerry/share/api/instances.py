@@ -6,10 +6,11 @@ from skerry.core.errors import NotFound
 from skerry.core.fields import Json
 from skerry.http.routes import ADMIN, Routes
 from skerry.http.times import to_microsecond
-from skerry.share import replicas, rules, shares
+from skerry.share import replicas, shares
 from skerry.share.api import export_locations
 from skerry.share.api.common import NewStatus, ShareCall, renamed_action
-from skerry.share.api.shares import SHARE, progress, rules_status, whereabouts
+from skerry.share.api.share_views import progress, rules_status, whereabouts
+from skerry.share.api.shares import SHARE
 from skerry.share.tables import EXPORT_LOCATIONS, RULES, SHARES
 
 routes = Routes("/v2")
@@ -80,13 +81,11 @@ def _views(call: ShareCall, rows: Sequence[replicas.Instance]) -> list[Json]:
             "created_at": to_microsecond(share.created_at),
             **whereabouts(call, share),
             **paths[share.instance_id],
-            **call.since(
-                "2.10", access_rules_status=rules_status(call, rules.summary(access[share.id]))
-            ),
+            **call.since("2.10", access_rules_status=rules_status(call, access[share.id])),
             **call.since("2.11", replica_state=instance.state),
             **call.since("2.22", share_type_id=share.type_id),
             **call.since("2.30", cast_rules_to_readonly=instance.is_read_only),
-            **progress(call, share),
+            **call.since("2.54", progress=progress(share)),
         }
         for instance in rows
         for share in [instance.share]

@@ -7,7 +7,7 @@ from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.share import replicas
 from skerry.share.api import export_locations
 from skerry.share.api.common import NewStatus, ShareCall, require_version, times
-from skerry.share.api.shares import whereabouts
+from skerry.share.api.share_views import whereabouts
 from skerry.share.tables import EXPORT_LOCATIONS, SHARES, ExportLocation
 
 routes = Routes("/v2")

@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from functools import partial
 
 import sqlalchemy as sa
@@ -11,9 +10,8 @@ from skerry.http import bodies, filters
 from skerry.http.call import Reply
 from skerry.http.listing import Listing, Page
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
-from skerry.http.times import to_microsecond
-from skerry.share import adoption, creation, hints, rules, shares, sizing
-from skerry.share.api import export_locations
+from skerry.share import adoption, creation, hints, shares, sizing
+from skerry.share.api import export_locations, share_views
 from skerry.share.api.common import (
     RENAMED,
     NewStatus,
@@ -22,18 +20,12 @@ from skerry.share.api.common import (
     renamed_action,
     require_version,
 )
-from skerry.share.tables import REPLICAS, RULES, SHARE_TYPES, SHARES, Group, Share
+from skerry.share.tables import REPLICAS, SHARE_TYPES, SHARES, Share
 from skerry.storage.pools import on_host
 
 routes = Routes("/v2")
 
 SHARE = "/shares/{share_id}"
-FEATURES_SINCE = {
-    "snapshot_support": "2.2",
-    "create_share_from_snapshot_support": "2.24",
-    "revert_to_snapshot_support": "2.27",
-    "mount_snapshot_support": "2.32",
-}
 
 
 class NewSize(Struct):
@@ -85,7 +77,7 @@ def index(call: ShareCall) -> Json:
 @routes.get("/shares/detail", allow=READER)
 def index_in_detail(call: ShareCall) -> Json:
     page = _page(call)
-    return _list(call, page, _views(call, page.rows))
+    return _list(call, page, share_views.views(call, page.rows))
 
 
 @routes.post("/shares", allow=MEMBER, envelope="share")
@@ -93,17 +85,19 @@ def create(call: ShareCall, body: creation.NewShare) -> Json:
     given = body.scheduler_hints or hints.Hints()
     require_version(call, "2.65", same_host=given.same_host, different_host=given.different_host)
     require_version(call, "2.67", only_host=given.only_host)
-    return _reply(call, creation.create(call, body, type_limits_zones=call.at_least("2.48")))
+    return share_views.reply(
+        call, creation.create(call, body, type_limits_zones=call.at_least("2.48"))
+    )
 
 
-@routes.get(SHARE, allow=READER)
+@routes.get(SHARE, allow=READER, brief=True)
 def show(call: ShareCall, share_id: str) -> Json:
-    return _reply(call, shares.get(call, share_id))
+    return share_views.reply(call, shares.get(call, share_id))
 
 
 @routes.put(SHARE, allow=MEMBER, envelope="share")
 def update(call: ShareCall, share_id: str, body: shares.ShareChanges) -> Json:
-    return _reply(call, shares.update(call, share_id, body))
+    return share_views.reply(call, shares.update(call, share_id, body))
 
 
 @routes.delete(SHARE, allow=MEMBER, status=202)
@@ -141,7 +135,7 @@ def force_delete(call: ShareCall, share_id: str) -> None:
 @routes.post("/shares/manage", since=RENAMED, allow=ADMIN)
 def manage(call: ShareCall, body: Json) -> Reply:
     share = adoption.manage_share(call, bodies.convert_or_422(body, adoption.ManageShare, "share"))
-    return Reply(_reply(call, share), 202 if call.service.blueprint_replies else 200)
+    return Reply(share_views.reply(call, share), 202 if call.service.blueprint_replies else 200)
 
 
 @routes.post("/os-share-unmanage/{share_id}/unmanage", before=RENAMED, allow=ADMIN, status=202)
@@ -183,72 +177,3 @@ def _page(call: ShareCall) -> Page[Share]:
 def _list(call: ShareCall, page: Page[Share], views: list[Json]) -> Json:
     counted = call.at_least("2.42") and call.query.flag("with_count")
     return page.reply(call, "shares", views) | ({"count": page.total()} if counted else {})
-
-
-def _reply(call: ShareCall, share: Share) -> Json:
-    return {"share": _views(call, [share])[0]}
-
-
-def _views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
-    type_names = SHARE_TYPES.names(call.tx, {share.type_id for share in rows})
-    access = RULES.grouped(call.tx, "share_id", (share.id for share in rows))
-    paths = export_locations.in_body(call, [share.instance_id for share in rows])
-    others = REPLICAS.grouped(call.tx, "share_id", (s.id for s in rows if s.replication_type))
-    return [
-        call.summary("shares", share)
-        | {
-            "description": share.description,
-            "status": share.status,
-            "size": share.size,
-            "share_proto": share.protocol,
-            "availability_zone": share.zone,
-            "project_id": share.project_id,
-            "snapshot_id": None if share.is_from_group_snapshot else share.snapshot_id,
-            "share_network_id": share.share_network_id,
-            "metadata": share.metadata,
-            "is_public": share.is_public,
-            "created_at": to_microsecond(share.created_at),
-            "volume_type": type_names[share.type_id],
-            "share_type": type_names[share.type_id],
-            **paths[share.instance_id],
-            **call.for_admin(whereabouts(call, share)),
-            **{k: k in share.features for k, v in FEATURES_SINCE.items() if call.at_least(v)},
-            **call.since("2.5", task_state=share.task_state),
-            **call.since(
-                "2.6", share_type=share.type_id, share_type_name=type_names[share.type_id]
-            ),
-            **call.since(
-                "2.10", access_rules_status=rules_status(call, rules.summary(access[share.id]))
-            ),
-            **call.since(
-                "2.11",
-                replication_type=share.replication_type,
-                has_replicas=any(not each.migration for each in others.get(share.id, ())),
-            ),
-            **call.since("2.16", user_id=share.user_id),
-            **call.since(
-                "2.31",
-                share_group_id=share.group_id,
-                source_share_group_snapshot_member_id=share.snapshot_id
-                if share.is_from_group_snapshot
-                else None,
-            ),
-            **progress(call, share),
-        }
-        for share in rows
-    ]
-
-
-def progress(call: ShareCall, share: Share) -> Json:
-    return call.since("2.54", progress=None if share.status in ("creating", "error") else "100%")
-
-
-def whereabouts(call: ShareCall, share: Share | Group) -> Json:
-    return {
-        "host": call.service.pools.host(share.pool) or "",
-        "share_server_id": share.share_server_id if share.share_network_id else None,
-    }
-
-
-def rules_status(call: ShareCall, summary: str) -> str:
-    return "out_of_sync" if summary == "syncing" and not call.at_least("2.28") else summary

@@ -40,7 +40,7 @@ def create(call: ShareCall, body: snapshots.NewSnapshot) -> Json:
     return _reply(call, snapshots.create(call, body))
 
 
-@routes.get(SNAPSHOT, allow=READER)
+@routes.get(SNAPSHOT, allow=READER, brief=True)
 def show(call: ShareCall, snapshot_id: str) -> Json:
     return _reply(call, snapshots.get(call, snapshot_id))
 

@@ -7,7 +7,7 @@ from skerry.http.call import Call
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.share import specs
 from skerry.share.api.common import RENAMED, ShareCall, require_version
-from skerry.share.api.shares import FEATURES_SINCE
+from skerry.share.api.share_views import FEATURES_SINCE
 from skerry.share.tables import GROUP_TYPE_MEMBERS, REPLICAS, SHARE_TYPES, SHARES
 from skerry.storage.api import types
 from skerry.storage.types import StorageType

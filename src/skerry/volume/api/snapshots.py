@@ -43,7 +43,7 @@ def create(call: VolumeCall, body: snapshots.NewSnapshot) -> Json:
     return {"snapshot": view(call, snapshots.create(call, body, attached=call.at_least("3.66")))}
 
 
-@routes.get(SNAPSHOT, allow=READER)
+@routes.get(SNAPSHOT, allow=READER, brief=True)
 def show(call: VolumeCall, snapshot_id: str) -> Json:
     return {"snapshot": view(call, call.owned(SNAPSHOTS, snapshot_id), whole=True)}
 

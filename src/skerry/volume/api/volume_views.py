@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import cache
 
 from skerry.core.context import Context
 from skerry.core.fields import Json
@@ -16,6 +17,16 @@ from skerry.volume.tables import (
     Volume,
 )
 
+_SINCE = {
+    "group_id": "3.13",
+    "provider_id": "3.21",
+    "shared_targets": "3.48",
+    "service_uuid": "3.48",
+    "cluster_name": "3.61",
+    "volume_type_id": "3.63",
+    "consumes_quota": "3.65",
+}
+
 
 def reply(call: VolumeCall, volume: Volume, *, whole: bool = True) -> Json:
     return {"volume": views(call, [volume], whole=whole)[0]}
@@ -27,37 +38,43 @@ def views(call: VolumeCall, rows: Sequence[Volume], *, whole: bool = True) -> li
     type_names = VOLUME_TYPES.names(tx, {volume.type_id for volume in rows})
     used = ATTACHMENTS.grouped(tx, "volume_id", (v.id for v in rows if v.status != "available"))
     replicas = REPLICAS.grouped(tx, "volume_id", (v.id for v in rows if v.replica_pool))
-    return [
-        call.summary("volumes", volume)
-        | {
+    has_groups = call.at_least("3.13")
+    found = [
+        {
+            "id": volume.id,
+            "name": volume.name,
+            "links": call.links("volumes", volume.id),
             "description": volume.description,
             "status": volume.status,
             "size": volume.size,
             "availability_zone": volume.zone,
             "volume_type": type_names[volume.type_id],
-            "metadata": volume.metadata | _flags(volume),
+            "volume_type_id": volume.type_id,
+            "metadata": _metadata(volume),
             "bootable": "true" if volume.bootable else "false",
-            "attachments": [_attachment(a) for a in used.get(volume.id, ()) if a.attached_at],
+            "attachments": _attachments(used[volume.id]) if volume.id in used else [],
             "user_id": volume.user_id,
             "encrypted": False,
             "multiattach": volume.multiattach,
             "snapshot_id": volume.snapshot_id,
             "source_volid": volume.source_volid,
-            "consistencygroup_id": None if call.at_least("3.13") else volume.group_id,
+            "group_id": volume.group_id,
+            "consistencygroup_id": None if has_groups else volume.group_id,
             "replication_status": _replication_status(replicas.get(volume.id)),
             "created_at": to_microsecond(volume.created_at),
             "updated_at": to_microsecond(volume.updated_at),
-            **call.for_admin({"migration_status": volume.migration_status}),
-            **call.since("3.13", group_id=volume.group_id),
-            **call.for_admin(call.since("3.21", provider_id=None)),
-            **call.since("3.48", shared_targets=False, service_uuid=_service_id(volume)),
-            **call.for_admin(call.since("3.61", cluster_name=None)),
-            **call.since("3.63", volume_type_id=volume.type_id),
-            **call.since("3.65", consumes_quota=volume.role is None),
-            **(_extensions(call, volume) if whole else {}),
+            "migration_status": volume.migration_status,
+            "provider_id": None,
+            "shared_targets": False,
+            "service_uuid": volume.pool and _service_id(volume.pool),
+            "cluster_name": None,
+            "consumes_quota": volume.role is None,
         }
         for volume in rows
     ]
+    for view, volume in zip(found, rows, strict=True) if whole else ():
+        _extend(call, view, volume)
+    return call.narrowed(found, _SINCE, admin="migration_status provider_id cluster_name")
 
 
 def extras(ctx: Context[object], volume_id: str) -> Json:
@@ -69,33 +86,36 @@ def extras(ctx: Context[object], volume_id: str) -> Json:
     return view
 
 
-def _extensions(call: VolumeCall, volume: Volume) -> Json:
-    whereabouts = {
-        "os-vol-host-attr:host": call.service.pools.host(volume.pool),
-        "os-vol-mig-status-attr:migstat": volume.migration_status,
-        "os-vol-mig-status-attr:name_id": None,
-    }
-    return {
-        "os-vol-tenant-attr:tenant_id": volume.project_id,
-        **({"volume_image_metadata": volume.image_metadata} if volume.image_metadata else {}),
-        **call.for_admin(whereabouts),
-    }
+def _extend(call: VolumeCall, view: Json, volume: Volume) -> None:
+    view["os-vol-tenant-attr:tenant_id"] = volume.project_id
+    if volume.image_metadata:
+        view["volume_image_metadata"] = volume.image_metadata
+    if call.caller.is_admin:
+        view["os-vol-host-attr:host"] = call.service.pools.host(volume.pool)
+        view["os-vol-mig-status-attr:migstat"] = volume.migration_status
+        view["os-vol-mig-status-attr:name_id"] = None
 
 
-def _flags(volume: Volume) -> dict[str, str]:
-    return {} if volume.read_only is None else {"readonly": str(volume.read_only)}
+def _metadata(volume: Volume) -> dict[str, str]:
+    if volume.read_only is None:
+        return volume.metadata
+    return volume.metadata | {"readonly": str(volume.read_only)}
 
 
-def _attachment(attachment: Attachment) -> Json:
-    return {
-        "id": attachment.volume_id,
-        "attachment_id": attachment.id,
-        "volume_id": attachment.volume_id,
-        "server_id": attachment.server_id,
-        "host_name": attachment.host_name,
-        "device": attachment.device,
-        "attached_at": to_microsecond(attachment.attached_at or attachment.created_at),
-    }
+def _attachments(attachments: list[Attachment]) -> list[Json]:
+    return [
+        {
+            "id": each.volume_id,
+            "attachment_id": each.id,
+            "volume_id": each.volume_id,
+            "server_id": each.server_id,
+            "host_name": each.host_name,
+            "device": each.device,
+            "attached_at": to_microsecond(each.attached_at),
+        }
+        for each in attachments
+        if each.attached_at
+    ]
 
 
 def _replication_status(replicas: list[Replica] | None) -> str | None:
@@ -104,5 +124,6 @@ def _replication_status(replicas: list[Replica] | None) -> str | None:
     return "error" if any(each.fault for each in replicas) else "enabled"
 
 
-def _service_id(volume: Volume) -> str | None:
-    return volume.pool and stable_id(f"volume back end {backend_name(volume.pool)}")
+@cache
+def _service_id(pool: str) -> str:
+    return stable_id(f"volume back end {backend_name(pool)}")

@@ -75,7 +75,7 @@ def create(call: VolumeCall, body: Json) -> Json:
     return volume_views.reply(call, creating.create(call, new, hints), whole=False)
 
 
-@routes.get(VOLUME, allow=READER)
+@routes.get(VOLUME, allow=READER, brief=True)
 def show(call: VolumeCall, volume_id: str) -> Json:
     return volume_views.reply(call, call.owned(VOLUMES, volume_id))
 

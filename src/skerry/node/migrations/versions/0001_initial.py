@@ -1015,7 +1015,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["type_id"], ["volume_types.id"], name=op.f("fk_volumes_type_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_volumes")),
     )
+    op.create_index(op.f("ix_volumes_created_at_id"), "volumes", ["created_at", "id"], unique=False)
     op.create_index(op.f("ix_volumes_group_id"), "volumes", ["group_id"], unique=False)
+    op.create_index(
+        op.f("ix_volumes_name_project_id_created_at_id"),
+        "volumes",
+        ["name", "project_id", "created_at", "id"],
+        unique=False,
+    )
     op.create_index(op.f("ix_volumes_operation_id"), "volumes", ["operation_id"], unique=False)
     op.create_index(
         op.f("ix_volumes_project_id_created_at_id"),
@@ -1023,11 +1030,7 @@ def upgrade() -> None:
         ["project_id", "created_at", "id"],
         unique=False,
     )
-    op.create_index(
-        op.f("ix_volumes_project_id_name"), "volumes", ["project_id", "name"], unique=False
-    )
     op.create_index(op.f("ix_volumes_role"), "volumes", ["role"], unique=False)
-    op.create_index(op.f("ix_volumes_status"), "volumes", ["status"], unique=False)
     op.create_index(op.f("ix_volumes_type_id"), "volumes", ["type_id"], unique=False)
     op.create_table(
         "share_groups",
@@ -1317,8 +1320,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_shares")),
         sa.UniqueConstraint("instance_id", name=op.f("uq_shares_instance_id")),
     )
+    op.create_index(op.f("ix_shares_created_at_id"), "shares", ["created_at", "id"], unique=False)
     op.create_index(op.f("ix_shares_group_id"), "shares", ["group_id"], unique=False)
     op.create_index(op.f("ix_shares_is_frozen"), "shares", ["is_frozen"], unique=False)
+    op.create_index(
+        op.f("ix_shares_name_project_id_created_at_id"),
+        "shares",
+        ["name", "project_id", "created_at", "id"],
+        unique=False,
+    )
     op.create_index(op.f("ix_shares_operation_id"), "shares", ["operation_id"], unique=False)
     op.create_index(
         op.f("ix_shares_project_id_created_at_id"),

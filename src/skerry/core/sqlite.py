@@ -1,0 +1,121 @@
+"""SQLite: its connections, and the turns that their writers take."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self, cast
+
+import sqlalchemy as sa
+
+_WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
+_PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
+_MOST_SPARE = 16
+
+
+class Sqlite:
+    def __init__(self, file: Path, options: Mapping[str, Any]) -> None:
+        with suppress(FileExistsError):
+            file.touch(mode=0o600, exist_ok=False)  # SQLite would let everyone read it.
+        self.engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(file)),
+            max_overflow=-1,
+            connect_args={"factory": Connection, "cached_statements": 512},
+            **options,
+        )
+        self._turn = threading.Lock()
+        self._spare: list[sa.Connection] = []  # The pool takes longer than a read does.
+        sa.event.listen(self.engine, "connect", self._configure)
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        try:
+            connection = self._spare.pop()
+        except IndexError:
+            connection = self.engine.connect()
+        try:
+            run(connection, "BEGIN", {})
+            yield connection
+        finally:
+            if connection.in_transaction() or len(self._spare) >= _MOST_SPARE:
+                connection.close()
+            else:
+                _driver(connection).rollback()
+                self._spare.append(connection)
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        with self.engine.begin() as connection:
+            run(connection, "BEGIN IMMEDIATE", {})
+            yield connection
+
+    def close(self) -> None:
+        while self._spare:
+            self._spare.pop().close()
+        self.engine.dispose()
+
+    def _configure(self, connection: "Connection", _record: object) -> None:
+        connection.turn = self._turn
+        connection.isolation_level = "IMMEDIATE"  # For DBOS, which leaves BEGIN to the driver.
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+
+def run(connection: sa.Connection, sql: str, values: Mapping[str, Any]) -> list[Any]:
+    """Go straight to the driver, and fail as SQLAlchemy would."""
+    try:
+        return _driver(connection).cursor().execute(sql, values).fetchall()
+    except sqlite3.Error as error:
+        raise sa.exc.DBAPIError.instance(sql, None, error, sqlite3.Error) from error
+
+
+def _driver(connection: sa.Connection) -> "Connection":
+    return cast("Connection", connection.connection.dbapi_connection)
+
+
+class Connection(sqlite3.Connection):
+    """Writers queue on a lock, DBOS's too. SQLite's own wait is a sleep, and is not fair."""
+
+    turn: threading.Lock
+    has_turn = False
+
+    def cursor(self, factory: object = None) -> "_Cursor":  # type: ignore[override]
+        return super().cursor(_Cursor)
+
+    def before(self, sql: str) -> None:
+        if not self.has_turn and sql.startswith(_WRITES):
+            self.has_turn = self.turn.acquire()
+
+    def commit(self) -> None:
+        with self._ending():
+            super().commit()
+
+    def rollback(self) -> None:
+        with self._ending():
+            super().rollback()
+
+    def close(self) -> None:
+        with self._ending():
+            super().close()
+
+    @contextmanager
+    def _ending(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            if self.has_turn:
+                self.has_turn = False
+                self.turn.release()
+
+
+class _Cursor(sqlite3.Cursor):
+    connection: Connection
+
+    def execute(self, sql: str, parameters: Any = (), /) -> Self:
+        self.connection.before(sql)
+        return super().execute(sql, parameters)
+
+    def executemany(self, sql: str, parameters: Any, /) -> Self:
+        self.connection.before(sql)
+        return super().executemany(sql, parameters)

@@ -1,0 +1,114 @@
+"""The causes of speed: queries for each request, commits for each operation, and rows visited."""
+
+import pytest
+from msgspec import structs
+
+from skerry.cli.client import until
+from skerry.core.table import new_id
+from skerry.node import lifetime
+from skerry.share.tables import SHARES
+from skerry.volume.tables import VOLUMES
+from tests.share import factories as shares
+from tests.support.scenarios import id_in
+from tests.support.statements import watched
+from tests.volume import factories as volumes
+
+pytestmark = pytest.mark.settings(
+    *(
+        f"{kind}.quota.{name}=-1"
+        for kind in ("volume", "share")
+        for name in (f"{kind}s", "gigabytes")
+    )
+)
+
+KINDS = {
+    "volume": (VOLUMES, volumes.VOLUMES, volumes.request_volume),
+    "share": (SHARES, shares.SHARES, shares.request_share),
+}
+
+
+def first_of(cloud, kind):
+    cloud.demo.wait(path := KINDS[kind][2](cloud.demo, name="first"), "available")
+    return path
+
+
+def multiply(cloud, table, path, copies):
+    """Store rows like this one, and return the id of the middle one."""
+    with cloud.node.db.write() as tx:
+        model, ids = table.get(tx, id_in(path)), [new_id() for _ in range(copies)]
+        for each in ids:
+            own = dict.fromkeys({"id", "name", "instance_id"} & {*table.c.keys()}, each)
+            table.insert(tx, structs.replace(model, **own))
+    return ids[copies // 2]
+
+
+def work_of(action):
+    with watched() as work:
+        action()
+    return work
+
+
+@pytest.mark.parametrize(
+    ("kind", "show", "page", "create"), [("volume", 4, 4, 24), ("share", 5, 5, 24)]
+)
+def test_a_request_makes_few_queries(cloud, kind, show, page, create):
+    table, collection, request = KINDS[kind]
+    path, user = first_of(cloud, kind), cloud.demo
+    with cloud.paused():
+        copy = multiply(cloud, table, path, 20)
+        made = [
+            len(work_of(action).statements)
+            for action in (
+                lambda: user.get(path),
+                lambda: user.get(f"{collection}/detail"),
+                lambda: request(user),
+            )
+        ]
+        assert user.get(f"{collection}/{copy}")["name"] == copy
+        forget_copies(cloud, table)
+    assert made == [show, page, create]
+
+
+@pytest.mark.parametrize(("kind", "commits"), [("volume", 5), ("share", 6)])
+def test_a_create_makes_few_commits(cloud, kind, commits):
+    """One accepts it, one claims it, one settles the row, one for each step, and one ends it."""
+    first_of(cloud, kind)
+    until(lambda: not cloud.node.engine.unfinished(), "the first workflows to end")
+    with watched() as work:
+        KINDS[kind][2](cloud.demo)
+        until(lambda: not cloud.node.engine.unfinished(), "the workflow to end")
+    assert commits <= work.commits <= commits + 1  # DBOS also sweeps its tables each second.
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_work_grows_with_the_rows(cloud, kind):
+    table, collection, request = KINDS[kind]
+    path, user, admin = first_of(cloud, kind), cloud.demo, cloud.admin
+    detail = f"{collection}/detail"
+
+    def instructions(marker):
+        actions = {
+            "show": lambda: user.get(path),
+            "look up by name": lambda: user.get(detail, name="first"),
+            "first page": lambda: user.get(detail, limit=5),
+            "later page": lambda: user.get(detail, limit=5, marker=marker),
+            "everyone's page": lambda: admin.get(detail, limit=5, all_tenants=1),
+            "start": lambda: lifetime.prepare(cloud.node, "http://127.0.0.1:5000"),
+            "upkeep": lambda: lifetime.tend(cloud.node),
+            "create": lambda: request(user),
+        }
+        return {name: work_of(action).instructions for name, action in actions.items()}
+
+    with cloud.paused():
+        instructions(id_in(path))  # A first look reads the schema.
+        among_few = instructions(multiply(cloud, table, path, 20))
+        among_many = instructions(multiply(cloud, table, path, 3000))
+        forget_copies(cloud, table)
+    grown = {name: (few, among_many[name]) for name, few in among_few.items()}
+    assert {name: pair for name, pair in grown.items() if pair[1] > 1.5 * pair[0]} == {}
+
+
+def forget_copies(cloud, table):
+    """They have nothing on a back end."""
+    with cloud.node.db.write() as tx:
+        table.delete_all(tx, table.c.name == table.c.id)
