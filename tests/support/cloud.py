@@ -36,7 +36,6 @@ class LocalCloud:
         self.state = StateDirectory(state_dir)
         self.clock = MovableClock()
         self.wrap_step = run_plainly
-        self.is_real = not simulate
         self._assignments = ["profile=lab", f"simulate={simulate}", *assignments]
         self._transport = InProcess()
         self._opened, self._engine = ExitStack(), ExitStack()

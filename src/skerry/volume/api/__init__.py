@@ -13,6 +13,7 @@ from skerry.volume.api import (
     group_snapshots,
     group_types,
     groups,
+    legacy_attach,
     messages,
     pools,
     qos,
@@ -25,7 +26,7 @@ from skerry.volume.api import (
 
 _MODULES = (
     *(absent, actions, adoption, attachments, backends, default_types, discovery),
-    *(extensions, group_snapshots, group_types, groups, messages, pools),
+    *(extensions, group_snapshots, group_types, groups, legacy_attach, messages, pools),
     *(qos, quotas, snapshots, transfers, types, volumes),
 )
 

@@ -1,11 +1,11 @@
 from msgspec import Struct
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.routes import MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
-from skerry.volume import connections, legacy_attach
+from skerry.volume import connections
 from skerry.volume.api import common
-from skerry.volume.api.common import VOLUME, VolumeCall
+from skerry.volume.api.common import VolumeCall
 from skerry.volume.drivers.protocol import ISCSI_LUN
 from skerry.volume.located import connection_of
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, qos_of
@@ -22,11 +22,6 @@ LISTING = common.listing(
 
 class Connector(Struct):
     connector: Json
-
-
-class Detach(Struct):
-    attachment_id: str | None = None
-    connector: Json | None = None
 
 
 @routes.get("/attachments", since=_SINCE, allow=READER)
@@ -66,56 +61,6 @@ def delete(call: VolumeCall, attachment_id: str) -> Json:
     return {"attachments": list(map(_summary, others))}
 
 
-@routes.action(VOLUME, "os-reserve", allow=MEMBER)
-def reserve(call: VolumeCall, volume_id: str) -> None:
-    legacy_attach.reserve(call, volume_id)
-
-
-@routes.action(VOLUME, "os-unreserve", allow=MEMBER)
-def unreserve(call: VolumeCall, volume_id: str) -> None:
-    legacy_attach.unreserve(call, volume_id)
-
-
-@routes.action(VOLUME, "os-initialize_connection", allow=MEMBER, status=200)
-def initialize(call: VolumeCall, volume_id: str, body: Connector) -> Json:
-    attachment = legacy_attach.initialize(call, volume_id, body.connector)
-    connections.reply_when_done(call, attachment.id)
-    details = _connection_info(call, attachment)
-    return {
-        "connection_info": {"driver_volume_type": details["driver_volume_type"], "data": details}
-    }
-
-
-@routes.action(VOLUME, "os-terminate_connection", allow=MEMBER)
-def terminate(call: VolumeCall, volume_id: str, body: Detach) -> None:
-    legacy_attach.terminate(call, volume_id, body.connector)
-
-
-@routes.action(VOLUME, "os-attach", allow=MEMBER)
-def attach(call: VolumeCall, volume_id: str, body: legacy_attach.Attach) -> None:
-    legacy_attach.attach(call, volume_id, body)
-
-
-@routes.action(VOLUME, "os-begin_detaching", allow=MEMBER)
-def begin_detaching(call: VolumeCall, volume_id: str) -> None:
-    legacy_attach.begin_detaching(call, volume_id)
-
-
-@routes.action(VOLUME, "os-roll_detaching", allow=MEMBER)
-def roll_detaching(call: VolumeCall, volume_id: str) -> None:
-    legacy_attach.roll_detaching(call, volume_id)
-
-
-@routes.action(VOLUME, "os-detach", allow=MEMBER)
-def detach(call: VolumeCall, volume_id: str, body: Detach | None) -> None:
-    legacy_attach.detach(call, volume_id, body.attachment_id if body else None)
-
-
-@routes.action(VOLUME, "os-force_detach", allow=ADMIN)
-def force_detach(call: VolumeCall, volume_id: str, body: Detach | None) -> None:
-    legacy_attach.force_detach(call, volume_id, body.attachment_id if body else None)
-
-
 def _when_done(call: VolumeCall, attachment: Attachment) -> Json:
     connections.reply_when_done(call, attachment.id)
     return {"attachment": _view(call, attachment)}
@@ -137,11 +82,11 @@ def _view(call: VolumeCall, attachment: Attachment) -> Json:
         "attach_mode": "ro" if attachment.read_only else "rw",
         "attached_at": to_microsecond(attachment.attached_at) if attachment.attached_at else "",
         "detached_at": "",
-        "connection_info": _connection_info(call, attachment) if is_shown else {},
+        "connection_info": connection_info(call, attachment) if is_shown else {},
     }
 
 
-def _connection_info(call: VolumeCall, attachment: Attachment) -> Json:
+def connection_info(call: VolumeCall, attachment: Attachment) -> Json:
     connection = connection_of(attachment)
     qos = qos_of(call.tx, VOLUMES.get(call.tx, attachment.volume_id).type_id)
     by_protocol: Json = {
