@@ -21,7 +21,7 @@ class Mount(NamedTuple):
 def table(pid: int | str = "self") -> list[Mount]:
     """Return what a process sees mounted, in the order of mounting."""
     found = []
-    for line in Path(f"/proc/{pid}/mountinfo").read_text(errors="surrogateescape").splitlines():
+    for line in _lines(pid):
         own, _, shared = (list(map(_unescape, part.split(" "))) for part in line.partition(" - "))
         found.append(Mount(Path(own[4]), Path(own[3]), shared[0], shared[1]))
     return found
@@ -48,14 +48,13 @@ def unmount_below(directory: Path) -> None:
 
 def graft(pid: int, source: Path, point: Path) -> None:
     """Make a directory appear in a process's own view of the mounts."""
-    if point not in (each.point for each in table(pid)):
+    if not _times_mounted(pid, point):
         programs.run(*_GRAFT, str(pid), point, source)
 
 
 def ungraft(pid: int, point: Path) -> None:
-    for each in table(pid):
-        if each.point == point:
-            programs.run(*_GRAFT, str(pid), point)
+    for _ in range(_times_mounted(pid, point)):
+        programs.run(*_GRAFT, str(pid), point)
 
 
 def backing_file(device: str) -> Path | None:
@@ -70,6 +69,15 @@ def looped_files(directory: Path) -> list[Path]:
     """Return the files below a directory that back a loop device."""
     found = (backing_file(device.name) for device in Path("/sys/block").glob("loop*"))
     return [path for path in found if path and path.is_relative_to(directory)]
+
+
+def _times_mounted(pid: int, point: Path) -> int:
+    """A file server has a mount for each share, and `table` is slow with a thousand."""
+    return [_unescape(line.split(" ", 5)[4]) for line in _lines(pid)].count(str(point))
+
+
+def _lines(pid: int | str) -> list[str]:
+    return Path(f"/proc/{pid}/mountinfo").read_text(errors="surrogateescape").splitlines()
 
 
 def _unescape(field: str) -> str:

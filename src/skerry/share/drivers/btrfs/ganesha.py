@@ -14,7 +14,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import daemons, mounts, programs
 from skerry.host.requirements import Library, Program
-from skerry.share.drivers.btrfs import nfs_clients
+from skerry.share.drivers.btrfs import ganesha_bus, nfs_clients
 from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of, quote
 from skerry.share.drivers.btrfs.site import Site
 from skerry.share.drivers.ledger import Entry
@@ -23,6 +23,7 @@ PROGRAM = "ganesha.nfsd"
 REQUIREMENTS = (
     Program(PROGRAM, "nfs-ganesha"),
     Library("lib*/*/ganesha/libfsalvfs.so", "nfs-ganesha-vfs"),
+    *ganesha_bus.REQUIREMENTS,
 )
 
 _DEFAULT_CONFIG = "/etc/ganesha/ganesha.conf"
@@ -36,6 +37,7 @@ class Ganesha:
 
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._bus = ganesha_bus.Bus(site)
         self._directory = site.home / "nfs"
         self.own_config = self._directory / "ganesha.conf"
 
@@ -70,7 +72,7 @@ class Ganesha:
         if self.process or not self.is_needed:
             return
         site, log = self._site, self._directory / "ganesha.log"
-        binds = {self._directory: self._directory}
+        binds = {self._directory: self._directory, ganesha_bus.INSIDE: self._bus.directory}
         for directory, place in site.record.foreign_exports.items():
             binds[Path(directory)] = site.path(place) if place else Path(directory)
         binds |= {
@@ -79,6 +81,7 @@ class Ganesha:
         recovery = Configuration(self.own_config).top.block("NFSv4").value("RecoveryRoot")
         (self._directory / "recovery").mkdir(exist_ok=True)
         binds[Path(recovery or "/var/lib/nfs/ganesha")] = self._directory / "recovery"
+        self._bus.start()
         site.launch(
             [PROGRAM, "-F", "-f", self.own_config, "-L", log, "-p", "/run/ganesha.pid"],
             log,
@@ -89,12 +92,13 @@ class Ganesha:
 
     def assign_id(self, entry: Entry) -> None:
         """Ids are not soon reused, so that a stale handle cannot lead into another share."""
+        if entry.export_id:
+            return
         record, config = self._site.record, self.configuration()
         taken = {each.export_id for each in record.entries}
         taken |= {id_of(export) for export in config.top.blocks("EXPORT")} if config else set()
         ids = chain(range(record.last_export_id + 1, _MAX_EXPORT_ID), range(1, _MAX_EXPORT_ID))
-        if not entry.export_id:
-            entry.export_id = record.last_export_id = next(n for n in ids if n not in taken)
+        entry.export_id = record.last_export_id = next(n for n in ids if n not in taken)
 
     def export(self, entry: Entry, *, evict: bool = False, like: Block | None = None) -> None:
         """Serve an entry with its rules. Ganesha checks each request, so none needs evicting."""
@@ -123,6 +127,8 @@ class Ganesha:
     def unexport(self, entry: Entry) -> None:
         if (config := self.configuration()) and config.export(entry.export_id):
             self._apply(config, entry, None)
+        elif entry.export_id and self._bus.serves(entry.export_id):
+            self._bus.remove(entry.export_id)  # An interrupted call changed only the file.
         if process := self.process:
             mounts.ungraft(process.pid, self._directory_of(entry))
 
@@ -139,28 +145,47 @@ class Ganesha:
 
     def _apply(self, config: Configuration, entry: Entry, export: Block | None) -> None:
         file, text = config.edited(entry.export_id, export)
+        is_own = self._is_own(config)
         _rewrite(file, text)
         try:
-            self._reload()
+            with self._heeding_log():
+                if not (is_own and self._tell(entry.export_id, export)):
+                    self._reload()
         except DriverError:
             _rewrite(file, config.texts[file])
             with suppress(DriverError):
                 self._reload()
             raise
-        self.keep_copy()
+        if not is_own:
+            self.keep_copy()
+
+    def _tell(self, export_id: int, export: Block | None) -> bool:
+        """Change one export over the bus, and return whether Ganesha could be reached there."""
+        if (is_served := self._bus.serves(export_id) if self.process else None) is None:
+            return False
+        if export:
+            self._bus.put(export_id, export, is_new=not is_served)
+        elif is_served:
+            self._bus.remove(export_id)
+        return True
 
     def _reload(self) -> None:
-        """Return once the exports are in force. Ganesha reports errors only in its log."""
-        log, known = self._directory / "ganesha.log", 0
+        """Return once all the configuration's exports are in force."""
         if process := self.process:
-            log = _root(process) / Path(process.cwd(), _option(process, "-L") or "").relative_to(
-                "/"
-            )
-            known = log.stat().st_size if log.is_file() else 0
             process.send_signal(signal.SIGHUP)
             programs.wait_for(lambda: _has_reloaded(process), "Ganesha to reload", timeout=120)
         else:
             self.start()
+
+    @contextmanager
+    def _heeding_log(self) -> Iterator[None]:
+        """Ganesha reports some errors only in its log."""
+        log, known = self._directory / "ganesha.log", 0
+        if process := self.process:
+            named = Path(process.cwd(), _option(process, "-L") or "")
+            log = _root(process) / named.relative_to("/")
+            known = log.stat().st_size if log.is_file() else 0
+        yield
         written = files.tail(log, log.stat().st_size - known) if log.is_file() else b""
         if complaints := _COMPLAINT.findall(written.decode(errors="replace")):
             raise DriverError(f"Ganesha refused the export: {programs.gist(complaints[0])}")

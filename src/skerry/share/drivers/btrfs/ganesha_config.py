@@ -1,8 +1,8 @@
 """Ganesha's configuration files. An edit changes one EXPORT block, and no other byte."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from skerry.core.errors import DriverError
@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _MAX_INCLUDE_DEPTH = 16
+_EXPORT_START, _EXPORT_END = "EXPORT {\n", "\n}"  # As `Block.render` writes one.
 
 
 @dataclass
@@ -91,18 +92,20 @@ class Configuration:
             text = self.texts[file] = file.read_bytes().decode(errors="surrogateescape")
         except OSError as error:
             raise DriverError(f"Ganesha's {path} cannot be read: {error.strerror}.") from None
-        stack = [into]
-        for token in _tokens(text, path):
-            if token["open"]:
-                stack.append(Block(token["open"], file=file, span=token.span()))
-                stack[-2].children.append(stack[-1])
-            elif token["close"] and len(stack) > 1:
-                block = stack.pop()
-                block.span = (block.span[0], token.end())
-            elif token["key"]:
-                value = re.sub(rf"({_QUOTED})|#[^\n]*\n", lambda m: m[1] or " ", token["value"])
-                stack[-1].parameters[token["key"]] = value.strip()
-            elif token["directive"]:
+        stack, position = [into], 0
+        while position < len(text):
+            if len(stack) == 1 and (export := _export_at(text, position, file)):
+                into.children.append(export)
+                position = export.span[1]
+                continue
+            if (token := _TOKEN.match(text, position)) is None:
+                line = text.count("\n", 0, position) + 1
+                raise DriverError(
+                    f"Skerry cannot read line {line} of Ganesha's configuration {path}."
+                )
+            position = token.end()
+            _take(token, stack, file)
+            if token["directive"]:
                 named = path.parent / unquote(token["argument"])
                 for included in self._included(token["directive"], named):
                     self._read(included, stack[-1], depth + 1)
@@ -122,7 +125,8 @@ class Configuration:
 
 
 def id_of(export: Block) -> int:
-    return int(export.value("Export_Id") or 1)
+    written = export.raw("Export_Id") or ""
+    return int(written if written.isdecimal() else export.value("Export_Id") or 1)
 
 
 def quote(text: object) -> str:
@@ -135,11 +139,36 @@ def unquote(text: str) -> str:
     return text.strip("'")
 
 
-def _tokens(text: str, path: Path) -> Iterator[re.Match[str]]:
-    position = 0
-    while position < len(text):
-        if (token := _TOKEN.match(text, position)) is None:
-            line = text.count("\n", 0, position) + 1
-            raise DriverError(f"Skerry cannot read line {line} of Ganesha's configuration {path}.")
+def _take(token: re.Match[str], stack: list[Block], file: Path | None) -> None:
+    """Add a token to the blocks that are open."""
+    if token["open"]:
+        stack.append(Block(token["open"], file=file, span=token.span()))
+        stack[-2].children.append(stack[-1])
+    elif token["close"] and len(stack) > 1:
+        block = stack.pop()
+        block.span = (block.span[0], token.end())
+    elif token["key"]:
+        value = re.sub(rf"({_QUOTED})|#[^\n]*\n", lambda m: m[1] or " ", token["value"])
+        stack[-1].parameters[token["key"]] = value.strip()
+
+
+def _export_at(text: str, start: int, file: Path) -> Block | None:
+    """A change rereads the whole file, so an export is parsed only when its own text is new."""
+    if not text.startswith(_EXPORT_START, start) or (end := text.find(_EXPORT_END, start)) < 0:
+        return None
+    end += len(_EXPORT_END)
+    known = _whole_block(text[start:end])
+    return known and Block(known.name, known.parameters, known.children, file, (start, end))
+
+
+@lru_cache(maxsize=8192)
+def _whole_block(text: str) -> Block | None:
+    """Return None unless the text is exactly one block, which includes no other file."""
+    top, position = Block(""), 0
+    stack = [top]
+    while (token := _TOKEN.match(text, position)) and not token["directive"]:
+        _take(token, stack, None)
         position = token.end()
-        yield token
+        if len(stack) == 1:
+            return top.children[0] if position == len(text) else None
+    return None
