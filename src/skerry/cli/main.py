@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skerry.cli import options, servers
+from skerry.cli import collector, options, servers
 from skerry.core.errors import SkerryError
 
 app = typer.Typer(
@@ -42,7 +42,8 @@ def up(
     advertise: options.Advertise = None,
 ) -> None:
     """Run the cloud in the foreground. Ctrl-C leaves guests and shares running."""
-    from skerry.cli import power
+    with collector.lasting():
+        from skerry.cli import power
 
     flags = {"listen": listen, "profile": profile, "simulate": simulate, "public_url": public_url}
     flags |= {"tls_cert": tls_cert, "tls_key": tls_key, "allow_plain_http": allow_plain_http}

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property, partial
+from itertools import chain
+from operator import attrgetter
 from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
@@ -18,7 +20,7 @@ from skerry.core.database import Database, Transaction
 from skerry.core.doorbell import Doorbell
 from skerry.core.errors import SkerryError
 from skerry.core.fields import Json
-from skerry.core.lifecycle import Resource, action_of
+from skerry.core.lifecycle import Resource, action_of, is_held
 from skerry.core.locks import KeyedLock
 from skerry.core.operations import Job, Operation, StepFailed, Superseded, within_step
 
@@ -179,7 +181,9 @@ class Engine:
     def held(self, tx: Transaction) -> list[Resource]:
         """Return the resources that an operation is working on."""
         tables = {operation.lifecycle.table for operation, _ in self.operations.values()}
-        return [row for table in tables for row in table.all(tx, table.c.operation_id.is_not(None))]
+        # Asked for an order, SQLite would read every row in that order.
+        found = (table.query(tx, table.select(is_held(table))) for table in tables)
+        return sorted(chain.from_iterable(found), key=attrgetter("created_at", "id"))
 
     def abandoned(self, tx: Transaction) -> Iterator[tuple[AnyOperation, Resource]]:
         """Yield the resources held by an operation that will never finish."""

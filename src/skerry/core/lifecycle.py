@@ -1,12 +1,12 @@
 """Statuses: which changes are legal, and what is recorded when an operation ends."""
 
 from collections.abc import Mapping
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from skerry.core import events, messages
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, WrongStatus
-from skerry.core.table import Owned, Table
+from skerry.core.table import Condition, Owned, Table
 
 
 class Resource(Owned, frozen=True, kw_only=True):
@@ -23,6 +23,11 @@ class Resource(Owned, frozen=True, kw_only=True):
 
 
 R = TypeVar("R", bound=Resource)
+
+
+def is_held(table: Table[Any]) -> Condition:
+    """By an operation. For `IS NOT NULL`, SQLite would read every row and not the index."""
+    return table.c.operation_id > ""
 
 
 def action_of(operation_id: str) -> str:

@@ -16,6 +16,7 @@ from skerry.core.fields import (
     Name,
     boolean,
 )
+from skerry.core.lifecycle import is_held
 from skerry.share import hints, operations, secondaries
 from skerry.share.service import ShareService
 from skerry.share.statuses import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE
@@ -92,7 +93,7 @@ def require_settled(ctx: Context[ShareService], share: Share) -> None:
     """Refuse to move a share while a snapshot is changing on the instance that it leaves."""
     if share.status != "available":
         raise Invalid(f"Share {share.id} is {share.status}, and must be available.")
-    passing = SNAPSHOTS.c.operation_id.is_not(None) | (SNAPSHOTS.c.status == "creating")
+    passing = is_held(SNAPSHOTS) | (SNAPSHOTS.c.status == "creating")
     if snapshot := SNAPSHOTS.first(ctx.tx, passing, share_id=share.id):
         raise Conflict(f"Snapshot {snapshot.id} of the share is still {snapshot.status}.")
 

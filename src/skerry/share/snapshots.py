@@ -2,6 +2,7 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, Unprocessable, retold
 from skerry.core.fields import Flag, boolean
+from skerry.core.lifecycle import is_held
 from skerry.share import operations, shares
 from skerry.share.service import ShareService
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
@@ -65,6 +66,6 @@ def delete(ctx: Context[ShareService], snapshot_id: str, *, force: bool = False)
 
 
 def require_not_being_read(ctx: Context[ShareService], snapshot: Snapshot) -> None:
-    busy = SHARES.c.operation_id.is_not(None)
+    busy = is_held(SHARES)
     if clone := SHARES.first(ctx.tx, busy, snapshot_id=snapshot.id, status="creating"):
         raise Conflict(f"Share {clone.id} is still being made from snapshot {snapshot.id}.")

@@ -8,6 +8,7 @@ from msgspec import structs
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.core.fields import Flag, boolean
+from skerry.core.lifecycle import is_held
 from skerry.placement.choice import choose
 from skerry.storage.pools import GIB_UNIT, pool_name
 from skerry.volume import creating, operations, orders, placing, quotas, snapshots, types, volumes
@@ -97,6 +98,6 @@ def _find(ctx: Context[VolumeService], pool: str, ref: Reference) -> tuple[str, 
     if (size := manageable(ctx.service, pool).get(name)) is None:
         raise Invalid(f"'ref' names {name}, which is not among the unmanaged disks of {pool}.")
     for table in (VOLUMES, SNAPSHOTS):
-        if table.first(ctx.tx, table.c.operation_id.is_not(None), pool=pool, managed_from=name):
+        if table.first(ctx.tx, is_held(table), pool=pool, managed_from=name):
             raise Conflict(f"The disk {name} is already being managed.")
     return name, size

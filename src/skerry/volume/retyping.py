@@ -8,6 +8,7 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.counters import Account
 from skerry.core.errors import Conflict, Invalid, NoValidHost
+from skerry.core.lifecycle import is_held
 from skerry.explain import decisions
 from skerry.placement.choice import choose
 from skerry.storage.pools import GIB_UNIT
@@ -65,7 +66,7 @@ def _require_undisturbed(ctx: Context[VolumeService], volume: Volume) -> None:
     volumes.require_not_being_read(ctx.tx, volume)
     if volume.other_pool:
         raise Conflict(f"An earlier retype could not remove its copy of volume {volume.id}.")
-    if REPLICAS.first(ctx.tx, REPLICAS.c.operation_id.is_not(None), volume_id=volume.id):
+    if REPLICAS.first(ctx.tx, is_held(REPLICAS), volume_id=volume.id):
         raise Conflict(f"Volume {volume.id} is being copied to its replica. Try again shortly.")
 
 

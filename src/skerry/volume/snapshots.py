@@ -3,6 +3,7 @@ from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Flag, boolean
+from skerry.core.lifecycle import is_held
 from skerry.volume import operations, orders, placing, quotas
 from skerry.volume.labels import Labelled, Metadata, require_few
 from skerry.volume.service import VolumeService
@@ -110,6 +111,6 @@ def require_no_group(snapshot: Snapshot) -> None:
 
 def require_removable(tx: Transaction, snapshot: Snapshot) -> None:
     orders.require_thawed(tx, snapshot.pool)
-    busy = VOLUMES.c.operation_id.is_not(None)
+    busy = is_held(VOLUMES)
     if reader := VOLUMES.first(tx, busy, status="creating", snapshot_id=snapshot.id):
         raise Conflict(f"Volume {reader.id} is still being made from snapshot {snapshot.id}.")

@@ -6,6 +6,7 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
+from skerry.core.lifecycle import is_held
 from skerry.storage.labels import Relabelling
 from skerry.volume import operations, orders, placing, quotas, snapshots, sources
 from skerry.volume.labels import Metadata, require_few
@@ -150,9 +151,8 @@ def require_removable(tx: Transaction, volume: Volume, status: str, *, cascade: 
 
 def require_not_being_read(tx: Transaction, volume: Volume) -> None:
     is_source = (VOLUMES.c.source_volid == volume.id) | (VOLUMES.c.source_replica == volume.id)
-    reader = VOLUMES.first(
-        tx, is_source, VOLUMES.c.operation_id.is_not(None), status="creating"
-    ) or SNAPSHOTS.first(tx, volume_id=volume.id, status="creating")
+    clone = VOLUMES.first(tx, is_source, is_held(VOLUMES), status="creating")
+    reader = clone or SNAPSHOTS.first(tx, volume_id=volume.id, status="creating")
     if reader:
         noun = type(reader).__name__
         raise Conflict(f"{noun} {reader.id} is still being made from volume {volume.id}.")

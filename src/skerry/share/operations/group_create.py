@@ -1,4 +1,5 @@
 from skerry.core.errors import DriverError
+from skerry.core.lifecycle import is_held
 from skerry.core.operations import Job, operation, waiting_step
 from skerry.share.operations.steps import await_server
 from skerry.share.service import ShareService
@@ -17,7 +18,7 @@ def create_group(job: GroupJob) -> None:
 
 @waiting_step
 def await_shares(job: GroupJob) -> None:
-    busy = SHARES.c.operation_id.is_not(None)
+    busy = is_held(SHARES)
     job.db.wait_until(lambda tx: not SHARES.first(tx, busy, group_id=job.id))
     with job.write() as (tx, group):
         if failed := SHARES.first(tx, group_id=group.id, status="error"):

@@ -62,7 +62,7 @@ class Bus:
         self._call("RemoveExport", f"uint16:{export_id}")
 
     def _write(self, name: str, text: str) -> None:
-        """Nothing here need outlive a power cut. The daemons could have left a link in its place."""
+        """It need not outlive a power cut. The daemons could have left a link in its place."""
         (file := self.directory / name).unlink(missing_ok=True)
         with file.open("x", encoding="utf-8", errors="surrogateescape") as opened:
             opened.write(text)
