@@ -3,12 +3,15 @@ import sys
 
 import typer
 
-from benchmarks import image_cache
+from benchmarks import growth, image_cache
+from benchmarks.data_plane import command as data_plane
 from benchmarks.openstack import command as openstack
 from skerry.core.errors import SkerryError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("openstack")(openstack.run)
+app.command("growth")(growth.run)
+app.command("data-plane")(data_plane.run)
 app.command("image-cache")(image_cache.run)
 
 # These must unwind as Ctrl-C does, or daemons and mounts would stay.

@@ -10,6 +10,7 @@ from benchmarks.client import TIMEOUT, Failed, Session
 from skerry.cli.client import Client
 from skerry.cli.demo.process import SkerryProcess
 from skerry.node.credentials import MEMBER_CLOUD
+from tests.support.clients import User
 from tests.support.machine import sweep
 
 # Only limits differ from the defaults.
@@ -18,6 +19,7 @@ ROOMY = (
     "volume.quota.gigabytes=-1",
     "share.quota.shares=-1",
     "share.quota.gigabytes=-1",
+    "share.quota.share_networks=-1",
 )
 
 
@@ -36,6 +38,9 @@ class Skerry(SkerryProcess):
                 raise Failed(f"Skerry did not start within {TIMEOUT} seconds.")
             time.sleep(0.005)
         self.await_serving()
+
+    def user(self) -> User:
+        return User(Client.auth_of(self.state, MEMBER_CLOUD))
 
     def session(self) -> Session:
         return Session(Client.auth_of(self.state, MEMBER_CLOUD))

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
+from benchmarks.client import TIMEOUT, Failed, closely
+
 Job = Callable[[], object]
 
 
@@ -17,8 +19,21 @@ def seconds(job: Job) -> float:
     return time.perf_counter() - began
 
 
-def median_seconds(job: Job, repeats: int) -> float:
-    return statistics.median(seconds(job) for _ in range(repeats))
+def in_turn(ways: Sequence[Callable[[], float]], rounds: int) -> list[float]:
+    """Return each way's median. They alternate, so a busy moment costs them all alike."""
+    return medians([[way() for way in ways] for _ in range(rounds)])
+
+
+def medians(rounds: Sequence[Sequence[float]]) -> list[float]:
+    return [statistics.median(way) for way in zip(*rounds, strict=True)]
+
+
+def until(probe: Job, what: str) -> None:
+    began = time.monotonic()
+    while not probe():
+        if (waited := time.monotonic() - began) > TIMEOUT:
+            raise Failed(f"Waited {TIMEOUT} seconds in vain for {what}.")
+        time.sleep(closely(waited))
 
 
 def spread(times: Sequence[float]) -> dict[str, float]:

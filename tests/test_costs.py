@@ -1,14 +1,14 @@
 """The causes of speed: queries for each request, commits for each operation, and rows visited."""
 
 import pytest
-from msgspec import structs
+import sqlalchemy as sa
 
 from skerry.cli.client import until
-from skerry.core.table import new_id
 from skerry.node import lifetime
 from skerry.share.tables import SHARES
 from skerry.volume.tables import VOLUMES
 from tests.share import factories as shares
+from tests.support.rows import multiply
 from tests.support.scenarios import id_in
 from tests.support.statements import watched
 from tests.volume import factories as volumes
@@ -32,16 +32,6 @@ def first_of(cloud, kind):
     return path
 
 
-def multiply(cloud, table, path, copies):
-    """Store rows like this one, and return the id of the middle one."""
-    with cloud.node.db.write() as tx:
-        model, ids = table.get(tx, id_in(path)), [new_id() for _ in range(copies)]
-        for each in ids:
-            own = dict.fromkeys({"id", "name", "instance_id"} & {*table.c.keys()}, each)
-            table.insert(tx, structs.replace(model, **own))
-    return ids[copies // 2]
-
-
 def work_of(action):
     with watched() as work:
         action()
@@ -55,7 +45,7 @@ def test_a_request_makes_few_queries(cloud, kind, show, page, create):
     table, collection, request = KINDS[kind]
     path, user = first_of(cloud, kind), cloud.demo
     with cloud.paused():
-        copy = multiply(cloud, table, path, 20)
+        copy = multiply(cloud.node.db, table, id_in(path), 20)
         made = [
             len(work_of(action).statements)
             for action in (
@@ -101,11 +91,27 @@ def test_no_work_grows_with_the_rows(cloud, kind):
 
     with cloud.paused():
         instructions(id_in(path))  # A first look reads the schema.
-        among_few = instructions(multiply(cloud, table, path, 20))
-        among_many = instructions(multiply(cloud, table, path, 3000))
+        among_few = instructions(multiply(cloud.node.db, table, id_in(path), 20))
+        among_many = instructions(multiply(cloud.node.db, table, id_in(path), 3000))
         forget_copies(cloud, table)
     grown = {name: (few, among_many[name]) for name, few in among_few.items()}
     assert {name: pair for name, pair in grown.items() if pair[1] > 1.5 * pair[0]} == {}
+
+
+def test_the_database_stops_growing_under_steady_churn(cloud):
+    def rows_after_a_month():
+        for kind in [*KINDS] * 10:
+            cloud.demo.remove(first_of(cloud, kind))
+        until(lambda: not cloud.node.engine.unfinished(), "the workflows to end")
+        cloud.clock.advance(days=31)
+        lifetime.prune(cloud.node)
+        del cloud.demo  # Its token has expired.
+        with cloud.node.db.read() as tx:
+            tables = sa.inspect(tx.connection).get_table_names()
+            count = sa.select(sa.func.count())
+            return {name: tx.execute(count.select_from(sa.table(name))).scalar() for name in tables}
+
+    assert rows_after_a_month() == rows_after_a_month()
 
 
 def forget_copies(cloud, table):

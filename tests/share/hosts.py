@@ -34,11 +34,11 @@ class Host:
             if export.startswith("\\"):
                 self._run(*smbclient(export, login), "--command", f"put {file.name} {name}")
             else:
-                self._run("nfs-cp", file.name, _url(export, name))
+                self._run("nfs-cp", file.name, nfs_url(export, name))
 
     def read(self, export, name, login=None):
         if not export.startswith("\\"):
-            return self._run("nfs-cat", _url(export, name))
+            return self._run("nfs-cat", nfs_url(export, name))
         with tempfile.NamedTemporaryFile("r") as file:
             self._run(*smbclient(export, login), "--command", f"get {name} {file.name}")
             return file.read()
@@ -49,7 +49,7 @@ class Host:
             if export.startswith("\\"):
                 self._run(*smbclient(export, login), "--command", "ls")
             else:
-                self._run("nfs-ls", _url(export, ""))
+                self._run("nfs-ls", nfs_url(export, ""))
         except DriverError:
             return None
         try:
@@ -67,7 +67,7 @@ def smbclient(export, login):
     return ["smbclient", "--configfile", "/dev/null", export, *user]
 
 
-def _url(export, name):
+def nfs_url(export, name):
     address, _, path = export.rpartition(":/")
     return f"nfs://{address.strip('[]')}/{path}/{name}?version=4"
 

@@ -13,7 +13,8 @@ from skerry.host import programs
 
 
 class PostgreSQL:
-    def __init__(self, directory, address):
+    def __init__(self, directory, address, *, durable):
+        self._durable = durable
         self._address = address
         self._directory = directory
         self._programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
@@ -26,7 +27,9 @@ class PostgreSQL:
         programs.run(*command, "--pgdata", "data", *arguments, cwd=self._directory)
 
     def control(self, verb):
-        options = f"-k {self._directory} -c listen_addresses={self._address} -c fsync=off"
+        options = (
+            f"-k {self._directory} -c listen_addresses={self._address} -c fsync={self._durable}"
+        )
         self.run("pg_ctl", "--wait", "--log", "log", "--options", options, verb)
 
     def new_database(self):
@@ -41,11 +44,11 @@ class PostgreSQL:
 
 
 @contextmanager
-def running(address=""):
+def running(address="", *, durable=False):
     with tempfile.TemporaryDirectory(prefix="skerry-postgresql-") as directory:
         if not os.geteuid():
             shutil.chown(directory, "nobody")
-        server = PostgreSQL(Path(directory), address)
+        server = PostgreSQL(Path(directory), address, durable=durable)
         server.run("initdb", "--username=skerry", "--auth=trust", "--encoding=UTF8", "--no-sync")
         Path(directory, "data/pg_hba.conf").write_text(
             "local all all trust\nhost all all all trust\n"

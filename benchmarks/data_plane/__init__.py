@@ -1,0 +1,1 @@
+"""Shares and guests on real drivers, each beside the bare tools doing the same."""

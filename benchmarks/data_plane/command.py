@@ -1,0 +1,88 @@
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import Annotated
+
+from typer import Option
+
+from benchmarks import clouds, printing, timing
+from benchmarks.data_plane import bare_filer, guests, shares
+from benchmarks.data_plane.nfs import Filer
+from benchmarks.printing import duration, mebibytes, number, progress
+from skerry.cli.demo import guest
+
+_ROUNDS = 5
+_FEW = 10
+_SIZES = {"1 MiB": 1, "1 GiB": 1024}
+
+Row = Sequence[str]
+
+
+def run(
+    many: Annotated[int, Option(min=40, max=5000, help="Shares on the crowded server.")] = 1000,
+) -> None:
+    """Time real shares and guests beside the bare tools. It needs about 4 GiB in TMPDIR."""
+    with clouds.real(f"share.backends.alpha.capacity_gib={2 * many + 100}") as skerry:
+        rows = [*_guests(skerry), *_shares(skerry, many)]
+    printing.table(("Measure", "Skerry", "By hand"), rows)
+
+
+def _guests(skerry: clouds.Skerry) -> Iterator[Row]:
+    progress("Starting and stopping guests")
+    guest.build(image := skerry.state.path.with_name("guest.qcow2"))
+    sides = (guests.ThroughSkerry(skerry.user(), image), guests.ByHand(image))
+    rounds = [[side.live() for side in sides] for _ in range(_ROUNDS)]
+    for title, measure in (
+        ("Request to a running QEMU", "start"),
+        ("`os-stop` to `SHUTOFF`, for a ready guest", "stop"),
+    ):
+        yield _row(title, timing.medians([[life[measure] for life in each] for each in rounds]))
+
+
+def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
+    with ExitStack() as stack:
+        sides: list[Filer] = [
+            stack.enter_context(shares.through_skerry(skerry)),
+            stack.enter_context(bare_filer.by_hand(skerry.state.path.with_name("by-hand"))),
+        ]
+
+        def both(measure: Callable[[Filer], float]) -> list[float]:
+            return timing.in_turn([partial(measure, side) for side in sides], _ROUNDS)
+
+        progress("Making share servers")
+        yield _row("First NFS read, on a new share server", both(_on_a_new_server))
+        yield _row("Memory of a share server (PSS)", [each.memory() for each in sides], mebibytes)
+        for count in (_FEW, many):
+            progress(f"Filling a server with {count:,} shares")
+            for side in sides:
+                side.fill_to(count - 1)
+            yield _row(f"First NFS read, on a server with {count:,} shares", both(_on_this_server))
+            yield _row(f"A rule in force, on a server with {count:,} shares", both(_rule))
+        progress("Taking snapshots, and reading")
+        for side in sides:
+            side.new_server()
+        for size, mib in _SIZES.items():
+            for side in sides:
+                side.store(mib)
+            yield _row(f"Snapshot of {size}", both(lambda side: timing.seconds(side.snapshot)))
+            yield _row(f"Clone of {size}", both(lambda side: timing.seconds(side.clone)))
+        speeds = [mib / seconds for seconds in both(lambda side: side.read_stored())]
+        yield _row(f"NFS read of {size}", speeds, lambda speed: f"{number(speed)} MiB a second")
+
+
+def _on_a_new_server(side: Filer) -> float:
+    side.new_server()
+    return _on_this_server(side)
+
+
+def _on_this_server(side: Filer) -> float:
+    return timing.seconds(lambda: side.client.await_access(side.add_share(allowed=True)))
+
+
+def _rule(side: Filer) -> float:
+    side.client.require_refusal(export := side.add_share(allowed=False))
+    return timing.seconds(side.allow) + timing.seconds(lambda: side.client.await_access(export))
+
+
+def _row(title: str, figures: Sequence[float], show: Callable[[float], str] = duration) -> Row:
+    return (title, *map(show, figures))

@@ -1,0 +1,79 @@
+"""What is asked of either file server, and the client that looks at the outcome."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import Protocol
+
+from benchmarks import footprint, timing
+from benchmarks.client import TIMEOUT, Failed
+from skerry.core.errors import DriverError
+from skerry.host import btrfs, interfaces, namespaces, programs
+from tests.share.hosts import nfs_url
+
+_STORED = "stored"
+
+
+class NfsClient:
+    def __init__(self, namespace: str) -> None:
+        self.ip = interfaces.read(namespace).ips[0]
+        self._enter = namespaces.enter(namespace)
+
+    def await_access(self, export: str) -> None:
+        timing.until(lambda: self._can_list(export), f"access to {export}")
+
+    def require_refusal(self, export: str) -> None:
+        if self._can_list(export):
+            raise Failed(f"{export} can be read without a rule.")
+
+    def read_stored(self, export: str) -> float:
+        command = [*self._enter, "nfs-cat", nfs_url(export, _STORED)]
+        return timing.seconds(
+            lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True, timeout=TIMEOUT)
+        )
+
+    def _can_list(self, export: str) -> bool:
+        try:
+            programs.run(*self._enter, "nfs-ls", nfs_url(export, ""))
+        except DriverError:
+            return False
+        return True
+
+
+class Filer(Protocol):
+    """Each call is about the newest server, and the newest share or snapshot there."""
+
+    client: NfsClient
+
+    def new_server(self) -> None:
+        """Have the next share go to a server that does not exist yet."""
+
+    def add_share(self, *, allowed: bool) -> str:
+        """Return its export path."""
+
+    def allow(self) -> None: ...
+
+    def fill_to(self, shares: int) -> None: ...
+
+    def store(self, mib: int) -> None:
+        """Add a share that holds one file of this size."""
+
+    def read_stored(self) -> float: ...
+
+    def snapshot(self) -> None: ...
+
+    def clone(self) -> None: ...
+
+    def memory(self) -> float: ...
+
+
+def store_in(subvolume: Path, mib: int) -> None:
+    """Write beside the server, because libnfs cannot write large files over NFS 4."""
+    with (subvolume / _STORED).open("wb") as file:
+        for _ in range(mib):
+            file.write(os.urandom(2**20))
+    btrfs.commit(subvolume)
+
+
+def memory_of(namespace: str) -> float:
+    return footprint.memory_mib(namespaces.processes(namespace))

@@ -1,0 +1,80 @@
+"""File servers, through Skerry's API."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from benchmarks import clouds, timing
+from benchmarks.data_plane import nfs
+from benchmarks.data_plane.statuses import await_status
+from skerry.cli import opening
+from skerry.host import namespaces
+from skerry.host.machine import Machine
+from skerry.network import visitors
+from skerry.node.credentials import ADMIN_CLOUD
+from tests.network.factories import make_subnet
+from tests.share import factories
+from tests.support.scenarios import id_in
+
+
+@contextmanager
+def through_skerry(skerry: clouds.Skerry) -> Iterator["Shares"]:
+    subnet = make_subnet(skerry.user())
+    with (
+        opening.existing(skerry.state.path) as cloud,
+        visitors.visit(cloud.network, subnet["network_id"], None) as namespace,
+    ):
+        yield Shares(skerry, subnet, nfs.NfsClient(namespace))
+
+
+class Shares:
+    def __init__(self, skerry: clouds.Skerry, subnet: object, client: nfs.NfsClient) -> None:
+        self.client = client
+        self._skerry, self._user, self._subnet = skerry, skerry.user(), subnet
+        self._place: dict[str, str] = {}
+        self._count = 0
+        self._share = self._snapshot = self._export = ""
+
+    def new_server(self) -> None:
+        self._place, self._count = factories.isolated(self._user, self._subnet), 0
+
+    def add_share(self, *, allowed: bool) -> str:
+        self._share, self._count = self._make(size=2), self._count + 1
+        if allowed:
+            self.allow()
+        self._export = factories.export_of(self._user, self._share)
+        return self._export
+
+    def allow(self) -> None:
+        rule = factories.request_rule(self._user, self._share, self.client.ip)
+        await_status(self._user, rule, "active")
+
+    def fill_to(self, shares: int) -> None:
+        timing.in_parallel([partial(self._make, size=1)] * (shares - self._count), 4)
+        self._count = shares
+
+    def store(self, mib: int) -> None:
+        name = self.add_share(allowed=True).rpartition("/")[2]
+        (subvolume,) = self._skerry.state.path.glob(f"shares/*/servers/*/disks/*/*/{name}")
+        nfs.store_in(subvolume, mib)
+
+    def read_stored(self) -> float:
+        return self.client.read_stored(self._export)
+
+    def snapshot(self) -> None:
+        self._snapshot = factories.request_snapshot(self._user, self._share)
+        await_status(self._user, self._snapshot, "available")
+
+    def clone(self) -> None:
+        self._make(size=2, snapshot_id=id_in(self._snapshot))
+
+    def memory(self) -> float:
+        server_id = self._skerry.client(ADMIN_CLOUD).get(self._share)["share_server_id"]
+        names = namespaces.names(Machine(self._skerry.state.path).tag)
+        (namespace,) = [name for name in names if name.endswith(server_id)]
+        return nfs.memory_of(namespace)
+
+    def _make(self, **fields: object) -> str:
+        share = factories.request_share(self._user, **self._place, **fields)
+        await_status(self._user, share, "available")
+        return share
