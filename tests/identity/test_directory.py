@@ -63,7 +63,7 @@ def test_projects_are_filtered_by_tags(cloud):
 
     assert names("tags=a, b") == ["both"]
     assert names("tags-any=a,b") == ["both", "one"]
-    assert names("not-tags-any=b") == ["admin", "demo", "service", "one"]
+    assert names("not-tags-any=b") == ["admin", "demo", "one", "service"]
 
 
 def test_a_user_keeps_further_attributes_and_never_shows_a_password(cloud):
