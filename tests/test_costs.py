@@ -67,7 +67,7 @@ def test_a_create_makes_few_commits(cloud, kind, commits):
     with watched() as work:
         KINDS[kind][2](cloud.demo)
         until(lambda: not cloud.node.engine.unfinished(), "the workflow to end")
-    assert commits <= work.commits <= commits + 1  # DBOS also sweeps its tables each second.
+    assert work.commits == commits
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -10,7 +10,7 @@ from skerry.core import sqlite
 @dataclass
 class Work:
     statements: list[str] = field(default_factory=list)
-    commits: int = 0  # Of those that wrote.
+    commits: int = 0  # That changed a row. DBOS also sweeps each second, and finds nothing.
     instructions: int = 0  # Of SQLite's virtual machine, so they grow with the rows visited.
 
 
@@ -31,16 +31,20 @@ def overheard(listener):
 def watched():
     """Yield the work, as it is done."""
     work, commit = Work(), sqlite.Connection.commit
+    changes_before = {}  # By connection, at the start of its transaction.
 
     def count_instruction():
         work.instructions += 1
 
     def note(connection, statement):
         work.statements.append(statement)
+        if not connection.has_turn:
+            changes_before[connection] = connection.total_changes
         connection.set_progress_handler(count_instruction, 1)
 
     def counting(connection):
-        work.commits += connection.has_turn
+        changes = connection.total_changes
+        work.commits += changes > changes_before.pop(connection, changes)
         commit(connection)
 
     with overheard(note), patch.object(sqlite.Connection, "commit", counting):

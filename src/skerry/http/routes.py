@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from falcon.routing import CompiledRouter
@@ -155,12 +156,17 @@ class Api:
         self._project_in_path = project_after and re.compile(
             rf"{re.escape(project_after)}(/[0-9a-fA-F]{{32}})(?=/|$)"
         )
+
+    @cached_property
+    def _router(self) -> CompiledRouter:
+        """Built at the service's first request, so that a start does not wait for them all."""
         by_path: dict[str, list[Route]] = {}
         for route in self.routes:
             by_path.setdefault(route.base + route.path or "/", []).append(route)
-        self._router = CompiledRouter()
+        router = CompiledRouter()
         for path, group in by_path.items():
-            self._router.add_route(path, group)
+            router.add_route(path, group)
+        return router
 
     def modernise(self, path: str) -> str:
         former, present = self._bases

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from msgspec import to_builtins
+
 
 def to_second(moment: datetime) -> str:
     return moment.isoformat(timespec="seconds") + "Z"
@@ -9,4 +11,5 @@ def to_second(moment: datetime) -> str:
 
 def to_microsecond(moment: datetime) -> str:
     """Cinder's and Manila's form, which names no zone."""
-    return moment.isoformat(timespec="microseconds")
+    text: str = to_builtins(moment)  # Several times quicker than `isoformat`, and lists have many.
+    return text if moment.microsecond else f"{text}.000000"
