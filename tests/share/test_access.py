@@ -1,6 +1,7 @@
 """Who gets in, as real NFS and SMB clients find."""
 
 import subprocess
+import threading
 
 import pytest
 
@@ -13,8 +14,11 @@ from tests.share.factories import (
     isolated,
     make_share,
     make_snapshot,
+    request_rule,
 )
 from tests.share.hosts import smbclient, subvolume_of
+from tests.support.cloud import is_idle
+from tests.support.scenarios import id_in
 
 PROTOCOLS = pytest.mark.parametrize("protocol", ["NFS", "CIFS"])
 
@@ -127,3 +131,25 @@ def test_networks_with_the_same_addresses_stay_apart(real_cloud, visit):
     assert own.partition(":")[0] == foreign.partition(":")[0]
     host = visit(network)
     assert (host.access(own), host.access(foreign)) == ("rw", None)
+
+
+def test_a_rule_that_a_deletion_overtakes_has_not_failed(cloud):
+    user, discarded, refused = cloud.demo, threading.Event(), threading.Event()
+
+    def interleave(operation, step, work):
+        if turn := {"grant": discarded, "forget_share": refused}.get(step):
+            assert turn.wait(60)
+        if step in ("await_departure", "revoke"):
+            refused.set()
+        result = work()
+        if step == "discard_share":
+            discarded.set()
+        return result
+
+    share = make_share(user)
+    cloud.wrap_step = interleave
+    rule = request_rule(user, share, "10.0.0.1")
+    user.remove(share)
+    until(lambda: is_idle(cloud.node), "the operations to end")
+    assert refused.is_set()
+    assert user.messages(id_in(rule)) == []

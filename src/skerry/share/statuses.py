@@ -3,7 +3,8 @@
 from skerry.core.lifecycle import Lifecycle
 from skerry.share.tables import GROUP_SNAPSHOTS, GROUPS, REPLICAS, RULES, SERVERS, SHARES, SNAPSHOTS
 
-_RELEASABLE = "deleting unmanage_starting"
+LEAVING = ("deleting", "unmanage_starting")
+_RELEASABLE = " ".join(LEAVING)
 SHARE_LIFECYCLE = Lifecycle(
     SHARES,
     {

@@ -1,19 +1,22 @@
 from msgspec import structs
 
-from skerry.core.operations import operation, step
+from skerry.core.database import Transaction
+from skerry.core.operations import StepFailed, attempt, operation, step, waiting_step
 from skerry.share import replication
 from skerry.share.drivers.protocol import Granted
 from skerry.share.located import rule_of
 from skerry.share.operations.steps import RuleJob, place, revoke, target_of
-from skerry.share.statuses import RULE_LIFECYCLE
-from skerry.share.tables import RULES
+from skerry.share.statuses import LEAVING, RULE_LIFECYCLE
+from skerry.share.tables import RULES, SHARES, SNAPSHOTS
 
 
 @operation(
     "share.access.allow.v1", RULE_LIFECYCLE, during="queued_to_apply", failed="error", undo=revoke
 )
 def allow_access(job: RuleJob) -> None:
-    grant(job)
+    if trouble := attempt(grant, job):
+        await_departure(job)
+        raise StepFailed(trouble)
 
 
 @step
@@ -30,3 +33,15 @@ def grant(job: RuleJob) -> None:
         replication.spread_access(job.service, rule.share_id, arriving)
         with job.write() as (tx, rule):
             RULE_LIFECYCLE.settle(tx, rule, "active", access_key=granted.key)
+
+
+@waiting_step
+def await_departure(job: RuleJob) -> None:
+    """A rule goes with its share or snapshot, and it is no failure to have been overtaken so."""
+
+    def is_staying(tx: Transaction) -> bool:
+        rule = job.record(tx)  # Once it has gone, this ends the operation.
+        targets = (SHARES.find(tx, rule.share_id), SNAPSHOTS.find(tx, rule.snapshot_id or ""))
+        return not any(each and each.operation_id and each.status in LEAVING for each in targets)
+
+    job.db.wait_until(is_staying)
