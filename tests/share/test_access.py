@@ -139,11 +139,11 @@ def test_a_rule_that_a_deletion_overtakes_has_not_failed(cloud):
     def interleave(operation, step, work):
         if turn := {"grant": discarded, "forget_share": refused}.get(step):
             assert turn.wait(60)
-        if step in ("await_departure", "revoke"):
+        if step == "await_departure":
             refused.set()
         result = work()
-        if step == "discard_share":
-            discarded.set()
+        if reached := {"discard_share": discarded, "fail": refused}.get(step):
+            reached.set()
         return result
 
     share = make_share(user)

@@ -168,6 +168,7 @@ class Table(Generic[R]):
     ) -> list[R]:
         if where:
             return self.query(tx, self._finished(self.select(*where, **equal), only_one))
+        equal = {name: _simplest(value) for name, value in equal.items()}
         shape: _Shape = tuple([(name, type(value)) for name, value in equal.items()])
         return self._load(tx.run(self._selecting(shape, only_one), equal))
 
@@ -197,3 +198,8 @@ class Table(Generic[R]):
 
     def _load(self, rows: Sequence[Any]) -> list[R]:
         return self._decoder.decode_lines("\n".join([row[0] for row in rows]))
+
+
+def _simplest(wanted: object) -> object:
+    """A set of one text is that text, which the database finds with less work."""
+    return next(iter(wanted)) if isinstance(wanted, set) and len(wanted) == 1 else wanted

@@ -51,8 +51,8 @@ class Place(Struct, frozen=True):
     path: str  # From the top of that file system.
 
 
-class Entry(Struct, kw_only=True):
-    """A share or a snapshot."""
+class Entry(Struct, kw_only=True, omit_defaults=True):
+    """A share or a snapshot. Defaults are not stored, and so must never change."""
 
     name: str  # What clients ask for: the NFS path without its first slash, or the CIFS share.
     owner_id: str | None  # None while it is not managed.

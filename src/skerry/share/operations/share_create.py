@@ -1,9 +1,9 @@
 from skerry.core.operations import operation, step
 from skerry.share.drivers.protocol import Source
 from skerry.share.located import Located, locate, source_for, store_exports
-from skerry.share.operations.steps import ShareJob, await_server, discard_share, place
+from skerry.share.operations.steps import ShareJob, await_server, discard_share
 from skerry.share.statuses import SHARE_LIFECYCLE
-from skerry.share.tables import SHARES, SNAPSHOTS
+from skerry.share.tables import SERVERS, SHARES, SNAPSHOTS
 
 
 def undo(job: ShareJob) -> None:
@@ -13,17 +13,23 @@ def undo(job: ShareJob) -> None:
 
 @operation("share.create.v1", SHARE_LIFECYCLE, during="creating", failed="error", undo=undo)
 def create_share(job: ShareJob) -> None:
-    await_server(job)
-    provision(job)
+    while not provision(job):  # Most servers are ready, and waiting first would cost a commit.
+        await_server(job)
 
 
 @step
-def provision(job: ShareJob) -> None:
-    at = place(job)
+def provision(job: ShareJob) -> bool:
+    """Return false, having done nothing, if the share's server is not ready."""
+    with job.read() as (tx, share):
+        server = SERVERS.find(tx, share.share_server_id or "")
+        if server and (server.operation_id or server.status != "active"):
+            return False
+        at = locate(job.service, tx, share)
     served = at.driver.create_share(at.share, _source(job, at), at.server)
     with job.write() as (tx, share):
         store_exports(tx, share.instance_id, served.export_paths)
         SHARE_LIFECYCLE.settle(tx, share, "available")
+    return True
 
 
 @step
