@@ -15,7 +15,6 @@ Name = Annotated[str, Meta(min_length=1, max_length=255)]
 Positive = Annotated[int, Meta(ge=1, le=MAX_INTEGER)]
 Count = Annotated[int, Meta(ge=0, le=MAX_INTEGER)]
 Limit = Annotated[int, Meta(ge=-1, le=MAX_INTEGER)]  # -1 is unlimited.
-Metadata = Annotated[dict[Name, Text], Meta(max_length=128)]
 Label = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}\Z")]  # Safe in a path.
 Flag = bool | int | str  # As OpenStack's users spell a boolean. `boolean` reads it.
 Unsupported = object  # A field of OpenStack's that clients send empty, and Skerry lacks.

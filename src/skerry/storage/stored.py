@@ -26,7 +26,3 @@ class Stored(Resource, frozen=True, kw_only=True):
 
 def pool_account(service: str, pool: str) -> Account:
     return Account(f"pool:{pool}", f"{service}.gigabytes")
-
-
-def pool_charge(service: str, stored: Stored) -> dict[Account, int]:
-    return {pool_account(service, stored.pool): stored.size} if stored.pool else {}
