@@ -66,8 +66,11 @@ class Daemons:
     def running(self) -> dict[str, list[psutil.Process]]:
         """Return every daemon's processes, which include its children."""
         found: dict[str, list[psutil.Process]] = {}
+        mark = os.fsencode(f"{_MARK}={self._prefix}")
         for pid in psutil.pids():
             with suppress(psutil.Error, OSError):
+                if mark not in Path(f"/proc/{pid}/environ").read_bytes():
+                    continue  # Most processes end here, at a fraction of psutil's cost.
                 process = psutil.Process(pid)
                 if (name := process.environ().get(_MARK, "")).startswith(self._prefix):
                     found.setdefault(name.removeprefix(self._prefix), []).append(process)

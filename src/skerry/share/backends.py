@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
 
 from skerry.core.backend import Gap
 from skerry.core.errors import DriverError, Invalid
@@ -63,7 +64,7 @@ def make(
 ) -> ShareBackend:
     """Given `faults`, the back end is simulated."""
     directory = machine.state_dir / "shares" / name
-    offered = entry_points(group=ENTRY_POINTS)
+    offered = _installed_drivers()
     if settings.driver not in offered.names:
         raise Invalid(
             f"The share back end {name} names the driver '{settings.driver}', which is not "
@@ -94,3 +95,8 @@ def make(
     return ShareBackend(
         "share back end", name, driver, list(lacking), settings, capabilities, node=node
     )
+
+
+@cache  # Each look reads the metadata of every installed package.
+def _installed_drivers() -> EntryPoints:
+    return entry_points(group=ENTRY_POINTS)
