@@ -1,10 +1,12 @@
 """`skerry server`, against a cloud that the unmodified `openstack` also drives."""
 
+import json
 import shutil
 import sys
 
 import pytest
 
+from skerry.cli import sign_in
 from skerry.core.errors import DriverError
 from skerry.host import programs
 from tests.compute.factories import make_server, shutdowns, take
@@ -59,6 +61,17 @@ def test_it_finds_its_cloud_like_any_client_and_explains_what_fails(skerry, user
     ):
         with pytest.raises(DriverError, match=cause):
             run(words, *variables)
+
+
+def test_it_signs_in_to_the_domains_that_its_clouds_yaml_names(skerry, tmp_path):
+    admin = User(auth := User.auth_of(skerry.state, "skerry-admin"))
+    domain = admin.post("/identity/v3/domains", domain={"name": "branch"})["id"]
+    admin.post("/identity/v3/users", user={"name": "ada", "password": "ada", "domain_id": domain})
+    admin.grant("ada", "member", admin.project_id)
+    own = {"username": "ada", "password": "ada", "user_domain_id": domain}
+    own |= {key: auth[key] for key in ("auth_url", "project_name", "project_domain_name")}
+    (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"branch": {"auth": own}}}))
+    assert sign_in.client(tmp_path, "branch").project_id == admin.project_id
 
 
 @pytest.mark.slow

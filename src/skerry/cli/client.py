@@ -12,7 +12,7 @@ from skerry.core.fields import Json
 from skerry.http.dialects import message_in
 from skerry.node import credentials
 from skerry.node.state import StateDirectory
-from skerry.share.api.discovery import VERSIONS
+from skerry.share.versions import VERSIONS
 
 T = TypeVar("T")
 
@@ -34,10 +34,9 @@ class Client:
             and ssl.create_default_context(cafile=auth.get("cacert")),
             trust_env=False,  # A proxy has no business with this machine's own cloud.
         )
-        domain = {"name": auth["user_domain_name"]}
-        user = {"name": auth["username"], "password": auth["password"], "domain": domain}
+        user = {"name": auth["username"], "password": auth["password"], **_domain(auth, "user")}
         identity = {"methods": ["password"], "password": {"user": user}}
-        scope = {"project": {"name": auth["project_name"], "domain": domain}}
+        scope = {"project": {"name": auth["project_name"], **_domain(auth, "project")}}
         body = {"auth": {"identity": identity, "scope": scope}}
         reply = self.request("POST", "/identity/v3/auth/tokens", json=body)
         self.http.headers["X-Auth-Token"] = reply.headers["X-Subject-Token"]
@@ -109,6 +108,12 @@ def until(probe: Callable[[], T | None], what: str, timeout: float = 180) -> T:
 
 def message_of(reply: httpx.Response) -> str:
     return message_in(reply.json())
+
+
+def _domain(auth: Json, whose: str) -> Json:
+    if name := auth.get(f"{whose}_domain_name"):
+        return {"domain": {"name": name}}
+    return {"domain": {"id": auth.get(f"{whose}_domain_id", "default")}}
 
 
 def _unwrap(reply: httpx.Response) -> Any:

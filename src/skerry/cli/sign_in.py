@@ -9,7 +9,6 @@ import yaml
 from skerry.cli.client import Client
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.fields import Json
-from skerry.identity.tables import DOMAIN_NAME
 from skerry.node.state import StateDirectory
 
 _NEEDED = ("auth_url", "username", "password", "project_name")
@@ -27,14 +26,14 @@ def _auth(state_dir: Path | None, cloud: str) -> Json:
             clouds = yaml.safe_load(path.read_bytes())["clouds"]
             if cloud not in clouds:
                 continue
-            auth = {key: str(clouds[cloud]["auth"][key]) for key in _NEEDED}
+            given = clouds[cloud]["auth"]
+            auth = {key: str(given[key]) for key in (*_NEEDED, *given)}
         except (KeyError, TypeError, yaml.YAMLError):
             raise Invalid(
                 f"{path} must give the cloud '{cloud}' its {', '.join(_NEEDED)}."
             ) from None
         origin = auth["auth_url"].rstrip("/").removesuffix("/v3").removesuffix("/identity")
-        rest = {"user_domain_name": DOMAIN_NAME, "cacert": clouds[cloud].get("cacert")}
-        return auth | {"auth_url": f"{origin}/identity/v3"} | rest
+        return auth | {"auth_url": f"{origin}/identity/v3", "cacert": clouds[cloud].get("cacert")}
     raise NotFound(f"There is no cloud '{cloud}' in {' or '.join(map(str, places))}.")
 
 

@@ -16,7 +16,7 @@ from skerry.core import events, messages
 from skerry.core.database import Transaction
 from skerry.explain import decisions
 from skerry.identity import tokens
-from skerry.node import backup, credentials, migrations
+from skerry.node import backup, migrations, seeding
 from skerry.node.cloud import Cloud
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def prepare(cloud: Cloud, origin: str) -> None:
         for caretaker in cloud.caretakers:
             caretaker.verify(tx)
     cloud.state.remember(cloud.settings)
-    credentials.provide(cloud, origin)
+    seeding.provide(cloud, origin)
 
 
 @contextmanager

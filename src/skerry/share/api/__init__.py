@@ -22,6 +22,7 @@ from skerry.share.api import (
     snapshots,
     types,
 )
+from skerry.share.versions import VERSIONS
 
 _MODULES = (
     *(backends, discovery, extensions, instances, messages, metadata, networks, quotas),
@@ -33,6 +34,6 @@ API = Api(
     "/share",
     Dialect(nova_error, {WrongStatus: 400, MethodNotAllowed: 404}),
     [module.routes for module in _MODULES],
-    versions=discovery.VERSIONS,
+    versions=VERSIONS,
     project_after="/v2",
 )

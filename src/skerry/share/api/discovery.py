@@ -2,9 +2,7 @@ from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
 from skerry.http.routes import ANYONE, Routes
-from skerry.http.versions import Microversions
-
-VERSIONS = Microversions("shared-file-system", "2.0", "2.67", "X-OpenStack-Manila-API-Version")
+from skerry.share.versions import VERSIONS
 
 routes = Routes()
 
