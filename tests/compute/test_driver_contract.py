@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from skerry.cli.client import until
+from skerry.cli.client import Refused, until
 from skerry.compute.drivers.homes import CONSOLE_BYTES
 from skerry.compute.drivers.libvirt.driver import Libvirt
 from skerry.compute.drivers.protocol import FILES, PROCESS, Disk, Hardware, LocalDisk, Power
@@ -33,14 +33,14 @@ on_real_guests = pytest.mark.parametrize(
     "kind", [pytest.param(name, marks=[_ROOT, _SLOW]) for name in REAL]
 )
 
-# It tells of its disks whenever they change, and counts, so that one can see its memory last.
+# It counts, so that one can see its memory last. It tells of its disks every time, as the kernel
+# may print into the middle of any one line.
 WATCHER = """
 (beat=0; while sleep 0.2; do
   now=$(for d in /sys/block/vd*; do
     echo -n "$(cat $d/serial):$(($(cat $d/size) / 2048)):$(cat $d/ro) "
   done)
-  [ "$now" = "$before" ] || echo "DISKS $now."; before=$now
-  beat=$((beat + 1)); echo "BEAT $beat"
+  beat=$((beat + 1)); echo "BEAT $beat DISKS $now."
 done) >/dev/console 2>/dev/null &
 """
 
@@ -74,8 +74,11 @@ class Rig:
         (path := self.directory / f"{name}, with a comma.raw").write_bytes(bytes(MIB))
         return Disk(path, name, slot, **options)
 
-    def see(self, mark, after=0):
-        until(lambda: mark in self.console[after:], f"the guest to print {mark}", timeout=120)
+    def see(self, mark):
+        try:
+            until(lambda: mark in self.console, f"the guest to print {mark}", timeout=120)
+        except Refused as error:
+            pytest.fail(f"{error} It is {self.power}, and printed last:\n{self.console[-3000:]}")
 
     def unplug(self, slot):
         until(lambda: self.driver.unplug(self.id, slot, 1), "the guest to let go", timeout=60)
