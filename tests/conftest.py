@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import contextmanager
@@ -28,6 +29,10 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection walks all the code that has been imported.
 
 
 @pytest.fixture

@@ -2,22 +2,27 @@
 
 from skerry.cli.client import until
 from skerry.cli.demo import tour
+from skerry.node.credentials import MEMBER_CLOUD
+from tests.compute.factories import await_console
+from tests.support.clients import User
 from tests.support.openstack import OpenStack
 
 
 def test_a_guest_boots_from_a_volume_writes_to_a_share_and_shuts_down(
     real_skerry, guest_image, tmp_path
 ):
-    openstack = OpenStack(real_skerry)
+    openstack, user = OpenStack(real_skerry), User(User.auth_of(real_skerry.state, MEMBER_CLOUD))
 
     def wait(noun, name, status):
         until(lambda: openstack.json(f"{noun} show {name}")["status"] == status, status)
 
     def console_with(mark, after=0):
-        def printed():
-            return mark in (text := openstack("console log show guest")[after:]) and text
-
-        return until(printed, mark)
+        (guest,) = user.get("/compute/v2.1/servers")
+        # Polling with the command would take a core from the guest.
+        await_console(user, f"/compute/v2.1/servers/{guest['id']}", mark, after)
+        text = openstack("console log show guest")[after:]
+        assert mark in text
+        return text
 
     openstack("image create debian --disk-format qcow2 --file", guest_image)
     openstack("network create net")

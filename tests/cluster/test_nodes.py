@@ -15,7 +15,7 @@ from tests.support.clients import User
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
 
 
 def slow_down(node, call, seconds, **how):
@@ -63,7 +63,6 @@ def test_every_node_serves_the_one_cloud(pair):
     settle_and_audit(pair)
 
 
-@slow
 def test_a_server_moves_with_its_ports_and_volumes(pair):
     user = pair[0].demo
     root = servers.root_volume(user)
@@ -88,7 +87,6 @@ def test_a_server_moves_with_its_ports_and_volumes(pair):
     settle_and_audit(pair)
 
 
-@slow
 def test_a_failed_volume_is_tried_on_another_node(pair):
     n1, n2 = pair
     image = id_in(make_image(n1.demo))
@@ -101,7 +99,6 @@ def test_a_failed_volume_is_tried_on_another_node(pair):
     settle_and_audit(pair)
 
 
-@slow
 def test_a_silent_node_gets_no_work_and_resumes_its_own(pair):
     n1, n2 = pair
     slow_down(n2, "volume.create", 600, times=1)
@@ -122,7 +119,6 @@ def test_a_silent_node_gets_no_work_and_resumes_its_own(pair):
     settle_and_audit(pair)
 
 
-@slow
 def test_a_guest_waits_for_the_node_of_its_volume(pair):
     n1, n2 = pair
     volume = volumes.make_volume(n1.demo, availability_zone="az2")
@@ -145,7 +141,6 @@ def test_a_guest_waits_for_the_node_of_its_volume(pair):
     settle_and_audit(pair)
 
 
-@slow
 def test_moves_to_a_node_that_dies_leave_their_sources_whole(pair):
     n1, n2 = pair
     user = n1.demo
@@ -187,7 +182,6 @@ def test_moves_to_a_node_that_dies_leave_their_sources_whole(pair):
     settle_and_audit(pair)
 
 
-@slow
 def test_removing_a_node_fails_its_work_and_frees_what_it_held(pair):
     n1, n2 = pair
     user, there = n1.demo, {"availability_zone": "az2"}
@@ -225,7 +219,6 @@ def test_removing_a_node_fails_its_work_and_frees_what_it_held(pair):
         n2.start()
 
 
-@slow
 def test_a_shared_back_end_outlives_its_holder_who_is_then_fenced(new_node, tmp_path):
     own = ("shared=true", f"directory={tmp_path}/vault", "storage_availability_zone=all")
     vault = [f"volume.backends.vault.{each}" for each in own]
@@ -250,7 +243,6 @@ def test_a_shared_back_end_outlives_its_holder_who_is_then_fenced(new_node, tmp_
     settle_and_audit([holder, heir])
 
 
-@slow
 def test_a_node_that_does_not_fit_is_refused(new_node, tmp_path, database):
     (first := new_node(1)).start()
     real = Node(tmp_path / "real", 2, database, free_address(), [])

@@ -19,7 +19,7 @@ def chromium():
     ]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path="/usr/bin/chromium", args=only_loopback
+            executable_path="/usr/bin/chromium-headless-shell", args=only_loopback
         )
         try:
             yield browser

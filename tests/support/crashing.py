@@ -1,7 +1,6 @@
 """A control plane that is killed in the middle of an operation."""
 
 import itertools
-import multiprocessing
 import os
 import signal
 
@@ -10,9 +9,7 @@ from skerry.node import lifetime
 from skerry.node.cloud import Cloud
 from skerry.node.state import StateDirectory
 from tests.support.cloud import is_idle
-
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload([__name__])
+from tests.support.forking import processes
 
 
 def crash_at_each_step(state_dir, operation):
@@ -20,7 +17,7 @@ def crash_at_each_step(state_dir, operation):
     crashes = 0
     while True:
         # After a crash, the first step to run is the one that was not recorded.
-        child = _processes.Process(target=_run, args=(state_dir, operation, 2 if crashes else 1))
+        child = processes.Process(target=_run, args=(state_dir, operation, 2 if crashes else 1))
         child.start()
         try:
             child.join(timeout=120)

@@ -1,25 +1,51 @@
-"""The real command-line clients."""
+"""The real command-line client."""
 
 import json
+import os
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from skerry.host import programs
 from skerry.node.credentials import MEMBER_CLOUD
+from tests.support.forking import processes
+
+(_COMMAND,) = entry_points(group="console_scripts", name="openstack")
 
 
 class OpenStack:
     """The unmodified `openstack`, with the clouds.yaml that `skerry up` wrote."""
 
     def __init__(self, skerry, cloud=MEMBER_CLOUD):
-        self._command = [
-            *("env", f"OS_CLIENT_CONFIG_FILE={skerry.state.clouds_yaml}", f"OS_CLOUD={cloud}"),
-            f"HOME={skerry.state.path.parent}",  # For its cache of plug-ins.
-            Path(sys.executable).with_name("openstack"),
-        ]
+        self._environment = programs.ENVIRONMENT | {
+            "OS_CLIENT_CONFIG_FILE": str(skerry.state.clouds_yaml),
+            "OS_CLOUD": cloud,
+            "HOME": str(skerry.state.path.parent),
+        }
 
     def __call__(self, words, *arguments):
-        return programs.run(*self._command, *words.split(), *arguments, timeout=300)
+        command = ["openstack", *words.split(), *map(str, arguments)]
+        with TemporaryDirectory() as scratch:
+            outputs = Path(scratch, "out"), Path(scratch, "err")
+            child = processes.Process(target=_run, args=(command, self._environment, outputs))
+            child.start()
+            try:
+                child.join(timeout=300)
+            finally:
+                child.kill()
+            printed, complaints = (path.read_text() for path in outputs)
+        assert child.exitcode == 0, complaints or printed
+        return printed
 
     def json(self, words, *arguments):
         return json.loads(self(words, *arguments, "--format", "json"))
+
+
+def _run(command, environment, outputs):
+    for stream, path in zip((sys.stdout, sys.stderr), outputs, strict=True):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), stream.fileno())
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv = command
+    sys.exit(_COMMAND.load()())
