@@ -225,6 +225,21 @@ def test_disks_come_grow_and_go_and_memory_survives_a_suspend(rig):
     rig.see("cold:4:0")
 
 
+@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[_ROOT, _SLOW])])
+def test_a_guest_and_its_disks_stay_in_hand_when_libvirtd_dies(rig):
+    rig.boot(WATCHER, disk := rig.disk("data", 4))
+    rig.see("data:1:0")
+    rig.driver.unplug(rig.id, 4, 0)
+    (libvirtd,) = (each for each in rig.qemu.parent().children(True) if each.name() == "libvirtd")
+    libvirtd.kill()
+    until(lambda: not libvirtd.is_running(), "libvirtd to end")
+    assert rig.power is Power.RUNNING
+    rig.unplug(4)
+    programs.run("qemu-img", "resize", "-f", "raw", disk.path, "2M")  # Nothing has it locked.
+    rig.driver.plug(rig.id, disk)
+    rig.see("data:2:0")
+
+
 @on_real_guests
 def test_limits_slow_a_disk_down(rig):
     script = """read a _ </proc/uptime; dd if=/dev/vdb of=/dev/null bs=4k count=41 iflag=direct

@@ -64,8 +64,6 @@ class Connection:
 
     def power(self) -> Power:
         libvirt = bindings()
-        if not self.daemon.isAlive():
-            return Power.OFF
         with explained():
             if not (domains := self.daemon.listAllDomains()):
                 return Power.OFF

@@ -38,15 +38,19 @@ _SETTINGS = {
     "qemu.conf": "seccomp_sandbox = 1\nremember_owner = 0\ncgroup_controllers = []\n"
     'namespaces = []\nsecurity_driver = "none"',
 }
+# libvirtd is started again unless it gives up by itself, and then finds its guest still running.
+# Release 9.0 sometimes crashes while a disk is being unplugged.
+_COMMANDS = {
+    "virtlogd": ["virtlogd"],
+    "libvirtd": ["sh", "-c", "while libvirtd || [ $? -gt 128 ]; do sleep 0.5; done"],
+}
 
 
 class LibvirtDaemons:
     def __init__(self, machine: Machine, host: str, homes: Homes) -> None:
         self._homes = homes
         self._cache = machine.state_dir / "cache" / "libvirt"  # What it has learnt about QEMU.
-        self._families = {
-            name: machine.daemons(f"{name}@{host}") for name in ("virtlogd", "libvirtd")
-        }
+        self._families = {name: machine.daemons(f"{name}@{host}") for name in _COMMANDS}
 
     def socket(self, guest_id: str, name: str = "libvirt") -> Path:
         return self._homes.of(guest_id) / "libvirt" / "run" / f"{name}-sock"
@@ -58,20 +62,21 @@ class LibvirtDaemons:
         prefix = [*qemu_command.in_network_of(hardware.nics), *self._sandbox(home, kvm=kvm)]
         sockets = {"virtlogd": self.socket(guest_id, "virtlogd"), "libvirtd": self.socket(guest_id)}
         for name, family in self._families.items():
-            family.start(guest_id, [*prefix, name], home / f"{name}.log", sockets[name].exists)
+            command = [*prefix, *_COMMANDS[name]]
+            family.start(guest_id, command, home / f"{name}.log", sockets[name].exists)
 
     def is_serving(self, guest_id: str) -> bool:
-        """The sandbox outlives a libvirtd that dies while its guest runs."""
-        return bool(self._libvirtd(guest_id))
+        """Whether libvirtd runs, or is about to again. QEMU and the sandbox can outlive that."""
+        return bool(self._keeper(guest_id))
 
     def show(self, guest_id: str, name: str, disk: Path) -> None:
         """Make a disk's file appear in `DISKS`, in place of any that had this name."""
         self.hide(guest_id, name)
-        for pid in self._libvirtd(guest_id):
+        for pid in self._keeper(guest_id):
             mounts.graft(pid, disk, DISKS / name)
 
     def hide(self, guest_id: str, name: str) -> None:
-        for pid in self._libvirtd(guest_id):
+        for pid in self._keeper(guest_id):
             mounts.ungraft(pid, DISKS / name)
 
     def is_running(self, guest_id: str) -> bool:
@@ -89,9 +94,10 @@ class LibvirtDaemons:
             family.stop(guest_id)
         files.remove_tree(self._homes.of(guest_id) / "libvirt")
 
-    def _libvirtd(self, guest_id: str) -> list[int]:
+    def _keeper(self, guest_id: str) -> list[int]:
+        """Return the shell that runs libvirtd, if there is one."""
         processes = self._families["libvirtd"].running().get(guest_id, ())
-        return [process.pid for process in processes if _name(process) == "libvirtd"][:1]
+        return [process.pid for process in processes if _name(process) == "sh"][:1]
 
     def _configure(self, directory: Path) -> None:
         nobody = pwd.getpwnam("nobody")

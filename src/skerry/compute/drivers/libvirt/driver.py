@@ -100,8 +100,9 @@ class Libvirt(PowerButton):
         with suppress(DriverError), self._if(guest_id, ALIVE) as connection:  # It may be pending.
             if connection:
                 connection.domain.detachDeviceAlias(domain_xml.alias(slot))
-        connection = self._connection(guest_id)
-        if connection and not connection.wait_until(is_gone, seconds):
+        if (connection := self._connection(guest_id)) is None:
+            return not self._daemons.is_running(guest_id)  # QEMU may still have the disk open.
+        if not connection.wait_until(is_gone, seconds):
             return False
         self._daemons.hide(guest_id, disk_name(slot))
         return True
