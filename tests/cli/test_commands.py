@@ -95,6 +95,7 @@ def test_doctor_finds_this_machine_ready(command):
     assert "ready      share back end delta" in done.stdout
 
 
+@pytest.mark.slow
 def test_down_stops_everything_and_up_restores_it(real_skerry, guest_image):
     user = member(real_skerry)
     allow(user, share := make_share(user, **isolated(user)), "10.0.0.0/24")

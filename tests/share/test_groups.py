@@ -15,6 +15,7 @@ def shares_of(user, group):
     return [f"{SHARES}/{share['id']}" for share in found]
 
 
+@pytest.mark.slow
 def test_a_group_snapshot_is_of_one_moment(real_cloud, guest_image):
     """A guest counts in one share and then in the other, so the first is at most one ahead."""
     user = real_cloud.demo

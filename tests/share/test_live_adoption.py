@@ -72,6 +72,7 @@ def test_a_guest_notices_no_release_restart_or_adoption(real_cloud, guest_image)
     writer.verify(subvolume_of(real_cloud, share))
 
 
+@pytest.mark.slow
 def test_a_guests_handles_outlive_the_share_servers_reboot(real_cloud, guest_image):
     user = real_cloud.demo
     network = make.isolated(user, subnet := make_subnet(user))
@@ -87,6 +88,7 @@ def test_a_guests_handles_outlive_the_share_servers_reboot(real_cloud, guest_ima
     writer.verify(subvolume_of(real_cloud, share))
 
 
+@pytest.mark.slow
 def test_a_hand_made_server_is_adopted_under_a_live_client(filer, real_skerry, office, guest_image):
     user, admin = users(real_skerry)
     export, original = f"{hand_made.ADDRESS}:/office/projects", filer.exports.read_text()

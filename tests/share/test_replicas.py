@@ -97,6 +97,7 @@ def test_only_changes_are_sent(real_cloud, monkeypatch):
     assert (files / "more").read_text() == "more"
 
 
+@pytest.mark.slow
 def test_a_mounted_replica_follows_without_being_mounted_again(real_cloud, guest_image):
     user = real_cloud.demo
     network_id = make.make_share_network(user, subnet := make_subnet(user))
