@@ -5,9 +5,11 @@ from contextlib import contextmanager
 
 import pytest
 
+from skerry.cli import opening
 from skerry.cli.demo import guest
 from skerry.cli.demo.process import SkerryProcess
 from skerry.host.machine import file_lock
+from skerry.node import audit
 from tests.support import machine, postgresql
 from tests.support.cloud import LocalCloud
 
@@ -108,7 +110,7 @@ def postgresql_server():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def cloud_on_each_database(request, open_cloud):
     database = []
     if request.param == "postgresql":
@@ -131,7 +133,9 @@ def start_skerry(state_dir, settings):
     yield start
     try:
         for skerry in started[-1:]:
-            skerry.run("check")
+            with opening.opened(skerry.state, skerry.state.settings()) as cloud:
+                cloud.cluster.refresh()
+                assert audit.run(cloud).findings == []
     finally:
         for skerry in started:
             skerry.stop()

@@ -45,6 +45,7 @@ def test_every_route_has_a_case(package):
     assert not cases.keys() - live, f"Remove from {file} what is no longer served."
 
 
+@pytest.mark.slow
 def test_every_route_admits_only_whom_it_should_and_keeps_projects_apart(cloud):
     theirs = routes.furnish(cloud, cloud.demo, NAME)
     own = routes.furnish(cloud, cloud.stranger, "other")

@@ -80,12 +80,16 @@ def test_every_operation_has_a_scenario(cloud):
     assert set(cloud.node.engine.operations) == {each.operation for each in SCENARIOS.values()}
 
 
-def test_each_step_can_run_twice_or_fail(stage, scenario, caplog):
+def test_each_step_can_run_twice(stage, scenario, caplog):
     resource_id = play(stage, scenario, whole := Saboteur(scenario.operation))
     assert whole.steps
     assert has_succeeded(stage, scenario, resource_id)
-    assert stage.audit().findings == []
+    assert not [record for record in caplog.records if record.exc_info]
 
+
+@pytest.mark.slow
+def test_each_step_can_fail(stage, scenario, caplog):
+    play(stage, scenario, whole := Saboteur(scenario.operation))
     for number, after_work in itertools.product(range(1, len(whole.steps) + 1), (False, True)):
         if whole.steps[number - 1] == scenario.forces and not after_work:
             continue

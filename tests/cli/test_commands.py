@@ -115,6 +115,7 @@ def test_down_stops_everything_and_up_restores_it(real_skerry, guest_image):
     assert real_skerry.run("net", "exec", network, "--", "nfs-cat", url) == "kept"
 
 
+@pytest.mark.slow
 def test_net_exec_takes_an_address_and_passes_on_the_status(real_skerry, command):
     shown = command("net", "exec", "public", "--ip", "172.24.4.77", "--", "ip", "-4", "address")
     assert "172.24.4.77/24" in shown.stdout

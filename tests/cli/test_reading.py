@@ -14,6 +14,7 @@ from tests.support.clients import User
 from tests.volume import factories as volumes
 
 
+@pytest.mark.slow
 def test_status_and_explain(skerry):
     user = skerry.client(MEMBER_CLOUD)
     volume = volumes.make_volume(user, size=7, name="\x1b[2Jdata", availability_zone="az1")

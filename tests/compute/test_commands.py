@@ -21,6 +21,7 @@ def user(skerry):
 
 
 @pytest.mark.parametrize("hard", [False, True])
+@pytest.mark.slow
 def test_each_command_shuts_down_as_it_is_told(skerry, user, hard):
     server = make_server(user, name="c++ (web)")
     make_image(user, name="tools")
@@ -39,6 +40,7 @@ def test_each_command_shuts_down_as_it_is_told(skerry, user, hard):
         take(user, server, undo)
 
 
+@pytest.mark.slow
 def test_it_finds_its_cloud_like_any_client_and_explains_what_fails(skerry, user, tmp_path):
     server_id = user.get(make_server(user, name="twin"))["id"]
     make_server(user, name="twin")

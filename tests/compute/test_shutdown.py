@@ -209,6 +209,7 @@ def test_a_hard_reboot_cuts_a_soft_one_short(cloud):
 
 
 @pytest.mark.settings("compute.shutdown_timeout=8", "compute.shutdown_retry_interval=0.2")
+@pytest.mark.slow
 def test_the_deadline_survives_a_kill_and_the_action_is_closed(skerry):
 
     admin = User(User.auth_of(skerry.state, "skerry-admin"))

@@ -106,6 +106,7 @@ def test_a_provider_that_cannot_be_joined_says_why_and_is_joined_when_it_can(hos
     assert admin.get(public)["status"] == "ACTIVE"
 
 
+@pytest.mark.slow
 def test_attach_lets_the_machine_mount_shares_until_detach(machine, real_skerry):
     def addresses():
         cards = namespaces.describe(None, "-4", "address")

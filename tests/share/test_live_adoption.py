@@ -147,6 +147,7 @@ def test_a_failed_manage_changes_nothing(filer, real_skerry, office):
     assert cat(real_skerry, "/scans/note") == "scans"
 
 
+@pytest.mark.slow
 def test_down_leaves_a_released_server_running(real_skerry):
     user, admin = users(real_skerry)
     make.allow(user, share := make.make_share(user, **make.isolated(user)), "10.0.0.0/24")
