@@ -90,6 +90,9 @@ def test_each_step_can_run_twice(stage, scenario, caplog):
 @pytest.mark.slow
 def test_each_step_can_fail(stage, scenario, caplog):
     play(stage, scenario, whole := Saboteur(scenario.operation))
+    assert whole.steps
+    assert stage.audit().findings == []
+
     for number, after_work in itertools.product(range(1, len(whole.steps) + 1), (False, True)):
         if whole.steps[number - 1] == scenario.forces and not after_work:
             continue
