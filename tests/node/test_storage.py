@@ -1,6 +1,8 @@
 """What is stored, on both databases, and over restarts."""
 
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
+from importlib import resources
 
 import pytest
 import sqlalchemy as sa
@@ -9,10 +11,18 @@ from alembic.migration import MigrationContext
 
 from skerry.core import schema
 from skerry.core.errors import Invalid
-from skerry.node import lifetime
+from skerry.node import lifetime, migrations
 from tests.compute.factories import make_server
 from tests.share.factories import SHARES, allow, isolated, make_share, request_share
 from tests.volume.factories import make_volume
+
+RELEASED = {"0001_initial.py": "d68402c907f061975756d0ab6eb97a19cfa69ed890aeb6eb11bdbbbfc6f97f26"}
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_released_migration_never_changes(name):
+    text = (resources.files(migrations) / "versions" / name).read_text("utf-8")
+    assert hashlib.sha256(text.encode()).hexdigest() == RELEASED[name], "Run scripts/new-migration."
 
 
 def test_the_migrations_give_the_declared_tables(cloud_on_each_database):

@@ -1,4 +1,4 @@
-"""The initial schema. Written by scripts/initial-migration."""
+"""The schema of format 1. Clouds were made with it, so it never changes."""
 
 import sqlalchemy as sa
 from alembic import op
