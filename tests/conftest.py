@@ -1,7 +1,10 @@
 import gc
+import hashlib
 import os
 import shutil
+import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -13,12 +16,13 @@ from skerry.node import audit
 from tests.support import machine, postgresql
 from tests.support.cloud import LocalCloud
 
-_NEED_ROOT = {"real_cloud", "real_skerry", "guest_image"}
+_NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image"}
 BOTH_DRIVERS = ["simulated", pytest.param("real", marks=pytest.mark.root)]
 
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--extended", action="store_true", help="also run the tests marked extended")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m root` selects.
@@ -28,9 +32,10 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.root)
         if item.get_closest_marker("root") and os.geteuid():
             item.add_marker(pytest.mark.skip(reason="the real drivers need root"))
-    if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    for option, marker in {"--full": "slow", "--extended": "extended"}.items():
+        if not config.getoption(option):
+            config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(marker)])
+            items[:] = [item for item in items if not item.get_closest_marker(marker)]
 
 
 def pytest_collection_finish():
@@ -155,8 +160,26 @@ def real_skerry(start_skerry):
 def guest_image(request):
     """The demo's guest. It is kept in .tools, as building it downloads a kernel."""
     path = request.config.rootpath / ".tools/guest.qcow2"
-    sources = [guest.__file__, *(path for path in guest.SCRIPTS.rglob("*"))]
+    return _built(path, [guest.__file__, *guest.SCRIPTS.rglob("*")], lambda: guest.build(path))
+
+
+@pytest.fixture(scope="session")
+def cloud_image(request):
+    """A likeness of Debian's cloud image, with QEMU's guest agent. It is kept in .tools too."""
+    path = request.config.rootpath / ".tools/debian.qcow2"
+    script = request.config.rootpath / "scripts/build-cloud-image"
+    command = [script, path, "qemu-guest-agent"]
+    return _built(path, [script], lambda: subprocess.run(command, check=True, timeout=1200))
+
+
+def _built(path, sources, build):
+    """Build a file unless it was built from these same sources."""
+    contents = (
+        Path(each).read_bytes() for each in sorted(map(str, sources)) if Path(each).is_file()
+    )
+    wanted, stamp = hashlib.sha256(b"".join(contents)).hexdigest(), path.with_suffix(".sha256")
     with file_lock(path.with_suffix(".lock")):
-        if not path.exists() or path.stat().st_mtime < max(map(os.path.getmtime, sources)):
-            guest.build(path)
+        if not (path.exists() and stamp.exists() and stamp.read_text() == wanted):
+            build()
+            stamp.write_text(wanted)
     return path
