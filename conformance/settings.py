@@ -2,14 +2,18 @@
 
 import configparser
 import json
+import sys
 from pathlib import Path
 
 from conformance.cloud import Cloud
 
 Settings = dict[str, dict[str, object]]
 
+_BLANK_DISK_BYTES = 2**20
+
 
 def learn(cloud: Cloud, share_servers: bool, image: Path | None, out: Path) -> Settings:
+    _refuse_dns_forwarding(cloud, image)
     flavors = sorted(cloud.get("/compute/v2.1/flavors/detail")["flavors"], key=lambda f: f["ram"])
     pools = _capabilities(cloud, "/volume/v3/scheduler-stats/get_pools?detail=true")
     volume_backends = sorted({pool["volume_backend_name"] for pool in pools})
@@ -55,6 +59,17 @@ def write(path: Path, fixed: Path, learnt: Settings, overrides: list[str]) -> No
         config.write(file)
 
 
+def _refuse_dns_forwarding(cloud: Cloud, image: Path | None) -> None:
+    """Tempest makes routers with gateways, so a guest that boots would reach the upstreams."""
+    earlier = cloud.get("/image/v2/images?name=tempest_image_ref&status=active")["images"]
+    guests_boot = image or any(each["size"] > _BLANK_DISK_BYTES for each in earlier)
+    if guests_boot and (upstreams := cloud.get("/skerry/v1/status")["dns_upstreams"]):
+        sys.exit(
+            f"This cloud would forward the DNS queries of Tempest's guests to {upstreams[0]}. "
+            "Start it with --set 'network.dns_upstreams=[]'."
+        )
+
+
 def _capabilities(cloud: Cloud, path: str) -> list[dict]:
     return [pool["capabilities"] for pool in cloud.get(path)["pools"]]
 
@@ -79,7 +94,7 @@ def _image_id(cloud: Cloud, name: str, source: Path | None) -> str:
     """Find the public image of this name, or upload it: the file, or else a blank disk."""
     if found := cloud.get(f"/image/v2/images?name={name}&status=active")["images"]:
         return found[0]["id"]
-    data = source.read_bytes() if source else bytes(2**20)
+    data = source.read_bytes() if source else bytes(_BLANK_DISK_BYTES)
     kind = "qcow2" if data.startswith(b"QFI\xfb") else "raw"
     fields = {"name": name, "disk_format": kind, "container_format": "bare", "visibility": "public"}
     image_id = json.load(cloud.send("POST", "/image/v2/images", fields))["id"]

@@ -5,12 +5,12 @@ import struct
 
 import pytest
 
-from skerry.host import daemons, namespaces
+from skerry.host import daemons
 from skerry.network import bindings
-from skerry.network.drivers import fabric
 from tests.network.factories import PORTS, SUBNETS, make_subnet
 
-ROUTER, NAMESERVERS, MTU, ROUTES = 3, 6, 26, 121
+ROUTER, NAMESERVERS, DOMAIN, MTU, ROUTES = 3, 6, 15, 26, 121
+TO_SERVICES = bytes([32, 169, 254, 169, 253, 0, 0, 0, 0, 32, 169, 254, 169, 254, 0, 0, 0, 0])
 COOKIE = bytes([99, 130, 83, 99])
 
 
@@ -38,7 +38,7 @@ def offer(client, mac, patience=15):
         line.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"eth0")
         line.bind(("", 68))
         line.settimeout(patience)
-        asked = bytes([53, 1, 1, 55, 4, ROUTER, NAMESERVERS, MTU, ROUTES, 255])
+        asked = bytes([53, 1, 1, 55, 5, ROUTER, NAMESERVERS, DOMAIN, MTU, ROUTES, 255])
         line.sendto(header + COOKIE + asked, ("255.255.255.255", 67))
         reply = line.recv(1500)
     options, rest = {}, reply[240:]
@@ -47,12 +47,14 @@ def offer(client, mac, patience=15):
     return socket.inet_ntoa(reply[16:20]), options
 
 
-def test_the_offer_follows_the_subnet_and_the_port(host, demo, guest_port):
-    subnet, plug, tap = guest_port
+def test_the_offer_follows_the_subnet_and_the_port(host, real_cloud, demo, guest_port):
+    subnet, plug, _ = guest_port
     client = host(subnet)
     address, options = offer(client, plug.mac)
     assert (address, options[ROUTER]) == ("10.0.0.2", socket.inet_aton("10.0.0.1"))
-    assert (options[MTU], NAMESERVERS in options) == ((1500).to_bytes(2), False)
+    assert (options[MTU], options[DOMAIN]) == ((1500).to_bytes(2), b"skerry.internal")
+    assert options[NAMESERVERS] == socket.inet_aton("169.254.169.253")
+    assert options[ROUTES] == TO_SERVICES + bytes([0, 10, 0, 0, 1])
     with pytest.raises(TimeoutError):
         offer(client, "02:00:00:00:00:01", patience=0.4)
 
@@ -62,10 +64,11 @@ def test_the_offer_follows_the_subnet_and_the_port(host, demo, guest_port):
     demo.put(f"{PORTS}/{plug.port_id}", port={"fixed_ips": [{"ip_address": "10.0.0.40"}]})
     address, options = offer(client, plug.mac)
     assert (address, options[NAMESERVERS]) == ("10.0.0.40", socket.inet_aton("10.0.0.53"))
-    assert options[ROUTES] == bytes([16, 10, 7, 10, 0, 0, 7, 0, 10, 0, 0, 1])
+    assert options[ROUTES] == TO_SERVICES + bytes([16, 10, 7, 10, 0, 0, 7, 0, 10, 0, 0, 1])
+    assert DOMAIN not in options
 
     demo.put(f"{SUBNETS}/{subnet['id']}", subnet={"enable_dhcp": False})
-    assert not [name for name in namespaces.links(tap.namespace) if name[0] == fabric.DHCP]
+    assert real_cloud.node.cluster.machine.daemons("dhcp").running() == {}
 
 
 def test_a_server_that_dies_is_started_again(host, real_cloud, guest_port):

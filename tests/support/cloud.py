@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from skerry.cli.client import until
+from skerry.cli.demo.process import NO_DNS_FORWARDING
 from skerry.core.clock import Clock
 from skerry.core.engine import run_plainly
 from skerry.node import api, audit, configuration, lifetime
@@ -36,7 +37,7 @@ class LocalCloud:
         self.state = StateDirectory(state_dir)
         self.clock = MovableClock()
         self.wrap_step = run_plainly
-        self._assignments = ["profile=lab", f"simulate={simulate}", *assignments]
+        self._assignments = ["profile=lab", f"simulate={simulate}", NO_DNS_FORWARDING, *assignments]
         self._transport = InProcess()
         self._opened, self._engine = ExitStack(), ExitStack()
         self._numbers = itertools.count(1)

@@ -1,12 +1,12 @@
 """What a guest learns about itself, in the layout that cloud-init reads."""
 
 import base64
-import re
 from collections.abc import Iterator, Sequence
 from ipaddress import ip_network
 
 import msgspec
 
+from skerry.compute import host_names
 from skerry.compute.tables import Guest, Server
 from skerry.core.fields import Json
 from skerry.network.drivers.protocol import Plug, PlugAddress, offered_by_dhcp
@@ -24,11 +24,10 @@ def contents(server: Server, guest: Guest, zone: str, plugs: Sequence[Plug]) -> 
 
 
 def _meta_data(server: Server, guest: Guest, zone: str) -> Json:
-    hostname = re.sub(r"[^a-z0-9]+", "-", server.name.lower())[:63].strip("-")
     return {
         "uuid": server.id,
         "name": server.name,
-        "hostname": hostname or f"server-{server.id}",
+        "hostname": host_names.of(server),
         "availability_zone": zone,
         "project_id": server.project_id,
         "launch_index": server.launch_index,
@@ -65,7 +64,7 @@ def _static(address: PlugAddress) -> Json:
 
 
 def _routes(address: PlugAddress) -> Iterator[Json]:
-    for destination, gateway in address.all_routes:
+    for destination, gateway in address.guest_routes:
         cidr = ip_network(destination)
         yield {
             "network": str(cidr.network_address),

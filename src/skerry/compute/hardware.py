@@ -9,7 +9,7 @@ from skerry.compute.drivers.protocol import DISK_SLOTS, Disk, Hardware, Nic
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import MAIN, RESCUE, Guest, Server
 from skerry.core.database import Transaction
-from skerry.network import bindings
+from skerry.network import bindings, wiring
 from skerry.volume import attachments, links
 from skerry.volume.located import locate
 from skerry.volume.tables import Attachment
@@ -70,6 +70,7 @@ def connect(service: ComputeService, guest: Guest) -> Hardware:
     disks.sort(key=lambda disk: disk.slot)
     node = service.node_of(guest)
     nics = [Nic(each.mac, *service.network.driver_on(node).plug_guest(each)) for each in plugs]
+    wiring.publish_names(service.network)
     return Hardware(guest.server_id, guest.vcpus, guest.ram, disks, nics)
 
 

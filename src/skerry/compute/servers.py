@@ -15,6 +15,7 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Invalid, WrongStatus
 from skerry.core.fields import Json, Name, Text, given
+from skerry.network import wiring
 
 Metadata = dict[Name, Text]  # The quota limits how many.
 DiskConfig = Literal["AUTO", "MANUAL"]
@@ -50,6 +51,7 @@ def new_password() -> str:
 def update(ctx: ComputeContext, server_id: str, details: Details) -> Server:
     server = ctx.owned(SERVERS, server_id)
     events.emit(ctx.tx, "server.update.end", server)
+    wiring.follow_names(ctx.service.network, ctx.tx)
     return SERVERS.update(ctx.tx, server, **details.changes())
 
 

@@ -52,9 +52,13 @@ def processes(name: str) -> list[psutil.Process]:
     return found
 
 
+def file_of(name: str) -> Path:
+    return _DIRECTORY / name
+
+
 def enter(name: str) -> list[str]:
     """Return a command prefix. `ip netns exec` would also copy, and so pin, every mount."""
-    return ["nsenter", f"--net={_DIRECTORY / name}"]
+    return ["nsenter", f"--net={file_of(name)}"]
 
 
 def configure(name: str | None, *commands: str) -> None:
@@ -64,7 +68,12 @@ def configure(name: str | None, *commands: str) -> None:
 
 def replace_rules(name: str, lines: Iterable[str]) -> None:
     """Swap all nftables rules at once. They must hold no text that a user wrote."""
-    programs.run(*enter(name), "nft", "--file", "-", stdin="\n".join(["flush ruleset", *lines, ""]))
+    load_rules(name, ["flush ruleset", *lines])
+
+
+def load_rules(name: str, lines: Iterable[str]) -> None:
+    """Run nftables commands as one transaction. They must hold no text that a user wrote."""
+    programs.run(*enter(name), "nft", "--file", "-", stdin="\n".join([*lines, ""]))
 
 
 def switch_on(name: str, *switches: str) -> None:

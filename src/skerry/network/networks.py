@@ -118,6 +118,6 @@ def _changed(ctx: Context[NetworkService], network: Network, changes: NetworkCha
             raise Conflict(f"Network {other.id} is already joined to the provider '{provider}'.")
     if changes.kind == "flat" and not fields.get("provider", network.provider):
         raise Invalid("A flat network needs 'provider:physical_network'.")
-    if fields.keys() & {"provider", "mtu"}:
+    if fields.keys() & {"provider", "mtu", "external"}:
         wiring.follow(ctx)
     return fields

@@ -6,6 +6,7 @@ from skerry.core.database import Transaction
 from skerry.core.table import stable_id
 from skerry.network import protocols
 from skerry.network.drivers.protocol import (
+    RESOLVER_IP,
     Attachment,
     Fixture,
     Guard,
@@ -107,12 +108,13 @@ def uplink_id(network: Network) -> str:
 
 
 def _address(ip: str, subnet: Subnet) -> PlugAddress:
+    uses_resolver = subnet.ip_version == 4 and not subnet.dns_nameservers
     return PlugAddress(
         ip=ip,
         cidr=subnet.cidr,
         gateway=subnet.gateway_ip,
         dhcp=subnet.enable_dhcp,
-        nameservers=subnet.dns_nameservers,
+        nameservers=[RESOLVER_IP] if uses_resolver else subnet.dns_nameservers,
         routes=_pairs(subnet.host_routes),
     )
 

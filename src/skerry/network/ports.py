@@ -10,6 +10,7 @@ from skerry.core.errors import Conflict, Forbidden, Invalid
 from skerry.core.fields import Text, Unsupported, given, refuse_unsupported
 from skerry.host.interfaces import shortest
 from skerry.network import addresses, ownership, security_groups, wiring
+from skerry.network.drivers.protocol import SERVICES_MAC
 from skerry.network.ownership import Renaming
 from skerry.network.service import NetworkService
 from skerry.network.tables import (
@@ -99,6 +100,7 @@ def add(
 ) -> Port:
     """Store a port. Unless told otherwise it gets one address of each IP version."""
     port = ownership.add(service, tx, PORTS, port)
+    wiring.follow_names(service, tx)
     _set_addresses(tx, port, fixed_ips)
     return port
 
@@ -145,7 +147,8 @@ def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> P
     mac = port.mac_address
     if changes.mac_address is not UNSET:
         mac = fields["mac_address"] = (changes.mac_address or new_mac(tx)).lower()
-        if PORTS.first(tx, PORTS.c.id != port.id, mac_address=mac, network_id=port.network_id):
+        holder = PORTS.first(tx, PORTS.c.id != port.id, mac_address=mac, network_id=port.network_id)
+        if holder or mac == SERVICES_MAC:
             raise Conflict(f"The MAC address {mac} is already in use on this network.")
     if changes.security_groups is not UNSET:
         fields["security_groups"] = [

@@ -1,12 +1,16 @@
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skerry.cluster.cluster import Cluster
 from skerry.core.backend import Backend
-from skerry.core.database import Database
+from skerry.core.database import Database, Transaction
 from skerry.core.quota import Quota
 from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.settings import NetworkSettings
+
+HostNameSource = Callable[[Transaction, Set[str]], Mapping[str, str]]
+"""Given the ids of devices, it returns the host names of those that it knows."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class NetworkService:
     backend: Backend[NetworkDriver]
     lock: Path  # Held from reading the rows until the driver has followed them.
     troubles: dict[str, str] = field(default_factory=dict)  # Why a fixture is not in place, by id.
+    host_name_sources: list[HostNameSource] = field(default_factory=list)
 
     def driver_on(self, node: str) -> NetworkDriver:
         is_here = node == self.cluster.name

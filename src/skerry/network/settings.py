@@ -1,4 +1,4 @@
-from ipaddress import IPv4Network
+from ipaddress import IPv4Network, ip_address
 from typing import Annotated
 
 from msgspec import Meta
@@ -6,6 +6,8 @@ from msgspec import Meta
 from skerry.core.fields import Label, Limit, Section
 
 InterfaceName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,14}\Z")]
+
+MAX_UPSTREAMS = 3  # As in resolv.conf.
 
 
 class NetworkQuota(Section, frozen=True):
@@ -31,6 +33,10 @@ class NetworkSettings(Section, frozen=True):
     first start only."""
     providers: dict[Label, InterfaceName] = {}
     """Physical network names, each with a bridge or an interface of this machine."""
+    dns_upstreams: Annotated[list[str], Meta(max_length=MAX_UPSTREAMS)] | None = None
+    """Up to three IP addresses of resolvers, which get the other queries of networks that have a
+    gateway. By default, those in this machine's `/etc/resolv.conf`. With `[]`, nothing is
+    forwarded."""
     quota: NetworkQuota = NetworkQuota()
     """Default limits for each project. -1 is unlimited."""
 
@@ -43,3 +49,8 @@ class NetworkSettings(Section, frozen=True):
             raise ValueError("public_cidr must be an IPv4 network of /29 or larger")
         if len(set(self.providers.values())) < len(self.providers):
             raise ValueError("providers must each name a different bridge or interface")
+        for upstream in self.dns_upstreams or ():
+            try:
+                ip_address(upstream)
+            except ValueError:
+                raise ValueError(f"dns_upstreams takes IP addresses, not '{upstream}'") from None

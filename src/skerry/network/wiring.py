@@ -1,4 +1,4 @@
-"""Keeping routers, uplinks, leases and filters in step with the rows.
+"""Keeping routers, uplinks, leases, filters and names in step with the rows.
 
 The rows are the truth, and `synchronise` is safe to cut short. It runs after each request that
 matters, at start-up and every few seconds, so a crash between a commit and it loses nothing.
@@ -11,9 +11,10 @@ from functools import partial
 from skerry.core import messages
 from skerry.core.caretaker import carrying_on
 from skerry.core.context import Context
+from skerry.core.database import Transaction
 from skerry.core.errors import DriverError, Unavailable
 from skerry.host.machine import file_lock
-from skerry.network import plans
+from skerry.network import dns, plans
 from skerry.network.service import NetworkService
 from skerry.network.tables import PORTS, Described, Port
 
@@ -27,6 +28,19 @@ def follow(ctx: Context[NetworkService]) -> None:
         pending.append(partial(_enforce, ctx.service))
 
 
+def follow_names(service: NetworkService, tx: Transaction) -> None:
+    """Have this node's resolvers follow the transaction. Other nodes do at their next upkeep."""
+    if not any(getattr(callback, "func", None) is publish_names for callback in tx.after_commit):
+        tx.after_commit.append(partial(publish_names, service))
+
+
+def publish_names(service: NetworkService) -> None:
+    """A failure is only logged, because `synchronise` tries again."""
+    if service.backend.driver.served_networks():
+        with carrying_on("update the resolvers"), file_lock(service.lock):
+            _publish_names(service)
+
+
 def synchronise(service: NetworkService) -> None:
     if service.backend.gaps:
         return
@@ -38,6 +52,7 @@ def synchronise(service: NetworkService) -> None:
         service.backend.driver.refresh(plugs)
         troubles = service.backend.driver.arrange([fixture for _, fixture in wanted])
         _report(service, troubles, {fixture.id: row for row, fixture in wanted})
+        _publish_names(service)
 
 
 class Wiring:
@@ -48,6 +63,13 @@ class Wiring:
 
     def synchronise(self) -> None:
         synchronise(self._service)
+
+
+def _publish_names(service: NetworkService) -> None:
+    if network_ids := service.backend.driver.served_networks():
+        with service.db.read() as tx:
+            zones = list(dns.zones(service, tx, network_ids))
+        service.backend.driver.publish(zones)
 
 
 def _enforce(service: NetworkService) -> None:

@@ -8,6 +8,7 @@ from skerry.cluster.cluster import Cluster
 from skerry.cluster.courier import Courier, CourierCaretaker
 from skerry.cluster.tables import Node
 from skerry.compute import homes as compute_homes
+from skerry.compute import host_names
 from skerry.compute import operations as compute_operations
 from skerry.compute.caretaker import ComputeCaretaker
 from skerry.compute.consumer import GuestConsumer
@@ -128,6 +129,7 @@ class Cloud:
             self.volumes,
         )
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
+        self.network.host_name_sources.append(host_names.by_server_id)
         self.federation = Federation(
             cluster, self.volumes.pools.backends, self.shares.pools.backends, self.compute.hosts
         )

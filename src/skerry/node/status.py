@@ -12,6 +12,7 @@ from skerry.core.backend import Backend
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.lifecycle import action_of
+from skerry.network import dns
 from skerry.node.cloud import Cloud
 from skerry.placement.capacity import Space
 from skerry.placement.choice import Candidate
@@ -74,6 +75,7 @@ class Status(Struct, frozen=True, kw_only=True):
     backends: list[BackendStatus]
     operations: list[Running]  # The oldest.
     operation_count: int
+    dns_upstreams: list[str] = []  # Where this node forwards guests' DNS queries.
 
 
 def look(ctx: Context[Cloud]) -> Status:
@@ -95,8 +97,11 @@ def look(ctx: Context[Cloud]) -> Status:
             for record in sorted(held, key=lambda each: each.updated_at)[:MAX_OPERATIONS]
         ],
         operation_count=len(held),
+        dns_upstreams=[] if cloud.settings.simulate else dns.upstreams(cloud.settings.network),
     )
-    return status if ctx.caller.is_admin else structs.replace(status, nodes=[], backends=[])
+    if ctx.caller.is_admin:
+        return status
+    return structs.replace(status, nodes=[], backends=[], dns_upstreams=[])
 
 
 def backends(cloud: Cloud, tx: Transaction) -> Iterator[BackendStatus]:

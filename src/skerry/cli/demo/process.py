@@ -11,18 +11,23 @@ from skerry.core.errors import SkerryError
 from skerry.host import programs
 from skerry.node.state import StateDirectory
 
+NO_DNS_FORWARDING = "network.dns_upstreams=[]"
+
 
 class SkerryProcess:
+    """Its guests' DNS queries are not forwarded, unless `arguments` names upstream resolvers."""
+
     def __init__(self, state_dir: Path, arguments: Sequence[str] = ()) -> None:
         self.state = StateDirectory(state_dir)
         self.log = state_dir.with_suffix(".log")
+        self._defaults: Sequence[str] = ("--set", NO_DNS_FORWARDING)
         self._arguments = arguments
         self._listen = "127.0.0.1:0"
         self._child: subprocess.Popen[bytes] | None = None
 
     def launch(self) -> subprocess.Popen[bytes]:
         """It takes a free port, and the same one after a restart."""
-        command = self._command("up", "--listen", self._listen, *self._arguments)
+        command = self._command("up", "--listen", self._listen, *self._defaults, *self._arguments)
         with self.log.open("wb") as log:
             self._child = subprocess.Popen(
                 programs.tied_to_skerry(command),

@@ -11,7 +11,7 @@ from skerry.core.errors import SkerryError
 from skerry.core.operations import step, waiting_step
 from skerry.image import captures
 from skerry.image.tables import IMAGES
-from skerry.network import bindings
+from skerry.network import bindings, wiring
 from skerry.volume import attachments, volumes
 from skerry.volume.tables import VOLUMES, Volume
 
@@ -43,6 +43,7 @@ def release(job: ServerJob, *, terminated: bool) -> None:
     service = job.service
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
+        wiring.follow_names(service.network, tx)
         for attachment, _ in attachments.of(tx, server.id):
             attachments.release(service.volumes, tx, attachment.id, terminated=terminated)
         for volume in _new_volumes(tx, server):  # No guest has written to these.

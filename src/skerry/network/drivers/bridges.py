@@ -3,19 +3,20 @@
 The machine's own network is touched only for an `Uplink` or an `Attachment`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 
 from msgspec import Struct
 
 from skerry.core.inventory import Item
 from skerry.core.shelf import Shelf
-from skerry.host import interfaces, namespaces
+from skerry.host import interfaces, namespaces, sandbox
 from skerry.host.machine import Machine, file_lock
 from skerry.host.requirements import IP, ROOT, Device, Program
-from skerry.network.drivers import dhcp, fabric, firewall
+from skerry.network.drivers import fabric, firewall, service_rules
 from skerry.network.drivers.fabric import Fabric, interface
 from skerry.network.drivers.fixtures import Fixtures
+from skerry.network.drivers.guest_services import GuestServices
 from skerry.network.drivers.protocol import (
     CABLE,
     FIXTURE,
@@ -24,7 +25,7 @@ from skerry.network.drivers.protocol import (
     Fixture,
     Plug,
     Tap,
-    offered_by_dhcp,
+    Zone,
 )
 from skerry.network.drivers.tunnels import Overlay
 
@@ -37,11 +38,13 @@ _KINDS = {
 }
 
 _GUARDED = "guarded"
+_REVISION = 1  # Raise it when ports are served differently, and running guests are served anew.
 
 
 class _Plugged(Struct, frozen=True):
     plug: Plug
     is_guest: bool
+    revision: int = 0
 
 
 class LinuxBridges:
@@ -50,41 +53,45 @@ class LinuxBridges:
         IP,
         Program("dnsmasq", "dnsmasq-base"),
         Program("nft", "nftables"),
+        sandbox.REQUIREMENT,
         Device("/dev/net/tun", "tun"),
     )
 
     def __init__(self, machine: Machine, overlay: Overlay | None = None) -> None:
         self._fabric = Fabric(machine.tag, overlay)
         self._directory = machine.state_dir / "networks"
-        self._dhcp = dhcp.DhcpServers(self._directory / "dhcp", machine.daemons("dhcp"))
+        self._services = GuestServices(self._fabric, self._directory, machine)
         self._plugged = Shelf(self._directory / "ports", _Plugged)
         self._elsewhere = Shelf(self._directory / "elsewhere", list[Plug])
         self._fixtures = Fixtures(self._fabric, self._directory / "fixtures")
+        self._has_current_rules = False
 
     def plug_guest(self, plug: Plug) -> Tap:
         name = interface(fabric.PORT, plug.port_id)
         with self._locked():
             create = f"tuntap add dev {name} mode tap"
             self._fabric.join(create, name, plug.port_id, plug.network_id, plug.mtu)
-            self._serve([_Plugged(plug, is_guest=True)])
+            self._serve([_Plugged(plug, is_guest=True, revision=_REVISION)])
         return Tap(self._fabric.name, name)
 
     def plug_host(self, plug: Plug) -> str:
         namespace = self._fabric.namespace(plug.port_id)
         with self._locked():
-            self._wire(fabric.PORT, plug.port_id, Cable(namespace, plug.network_id), plug.mtu)
-            self._serve([_Plugged(plug, is_guest=False)])
+            self._fabric.wire(fabric.PORT, plug.port_id, namespace, plug.network_id, plug.mtu)
+            self._serve([_Plugged(plug, is_guest=False, revision=_REVISION)])
             interfaces.configure(namespace, plug.interface)
         return namespace
 
     def refresh(self, plugs: Sequence[Plug]) -> None:
         with self._locked():
+            self._update_service_rules()
             known = dict(self._plugged.items())
-            changed = [
-                _Plugged(plug, known[plug.port_id].is_guest)
+            wanted = [
+                _Plugged(plug, known[plug.port_id].is_guest, _REVISION)
                 for plug in plugs
-                if plug.port_id in known and known[plug.port_id].plug != plug
+                if plug.port_id in known
             ]
+            changed = [each for each in wanted if known[each.plug.port_id] != each]
             if changed and namespaces.exists(self._fabric.name):
                 self._serve(changed)
             # A group has members on other nodes too.
@@ -98,11 +105,23 @@ class LinuxBridges:
             # The link goes first, because the kernel dismantles a namespace in the background.
             self._fabric.cut(interface(fabric.PORT, port_id))
             namespaces.delete(self._fabric.namespace(port_id))
-            self._withdraw_lease(port_id, network_id)
+            guests = self._guests()
+            was_guest = guests.pop(port_id, None)
+            is_last = all(each.network_id != network_id for each in guests.values())
+            self._services.remove(port_id, network_id, is_last=is_last)
             self._fabric.sweep()
+            if was_guest and namespaces.exists(self._fabric.name):
+                self._set_owners(guests.values())
             if (gone := self._plugged.get(port_id)) and firewall.concerns(gone.plug):
                 self._filter([])
             self._plugged.discard(port_id)
+
+    def served_networks(self) -> list[str]:
+        return self._services.network_ids()
+
+    def publish(self, zones: Sequence[Zone]) -> None:
+        with self._locked():
+            self._services.publish(zones)
 
     def arrange(self, fixtures: Sequence[Fixture]) -> dict[str, str]:
         with self._locked():
@@ -110,7 +129,7 @@ class LinuxBridges:
 
     def connect(self, cable: Cable, mtu: int) -> None:
         with self._locked():
-            self._wire(fabric.CABLE, cable.namespace, cable, mtu)
+            self._fabric.wire(fabric.CABLE, cable.namespace, cable.namespace, cable.network_id, mtu)
 
     def disconnect(self, cable: Cable) -> None:
         with self._locked():
@@ -128,9 +147,7 @@ class LinuxBridges:
 
     def mend(self) -> None:
         with self._locked():
-            for network_id in self._dhcp.dead():
-                if namespaces.exists(namespace := self._fabric.namespace(network_id)):
-                    self._dhcp.run(network_id, namespace)
+            self._services.restart_dead()
             self._fabric.sweep()  # A cable goes with its namespace, which its owner may delete.
             self._fabric.span()
 
@@ -144,7 +161,7 @@ class LinuxBridges:
         for namespace in namespaces.names(prefix):
             if (owner_id := namespace.removeprefix(prefix)) not in linked:
                 yield Item(owner_id, "unplugged namespace")
-        yield from self._dhcp.inventory()
+        yield from self._services.inventory()
 
     def _locked(self) -> AbstractContextManager[None]:
         return file_lock(self._directory / ".lock")  # `skerry net exec` is another process.
@@ -154,32 +171,29 @@ class LinuxBridges:
         before = [each for one in changed if (each := self._plugged.get(one.plug.port_id))]
         if any(firewall.concerns(each.plug) for each in (*before, *changed)):
             self._filter([each.plug for each in changed])
+        if guests := {each.plug.port_id: each.plug for each in changed if each.is_guest}:
+            self._set_owners((self._guests() | guests).values())
         for each in changed:
-            plug = each.plug
-            if each.is_guest and offered_by_dhcp(plug):
-                namespace = self._fabric.namespace(plug.network_id)
-                self._wire(
-                    fabric.DHCP, plug.network_id, Cable(namespace, plug.network_id), plug.mtu
-                )
-                namespaces.configure(namespace, *dhcp.INTERFACE_SETUP)
-                self._dhcp.add(plug, namespace)
-            elif each.is_guest:
-                self._withdraw_lease(plug.port_id, plug.network_id)
-            self._plugged.put(plug.port_id, each)
+            if each.is_guest:
+                self._services.add(each.plug)
+            self._plugged.put(each.plug.port_id, each)
+
+    def _guests(self) -> dict[str, Plug]:
+        return {port_id: each.plug for port_id, each in self._plugged.items() if each.is_guest}
+
+    def _set_owners(self, guests: Iterable[Plug]) -> None:
+        self._update_service_rules()
+        owners = [(interface(fabric.PORT, each.port_id), each.ipv4_addresses) for each in guests]
+        service_rules.set_owners(self._fabric.name, owners)
+
+    def _update_service_rules(self) -> None:
+        """A fabric that an earlier release left running has older rules, or none."""
+        if not self._has_current_rules and namespaces.exists(self._fabric.name):
+            self._fabric.install_service_rules()
+            self._has_current_rules = True
 
     def _filter(self, changed: Sequence[Plug], others: Sequence[Plug] | None = None) -> None:
         others = self._elsewhere.get(_GUARDED) or [] if others is None else others
         plugs = {port_id: each.plug for port_id, each in self._plugged.items()}
         plugs |= {plug.port_id: plug for plug in changed}
         firewall.enforce(self._fabric, plugs.values(), others)
-
-    def _withdraw_lease(self, port_id: str, network_id: str) -> None:
-        if not self._dhcp.remove(port_id, network_id, self._fabric.namespace(network_id)):
-            self._fabric.cut(interface(fabric.DHCP, network_id))
-            namespaces.delete(self._fabric.namespace(network_id))
-
-    def _wire(self, letter: str, owner_id: str, cable: Cable, mtu: int) -> None:
-        name = interface(letter, owner_id)
-        namespaces.create(cable.namespace)
-        create = fabric.veth(name, interfaces.NAME, cable.namespace, mtu)
-        self._fabric.join(create, name, owner_id, cable.network_id, mtu)

@@ -15,17 +15,15 @@ from skerry.host import namespaces
 from skerry.host.daemons import Daemons
 from skerry.network.drivers.protocol import Plug, PlugAddress, offered_by_dhcp
 
-INTERFACE_SETUP = ("address replace 169.254.169.253/32 dev eth0", "link set dev eth0 up")
-
 _OPTIONS = (
-    "port=0",  # No DNS.
+    "port=0",  # DNS has a dnsmasq of its own, which a change of leases does not restart.
     "pid-file=",
     "leasefile-ro",
     "log-facility=-",
     "quiet-dhcp",
     "no-ping",
     "dhcp-authoritative",
-    "dhcp-broadcast",  # There is no route to the subnet to send a reply by.
+    "dhcp-broadcast",
     "dhcp-ignore-clid",
     "dhcp-ignore=tag:!known",  # The machines of a provider network have their own server.
     "dhcp-lease-max=100000",
@@ -44,6 +42,8 @@ class DhcpServers:
     def remove(self, port_id: str, network_id: str, namespace: str) -> bool:
         """Withdraw a port's lease, if it has one. Return whether the server is still needed."""
         leases = self._leases(network_id)
+        if not (self._directory / network_id).exists():
+            return False
         leases.discard(port_id)
         if not leases.items():
             self._daemons.stop(network_id)
@@ -104,9 +104,10 @@ def _subnet(tag: str, address: PlugAddress, mtu: int) -> Iterator[str]:
     options = {
         "router": [address.gateway] if address.gateway else [],
         "dns-server": [server for server in address.nameservers if ":" not in server],
+        "domain-name": address.search_domains,
         "mtu": [str(mtu)],
+        # A client that is given routes ignores the router option, so the default route is here too.
+        "classless-static-route": [part for route in address.guest_routes for part in route],
     }
-    if address.routes:  # A client that is given routes ignores the router option.
-        options["classless-static-route"] = [part for route in address.all_routes for part in route]
     for name, values in options.items():
         yield ",".join([f"dhcp-option=tag:{tag}", f"option:{name}", *values])

@@ -8,13 +8,14 @@ import hashlib
 from typing import Any
 
 from skerry.core.errors import DriverError
-from skerry.host import namespaces
-from skerry.network.drivers import tunnels
+from skerry.host import interfaces, namespaces
+from skerry.network.drivers import service_rules, tunnels
 from skerry.network.drivers.tunnels import Overlay
 
 Links = dict[str, dict[str, Any]]
 
 # An interface's name is one of these letters and a hash. Its alias is its owner's id.
+# The DHCP link leads to all of a network's guest services.
 BRIDGE, PORT, DHCP, CABLE, FIXTURE = _LETTERS = "bpdcf"
 
 
@@ -39,6 +40,8 @@ class Fabric:
         """Put an interface on a network's bridge, and make either if it is missing."""
         namespaces.create(self.name)
         links, bridge = namespaces.links(self.name), interface(BRIDGE, network_id)
+        if bridge not in links:
+            self.install_service_rules()
         create_bridge = f"link add name {bridge} type bridge mcast_snooping 0"
         namespaces.configure(
             self.name,
@@ -50,6 +53,15 @@ class Fabric:
             f"link set dev {name} master {bridge} up",
         )
         self.span()
+
+    def wire(self, letter: str, owner_id: str, namespace: str, network_id: str, mtu: int) -> None:
+        """Give a namespace, which is made if need be, a card on a network."""
+        name = interface(letter, owner_id)
+        namespaces.create(namespace)
+        self.join(veth(name, interfaces.NAME, namespace, mtu), name, owner_id, network_id, mtu)
+
+    def install_service_rules(self) -> None:
+        service_rules.install(self.name, port_prefix=PORT, services_prefix=DHCP)
 
     def span(self) -> None:
         """Join every bridge to the other nodes."""

@@ -15,6 +15,7 @@ from skerry.network.drivers.fabric import Fabric, Links, interface
 from skerry.network.drivers.protocol import Permit, Plug
 
 _BRIDGE_NETFILTER = Path("/proc/sys/net/bridge")
+_TABLES = ("bridge ports", "inet connections")
 _FAMILIES = {4: "ip", 6: "ip6"}
 _UNPERMITTED = 1  # A packet mark.
 _ONLY_IP = "ether type != { ip, ip6, arp } drop"  # A VLAN tag would hide a packet from the rest.
@@ -33,14 +34,15 @@ def concerns(plug: Plug) -> bool:
 
 
 def enforce(where: Fabric, plugs: Iterable[Plug], elsewhere: Sequence[Plug] = ()) -> None:
-    """Replace all the rules at once. Those `elsewhere` count only as members of their groups."""
+    """Replace these rules at once. Those `elsewhere` count only as members of their groups."""
     if links := where.links():
         _require_bridge_netfilter()
         joined = {name for name, link in links.items() if "master" in link}
         present = [plug for plug in plugs if concerns(plug) and _name(plug) in joined]
-        namespaces.replace_rules(
-            where.name, _rule_set(present, elsewhere, links) if present else ()
-        )
+        # Deleting a table that does not exist is an error, so each is declared first.
+        clearing = [f"{verb} table {table}" for table in _TABLES for verb in ("add", "delete")]
+        rules = _rule_set(present, elsewhere, links) if present else ()
+        namespaces.load_rules(where.name, [*clearing, *rules])
 
 
 def _require_bridge_netfilter() -> None:
@@ -156,8 +158,9 @@ def _permitted(plug: Plug, *, inward: bool) -> Iterator[str]:
     yield _ONLY_IP
     yield "ether type arp return"
     yield f"{_NEIGHBOURS} return"
-    if inward:  # Only Skerry's own server, since a provider network may have others.
-        yield f'iifname "{fabric.DHCP}*" udp sport 67 udp dport 68 return'
+    # DHCP, DNS and metadata work under any group. A provider network's own servers need a rule.
+    yield f'{"iifname" if inward else "oifname"} "{fabric.DHCP}*" return'
+    if inward:
         # A tunnel answers a packet that is too large for it, in a way that no connection claims.
         for too_large in _TOO_LARGE:
             yield f'iifname "{tunnels.LETTER}*" {too_large} return'

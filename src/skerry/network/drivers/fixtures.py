@@ -16,6 +16,7 @@ from skerry.network.drivers.protocol import Fixture, RouterPlan
 
 class _Built(Struct, frozen=True):
     fixture: Fixture | None = None  # None while it is being built or changed.
+    revision: int = 0  # Of the rules that a router was built with.
 
 
 class Fixtures:
@@ -34,7 +35,7 @@ class Fixtures:
             except (DriverError, OSError) as error:
                 troubles[fixture_id] = str(error)
 
-        built = {fixture_id: each.fixture for fixture_id, each in self._built.items()}
+        built = dict(self._built.items())
         if not (built or wanted):
             return troubles
         unwanted = built.keys() - {fixture.id for fixture in wanted}
@@ -45,7 +46,7 @@ class Fixtures:
         working = {name for name, link in self._fabric.links().items() if "master" in link}
         for fixture in wanted:
             is_whole = _link_names(fixture) <= working and not self._lacks_namespace(fixture)
-            if built.get(fixture.id) != fixture or not is_whole:
+            if built.get(fixture.id) != _as_built(fixture) or not is_whole:
                 with noting(fixture.id):
                     self._build(fixture)
         if unwanted or troubles:
@@ -64,7 +65,7 @@ class Fixtures:
             routing.build(self._fabric, fixture)
         else:
             outlets.build(self._fabric, fixture)
-        self._built.put(fixture.id, _Built(fixture))
+        self._built.put(fixture.id, _as_built(fixture))
 
     def _remove(self, fixture_id: str) -> None:
         self._cut(fixture_id, keep=set())
@@ -76,6 +77,10 @@ class Fixtures:
         for name, link in self._fabric.links().items():
             if name[0] == fabric.FIXTURE and link["ifalias"] == fixture_id and name not in keep:
                 self._fabric.cut(name)
+
+
+def _as_built(fixture: Fixture) -> _Built:
+    return _Built(fixture, routing.REVISION if isinstance(fixture, RouterPlan) else 0)
 
 
 def _link_names(fixture: Fixture) -> set[str]:

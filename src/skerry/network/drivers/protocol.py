@@ -14,6 +14,12 @@ from skerry.host.requirements import Requirement
 LINK, CABLE, FIXTURE = "link", "cable", "router, uplink or attachment"
 SEGMENT_DIGITS = 6  # No two networks' ids begin with the same so many, which can number a tunnel.
 
+# Where a guest finds DHCP and DNS, and the metadata service. They are the same on every network.
+RESOLVER_IP, METADATA_IP = "169.254.169.253", "169.254.169.254"
+SERVICES_MAC = "fa:16:3f:a9:fe:fe"  # On every node, so that a guest that moves notices nothing.
+DNS_DOMAIN = "skerry.internal"
+ON_LINK = "0.0.0.0"  # The next hop of a route that needs no gateway.
+
 
 class PlugAddress(Struct, frozen=True, kw_only=True):
     ip: str
@@ -32,9 +38,20 @@ class PlugAddress(Struct, frozen=True, kw_only=True):
         return 6 if ":" in self.ip else 4
 
     @property
+    def search_domains(self) -> list[str]:
+        return [DNS_DOMAIN] if RESOLVER_IP in self.nameservers else []
+
+    @property
     def all_routes(self) -> list[tuple[str, str]]:
         everywhere = "::/0" if self.version == 6 else "0.0.0.0/0"
         return [*self.routes, *([(everywhere, self.gateway)] if self.gateway else [])]
+
+    @property
+    def guest_routes(self) -> list[tuple[str, str]]:
+        """Add routes to the resolver and the metadata service, so that neither needs a router."""
+        services = [f"{ip}/32" for ip in (RESOLVER_IP, METADATA_IP) if self.version == 4]
+        others = [route for route in self.all_routes if route[0] not in services]
+        return [*((destination, ON_LINK) for destination in services), *others]
 
 
 class Permit(Struct, frozen=True, kw_only=True):
@@ -74,6 +91,10 @@ class Plug(Struct, frozen=True):
         return [*((address.ip, self.mac) for address in self.addresses), *others]
 
     @property
+    def ipv4_addresses(self) -> list[str]:
+        return [address.ip for address in self.addresses if address.version == 4]
+
+    @property
     def interface(self) -> Interface:
         gateways = [address.gateway for address in self.addresses if address.gateway]
         return Interface([address.with_prefix for address in self.addresses], gateways, self.mac)
@@ -81,6 +102,15 @@ class Plug(Struct, frozen=True):
 
 def offered_by_dhcp(plug: Plug) -> PlugAddress | None:
     return next((each for each in plug.addresses if each.dhcp and each.version == 4), None)
+
+
+class Zone(Struct, frozen=True, kw_only=True):
+    """What a network's resolver answers. Names hold only letters, digits and hyphens."""
+
+    network_id: str
+    hosts: dict[str, list[str]] = {}  # The names of each address, without the domain.
+    private_cidrs: list[str] = []  # Reverse queries for these are never forwarded.
+    upstreams: list[str] = []  # Where other queries go. With none, they are refused.
 
 
 class Tap(NamedTuple):
@@ -145,13 +175,19 @@ class NetworkDriver(Protocol):
     def requirements(self) -> Sequence[Requirement]: ...
 
     def plug_guest(self, plug: Plug) -> Tap:
-        """Make a tap device for the port, and offer its address by DHCP."""
+        """Make a tap device for the port, and serve it DHCP, DNS and metadata."""
 
     def plug_host(self, plug: Plug) -> str:
         """Make a namespace that holds the port's addresses, and return its name."""
 
     def refresh(self, plugs: Sequence[Plug]) -> None:
         """Given all ports in use, bring the leases and filters of those plugged in up to date."""
+
+    def served_networks(self) -> Sequence[str]:
+        """Return the ids of the networks that have a resolver on this node."""
+
+    def publish(self, zones: Sequence[Zone]) -> None:
+        """Have those networks' resolvers answer from these zones."""
 
     def arrange(self, fixtures: Sequence[Fixture]) -> Mapping[str, str]:
         """Have exactly these in place. Return why, by id, for any that could not be."""

@@ -7,6 +7,8 @@ from skerry.network.drivers import fabric
 from skerry.network.drivers.fabric import Fabric
 from skerry.network.drivers.protocol import Plug, RouterPlan
 
+REVISION = 1  # Raise it when the rules change, and routers that are running get the new ones.
+
 _SWITCHES = ("ipv4/ip_forward", "ipv6/conf/all/forwarding", "ipv4/conf/all/arp_notify")
 _ROUTES = "static"  # Marks those that the kernel did not add by itself.
 
@@ -70,6 +72,10 @@ def _rule_set(plan: RouterPlan) -> Iterator[str]:
     yield "chain sources { type filter hook prerouting priority -300;"
     yield "meta l4proto ipv6-icmp ip6 hoplimit 255 accept"  # Neighbour discovery.
     yield "fib saddr . iif oif missing drop"
+    yield "}"
+    # Beyond a provider network, such an address may be another cloud's metadata service.
+    yield "chain link_local { type filter hook forward priority -10;"
+    yield "ip daddr 169.254.0.0/16 drop"
     yield "}"
     if plan.outside:
         yield from _translation(plan, plan.outside)

@@ -5,7 +5,7 @@ from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
 from skerry.core.shelf import Shelf
-from skerry.network.drivers.protocol import CABLE, FIXTURE, LINK, Cable, Fixture, Plug, Tap
+from skerry.network.drivers.protocol import CABLE, FIXTURE, LINK, Cable, Fixture, Plug, Tap, Zone
 
 
 class SimulatedNetwork(SimulatedDriver):
@@ -27,6 +27,12 @@ class SimulatedNetwork(SimulatedDriver):
 
     def refresh(self, plugs: Sequence[Plug]) -> None:
         """Nothing simulated has a lease or a filter."""
+
+    def served_networks(self) -> list[str]:
+        return []
+
+    def publish(self, zones: Sequence[Zone]) -> None:
+        """A simulated network has no resolver."""
 
     def arrange(self, fixtures: Sequence[Fixture]) -> dict[str, str]:
         built, troubles = dict(self._fixtures.items()), {}

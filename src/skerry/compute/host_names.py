@@ -1,0 +1,15 @@
+"""The host name that a server's guest is given, and that DNS knows it by."""
+
+from collections.abc import Set
+
+from skerry.compute.tables import SERVERS, Server
+from skerry.core.database import Transaction
+from skerry.network import dns
+
+
+def of(server: Server) -> str:
+    return dns.label(server.name) or f"server-{server.id}"
+
+
+def by_server_id(tx: Transaction, server_ids: Set[str]) -> dict[str, str]:
+    return {server.id: of(server) for server in SERVERS.all(tx, id=set(server_ids))}

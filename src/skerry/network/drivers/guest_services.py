@@ -1,0 +1,97 @@
+"""What a network offers its guests: DHCP, DNS and metadata.
+
+Each node runs them for its own guests, in one namespace for each network. They answer from
+link-local addresses, so they need no port and take no address from a subnet.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from skerry.core.inventory import Item
+from skerry.host import interfaces, namespaces
+from skerry.host.machine import Machine
+from skerry.network.drivers import fabric
+from skerry.network.drivers.dhcp import DhcpServers
+from skerry.network.drivers.dns import Resolvers
+from skerry.network.drivers.fabric import Fabric
+from skerry.network.drivers.protocol import (
+    METADATA_IP,
+    RESOLVER_IP,
+    SERVICES_MAC,
+    Plug,
+    Zone,
+    offered_by_dhcp,
+)
+
+# dnsmasq serves 20 TCP connections at once, and one guest must not take them all.
+_RULES = (
+    "table ip limits {",
+    "set connections { type ipv4_addr; flags dynamic; }",
+    "chain input { type filter hook input priority 0;",
+    f"ip daddr {RESOLVER_IP} tcp dport 53 ct state new "
+    "add @connections { ip saddr ct count over 4 } reject with tcp reset",
+    "}",
+    "}",
+)
+
+
+class GuestServices:
+    def __init__(self, where: Fabric, directory: Path, machine: Machine) -> None:
+        self._fabric = where
+        self._dhcp = DhcpServers(directory / "dhcp", machine.daemons("dhcp"))
+        self._dns = Resolvers(directory / "dns", machine)
+
+    def add(self, plug: Plug) -> None:
+        """Serve a guest's port, or follow a change of it."""
+        namespace = self._fabric.namespace(plug.network_id)
+        if not namespaces.exists(namespace):
+            self._dns.stop(plug.network_id)  # They would listen in a namespace that has gone.
+        self._fabric.wire(fabric.DHCP, plug.network_id, namespace, plug.network_id, plug.mtu)
+        namespaces.replace_rules(namespace, _RULES)
+        namespaces.configure(namespace, *_interface_setup(plug))
+        if offered_by_dhcp(plug):
+            self._dhcp.add(plug, namespace)
+        else:
+            self._dhcp.remove(plug.port_id, plug.network_id, namespace)
+        self._dns.run(plug.network_id, namespace)
+
+    def remove(self, port_id: str, network_id: str, *, is_last: bool) -> None:
+        """Stop serving a port. The services stop with the network's last guest on this node."""
+        namespace = self._fabric.namespace(network_id)
+        self._dhcp.remove(port_id, network_id, namespace)
+        if is_last:
+            self._dns.remove(network_id)
+            self._fabric.cut(fabric.interface(fabric.DHCP, network_id))
+            namespaces.delete(namespace)
+
+    def network_ids(self) -> list[str]:
+        """Return the networks that are being served."""
+        known = self._dns.network_ids()
+        return [each for each in known if namespaces.exists(self._fabric.namespace(each))]
+
+    def publish(self, zones: Sequence[Zone]) -> None:
+        served = set(self.network_ids())
+        for zone in zones:
+            if zone.network_id in served:
+                self._dns.publish(zone, self._fabric.namespace(zone.network_id))
+
+    def restart_dead(self) -> None:
+        for network_id in self._dhcp.dead():
+            if namespaces.exists(namespace := self._fabric.namespace(network_id)):
+                self._dhcp.run(network_id, namespace)
+        for network_id in self.network_ids():
+            self._dns.run(network_id, self._fabric.namespace(network_id))
+
+    def inventory(self) -> Iterator[Item]:
+        yield from self._dhcp.inventory()
+        yield from self._dns.inventory()
+
+
+def _interface_setup(plug: Plug) -> Iterator[str]:
+    card = interfaces.NAME
+    yield "link set dev lo up"
+    yield f"link set dev {card} address {SERVICES_MAC} up"
+    yield from (f"address replace {ip}/32 dev {card}" for ip in (RESOLVER_IP, METADATA_IP))
+    yield f"route replace default dev {card} src {RESOLVER_IP}"
+    for ip in plug.ipv4_addresses:  # Without ARP, no other guest can divert the answers.
+        yield f"neighbour replace {ip} lladdr {plug.mac} dev {card} nud permanent"

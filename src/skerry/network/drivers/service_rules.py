@@ -1,0 +1,69 @@
+"""The nftables rules that keep DHCP, DNS and metadata between a guest and its own node.
+
+A frame for one of the service addresses goes to the services' namespace on the same bridge,
+whichever MAC address the guest sent it to. It never reaches a router, an uplink or a tunnel.
+The rules are in the kernel, so they also hold while Skerry is stopped.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from skerry.host import namespaces
+from skerry.network.drivers.protocol import METADATA_IP, RESOLVER_IP, SERVICES_MAC
+
+_TABLE = "bridge services"
+_ADDRESSES = f"{{ {RESOLVER_IP}, {METADATA_IP} }}"
+# cloud-init and Ignition also try these. Another cloud on a provider network might answer them.
+_IPV6_METADATA = "{ fe80::a9fe:a9fe, fd00:ec2::254 }"
+_PACKETS_PER_SECOND = 1024  # From each port.
+
+
+def install(fabric: str, *, port_prefix: str, services_prefix: str) -> None:
+    """Load the rules, and keep the addresses that `set_owners` has stored.
+
+    The prefixes begin the names of the links that lead to ports and to the services.
+    """
+    port, services = f'"{port_prefix}*"', f'"{services_prefix}*"'
+    limit = f"limit rate over {_PACKETS_PER_SECOND}/second burst {_PACKETS_PER_SECOND} packets"
+    rules = f"""
+    table {_TABLE} {{}}
+    flush table {_TABLE}
+    table {_TABLE} {{
+        set owners {{ type ifname . ipv4_addr; }}
+        set rates {{ type ifname; flags dynamic, timeout; timeout 1m; }}
+        chain request {{
+            iifname != {port} drop
+            ip daddr {METADATA_IP} iifname . ip saddr != @owners drop
+            update @rates {{ iifname {limit} }} drop
+            ether daddr set {SERVICES_MAC}
+        }}
+        chain prerouting {{
+            type filter hook prerouting priority -290;
+            iifname {services} accept
+            ether saddr {SERVICES_MAC} drop
+            arp saddr ip {_ADDRESSES} drop
+            ip saddr {_ADDRESSES} drop
+            ip6 daddr {_IPV6_METADATA} drop
+            ip daddr {_ADDRESSES} goto request
+        }}
+        chain forward {{
+            type filter hook forward priority -210;
+            oifname {services} iifname != {port} drop
+            iifname {services} oifname != {port} drop
+            oifname != {services} arp daddr ip {_ADDRESSES} drop
+            oifname != {services} ip daddr {_ADDRESSES} drop
+            ip saddr {METADATA_IP} oifname . ip daddr != @owners drop
+        }}
+    }}
+    """
+    namespaces.load_rules(fabric, [rules])
+
+
+def set_owners(fabric: str, owners: Iterable[tuple[str, Sequence[str]]]) -> None:
+    """Say which IPv4 addresses belong to each link.
+
+    The metadata service hears an address only from its own link, and answers only to that link.
+    So the address identifies the port, even where ports may forge addresses.
+    """
+    elements = ", ".join(f'"{link}" . {ip}' for link, ips in owners for ip in ips)
+    additions = [f"add element {_TABLE} owners {{ {elements} }}"] if elements else []
+    namespaces.load_rules(fabric, [f"flush set {_TABLE} owners", *additions])
