@@ -15,12 +15,14 @@ from pathlib import Path
 
 import psutil
 
+from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import programs
 from skerry.host.programs import Argument
 
 _MARK = "SKERRY_DAEMON"
 _EXIT_SECONDS = 10
+_LOG_BYTES = 1 << 16
 
 
 class Daemons:
@@ -31,9 +33,18 @@ class Daemons:
         self._seen: dict[str, psutil.Process] = {}
 
     def start(
-        self, key: str, command: Sequence[Argument], log: Path, ready: Callable[[], object]
+        self,
+        key: str,
+        command: Sequence[Argument],
+        log: Path,
+        ready: Callable[[], object],
+        timeout: float = 30,
     ) -> None:
-        """Start a daemon in its log's directory, and return once it is ready."""
+        """Start a daemon in its log's directory, and return once it is ready.
+
+        A daemon that writes a log file of its own must be given `log` as that file, because the
+        reason for a failure is taken from there.
+        """
         with log.open("ab") as output:
             output.truncate(0)
             child = subprocess.Popen(
@@ -48,10 +59,16 @@ class Daemons:
         process = psutil.Process(child.pid)
         threading.Thread(target=child.wait, name="reaper", daemon=True).start()
         try:
-            programs.wait_for(lambda: not is_alive(process) or ready(), f"{log.stem} to start")
+            try:
+                programs.wait_for(
+                    lambda: not is_alive(process) or ready(), f"{log.stem} to start", timeout
+                )
+            except DriverError as error:
+                raise DriverError(f"{error} From its log: {reason_in(log)}") from None
             if not is_alive(process):
-                complaint = programs.gist(log.read_text(errors="replace"))
-                raise DriverError(f"{log.stem} did not start: {complaint}")
+                status = child.wait()
+                death = f" It was ended by signal {-status}." if status < 0 else ""
+                raise DriverError(f"{log.stem} did not start: {reason_in(log)}{death}")
         except BaseException:
             self.stop(key)
             raise
@@ -79,6 +96,11 @@ class Daemons:
     def stop(self, key: str) -> None:
         self._seen.pop(key, None)
         terminate(self.running().get(key, ()))
+
+
+def reason_in(log: Path) -> str:
+    """Return what a daemon's log says about its failure."""
+    return programs.gist(files.tail(log, _LOG_BYTES).decode(errors="replace"))
 
 
 def is_alive(process: psutil.Process) -> bool:

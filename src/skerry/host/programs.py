@@ -8,9 +8,11 @@ import threading
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from skerry.core.errors import DriverError
+from skerry.host.log_summary import gist as gist
 
 Argument = str | Path
 
@@ -18,10 +20,30 @@ Argument = str | Path
 SEARCH_PATH = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin", "/sbin"])
 ENVIRONMENT = {"PATH": SEARCH_PATH, "LC_ALL": "C.UTF-8"}
 _CHUNK_BYTES = 1 << 20
+_DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
 
 
 def find(program: str) -> str | None:
     return shutil.which(program, path=SEARCH_PATH)
+
+
+@cache
+def succeeds(*command: str) -> bool:
+    """Try a harmless command once, to learn whether the installed program supports an option."""
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=60,
+            env=ENVIRONMENT,
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        return False
+    except subprocess.TimeoutExpired:
+        raise _late(command[0], 60) from None
+    return done.returncode == 0
 
 
 def run(
@@ -107,14 +129,12 @@ def _late(name: str, timeout: float) -> DriverError:
 
 
 def tied_to_skerry(command: Sequence[Argument]) -> list[Argument]:
-    """Make a program die with Skerry, or it would race the step's second run after a restart."""
-    return ["setpriv", "--pdeathsig", "KILL", *command]
+    """Make a program die with Skerry, or it would race the step's second run after a restart.
 
-
-def gist(output: str) -> str:
-    """Return the end of a program's output as one sentence."""
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    return ("; ".join(lines[-3:])[-500:] or "it gave no reason").rstrip(".") + "."
+    That takes the setpriv of util-linux, which macOS and Alpine lack. There `env` stands in, so
+    that a missing program is reported in the same way.
+    """
+    return [*(_DIE_WITH_PARENT if succeeds(*_DIE_WITH_PARENT, "true") else ["env"]), *command]
 
 
 def wait_for(condition: Callable[[], object], what: str, timeout: float = 30) -> None:

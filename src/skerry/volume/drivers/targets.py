@@ -44,8 +44,8 @@ class Targets:
             return
         with self._locks.hold(connection.id):
             self.close(connection.id)
-            if not is_port_free(connection.address, connection.port):  # tgtd would not say.
-                raise DriverError(f"Cannot listen on {connection.portal}.")
+            if refusal := _bind_error(connection.address, connection.port):  # tgtd would run on.
+                raise DriverError(f"Cannot listen on {connection.portal}: {refusal.strerror}.")
             home.mkdir(mode=0o700, parents=True)
             (home / _DISK).symlink_to(disk)
             (home / f"port-{connection.port}").touch()  # The id may come again with another.
@@ -144,13 +144,17 @@ class Targets:
 
 
 def is_port_free(address: str, port: int) -> bool:
+    return _bind_error(address, port) is None
+
+
+def _bind_error(address: str, port: int) -> OSError | None:
     with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind((address, port))
-        except OSError:
-            return False
-    return True
+        except OSError as error:
+            return error
+    return None
 
 
 def _resume(processes: list[psutil.Process]) -> None:

@@ -25,6 +25,8 @@ REQUIREMENTS = (Program(PROGRAM, "samba"),)
 _MAX_LISTED = 1024
 _LISTENING = ":01BD 00000000:0000 0A"  # Port 445, as /proc/net/tcp shows it.
 _CONFIG = "/state/smb.conf"
+# It makes a directory for core files beside its logs, and reports errors at every start otherwise.
+_LOGGING = ("--debug-stdout", "--log-basename=/run")
 _GLOBAL = {
     "server role": "standalone server",
     "netbios name": "SKERRY",
@@ -70,7 +72,7 @@ class Samba:
         (self._directory / "private").mkdir(mode=0o700, exist_ok=True)
         binds = {Path("/state"): self._directory, Path("/run/private"): self._directory / "private"}
         site.launch(
-            [PROGRAM, "--foreground", "--no-process-group", "--debug-stdout", "-s", _CONFIG],
+            [PROGRAM, "--foreground", "--no-process-group", *_LOGGING, "-s", _CONFIG],
             self._directory / "smbd.log",
             binds | {_directory_of(entry): site.path(entry.place) for entry in exports},
             {"/etc/passwd": "/state/passwd", "/etc/group": "/state/group"},
