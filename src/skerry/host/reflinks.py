@@ -33,7 +33,9 @@ def share(source: Path, target: Path) -> bool:
 
 
 def copy_sparsely(source: Path, target: Path) -> None:
-    programs.run("cp", "--sparse=always", "--", source, target, timeout=_COPY_SECONDS)
+    """Copy a file. Only GNU's cp can turn zeros into holes, and the others reject the option."""
+    options = ["--sparse=always"] if programs.succeeds("cp", "--sparse=always", "--help") else []
+    programs.run("cp", *options, "--", source, target, timeout=_COPY_SECONDS)
 
 
 def allocated(path: Path) -> int:

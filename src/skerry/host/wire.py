@@ -13,7 +13,8 @@ Watch = Callable[[float], object]
 
 _HEADER = struct.Struct("!cI")  # The kind of message, and its length.
 _CONNECT_SECONDS = 3
-_KEEPALIVE = {socket.TCP_KEEPIDLE: 5, socket.TCP_KEEPINTVL: 2, socket.TCP_KEEPCNT: 5}
+# macOS has TCP_KEEPALIVE where Linux has TCP_KEEPIDLE.
+_KEEPALIVE = {"TCP_KEEPIDLE": 5, "TCP_KEEPALIVE": 5, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 5}
 _SEND_SECONDS = 600
 
 
@@ -25,8 +26,9 @@ class Wire:
         self.watch = watch
         secured.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         secured.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        for option, value in _KEEPALIVE.items():
-            secured.setsockopt(socket.IPPROTO_TCP, option, value)
+        for name, value in _KEEPALIVE.items():
+            if option := getattr(socket, name, None):
+                secured.setsockopt(socket.IPPROTO_TCP, option, value)
 
     def send(self, kind: bytes, payload: bytes = b"") -> None:
         self._socket.settimeout(_SEND_SECONDS)

@@ -1,5 +1,6 @@
 """From settings to drivers, real or simulated."""
 
+import platform
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from skerry.compute.drivers.qemu import Qemu
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.compute.service import Host
 from skerry.core.backend import Backend, qualified
+from skerry.core.errors import Unavailable
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import gaps
@@ -31,6 +33,8 @@ class Backends:
     """Making them touches nothing."""
 
     def __init__(self, state_dir: Path, settings: Settings, overlay: Overlay | None = None) -> None:
+        if not settings.simulate and platform.system() != "Linux":
+            raise Unavailable("The real drivers need Linux. On this system, pass --simulate.")
         self._machine = Machine(state_dir)
         self._overlay = overlay
         self._settings = settings

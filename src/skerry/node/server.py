@@ -47,11 +47,10 @@ class Listener:
 
     def serve(self, application: Asgi, on_ready: Callable[[], object]) -> None:
         """Return after SIGTERM or Ctrl-C."""
-        self._bind(self.port).close()  # Granian would share the port with one that took it since.
-        # With the usual 1,024 descriptors, idle connections would leave none for the database.
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = max(soft, min(hard, 4 * _MAX_CONNECTIONS))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+        if self._is_taken():
+            self._reservation.close()  # On macOS, the reservation keeps Granian out as well.
+            self._bind(self.port).close()  # Granian would share the port with another listener.
+        _raise_file_limit(4 * _MAX_CONNECTIONS)
         asyncio.run(self._serve(application, on_ready))
 
     def _bind(self, port: int) -> socket.socket:
@@ -86,7 +85,7 @@ class Listener:
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
         serving = asyncio.create_task(server.serve())
         serving.add_done_callback(lambda _: stopping.set())
-        while not (stopping.is_set() or self._is_listening()):
+        while not (stopping.is_set() or self._is_taken()):
             await asyncio.sleep(0.005)
         if not stopping.is_set():
             on_ready()
@@ -95,9 +94,22 @@ class Listener:
         with suppress(TimeoutError):  # A client that holds its connection open must not delay us.
             await asyncio.wait_for(serving, _DRAIN_SECONDS)
 
-    def _is_listening(self) -> bool:
+    def _is_taken(self) -> bool:
         try:
             self._bind(self.port).close()
         except Unavailable:
             return True
         return False
+
+
+def _raise_file_limit(wanted: int) -> None:
+    """With the usual 1,024 descriptors, idle connections would leave none for the database."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    while soft != resource.RLIM_INFINITY and wanted > soft:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            return
+        except ValueError:  # macOS reports no hard limit, and enforces one all the same.
+            wanted //= 2

@@ -203,6 +203,8 @@ class Tour:
 
     def take_down(self) -> str:
         self.skerry.down()
+        if not self._real:
+            return "Skerry has stopped. A simulated cloud has nothing outside its directory."
         if left := leftovers(self.skerry.state.path):
             raise Refused(f"These are left: {', '.join(left)}.")
         return "No process, mount, loop device or namespace is left."
