@@ -10,11 +10,17 @@ from pathlib import Path
 from benchmarks import timing
 from benchmarks.data_plane import nfs
 from skerry.host import mounts, namespaces, programs
+from skerry.share.drivers.btrfs import ganesha_features
 
 _NETWORK = "10.0.0"
 _CLIENT = f"{_NETWORK}.1"
+_OPTIONAL = "".join(
+    f"{name} = {value};" for name, value in ganesha_features.core_parameters().items()
+)
 _MAIN = """\
-NFS_CORE_PARAM {{ Protocols = 4; Enable_NLM = false; Enable_RQUOTA = false; Enable_UDP = false; }}
+NFS_CORE_PARAM {{
+  Protocols = 4; Enable_NLM = false; Enable_RQUOTA = false; Enable_UDP = false; {optional}
+}}
 NFSv4 {{ Graceless = true; RecoveryRoot = "{home}"; Only_Numeric_Owners = true; }}
 NFS_KRB5 {{ Active_krb5 = false; }}
 """
@@ -141,6 +147,6 @@ class BareFiler:
             for number, clients in enumerate(self._clients, 1)
         )
         (partial := self._home / "partial").write_text(
-            _MAIN.format(home=self._home) + "".join(exports)
+            _MAIN.format(optional=_OPTIONAL, home=self._home) + "".join(exports)
         )
         return partial.replace(self._home / "ganesha.conf")

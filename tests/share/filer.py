@@ -6,11 +6,17 @@ from contextlib import contextmanager
 
 from skerry.cli.client import until
 from skerry.host import mounts, namespaces, programs
+from skerry.share.drivers.btrfs import ganesha_features
 
 ADDRESS = "10.0.0.200"
+_OPTIONAL = "".join(
+    f"{name} = {value};" for name, value in ganesha_features.core_parameters().items()
+)
 _MAIN = """\
 # The office's file server.
-NFS_Core_Param {{ Protocols = 4; Enable_NLM = false; Enable_RQUOTA = false; Enable_UDP = false; }}
+NFS_Core_Param {{
+  Protocols = 4; Enable_NLM = false; Enable_RQUOTA = false; Enable_UDP = false; {optional}
+}}
 NFSv4 {{ Graceless = true; RecoveryRoot = "{home}/recovery"; Only_Numeric_Owners = true; }}
 NFS_KRB5 {{ Active_krb5 = false; }}
 EXPORT_DEFAULTS {{ Squash = No_Root_Squash; SecType = sys; Protocols = 4; }}
@@ -52,7 +58,7 @@ class Filer:
             mounts.mount(self.disk / name, self.home / "srv" / name, "--bind")
         monday = self.disk / "monday"
         programs.run("btrfs", "subvolume", "snapshot", "-r", self.disk / "projects", monday)
-        (self.home / "main.conf").write_text(_MAIN.format(home=self.home))
+        (self.home / "main.conf").write_text(_MAIN.format(optional=_OPTIONAL, home=self.home))
         self.exports.write_text(_EXPORTS.format(home=self.home))
 
     def mount(self):

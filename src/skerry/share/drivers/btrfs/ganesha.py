@@ -14,7 +14,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import daemons, mounts, programs
 from skerry.host.requirements import Library, Program
-from skerry.share.drivers.btrfs import ganesha_bus, nfs_clients
+from skerry.share.drivers.btrfs import ganesha_bus, ganesha_features, nfs_clients
 from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of, quote
 from skerry.share.drivers.btrfs.site import Site
 from skerry.share.drivers.ledger import Entry
@@ -78,7 +78,9 @@ class Ganesha:
         binds |= {
             self._directory_of(entry): site.path(entry.place) for entry in site.exports("NFS")
         }
-        recovery = Configuration(self.own_config).top.block("NFSv4").value("RecoveryRoot")
+        config = Configuration(self.own_config)
+        self._add_parameters_of_this_version(config)
+        recovery = config.top.block("NFSv4").value("RecoveryRoot")
         (self._directory / "recovery").mkdir(exist_ok=True)
         binds[Path(recovery or "/var/lib/nfs/ganesha")] = self._directory / "recovery"
         self._bus.start()
@@ -142,6 +144,16 @@ class Ganesha:
             yield
         finally:
             self.export(entry, like=export)
+
+    def _add_parameters_of_this_version(self, config: Configuration) -> None:
+        """Ganesha may have been upgraded since the configuration was written."""
+        core = config.top.block("NFS_CORE_PARAM")
+        known = ganesha_features.core_parameters()
+        if missing := {name: value for name, value in known.items() if core.raw(name) is None}:
+            core.parameters |= missing
+            if not config.top.blocks(core.name):
+                config.top.children.insert(0, core)
+            files.write(self.own_config, _encode(config.flattened()))
 
     def _apply(self, config: Configuration, entry: Entry, export: Block | None) -> None:
         file, text = config.edited(entry.export_id, export)
