@@ -73,9 +73,13 @@ def fall_silent(tx: Transaction, name: str) -> None:
 
 
 def read(tx: Transaction, timeout: float) -> Roster:
-    up = tx.execute(_beating(timeout)).scalars()
     leases = {lease.id: lease for lease in LEASES.all(tx)}
-    return Roster({node.id: node for node in NODES.all(tx)}, frozenset(up), leases)
+    return Roster({node.id: node for node in NODES.all(tx)}, names_up(tx, timeout), leases)
+
+
+def names_up(tx: Transaction, timeout: float) -> frozenset[str]:
+    """It reads only columns that every format of the database has."""
+    return frozenset(tx.execute(_beating(timeout)).scalars())
 
 
 def beat(tx: Transaction, name: str, offers: Sequence[Json]) -> None:

@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
@@ -14,6 +15,7 @@ from skerry.cluster.listener import PeerListener
 from skerry.cluster.pulse import Pulse
 from skerry.core import events, messages
 from skerry.core.database import Transaction
+from skerry.core.errors import Conflict
 from skerry.explain import decisions
 from skerry.identity import tokens
 from skerry.node import backup, migrations, seeding
@@ -32,7 +34,8 @@ def prepare(cloud: Cloud, origin: str) -> None:
     if cloud.cluster.is_joined:
         cloud.cluster.take_name()
         PeerListener(cloud.cluster).server_close()  # A wrong address must not be stored.
-    if (revision := migrations.revision_of(cloud.db)) and revision != migrations.REVISIONS[-1]:
+        _await_earlier_release(cloud)
+    if revision := migrations.outdated_revision(cloud.db):
         kept = backup.set_aside(cloud.state, cloud.settings, revision, "migration")
         log.info("Migrating the database. Its present state is in %s.", kept)
     migrations.upgrade(cloud.db)
@@ -116,6 +119,25 @@ def halt(cloud: Cloud) -> Iterator[str]:
 def write_off(cloud: Cloud, tx: Transaction, node: str) -> None:
     for caretaker in cloud.caretakers:
         caretaker.write_off(tx, node)
+
+
+def _await_earlier_release(cloud: Cloud) -> None:
+    """Do not migrate the database while another node still uses it in its present format."""
+    cluster = cloud.cluster
+    timeout = cluster.settings.node_timeout  # A node that has stopped counts as up for this long.
+    deadline = time.monotonic() + timeout + 1
+    while migrations.outdated_revision(cloud.db):
+        with cloud.db.read() as tx:
+            others = ", ".join(sorted(membership.names_up(tx, timeout) - {cluster.name}))
+        if not others:
+            return
+        if time.monotonic() > deadline:
+            raise Conflict(
+                "This release must migrate the database, which an earlier one is still using. "
+                f"Stop `skerry up` on these nodes first: {others}."
+            )
+        cluster.locks.keep_alive()
+        time.sleep(cluster.settings.beat_seconds)
 
 
 def _finish_removals(cloud: Cloud) -> None:

@@ -29,6 +29,12 @@ def revision_of(db: Database) -> str | None:
         return _revision(tx)
 
 
+def outdated_revision(db: Database) -> str | None:
+    """Return the database's format, unless it is empty or in this release's format."""
+    revision = revision_of(db)
+    return None if revision == REVISIONS[-1] else revision
+
+
 def require_current(db: Database) -> None:
     if revision_of(db) != REVISIONS[-1]:
         raise Invalid("The database is not yet in this release's format. Run `skerry up`.")
