@@ -34,11 +34,11 @@ class Host:
             if export.startswith("\\"):
                 self._run(*smbclient(export, login), "--command", f"put {file.name} {name}")
             else:
-                self._run("nfs-cp", file.name, nfs_url(export, name))
+                self._run_libnfs("nfs-cp", file.name, export=export, name=name)
 
     def read(self, export, name, login=None):
         if not export.startswith("\\"):
-            return self._run("nfs-cat", nfs_url(export, name))
+            return self._run_libnfs("nfs-cat", export=export, name=name)
         with tempfile.NamedTemporaryFile("r") as file:
             self._run(*smbclient(export, login), "--command", f"get {name} {file.name}")
             return file.read()
@@ -49,7 +49,7 @@ class Host:
             if export.startswith("\\"):
                 self._run(*smbclient(export, login), "--command", "ls")
             else:
-                self._run("nfs-ls", nfs_url(export, ""))
+                self._run_libnfs("nfs-ls", export=export, name="")
         except DriverError:
             return None
         try:
@@ -57,6 +57,16 @@ class Host:
         except DriverError:
             return "ro"
         return "rw"
+
+    def _run_libnfs(self, *command, export, name):
+        """libnfs 5 cannot parse an IPv6 address in a URL, so such a server is given a name."""
+        if not export.startswith("["):
+            return self._run(*command, nfs_url(export, name))
+        address, _, path = export.removeprefix("[").partition("]")
+        with tempfile.NamedTemporaryFile("w") as hosts:
+            print(address, "share-server", file=hosts, flush=True)
+            named = ("bwrap", "--dev-bind", "/", "/", "--ro-bind", hosts.name, "/etc/hosts")
+            return self._run(*named, *command, nfs_url(f"share-server{path}", name))
 
     def _run(self, *command):
         return programs.run(*self.enter, *command)
@@ -69,7 +79,7 @@ def smbclient(export, login):
 
 def nfs_url(export, name):
     address, _, path = export.rpartition(":/")
-    return f"nfs://{address.strip('[]')}/{path}/{name}?version=4"
+    return f"nfs://{address}/{path}/{name}?version=4"
 
 
 def subvolume_of(cloud, share):
