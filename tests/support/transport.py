@@ -5,6 +5,23 @@ import threading
 
 import httpx
 
+_CHUNK_BYTES = 1 << 20
+
+
+class _InChunks(httpx.AsyncByteStream, httpx.SyncByteStream):
+    """A body as a socket delivers it. In one piece, Falcon would copy the rest at every read."""
+
+    def __init__(self, body):
+        self._body = body
+
+    def __iter__(self):
+        for start in range(0, len(self._body), _CHUNK_BYTES):
+            yield self._body[start : start + _CHUNK_BYTES]
+
+    async def __aiter__(self):
+        for chunk in self:
+            yield chunk
+
 
 class InProcess(httpx.BaseTransport):
     """It outlives the application, so that clients keep their tokens over a restart."""
@@ -16,7 +33,7 @@ class InProcess(httpx.BaseTransport):
         self._thread.start()
 
     def handle_request(self, request):
-        request.read()
+        request.stream = _InChunks(request.read())
         return asyncio.run_coroutine_threadsafe(self._exchange(request), self._loop).result()
 
     def shut_down(self):
