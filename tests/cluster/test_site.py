@@ -28,9 +28,14 @@ pytestmark = [
 ]
 
 # At each boot it lists the marks on the root disk and on the volume, and adds one to each.
+# It also uses the metadata service and the resolver of whichever node it is on.
 MARKER = """
 exec >/dev/console 2>&1
 echo x >>/marks; echo "ROOT $(wc -l </marks)"
+ip route add 169.254.169.252/30 dev eth0
+zone=$(wget -qO- http://169.254.169.254/latest/meta-data/placement/availability-zone)
+until nslookup guest.skerry.internal 169.254.169.253 | grep -q ' 10.0.0.2'; do sleep 0.5; done
+echo "BOOT $(wc -l </marks) IN $zone"
 count=$(head -c 1 /dev/vdb | tr -d '\\0'); count=$((${count:-0} + 1))
 printf $count | dd of=/dev/vdb conv=fsync 2>/dev/null && echo "VOLUME $count"
 """
@@ -168,7 +173,9 @@ def test_disks_and_images_cross_nodes(site, guest_image):
         servers.await_console(
             user, server, "GUEST-READY", after=servers.console(user, server).rindex("VOLUME")
         )
-        return user.get(server)["OS-EXT-AZ:availability_zone"]
+        zone = user.get(server)["OS-EXT-AZ:availability_zone"]
+        assert f"BOOT {times} IN {zone}" in told
+        return zone
 
     first = has_booted(1)
     assert servers.take(n2.admin, server, "migrate") == "VERIFY_RESIZE"

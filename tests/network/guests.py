@@ -1,14 +1,21 @@
 """Servers on real networks whose guests are namespaces, so that the test holds their sockets."""
 
+import socket
+from http.client import HTTPConnection
+
+import httpx
+
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.core.faults import Faults
 from skerry.host import namespaces
 from skerry.network import bindings
 from skerry.node import backends
-from tests.compute.factories import make_server
+from tests.compute.factories import SERVERS, make_server
 from tests.network.factories import make_port
 from tests.network.hosts import Host
 from tests.support.scenarios import id_in
+
+RESOLVER, METADATA = ("169.254.169.253", 53), ("169.254.169.254", 80)
 
 
 def simulate_hypervisors(monkeypatch):
@@ -39,5 +46,18 @@ class Guest(Host):
         guest.configure("route add 169.254.169.252/30 dev eth0")  # What DHCP would give it.
         return guest
 
-    def configure(self, *commands):
-        namespaces.configure(self.namespace, *commands)
+    def fetch(self, path, method="GET", body=None):
+        """Return the metadata service's response."""
+        with self.socket(family=socket.AF_INET) as line:
+            line.connect(METADATA)
+            connection = HTTPConnection(*METADATA)
+            connection.sock = line
+            connection.request(method, path, body)
+            response = connection.getresponse()
+            return httpx.Response(
+                response.status, headers=response.getheaders(), content=response.read()
+            )
+
+    def identity(self):
+        """Return the path of the server that the metadata service takes this guest for."""
+        return f"{SERVERS}/{self.fetch('/openstack/latest/meta_data.json').json()['uuid']}"

@@ -3,9 +3,8 @@
 import ctypes
 import os
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from functools import partial
 
 from skerry.host import namespaces
 from skerry.network import visitors
@@ -52,16 +51,15 @@ class Host:
     def path(self):
         return f"{PORTS}/{self.port['id']}"
 
-    def socket(self, kind=socket.SOCK_STREAM, family=None, protocol=0):
-        def make():
-            if self.namespace:
-                with Path("/run/netns", self.namespace).open() as handle:
-                    _checked(_libc.setns(handle.fileno(), _CLONE_NEWNET))
-            own = socket.AF_INET6 if ":" in self.ip else socket.AF_INET
-            return socket.socket(family or own, kind, protocol)
+    def configure(self, *commands):
+        """Run `ip` commands in its namespace."""
+        namespaces.configure(self.namespace, *commands)
 
-        with ThreadPoolExecutor(1) as thread:
-            made = self._stack.enter_context(thread.submit(make).result())
+    def socket(self, kind=socket.SOCK_STREAM, family=None, protocol=0):
+        own = socket.AF_INET6 if ":" in self.ip else socket.AF_INET
+        make = partial(socket.socket, family or own, kind, protocol)
+        made = namespaces.call_in(self.namespace, make) if self.namespace else make()
+        self._stack.enter_context(made)
         made.settimeout(_PATIENCE)
         return made
 

@@ -24,8 +24,8 @@ from tests.network.factories import (
     make_subnet,
     public_subnet,
 )
+from tests.network.guests import RESOLVER
 
-RESOLVER = ("169.254.169.253", 53)
 UPSTREAM = "127.0.0.53"  # As systemd-resolved's stub is.
 forwarding = pytest.mark.settings(f"network.dns_upstreams=['{UPSTREAM}']")
 

@@ -32,6 +32,7 @@ class Server(Resource, frozen=True, kw_only=True):
     user_data: str | None  # In base64.
     key_name: str | None = None
     public_key: str | None = None
+    encrypted_password: str | None = None  # As its guest posted it to the metadata service.
     access_ipv4: str = ""
     access_ipv6: str = ""
     disk_config: str = "MANUAL"

@@ -1,19 +1,24 @@
 """Named network namespaces."""
 
+import ctypes
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psutil
 
 from skerry.core import files
 from skerry.host import daemons, programs
 
+T = TypeVar("T")
+
 _DIRECTORY = Path("/run/netns")
+_CLONE_NEWNET = 0x40000000
 
 
 def is_valid(name: str) -> bool:
@@ -59,6 +64,19 @@ def file_of(name: str) -> Path:
 def enter(name: str) -> list[str]:
     """Return a command prefix. `ip netns exec` would also copy, and so pin, every mount."""
     return ["nsenter", f"--net={file_of(name)}"]
+
+
+def call_in(name: str, function: Callable[[], T]) -> T:
+    """Call a function on a thread that is in a namespace. A socket that it opens stays there."""
+
+    def inside() -> T:
+        with file_of(name).open() as file:
+            if ctypes.CDLL(None, use_errno=True).setns(file.fileno(), _CLONE_NEWNET):
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        return function()
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(inside).result()
 
 
 def configure(name: str | None, *commands: str) -> None:

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from skerry.core.backend import require_configured
 from skerry.core.caretaker import Caretaker, carrying_on
@@ -6,7 +7,7 @@ from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.host.machine import file_lock
-from skerry.network import bindings, networks, plans, subnets, visitors, wiring
+from skerry.network import bindings, metadata, networks, plans, subnets, visitors, wiring
 from skerry.network.drivers.protocol import FIXTURE
 from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, PORTS, Network
@@ -33,6 +34,7 @@ class NetworkCaretaker(Caretaker[NetworkService]):
             require_configured("network provider", in_use, self.service.settings.providers)
 
     def restore(self) -> None:
+        self.service.metadata_server.start(partial(metadata.identify, self.service))
         self.tend()
 
     def tend(self) -> None:
@@ -48,6 +50,7 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         self.service.backend.driver.mend()
 
     def halt(self) -> Iterable[str]:
+        self.close()
         if self.service.backend.gaps:
             return ()
         with self.service.db.read() as tx:
@@ -73,6 +76,9 @@ class NetworkCaretaker(Caretaker[NetworkService]):
     def write_off(self, tx: Transaction, node: str) -> None:
         for device_id in {port.device_id for port in PORTS.all(tx, node=node)}:
             bindings.release(tx, device_id)
+
+    def close(self) -> None:
+        self.service.metadata_server.stop()
 
     def inventory(self) -> Iterator[Item]:
         with file_lock(self.service.lock):  # Let a change that is being put in force finish.

@@ -86,10 +86,7 @@ def _chosen_names(
     service: NetworkService, tx: Transaction, ports: Sequence[Port]
 ) -> dict[str, list[str]]:
     """Leave out a name that two projects use, or one could receive the other's connections."""
-    device_ids = {port.device_id for port in ports if port.bound}
-    host_names: dict[str, str] = {}
-    for source in service.host_name_sources:
-        host_names |= source(tx, device_ids)
+    host_names = service.devices.host_names(tx, {port.device_id for port in ports if port.bound})
     wanted: dict[str, list[str]] = {}
     projects = defaultdict(set)
     for port in ports:

@@ -61,7 +61,7 @@ def plugs(tx: Transaction, ports: Sequence[Port]) -> list[Plug]:
             port.network_id,
             port.mac_address,
             mtus[port.network_id],
-            [_address(address.ip, subnets[address.subnet_id]) for address in held[port.id]],
+            [_address(port, each.ip, subnets[each.subnet_id]) for each in held[port.id]],
             guard(port) if port.port_security_enabled else None,
             port.admin_state_up,
         )
@@ -107,8 +107,8 @@ def uplink_id(network: Network) -> str:
     return stable_id(f"uplink of {network.id}")
 
 
-def _address(ip: str, subnet: Subnet) -> PlugAddress:
-    uses_resolver = subnet.ip_version == 4 and not subnet.dns_nameservers
+def _address(port: Port, ip: str, subnet: Subnet) -> PlugAddress:
+    uses_resolver = port.is_guest and subnet.ip_version == 4 and not subnet.dns_nameservers
     return PlugAddress(
         ip=ip,
         cidr=subnet.cidr,

@@ -80,7 +80,7 @@ def create(ctx: Context[NetworkService], new: NewPort) -> Port:
 def update(ctx: Context[NetworkService], port_id: str, changes: PortChanges) -> Port:
     port = ownership.get_own(ctx, PORTS, port_id)
     asked = {name for name, value in given(changes).items() if value != getattr(port, name, UNSET)}
-    is_guest = port.device_owner.startswith("compute:") or port.device_owner == VISITING
+    is_guest = port.is_guest or port.device_owner == VISITING
     fixed = {"device_id", "device_owner", "mac_address"} if is_guest else asked
     if asked & fixed - {"name", "description"}:
         require_unbound(port)

@@ -7,10 +7,18 @@ from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
 from skerry.core.quota import Quota
 from skerry.network.drivers.protocol import NetworkDriver
+from skerry.network.metadata_server import MetadataServer, Request, Response
 from skerry.network.settings import NetworkSettings
 
-HostNameSource = Callable[[Transaction, Set[str]], Mapping[str, str]]
-"""Given the ids of devices, it returns the host names of those that it knows."""
+
+@dataclass
+class DeviceHooks:
+    """What the compute service, which is in a higher layer, tells about its servers."""
+
+    # Given the ids of devices, it returns the host names of those that it knows.
+    host_names: Callable[[Transaction, Set[str]], Mapping[str, str]] = lambda *_: {}
+    # Given the id of a device, it answers that device's request for metadata.
+    respond: Callable[[str, Request], Response] = lambda *_: Response(status=404)
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,8 @@ class NetworkService:
     backend: Backend[NetworkDriver]
     lock: Path  # Held from reading the rows until the driver has followed them.
     troubles: dict[str, str] = field(default_factory=dict)  # Why a fixture is not in place, by id.
-    host_name_sources: list[HostNameSource] = field(default_factory=list)
+    devices: DeviceHooks = field(default_factory=DeviceHooks)
+    metadata_server: MetadataServer = field(default_factory=MetadataServer)
 
     def driver_on(self, node: str) -> NetworkDriver:
         is_here = node == self.cluster.name

@@ -44,6 +44,10 @@ class Port(Described, frozen=True, kw_only=True):
     node: str | None = None  # If it is a node's own, or that of a command which runs there.
     position: int = 0  # Among the device's ports.
 
+    @property
+    def is_guest(self) -> bool:
+        return self.device_owner.startswith("compute:")
+
 
 class Address(Record, frozen=True, kw_only=True):
     port_id: str

@@ -35,7 +35,7 @@ def follow_names(service: NetworkService, tx: Transaction) -> None:
 
 
 def publish_names(service: NetworkService) -> None:
-    """A failure is only logged, because `synchronise` tries again."""
+    """Bring this node's DNS and metadata up to date. If that fails, `synchronise` tries again."""
     if service.backend.driver.served_networks():
         with carrying_on("update the resolvers"), file_lock(service.lock):
             _publish_names(service)
@@ -66,9 +66,11 @@ class Wiring:
 
 
 def _publish_names(service: NetworkService) -> None:
-    if network_ids := service.backend.driver.served_networks():
+    served = service.backend.driver.served_networks()
+    service.metadata_server.listen_in(served)
+    if served:
         with service.db.read() as tx:
-            zones = list(dns.zones(service, tx, network_ids))
+            zones = list(dns.zones(service, tx, list(served)))
         service.backend.driver.publish(zones)
 
 

@@ -1,5 +1,6 @@
 """The services, wired together."""
 
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from skerry.compute import host_names
 from skerry.compute import operations as compute_operations
 from skerry.compute.caretaker import ComputeCaretaker
 from skerry.compute.consumer import GuestConsumer
+from skerry.compute.metadata import service as metadata_service
 from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.service import ComputeService
 from skerry.core.backend import Registry
@@ -129,7 +131,8 @@ class Cloud:
             self.volumes,
         )
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
-        self.network.host_name_sources.append(host_names.by_server_id)
+        self.network.devices.host_names = host_names.by_server_id
+        self.network.devices.respond = partial(metadata_service.respond, db)
         self.federation = Federation(
             cluster, self.volumes.pools.backends, self.shares.pools.backends, self.compute.hosts
         )

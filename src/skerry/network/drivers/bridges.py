@@ -3,7 +3,8 @@
 The machine's own network is touched only for an `Uplink` or an `Attachment`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 
 from msgspec import Struct
@@ -38,7 +39,7 @@ _KINDS = {
 }
 
 _GUARDED = "guarded"
-_REVISION = 1  # Raise it when ports are served differently, and running guests are served anew.
+_REVISION = 2  # Raise it when ports are served differently, and running guests are served anew.
 
 
 class _Plugged(Struct, frozen=True):
@@ -112,12 +113,17 @@ class LinuxBridges:
             self._fabric.sweep()
             if was_guest and namespaces.exists(self._fabric.name):
                 self._set_owners(guests.values())
+                self._services.forget_addresses(was_guest)
             if (gone := self._plugged.get(port_id)) and firewall.concerns(gone.plug):
                 self._filter([])
             self._plugged.discard(port_id)
 
-    def served_networks(self) -> list[str]:
-        return self._services.network_ids()
+    def served_networks(self) -> dict[str, str]:
+        return self._services.namespaces()
+
+    def is_sole_sender(self, port_id: str, address: str) -> bool:
+        plugged = self._plugged.get(port_id)  # It is stored after the rules are in force.
+        return bool(plugged and plugged.is_guest and address in plugged.plug.ipv4_addresses)
 
     def publish(self, zones: Sequence[Zone]) -> None:
         with self._locked():
@@ -173,6 +179,9 @@ class LinuxBridges:
             self._filter([each.plug for each in changed])
         if guests := {each.plug.port_id: each.plug for each in changed if each.is_guest}:
             self._set_owners((self._guests() | guests).values())
+        for each in before:
+            if each.is_guest:
+                self._services.forget_addresses(each.plug)
         for each in changed:
             if each.is_guest:
                 self._services.add(each.plug)
@@ -181,9 +190,16 @@ class LinuxBridges:
     def _guests(self) -> dict[str, Plug]:
         return {port_id: each.plug for port_id, each in self._plugged.items() if each.is_guest}
 
-    def _set_owners(self, guests: Iterable[Plug]) -> None:
+    def _set_owners(self, guests: Collection[Plug]) -> None:
+        """An address that has moved belongs to neither port until its old one is refreshed."""
         self._update_service_rules()
-        owners = [(interface(fabric.PORT, each.port_id), each.ipv4_addresses) for each in guests]
+        holders = Counter((each.network_id, ip) for each in guests for ip in each.ipv4_addresses)
+        owners = [
+            (interface(fabric.PORT, each.port_id), ip)
+            for each in guests
+            for ip in each.ipv4_addresses
+            if holders[each.network_id, ip] == 1
+        ]
         service_rules.set_owners(self._fabric.name, owners)
 
     def _update_service_rules(self) -> None:

@@ -1,7 +1,8 @@
 """What a network offers its guests: DHCP, DNS and metadata.
 
 Each node runs them for its own guests, in one namespace for each network. They answer from
-link-local addresses, so they need no port and take no address from a subnet.
+link-local addresses, so they need no port and take no address from a subnet. DHCP and DNS are
+daemons. The metadata server is part of Skerry, and opens a socket in each of these namespaces.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ from skerry.network.drivers.dns import Resolvers
 from skerry.network.drivers.fabric import Fabric
 from skerry.network.drivers.protocol import (
     METADATA_IP,
+    METADATA_PORT,
     RESOLVER_IP,
     SERVICES_MAC,
     Plug,
@@ -23,13 +25,20 @@ from skerry.network.drivers.protocol import (
     offered_by_dhcp,
 )
 
-# dnsmasq serves 20 TCP connections at once, and one guest must not take them all.
+_DNS = f"ip daddr {RESOLVER_IP} tcp dport 53 ct state new"
+_METADATA = f"ip daddr {METADATA_IP} tcp dport {METADATA_PORT} tcp flags & syn == syn"
 _RULES = (
     "table ip limits {",
     "set connections { type ipv4_addr; flags dynamic; }",
+    "set rates { type ipv4_addr; flags dynamic, timeout; timeout 1m; }",
     "chain input { type filter hook input priority 0;",
-    f"ip daddr {RESOLVER_IP} tcp dport 53 ct state new "
-    "add @connections { ip saddr ct count over 4 } reject with tcp reset",
+    # dnsmasq serves 20 TCP connections at once, and one guest must not take them all.
+    f"{_DNS} add @connections {{ ip saddr ct count over 4 }} reject with tcp reset",
+    f"{_METADATA} update @rates {{ ip saddr limit rate over 50/second burst 200 packets }} drop",
+    "}",
+    "chain output { type filter hook output priority 0;",
+    # While Skerry restarts nothing listens. A guest that is not refused keeps trying to connect.
+    f"tcp sport {METADATA_PORT} tcp flags & rst == rst tcp sequence 0 drop",
     "}",
     "}",
 )
@@ -55,6 +64,12 @@ class GuestServices:
             self._dhcp.remove(plug.port_id, plug.network_id, namespace)
         self._dns.run(plug.network_id, namespace)
 
+    def forget_addresses(self, plug: Plug) -> None:
+        """Undo the neighbour entries of `add`, since another host may get these addresses."""
+        if namespaces.exists(namespace := self._fabric.namespace(plug.network_id)):
+            flushes = (f"neighbour flush to {ip} nud permanent" for ip in plug.ipv4_addresses)
+            namespaces.configure(namespace, *flushes)
+
     def remove(self, port_id: str, network_id: str, *, is_last: bool) -> None:
         """Stop serving a port. The services stop with the network's last guest on this node."""
         namespace = self._fabric.namespace(network_id)
@@ -64,23 +79,23 @@ class GuestServices:
             self._fabric.cut(fabric.interface(fabric.DHCP, network_id))
             namespaces.delete(namespace)
 
-    def network_ids(self) -> list[str]:
-        """Return the networks that are being served."""
-        known = self._dns.network_ids()
-        return [each for each in known if namespaces.exists(self._fabric.namespace(each))]
+    def namespaces(self) -> dict[str, str]:
+        """Return the namespace of each network that is being served."""
+        known = {each: self._fabric.namespace(each) for each in self._dns.network_ids()}
+        return {network_id: name for network_id, name in known.items() if namespaces.exists(name)}
 
     def publish(self, zones: Sequence[Zone]) -> None:
-        served = set(self.network_ids())
+        served = self.namespaces()
         for zone in zones:
             if zone.network_id in served:
-                self._dns.publish(zone, self._fabric.namespace(zone.network_id))
+                self._dns.publish(zone, served[zone.network_id])
 
     def restart_dead(self) -> None:
         for network_id in self._dhcp.dead():
             if namespaces.exists(namespace := self._fabric.namespace(network_id)):
                 self._dhcp.run(network_id, namespace)
-        for network_id in self.network_ids():
-            self._dns.run(network_id, self._fabric.namespace(network_id))
+        for network_id, namespace in self.namespaces().items():
+            self._dns.run(network_id, namespace)
 
     def inventory(self) -> Iterator[Item]:
         yield from self._dhcp.inventory()

@@ -16,6 +16,7 @@ SEGMENT_DIGITS = 6  # No two networks' ids begin with the same so many, which ca
 
 # Where a guest finds DHCP and DNS, and the metadata service. They are the same on every network.
 RESOLVER_IP, METADATA_IP = "169.254.169.253", "169.254.169.254"
+METADATA_PORT = 80
 SERVICES_MAC = "fa:16:3f:a9:fe:fe"  # On every node, so that a guest that moves notices nothing.
 DNS_DOMAIN = "skerry.internal"
 ON_LINK = "0.0.0.0"  # The next hop of a route that needs no gateway.
@@ -183,11 +184,14 @@ class NetworkDriver(Protocol):
     def refresh(self, plugs: Sequence[Plug]) -> None:
         """Given all ports in use, bring the leases and filters of those plugged in up to date."""
 
-    def served_networks(self) -> Sequence[str]:
-        """Return the ids of the networks that have a resolver on this node."""
+    def served_networks(self) -> Mapping[str, str]:
+        """Return the namespace of DNS and metadata, for each network that has guests here."""
+
+    def is_sole_sender(self, port_id: str, address: str) -> bool:
+        """Whether a request for metadata from this address can come only from this guest's port."""
 
     def publish(self, zones: Sequence[Zone]) -> None:
-        """Have those networks' resolvers answer from these zones."""
+        """Have the networks' resolvers answer from these zones."""
 
     def arrange(self, fixtures: Sequence[Fixture]) -> Mapping[str, str]:
         """Have exactly these in place. Return why, by id, for any that could not be."""

@@ -5,7 +5,7 @@ whichever MAC address the guest sent it to. It never reaches a router, an uplink
 The rules are in the kernel, so they also hold while Skerry is stopped.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from skerry.host import namespaces
 from skerry.network.drivers.protocol import METADATA_IP, RESOLVER_IP, SERVICES_MAC
@@ -58,12 +58,12 @@ def install(fabric: str, *, port_prefix: str, services_prefix: str) -> None:
     namespaces.load_rules(fabric, [rules])
 
 
-def set_owners(fabric: str, owners: Iterable[tuple[str, Sequence[str]]]) -> None:
+def set_owners(fabric: str, owners: Iterable[tuple[str, str]]) -> None:
     """Say which IPv4 addresses belong to each link.
 
     The metadata service hears an address only from its own link, and answers only to that link.
     So the address identifies the port, even where ports may forge addresses.
     """
-    elements = ", ".join(f'"{link}" . {ip}' for link, ips in owners for ip in ips)
+    elements = ", ".join(f'"{link}" . {ip}' for link, ip in owners)
     additions = [f"add element {_TABLE} owners {{ {elements} }}"] if elements else []
     namespaces.load_rules(fabric, [f"flush set {_TABLE} owners", *additions])

@@ -28,8 +28,11 @@ class SimulatedNetwork(SimulatedDriver):
     def refresh(self, plugs: Sequence[Plug]) -> None:
         """Nothing simulated has a lease or a filter."""
 
-    def served_networks(self) -> list[str]:
-        return []
+    def served_networks(self) -> dict[str, str]:
+        return {}
+
+    def is_sole_sender(self, port_id: str, address: str) -> bool:
+        return False  # No simulated guest sends anything.
 
     def publish(self, zones: Sequence[Zone]) -> None:
         """A simulated network has no resolver."""
