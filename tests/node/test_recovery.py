@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from skerry.cli import backups
 from skerry.cli.client import Refused
+from skerry.cluster.tables import KEYS
 from skerry.core.errors import Conflict, Invalid
 from skerry.host import btrfs, mounts, programs
 from skerry.node import migrations, repair
@@ -37,6 +38,24 @@ def test_a_backup_of_a_running_cloud_brings_back_its_records_and_its_work(
     assert (user.get(kept)["name"], cloud.state.clouds_yaml.read_text()) == ("before", passwords)
     user.wait(pending, "available")
     assert len(list(cloud.state.path.glob("backups/before-restore-*"))) == 1
+
+
+def test_a_restore_removes_the_tables_that_are_later_than_the_backup(
+    cloud_on_each_database, tmp_path
+):
+    """The migration that adds such a table runs again after the restore, and must not find it."""
+    cloud, file = cloud_on_each_database, tmp_path / "backup.tar.gz"
+    with cloud.node.db.write() as tx:
+        KEYS.sql.drop(tx.connection)
+    backups.backup(cloud.state.path, file)
+    with cloud.node.db.write() as tx:
+        KEYS.sql.create(tx.connection)
+    cloud.stop()
+    backups.restore(cloud.state.path, file)
+    cloud.start()
+    with cloud.node.db.write() as tx:
+        assert not sa.inspect(tx.connection).has_table(KEYS.sql.name)
+        KEYS.sql.create(tx.connection)
 
 
 def test_what_is_newer_than_a_restored_database_is_kept_and_can_be_managed(any_cloud, tmp_path):

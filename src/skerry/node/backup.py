@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 import sqlalchemy as sa
 
-from skerry.core import files
+from skerry.core import files, schema
 from skerry.core.clock import Clock
 from skerry.core.errors import Invalid, Unavailable
 from skerry.host import programs
@@ -85,8 +85,7 @@ def install(state: StateDirectory, settings: Settings, unpacked: Path) -> None:
     """Put an unpacked backup in place, all of its database or none."""
     dump = unpacked / _DATABASE
     if settings.database:
-        options = ("--clean", "--if-exists", "--no-owner", "--single-transaction", dump)
-        _run_client("pg_restore", settings.database, *options)
+        _restore_postgresql(settings.database, dump)
     else:
         state.database.touch(mode=0o600)
         _copy_sqlite(dump, state.database)
@@ -103,6 +102,21 @@ def _dump(state: StateDirectory, settings: Settings, target: Path) -> None:
         _copy_sqlite(state.database, target)
 
 
+def _restore_postgresql(url: str, dump: Path) -> None:
+    """pg_restore drops only what the dump holds, which would leave the tables of later formats."""
+    tables = ", ".join(f'"{name}"' for name in schema.metadata.tables)
+    with TemporaryDirectory(dir=dump.parent) as scratch:
+        script = Path(scratch, "restore.sql")
+        options = ("--clean", "--if-exists", "--no-owner", "--file", script, dump)
+        _require_client("pg_restore")
+        programs.run("pg_restore", *options, timeout=_SECONDS)
+        _run_client(
+            *("psql", url, "--no-psqlrc", "--single-transaction", "--set", "ON_ERROR_STOP=1"),
+            *("--command", "SET client_min_messages = warning"),
+            *("--command", f"DROP TABLE IF EXISTS {tables} CASCADE", "--file", script),
+        )
+
+
 def _copy_sqlite(source: Path, target: Path) -> None:
     with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
         try:
@@ -111,9 +125,13 @@ def _copy_sqlite(source: Path, target: Path) -> None:
             raise Unavailable(f"{source} could not be copied to {target}: {error}.") from None
 
 
-def _run_client(program: str, url: str, *arguments: Argument) -> None:
+def _require_client(program: str) -> None:
     if gap := Program(program, "postgresql-client").gap():
         raise Unavailable(f"{gap.problem} ({gap.remedy}).")
+
+
+def _run_client(program: str, url: str, *arguments: Argument) -> None:
+    _require_client(program)
     parsed = sa.make_url(url).set(drivername="postgresql")
     public = parsed._replace(password=None).render_as_string()  # Anyone can read arguments.
     password = {"PGPASSWORD": parsed.password} if parsed.password else {}
