@@ -138,6 +138,11 @@ def test_other_names_are_forwarded_only_while_there_is_a_gateway(guest, real_clo
     assert asked == ["udp.example", "tcp.example"]
 
 
+@pytest.mark.settings(f"network.dns_upstreams=['fe80::1%absent', '{UPSTREAM}']")
+def test_an_upstream_that_cannot_be_reached_is_passed_over(guest, demo, upstream):
+    assert ask(guest(public_subnet(demo)), "one.example") == ["192.0.2.7"]
+
+
 @forwarding
 def test_it_answers_while_skerry_is_stopped_and_returns_after_dying(guest, real_cloud, upstream):
     client = guest(public_subnet(real_cloud.demo), name="web")

@@ -68,6 +68,15 @@ def test_a_guest_that_routes_for_another_or_poses_as_the_service_changes_nothing
     assert victim.identity() == victim.server
 
 
+def test_the_services_namespace_is_no_way_around_a_security_group(guest, real_cloud):
+    subnet = make_subnet(real_cloud.demo)
+    victim, sender = guest(subnet, port=CLOSED), guest(subnet)
+    (namespace,) = real_cloud.node.network.backend.driver.served_networks().values()
+    namespaces.switch_on(namespace, "ipv4/ip_forward")  # As it is on a machine that runs Docker.
+    sender.configure(f"route add {victim.ip} via {RESOLVER[0]}")
+    assert not sender.datagram_reaches(victim, expected=False)
+
+
 def test_an_address_that_moves_to_another_port_takes_no_documents_along(guest, demo):
     first, second = guest(subnet := make_subnet(demo), port=OPEN), guest(subnet, port=OPEN)
     assert first.identity() == first.server

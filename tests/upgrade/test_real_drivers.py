@@ -6,10 +6,12 @@ import pytest
 
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
+from skerry.host import namespaces, programs
+from skerry.host.machine import Machine
 from skerry.node.credentials import ADMIN_CLOUD
 from tests.compute.factories import attach, await_console, console, make_server, shutdowns, take
 from tests.image.factories import make_image
-from tests.network.factories import make_subnet
+from tests.network.factories import make_router, make_subnet
 from tests.share import factories as shares
 from tests.support.clients import User
 from tests.support.scenarios import id_in
@@ -30,6 +32,12 @@ while beat=$((beat + 1)); sleep 0.5; do
   done
   echo "BEAT $beat"
 done &
+"""
+# It has the release's lease, with no route but the default one, and waits for the new services.
+ASKER = """
+url=http://169.254.169.254/latest/meta-data/hostname
+(until name=$(timeout 2 wget -qO- $url); do sleep 1; done
+ nslookup "$name.skerry.internal" 169.254.169.253 && echo "RESOLVED $name") 2>/dev/null &
 """
 COUNTER = """
 exec >/dev/console 2>&1
@@ -69,7 +77,7 @@ def await_beats(user, server):
 
 def test_guests_and_their_mounts_go_through_the_upgrade(skerry, guest_image):
     user = User(User.auth_of(skerry.state, ADMIN_CLOUD))
-    subnet = make_subnet(user)
+    router = make_router(user, subnet := make_subnet(user))
     share = shares.make_share(user, **shares.isolated(user, subnet))
     shares.allow(user, share, subnet["cidr"])
     export = shares.export_of(user, share)
@@ -77,7 +85,7 @@ def test_guests_and_their_mounts_go_through_the_upgrade(skerry, guest_image):
         "imageRef": id_in(make_image(user, guest_image.read_bytes())),
         "networks": [{"uuid": subnet["network_id"]}],
     }
-    writer = WRITER.format(address=export.partition(":")[0], export=export)
+    writer = WRITER.format(address=export.partition(":")[0], export=export) + ASKER
     suspended = [make_server(user, COUNTER, availability_zone=zone, **common) for zone in HOSTS]
     for server in suspended:
         await_console(user, server, "GUEST-READY")
@@ -91,7 +99,10 @@ def test_guests_and_their_mounts_go_through_the_upgrade(skerry, guest_image):
     skerry.start()  # Now it runs this checkout's code.
 
     shares.allow(user, share, "192.0.2.0/24")  # The release's Ganesha takes a change.
+    in_router = namespaces.enter(f"{Machine(skerry.state.path).tag}-{router['id']}")
+    assert "169.254.0.0/16 drop" in programs.run(*in_router, "nft", "list", "ruleset")
     for server in running:
+        await_console(user, server, "RESOLVED guest")
         attach(user, server, make_volume(user))
         await_beats(user, server)
         assert take(user, server, "os-stop") == "SHUTOFF"

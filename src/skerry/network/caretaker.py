@@ -47,7 +47,8 @@ class NetworkCaretaker(Caretaker[NetworkService]):
                 visitors.dismiss(self.service, device_id)
         with carrying_on("bring the networks in step with their records"):
             wiring.synchronise(self.service)
-        self.service.backend.driver.mend()
+        with carrying_on("restart the networks' daemons"):
+            self.service.backend.driver.mend()
 
     def halt(self) -> Iterable[str]:
         self.close()

@@ -61,6 +61,7 @@ class Resolvers:
         if before and before.upstreams != zone.upstreams:
             self._relays.stop(zone.network_id)
         self._write(zone)
+        self._log(zone.network_id).write_bytes(b"")  # Each reload adds lines to it.
         for process in self._resolvers.running().get(zone.network_id, ()):
             with suppress(psutil.NoSuchProcess):
                 if process.name() == "dnsmasq":  # The signal would end its sandbox.
@@ -88,6 +89,9 @@ class Resolvers:
     def _published(self, network_id: str) -> Shelf[Zone]:
         return Shelf(self._directory / network_id, Zone)
 
+    def _log(self, network_id: str) -> Path:
+        return self._directory / network_id / "resolver.log"
+
     def _write(self, zone: Zone) -> None:
         readable = self._directory / zone.network_id / "resolver"
         contents = {"resolver.conf": _OPTIONS, "hosts": _hosts(zone), "servers": _servers(zone)}
@@ -106,7 +110,7 @@ class Resolvers:
         command += ["--ro-bind", "/etc/passwd", "/etc/passwd"]
         command += ["--ro-bind", directory / "resolver", _INSIDE]
         command += ["dnsmasq", "--keep-in-foreground", f"--conf-file={_INSIDE}/resolver.conf"]
-        log = directory / "resolver.log"
+        log = self._log(network_id)
         self._resolvers.start(
             network_id, command, log, ready=lambda: b"started, version" in log.read_bytes()
         )

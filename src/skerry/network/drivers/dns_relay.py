@@ -17,7 +17,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 READY = "relaying"
 
@@ -36,9 +35,8 @@ def main(namespace_file: str, *relays: str) -> None:
     _enter(machine)
     handlers: dict[socket.socket, Callable[[], None]] = {}
     for ip, (udp, tcp) in listeners.items():
-        family, *_, address = socket.getaddrinfo(ip, _DNS_PORT, flags=socket.AI_NUMERICHOST)[0]
-        handlers[udp] = partial(_receive_datagram, udp, family, address)
-        handlers[tcp] = partial(_accept_connection, tcp, family, address)
+        handlers[udp] = partial(_receive_datagram, udp, ip)
+        handlers[tcp] = partial(_accept_connection, tcp, ip)
     _drop_root()
     print(READY, flush=True)
     while True:
@@ -65,27 +63,37 @@ def _drop_root() -> None:
     os.setuid(nobody.pw_uid)
 
 
-def _receive_datagram(listener: socket.socket, family: int, address: Any) -> None:
+def _connect(ip: str, kind: socket.SocketKind) -> socket.socket:
+    # As bytes, the address needs no codec, which could not be imported without root.
+    found = socket.getaddrinfo(ip.encode(), _DNS_PORT, type=kind, flags=socket.AI_NUMERICHOST)
+    family, *_, address = found[0]
+    upstream = socket.socket(family, kind)
+    upstream.settimeout(_TIMEOUT_SECONDS)
+    try:
+        upstream.connect(address)
+    except OSError:
+        upstream.close()
+        raise
+    return upstream
+
+
+def _receive_datagram(listener: socket.socket, ip: str) -> None:
     query, client = listener.recvfrom(_LARGEST_MESSAGE)
 
     def exchange() -> None:
-        with socket.socket(family, socket.SOCK_DGRAM) as upstream:
-            upstream.settimeout(_TIMEOUT_SECONDS)
-            upstream.connect(address)
+        with _connect(ip, socket.SOCK_DGRAM) as upstream:
             upstream.send(query)
             listener.sendto(upstream.recv(_LARGEST_MESSAGE), client)
 
     _in_background(exchange)
 
 
-def _accept_connection(listener: socket.socket, family: int, address: Any) -> None:
+def _accept_connection(listener: socket.socket, ip: str) -> None:
     client, _ = listener.accept()
 
     def exchange() -> None:
-        with client, socket.socket(family) as upstream:
-            for end in (client, upstream):
-                end.settimeout(_TIMEOUT_SECONDS)
-            upstream.connect(address)
+        with client, _connect(ip, socket.SOCK_STREAM) as upstream:
+            client.settimeout(_TIMEOUT_SECONDS)
             other_end = {client: upstream, upstream: client}
             while readable := select.select(list(other_end), [], [], _TIMEOUT_SECONDS)[0]:
                 if not (data := readable[0].recv(_LARGEST_MESSAGE)):

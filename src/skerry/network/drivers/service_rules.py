@@ -3,6 +3,9 @@
 A frame for one of the service addresses goes to the services' namespace on the same bridge,
 whichever MAC address the guest sent it to. It never reaches a router, an uplink or a tunnel.
 The rules are in the kernel, so they also hold while Skerry is stopped.
+
+Security groups let through all that the services send, so they may send only from their own
+addresses. A namespace inherits IP forwarding from the machine, and would else act as a router.
 """
 
 from collections.abc import Iterable
@@ -36,9 +39,14 @@ def install(fabric: str, *, port_prefix: str, services_prefix: str) -> None:
             update @rates {{ iifname {limit} }} drop
             ether daddr set {SERVICES_MAC}
         }}
+        chain response {{
+            ether type arp accept
+            ip saddr {_ADDRESSES} accept
+            drop
+        }}
         chain prerouting {{
             type filter hook prerouting priority -290;
-            iifname {services} accept
+            iifname {services} goto response
             ether saddr {SERVICES_MAC} drop
             arp saddr ip {_ADDRESSES} drop
             ip saddr {_ADDRESSES} drop
