@@ -56,7 +56,7 @@ def test_a_bad_request_names_its_cause_and_leaves_nothing(cloud, wanted):
         ({disks: [plain], "max_count": 2}, "one server only"),
         ({disks: [plain, plain]}, "must be available"),
         ({disks: [BLANK | {"volume_size": None}]}, "volume_size"),
-        ({disks: [BLANK | {"destination_type": "local"}]}, "come with the flavor"),
+        ({disks: [BLANK | {"destination_type": "local"}]}, "has 0 GiB of ephemeral space"),
         ({disks: [BLANK] * 16}, "no more than 16 disks"),
     ):
         assert cause in cloud.demo.refused(400, "POST", SERVERS, server=wanted | change)

@@ -2,126 +2,17 @@
 
 import os
 import time
-import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
 import pytest
 
-from skerry.cli.client import Refused, until
+from skerry.cli.client import until
 from skerry.compute.drivers.homes import CONSOLE_BYTES
-from skerry.compute.drivers.libvirt.driver import Libvirt
-from skerry.compute.drivers.protocol import FILES, PROCESS, Disk, Hardware, LocalDisk, Power
-from skerry.compute.drivers.qemu import Qemu
-from skerry.compute.drivers.simulated import SimulatedHypervisor
+from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.core.errors import DriverError
-from skerry.core.faults import Faults
 from skerry.host import disk_images, programs
-from skerry.host.disk_images import DiskImage
-from skerry.host.machine import Machine
-
-MIB = 2**20
-REAL = {"qemu": Qemu, "libvirt": Libvirt}
-_ROOT, _SLOW = pytest.mark.root, pytest.mark.slow
-EVERY = [
-    "simulated",
-    pytest.param("qemu", marks=_ROOT),
-    pytest.param("libvirt", marks=[_ROOT, _SLOW]),
-]
-on_real_guests = pytest.mark.parametrize(
-    "kind", [pytest.param(name, marks=[_ROOT, _SLOW]) for name in REAL]
-)
-
-# It counts, so that one can see its memory last. It tells of its disks every time, as the kernel
-# may print into the middle of any one line.
-WATCHER = """
-(beat=0; while sleep 0.2; do
-  now=$(for d in /sys/block/vd*; do
-    echo -n "$(cat $d/serial):$(($(cat $d/size) / 2048)):$(cat $d/ro) "
-  done)
-  beat=$((beat + 1)); echo "BEAT $beat DISKS $now."
-done) >/dev/console 2>/dev/null &
-"""
-
-
-class Rig:
-    """One guest on one driver."""
-
-    def __init__(self, kind, state_dir, image):
-        self.kind, self.directory, self._image = kind, state_dir, image
-        self.id = str(uuid.uuid4())
-        self.driver = self._new_driver()
-
-    def reconnect(self):
-        self.driver.close()
-        self.driver = self._new_driver()
-
-    def prepare(self, script=""):
-        drive = {"/openstack/latest/user_data": script.encode()}
-        self.driver.files.prepare(self.id, drive, {"root": LocalDisk(0, self._image)}, b"EARLIER\n")
-
-    def start(self, *disks):
-        root = Disk(self.driver.files.path(self.id, "root"), "root", 1)
-        self.driver.start(self.id, Hardware(self.id, 1, 192, [root, *disks], []))
-
-    def boot(self, script="", *disks):
-        self.prepare(script)
-        self.start(*disks)
-        self.see("GUEST-READY" if self.kind in REAL else "has started")
-
-    def disk(self, name, slot, **options):
-        (path := self.directory / f"{name}, with a comma.raw").write_bytes(bytes(MIB))
-        return Disk(path, name, slot, **options)
-
-    def see(self, mark):
-        try:
-            until(lambda: mark in self.console, f"the guest to print {mark}", timeout=120)
-        except Refused as error:
-            pytest.fail(f"{error} It is {self.power}, and printed last:\n{self.console[-3000:]}")
-
-    def unplug(self, slot):
-        until(lambda: self.driver.unplug(self.id, slot, 1), "the guest to let go", timeout=60)
-
-    @property
-    def console(self):
-        return self.driver.console(self.id).decode(errors="replace")
-
-    @property
-    def power(self):
-        return self.driver.power(self.id)
-
-    @property
-    def kinds(self):
-        return {item.kind for item in self.driver.inventory() if item.owner_id == self.id}
-
-    @property
-    def qemu(self):
-        found = psutil.process_iter(["name", "cmdline"])
-        (process,) = (p for p in found if "qemu" in p.info["name"] and self.id in p.info["cmdline"])
-        return process
-
-    def _new_driver(self):
-        if self.kind in REAL:
-            return REAL[self.kind](Machine(self.directory), "host", "auto")
-        return SimulatedHypervisor(self.directory / "guests", "host", Faults())
-
-
-@pytest.fixture(params=EVERY)
-def kind(request):
-    return request.param
-
-
-@pytest.fixture
-def rig(kind, state_dir, request):
-    state_dir.mkdir(mode=0o700)
-    image = request.getfixturevalue("guest_image") if kind in REAL else Path("/unused")
-    made = Rig(kind, state_dir, DiskImage(image, "qcow2"))
-    yield made
-    made.driver.destroy(made.id)
-    made.driver.destroy(made.id)
-    assert list(made.driver.inventory()) == []
-    made.driver.close()
+from tests.compute.rig import MIB, REAL, ROOT, SLOW, WATCHER, on_real_guests
 
 
 @contextmanager
@@ -225,7 +116,7 @@ def test_disks_come_grow_and_go_and_memory_survives_a_suspend(rig):
     rig.see("cold:4:0")
 
 
-@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[_ROOT, _SLOW])])
+@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
 def test_a_guest_and_its_disks_stay_in_hand_when_libvirtd_dies(rig):
     rig.boot(WATCHER, disk := rig.disk("data", 4))
     rig.see("data:1:0")

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from skerry.cli import opening, printing
-from skerry.compute.drivers.qemu_command import kvm_works
+from skerry.compute.drivers.qemu_support import kvm_works
 from skerry.core.backend import Gap
 from skerry.node import audit, repair
 from skerry.node.backends import Backends

@@ -1,20 +1,20 @@
 """The disks that a request for a server asks for."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from skerry.compute import flavors, hardware
+from skerry.compute import disks, flavors, hardware
 from skerry.compute.actions import ComputeContext
-from skerry.compute.tables import Flavor, Server
+from skerry.compute.disks import CDROM, EPHEMERAL, ROOT, SWAP
+from skerry.compute.tables import Flavor, LocalMapping, Server
 from skerry.core.context import Context
 from skerry.core.errors import Invalid, as_invalid
-from skerry.core.fields import GIB, Count, Flag, Json, boolean
+from skerry.core.fields import GIB, MAX_INTEGER, Count, Flag, boolean
 from skerry.image import images
-from skerry.image.tables import Image
-from skerry.volume import attachments, creating
+from skerry.volume import attachments, creating, sources
 from skerry.volume.tables import VOLUMES, Attachment, Volume
 
 
@@ -22,15 +22,26 @@ class DiskMapping(Struct):
     source_type: Literal["volume", "image", "snapshot", "blank"]
     destination_type: Literal["volume", "local"] | None = None
     uuid: str | None = None
-    boot_index: int | None = None
+    boot_index: Annotated[int, Meta(le=MAX_INTEGER)] | None = None
     volume_size: Count | None = None
     volume_type: str | None = None
     delete_on_termination: Flag = False
+    device_type: Literal["disk", "cdrom", ""] | None = None
+    disk_bus: Literal["virtio", "scsi", "sata", "ide", "usb", ""] | None = None
+    guest_format: Literal["ext4", "swap", ""] | None = None
 
     @property
     def is_local(self) -> bool:
         by_default = "local" if self.source_type in ("image", "blank") else "volume"
         return (self.destination_type or by_default) == "local"
+
+    @property
+    def is_local_blank(self) -> bool:
+        return self.is_local and self.source_type == "blank"
+
+    @property
+    def boots(self) -> bool:
+        return self.boot_index is not None and self.boot_index >= 0
 
 
 class Root(NamedTuple):
@@ -39,19 +50,23 @@ class Root(NamedTuple):
     image_id: str | None  # Of a local disk.
     size_gib: int  # Likewise.
     image_properties: dict[str, str]
+    is_iso: bool
+
+    def local_mappings(self, bus: str | None = None) -> list[LocalMapping]:
+        """An ISO image becomes a CD, beside a root disk that starts blank."""
+        if self.image_id and (self.is_iso or bus):
+            return [LocalMapping(CDROM if self.is_iso else ROOT, bus=bus)]
+        return []
 
 
 def local_root(ctx: ComputeContext, image_ref: str, ram: int, size_gib: int) -> Root:
     """A flavor with no disk size leaves that to the image."""
     image = images.source(ctx.tx, ctx.caller, flavors.id_in(image_ref), size_gib)
-    require_ram(ram, properties := properties_of(image))
+    # It is described as it is by a volume that was made from it.
+    properties = image.properties | {"image_id": image.id, "min_ram": str(image.min_ram)}
+    require_ram(ram, properties)
     needed = max(1, image.min_disk, -(-(image.virtual_size or 0) // GIB))
-    return Root(image.id, size_gib or needed, properties)
-
-
-def properties_of(image: Image) -> dict[str, str]:
-    """Describe an image as a volume that was made from it does."""
-    return image.properties | {"image_id": image.id, "min_ram": str(image.min_ram)}
+    return Root(image.id, size_gib or needed, properties, image.disk_format == "iso")
 
 
 def require_ram(ram: int, image_properties: dict[str, str]) -> None:
@@ -62,19 +77,8 @@ def require_ram(ram: int, image_properties: dict[str, str]) -> None:
 
 def check(mappings: Sequence[DiskMapping], image_ref: str | None, count: int) -> None:
     for mapping in mappings:
-        if mapping.is_local and (mapping.source_type, mapping.boot_index) != ("image", 0):
-            raise Invalid(
-                "The only local disk that can be mapped is an image with a 'boot_index' of 0. "
-                "Swap and ephemeral disks come with the flavor."
-            )
-        if mapping.source_type != "blank" and not mapping.uuid:
-            raise Invalid(f"A mapping from a source of type {mapping.source_type} needs a 'uuid'.")
-        if mapping.source_type == "volume" and count > 1:
-            raise Invalid("A volume that exists can go to one server only: the count must be 1.")
-        if mapping.source_type in ("image", "blank") and not (
-            mapping.is_local or mapping.volume_size
-        ):
-            raise Invalid(f"A volume made from source {mapping.source_type} needs a 'volume_size'.")
+        _check_source(mapping, count)
+        _check_device(mapping)
     roots = [mapping for mapping in mappings if mapping.boot_index == 0]
     if len(roots) > 1 or not (roots or image_ref):
         raise Invalid(
@@ -85,38 +89,131 @@ def check(mappings: Sequence[DiskMapping], image_ref: str | None, count: int) ->
 def root_of(
     ctx: ComputeContext, mappings: Sequence[DiskMapping], image_ref: str | None, flavor: Flavor
 ) -> Root:
-    """For a root volume, `claim_volumes` finds the image's properties."""
-    root = next((mapping for mapping in mappings if mapping.boot_index == 0), None)
-    if root and not root.is_local:
-        return Root(None, 0, {})
-    return local_root(ctx, image_ref or (root and root.uuid) or "", flavor.ram, flavor.disk)
+    mapping = _root_mapping(mappings)
+    if mapping and not mapping.is_local:
+        with as_invalid():
+            properties = _image_metadata(ctx, mapping)
+        require_ram(flavor.ram, properties)
+        root = Root(None, 0, properties, properties.get("disk_format") == "iso")
+    else:
+        named = image_ref or (mapping and mapping.uuid) or ""
+        root = local_root(ctx, named, flavor.ram, flavor.disk)
+    is_iso = root.is_iso or bool(mapping and mapping.device_type == "cdrom")
+    if is_iso and mapping:
+        _check_cdrom_bus(mapping)
+    return root._replace(is_iso=is_iso)
 
 
-def claim_volumes(ctx: ComputeContext, server: Server, mappings: Sequence[DiskMapping]) -> Server:
+def local_mappings(
+    mappings: Sequence[DiskMapping], root: Root, flavor: Flavor
+) -> list[LocalMapping]:
+    """As in Nova, blank disks divide the flavor's ephemeral and swap space, and add none."""
+    blank = [each for each in mappings if each.is_local_blank]
+    swap = [each for each in blank if each.guest_format == "swap"]
+    ephemeral = [each for each in blank if each.guest_format != "swap"]
+    if len(swap) > 1:
+        raise Invalid("A server can have only one swap disk.")
+    if len(blank) >= len(disks.LETTERS) - 1:
+        raise Invalid(f"A server can have no more than {len(disks.LETTERS) - 2} blank local disks.")
+    mapping = _root_mapping(mappings)
+    return [
+        *root.local_mappings((mapping and mapping.disk_bus) or None),
+        *_dividing(SWAP, swap, flavor.swap, "MiB"),
+        *_dividing(EPHEMERAL, ephemeral, flavor.ephemeral, "GiB"),
+    ]
+
+
+def claim_volumes(
+    ctx: ComputeContext, server: Server, mappings: Sequence[DiskMapping], root: Root
+) -> Server:
     """Reserve the volumes that exist, and start making the others."""
-    free = iter(hardware.free_devices(ctx.tx, server))
-    properties, new_volumes = server.image_properties, list[Json]()
+    free, devices = iter(disks.free_letters(server, [])), hardware.devices_of(server)
+    reserved, to_come = list[Attachment](), list[Attachment]()
     for mapping in (each for each in mappings if not each.is_local):
-        device = hardware.ROOT_DEVICE if mapping.boot_index == 0 else next(free, None)
-        if device is None:
-            raise Invalid(f"A server can have no more than {len(hardware.DEVICES)} disks.")
+        is_root = mapping.boot_index == 0
+        if (letter := disks.LETTERS[0] if is_root else next(free, None)) is None:
+            raise Invalid(f"A server can have no more than {len(disks.LETTERS)} disks.")
         with as_invalid():
             volume = _volume_for(ctx, mapping)
+        is_cdrom = root.is_iso if is_root else mapping.device_type == "cdrom"
         attachment = Attachment(
             volume_id=volume.id,
             server_id=server.id,
-            device=device,
+            device=disks.device_name(
+                letter, disks.bus_of(mapping.disk_bus, devices, cdrom=is_cdrom)
+            ),
             delete_on_termination=boolean(mapping.delete_on_termination, "delete_on_termination"),
+            read_only=is_cdrom,
+            disk_bus=mapping.disk_bus or None,
+            is_cdrom=is_cdrom,
+            boot_index=mapping.boot_index if mapping.boots else None,
         )
         if mapping.source_type == "volume":
-            attachments.reserve(ctx.tx, volume, attachment)
-        else:
-            new_volumes.append(msgspec.to_builtins(attachment))
-        if mapping.boot_index == 0:
-            if mapping.source_type == "volume" and not volume.bootable:
+            reserved.append(attachments.reserve(ctx.tx, volume, attachment))
+            if is_root and not volume.bootable:
                 raise Invalid(f"Volume {volume.id} is not bootable.")
-            require_ram(server.ram, properties := volume.image_metadata)
-    return msgspec.structs.replace(server, image_properties=properties, new_volumes=new_volumes)
+        else:
+            to_come.append(attachment)
+    server = hardware.fitted(server, [*reserved, *to_come])
+    return msgspec.structs.replace(server, new_volumes=msgspec.to_builtins(to_come))
+
+
+def _check_source(mapping: DiskMapping, count: int) -> None:
+    is_root_image = (mapping.source_type, mapping.boot_index) == ("image", 0)
+    if mapping.is_local and not (is_root_image or (mapping.is_local_blank and not mapping.boots)):
+        raise Invalid(
+            "A local disk is either an image with a 'boot_index' of 0, "
+            "or blank with a 'boot_index' of -1."
+        )
+    if mapping.source_type != "blank" and not mapping.uuid:
+        raise Invalid(f"A mapping from a source of type {mapping.source_type} needs a 'uuid'.")
+    if mapping.source_type == "volume" and count > 1:
+        raise Invalid("A volume that exists can go to one server only: the count must be 1.")
+    if mapping.source_type in ("image", "blank") and not (mapping.is_local or mapping.volume_size):
+        raise Invalid(f"A volume made from source {mapping.source_type} needs a 'volume_size'.")
+
+
+def _check_device(mapping: DiskMapping) -> None:
+    if mapping.guest_format and not mapping.is_local_blank:
+        raise Invalid("Only a local disk whose source is blank takes a 'guest_format'.")
+    if mapping.device_type == "cdrom":
+        if mapping.is_local_blank:
+            raise Invalid("A blank local disk cannot have the 'device_type' cdrom.")
+        _check_cdrom_bus(mapping)
+
+
+def _check_cdrom_bus(mapping: DiskMapping) -> None:
+    if mapping.disk_bus in ("virtio", "usb"):
+        raise Invalid(f"A CD drive's 'disk_bus' is ide, sata or scsi, and not {mapping.disk_bus}.")
+
+
+def _root_mapping(mappings: Sequence[DiskMapping]) -> DiskMapping | None:
+    return next((mapping for mapping in mappings if mapping.boot_index == 0), None)
+
+
+def _image_metadata(ctx: ComputeContext, mapping: DiskMapping) -> dict[str, str]:
+    """Return what a mapping's volume has, or will have once it is made."""
+    if mapping.source_type == "blank":
+        return {}
+    if mapping.source_type == "volume":
+        return ctx.owned(VOLUMES, mapping.uuid or "").image_metadata
+    find = sources.of_image if mapping.source_type == "image" else sources.of_snapshot
+    source = find(Context(ctx.service.volumes, ctx.tx, ctx.caller), mapping.uuid or "")
+    return dict(source.inherited["image_metadata"])
+
+
+def _dividing(
+    name: str, mappings: Sequence[DiskMapping], allowed: int, unit: str
+) -> Iterator[LocalMapping]:
+    sizes = [mapping.volume_size or allowed for mapping in mappings]
+    if sum(sizes) > allowed or 0 in sizes:
+        raise Invalid(
+            f"The flavor has {allowed} {unit} of {name} space, "
+            f"and the mappings ask for {sum(sizes) or 'some'}."
+        )
+    for number, (mapping, size) in enumerate(zip(mappings, sizes, strict=True)):
+        size_mib = size * 1024 if unit == "GiB" else size
+        yield LocalMapping(f"{name}{number or ''}", size_mib, mapping.disk_bus or None)
 
 
 def _volume_for(ctx: ComputeContext, mapping: DiskMapping) -> Volume:

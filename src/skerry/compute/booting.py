@@ -11,6 +11,8 @@ from skerry.compute import (
     boot_ports,
     flavors,
     guests,
+    hardware,
+    hardware_properties,
     history,
     key_pairs,
     operations,
@@ -18,16 +20,17 @@ from skerry.compute import (
     servers,
 )
 from skerry.compute.actions import ComputeContext
-from skerry.compute.boot_disks import DiskMapping
+from skerry.compute.boot_disks import DiskMapping, Root
 from skerry.compute.boot_ports import Nic
 from skerry.compute.drivers.protocol import NIC_SLOTS
-from skerry.compute.tables import MAIN, SERVER_GROUPS, SERVERS, Server
+from skerry.compute.tables import MAIN, SERVER_GROUPS, SERVERS, Flavor, Server
 from skerry.core.errors import Invalid, NoValidHost, OverQuota, as_invalid
-from skerry.core.fields import Flag, Name, Text, Unsupported, refuse_unsupported
+from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_unsupported
 from skerry.core.table import new_id
 from skerry.placement.choice import require_zone
 
 ServerCount = Annotated[int, Meta(ge=1, le=1000)]
+_MOST_USER_DATA = 49151  # That is 65,535 in base64.
 
 
 class GroupName(Struct):
@@ -43,7 +46,8 @@ class NewServer(servers.Details, kw_only=True):
     security_groups: Annotated[list[GroupName], Meta(max_length=100)] | None = None
     availability_zone: str | None = None
     metadata: servers.Metadata | None = None
-    user_data: Annotated[bytes, Meta(max_length=49151)] | None = None  # 65535 in base64.
+    user_data: Annotated[str, Meta(description="In base64, of at most 49,151 bytes")] | None = None
+    config_drive: Flag | None = None
     key_name: str | None = None
     admin_password: Text | None = field(name="adminPass", default=None)
     min_count: ServerCount = 1
@@ -73,7 +77,9 @@ def create(ctx: ComputeContext, new: NewServer, hints: Hints) -> Reservation:
         raise Invalid("'max_count' cannot be less than 'min_count'.")
     boot_disks.check(new.block_device_mapping_v2, new.image_ref, most)
     boot_ports.check(new.networks or (), most)
-    pattern = _pattern(ctx, new, hints)
+    flavor = flavors.named_in_body(ctx.tx, ctx.caller, new.flavor_ref)
+    root = boot_disks.root_of(ctx, new.block_device_mapping_v2, new.image_ref, flavor)
+    pattern = _pattern(ctx, new, hints, flavor, root)
     vetoes = _vetoes(ctx, new, hints)
     made = Reservation([], new.admin_password or servers.new_password())
     for number in range(most):
@@ -85,17 +91,20 @@ def create(ctx: ComputeContext, new: NewServer, hints: Hints) -> Reservation:
             if number < new.min_count:
                 raise
             break
-        made.servers.append(_build(ctx, server, new, vetoes, made.admin_password))
+        made.servers.append(_build(ctx, server, new, root, vetoes, made.admin_password))
     return made
 
 
-def _pattern(ctx: ComputeContext, new: NewServer, hints: Hints) -> Server:
+def _pattern(
+    ctx: ComputeContext, new: NewServer, hints: Hints, flavor: Flavor, root: Root
+) -> Server:
     """Return what the servers of one request have in common."""
     caller = ctx.caller
     if zone := (new.availability_zone or "").partition(":")[0] or None:
         require_zone(zone, ctx.service.zones)
-    flavor = flavors.named_in_body(ctx.tx, caller, new.flavor_ref)
-    root = boot_disks.root_of(ctx, new.block_device_mapping_v2, new.image_ref, flavor)
+    specs = hardware_properties.of_flavor(flavor.extra_specs)
+    config_drive = boolean(new.config_drive or False, "config_drive")
+    config_drive |= ctx.service.settings.force_config_drive
     with as_invalid():
         key = key_pairs.get(ctx, new.key_name) if new.key_name else None
         group = ctx.owned(SERVER_GROUPS, hints.group) if hints.group else None
@@ -105,7 +114,7 @@ def _pattern(ctx: ComputeContext, new: NewServer, hints: Hints) -> Server:
         status="building",
         name=new.name,
         metadata=new.metadata or {},
-        user_data=base64.b64encode(new.user_data).decode() if new.user_data else None,
+        user_data=_user_data(new.user_data or ""),
         key_name=key.name if key else None,
         public_key=key.public_key if key else None,
         reservation_id=f"r-{secrets.token_hex(4)}",
@@ -118,10 +127,26 @@ def _pattern(ctx: ComputeContext, new: NewServer, hints: Hints) -> Server:
         swap=flavor.swap,
         image_id=root.image_id,
         image_properties=root.image_properties,
+        hardware_properties=hardware_properties.of_image(
+            root.image_properties, specs, config_drive=config_drive
+        ),
+        hardware_specs=specs,
+        local_mappings=boot_disks.local_mappings(new.block_device_mapping_v2, root, flavor),
         asked_zone=zone,
         zone=zone,
     )
-    return structs.replace(server, **new.changes())
+    return hardware.fitted(structs.replace(server, **new.changes()), [])
+
+
+def _user_data(text: str) -> str | None:
+    """Ruby and base64(1) break their output into lines."""
+    try:
+        data = base64.b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise Invalid("Invalid input for 'server.user_data': it is not in base64.") from None
+    if len(data) > _MOST_USER_DATA:
+        raise Invalid(f"'user_data' holds {len(data)} bytes, and the limit is {_MOST_USER_DATA}.")
+    return base64.b64encode(data).decode() or None
 
 
 def _vetoes(ctx: ComputeContext, new: NewServer, hints: Hints) -> dict[str, str]:
@@ -152,7 +177,12 @@ def _admit(ctx: ComputeContext, server: Server) -> None:
 
 
 def _build(
-    ctx: ComputeContext, server: Server, new: NewServer, vetoes: dict[str, str], password: str
+    ctx: ComputeContext,
+    server: Server,
+    new: NewServer,
+    root: Root,
+    vetoes: dict[str, str],
+    password: str,
 ) -> Server:
     service, tx = ctx.service, ctx.tx
     action = history.open_action(tx, ctx.caller, server, "create")
@@ -162,7 +192,8 @@ def _build(
     except NoValidHost as error:
         return service.engine.refuse(tx, operations.create, server, str(error))
     server = structs.replace(server, host=host.name, zone=host.zone)
-    server = boot_disks.claim_volumes(ctx, server, new.block_device_mapping_v2)
+    server = hardware.on_host(server, service.hosts[host.name])
+    server = boot_disks.claim_volumes(ctx, server, new.block_device_mapping_v2, root)
     groups = [group.name for group in new.security_groups or ()]
     boot_ports.bind(ctx, server, new.networks or (), groups)
     guests.add(tx, server, MAIN, host.name, source_id=server.image_id, admin_password=password)

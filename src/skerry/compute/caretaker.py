@@ -7,6 +7,7 @@ from skerry.compute import (
     guests,
     history,
     leftovers,
+    machine_types,
     operations,
     shelving,
     shutdowns,
@@ -45,6 +46,8 @@ class ComputeCaretaker(Caretaker[ComputeService]):
 
     def restore(self) -> None:
         """A guest that is simply absent went with the machine or with `down`, so it returns."""
+        with carrying_on("give machine types their versions"):
+            machine_types.pin_unversioned(self.service)
         for server, guest in self._placed():
             self._try_to_restore(server, guest)
 

@@ -1,6 +1,6 @@
 """A server's statuses: Nova's `vm_state` at rest, and its `task_state` during an operation."""
 
-from skerry.compute import history
+from skerry.compute import history, nvram
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.database import Transaction
 from skerry.core.errors import WrongStatus
@@ -52,6 +52,7 @@ class ServerLifecycle(Lifecycle[Server]):
 
     def remove(self, tx: Transaction, record: Server) -> None:
         history.forget(tx, record)
+        nvram.forget(tx, record.id)
         super().remove(tx, record)
 
 

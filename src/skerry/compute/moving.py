@@ -2,11 +2,22 @@
 
 from msgspec import structs
 
-from skerry.compute import actions, boot_disks, flavors, guests, operations, placing
+from skerry.compute import (
+    actions,
+    boot_disks,
+    flavors,
+    guests,
+    hardware,
+    hardware_properties,
+    operations,
+    placing,
+)
 from skerry.compute.actions import ComputeContext
+from skerry.compute.disks import SWAP
 from skerry.compute.tables import MIGRATIONS, NEXT, PREVIOUS, SERVERS, Migration, Server, shape_of
 from skerry.core import counters
 from skerry.core.errors import Invalid, WrongStatus
+from skerry.volume import attachments
 
 
 def resize(
@@ -29,7 +40,15 @@ def resize(
         disk=(flavor.disk or server.disk) if server.image_id else 0,
         ephemeral=flavor.ephemeral,
         swap=flavor.swap,
+        hardware_specs=hardware_properties.of_flavor(flavor.extra_specs),
+        # Ephemeral disks that were mapped keep their sizes, and swap follows the flavor.
+        local_mappings=[
+            each
+            for each in server.local_mappings
+            if each.name != SWAP or flavor.swap == server.swap
+        ],
     )
+    wanted = hardware.fitted(wanted, [each for each, _ in attachments.of(ctx.tx, server.id)])
     sizes = {"root": (server.disk, wanted.disk), "ephemeral": (server.ephemeral, wanted.ephemeral)}
     for name, (present, offered) in sizes.items():
         if offered < present:

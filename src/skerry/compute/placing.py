@@ -1,6 +1,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from skerry.compute import hardware
 from skerry.compute.service import ComputeService, Host
 from skerry.compute.tables import (
     DISABLED_HOSTS,
@@ -35,7 +36,12 @@ def best_host(
     demand = Demand(
         needs(server),
         zones=[server.asked_zone] if server.asked_zone else None,
-        vetoes={**_against_group(service, tx, server), **(vetoes or {}), **disabled},
+        vetoes={
+            **hardware.vetoes(service.hosts.values(), server),
+            **_against_group(service, tx, server),
+            **(vetoes or {}),
+            **disabled,
+        },
     )
     return decisions.choose(tx, server.id, candidates(service, tx), demand, prefer)
 

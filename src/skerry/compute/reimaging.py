@@ -1,12 +1,27 @@
 """Requests that boot a server from another image: for good, or to repair it."""
 
-from msgspec import field
+from collections.abc import Sequence
 
-from skerry.compute import actions, boot_disks, flavors, guests, operations, servers
+from msgspec import field, structs
+
+from skerry.compute import (
+    actions,
+    boot_disks,
+    disks,
+    flavors,
+    guests,
+    hardware,
+    hardware_properties,
+    operations,
+    servers,
+)
 from skerry.compute.actions import ComputeContext
-from skerry.compute.tables import NEXT, RESCUE, SERVERS, Server
+from skerry.compute.boot_disks import Root
+from skerry.compute.disks import CDROM, ROOT
+from skerry.compute.tables import NEXT, RESCUE, SERVERS, LocalMapping, Server, shape_of
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text, Unsupported, refuse_unsupported
+from skerry.volume import attachments
 
 
 class Rebuild(servers.Details, kw_only=True):
@@ -27,7 +42,8 @@ def rebuild(ctx: ComputeContext, server_id: str, asked: Rebuild) -> tuple[Server
         changes["metadata"] = asked.metadata
     if server.image_id:
         root = boot_disks.local_root(ctx, asked.image_ref, server.ram, server.disk)
-        changes |= {"image_id": root.image_id, "image_properties": root.image_properties}
+        blank = [each for each in server.local_mappings if each.name not in (ROOT, CDROM)]
+        changes |= shape_of(_booting(ctx, structs.replace(server, local_mappings=blank), root))
     elif flavors.id_in(asked.image_ref) != server.image_properties.get("image_id"):
         raise Invalid("A server that boots from a volume cannot be rebuilt with another image.")
     server = SERVERS.update(ctx.tx, server, **changes)
@@ -44,18 +60,11 @@ def rescue(
     if not (image_ref := image_ref or server.image_properties.get("image_id")):
         raise Invalid(f"Server {server.id} came from no image, so it needs a 'rescue_image_ref'.")
     root = boot_disks.local_root(ctx, image_ref, server.ram, 0)
-    _add_stand_in(
-        ctx,
-        server,
-        RESCUE,
-        password := password or servers.new_password(),
-        source_id=root.image_id,
-        image_id=root.image_id,
-        image_properties=root.image_properties,
-        disk=root.size_gib,
-        ephemeral=0,
-        swap=0,
-    )
+    bare = structs.replace(server, disk=root.size_gib, ephemeral=0, swap=0, local_mappings=[])
+    rescued = [each for each in disks.local(server).values() if each.name != CDROM]
+    shape = shape_of(_booting(ctx, bare, root, rescued))
+    password = password or servers.new_password()
+    _add_stand_in(ctx, server, RESCUE, password, source_id=root.image_id, **shape)
     actions.begin(ctx, operations.rescue, server, "rescue", hard=hard)
     return password
 
@@ -63,6 +72,25 @@ def rescue(
 def unrescue(ctx: ComputeContext, server_id: str) -> None:
     server = actions.ready_for(ctx, operations.unrescue, server_id)
     actions.begin(ctx, operations.unrescue, server, "unrescue")
+
+
+def _booting(
+    ctx: ComputeContext, server: Server, root: Root, other_disks: Sequence[LocalMapping] = ()
+) -> Server:
+    """Return the server with the hardware that another image asks for, if its host has that."""
+    config_drive = hardware.devices_of(server).config_drive
+    server = structs.replace(
+        server,
+        image_id=root.image_id,
+        image_properties=root.image_properties,
+        hardware_properties=hardware_properties.of_image(
+            root.image_properties, server.hardware_specs, config_drive=config_drive
+        ),
+        local_mappings=[*root.local_mappings(), *server.local_mappings],
+    )
+    attached = [attachment for attachment, _ in attachments.of(ctx.tx, server.id)]
+    host = ctx.service.hosts[actions.require_host(server)]
+    return hardware.on_host(hardware.fitted(server, attached, other_disks), host)
 
 
 def _add_stand_in(

@@ -57,6 +57,8 @@ class ComputeSettings(Section, frozen=True):
     """Seconds that a guest has to let go of a volume."""
     shelved_offload_time: Limit = 0
     """Seconds until a shelved server leaves its host. -1 is never."""
+    force_config_drive: bool = True
+    """False gives a new server a config drive only if its request or its image asks for one."""
     quota: ComputeQuota = ComputeQuota()
     """Default limits, for each project unless they say otherwise. -1 is unlimited."""
     hosts: dict[Label, HostSettings] = {}

@@ -2,10 +2,13 @@
 
 from datetime import timedelta
 
-from skerry.compute import actions, guests, operations, placing, snapshots
+from msgspec import structs
+
+from skerry.compute import actions, guests, hardware, operations, placing, snapshots
 from skerry.compute.actions import ComputeContext
+from skerry.compute.disks import CDROM
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import NEXT, SERVERS, Server
+from skerry.compute.tables import NEXT, SERVERS, Server, shape_of
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict
 from skerry.image.tables import IMAGES
@@ -45,8 +48,18 @@ def unshelve(ctx: ComputeContext, server_id: str) -> None:
     if server.host is None:
         _require_image(ctx.tx, server)
         host = placing.best_host(ctx.service, ctx.tx, server)
-        guests.add(ctx.tx, server, NEXT, host.name, source_id=server.shelved_image_id)
+        shape = hardware.on_host(_without_lost_cd(ctx.tx, server), ctx.service.hosts[host.name])
+        source_id = server.shelved_image_id
+        guests.add(ctx.tx, server, NEXT, host.name, source_id=source_id, **shape_of(shape))
     actions.begin(ctx, operations.unshelve, server, "unshelve")
+
+
+def _without_lost_cd(tx: Transaction, server: Server) -> Server:
+    """A CD is copied from its image again. The server's own data does not depend on that."""
+    if IMAGES.first(tx, id=server.image_id, status="active"):
+        return server
+    kept = [mapping for mapping in server.local_mappings if mapping.name != CDROM]
+    return structs.replace(server, local_mappings=kept)
 
 
 def _has_image(tx: Transaction, server: Server) -> bool:

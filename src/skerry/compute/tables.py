@@ -1,5 +1,7 @@
 from datetime import datetime
 
+from msgspec import Struct
+
 from skerry.core import quota
 from skerry.core.counters import Account, Charges
 from skerry.core.fields import Json
@@ -23,6 +25,14 @@ class Flavor(Record, frozen=True, kw_only=True):
     is_public: bool = True
     project_ids: list[str] = []  # Those that may use it, if it is private.
     extra_specs: dict[str, str] = {}
+
+
+class LocalMapping(Struct, frozen=True):
+    """A local disk that differs from what the flavor alone would give."""
+
+    name: str
+    size_mib: int = 0
+    bus: str | None = None
 
 
 class Server(Resource, frozen=True, kw_only=True):
@@ -51,6 +61,9 @@ class Server(Resource, frozen=True, kw_only=True):
     swap: int
     image_id: str | None  # Of the local root disk.
     image_properties: dict[str, str]  # As they were when the root disk was made.
+    hardware_properties: dict[str, str]  # Those of them that concern hardware, and the defaults.
+    hardware_specs: dict[str, str]  # The flavor's extra specs that do, as they were then.
+    local_mappings: list[LocalMapping]
 
     asked_zone: str | None
     zone: str | None
@@ -91,6 +104,15 @@ class Guest(Record, frozen=True, kw_only=True):
     swap: int
     image_id: str | None
     image_properties: dict[str, str]
+    hardware_properties: dict[str, str]
+    hardware_specs: dict[str, str]
+    local_mappings: list[LocalMapping]
+
+
+class ShelvedNvram(Record, frozen=True, kw_only=True):
+    """The UEFI variables and TPM state of a server that is on no host. The id is the server's."""
+
+    files: dict[str, str]  # Compressed, and in base64.
 
 
 class Action(Owned, frozen=True, kw_only=True):
@@ -152,7 +174,10 @@ class DisabledHost(Record, frozen=True, kw_only=True):
 
 def shape_of(source: Server | Guest) -> Json:
     """Return the fields that a server and its main guest have alike."""
-    names = "flavor_id ram vcpus disk ephemeral swap image_id image_properties"
+    names = (
+        "flavor_id ram vcpus disk ephemeral swap image_id image_properties "
+        "hardware_properties hardware_specs local_mappings"
+    )
     return {name: getattr(source, name) for name in names.split()}
 
 
@@ -185,6 +210,7 @@ SERVERS = Table(
     charges=_quota_used,
 )
 GUESTS = Table("guests", Guest, "guest", indexes=["server_id"], charges=_room_used)
+SHELVED_NVRAM = Table("shelved_nvram", ShelvedNvram, "NVRAM")
 ACTIONS = Table("server_actions", Action, "action", indexes=["server_id"])
 SHUTDOWNS = Table("server_shutdowns", Shutdown, "shutdown", indexes=["server_id"])
 MIGRATIONS = Table("server_migrations", Migration, "migration", indexes=["server_id"])

@@ -6,6 +6,7 @@ image that has passed `inspect`, and is always told the format.
 
 import json
 import os
+import struct
 import threading
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,7 @@ FORMATS = {
 }
 
 _PLAIN_CONTENT = {"raw", "gpt", "iso"}  # The inspector calls any partitioned disk "gpt".
+_VHD_FOOTER, _FIXED_VHD = struct.Struct(">8s40xQ4xI448x"), 2  # Cookie, size and disk type.
 _CONVERSION_SECONDS = 6 * 3600
 _conversions = threading.Semaphore(4)  # More at once only make the disk seek.
 
@@ -39,7 +41,13 @@ class DiskImage(NamedTuple):
 
 
 def inspect(path: Path, declared: str) -> int:
-    """Return the size of the disk in an image, unless it is mislabelled or unsafe."""
+    """Return the size of the disk in an image, unless it is empty, mislabelled or unsafe."""
+    if not (size := path.stat().st_size and _virtual_size(path, declared)):
+        raise UnsupportedMedia("The image is empty: it holds a disk of no bytes.")
+    return size
+
+
+def _virtual_size(path: Path, declared: str) -> int:
     from oslo_utils.imageutils import format_inspector  # Slow to import.
 
     with path.open("rb") as file:
@@ -48,6 +56,8 @@ def inspect(path: Path, declared: str) -> int:
             pass
         reader.close()
     matches = {str(inspector): inspector for inspector in reader.formats or ()}
+    if declared == "vhd" and matches.keys() <= _PLAIN_CONTENT and (size := _fixed_vhd_size(path)):
+        return size
     is_plain = FORMATS[declared] == "raw"
     if not matches.keys() <= (_PLAIN_CONTENT if is_plain else {declared}):
         found = " and ".join(sorted({"raw" if name == "gpt" else name for name in matches}))
@@ -62,6 +72,17 @@ def inspect(path: Path, declared: str) -> int:
     except format_inspector.ImageFormatError:
         raise UnsupportedMedia(f"The image's {declared} header is incomplete.") from None
     return matches[declared].virtual_size
+
+
+def _fixed_vhd_size(path: Path) -> int | None:
+    """A fixed-size VHD is raw data and a footer, and the inspector reads only a file's start."""
+    footer = files.tail(path, _VHD_FOOTER.size).rjust(_VHD_FOOTER.size, b"\0")
+    cookie, size, disk_type = _VHD_FOOTER.unpack(footer)
+    if (cookie, disk_type) != (b"conectix", _FIXED_VHD):
+        return None
+    if size > (present := path.stat().st_size - _VHD_FOOTER.size):
+        raise UnsupportedMedia(f"The image is truncated: it has {present} bytes of {size}.")
+    return int(size)
 
 
 def make_raw(path: Path, size_gib: int, image: DiskImage | None) -> None:
@@ -96,9 +117,7 @@ def data_size(image: DiskImage) -> int:
     try:
         if kind == "qcow2":  # Status 3 means leaked clusters, which do no harm.
             programs.run("qemu-img", "check", "-f", kind, image.path, timeout=600, accept=(0, 3))
-        found = programs.run(
-            "qemu-img", "map", "--output=json", "-f", kind, image.path, timeout=600
-        )
+        found = programs.run("qemu-img", "map", "--output=json", *_source(image), timeout=600)
     except DriverError as error:
         complaint = str(error).replace(str(image.path), "the image")
         raise UnsupportedMedia(f"The image is truncated or damaged. {complaint}") from None
@@ -111,7 +130,15 @@ def data_size(image: DiskImage) -> int:
 
 def _convert(image: DiskImage, target: Path, *options: str) -> None:
     data_size(image)
-    _qemu_convert(*options, "-f", FORMATS[image.format], "-O", "raw", image.path, target)
+    _qemu_convert(*options, "-O", "raw", *_source(image), target)
+
+
+def _source(image: DiskImage) -> tuple[str, ...]:
+    """By default QEMU sizes some tools' VHDs by their geometry, which drops the last sectors."""
+    if image.format != "vhd":
+        return "-f", FORMATS[image.format], str(image.path)
+    filename = str(image.path).replace(",", ",,")
+    return "--image-opts", f"driver=vpc,force_size_calc=current_size,file.filename={filename}"
 
 
 def _qemu_convert(*arguments: str | Path) -> None:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from skerry.cluster.cluster import Cluster
 from skerry.cluster.gauge import Gauge
+from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.protocol import Capacity, GuestFiles, Hypervisor
 from skerry.compute.service import Host
 from skerry.compute.settings import HostSettings
@@ -76,10 +77,15 @@ class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
 class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
     settings: HostSettings
     capacity: Capacity
+    features: Features = Features()  # An offer of format 1 has none.
 
     def backend(self, cluster: Cluster, node: str) -> Host:
         files = cluster.stand_in(node, [GuestFiles], self.name)
-        known = {"capacity": lambda: self.capacity, "files": files}
+        known = {
+            "capacity": lambda: self.capacity,
+            "features": lambda: self.features,
+            "files": files,
+        }
         driver = cluster.stand_in(node, [Hypervisor], self.name, **known)
         return Host(self.kind, self.name, driver, self.gaps, self.settings)
 
@@ -182,7 +188,8 @@ def _abilities_of(driver: ShareDriver) -> list[type]:
 
 def _gauge(backend: Host | StorageBackend[Any], patience: float) -> Gauge[Any]:
     if isinstance(backend, Host):
-        return Gauge(backend.driver.capacity, Capacity(0, 0, DiskSpace(0, 0)), patience)
+        driver, nothing = backend.driver, (Capacity(0, 0, DiskSpace(0, 0)), Features())
+        return Gauge(lambda: (driver.capacity(), driver.features()), nothing, patience)
     pools, space = backend.settings.pools, backend.driver.space
     unknown: dict[str, tuple[Measure, Measure]] = dict.fromkeys(pools, (0, 0))
     return Gauge(lambda: {pool: space(pool) for pool in pools}, unknown, patience)
@@ -193,7 +200,7 @@ def _offer_of(backend: Host | StorageBackend[Any], gauge: Gauge[Any]) -> AnyOffe
     facts: Json = {"kind": backend.kind, "name": backend.name, "settings": backend.settings}
     facts["gaps"] = [*backend.gaps, *troubles]
     if isinstance(backend, Host):
-        return HostOffer(**facts, capacity=measure)
+        return HostOffer(**facts, capacity=measure[0], features=measure[1])
     facts |= {"capabilities": dict(backend.capabilities), "space": measure}
     if isinstance(backend, ShareBackend):
         abilities = [each.__name__ for each in _abilities_of(backend.driver)]

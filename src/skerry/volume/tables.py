@@ -81,6 +81,9 @@ class Attachment(Resource, frozen=True, kw_only=True):
     tag: str | None = None
     delete_on_termination: bool = False
     read_only: bool = False
+    disk_bus: str | None = None  # Without one, the server's image decides.
+    is_cdrom: bool = False
+    boot_index: int | None = None
     attached_at: datetime | None = None
     external: bool = False  # Made through the volume API, so no guest of this cloud has it.
     host_name: str | None = None

@@ -23,7 +23,7 @@ REQUIREMENTS = (Program("apt-get", "apt"), Program("mke2fs", "e2fsprogs"), QEMU_
 SCRIPTS = Path(__file__).with_name("guest_files")
 _KERNEL = "linux-image-cloud-amd64"
 _TOOLS = ("busybox-static", "mtools", "syslinux", "syslinux-common")
-_DISK_MODULES = "virtio_pci virtio_blk"
+_DISK_MODULES = "virtio_pci virtio_blk virtio_scsi sd_mod ata_piix"
 _MODULES = (
     "button evdev virtio_net virtio_blk virtio-rng sr_mod ata_piix isofs nfsv4 cifs nls_utf8 "
     "aes_generic ccm cmac ctr drbg ecb gcm ghash-generic jitterentropy_rng seqiv sha512_generic"

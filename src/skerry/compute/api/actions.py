@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 from skerry.compute import (
     flavors,
     moving,
+    passwords,
     power,
     reimaging,
     servers,
@@ -56,6 +57,10 @@ class Snapshot(Struct, kw_only=True):
 class Backup(Snapshot, kw_only=True):
     backup_type: Text
     rotation: Count
+
+
+class NewPassword(Struct):
+    admin_password: Text = field(name="adminPass")
 
 
 class ConsoleRequest(Struct):
@@ -173,6 +178,11 @@ def snapshot(call: ComputeCall, server_id: str, body: Snapshot) -> Reply:
 def backup(call: ComputeCall, server_id: str, body: Backup) -> Reply:
     series = (body.backup_type, body.rotation)
     return _pointing_at(call, snapshots.backup(call, server_id, body.name, body.metadata, *series))
+
+
+@routes.action(SERVER, "changePassword", allow=MEMBER)
+def change_password(call: ComputeCall, server_id: str, body: NewPassword) -> None:
+    passwords.change(call, server_id, body.admin_password)
 
 
 @routes.action(SERVER, "lock", allow=MEMBER)

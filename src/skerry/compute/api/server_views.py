@@ -2,6 +2,7 @@ import hashlib
 from collections.abc import Sequence
 
 from skerry.compute.api.common import ComputeCall
+from skerry.compute.hardware_properties import CONFIG_DRIVE
 from skerry.compute.tables import Server
 from skerry.core.fields import Json
 from skerry.http.times import to_microsecond, to_second
@@ -115,7 +116,7 @@ def _extended(call: ComputeCall, server: Server) -> Json:
     }
     return call.for_admin(placement) | {
         "key_name": server.key_name,
-        "config_drive": "True",
+        "config_drive": "True" if server.hardware_properties[CONFIG_DRIVE] == "mandatory" else "",
         "OS-EXT-AZ:availability_zone": server.zone or "",
         "OS-EXT-STS:vm_state": server.state,
         "OS-EXT-STS:task_state": task,

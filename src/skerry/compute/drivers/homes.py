@@ -1,4 +1,4 @@
-"""A directory for each guest: its disks, its config drive, its console log and its saved memory."""
+"""A directory for each guest: its disks, config drive, NVRAM, console log and saved memory."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,9 @@ from pathlib import Path
 
 import psutil
 
-from skerry.compute.drivers.protocol import FILES, Capacity, LocalDisk
+from skerry.compute.drivers import ovmf, swtpm
+from skerry.compute.drivers.devices import Firmware
+from skerry.compute.drivers.protocol import CONFIG_SLOT, FILES, Capacity, Disk, Hardware, LocalDisk
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
@@ -21,11 +23,23 @@ CONSOLE_BYTES = 128 * 1024  # Of each of the two console files, and of what is s
 REQUIREMENTS = (QEMU_IMG, Program("mke2fs", "e2fsprogs"), Program("mkswap", "util-linux"))
 
 _MIB = 2**20
-_FORMATTERS = {
-    "ext4": ("mke2fs", "-q", "-t", "ext4", "-L", "ephemeral0"),  # The label that cloud-init mounts.
-    "swap": ("mkswap",),
-}
 _LONG = 6 * 3600
+_BIOS_RESET = b"\x1bc\x1b[?7l\x1b[2J"  # It would clear a reader's terminal, and stop it wrapping.
+
+
+def uefi_variables(firmware: Firmware) -> str:
+    """Name the file. Secure Boot has its own, because its keys are among the variables."""
+    return f"{firmware}-variables.fd"
+
+
+_NVRAM = (uefi_variables(Firmware.UEFI), uefi_variables(Firmware.SECURE_BOOT), *swtpm.STATE_FILES)
+
+
+def drives_of(hardware: Hardware, home: Path) -> list[Disk]:
+    """Return a guest's disks in the order of their slots, and then its config drive."""
+    drives, devices = sorted(hardware.disks, key=lambda disk: disk.slot), hardware.devices
+    config = Disk(home / CONFIG_DRIVE, "", CONFIG_SLOT, True, bus=devices.cdrom_bus, cdrom=True)
+    return [*drives, config] if devices.config_drive else drives
 
 
 class Homes:
@@ -50,14 +64,27 @@ class Homes:
         drive: Mapping[str, bytes],
         disks: Mapping[str, LocalDisk],
         console: bytes = b"",
+        nvram: Mapping[str, bytes] = {},
     ) -> None:
         home = self.of(guest_id)
         if (home / CONFIG_DRIVE).exists():
             return
         for name, disk in disks.items():
             _make(self.path(guest_id, name), disk)
+        for name in nvram.keys() & _NVRAM:
+            files.write(home / name, nvram[name])
         files.write(home / CONSOLE, console)
         iso.write(home / CONFIG_DRIVE, "config-2", drive)  # Last, as it marks the guest prepared.
+
+    def nvram(self, guest_id: str) -> dict[str, bytes]:
+        paths = {name: self.of(guest_id) / name for name in _NVRAM}
+        # swtpm could replace its file with a link to one of this machine's.
+        return {k: v.read_bytes() for k, v in paths.items() if v.is_file() and not v.is_symlink()}
+
+    def provide_uefi_variables(self, guest_id: str, firmware: Firmware) -> None:
+        path = self.of(guest_id) / uefi_variables(firmware)
+        if firmware is not Firmware.BIOS and not path.exists():
+            files.write(path, ovmf.find(firmware).variables.read_bytes())
 
     def path(self, guest_id: str, disk: str) -> Path:
         return self.of(guest_id) / f"{disk}.raw"
@@ -79,9 +106,12 @@ class Homes:
 
     def console(self, guest_id: str) -> bytes:
         logs = (self.of(guest_id) / name for name in (OLDER_CONSOLE, CONSOLE))
-        return b"".join(files.tail(log, CONSOLE_BYTES) for log in logs)[-CONSOLE_BYTES:]
+        output = b"".join(files.tail(log, CONSOLE_BYTES) for log in logs)
+        return output.replace(_BIOS_RESET, b"")[-CONSOLE_BYTES:]
 
     def extend_console(self, guest_id: str, output: bytes) -> None:
+        if not output:
+            return
         log = self.of(guest_id) / CONSOLE
         if log.exists() and log.stat().st_size + len(output) > CONSOLE_BYTES:
             log.replace(log.with_name(OLDER_CONSOLE))
@@ -101,4 +131,8 @@ def _make(path: Path, disk: LocalDisk) -> None:
         return
     with files.building(path) as partial:
         os.truncate(partial, disk.size_mib * _MIB)
-        programs.run(*_FORMATTERS[disk.content], partial, timeout=600)
+        if disk.content == "ext4":  # cloud-init mounts the one that is labelled ephemeral0.
+            label = "ephemeral0" if path.stem == "ephemeral" else path.stem
+            programs.run("mke2fs", "-q", "-t", "ext4", "-L", label, partial, timeout=600)
+        elif disk.content == "swap":
+            programs.run("mkswap", partial, timeout=600)

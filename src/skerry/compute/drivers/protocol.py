@@ -1,10 +1,13 @@
 """What a hypervisor driver does. Every call is safe to repeat."""
 
+import socket
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from skerry.compute.drivers.devices import Bus, Devices, Features
 from skerry.core.backend import when_gone
 from skerry.core.inventory import Item
 from skerry.host.disk_images import DiskImage
@@ -13,6 +16,9 @@ from skerry.host.requirements import Requirement
 
 FILES, PROCESS = "guest files", "guest process"  # The kinds of item in the inventory.
 NIC_SLOTS, DISK_SLOTS = 10, 19  # Together they fill the guest's one PCI bus.
+CDROM_SLOT, CONFIG_SLOT = DISK_SLOTS, DISK_SLOTS + 1  # A CD drive takes no room on that bus.
+
+ConsoleKind = Literal["vnc", "serial"]
 
 
 class Power(StrEnum):
@@ -21,24 +27,40 @@ class Power(StrEnum):
     PAUSED = "paused"
     SUSPENDED = "suspended"  # Its memory is in a file, and it has no process.
     HALTED = "halted"  # It shut itself down, and stays so until `power_off`.
-    FAILED = "failed"  # It panicked, or the hypervisor cannot go on with it.
+    FAILED = "failed"  # The hypervisor cannot go on with it.
 
 
 ALIVE = (Power.RUNNING, Power.PAUSED)
 
 
+class Freeze(StrEnum):
+    """Whether a guest's agent is to flush and freeze its file systems for a snapshot."""
+
+    NEVER = "never"
+    IF_POSSIBLE = "if possible"
+    REQUIRED = "required"
+
+
 class LocalDisk(NamedTuple):
     size_mib: int  # From an image it is whole GiB, or 0 to keep the image's size.
-    content: DiskImage | Literal["ext4", "swap"]
+    content: DiskImage | Literal["blank", "ext4", "swap"]
 
 
 class Disk(NamedTuple):
     path: Path  # Of a raw disk.
     serial: str
-    slot: int  # The guest finds its disks in this order, and boots from the first.
+    slot: int  # The guest finds its disks in this order.
     read_only: bool = False
     shared: bool = False  # Other guests write to it too.
     limits: Mapping[str, int] = {}  # By the names that QEMU gives them: "iops-read".
+    bus: Bus = Bus.VIRTIO
+    cdrom: bool = False
+    boot_index: int | None = None  # The lowest is tried first.
+
+    @property
+    def shown_serial(self) -> str:
+        """Only SCSI has room for a whole id."""
+        return self.serial if self.bus is Bus.SCSI else self.serial[:20]
 
 
 class Nic(NamedTuple):
@@ -53,6 +75,7 @@ class Hardware(NamedTuple):
     ram_mib: int
     disks: Sequence[Disk]
     nics: Sequence[Nic]
+    devices: Devices = Devices()
 
 
 class Capacity(NamedTuple):
@@ -70,8 +93,13 @@ class GuestFiles(Protocol):
         drive: Mapping[str, bytes],
         disks: Mapping[str, LocalDisk],
         console: bytes = b"",
+        nvram: Mapping[str, bytes] = {},
     ) -> None:
         """Make the config drive from these files, the disks by name, and the console log."""
+
+    @when_gone({})
+    def nvram(self, guest_id: str) -> dict[str, bytes]:
+        """Return the UEFI variables and TPM state of a guest that is off, for `prepare`."""
 
     def path(self, guest_id: str, disk: str) -> Path:
         """Return where one of those disks is."""
@@ -88,6 +116,8 @@ class Hypervisor(Protocol):
     def files(self) -> GuestFiles: ...
 
     def capacity(self) -> Capacity: ...
+
+    def features(self) -> Features: ...
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
         """Boot a prepared guest whose power is off, or wake one that is suspended."""
@@ -123,7 +153,7 @@ class Hypervisor(Protocol):
         """Move a living guest's memory into a file. It must wake with the same hardware."""
 
     def plug(self, guest_id: str, disk: Disk) -> None:
-        """Give a living guest a disk."""
+        """Give a living guest a disk, on a bus that is not one of the `FIXED_BUSES`."""
 
     @when_gone(True)
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
@@ -131,6 +161,12 @@ class Hypervisor(Protocol):
 
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         """Tell a living guest that a disk's file has grown."""
+
+    def export_live(self, guest_id: str, slot: int, target: Path, freeze: Freeze) -> str:
+        """Write a disk as an image of one moment while its guest runs on. Return the format."""
+
+    def set_password(self, guest_id: str, user: str, password: str) -> None:
+        """Have a running guest's agent change an account's password."""
 
     @when_gone(None)
     def destroy(self, guest_id: str) -> None:
@@ -147,3 +183,12 @@ class Hypervisor(Protocol):
 
     def close(self) -> None:
         """Let go of the guests, which run on."""
+
+
+class Consoles(Protocol):
+    """What every hypervisor driver also does, but only for callers on its own node."""
+
+    def open_console(
+        self, guest_id: str, kind: ConsoleKind
+    ) -> AbstractContextManager[socket.socket]:
+        """Connect to a living guest's VNC server, which asks for no password, or serial port."""

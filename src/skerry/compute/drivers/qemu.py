@@ -3,20 +3,28 @@
 QEMU gives up root once it has started, so each file that it needs later is opened here and passed.
 """
 
-import base64
+import socket
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 
-from skerry.compute.drivers import homes, qemu_command
-from skerry.compute.drivers.homes import CONSOLE_BYTES, MEMORY, Homes
-from skerry.compute.drivers.power_button import PowerButton
-from skerry.compute.drivers.protocol import ALIVE, PROCESS, Capacity, Disk, Hardware, Power
-from skerry.compute.drivers.qemu_command import MONITOR, PROGRAM, disk_name
+from skerry.compute.drivers import (
+    guest_agent,
+    homes,
+    qemu_command,
+    qemu_mirror,
+    qemu_serial,
+    qemu_support,
+)
+from skerry.compute.drivers.homes import MEMORY
+from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
+from skerry.compute.drivers.qemu_base import NO_SCREEN, QemuBase
+from skerry.compute.drivers.qemu_command import AGENT, BRIDGE, MONITOR, disk_name
 from skerry.compute.drivers.qmp import Monitor
 from skerry.core import files
 from skerry.core.errors import DriverError
+from skerry.core.fields import Json
 from skerry.core.inventory import Item
-from skerry.core.locks import KeyedLock
 from skerry.host import programs
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT
@@ -29,30 +37,28 @@ _POWER = {
     "guest-panicked": Power.FAILED,
 }
 _MIGRATION_ENDS = (None, "completed", "failed", "cancelled")
+_VHOST = "vhost-net"  # This file says that the guest was booted with it.
 
 
-class Qemu(PowerButton):
-    requirements = (ROOT, PROGRAM, *homes.REQUIREMENTS)
+class Qemu(QemuBase):
+    requirements = (ROOT, qemu_support.PROGRAM, *homes.REQUIREMENTS)
 
     def __init__(self, machine: Machine, host: str, accelerator: str) -> None:
-        self.files = Homes(machine.state_dir / "guests" / host)
+        super().__init__(machine, host, accelerator)
         self._daemons = machine.daemons(f"guest@{host}")
-        self._accelerator = accelerator
         self._monitors: dict[str, Monitor] = {}
-        self._locks = KeyedLock()
-
-    def capacity(self) -> Capacity:
-        return self.files.capacity()
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
-        log = self.files.prepared(guest_id) / "qemu.log"
-        kvm = qemu_command.uses_kvm(self._accelerator)
+        self.files.prepared(guest_id)
         with self._locks.hold(guest_id):
             if waking := self.files.has_memory(guest_id):
                 self._end_process(guest_id)  # One that an interrupted call left.
             if not self._daemons.is_running(guest_id):
-                command = qemu_command.build(guest_id, hardware, kvm=kvm, waking=waking)
-                self._daemons.start(guest_id, command, log, ready=lambda: self._connect(guest_id))
+                try:
+                    self._launch(guest_id, hardware, waking=waking)
+                except BaseException:
+                    self._stop_tpm(guest_id)
+                    raise
             if waking:
                 self._wake(guest_id)
 
@@ -72,7 +78,7 @@ class Qemu(PowerButton):
     def power_off(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
             self._end_process(guest_id)
-            self.files.drop_memory(guest_id)
+            self._forget_memory(guest_id)
 
     def pause(self, guest_id: str) -> None:
         if self.power(guest_id) is Power.RUNNING:
@@ -90,24 +96,20 @@ class Qemu(PowerButton):
 
     def plug(self, guest_id: str, disk: Disk) -> None:
         monitor = self._monitor(guest_id)
-        if _power(monitor) not in ALIVE or _has_device(monitor, disk.slot):
+        if _power(monitor) not in ALIVE or _has_device(monitor, disk_name(disk.slot)):
             return
         _close_disk(monitor, disk.slot)  # What an interrupted call left.
-        with disk.path.open("rb" if disk.read_only else "r+b") as file:
-            fdset = {"fdset-id": monitor.execute("add-fd", file=file)["fdset-id"]}
-        try:
-            monitor.execute("object-add", qemu_command.throttle_group(disk))
-            node = qemu_command.block_node(disk, f"/dev/fdset/{fdset['fdset-id']}")
-            monitor.execute("blockdev-add", node)
-            monitor.execute("device_add", qemu_command.disk_device(disk))
-        finally:
-            monitor.execute("remove-fd", fdset)
+        monitor.execute("object-add", qemu_command.throttle_group(disk))
+        with monitor.passing(disk.path, "rb" if disk.read_only else "r+b") as filename:
+            monitor.execute("blockdev-add", qemu_command.block_node(disk, filename))
+        q35 = _has_device(monitor, BRIDGE)
+        monitor.execute("device_add", qemu_command.disk_device(disk, q35=q35))
 
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
         monitor = self._monitor(guest_id)
         if not monitor.status:
             return True
-        if _has_device(monitor, slot):
+        if _has_device(monitor, disk_name(slot)):
             monitor.removed.discard(name := disk_name(slot))
             with suppress(DriverError):  # It refuses while an earlier request is pending.
                 monitor.execute("device_del", {"id": name})
@@ -118,34 +120,81 @@ class Qemu(PowerButton):
 
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         monitor = self._monitor(guest_id)
-        if _power(monitor) in ALIVE and _has_device(monitor, disk.slot):
+        if _power(monitor) in ALIVE and _has_device(monitor, disk_name(disk.slot)):
             size = disk.path.stat().st_size  # Any less, and QEMU would cut the file.
             monitor.execute("block_resize", {"node-name": disk_name(disk.slot), "size": size})
 
-    def destroy(self, guest_id: str) -> None:
-        self.power_off(guest_id)
-        self.files.remove(guest_id)
-
     def console(self, guest_id: str) -> bytes:
         with self._locks.hold(guest_id):
-            self.tend(guest_id)
+            self._save_console(guest_id)
             return self.files.console(guest_id)
 
     def tend(self, guest_id: str) -> None:
-        request = {"device": "console", "size": CONSOLE_BYTES, "format": "base64"}
-        with self._locks.hold(guest_id), suppress(DriverError):  # It may exit at any moment.
-            if self._connect(guest_id) and (
-                output := self._monitors[guest_id].execute("ringbuf-read", request)
-            ):
-                self.files.extend_console(guest_id, base64.b64decode(output))
+        super().tend(guest_id)
+        self._save_console(guest_id)
 
     def inventory(self) -> Iterator[Item]:
         yield from self.files.inventory()
-        yield from (Item(guest_id, PROCESS) for guest_id in self._daemons.running())
+        yield from (Item(each, PROCESS) for each in self._daemons.running() | self._tpms.running())
 
     def close(self) -> None:
         while self._monitors:
             self._monitors.popitem()[1].close()
+
+    def _launch(self, guest_id: str, hardware: Hardware, *, waking: bool) -> None:
+        home, kvm = self.files.of(guest_id), qemu_support.uses_kvm(self._accelerator)
+        vhost = kvm and qemu_support.vhost_net_works()
+        if waking:  # vhost-net lacks some features that the guest may have agreed on with QEMU.
+            vhost = vhost and (home / _VHOST).exists()
+            machine_type = _saved_machine_type(home / MEMORY) or hardware.devices.machine_type
+            hardware = hardware._replace(
+                devices=hardware.devices._replace(machine_type=machine_type)
+            )
+        if vhost:
+            (home / _VHOST).touch()
+        else:
+            files.remove(home / _VHOST)
+        self._prepare_devices(guest_id, hardware.devices)
+        command = qemu_command.build(guest_id, hardware, kvm=kvm, vhost=vhost, waking=waking)
+        self._daemons.start(guest_id, command, home / "qemu.log", lambda: self._connect(guest_id))
+
+    def _save_console(self, guest_id: str) -> None:
+        with self._locks.hold(guest_id), suppress(DriverError):  # It may exit at any moment.
+            if guest_id not in self._on_serial_console and self._connect(guest_id):
+                self.files.extend_console(guest_id, qemu_serial.read_ring(self._monitors[guest_id]))
+
+    def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
+        guest_agent.execute(self.files.of(guest_id) / AGENT, command, arguments, seconds)
+
+    def _connect_screen(self, guest_id: str) -> socket.socket:
+        monitor = self._monitor(guest_id)
+        if not monitor.execute("query-vnc-servers"):
+            raise DriverError(NO_SCREEN)
+        near, far = socket.socketpair()
+        with far, self._locks.hold(guest_id):  # Two viewers must not pass one name at once.
+            monitor.execute("getfd", {"fdname": "vnc"}, far)
+            monitor.execute("add_client", {"protocol": "vnc", "fdname": "vnc"})
+        return near
+
+    def _connect_serial(self, guest_id: str) -> AbstractContextManager[socket.socket]:
+        return qemu_serial.connected(
+            self._monitor(guest_id), lambda output: self.files.extend_console(guest_id, output)
+        )
+
+    def _disk_size(self, guest_id: str, slot: int) -> int:
+        return int(self._monitor(guest_id).block_nodes()[disk_name(slot)]["image"]["virtual-size"])
+
+    def _start_mirror(self, guest_id: str, slot: int, target: Path) -> None:
+        qemu_mirror.start(self._monitor(guest_id), disk_name(slot), target)
+
+    def _is_mirrored(self, guest_id: str, slot: int) -> bool:
+        return qemu_mirror.is_ready(self._monitor(guest_id))
+
+    def _finish_mirror(self, guest_id: str, slot: int) -> None:
+        qemu_mirror.finish(self._monitor(guest_id))
+
+    def _drop_mirror(self, guest_id: str, slot: int) -> None:
+        qemu_mirror.drop(self._monitor(guest_id))
 
     def _save(self, guest_id: str) -> None:
         monitor = self._monitor(guest_id)
@@ -181,8 +230,9 @@ class Qemu(PowerButton):
     def _end_process(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
             with suppress(OSError):  # A full disk must not keep a guest running.
-                self.tend(guest_id)
+                self._save_console(guest_id)
             self._daemons.stop(guest_id)  # On SIGTERM, QEMU flushes what the guest has written.
+            self._stop_tpm(guest_id)
             if monitor := self._monitors.pop(guest_id, None):
                 monitor.close()
 
@@ -208,23 +258,24 @@ def _power(monitor: Monitor) -> Power:
     return _POWER.get(monitor.status, Power.PAUSED)
 
 
-def _has_device(monitor: Monitor, slot: int) -> bool:
+def _has_device(monitor: Monitor, name: str) -> bool:
     devices = monitor.execute("qom-list", {"path": "/machine/peripheral"})
-    return any(device["name"] == disk_name(slot) for device in devices)
+    return any(device["name"] == name for device in devices)
 
 
 def _close_disk(monitor: Monitor, slot: int) -> None:
-    name = disk_name(slot)
-
-    def is_closed() -> bool:
-        with suppress(DriverError):  # It is missing, or its device has yet to let go of it.
-            monitor.execute("blockdev-del", {"node-name": name})
-        nodes = monitor.execute("query-named-block-nodes", {"flat": True})
-        return all(node["node-name"] != name for node in nodes)
-
-    programs.wait_for(is_closed, "QEMU to close a disk")
+    monitor.close_node(disk_name(slot))
     with suppress(DriverError):
-        monitor.execute("object-del", {"id": name})
+        monitor.execute("object-del", {"id": disk_name(slot)})
+
+
+def _saved_machine_type(memory: Path) -> str | None:
+    """Read it from the stream's header. A guest from format 1 was started without a version."""
+    with memory.open("rb") as file:
+        if file.read(9) != b"QEVM\0\0\0\3\7":
+            return None
+        name = file.read(min(int.from_bytes(file.read(4)), 64)).decode(errors="replace")
+    return name if name in qemu_support.features().machine_types else None
 
 
 def _await_migration(monitor: Monitor) -> str | None:

@@ -1,38 +1,24 @@
 """QEMU's command line. It runs in the guest's directory, so the guest's own files have no path."""
 
 import json
-import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skerry.compute.drivers.homes import CONFIG_DRIVE, CONSOLE_BYTES
-from skerry.compute.drivers.protocol import NIC_SLOTS, Disk, Hardware, Nic
+from skerry.compute.drivers import addresses, ovmf, qemu_serial, qemu_support, swtpm
+from skerry.compute.drivers.addresses import Onboard
+from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Bus, Devices, Firmware
+from skerry.compute.drivers.guest_agent import CHANNEL
+from skerry.compute.drivers.homes import CONSOLE_BYTES, drives_of, uefi_variables
+from skerry.compute.drivers.protocol import Disk, Hardware, Nic
 from skerry.core.fields import Json
 from skerry.host import namespaces
-from skerry.host.requirements import Program
 
-PROGRAM = Program("qemu-system-x86_64", "qemu-system-x86")
-MONITOR = "qmp.sock"
+MONITOR, AGENT = "qmp.sock", "agent.sock"
+BRIDGE = "bridge"  # The id of the PCI bus that a q35 machine has its cards and disks on.
 PRODUCT = "OpenStack Nova"  # cloud-init looks for this in the firmware's tables.
 
-# Every device has a fixed PCI address, so that a guest wakes to what it was suspended with.
-RNG_ADDRESS, FIRST_NIC_ADDRESS = 2, 3
-FIRST_DISK_ADDRESS = FIRST_NIC_ADDRESS + NIC_SLOTS
-
 _SANDBOX = "on,obsolete=deny,spawn=deny,resourcecontrol=deny"
-
-
-def kvm_works() -> bool:
-    """In some nested machines /dev/kvm opens and guests then die. Those lack the processor flag."""
-    has_flag = re.search(
-        r"^flags\b.*\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text(), re.MULTILINE
-    )
-    return bool(has_flag) and os.access("/dev/kvm", os.R_OK | os.W_OK)
-
-
-def uses_kvm(accelerator: str) -> bool:
-    return kvm_works() if accelerator == "auto" else accelerator == "kvm"
+_CONFIG_IDE_UNIT = 2
 
 
 def in_network_of(nics: Sequence[Nic]) -> list[str]:
@@ -40,26 +26,30 @@ def in_network_of(nics: Sequence[Nic]) -> list[str]:
     return namespaces.enter(nics[0].namespace) if nics else ["unshare", "--net"]
 
 
-def build(guest_id: str, hardware: Hardware, *, kvm: bool, waking: bool) -> list[str]:
-    config = {"driver": "file", "node-name": "config", "filename": CONFIG_DRIVE, "read-only": True}
+def build(guest_id: str, hardware: Hardware, *, kvm: bool, vhost: bool, waking: bool) -> list[str]:
+    devices, drives = hardware.devices, drives_of(hardware, Path())
+    topology = devices.topology._asdict().items() if devices.topology else ()
     return [
         *in_network_of(hardware.nics),
-        *(PROGRAM.name, "-name", guest_id, "-uuid", hardware.uuid, "-machine", "pc"),
+        *(qemu_support.PROGRAM.name, "-name", guest_id, "-uuid", hardware.uuid),
+        *_machine(devices),
         *(("-accel", "kvm", "-cpu", "host") if kvm else ("-accel", "tcg", "-cpu", "max")),
-        *("-smp", str(hardware.vcpus), "-m", str(hardware.ram_mib)),
+        *("-smp", ",".join([str(hardware.vcpus), *(f"{k}={v}" for k, v in topology)])),
+        *("-m", str(hardware.ram_mib)),
+        *("-rtc", "base=localtime" if devices.local_clock else "base=utc"),
         *("-nodefaults", "-no-user-config", "-display", "none"),
-        *("-sandbox", _SANDBOX, "-runas", "nobody"),
+        *("-sandbox", _SANDBOX, *qemu_support.run_as("nobody")),
         # The process stays, so that a guest that halted can be told from one that crashed.
-        *("-action", "shutdown=pause,panic=pause", "-device", "pvpanic"),
-        *("-global", "PIIX4_PM.disable_s3=1"),  # Nothing could wake a guest that went to sleep.
+        # After a panic, the guest's kernel may have been told to reboot or to dump its memory.
+        *("-action", "shutdown=pause,panic=none", "-device", "pvpanic"),
         *("-smbios", f"type=1,product={PRODUCT}"),
         *("-qmp", f"unix:{MONITOR},server=on,wait=off"),
-        # A ring in memory cannot fill the disk, even while Skerry is not running.
-        *("-chardev", f"ringbuf,id=console,size={CONSOLE_BYTES}", "-serial", "chardev:console"),
-        *("-device", f"virtio-rng-pci,addr={RNG_ADDRESS:x}"),
-        *("-blockdev", json.dumps(config), "-device", "ide-cd,drive=config"),
-        *_disks(hardware.disks),
-        *_nics(hardware.nics),
+        *("-chardev", f"ringbuf,id={qemu_serial.CHARDEV},size={CONSOLE_BYTES}"),
+        *("-serial", f"chardev:{qemu_serial.CHARDEV}"),
+        *_onboard(hardware, drives),
+        *_tpm(devices),
+        *_drives(drives, devices),
+        *_nics(hardware.nics, devices, vhost=vhost),
         *(("-S", "-incoming", "defer") if waking else ()),
     ]
 
@@ -81,31 +71,90 @@ def block_node(disk: Disk, filename: str) -> Json:
     return access | {"driver": "throttle", "node-name": name, "throttle-group": name, "file": file}
 
 
-def disk_device(disk: Disk) -> Json:
-    return {
-        "driver": "virtio-blk-pci",
-        "id": disk_name(disk.slot),
-        "drive": disk_name(disk.slot),
-        "addr": f"{FIRST_DISK_ADDRESS + disk.slot:x}",
-        "serial": disk.serial[:20],
-        "werror": "report",
-        "share-rw": disk.shared,
+def disk_device(disk: Disk, *, q35: bool, unit: int = 0) -> Json:
+    kind, name, serial = "cd" if disk.cdrom else "hd", disk_name(disk.slot), disk.shown_serial
+    placed: dict[Bus, Json] = {
+        Bus.VIRTIO: {"driver": "virtio-blk-pci"}
+        | _pci_slot(addresses.FIRST_DISK_SLOT + disk.slot, q35=q35),
+        Bus.SCSI: {"driver": f"scsi-{kind}", "bus": "scsi.0", "scsi-id": 0, "lun": disk.slot}
+        | {"device_id": serial or name},
+        Bus.SATA: {"driver": f"ide-{kind}", "bus": f"{'ide' if q35 else 'sata'}.{unit}"},
+        Bus.IDE: {"driver": f"ide-{kind}", "bus": f"ide.{unit // 2}", "unit": unit % 2},
+        Bus.USB: {"driver": "usb-storage", "bus": "usb.0", "port": str(unit + 2)},
     }
+    shared = {"id": name, "drive": name, "werror": "report", "share-rw": disk.shared}
+    return placed[disk.bus] | shared | ({"serial": serial} if serial else {})
 
 
-def _disks(disks: Sequence[Disk]) -> Iterator[str]:
-    for number, disk in enumerate(sorted(disks, key=lambda each: each.slot)):
+def _machine(devices: Devices) -> Iterator[str]:
+    is_secure = devices.firmware is Firmware.SECURE_BOOT
+    # Without graphics, the BIOS copies its screen to the serial port, and so to the console log.
+    yield from ("-machine", f"{devices.machine_type},graphics=off{',smm=on' if is_secure else ''}")
+    # Nothing could wake a guest that went to sleep.
+    yield from ("-global", f"{'ICH9-LPC' if devices.is_q35 else 'PIIX4_PM'}.disable_s3=1")
+    if is_secure:
+        yield from ("-global", "driver=cfi.pflash01,property=secure,value=on")
+    if devices.firmware is not Firmware.BIOS:
+        code = ovmf.find(devices.firmware).code
+        yield from ("-drive", f"if=pflash,format=raw,readonly=on,file={code}")
+        yield from ("-drive", f"if=pflash,format=raw,file={uefi_variables(devices.firmware)}")
+    if devices.is_q35:
+        yield from ("-device", f"pcie-root-port,id=root,chassis=1,addr={addresses.BRIDGE_SLOT}")
+        yield from ("-device", f"pcie-pci-bridge,id={BRIDGE},bus=root")
+
+
+def _onboard(hardware: Hardware, drives: Sequence[Disk]) -> Iterator[str]:
+    devices, present = hardware.devices, addresses.onboard(hardware, drives)
+    models = {
+        Onboard.VIDEO: VIDEO_MODELS.get(devices.video_model or ""),
+        Onboard.USB: "qemu-xhci,id=usb,p2=15,p3=15",
+        Onboard.SCSI: "virtio-scsi-pci,id=scsi",
+        Onboard.SATA: "ahci,id=sata",
+        Onboard.SERIAL: "virtio-serial-pci",
+        Onboard.RNG: "virtio-rng-pci",
+        Onboard.WATCHDOG: "i6300esb",
+    }
+    shared = ",multifunction=on" if len(present) > 1 else ""
+    for function, device in enumerate(present):
+        yield from ("-device", f"{models[device]},addr={addresses.ONBOARD_SLOT}.{function}{shared}")
+    if devices.video_model:  # It listens nowhere. Each viewer's socket is handed to it.
+        yield from ("-vnc", "none,share=force-shared")
+    if devices.tablet:
+        yield from ("-device", "usb-tablet,bus=usb.0,port=1")
+    if devices.guest_agent:
+        yield from ("-chardev", f"socket,id=agent,path={AGENT},server=on,wait=off")
+        yield from ("-device", f"virtserialport,chardev=agent,name={CHANNEL}")
+
+
+def _tpm(devices: Devices) -> Iterator[str]:
+    if devices.tpm:
+        yield from ("-chardev", f"socket,id=swtpm,path={swtpm.SOCKET}")
+        yield from ("-tpmdev", "emulator,id=tpm,chardev=swtpm")
+        yield from ("-device", f"{devices.tpm.model},tpmdev=tpm")
+
+
+def _drives(drives: Sequence[Disk], devices: Devices) -> Iterator[str]:
+    units, ranks = addresses.units(drives, _CONFIG_IDE_UNIT), addresses.boot_order(drives)
+    for drive in drives:
+        device = disk_device(drive, q35=devices.is_q35, unit=units.get(drive.slot, 0))
         options = {
-            "-object": throttle_group(disk),
-            "-blockdev": block_node(disk, str(disk.path)),
-            "-device": disk_device(disk) | ({} if number else {"bootindex": 0}),
+            "-object": throttle_group(drive),
+            "-blockdev": block_node(drive, str(drive.path)),
+            "-device": device | ({"bootindex": ranks[drive.slot]} if drive.slot in ranks else {}),
         }
         for option, value in options.items():  # JSON lets a path hold commas.
             yield from (option, json.dumps(value, ensure_ascii=False))
 
 
-def _nics(nics: Sequence[Nic]) -> Iterator[str]:
+def _nics(nics: Sequence[Nic], devices: Devices, *, vhost: bool) -> Iterator[str]:
+    in_kernel = ",vhost=on" if vhost and devices.nic_model == "virtio" else ""
     for number, nic in enumerate(nics):
-        card = f"netdev=nic{number},mac={nic.mac},addr={FIRST_NIC_ADDRESS + number:x},romfile="
-        yield from ("-netdev", f"tap,id=nic{number},ifname={nic.tap},script=no,downscript=no")
-        yield from ("-device", f"virtio-net-pci,{card}")
+        name = f"nic{number}"
+        card = {"driver": NIC_MODELS[devices.nic_model], "netdev": name, "mac": nic.mac}
+        card |= _pci_slot(addresses.FIRST_NIC_SLOT + number, q35=devices.is_q35)
+        yield from ("-netdev", f"tap,id={name},ifname={nic.tap},script=no,downscript=no{in_kernel}")
+        yield from ("-device", json.dumps(card | {"romfile": ""}))
+
+
+def _pci_slot(slot: int, *, q35: bool) -> dict[str, str]:
+    return {"addr": f"{slot:x}", "bus": BRIDGE if q35 else "pci.0"}

@@ -5,8 +5,8 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -15,8 +15,10 @@ from qemu.qmp import EventListener, QMPClient, QMPError, Runstate
 
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
+from skerry.host import programs
 
 T = TypeVar("T")
+Descriptor = IO[bytes] | socket.socket
 
 _TIMEOUT = 30
 _EVENTS = ("SHUTDOWN", "STOP", "RESUME", "GUEST_PANICKED", "DEVICE_DELETED")
@@ -60,16 +62,38 @@ class Monitor:
     def connect(self, path: Path) -> bool:
         """Return false if QEMU is not listening, or exits before it has answered."""
         try:
-            _wait(self._connect(_dial(path)))
+            _wait(self._connect(dial(path, _TIMEOUT)))
         except (OSError, QMPError):
             return False
         return True
 
     def execute(
-        self, command: str, arguments: Json | None = None, file: IO[bytes] | None = None
+        self, command: str, arguments: Json | None = None, file: Descriptor | None = None
     ) -> Any:
         """Run a command, handing QEMU an open file along with it."""
         return _wait(self._execute(command, arguments, file))
+
+    @contextmanager
+    def passing(self, path: Path, mode: str) -> Iterator[str]:
+        """Yield a name by which QEMU can open a file that its own account may not."""
+        with path.open(mode) as file:
+            fdset = {"fdset-id": self.execute("add-fd", file=file)["fdset-id"]}
+        try:
+            yield f"/dev/fdset/{fdset['fdset-id']}"
+        finally:
+            self.execute("remove-fd", fdset)
+
+    def block_nodes(self) -> dict[str, Json]:
+        nodes = self.execute("query-named-block-nodes", {"flat": True})
+        return {node["node-name"]: node for node in nodes}
+
+    def close_node(self, name: str) -> None:
+        def is_closed() -> bool:
+            with suppress(DriverError):  # It is missing, or its user has yet to let go of it.
+                self.execute("blockdev-del", {"node-name": name})
+            return name not in self.block_nodes()
+
+        programs.wait_for(is_closed, "QEMU to close a disk")
 
     def change_state(self, command: str) -> None:
         """Run a command, and return once `status` shows what it did."""
@@ -84,7 +108,7 @@ class Monitor:
     def close(self) -> None:
         _wait(self._close())
 
-    async def _execute(self, command: str, arguments: Json | None, file: IO[bytes] | None) -> Any:
+    async def _execute(self, command: str, arguments: Json | None, file: Descriptor | None) -> Any:
         if not (self._client and self.status):
             raise DriverError("The guest's process has ended.")
         try:
@@ -141,12 +165,12 @@ class Monitor:
             self._changed.notify_all()
 
 
-def _dial(path: Path) -> socket.socket:
+def dial(path: Path, timeout: float | None) -> socket.socket:
     """Connect through the directory's descriptor, as a socket's path is cut at 107 bytes."""
     directory = os.open(path.parent, os.O_PATH)
     connection = socket.socket(socket.AF_UNIX)
     try:
-        connection.settimeout(_TIMEOUT)
+        connection.settimeout(timeout)
         connection.connect(f"/proc/self/fd/{directory}/{path.name}")
     except OSError:
         connection.close()

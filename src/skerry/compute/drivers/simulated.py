@@ -1,10 +1,13 @@
 import os
+import socket
 import threading
 from collections.abc import Container, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct, structs
 
+from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
 from skerry.compute.drivers.homes import CONSOLE_BYTES
 from skerry.compute.drivers.power_button import PowerButton
 from skerry.compute.drivers.protocol import (
@@ -12,7 +15,9 @@ from skerry.compute.drivers.protocol import (
     FILES,
     PROCESS,
     Capacity,
+    ConsoleKind,
     Disk,
+    Freeze,
     Hardware,
     LocalDisk,
     Power,
@@ -23,11 +28,19 @@ from skerry.core.inventory import Item
 from skerry.core.shelf import Shelf
 from skerry.storage.driver import SIMULATED_SPACE
 
+_VERSIONS = [f"{major}.{minor}" for major in range(4, 11) for minor in range(3)]
+_MACHINE_TYPES = {
+    **{name: name for v in _VERSIONS for name in (f"pc-i440fx-{v}", f"pc-q35-{v}")},
+    "pc": f"pc-i440fx-{_VERSIONS[-1]}",
+    "q35": f"pc-q35-{_VERSIONS[-1]}",
+}
+
 
 class _State(Struct):
     power: Power = Power.OFF
     console: str = ""
     slots: frozenset[int] = frozenset()
+    nvram: dict[str, bytes] = {}
 
 
 class SimulatedHypervisor(SimulatedDriver, PowerButton):
@@ -42,6 +55,9 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     def capacity(self) -> Capacity:
         return Capacity(vcpus=256, ram_mib=2**20, disk=SIMULATED_SPACE)
 
+    def features(self) -> Features:
+        return Features(_MACHINE_TYPES, list(NIC_MODELS), list(VIDEO_MODELS), list(Firmware), True)
+
     @faultable
     def prepare(
         self,
@@ -49,9 +65,13 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         drive: Mapping[str, bytes],
         disks: Mapping[str, LocalDisk],
         console: bytes = b"",
+        nvram: Mapping[str, bytes] = {},
     ) -> None:
         if not self._guests.get(guest_id):
-            self._guests.put(guest_id, _State(console=console.decode()))
+            self._guests.put(guest_id, _State(console=console.decode(), nvram=dict(nvram)))
+
+    def nvram(self, guest_id: str) -> dict[str, bytes]:
+        return self._state(guest_id).nvram
 
     def path(self, guest_id: str, disk: str) -> Path:
         return Path("/simulated", self.backend, guest_id, disk)
@@ -62,6 +82,27 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         os.truncate(target, 2**20)
         return "raw"
 
+    def export_live(self, guest_id: str, slot: int, target: Path, freeze: Freeze) -> str:
+        if freeze is not Freeze.NEVER:
+            self._change(guest_id, ALIVE, "The file systems were frozen for a snapshot.")
+        return self.export(self.path(guest_id, str(slot)), target)
+
+    @faultable
+    def set_password(self, guest_id: str, user: str, password: str) -> None:
+        self._change(guest_id, ALIVE, f"The password of {user} has changed.")
+
+    @contextmanager
+    def open_console(self, guest_id: str, kind: ConsoleKind) -> Iterator[socket.socket]:
+        """The serial port echoes what it is sent."""
+        if self.power(guest_id) not in ALIVE:
+            raise DriverError("The guest is not running.")
+        if kind == "vnc":
+            raise DriverError("A simulated guest has no screen.")
+        near, far = socket.socketpair()
+        with near:
+            threading.Thread(target=_echo, args=[far], daemon=True).start()
+            yield near
+
     @faultable
     def start(self, guest_id: str, hardware: Hardware) -> None:
         if not self._guests.get(guest_id):
@@ -69,6 +110,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         lines = [
             "The simulated guest is booting.",
             f"vCPUs: {hardware.vcpus}. RAM: {hardware.ram_mib} MiB.",
+            f"Machine: {hardware.devices.machine_type}. Firmware: {hardware.devices.firmware}.",
             *(f"Disk {disk.slot} is {disk.serial}." for disk in hardware.disks),
             *(f"It has a network card with the address {nic.mac}." for nic in hardware.nics),
             "The simulated guest has started.",
@@ -152,3 +194,9 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
                 console = (state.console + "".join(f"{line}\n" for line in lines))[-CONSOLE_BYTES:]
                 self._guests.put(guest_id, structs.replace(state, console=console, **to))
                 self._changed.notify_all()
+
+
+def _echo(port: socket.socket) -> None:
+    with port, suppress(OSError):
+        while data := port.recv(1 << 16):
+            port.sendall(data)

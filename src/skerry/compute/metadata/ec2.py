@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Sequence
 
-from skerry.compute import hardware, host_names
+from skerry.compute import disks, hardware, host_names
 from skerry.compute.tables import FLAVORS, Server
 from skerry.core.database import Transaction
 from skerry.core.fields import Json
@@ -82,13 +82,13 @@ def _ec2_id(prefix: str, uuid: str) -> str:
 
 def _block_devices(tx: Transaction, server: Server) -> dict[str, str]:
     """cloud-init finds the ephemeral disk and the swap disk here."""
-    root, *others = hardware.DEVICES
-    names = {hardware.EPHEMERAL: "ephemeral0", hardware.SWAP: "swap"}
-    local = [names[disk] for disk in hardware.local_disks(server) if disk in names]
-    volumes = sorted(each.device for each, _ in attachments.of(tx, server.id) if each.device)
+    attached = [attachment for attachment, _ in attachments.of(tx, server.id)]
+    local = disks.local_device_names(server, hardware.devices_of(server), attached)
+    root = local.pop(disks.ROOT)
+    volumes = sorted(each.device for each in attached if each.device)
     return {
         "ami": root.removeprefix("/dev/"),
         "root": root,
-        **dict(zip(local, others, strict=False)),
+        **{"ephemeral0" if name == disks.EPHEMERAL else name: local[name] for name in local},
         **{f"ebs{number}": device for number, device in enumerate(volumes)},
     }

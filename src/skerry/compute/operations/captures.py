@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from skerry.compute import guests, hardware, switchboard
+from skerry.compute import disks, guests, hardware, hardware_properties
+from skerry.compute.drivers.protocol import Freeze, Power
 from skerry.compute.operations.endings import put_back
 from skerry.compute.operations.steps import ServerJob, action_of
-from skerry.compute.tables import MAIN, SERVERS
+from skerry.compute.tables import MAIN, SERVERS, Guest
 from skerry.core.operations import step
 from skerry.image import captures
 
@@ -17,8 +18,11 @@ def capture(job: ServerJob) -> None:
     def write(target: Path) -> str:
         with job.read() as (tx, _):
             guest = guests.get(tx, job.id, MAIN)
-        with switchboard.holding_still(service, job.id), hardware.root_file(service, guest) as root:
-            return service.hypervisor(guest.host).files.export(root, target)
+        hypervisor = service.hypervisor(guest.host)
+        if hypervisor.power(guest.id) is Power.RUNNING:
+            return hypervisor.export_live(guest.id, disks.ROOT_SLOT, target, _freeze(guest))
+        with hardware.root_file(service, guest) as root:
+            return hypervisor.files.export(root, target)
 
     if image_id := action_of(job).image_id:
         captures.store(service.images, image_id, write)
@@ -37,3 +41,9 @@ def drop_image(job: ServerJob) -> None:
 def undo(job: ServerJob) -> None:
     drop_image(job)
     put_back(job)
+
+
+def _freeze(guest: Guest) -> Freeze:
+    if hardware_properties.is_on(guest.hardware_properties, "os_require_quiesce"):
+        return Freeze.REQUIRED
+    return Freeze.IF_POSSIBLE if hardware.devices_of(guest).guest_agent else Freeze.NEVER

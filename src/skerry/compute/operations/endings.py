@@ -5,7 +5,7 @@ Powering on and recording the state are one step, so no reboot of the machine ca
 
 from collections.abc import Callable
 
-from skerry.compute import guests, switchboard
+from skerry.compute import guests, nvram, switchboard
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.operations.steps import ServerJob
@@ -73,8 +73,17 @@ def bring_to(job: ServerJob, state: str, *, runs: bool) -> str:
             state = "stopped"
     else:
         switchboard.power_off(service, job.id)
+    if state == "shelved_offloaded":
+        _keep_nvram(job, found)
     discard(job, [guest for guest in found if guest.role not in roles])
     return state
+
+
+def _keep_nvram(job: ServerJob, found: list[Guest]) -> None:
+    for main in (guest for guest in found if guest.role == MAIN):
+        if files := nvram.read(job.service, job.id, main):
+            with job.write() as (tx, _):
+                nvram.keep(tx, job.id, files)
 
 
 def discard(job: ServerJob, doomed: list[Guest]) -> None:

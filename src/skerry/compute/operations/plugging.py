@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from skerry.compute import guests, hardware, history
+from skerry.compute import disks, guests, hardware, history
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
@@ -63,7 +63,7 @@ def unplug(job: AttachmentJob) -> None:
             if guest is None:
                 return
             hypervisor = job.service.hypervisor(guest.host)
-        if hypervisor.unplug(guest.id, hardware.slot_of(attachment), min(timeout, _REPEAT_SECONDS)):
+        if hypervisor.unplug(guest.id, disks.slot_of(attachment), min(timeout, _REPEAT_SECONDS)):
             links.cut(job.service.volumes, job.id)
             return
         if job.db.clock.now() >= attachment.updated_at + timedelta(seconds=timeout):

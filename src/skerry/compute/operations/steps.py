@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from skerry.cluster.courier import carried
-from skerry.compute import config_drive, guests, hardware, shutdowns, switchboard
+from skerry.compute import config_drive, disks, guests, nvram, shutdowns, switchboard
+from skerry.compute.disks import CDROM, ROOT, SWAP
 from skerry.compute.drivers.protocol import LocalDisk
-from skerry.compute.hardware import EPHEMERAL, ROOT, SWAP
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import ACTIONS, GUESTS, MAIN, NEXT, Action, Guest, Server
+from skerry.compute.tables import ACTIONS, GUESTS, MAIN, NEXT, Action, Guest, LocalMapping, Server
 from skerry.core.operations import Job, step, waiting_step
 from skerry.host.disk_images import DiskImage
 from skerry.image import copies
@@ -47,8 +47,9 @@ def prepare(job: ServerJob, role: str, *, copying: bool = False) -> None:
         zone = service.hosts[guest.host].settings.availability_zone
         drive = config_drive.contents(server, guest, zone, bindings.plugs(tx, job.id))
     console = service.hypervisor(main.host).console(main.id) if main and role == NEXT else b""
-    with _local_disks(service, guest, main if copying else None) as disks:
-        service.hypervisor(guest.host).files.prepare(guest.id, drive, disks, console)
+    inherited = nvram.read(service, job.id, main) if role == NEXT else {}
+    with _local_disks(service, guest, main if copying else None) as local:
+        service.hypervisor(guest.host).files.prepare(guest.id, drive, local, console, inherited)
     with job.write() as (tx, _):
         GUESTS.update(tx, GUESTS.get(tx, guest.id), admin_password=None)
 
@@ -67,18 +68,25 @@ def _local_disks(
     service: ComputeService, guest: Guest, original: Guest | None
 ) -> Iterator[dict[str, LocalDisk]]:
     """Yield what a guest's disks are made from, with every file on its node."""
-    node = service.node_of(guest)
-    disks = {
-        EPHEMERAL: LocalDisk(guest.ephemeral * 1024, "ext4"),
-        SWAP: LocalDisk(guest.swap, "swap"),
-    }
-    if guest.source_id:
-        disks[ROOT] = LocalDisk(guest.disk * 1024, copies.on(service.images, node, guest.source_id))
+    copied = disks.local(original).keys() - {SWAP} if original else set()
     with ExitStack() as stack:
-        for name, size_gib in ((ROOT, guest.disk), (EPHEMERAL, guest.ephemeral)):
-            if original and name in hardware.local_disks(original):
+        found = {}
+        for name, mapping in disks.local(guest).items():
+            if original and name in copied:
                 path = service.hypervisor(original.host).files.path(original.id, name)
-                here = carried(service.cluster, guest.id, path, service.node_of(original), node)
-                copy = DiskImage(stack.enter_context(here), "raw")
-                disks[name] = LocalDisk(size_gib * 1024, copy)
-        yield {name: disks[name] for name in hardware.local_disks(guest)}
+                nodes = service.node_of(original), service.node_of(guest)
+                here = stack.enter_context(carried(service.cluster, guest.id, path, *nodes))
+                found[name] = LocalDisk(mapping.size_mib, DiskImage(here, "raw"))
+            else:
+                found[name] = _new_disk(service, guest, mapping)
+        yield found
+
+
+def _new_disk(service: ComputeService, guest: Guest, mapping: LocalMapping) -> LocalDisk:
+    if mapping.name not in (ROOT, CDROM):
+        return LocalDisk(mapping.size_mib, "swap" if mapping.name == SWAP else "ext4")
+    image_id = guest.image_id if mapping.name == CDROM else guest.source_id
+    assert image_id, "a guest with a local root disk has an image"
+    if mapping.name == ROOT and image_id == guest.image_id and CDROM in disks.local(guest):
+        return LocalDisk(mapping.size_mib, "blank")
+    return LocalDisk(mapping.size_mib, copies.on(service.images, service.node_of(guest), image_id))

@@ -1,4 +1,4 @@
-from skerry.compute import guests
+from skerry.compute import guests, nvram
 from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.operations.endings import finish, put_back
 from skerry.compute.operations.steps import ServerJob, prepare, switch
@@ -23,6 +23,7 @@ def was_offloaded(job: ServerJob) -> bool:
 
 
 def _drop_image(job: ServerJob, tx: Transaction, server: Server) -> Server:
+    nvram.forget(tx, server.id)
     if server.shelved_image_id:
         captures.discard(job.service.images, tx, server.shelved_image_id)
     return SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)

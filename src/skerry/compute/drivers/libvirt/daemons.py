@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from skerry.compute.drivers import qemu_command
+from skerry.compute.drivers import qemu_command, qemu_support
 from skerry.compute.drivers.homes import CONSOLE_BYTES, Homes
 from skerry.compute.drivers.protocol import Hardware
 from skerry.core import files
@@ -117,6 +117,7 @@ class LibvirtDaemons:
         command: list[Argument] = ["bwrap", "--unshare-pid", *sandbox.SYSTEM]
         command += ["--ro-bind", "/sys", "/sys", "--bind", home, HOME]
         command += ["--bind", home / "libvirt/etc", "/etc"]
+        command += ["--ro-bind-try", "/etc/localtime", "/etc/localtime"]
         command += ["--bind", home / "libvirt/run", "/run/libvirt"]
         command += ["--perms", "0755", "--dir", "/var", "--bind", self._cache, "/var/cache/libvirt"]
         command += ["--dir", "/var/log/libvirt/qemu", "--dir", DISKS]
@@ -124,7 +125,7 @@ class LibvirtDaemons:
         command += ["--ro-bind", next(Path("/usr").glob(_DRIVER)), f"/drivers/{Path(_DRIVER).name}"]
         command += ["--setenv", "LIBVIRT_DRIVER_DIR", "/drivers"]
         # Shown a KVM that does not work, it would examine QEMU anew at every start.
-        for device in ["/dev/net/tun", *(["/dev/kvm"] if kvm else [])]:
+        for device in ["/dev/net/tun", *(["/dev/kvm", str(qemu_support.VHOST_NET)] if kvm else [])]:
             command += ["--dev-bind-try", device, device]
         return command
 

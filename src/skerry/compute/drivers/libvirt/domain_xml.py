@@ -1,41 +1,42 @@
 """A guest's hardware in libvirt's words. It matches what the QEMU driver builds."""
 
-from xml.etree.ElementTree import Element, tostring
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, fromstring, tostring
 
-from skerry.compute.drivers.homes import CONSOLE
+from skerry.compute.drivers import addresses, ovmf, swtpm
+from skerry.compute.drivers.addresses import Onboard
+from skerry.compute.drivers.devices import Bus, Devices, Firmware
+from skerry.compute.drivers.guest_agent import CHANNEL
+from skerry.compute.drivers.homes import CONSOLE, uefi_variables
 from skerry.compute.drivers.libvirt.daemons import DISKS, HOME
 from skerry.compute.drivers.protocol import Disk, Hardware, Nic
-from skerry.compute.drivers.qemu_command import (
-    FIRST_DISK_ADDRESS,
-    FIRST_NIC_ADDRESS,
-    PRODUCT,
-    RNG_ADDRESS,
-    disk_name,
-)
+from skerry.compute.drivers.qemu_command import PRODUCT, disk_name
 
 NAME = "guest"  # Each daemon has one domain.
-CONFIG = "config"  # The config drive's name among the disks.
+SERIAL_SOCKET = Path("libvirt/run/serial.sock")  # Below the guest's directory.
+
+_CONFIG_IDE_UNIT = 0
+_BRIDGE_BUS = 2
+_TARGET_PREFIXES = {Bus.VIRTIO: "vd", Bus.IDE: "hd"}
 
 
-def domain(hardware: Hardware, *, kvm: bool) -> str:
-    disks = sorted(hardware.disks, key=lambda each: each.slot)
-    devices = [
-        *(_disk(each, boots=each is disks[0]) for each in disks),
-        *(_nic(number, each) for number, each in enumerate(hardware.nics)),
-        _tag(
-            "disk",
-            _tag("driver", name="qemu", type="raw"),
-            _tag("source", file=str(DISKS / CONFIG)),
-            _tag("target", dev="hda", bus="ide"),
-            type="file",
-            device="cdrom",
-        ),
-        _tag("serial", _tag("source", path=str(HOME / CONSOLE), append="on"), type="file"),
-        _tag("rng", _tag("backend", model="builtin"), _address(RNG_ADDRESS), model="virtio"),
-        _tag("controller", type="usb", model="none"),
-        _tag("memballoon", model="none"),
-        _tag("panic", model="isa"),
-    ]
+class Running(NamedTuple):
+    """What the driver needs to know of a domain that runs."""
+
+    is_q35: bool
+    has_screen: bool
+    has_serial_socket: bool
+    targets: dict[str, str]  # libvirt's name for each disk, by its alias.
+    mirror: str | None  # If a disk is being copied: "yes" once the copy has caught up.
+
+
+def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
+    devices, q35 = hardware.devices, hardware.devices.is_q35
+    units, ranks = addresses.units(drives, _CONFIG_IDE_UNIT), addresses.boot_order(drives)
+    is_secure = devices.firmware is Firmware.SECURE_BOOT
+    topology = devices.topology._asdict().items() if devices.topology else ()
     root = _tag(
         "domain",
         _tag("name", NAME),
@@ -43,48 +44,138 @@ def domain(hardware: Hardware, *, kvm: bool) -> str:
         _tag("memory", str(hardware.ram_mib), unit="MiB"),
         _tag("vcpu", str(hardware.vcpus)),
         _tag("sysinfo", _tag("system", _tag("entry", PRODUCT, name="product")), type="smbios"),
+        _tag("os", *_firmware(devices)),
+        _tag("features", _tag("acpi"), *([_tag("smm", state="on")] if is_secure else [])),
         _tag(
-            "os", _tag("type", "hvm", arch="x86_64", machine="pc"), _tag("smbios", mode="sysinfo")
+            "cpu",
+            *([_tag("topology", **{k: str(v) for k, v in topology})] if topology else []),
+            mode="host-passthrough" if kvm else "maximum",
         ),
-        _tag("features", _tag("acpi")),
-        _tag("cpu", mode="host-passthrough" if kvm else "maximum"),
+        _tag("clock", offset="localtime" if devices.local_clock else "utc"),
         _tag("pm", _tag("suspend-to-mem", enabled="no")),
-        _tag("on_crash", "preserve"),
-        _tag("devices", *devices),
+        _tag(
+            "devices",
+            *(_disk(d, q35=q35, unit=units.get(d.slot), rank=ranks.get(d.slot)) for d in drives),
+            *(_nic(number, each, devices) for number, each in enumerate(hardware.nics)),
+            *_onboard(hardware, drives),
+            *_others(devices),
+        ),
         type="kvm" if kvm else "qemu",
     )
     return tostring(root, encoding="unicode")
 
 
-def disk(plugged: Disk) -> str:
-    return tostring(_disk(plugged, boots=False), encoding="unicode")
+def disk(plugged: Disk, *, q35: bool) -> str:
+    return tostring(_disk(plugged, q35=q35), encoding="unicode")
+
+
+def mirror(path: Path) -> str:
+    parts = _tag("driver", type="qcow2"), _tag("source", file=str(path)), _tag("backingStore")
+    return tostring(_tag("disk", *parts, type="file"), encoding="unicode")
 
 
 def alias(slot: int) -> str:
     return f"ua-{disk_name(slot)}"  # libvirt keeps an alias that begins so.
 
 
-def target(slot: int) -> str:
-    return f"vd{chr(ord('a') + slot)}"
+def read(text: str) -> Running:
+    root = fromstring(text)
+
+    def attribute(element: Element, path: str, name: str) -> str:
+        return "".join(found.get(name, "") for found in element.findall(path))
+
+    return Running(
+        "q35" in attribute(root, "os/type", "machine"),
+        bool(root.findall("devices/graphics")),
+        attribute(root, "devices/serial", "type") == "unix",
+        {
+            attribute(each, "alias", "name"): attribute(each, "target", "dev")
+            for each in root.findall("devices/disk")
+        },
+        next((each.get("ready", "no") for each in root.findall("devices/disk/mirror")), None),
+    )
 
 
-def _disk(disk: Disk, *, boots: bool) -> Element:
+def _firmware(devices: Devices) -> Iterator[Element]:
+    yield _tag("type", "hvm", arch="x86_64", machine=devices.machine_type)
+    yield _tag("smbios", mode="sysinfo")
+    yield _tag("bios", useserial="yes")
+    if devices.firmware is not Firmware.BIOS:
+        secure = "yes" if devices.firmware is Firmware.SECURE_BOOT else "no"
+        found = ovmf.find(devices.firmware)
+        yield _tag("loader", str(found.code), type="pflash", readonly="yes", secure=secure)
+        variables = HOME / uefi_variables(devices.firmware)
+        yield _tag("nvram", str(variables), template=str(found.variables))
+
+
+def _onboard(hardware: Hardware, drives: Sequence[Disk]) -> Iterator[Element]:
+    present = addresses.onboard(hardware, drives)
+    elements = {
+        Onboard.VIDEO: _tag("video", _tag("model", type=hardware.devices.video_model or "")),
+        Onboard.USB: _tag("controller", type="usb", model="qemu-xhci", ports="15"),
+        Onboard.SCSI: _tag("controller", type="scsi", model="virtio-scsi"),
+        Onboard.SATA: _tag("controller", type="sata"),
+        Onboard.SERIAL: _tag("controller", type="virtio-serial"),
+        Onboard.RNG: _tag("rng", _tag("backend", model="builtin"), model="virtio"),
+        Onboard.WATCHDOG: _tag("watchdog", model="i6300esb", action="reset"),
+    }
+    shared = {"multifunction": "on"} if len(present) > 1 else {}
+    for function, device in enumerate(present):
+        where = {"slot": str(addresses.ONBOARD_SLOT), "function": str(function)}
+        elements[device].append(_tag("address", type="pci", **where, **shared))
+        yield elements[device]
+    if Onboard.USB not in present:
+        yield _tag("controller", type="usb", model="none")
+
+
+def _others(devices: Devices) -> Iterator[Element]:
+    """There is no panic device, as libvirt would act on it before the guest's own kernel."""
+    socket = _tag("source", mode="bind", path=str(HOME / SERIAL_SOCKET))
+    yield _tag("serial", socket, _tag("log", file=str(HOME / CONSOLE), append="on"), type="unix")
+    yield _tag("memballoon", model="none")
+    if devices.is_q35:
+        port = _tag("address", type="pci", slot=str(addresses.BRIDGE_SLOT))
+        yield _tag("controller", port, type="pci", index="1", model="pcie-root-port")
+        yield _tag("controller", type="pci", index=str(_BRIDGE_BUS), model="pcie-to-pci-bridge")
+    if devices.video_model:
+        yield _tag("graphics", _tag("listen", type="none"), type="vnc", sharePolicy="force-shared")
+    if devices.tablet:
+        yield _tag("input", _tag("address", type="usb", bus="0", port="1"), type="tablet")
+    if devices.guest_agent:
+        yield _tag("channel", _tag("target", type="virtio", name=CHANNEL), type="unix")
+    if devices.tpm:
+        source = _tag("source", type="unix", mode="connect", path=str(HOME / swtpm.SOCKET))
+        yield _tag("tpm", _tag("backend", source, type="external"), model=devices.tpm.model)
+
+
+def _disk(disk: Disk, *, q35: bool, unit: int | None = None, rank: int | None = None) -> Element:
     flags = {"readonly": disk.read_only, "shareable": disk.shared}
     limits = [_tag(_limit_name(name), str(value)) for name, value in disk.limits.items()]
+    target = _TARGET_PREFIXES.get(disk.bus, "sd") + chr(ord("a") + disk.slot)
     return _tag(
         "disk",
         _tag("driver", name="qemu", type="raw", discard="unmap", error_policy="report"),
         _tag("source", file=str(DISKS / disk_name(disk.slot))),
-        _tag("target", dev=target(disk.slot), bus="virtio"),
-        _tag("serial", disk.serial[:20]),
+        _tag("target", dev=target, bus=disk.bus),
         _tag("alias", name=alias(disk.slot)),
-        _address(FIRST_DISK_ADDRESS + disk.slot),
-        *([_tag("boot", order="1")] if boots else []),
+        _disk_address(disk, unit or 0, q35=q35),
+        *([_tag("serial", disk.shown_serial)] if disk.serial else []),
+        *([] if rank is None else [_tag("boot", order=str(rank + 1))]),
         *([_tag("iotune", *limits)] if limits else []),
         *(_tag(name) for name, is_set in flags.items() if is_set),
         type="file",
-        device="disk",
+        device="cdrom" if disk.cdrom else "disk",
     )
+
+
+def _disk_address(disk: Disk, unit: int, *, q35: bool) -> Element:
+    if disk.bus is Bus.VIRTIO:
+        return _pci_slot(addresses.FIRST_DISK_SLOT + disk.slot, q35=q35)
+    if disk.bus is Bus.USB:
+        return _tag("address", type="usb", bus="0", port=str(unit + 2))
+    places = {Bus.SCSI: (0, disk.slot), Bus.SATA: (0, unit), Bus.IDE: divmod(unit, 2)}
+    bus, number = places[disk.bus]
+    return _tag("address", type="drive", controller="0", bus=str(bus), unit=str(number))
 
 
 def _limit_name(name: str) -> str:
@@ -93,20 +184,21 @@ def _limit_name(name: str) -> str:
     return "_".join([scope, "bytes" if unit == "bps" else unit, "sec", *burst])
 
 
-def _nic(number: int, nic: Nic) -> Element:
+def _nic(number: int, nic: Nic, devices: Devices) -> Element:
+    """libvirt uses vhost-net by itself, wherever it has KVM and can open the device."""
     return _tag(
         "interface",
         _tag("mac", address=nic.mac),
         _tag("target", dev=nic.tap, managed="no"),
-        _tag("model", type="virtio"),
+        _tag("model", type=devices.nic_model),
         _tag("rom", enabled="no"),
-        _address(FIRST_NIC_ADDRESS + number),
+        _pci_slot(addresses.FIRST_NIC_SLOT + number, q35=devices.is_q35),
         type="ethernet",
     )
 
 
-def _address(slot: int) -> Element:
-    return _tag("address", type="pci", slot=str(slot))
+def _pci_slot(slot: int, *, q35: bool) -> Element:
+    return _tag("address", type="pci", bus=str(_BRIDGE_BUS if q35 else 0), slot=str(slot))
 
 
 def _tag(tag: str, /, *content: Element | str, **attributes: str) -> Element:

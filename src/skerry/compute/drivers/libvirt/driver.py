@@ -1,44 +1,48 @@
+import importlib
+import json
+import socket
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
 
-from skerry.compute.drivers import homes, qemu_command
-from skerry.compute.drivers.homes import CONFIG_DRIVE, MEMORY, Homes
+from skerry.compute.drivers import homes, qemu_support, qmp
+from skerry.compute.drivers.homes import MEMORY
 from skerry.compute.drivers.libvirt import daemons, domain_xml
 from skerry.compute.drivers.libvirt.connection import Connection, bindings, explained
-from skerry.compute.drivers.libvirt.daemons import HOME, LibvirtDaemons
-from skerry.compute.drivers.power_button import PowerButton
-from skerry.compute.drivers.protocol import ALIVE, PROCESS, Capacity, Disk, Hardware, Power
-from skerry.compute.drivers.qemu_command import PROGRAM, disk_name
+from skerry.compute.drivers.libvirt.daemons import DISKS, HOME, LibvirtDaemons
+from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
+from skerry.compute.drivers.qemu_base import NO_SCREEN, QemuBase
+from skerry.compute.drivers.qemu_command import disk_name
+from skerry.compute.drivers.qemu_support import PROGRAM
 from skerry.core import files
 from skerry.core.errors import DriverError
+from skerry.core.fields import Json
 from skerry.core.inventory import Item
-from skerry.core.locks import KeyedLock
 from skerry.host import programs
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT, Extra
 
+_MIRROR = "mirror"  # The name among the disks of the file that a snapshot is written to.
 
-class Libvirt(PowerButton):
+
+class Libvirt(QemuBase):
     requirements = (ROOT, PROGRAM, Extra("libvirt"), *daemons.REQUIREMENTS, *homes.REQUIREMENTS)
 
     def __init__(self, machine: Machine, host: str, accelerator: str) -> None:
-        self.files = Homes(machine.state_dir / "guests" / host)
+        super().__init__(machine, host, accelerator)
         self._daemons = LibvirtDaemons(machine, host, self.files)
-        self._accelerator = accelerator
         self._connections: dict[str, Connection] = {}
-        self._locks = KeyedLock()
-
-    def capacity(self) -> Capacity:
-        return self.files.capacity()
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
         self.files.prepared(guest_id)
-        kvm = qemu_command.uses_kvm(self._accelerator)
+        kvm = qemu_support.uses_kvm(self._accelerator)
         with self._locks.hold(guest_id):
             if self.power(guest_id) not in (Power.OFF, Power.SUSPENDED):
                 return
             self._end_processes(guest_id)  # Those that an interrupted call left.
             try:
+                self._prepare_devices(guest_id, hardware.devices)
                 self._daemons.start(guest_id, hardware, kvm=kvm)
                 self._launch(guest_id, hardware, kvm=kvm)
             except BaseException:
@@ -65,7 +69,7 @@ class Libvirt(PowerButton):
     def power_off(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
             self._end_processes(guest_id)
-            self.files.drop_memory(guest_id)
+            self._forget_memory(guest_id)
 
     def pause(self, guest_id: str) -> None:
         with self._if(guest_id, [Power.RUNNING]) as connection:
@@ -90,7 +94,8 @@ class Libvirt(PowerButton):
         with self._if(guest_id, ALIVE) as connection:
             if connection and not _has_disk(connection, disk.slot):
                 self._daemons.show(guest_id, disk_name(disk.slot), disk.path)
-                connection.domain.attachDevice(domain_xml.disk(disk))
+                q35 = _running(connection.domain).is_q35
+                connection.domain.attachDevice(domain_xml.disk(disk, q35=q35))
 
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
         def is_gone() -> bool:
@@ -111,21 +116,17 @@ class Libvirt(PowerButton):
         with self._if(guest_id, ALIVE) as connection:
             if connection and _has_disk(connection, disk.slot):
                 size, unit = disk.path.stat().st_size, bindings().VIR_DOMAIN_BLOCK_RESIZE_BYTES
-                connection.domain.blockResize(domain_xml.target(disk.slot), size, unit)
-
-    def destroy(self, guest_id: str) -> None:
-        self.power_off(guest_id)
-        self.files.remove(guest_id)
+                connection.domain.blockResize(_target(connection.domain, disk.slot), size, unit)
 
     def console(self, guest_id: str) -> bytes:
-        return self.files.console(guest_id)
-
-    def tend(self, guest_id: str) -> None:
         """virtlogd writes the console to its files as it comes, and rotates them."""
+        return self.files.console(guest_id)
 
     def inventory(self) -> Iterator[Item]:
         yield from self.files.inventory()
-        yield from (Item(guest_id, PROCESS) for guest_id in self._daemons.running())
+        yield from (
+            Item(each, PROCESS) for each in {*self._daemons.running(), *self._tpms.running()}
+        )
 
     def close(self) -> None:
         while self._connections:
@@ -134,12 +135,13 @@ class Libvirt(PowerButton):
     def _launch(self, guest_id: str, hardware: Hardware, *, kvm: bool) -> None:
         if (connection := self._connection(guest_id)) is None:
             raise DriverError("libvirtd ended as soon as it had started.")
-        self._daemons.show(guest_id, domain_xml.CONFIG, self.files.of(guest_id) / CONFIG_DRIVE)
-        for disk in hardware.disks:
-            self._daemons.show(guest_id, disk_name(disk.slot), disk.path)
+        for drive in (drives := homes.drives_of(hardware, self.files.of(guest_id))):
+            self._daemons.show(guest_id, disk_name(drive.slot), drive.path)
+        if self.files.has_memory(guest_id):  # One that format 1 suspended asks for it by this name.
+            self._daemons.show(guest_id, "config", self.files.of(guest_id) / homes.CONFIG_DRIVE)
 
         with explained():
-            domain = connection.daemon.defineXML(domain_xml.domain(hardware, kvm=kvm))
+            domain = connection.daemon.defineXML(domain_xml.domain(hardware, drives, kvm=kvm))
 
             if self.files.has_memory(guest_id):
                 paused = bindings().VIR_DOMAIN_SAVE_PAUSED
@@ -157,6 +159,64 @@ class Libvirt(PowerButton):
             if connection := self._connections.pop(guest_id, None):
                 connection.close()
             self._daemons.stop(guest_id)
+            self._stop_tpm(guest_id)
+
+    def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
+        request = json.dumps({"execute": command, "arguments": arguments})
+        with self._domain(guest_id) as domain:
+            importlib.import_module("libvirt_qemu").qemuAgentCommand(domain, request, seconds, 0)
+
+    def _connect_screen(self, guest_id: str) -> socket.socket:
+        with self._domain(guest_id) as domain:
+            if not _running(domain).has_screen:
+                raise DriverError(NO_SCREEN)
+            return socket.socket(fileno=domain.openGraphicsFD(0))
+
+    def _connect_serial(self, guest_id: str) -> socket.socket:
+        with self._domain(guest_id) as domain:
+            if not _running(domain).has_serial_socket:
+                raise DriverError("The guest gets a serial console when it is stopped and started.")
+        return qmp.dial(self.files.of(guest_id) / domain_xml.SERIAL_SOCKET, None)
+
+    def _disk_size(self, guest_id: str, slot: int) -> int:
+        with self._domain(guest_id) as domain:
+            return int(domain.blockInfo(_target(domain, slot))[0])
+
+    def _start_mirror(self, guest_id: str, slot: int, target: Path) -> None:
+        self._daemons.show(guest_id, _MIRROR, target)
+        libvirt = bindings()
+        flags = (
+            libvirt.VIR_DOMAIN_BLOCK_COPY_REUSE_EXT
+            | libvirt.VIR_DOMAIN_BLOCK_COPY_TRANSIENT_JOB
+            | libvirt.VIR_DOMAIN_BLOCK_COPY_SYNCHRONOUS_WRITES  # Or it might never catch up.
+        )
+        with self._domain(guest_id) as domain:
+            domain.blockCopy(_target(domain, slot), domain_xml.mirror(DISKS / _MIRROR), None, flags)
+
+    def _is_mirrored(self, guest_id: str, slot: int) -> bool:
+        with self._domain(guest_id) as domain:
+            if (state := _running(domain).mirror) is None:
+                raise DriverError("libvirt could not copy the disk. The host's may be full.")
+            return state == "yes"
+
+    def _finish_mirror(self, guest_id: str, slot: int) -> None:
+        self._is_mirrored(guest_id, slot)  # The abort would hide that the copy has since failed.
+        with self._domain(guest_id) as domain:
+            domain.blockJobAbort(_target(domain, slot))
+
+    def _drop_mirror(self, guest_id: str, slot: int) -> None:
+        with self._domain(guest_id) as domain:
+            if _running(domain).mirror is not None:
+                domain.blockJobAbort(_target(domain, slot))
+        self._daemons.hide(guest_id, _MIRROR)
+
+    @contextmanager
+    def _domain(self, guest_id: str) -> Iterator[Any]:
+        """Yield the guest's domain without its lock, for calls that may take long."""
+        if (connection := self._connection(guest_id)) is None:
+            raise DriverError("The guest's process has ended.")
+        with explained():
+            yield connection.domain
 
     @contextmanager
     def _if(self, guest_id: str, powers: Container[Power]) -> Iterator[Connection | None]:
@@ -180,5 +240,13 @@ class Libvirt(PowerButton):
             return self._connections.get(guest_id)
 
 
+def _running(domain: Any) -> domain_xml.Running:
+    return domain_xml.read(domain.XMLDesc())
+
+
+def _target(domain: Any, slot: int) -> str:
+    return _running(domain).targets[domain_xml.alias(slot)]
+
+
 def _has_disk(connection: Connection, slot: int) -> bool:
-    return f"'{domain_xml.alias(slot)}'" in connection.domain.XMLDesc()
+    return domain_xml.alias(slot) in _running(connection.domain).targets
