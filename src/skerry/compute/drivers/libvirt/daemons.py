@@ -16,6 +16,7 @@ from skerry.compute.drivers.homes import CONSOLE_BYTES, Homes
 from skerry.compute.drivers.protocol import Hardware
 from skerry.core import files
 from skerry.host import mounts, sandbox
+from skerry.host.daemons import reason_in
 from skerry.host.machine import Machine
 from skerry.host.programs import Argument
 from skerry.host.requirements import Library, Program
@@ -40,10 +41,14 @@ _SETTINGS = {
 }
 # libvirtd is started again unless it gives up by itself, and then finds its guest still running.
 # Release 9.0 sometimes crashes while a disk is being unplugged.
-_COMMANDS = {
-    "virtlogd": ["virtlogd"],
-    "libvirtd": ["sh", "-c", "while libvirtd || [ $? -gt 128 ]; do sleep 0.5; done"],
-}
+# When it gives up on its driver for QEMU, it exits with status 0, so only its log tells.
+_KEEP_RUNNING = f"""
+while libvirtd || [ $? -gt 128 ]; do
+  grep -q 'Driver state initialization failed' {HOME}/libvirtd.log && exit 1
+  sleep 0.5
+done
+"""
+_COMMANDS = {"virtlogd": ["virtlogd"], "libvirtd": ["sh", "-c", _KEEP_RUNNING]}
 
 
 class LibvirtDaemons:
@@ -68,6 +73,10 @@ class LibvirtDaemons:
     def is_serving(self, guest_id: str) -> bool:
         """Whether libvirtd runs, or is about to again. QEMU and the sandbox can outlive that."""
         return bool(self._keeper(guest_id))
+
+    def failure(self, guest_id: str) -> str:
+        """Return why libvirtd ended. It makes its socket before it loads its driver for QEMU."""
+        return reason_in(self._homes.of(guest_id) / "libvirtd.log")
 
     def show(self, guest_id: str, name: str, disk: Path) -> None:
         """Make a disk's file appear in `DISKS`, in place of any that had this name."""
@@ -105,7 +114,8 @@ class LibvirtDaemons:
         group = (kvm.exists() and kvm.stat().st_gid) or nobody.pw_gid
         contents = {
             "passwd": f"root:x:0:0::/:\n{_ACCOUNT}:x:{nobody.pw_uid}:{group}::/:",
-            "group": f"root:x:0:\n{_ACCOUNT}:x:{group}:",
+            # The group's name is compiled in, and differs between Debian and Ubuntu.
+            "group": f"root:x:0:\n{_ACCOUNT}:x:{group}:\nkvm:x:{group}:",
             **{f"libvirt/{name}": text for name, text in _SETTINGS.items()},
         }
         for made in (directory / "run", directory / "etc/libvirt", self._cache):

@@ -134,7 +134,7 @@ class Libvirt(QemuBase):
 
     def _launch(self, guest_id: str, hardware: Hardware, *, kvm: bool) -> None:
         if (connection := self._connection(guest_id)) is None:
-            raise DriverError("libvirtd ended as soon as it had started.")
+            raise DriverError(f"libvirtd did not start: {self._daemons.failure(guest_id)}")
         for drive in (drives := homes.drives_of(hardware, self.files.of(guest_id))):
             self._daemons.show(guest_id, disk_name(drive.slot), drive.path)
         if self.files.has_memory(guest_id):  # One that format 1 suspended asks for it by this name.
