@@ -1,7 +1,10 @@
 """Creating servers, and where they are put."""
 
+import base64
+
 import pytest
 
+from skerry.compute import tables
 from tests.compute.factories import (
     SERVERS,
     at_rest,
@@ -203,3 +206,15 @@ def test_a_name_is_searched_as_a_pattern_that_cannot_run_away(cloud, wanted):
     for pattern, count in (("^(a+)+$", 0), ("^A+!$", 1), ("c++ (old", 1), ("x[1]", 1), (".", 3)):
         assert len(cloud.demo.get(SERVERS, name=pattern)) == count
     assert cloud.stranger.get(SERVERS, name=".", all_tenants=1) == []
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_user_data_may_be_broken_into_lines(cloud, wanted, line_end):
+    def sending(data):
+        return wanted | {"user_data": base64.encodebytes(data).decode().replace("\n", line_end)}
+
+    most = (bytes(range(256)) * 192)[:-1]
+    server_id = cloud.demo.post(SERVERS, server=sending(most))["id"]
+    with cloud.node.db.read() as tx:
+        assert tables.SERVERS.get(tx, server_id).user_data == base64.b64encode(most).decode()
+    assert "49152 bytes" in cloud.demo.refused(400, "POST", SERVERS, server=sending(most + b"x"))

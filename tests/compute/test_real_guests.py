@@ -1,6 +1,7 @@
 """What the life cycle does to the data of guests that really run."""
 
 import re
+from pathlib import Path
 
 import psutil
 import pytest
@@ -199,3 +200,10 @@ def test_a_guest_lives_through_what_may_befall_it(open_cloud, guest_image, drive
                 process.kill()
         until(lambda: cloud.tend() or user.get(server)["status"] == "ERROR", "the crash to show")
         assert "The guest" in user.get(server)["fault"]["message"]
+
+
+def test_a_real_iso_boots_as_a_cd(cloud):
+    iso = Path("/usr/lib/grub-rescue/grub-rescue-cdrom.iso").read_bytes()
+    server = make_server(cloud.demo, imageRef=id_in(make_image(cloud.demo, iso, disk_format="iso")))
+    told = await_console(cloud.demo, server, "GRUB")
+    assert re.search("Hard Disk.*not a bootable disk.*DVD/CD", told, re.DOTALL)

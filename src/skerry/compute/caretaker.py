@@ -26,7 +26,7 @@ from skerry.network import bindings
 from skerry.volume import attachments
 
 _FAULTS = {
-    Power.FAILED: "The guest crashed: it panicked, or the hypervisor met an internal error.",
+    Power.FAILED: "The guest crashed: the hypervisor could not go on with it.",
     Power.OFF: "The guest's process ended unexpectedly.",
 }
 
