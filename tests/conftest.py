@@ -163,13 +163,15 @@ def guest_image(request):
     return _built(path, [guest.__file__, *guest.SCRIPTS.rglob("*")], lambda: guest.build(path))
 
 
-@pytest.fixture(scope="session")
-def cloud_image(request):
+@pytest.fixture
+def cloud_image(request, state_dir):
     """A likeness of Debian's cloud image, with QEMU's guest agent. It is kept in .tools too."""
     path = request.config.rootpath / ".tools/debian.qcow2"
     script = request.config.rootpath / "scripts/build-cloud-image"
     command = [script, path, "qemu-guest-agent"]
-    return _built(path, [script], lambda: subprocess.run(command, check=True, timeout=1200))
+    _built(path, [script], lambda: subprocess.run(command, check=True, timeout=1200))
+    with machine.giving_guests_priority(state_dir):
+        yield path
 
 
 def _built(path, sources, build):

@@ -1,4 +1,12 @@
-"""Cleaning up after real drivers, whatever state a test left them in."""
+"""What tests of the real drivers do to the machine: clearing up, and sharing its processors."""
+
+import os
+import threading
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+
+import psutil
 
 from skerry.cli.client import until
 from skerry.cli.demo.tour import leftovers
@@ -14,3 +22,26 @@ def sweep(state_dir):
     daemons.terminate(each for group in machine.daemons().running().values() for each in group)
     mounts.unmount_below(state_dir)
     until(lambda: not leftovers(state_dir), "the machine to be clean", timeout=60)
+
+
+@contextmanager
+def giving_guests_priority(state_dir):
+    """An emulated guest that shares its processor runs into systemd's timeouts while it boots."""
+    done = threading.Event()
+
+    def watch():
+        while not done.wait(3):
+            for process in chain(*Machine(state_dir).daemons().running().values()):
+                with suppress(psutil.Error, OSError):
+                    if process.name().startswith("qemu-system"):
+                        for thread in process.threads():
+                            os.setpriority(os.PRIO_PROCESS, thread.id, -15)
+                        # Where the kernel divides time between sessions, only this counts.
+                        Path(f"/proc/{process.pid}/autogroup").write_text("-15")
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
