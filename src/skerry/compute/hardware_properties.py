@@ -189,7 +189,9 @@ def lacking(wanted: Devices, features: Features) -> str | None:
         f"hw_vif_model={wanted.nic_model}": wanted.nic_model in features.nic_models,
         f"hw_video_model={wanted.video_model}": wanted.video_model
         in (None, *features.video_models),
-        "hw_tpm_version, which needs the package swtpm": features.tpm or not wanted.tpm,
+        "hw_tpm_version, which needs the package swtpm, and under libvirt swtpm-tools": (
+            features.tpm or not wanted.tpm
+        ),
     }
     return next((name for name in has if not has[name]), None)
 

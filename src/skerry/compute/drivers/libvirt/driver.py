@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skerry.compute.drivers import homes, qemu_support, qmp
+from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.homes import MEMORY
 from skerry.compute.drivers.libvirt import daemons, domain_xml
 from skerry.compute.drivers.libvirt.connection import Connection, bindings, explained
@@ -33,6 +34,11 @@ class Libvirt(QemuBase):
         super().__init__(machine, host, accelerator)
         self._daemons = LibvirtDaemons(machine, host, self.files)
         self._connections: dict[str, Connection] = {}
+
+    def features(self) -> Features:
+        """libvirt 11 offers a TPM only where swtpm's tools are installed, though it runs none."""
+        found = super().features()
+        return found._replace(tpm=found.tpm and bool(programs.find("swtpm_setup")))
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
         self.files.prepared(guest_id)
