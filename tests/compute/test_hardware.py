@@ -1,12 +1,16 @@
 """What image properties, extra specs and mappings make of a guest's hardware."""
 
 import base64
+import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
+from skerry.cli.client import until
 from skerry.compute.drivers.devices import Bus, Firmware, Topology, Tpm
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.compute.tables import SHELVED_NVRAM
@@ -319,3 +323,20 @@ def test_a_password_changes_through_the_agent_and_is_kept_for_the_keys_owner(clo
     user.refused(409, "POST", f"{server}/action", changePassword=body)
     names = [action["action"] for action in actions(user, server)]
     assert names == ["stop", "changePassword", "create"]
+
+
+def test_agents_that_do_not_answer_hold_up_no_other_request(cloud, monkeypatch):
+    user, answered, waiting = cloud.demo, threading.Event(), []
+    server = make_server(user, imageRef=image(cloud, hw_qemu_guest_agent="yes"))
+    monkeypatch.setattr(
+        SimulatedHypervisor, "set_password", lambda *_: waiting.append(1) or answered.wait(60)
+    )
+    request = partial(user.send, "POST", f"{server}/action", changePassword={"adminPass": "x"})
+    with ThreadPoolExecutor(4) as threads:
+        replies = [threads.submit(request) for _ in range(4)]
+        until(lambda: len(waiting) == 4, "four requests to wait")
+        assert request().status_code == 409
+        make_server(cloud.stranger)
+        assert not any(reply.done() for reply in replies)
+        answered.set()
+    assert [reply.result().status_code for reply in replies] == [202] * 4

@@ -1,31 +1,50 @@
 """Changing the administrator's password in a guest that runs, through its agent."""
 
 import base64
+import threading
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 
 from skerry.compute import actions, guests, hardware, history
 from skerry.compute.actions import ComputeContext
-from skerry.compute.tables import MAIN, SERVERS
-from skerry.core.context import Context
+from skerry.compute.tables import MAIN, SERVERS, Guest
 from skerry.core.errors import Conflict, DriverError, retold
 
+# A guest decides how long it takes to answer, so each project may keep only a few threads waiting.
+_MOST_AT_ONCE = 4
+_waiting = defaultdict[str, threading.Semaphore](lambda: threading.Semaphore(_MOST_AT_ONCE))
 
-def change(ctx: ComputeContext, server_id: str, password: str) -> None:
-    with ctx.service.db.read() as tx:  # The request's own would hold the write lock while it waits.
-        server = actions.unlocked(Context(ctx.service, tx, ctx.caller), server_id)
-        actions.require_state(server, "active")
-        guest = guests.get(tx, server.id, MAIN)
+
+def change(ctx: ComputeContext, server_id: str, password: str) -> Callable[[], None]:
+    """Admit the request, and return the work, which must wait for the guest in no transaction."""
+    server = actions.unlocked(ctx, server_id)
+    actions.require_state(server, "active")
+    guest = guests.get(ctx.tx, server.id, MAIN)
     if not hardware.devices_of(guest).guest_agent:
         raise Conflict(
             f"Server {server.id} has no guest agent: its image lacked hw_qemu_guest_agent=yes."
         )
+
+    def work() -> None:
+        if not (turn := _waiting[server.project_id]).acquire(blocking=False):
+            raise Conflict(f"The project is changing {_MOST_AT_ONCE} passwords already. Try again.")
+        try:
+            with retold(DriverError, Conflict):
+                ctx.service.hypervisor(guest.host).set_password(guest.id, _user(guest), password)
+        finally:
+            turn.release()
+        encrypted = _encrypted(password, server.public_key or "")
+        with ctx.service.db.write() as tx:
+            changed = SERVERS.update(tx, SERVERS.get(tx, server.id), encrypted_password=encrypted)
+            history.note_action(tx, ctx.caller, changed, "changePassword")
+
+    return work
+
+
+def _user(guest: Guest) -> str:
     usual = "Administrator" if guest.hardware_properties.get("os_type") == "windows" else "root"
-    user = guest.hardware_properties.get("os_admin_user", usual)
-    with retold(DriverError, Conflict):
-        ctx.service.hypervisor(guest.host).set_password(guest.id, user, password)
-    encrypted = _encrypted(password, server.public_key or "")
-    server = SERVERS.update(ctx.tx, SERVERS.get(ctx.tx, server.id), encrypted_password=encrypted)
-    history.note_action(ctx.tx, ctx.caller, server, "changePassword")
+    return guest.hardware_properties.get("os_admin_user", usual)
 
 
 def _encrypted(password: str, public_key: str) -> str | None:

@@ -74,6 +74,7 @@ class Application:
         self._writes = {api: ThreadPoolExecutor(2, "write") for api in apis}
         self._hashes = ThreadPoolExecutor(2, "hash")
         self._transfers = ThreadPoolExecutor(4, "transfer")
+        self._waits = ThreadPoolExecutor(64, "wait")
         self._falcon = falcon.asgi.App()
         self._falcon.add_sink(self._respond)
 
@@ -92,7 +93,8 @@ class Application:
         return True
 
     def close(self) -> None:
-        for threads in (self._reads, *self._writes.values(), self._hashes, self._transfers):
+        others = self._hashes, self._transfers, self._waits
+        for threads in (self._reads, *self._writes.values(), *others):
             threads.shutdown(wait=False, cancel_futures=True)
 
     async def _respond(self, req: Request, resp: Response | None, **kwargs: Any) -> None:
@@ -169,6 +171,8 @@ class Application:
             result = None
         if not isinstance(result, Reply):
             return Reply(result, route.status)
+        if result.wait_for:
+            await _run(self._waits, result.wait_for)
         return replace(result, status=result.status or route.status)
 
     def _identify(self, request: Request, reading: Transaction | None, public: bool) -> Caller:
