@@ -52,7 +52,7 @@ def survives_a_suspend(rig, *disks):
 
 @on_real_guests
 def test_a_q35_guest_on_scsi_has_what_was_asked_for_and_keeps_it_through_a_suspend(rig):
-    machine_type = rig.driver.features().machine_types["q35"]
+    machine_type = "pc-q35-7.0"
     rig.devices = Devices(
         machine_type=machine_type,
         disk_bus=Bus.SCSI,
@@ -62,6 +62,7 @@ def test_a_q35_guest_on_scsi_has_what_was_asked_for_and_keeps_it_through_a_suspe
         tablet=True,
         watchdog=True,
         guest_agent=True,
+        local_clock=True,
         tpm=Tpm("2.0", "tpm-crb"),
     )
     cold = [rig.disk("stick", 2, bus=Bus.USB), rig.disk("sata", 3, bus=Bus.SATA)]
@@ -76,6 +77,8 @@ def test_a_q35_guest_on_scsi_has_what_was_asked_for_and_keeps_it_through_a_suspe
     for disk in hot:
         rig.driver.plug(rig.id, disk)
     rig.see("DISKS root longer-than-twenty-letters virtio BEAT")
+    assert "base=localtime" in rig.qemu.cmdline()
+    rig.devices = rig.devices._replace(machine_type="q35")  # As if QEMU had since been upgraded.
     survives_a_suspend(rig, *cold, *hot)
     assert re.findall(r"PCR (\w+)\.", rig.console)[-1].startswith("F5A5FD42")
     before = len(rig.console)

@@ -50,6 +50,7 @@ for device in /dev/input/event*; do
 done
 wait
 """
+ISO = Path("/usr/lib/grub-rescue/grub-rescue-cdrom.iso")
 ACTIONS = {
     "os-stop": ({}, "os-start"),
     "rescue": ({}, "unrescue"),
@@ -203,7 +204,34 @@ def test_a_guest_lives_through_what_may_befall_it(open_cloud, guest_image, drive
 
 
 def test_a_real_iso_boots_as_a_cd(cloud):
-    iso = Path("/usr/lib/grub-rescue/grub-rescue-cdrom.iso").read_bytes()
-    server = make_server(cloud.demo, imageRef=id_in(make_image(cloud.demo, iso, disk_format="iso")))
+    iso = make_image(cloud.demo, ISO.read_bytes(), disk_format="iso")
+    server = make_server(cloud.demo, imageRef=id_in(iso))
     told = await_console(cloud.demo, server, "GRUB")
     assert re.search("Hard Disk.*not a bootable disk.*DVD/CD", told, re.DOTALL)
+
+
+@pytest.mark.parametrize("driver", ["qemu", "libvirt"])
+def test_a_guest_sees_the_processors_cards_and_disks_of_its_request(
+    open_cloud, guest_image, driver
+):
+    script = """
+    exec >/dev/console 2>&1
+    echo "CORES $(cat /sys/devices/system/cpu/cpu?/topology/core_id | xargs)"
+    echo "CARD $(cat /sys/bus/pci/devices/0000:00:03.0/device)"
+    echo "SECOND $(findfs LABEL=ephemeral1)"; swapon /dev/vdc && echo SWAPPING
+    until findfs LABEL=ISOIMAGE 2>/dev/null; do sleep 0.2; done
+    """
+    with open_cloud(f"compute.hosts.host1.driver={driver}", simulate=False) as cloud:
+        shape = {"ram": 256, "vcpus": 2, "disk": 1, "swap": 16, "OS-FLV-EXT-DATA:ephemeral": 2}
+        flavor = cloud.admin.post("/compute/v2.1/flavors", flavor={"name": "x"} | shape)["id"]
+        asked = {"hw_vif_model": "e1000", "hw_cpu_sockets": "1"}
+        image = id_in(make_image(cloud.demo, guest_image.read_bytes(), **asked))
+        iso = id_in(make_image(cloud.demo, ISO.read_bytes(), disk_format="iso"))
+        blank = {"source_type": "blank", "destination_type": "local", "volume_size": 1}
+        cd = {"source_type": "image", "uuid": iso, "destination_type": "volume", "volume_size": 1}
+        disks = [blank, blank | {"disk_bus": "scsi"}, cd | {"device_type": "cdrom"}]
+        fields = {"imageRef": image, "flavorRef": flavor, "availability_zone": "az1"}
+        server = make_server(cloud.demo, script, block_device_mapping_v2=disks, **fields)
+        told = await_console(cloud.demo, server, "GUEST-READY")
+        for expected in ("CORES 0 1", "CARD 0x100e", "SECOND /dev/sda", "SWAPPING", "/dev/sr"):
+            assert expected in told
