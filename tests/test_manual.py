@@ -71,8 +71,10 @@ def test_every_link_leads_to_a_file_and_a_heading():
 
 
 @pytest.mark.slow
-def test_the_tutorial_runs_as_written(real_skerry, tmp_path):
-    """The fixture stands in for its first two blocks, which start Skerry and find the client."""
+@pytest.mark.timeout(2400)
+def test_the_tutorial_runs_as_written(real_skerry, cloud_image, tmp_path):
+    """The fixtures stand in for its first two blocks: Skerry, the client and the image."""
+    (tmp_path / "debian.qcow2").symlink_to(cloud_image)
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
     variables = {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
@@ -88,8 +90,8 @@ def test_the_tutorial_runs_as_written(real_skerry, tmp_path):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=550,
+        timeout=1200,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    for said in ("Hello from the guest", "The guest shut down cleanly", "Findings: none"):
+    for said in ("Hello from web", "The guest shut down cleanly", "Findings: none"):
         assert said in done.stdout
