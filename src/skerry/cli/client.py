@@ -25,13 +25,14 @@ class Client:
     """Paths begin with the service: "/volume/v3/volumes"."""
 
     def __init__(self, auth: Json, transport: httpx.BaseTransport | None = None) -> None:
+        is_secure = auth["auth_url"].startswith("https:")
+        self.tls = ssl.create_default_context(cafile=auth.get("cacert")) if is_secure else None
         self.http = httpx.Client(
             base_url=auth["auth_url"].removesuffix("/identity/v3"),
             headers={"X-OpenStack-Manila-API-Version": VERSIONS.highest},
             transport=transport,
             timeout=120,
-            verify=auth["auth_url"].startswith("https:")
-            and ssl.create_default_context(cafile=auth.get("cacert")),
+            verify=self.tls or False,
             trust_env=False,  # A proxy has no business with this machine's own cloud.
         )
         user = {"name": auth["username"], "password": auth["password"], **_domain(auth, "user")}

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from skerry.cli import opening, printing
+from skerry.compute.consoles import novnc_gap
 from skerry.compute.drivers.qemu_support import kvm_works
 from skerry.core.backend import Gap
 from skerry.node import audit, repair
@@ -42,19 +43,22 @@ def doctor(
         _Diagnosis(b.kind, b.name, b.gaps, remarks[b.name] if b in backends.volumes else [])
         for b in backends
     ]
+    novnc = novnc_gap(settings.compute.console)
     if as_json:
-        printing.as_json({"backends": found, "kvm": kvm_works()})
+        printing.as_json({"backends": found, "kvm": kvm_works(), "novnc": novnc is None})
     else:
-        printing.lines(_tell(found))
+        printing.lines(_tell(found, novnc))
     return int(any(each.gaps for each in found))
 
 
-def _tell(found: Sequence[_Diagnosis]) -> Iterator[str]:
+def _tell(found: Sequence[_Diagnosis], novnc: Gap | None) -> Iterator[str]:
     for each in found:
         yield f"{'cannot run' if each.gaps else 'ready':<11}{each.kind} {each.name}"
         for remark in (*(f"{gap.problem}: {gap.remedy}" for gap in each.gaps), *each.remarks):
             yield f"{'':<13}{remark}"
     yield "Guests use KVM." if kvm_works() else "KVM is not usable, so guests are emulated."
+    if novnc:
+        yield f"Guests' screens cannot be shown, as {novnc.problem}: {novnc.remedy}"
     if any(each.gaps for each in found):
         yield "`skerry up` starts what can run. `skerry up --simulate` needs none of this."
 

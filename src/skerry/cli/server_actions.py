@@ -34,6 +34,14 @@ class ServerClient:
     def reboot(self, *, hard: bool) -> None:
         self._act("reboot", {"type": "HARD" if hard else "SOFT"})
 
+    def open_console(self) -> None:
+        from skerry.cli import server_console  # The other commands need not load its library.
+
+        server_console.require_terminal()
+        request = {"os-getSerialConsole": {"type": "serial"}}
+        url = self._api.post(f"{_SERVERS}/{self._id}/action", **request)["url"]
+        server_console.attach(url, self._api.tls)
+
     def _act(self, action: str, body: Json) -> None:
         path = f"{_SERVERS}/{self._id}"
         reply = self._api.request("POST", f"{path}/action", json={action: body})

@@ -1,4 +1,4 @@
-"""`skerry server`: a client of Nova's API that can ask for a hard shutdown, which others cannot."""
+"""`skerry server`: what other clients of Nova's API lack: hard shutdowns and a serial console."""
 
 from typing import Annotated
 
@@ -6,7 +6,10 @@ import typer
 
 from skerry.cli import options
 
-app = typer.Typer(help="Power servers off, cleanly unless told otherwise.", no_args_is_help=True)
+app = typer.Typer(
+    help="Power servers off, cleanly unless told otherwise, or open a console.",
+    no_args_is_help=True,
+)
 
 Server = Annotated[str, typer.Argument(help="A server's name or id.")]
 Hard = Annotated[
@@ -110,3 +113,13 @@ def reboot(
     from skerry.cli.server_actions import ServerClient
 
     ServerClient(state_dir, cloud, server, wait=wait).reboot(hard=hard)
+
+
+@app.command()
+def console(
+    server: Server, cloud: options.Cloud = "skerry", state_dir: options.StateDir = None
+) -> None:
+    """Connect this terminal to a server's serial port. Ctrl-] leaves."""
+    from skerry.cli.server_actions import ServerClient
+
+    ServerClient(state_dir, cloud, server, wait=False).open_console()

@@ -46,6 +46,20 @@ class HostSettings(Section, frozen=True):
     """How many times over its disk may be promised."""
 
 
+class ConsoleSettings(Section, frozen=True):
+    token_ttl: Annotated[int, Meta(ge=1, le=86400)] = 600
+    """Seconds for which a console's URL can be used to connect."""
+    allowed_origins: tuple[Name, ...] = ()
+    """Host names, other than Skerry's own, whose web pages may connect to a console."""
+    novnc_dir: Annotated[str, Meta(pattern="^/")] = "/usr/share/novnc"
+    """Where noVNC is installed."""
+
+    def __post_init__(self) -> None:
+        for name in self.allowed_origins:
+            if "/" in name or name.count(":") == 1:
+                raise ValueError(f"allowed_origins takes no scheme or port, as '{name}' has")
+
+
 class ComputeSettings(Section, frozen=True):
     accelerator: Literal["auto", "kvm", "tcg"] = "auto"
     """`auto` takes KVM where it works, and otherwise `tcg`, which emulates."""
@@ -59,6 +73,8 @@ class ComputeSettings(Section, frozen=True):
     """Seconds until a shelved server leaves its host. -1 is never."""
     force_config_drive: bool = True
     """False gives a new server a config drive only if its request or its image asks for one."""
+    console: ConsoleSettings = ConsoleSettings()
+    """Screens and serial ports, over WebSockets."""
     quota: ComputeQuota = ComputeQuota()
     """Default limits, for each project unless they say otherwise. -1 is unlimited."""
     hosts: dict[Label, HostSettings] = {}

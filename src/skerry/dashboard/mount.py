@@ -19,7 +19,9 @@ class WithDashboard:
         path = scope["path"]
         is_browser = path == "/" and b"text/html" in dict(scope["headers"]).get(b"accept", b"")
         is_ours = is_browser or path == ROOT or path.startswith(f"{ROOT}/")
-        await (self._dashboard if is_ours else self._api)(scope, receive, send)
+        await (self._dashboard if is_ours and scope["type"] == "http" else self._api)(
+            scope, receive, send
+        )
 
     @cached_property
     def _dashboard(self) -> Asgi:

@@ -2,11 +2,14 @@
 
 The annotations of a class say how the arguments and results of its public methods travel. A method
 that returns `Iterator[bytes]` streams. One that returns a context manager stays entered while the
-caller's block runs, and is left even if the caller dies.
+caller's block runs, and is left even if the caller dies. If that yields a socket, the caller gets a
+socket of its own, whose bytes are carried to it.
 """
 
 import inspect
 import logging
+import socket
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
@@ -33,6 +36,10 @@ class Method(NamedTuple):
     @property
     def manner(self) -> object:
         return get_origin(self.types["return"])
+
+    @property
+    def gives_socket(self) -> bool:
+        return bool(self.types["return"] == AbstractContextManager[socket.socket])
 
 
 class Request(msgspec.Struct):
@@ -80,6 +87,8 @@ def ask(
         raise
     if method.manner is Iterator:
         return _stream(wire, kind, payload)
+    if method.gives_socket:
+        return _tunnel(wire)
     if method.manner is AbstractContextManager:
         return _entered(wire)
     wire.close()
@@ -101,6 +110,11 @@ class Switchboard:
             # A caller that was restarted asks again, perhaps while its first call still runs.
             with self._running.hold(str(hash(payload))):
                 method, result = self._call(request)
+            if method.gives_socket:
+                with result as connected:
+                    wire.send(_RESULT)
+                    wire.relay(connected)
+                return
             if method.manner is Iterator:
                 for chunk in result:
                     wire.send(_DATA, chunk)
@@ -165,6 +179,19 @@ def _entered(wire: Wire) -> Iterator[None]:
         yield
         wire.send(_REQUEST)
         _reply(wire)  # It fails if the other end was left early.
+
+
+@contextmanager
+def _tunnel(wire: Wire) -> Iterator[socket.socket]:
+    near, far = socket.socketpair()
+
+    def carry() -> None:
+        with closing(wire), far:
+            wire.relay(far)
+
+    with near:
+        threading.Thread(target=carry, name="tunnel", daemon=True).start()
+        yield near
 
 
 def _kinds(base: type[SkerryError] = SkerryError) -> Iterator[type[SkerryError]]:

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+from skerry.host.relay import relay
+
 Watch = Callable[[float], object]
 """Told each second how long the other end has been quiet. It raises to give up."""
 
@@ -37,6 +39,10 @@ class Wire:
     def receive(self) -> tuple[bytes, bytes]:
         kind, length = _HEADER.unpack(self._read(_HEADER.size))
         return kind, self._read(length)
+
+    def relay(self, other: socket.socket) -> None:
+        """Carry a socket's bytes both ways, in place of messages, until either end closes."""
+        relay(self._socket, other)
 
     def close(self) -> None:
         self._socket.close()

@@ -15,7 +15,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mappin
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import falcon.asgi
 import msgspec
@@ -40,6 +40,7 @@ from skerry.http.call import Call, Query, Receiver, Reply
 from skerry.http.dialects import Dialect, keystone_error
 from skerry.http.routes import ANYONE, Api, Route, by_body, by_method
 from skerry.http.versions import UNVERSIONED, parse
+from skerry.http.websocket import WebSocket
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,14 @@ _PATIENCE_SECONDS = 120  # For the next part of a body.
 _CHUNK_BYTES = 1 << 20
 
 
+class Mounted(Protocol):
+    """An ASGI application that answers everything under one prefix."""
+
+    async def __call__(self, scope: Any, receive: Receive, send: Any) -> None: ...
+
+    def close(self) -> None: ...
+
+
 class Application:
     def __init__(
         self,
@@ -63,8 +72,10 @@ class Application:
         apis: Mapping[Api, object],
         count_request: CountRequest,
         public_url: str | None = None,
+        mounted: Mapping[str, Mounted] = {},
     ) -> None:
         """`apis` gives each API the service that its handlers work with."""
+        self._mounted = mounted
         self._db = db
         self._authenticate = authenticate
         self._apis = {api.prefix: (api, service) for api, service in apis.items()}
@@ -79,7 +90,13 @@ class Application:
         self._falcon.add_sink(self._respond)
 
     async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
-        await self._falcon(scope, patiently(scope, receive), send)
+        application = self._mounted.get(_prefix(scope["path"]))
+        if scope["type"] != "websocket":
+            await (application or self._falcon)(scope, patiently(scope, receive), send)
+        elif application:
+            await application(scope, receive, send)
+        else:
+            await WebSocket(scope, receive, send).refuse(404, "There is no WebSocket here.")
 
     def permits(self, caller: Caller, method: str, path: str, action: str | None = None) -> bool:
         """Whether the route table lets a caller make a request, at the highest microversion."""
@@ -96,6 +113,8 @@ class Application:
         others = self._hashes, self._transfers, self._waits
         for threads in (self._reads, *self._writes.values(), *others):
             threads.shutdown(wait=False, cancel_futures=True)
+        for application in self._mounted.values():
+            application.close()
 
     async def _respond(self, req: Request, resp: Response | None, **kwargs: Any) -> None:
         assert resp is not None
@@ -114,7 +133,7 @@ class Application:
                 reply = await self._dispatch(api, service, request, response)
         except Exception as error:
             dialect = api.dialect if api else Dialect(keystone_error)
-            status, body = dialect.tell(_explain(error))
+            status, body = dialect.tell(explain(error))
             reply = Reply(body, status)
         self._send(reply, request, response)
         if api:
@@ -276,7 +295,8 @@ def _query(request: Request) -> Query:
     return Query(values)
 
 
-def _explain(error: Exception) -> SkerryError:
+def explain(error: Exception) -> SkerryError:
+    """Return what to tell the client. An unexpected error is logged."""
     if isinstance(error, SkerryError):
         return error
     if isinstance(error, falcon.HTTPBadRequest):

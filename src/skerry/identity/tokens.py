@@ -11,11 +11,11 @@ from skerry.identity.tables import TOKENS, Token
 
 def new_secret() -> tuple[str, str]:
     """Return a secret, and the id of the token that it opens."""
-    return (secret := secrets.token_hex(32)), _digest(secret)
+    return (secret := secrets.token_hex(32)), id_of(secret)
 
 
 def lookup(tx: Transaction, secret: str | None) -> Token:
-    token = TOKENS.find(tx, _digest(secret or ""))
+    token = TOKENS.find(tx, id_of(secret or ""))
     if token is None or token.expires_at <= tx.now:
         raise NotFound("The token is not valid: it is unknown, has expired or was revoked.")
     return token
@@ -43,5 +43,5 @@ def prune(tx: Transaction) -> None:
     TOKENS.delete_all(tx, TOKENS.c.expires_at <= tx.now)
 
 
-def _digest(secret: str) -> str:
+def id_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

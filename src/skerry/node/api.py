@@ -3,7 +3,7 @@
 import msgspec
 
 from skerry.compute.api import API as COMPUTE
-from skerry.compute.api import history
+from skerry.compute.api import console_proxy, history
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
@@ -125,10 +125,12 @@ def apis(cloud: Cloud) -> dict[Api, object]:
 
 def application(cloud: Cloud) -> Application:
     figures = metrics.Metrics(cloud)
+    public_url = cloud.settings.public_origin
     return Application(
         cloud.db,
         tokens.authenticate,
         apis(cloud) | {metrics.API: figures},
         figures.count_request,
-        cloud.settings.public_origin,
+        public_url,
+        {console_proxy.PREFIX: console_proxy.ConsoleProxy(cloud.compute, public_url)},
     )

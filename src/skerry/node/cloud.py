@@ -12,6 +12,7 @@ from skerry.compute import homes as compute_homes
 from skerry.compute import host_names
 from skerry.compute import operations as compute_operations
 from skerry.compute.caretaker import ComputeCaretaker
+from skerry.compute.consoles import NodeConsoles
 from skerry.compute.consumer import GuestConsumer
 from skerry.compute.metadata import service as metadata_service
 from skerry.compute.quotas import ComputeQuotas
@@ -139,7 +140,7 @@ class Cloud:
         cluster.offer(backends.network.driver, NetworkDriver)
         cluster.offer(backends.relays, Relays)
         helpers = Courier(cluster.machine), Copies(self.images), Wiring(self.network)
-        for target in (Sender(), consumer, *helpers):
+        for target in (Sender(), consumer, NodeConsoles(self.compute), *helpers):
             cluster.offer(target, type(target))
         engine.register(self.images, image_operations)
         engine.register(self.volumes, volume_operations, volume_homes.of)

@@ -73,7 +73,7 @@ class Listener:
             port=self.port,
             interface=Interfaces.ASGINL,
             http=HTTPModes.http1,
-            websockets=False,
+            websockets=True,
             backlog=_MAX_CONNECTIONS,
             log_enabled=False,
             ssl_cert=self._tls.certificate if self._tls else None,

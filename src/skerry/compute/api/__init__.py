@@ -1,5 +1,6 @@
 from skerry.compute.api import (
     actions,
+    consoles,
     discovery,
     flavors,
     history,
@@ -19,6 +20,7 @@ from skerry.http.routes import Api
 
 _MODULES = (
     actions,
+    consoles,
     discovery,
     flavors,
     history,
