@@ -69,6 +69,8 @@ def test_the_openstack_format_shows_the_server_as_it_is_now(guest, demo):
     ]
     resolver = [{"type": "dns", "address": "169.254.169.253"}]
     assert networking["services"] == network["services"] == resolver
+    assert network["dns_nameservers"] == ["169.254.169.253"]
+    assert network["dns_search"] == ["skerry.internal"]
 
     demo.put(f"{own.server}/metadata/role", meta={"role": "shop"})
     demo.put(own.server, server={"name": "shop"})

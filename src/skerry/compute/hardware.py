@@ -91,7 +91,7 @@ def connect(service: ComputeService, guest: Guest) -> Hardware:
     found.sort(key=lambda disk: disk.slot)
     node = service.node_of(guest)
     nics = [Nic(each.mac, *service.network.driver_on(node).plug_guest(each)) for each in plugs]
-    wiring.publish_names(service.network)
+    wiring.update_guest_services(service.network)
     return Hardware(guest.server_id, guest.vcpus, guest.ram, found, nics, devices)
 
 

@@ -5,7 +5,7 @@ matters, at start-up and every few seconds, so a crash between a commit and it l
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from skerry.core import messages
@@ -23,22 +23,19 @@ log = logging.getLogger(__name__)
 
 def follow(ctx: Context[NetworkService]) -> None:
     """Put this transaction's changes in force before its request is answered."""
-    pending = ctx.tx.after_commit
-    if not any(getattr(callback, "func", None) is _enforce for callback in pending):
-        pending.append(partial(_enforce, ctx.service))
+    _once_after_commit(ctx.tx, _enforce, ctx.service)
 
 
 def follow_names(service: NetworkService, tx: Transaction) -> None:
     """Have this node's resolvers follow the transaction. Other nodes do at their next upkeep."""
-    if not any(getattr(callback, "func", None) is publish_names for callback in tx.after_commit):
-        tx.after_commit.append(partial(publish_names, service))
+    _once_after_commit(tx, update_guest_services, service)
 
 
-def publish_names(service: NetworkService) -> None:
+def update_guest_services(service: NetworkService) -> None:
     """Bring this node's DNS and metadata up to date. If that fails, `synchronise` tries again."""
     if service.backend.driver.served_networks():
-        with carrying_on("update the resolvers"), file_lock(service.lock):
-            _publish_names(service)
+        with carrying_on("update DNS and metadata"), file_lock(service.lock):
+            _update_guest_services(service)
 
 
 def synchronise(service: NetworkService) -> None:
@@ -52,7 +49,7 @@ def synchronise(service: NetworkService) -> None:
         service.backend.driver.refresh(plugs)
         troubles = service.backend.driver.arrange([fixture for _, fixture in wanted])
         _report(service, troubles, {fixture.id: row for row, fixture in wanted})
-        _publish_names(service)
+        _update_guest_services(service)
 
 
 class Wiring:
@@ -65,7 +62,14 @@ class Wiring:
         synchronise(self._service)
 
 
-def _publish_names(service: NetworkService) -> None:
+def _once_after_commit(
+    tx: Transaction, function: Callable[[NetworkService], None], service: NetworkService
+) -> None:
+    if not any(getattr(callback, "func", None) is function for callback in tx.after_commit):
+        tx.after_commit.append(partial(function, service))
+
+
+def _update_guest_services(service: NetworkService) -> None:
     served = service.backend.driver.served_networks()
     service.metadata_server.listen_in(served)
     if served:

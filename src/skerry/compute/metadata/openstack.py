@@ -106,6 +106,9 @@ def _static(address: PlugAddress) -> Json:
         "netmask": str(ip_network(address.cidr).netmask),
         "routes": list(_routes(address)),
         "services": _services([address]),
+        # Nova has neither field. cloud-init 22 ignores `services` once it has a search domain.
+        "dns_nameservers": address.nameservers,
+        "dns_search": address.search_domains,
     }
 
 
