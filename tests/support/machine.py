@@ -33,11 +33,9 @@ def giving_guests_priority(state_dir):
         while not done.wait(3):
             for process in chain(*Machine(state_dir).daemons().running().values()):
                 with suppress(psutil.Error, OSError):
-                    if process.name().startswith("qemu-system"):
-                        for thread in process.threads():
-                            os.setpriority(os.PRIO_PROCESS, thread.id, -15)
-                        # Where the kernel divides time between sessions, only this counts.
-                        Path(f"/proc/{process.pid}/autogroup").write_text("-15")
+                    for each in (process, *process.children()):  # libvirt's has no daemon's mark.
+                        if each.name().startswith("qemu-system"):
+                            _give_priority(each)
 
     (watcher := threading.Thread(target=watch)).start()
     try:
@@ -45,3 +43,10 @@ def giving_guests_priority(state_dir):
     finally:
         done.set()
         watcher.join()
+
+
+def _give_priority(process):
+    for thread in process.threads():
+        os.setpriority(os.PRIO_PROCESS, thread.id, -15)
+    # Where the kernel divides time between sessions, only this counts.
+    Path(f"/proc/{process.pid}/autogroup").write_text("-15")
