@@ -1,19 +1,15 @@
 import gc
-import hashlib
 import os
 import shutil
-import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
 from skerry.cli import opening
 from skerry.cli.demo import guest
 from skerry.cli.demo.process import SkerryProcess
-from skerry.host.machine import file_lock
 from skerry.node import audit
-from tests.support import machine, postgresql
+from tests.support import images, machine, postgresql
 from tests.support.cloud import LocalCloud
 
 _NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image"}
@@ -160,28 +156,15 @@ def real_skerry(start_skerry):
 def guest_image(request):
     """The demo's guest. It is kept in .tools, as building it downloads a kernel."""
     path = request.config.rootpath / ".tools/guest.qcow2"
-    return _built(path, [guest.__file__, *guest.SCRIPTS.rglob("*")], lambda: guest.build(path))
+    return images.built(
+        path, [guest.__file__, *guest.SCRIPTS.rglob("*")], lambda: guest.build(path)
+    )
 
 
 @pytest.fixture
 def cloud_image(request, state_dir):
     """A likeness of Debian's cloud image, with QEMU's guest agent. It is kept in .tools too."""
     path = request.config.rootpath / ".tools/debian.qcow2"
-    script = request.config.rootpath / "scripts/build-cloud-image"
-    command = [script, path, "qemu-guest-agent"]
-    _built(path, [script], lambda: subprocess.run(command, check=True, timeout=1200))
+    images.cloud_image(path, ["qemu-guest-agent"])
     with machine.giving_guests_priority(state_dir):
         yield path
-
-
-def _built(path, sources, build):
-    """Build a file unless it was built from these same sources."""
-    contents = (
-        Path(each).read_bytes() for each in sorted(map(str, sources)) if Path(each).is_file()
-    )
-    wanted, stamp = hashlib.sha256(b"".join(contents)).hexdigest(), path.with_suffix(".sha256")
-    with file_lock(path.with_suffix(".lock")):
-        if not (path.exists() and stamp.exists() and stamp.read_text() == wanted):
-            build()
-            stamp.write_text(wanted)
-    return path

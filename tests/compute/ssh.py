@@ -26,14 +26,14 @@ class Workstation:
         networks = [{"uuid": self.subnet["network_id"]}]
         return make_server(self._user, imageRef=image, networks=networks, **usual | fields)
 
-    def await_ssh(self, server):
+    def await_ssh(self, server, check="true"):
         try:
-            until(lambda: self._ssh(server, "true").returncode == 0, "ssh to be let in", 900)
+            until(lambda: self._ssh(server, check).returncode == 0, "ssh to be let in", 900)
         except Refused as error:
             pytest.fail(f"{error} The guest printed last:\n{console(self._user, server)[-5000:]}")
 
-    def run(self, server, script):
-        done = self._ssh(server, script)
+    def run(self, server, script, timeout=300):
+        done = self._ssh(server, script, timeout)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout.strip()
 
@@ -41,11 +41,16 @@ class Workstation:
         ((address,),) = self._user.get(f"{server}/ips").values()
         return address["addr"]
 
-    def _ssh(self, server, script):
+    def ssh_command(self, server):
         command = [*namespaces.enter(self._namespace), "ssh", "-F", "none", "-i", self._key_file]
         command += [f"-o{option}" for option in (*_OPTIONS, "UserKnownHostsFile=/dev/null")]
-        command += [f"debian@{self.address_of(server)}", "sh -e"]
-        return subprocess.run(command, input=script, capture_output=True, text=True, timeout=300)
+        return [*command, f"debian@{self.address_of(server)}"]
+
+    def _ssh(self, server, script, timeout=300):
+        command = [*self.ssh_command(server), "sh -e"]
+        return subprocess.run(
+            command, input=script, capture_output=True, text=True, timeout=timeout
+        )
 
 
 @contextmanager
