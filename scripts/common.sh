@@ -8,6 +8,7 @@ fail() {
 
 # Prints the comment at the top of the running script, from its "usage:" line on, and exits.
 usage() {
+  # shellcheck disable=SC2154  # Each script sets it.
   sed -n -e '/^[^#]/q' -e '/^# usage:/,$s/^# \{0,1\}//p' "$checkout/scripts/${0##*/}" >&2
   exit 2
 }
