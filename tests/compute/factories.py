@@ -1,6 +1,6 @@
 import base64
 
-from skerry.cli.client import until
+from skerry.cli.client import Refused, until
 from tests.image.factories import make_image
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
@@ -68,5 +68,9 @@ def console(user, server):
 
 def await_console(user, server, mark, after=0):
     """Return what the guest has printed from position `after`, once that holds `mark`."""
-    until(lambda: mark in console(user, server)[after:], f"the guest to print {mark}")
+    try:
+        until(lambda: mark in console(user, server)[after:], f"the guest to print {mark}")
+    except Refused as error:
+        error.add_note(f"Its console ends: {console(user, server)[-1500:]}")
+        raise
     return console(user, server)[after:]

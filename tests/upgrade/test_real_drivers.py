@@ -9,6 +9,7 @@ from skerry.cli.demo.process import SkerryProcess
 from skerry.host import namespaces, programs
 from skerry.host.machine import Machine
 from skerry.node.credentials import ADMIN_CLOUD
+from tests.compute.consoles import dial, read_until, reason_for_closing, serial_url
 from tests.compute.factories import attach, await_console, console, make_server, shutdowns, take
 from tests.image.factories import make_image
 from tests.network.factories import make_router, make_subnet
@@ -101,6 +102,12 @@ def test_guests_and_their_mounts_go_through_the_upgrade(skerry, guest_image):
     shares.allow(user, share, "192.0.2.0/24")  # The release's Ganesha takes a change.
     in_router = namespaces.enter(f"{Machine(skerry.state.path).tag}-{router['id']}")
     assert "169.254.0.0/16 drop" in programs.run(*in_router, "nft", "list", "ruleset")
+    screen = {"os-getVNCConsole": {"type": "novnc"}}
+    assert "no video device" in user.refused(400, "POST", f"{running[0]}/action", **screen)
+    with dial(serial_url(user, running[0])) as under_qemu:
+        read_until(under_qemu, b"BEAT")
+    with dial(serial_url(user, running[1])) as under_libvirt:
+        assert "stopped and started" in reason_for_closing(under_libvirt)
     for server in running:
         await_console(user, server, "RESOLVED guest")
         attach(user, server, make_volume(user))
