@@ -147,13 +147,17 @@ class Ganesha:
 
     def _add_parameters_of_this_version(self, config: Configuration) -> None:
         """Ganesha may have been upgraded since the configuration was written."""
-        core = config.top.block("NFS_CORE_PARAM")
-        known = ganesha_features.core_parameters()
-        if missing := {name: value for name, value in known.items() if core.raw(name) is None}:
-            core.parameters |= missing
-            if not config.top.blocks(core.name):
-                config.top.children.insert(0, core)
-            files.write(self.own_config, _encode(config.flattened()))
+        wanted = {
+            "NFS_CORE_PARAM": ganesha_features.core_parameters(),
+            "MDCACHE": ganesha_features.cache_parameters(),
+        }
+        for name, parameters in wanted.items():
+            block = config.top.block(name)
+            if missing := {k: v for k, v in parameters.items() if block.raw(k) is None}:
+                block.parameters |= missing
+                if not config.top.blocks(name):
+                    config.top.children.insert(0, block)
+                files.write(self.own_config, _encode(config.flattened()))
 
     def _apply(self, config: Configuration, entry: Entry, export: Block | None) -> None:
         file, text = config.edited(entry.export_id, export)
