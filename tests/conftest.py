@@ -8,6 +8,7 @@ import pytest
 from skerry.cli import opening
 from skerry.cli.demo import guest
 from skerry.cli.demo.process import SkerryProcess
+from skerry.host.machine import file_lock
 from skerry.node import audit
 from tests.support import images, machine, postgresql
 from tests.support.cloud import LocalCloud
@@ -166,5 +167,6 @@ def cloud_image(request, state_dir):
     """A likeness of Debian's cloud image, with QEMU's guest agent. It is kept in .tools too."""
     path = request.config.rootpath / ".tools/debian.qcow2"
     images.cloud_image(path, ["qemu-guest-agent"])
-    with machine.giving_guests_priority(state_dir):
+    # One test at a time, since two guests with priority would starve every other test.
+    with file_lock(path.with_suffix(".turn")), machine.giving_guests_priority(state_dir):
         yield path
