@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from skerry.compute.drivers.devices import Bus, Devices, Firmware, Tpm
 from skerry.compute.drivers.protocol import CDROM_SLOT, Freeze, Hardware, LocalDisk, Nic, Power
 from skerry.core.errors import DriverError
 from skerry.host import programs
-from tests.compute.rig import MIB, on_real_guests
+from tests.compute.rig import MIB, ROOT, SLOW, on_real_guests
 
 SURVEY = r"""
 for d in /sys/bus/pci/devices/*; do echo -n "$(cat $d/vendor):$(cat $d/device) "; done
@@ -111,6 +112,10 @@ def test_a_guest_that_finds_nothing_to_boot_says_so(rig, firmware):
     rig.driver.files.prepare(rig.id, {}, {"root": LocalDisk(1, "blank")})
     rig.start()
     rig.see("No bootable device" if firmware is Firmware.BIOS else "failed to load Boot")
+    rig.driver.suspend(rig.id)
+    assert rig.power is Power.SUSPENDED
+    rig.start()
+    assert rig.power is Power.RUNNING
     rig.driver.power_off(rig.id)
     assert len(rig.driver.files.nvram(rig.id)) == (firmware is not Firmware.BIOS)
 
@@ -151,6 +156,19 @@ def test_a_disk_is_exported_as_of_one_moment_while_its_guest_writes(rig, monkeyp
     rig.reconnect()
     until(lambda: rig.driver.tend(rig.id) or not is_open(rig.qemu, abandoned), "the copy to end")
     rig.unplug(4)
+
+
+@pytest.mark.parametrize("kind", [pytest.param("qemu", marks=[ROOT, SLOW])])
+def test_a_guest_keeps_a_share_of_its_limits_while_its_disk_is_exported(rig):
+    reader = """(while dd if=/dev/vdb of=/dev/null bs=4k count=1 iflag=direct 2>/dev/null; do
+      count=$((count + 1)); echo "COUNT $count."; done) >/dev/console &"""
+    disk = rig.disk("slow", 4, limits={"bps-total": 4 * MIB})
+    disk.path.write_bytes(b"x" * 24 * MIB)
+    rig.boot(reader, disk)
+    rig.see("COUNT 1.")
+    before, began = beats(rig, "COUNT"), time.monotonic()
+    rig.driver.export_live(rig.id, 4, rig.directory / "copy", Freeze.NEVER)
+    assert beats(rig, "COUNT") - before >= int(2 * (time.monotonic() - began))
 
 
 def is_open(process, path):

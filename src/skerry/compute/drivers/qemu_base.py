@@ -24,7 +24,7 @@ from skerry.host.machine import Machine
 
 log = logging.getLogger(__name__)
 
-NO_SCREEN = "The server has no video device. Set hw_video_model on an image, and rebuild it."
+NO_SCREEN = "The server has no video device. A rebuild gives it one."
 
 # Each of these files says that something must be undone, should Skerry die before it has.
 _MIRRORING, _FROZEN = "mirroring", "frozen"

@@ -96,8 +96,10 @@ def _machine(devices: Devices) -> Iterator[str]:
         yield from ("-global", "driver=cfi.pflash01,property=secure,value=on")
     if devices.firmware is not Firmware.BIOS:
         code = ovmf.find(devices.firmware).code
-        yield from ("-drive", f"if=pflash,format=raw,readonly=on,file={code}")
-        yield from ("-drive", f"if=pflash,format=raw,file={uefi_variables(devices.firmware)}")
+        # Otherwise QEMU reopens the files at a suspend, which it may not once it has given up root.
+        flash = "if=pflash,format=raw,auto-read-only=off"
+        yield from ("-drive", f"{flash},readonly=on,file={code}")
+        yield from ("-drive", f"{flash},file={uefi_variables(devices.firmware)}")
     if devices.is_q35:
         yield from ("-device", f"pcie-root-port,id=root,chassis=1,addr={addresses.BRIDGE_SLOT}")
         yield from ("-device", f"pcie-pci-bridge,id={BRIDGE},bus=root")

@@ -9,6 +9,7 @@ from skerry.core.fields import Json
 from skerry.host import programs
 
 _NAME = "mirror"  # Of the job, and of the block node that it writes to.
+_PACED_REQUEST_BYTES = 2**20
 
 
 def start(monitor: Monitor, node: str, target: Path) -> None:
@@ -18,7 +19,7 @@ def start(monitor: Monitor, node: str, target: Path) -> None:
         monitor.execute("blockdev-add", {"driver": "qcow2", "file": file, **options})
     job = {"job-id": _NAME, "device": node, "target": _NAME, "sync": "full", "auto-dismiss": False}
     # Otherwise a guest that writes faster than the job copies could keep it from ever ending.
-    monitor.execute("blockdev-mirror", job | {"copy-mode": "write-blocking"})
+    monitor.execute("blockdev-mirror", job | {"copy-mode": "write-blocking"} | _pace(monitor, node))
 
 
 def is_ready(monitor: Monitor) -> bool:
@@ -42,6 +43,18 @@ def drop(monitor: Monitor) -> None:
 
     programs.wait_for(is_dismissed, "QEMU to stop copying a disk")
     monitor.close_node(_NAME)
+
+
+def _pace(monitor: Monitor, node: str) -> Json:
+    """The job reads through the disk's I/O limits, so it leaves half of them to the guest."""
+    limits = monitor.execute("qom-get", {"path": f"/objects/{node}", "property": "limits"})
+    rates = [
+        limits[f"{unit}-{scope}"] * size
+        for unit, size in (("bps", 1), ("iops", _PACED_REQUEST_BYTES))
+        for scope in ("read", "total")
+        if limits[f"{unit}-{scope}"]
+    ]
+    return {"speed": max(1, min(rates) // 2), "buf-size": _PACED_REQUEST_BYTES} if rates else {}
 
 
 def _status(monitor: Monitor) -> str:
