@@ -14,11 +14,19 @@ from skerry.cli.client import until
 from skerry.compute.drivers.devices import Bus, Firmware, Topology, Tpm
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.compute.tables import SHELVED_NVRAM
-from tests.compute.factories import SERVERS, actions, attach, console, make_server, take
+from tests.compute.factories import (
+    SERVERS,
+    actions,
+    attach,
+    console,
+    make_server,
+    root_volume,
+    take,
+)
 from tests.image.factories import make_image
 from tests.network.factories import PORTS, make_subnet
 from tests.support.scenarios import id_in
-from tests.volume.factories import VOLUMES, make_volume
+from tests.volume.factories import VOLUMES, latest, make_volume
 
 FLAVORS = "/compute/v2.1/flavors"
 DISKS = "block_device_mapping_v2"
@@ -184,6 +192,31 @@ def test_a_change_of_image_or_flavor_is_checked_too(cloud, started):
     assert started[-1].devices.firmware is Firmware.UEFI
 
 
+@pytest.mark.parametrize(
+    ("disk_format", "mapped", "expected"),
+    [
+        ("raw", {"disk_bus": "sata"}, [(1, "sata", "disk", 0)]),
+        ("iso", {"device_type": "disk", "disk_bus": "ide"}, [(1, "ide", "disk", 0)]),
+        ("iso", {"device_type": "disk"}, [(1, "virtio", "disk", 0)]),
+        ("raw", {"device_type": "cdrom"}, [(1, "virtio", "disk", 0), (19, "ide", "cd", 1)]),
+    ],
+)
+def test_a_rebuild_keeps_what_the_root_was_mapped_as(cloud, started, disk_format, mapped, expected):
+    image_id = image(cloud, disk_format=disk_format)
+    root = {"source_type": "image", "uuid": image_id, "boot_index": 0} | mapped
+    take(cloud.demo, make_server(cloud.demo, **{DISKS: [root]}), "rebuild", {"imageRef": image_id})
+    assert [drives(each) for each in started] == [expected] * 2
+
+
+def test_a_rebuild_reads_a_root_volumes_metadata_again(cloud, started):
+    root = root_volume(cloud.demo, blind := make_image(cloud.demo, hw_video_model="none"))
+    server = make_server(cloud.demo, **{DISKS: [root]})
+    changed = {"metadata": {"hw_video_model": "vga"}}
+    cloud.demo.act(f"{VOLUMES}/{root['uuid']}", "os-set_image_metadata", changed)
+    take(cloud.demo, server, "rebuild", {"imageRef": id_in(blind)})
+    assert [each.devices.video_model for each in started] == [None, "vga"]
+
+
 def test_a_server_goes_to_a_host_that_has_what_it_needs(cloud, monkeypatch):
     features = SimulatedHypervisor.features(None)
     monkeypatch.setattr(
@@ -223,7 +256,9 @@ def test_an_iso_image_is_a_cd_beside_a_blank_root_disk(cloud, started, prepared)
         take(cloud.admin, server, action)
         assert prepared[-1][0] == {"root": ("copy", 5120), "cdrom": ("copy", 0)}
     take(cloud.demo, server, "shelve")
-    cloud.demo.remove(iso)
+    cloud.admin.post(f"{iso}/actions/deactivate")
+    assert "server's CD" in cloud.demo.refused(409, "POST", f"{server}/action", unshelve=None)
+    cloud.admin.remove(iso)
     assert take(cloud.demo, server, "unshelve") == "ACTIVE"
     assert prepared[-1][0] == {"root": ("copy", 5120)}
 
@@ -236,6 +271,9 @@ def test_an_installer_on_one_volume_fills_another(cloud, started):
     assert [disk.read_only for disk in started[-1].disks] == [False, True]
 
     volume_id = started[-1].disks[1].serial
+    latest(cloud.demo).act(f"{VOLUMES}/{volume_id}", "os-extend", {"new_size": 2})
+    cloud.settle()
+    assert "once it is stopped and started" in cloud.demo.messages(volume_id)[0]
     cloud.demo.request("DELETE", f"{server}/os-volume_attachments/{volume_id}")
     cloud.demo.wait(f"{VOLUMES}/{volume_id}", "available")
     for action in ("suspend", "resume"):
@@ -270,6 +308,7 @@ def test_blank_local_disks_divide_the_flavors_space(cloud, started, prepared):
 
     wanted = {"name": "x", "imageRef": image(cloud), "flavorRef": roomy}
     wanted["networks"] = [{"uuid": make_subnet(cloud.demo)["network_id"]}]
+    root = {"source_type": "image", "uuid": wanted["imageRef"], "boot_index": 0}
     for mappings, cause in (
         ([LOCAL | {"volume_size": 3}] * 2, "5 GiB of ephemeral space, and the mappings ask for 6"),
         ([LOCAL | {"volume_size": 65, "guest_format": "swap"}], "64 MiB of swap"),
@@ -277,6 +316,8 @@ def test_blank_local_disks_divide_the_flavors_space(cloud, started, prepared):
         ([LOCAL | {"guest_format": "zfs"}], "ext4, swap"),
         ([LOCAL | {"boot_index": 1}], "'boot_index' of -1"),
         ([LOCAL | {"device_type": "cdrom"}], "cannot have the 'device_type' cdrom"),
+        ([root | {"uuid": image(cloud)}], "different images"),
+        ([root | {"volume_size": 3}], "has the flavor's 2 GiB"),
         ([NEW_VOLUME | {"guest_format": "ext4"}], "Only a local disk"),
         ([NEW_VOLUME | {"device_type": "lun"}], "device_type"),
         ([NEW_VOLUME | {"device_type": "cdrom", "disk_bus": "virtio"}], "ide, sata or scsi"),

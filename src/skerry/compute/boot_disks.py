@@ -54,9 +54,7 @@ class Root(NamedTuple):
 
     def local_mappings(self, bus: str | None = None) -> list[LocalMapping]:
         """An ISO image becomes a CD, beside a root disk that starts blank."""
-        if self.image_id and (self.is_iso or bus):
-            return [LocalMapping(CDROM if self.is_iso else ROOT, bus=bus)]
-        return []
+        return [LocalMapping(CDROM if self.is_iso else ROOT, bus=bus)] if self.image_id else []
 
 
 def local_root(ctx: ComputeContext, image_ref: str, ram: int, size_gib: int) -> Root:
@@ -98,7 +96,9 @@ def root_of(
     else:
         named = image_ref or (mapping and mapping.uuid) or ""
         root = local_root(ctx, named, flavor.ram, flavor.disk)
-    is_iso = root.is_iso or bool(mapping and mapping.device_type == "cdrom")
+        if mapping:
+            _check_local_root(mapping, root)
+    is_iso = mapping.device_type == "cdrom" if mapping and mapping.device_type else root.is_iso
     if is_iso and mapping:
         _check_cdrom_bus(mapping)
     return root._replace(is_iso=is_iso)
@@ -180,6 +180,16 @@ def _check_device(mapping: DiskMapping) -> None:
         if mapping.is_local_blank:
             raise Invalid("A blank local disk cannot have the 'device_type' cdrom.")
         _check_cdrom_bus(mapping)
+
+
+def _check_local_root(mapping: DiskMapping, root: Root) -> None:
+    if flavors.id_in(mapping.uuid or "") != root.image_id:
+        raise Invalid("'imageRef' and the mapping with a 'boot_index' of 0 name different images.")
+    if (mapping.volume_size or 0) > root.size_gib:
+        raise Invalid(
+            f"A local root disk has the flavor's {root.size_gib} GiB, "
+            f"and its mapping has a 'volume_size' of {mapping.volume_size}."
+        )
 
 
 def _check_cdrom_bus(mapping: DiskMapping) -> None:

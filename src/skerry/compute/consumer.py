@@ -36,7 +36,8 @@ class GuestConsumer:
             for attachment, volume in held:
                 if not guest or volume.id != volume_id:
                     continue
-                if attachment.link_node:  # NBD tells a size only at the start.
+                # NBD tells a size only at the start, and QEMU resizes no read-only disk.
+                if attachment.link_node or attachment.read_only:
                     text = f"Server {server_id} sees the new size once it is stopped and started."
                     with service.db.write() as tx:
                         messages.leave(tx, "volume.extend", VOLUMES.noun, volume, text)

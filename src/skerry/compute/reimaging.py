@@ -40,12 +40,7 @@ def rebuild(ctx: ComputeContext, server_id: str, asked: Rebuild) -> tuple[Server
     if asked.metadata is not None:
         servers.admit_metadata(ctx, server, asked.metadata)
         changes["metadata"] = asked.metadata
-    if server.image_id:
-        root = boot_disks.local_root(ctx, asked.image_ref, server.ram, server.disk)
-        blank = [each for each in server.local_mappings if each.name not in (ROOT, CDROM)]
-        changes |= shape_of(_booting(ctx, structs.replace(server, local_mappings=blank), root))
-    elif flavors.id_in(asked.image_ref) != server.image_properties.get("image_id"):
-        raise Invalid("A server that boots from a volume cannot be rebuilt with another image.")
+    changes |= shape_of(_rebuilt(ctx, server, flavors.id_in(asked.image_ref)))
     server = SERVERS.update(ctx.tx, server, **changes)
     password = asked.admin_password or servers.new_password()
     _add_stand_in(ctx, server, NEXT, password, source_id=server.image_id)
@@ -60,7 +55,9 @@ def rescue(
     if not (image_ref := image_ref or server.image_properties.get("image_id")):
         raise Invalid(f"Server {server.id} came from no image, so it needs a 'rescue_image_ref'.")
     root = boot_disks.local_root(ctx, image_ref, server.ram, 0)
-    bare = structs.replace(server, disk=root.size_gib, ephemeral=0, swap=0, local_mappings=[])
+    bare = structs.replace(
+        server, disk=root.size_gib, ephemeral=0, swap=0, local_mappings=root.local_mappings()
+    )
     rescued = [each for each in disks.local(server).values() if each.name != CDROM]
     shape = shape_of(_booting(ctx, bare, root, rescued))
     password = password or servers.new_password()
@@ -72,6 +69,25 @@ def rescue(
 def unrescue(ctx: ComputeContext, server_id: str) -> None:
     server = actions.ready_for(ctx, operations.unrescue, server_id)
     actions.begin(ctx, operations.unrescue, server, "unrescue")
+
+
+def _rebuilt(ctx: ComputeContext, server: Server, image_id: str) -> Server:
+    """A root volume keeps its data, and its image metadata is read again for the hardware."""
+    same_image = image_id == server.image_properties.get("image_id")
+    if not server.image_id:
+        if not same_image:
+            raise Invalid("A server that boots from a volume cannot be rebuilt with another image.")
+        volume = next(v for each, v in attachments.of(ctx.tx, server.id) if disks.is_root(each))
+        properties = volume.image_metadata | {"image_id": image_id}
+        return _booting(ctx, server, Root(None, 0, properties, is_iso=False))
+    root = boot_disks.local_root(ctx, image_id, server.ram, server.disk)
+    mapped = {mapping.name: mapping for mapping in server.local_mappings}
+    if same_image and mapped.keys() & {ROOT, CDROM}:  # A mapping may overrule the image's format.
+        root = root._replace(is_iso=CDROM in mapped)
+    earlier = mapped.get(CDROM if root.is_iso else ROOT)
+    blank = [mapping for name, mapping in mapped.items() if name not in (ROOT, CDROM)]
+    mappings = [*root.local_mappings(earlier.bus if earlier else None), *blank]
+    return _booting(ctx, structs.replace(server, local_mappings=mappings), root)
 
 
 def _booting(
@@ -86,7 +102,6 @@ def _booting(
         hardware_properties=hardware_properties.of_image(
             root.image_properties, server.hardware_specs, config_drive=config_drive
         ),
-        local_mappings=[*root.local_mappings(), *server.local_mappings],
     )
     attached = [attachment for attachment, _ in attachments.of(ctx.tx, server.id)]
     host = ctx.service.hosts[actions.require_host(server)]

@@ -56,9 +56,11 @@ def unshelve(ctx: ComputeContext, server_id: str) -> None:
 
 def _without_lost_cd(tx: Transaction, server: Server) -> Server:
     """A CD is copied from its image again. The server's own data does not depend on that."""
-    if IMAGES.first(tx, id=server.image_id, status="active"):
-        return server
     kept = [mapping for mapping in server.local_mappings if mapping.name != CDROM]
+    if kept == server.local_mappings or IMAGES.first(tx, id=server.image_id, status="active"):
+        return server
+    if IMAGES.first(tx, id=server.image_id, status="deactivated"):
+        raise Conflict(f"Image {server.image_id} is the server's CD, and has been deactivated.")
     return structs.replace(server, local_mappings=kept)
 
 

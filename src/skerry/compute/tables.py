@@ -28,7 +28,7 @@ class Flavor(Record, frozen=True, kw_only=True):
 
 
 class LocalMapping(Struct, frozen=True):
-    """A local disk that differs from what the flavor alone would give."""
+    """A local disk as its request mapped it. The flavor gives those that have no mapping."""
 
     name: str
     size_mib: int = 0
