@@ -63,7 +63,7 @@ def _refuse_dns_forwarding(cloud: Cloud, image: Path | None) -> None:
     """Tempest makes routers with gateways, so a guest that boots would reach the upstreams."""
     earlier = cloud.get("/image/v2/images?name=tempest_image_ref&status=active")["images"]
     guests_boot = image or any(each["size"] > _BLANK_DISK_BYTES for each in earlier)
-    if guests_boot and (upstreams := cloud.get("/skerry/v1/status")["dns_upstreams"]):
+    if guests_boot and (upstreams := cloud.get("/skerry/v1/status")["status"]["dns_upstreams"]):
         sys.exit(
             f"This cloud would forward the DNS queries of Tempest's guests to {upstreams[0]}. "
             "Start it with --set 'network.dns_upstreams=[]'."

@@ -16,3 +16,15 @@ def test_tempest_finds_no_failure(start_skerry, drivers, suite, least, request, 
     assert done.returncode == 0, done.stdout + (tmp_path / "tempest/failures.txt").read_text()
     passed, _, failed, *_ = done.stdout.splitlines()[-1].split()
     assert (int(passed) >= least, int(failed)) == (True, 0), done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.settings('network.dns_upstreams=["127.0.0.1"]')
+def test_no_guest_is_booted_on_a_cloud_that_forwards_dns(real_skerry, request, tmp_path):
+    runner = request.config.rootpath / "scripts/conformance"
+    command = [runner, real_skerry.state.clouds_yaml, "consoles", "--image", tmp_path / "absent"]
+    done = subprocess.run(
+        [*command, "--out", tmp_path], capture_output=True, text=True, timeout=120
+    )
+    assert done.returncode == 1
+    assert "would forward the DNS queries of Tempest's guests to 127.0.0.1" in done.stderr
