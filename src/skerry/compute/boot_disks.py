@@ -12,7 +12,7 @@ from skerry.compute.disks import CDROM, EPHEMERAL, ROOT, SWAP
 from skerry.compute.tables import Flavor, LocalMapping, Server
 from skerry.core.context import Context
 from skerry.core.errors import Invalid, as_invalid
-from skerry.core.fields import GIB, MAX_INTEGER, Count, Flag, boolean
+from skerry.core.fields import MAX_INTEGER, Count, Flag, boolean, whole_gib
 from skerry.image import images
 from skerry.volume import attachments, creating, sources
 from skerry.volume.tables import VOLUMES, Attachment, Volume
@@ -63,7 +63,7 @@ def local_root(ctx: ComputeContext, image_ref: str, ram: int, size_gib: int) -> 
     # It is described as it is by a volume that was made from it.
     properties = image.properties | {"image_id": image.id, "min_ram": str(image.min_ram)}
     require_ram(ram, properties)
-    needed = max(1, image.min_disk, -(-(image.virtual_size or 0) // GIB))
+    needed = max(image.min_disk, whole_gib(image.virtual_size or 0))
     return Root(image.id, size_gib or needed, properties, image.disk_format == "iso")
 
 

@@ -26,6 +26,7 @@ from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.core.inventory import Item
 from skerry.host import programs
+from skerry.host.daemons import reason_in
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT
 
@@ -222,7 +223,7 @@ class Qemu(QemuBase):
             )
         except DriverError:
             self._end_process(guest_id)
-            complaint = programs.gist((home / "qemu.log").read_text(errors="replace"))
+            complaint = reason_in(home / "qemu.log")
             raise DriverError(f"QEMU could not load the guest's memory: {complaint}") from None
         self.files.drop_memory(guest_id)
         monitor.change_state("cont")
