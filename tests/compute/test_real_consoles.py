@@ -1,9 +1,13 @@
 """A browser at a real guest's screen, and a terminal at its serial port."""
 
+import subprocess
+
 import pytest
 from playwright.sync_api import expect
 
 from skerry.cli.client import until
+from skerry.compute.drivers import qemu_serial
+from skerry.compute.drivers.qmp import Monitor
 from tests.compute.consoles import SERIAL_SHELL, dial, reason_for_closing, serial_url, viewer_url
 from tests.compute.factories import await_console, console, make_server, take
 from tests.dashboard.browsing import chromium
@@ -80,3 +84,39 @@ def test_without_novnc_no_url_of_a_screen_is_given(real_cloud):
     assert "apt-get install novnc" in user.refused(503, "POST", f"{server}/action", **request)
     assert serial_url(user, server)
     user.remove(server)
+
+
+@pytest.fixture
+def monitor(tmp_path):
+    """The monitor of a QEMU that runs no guest."""
+    command = [
+        *("qemu-system-x86_64", "-S", "-nodefaults", "-display", "none"),
+        *("-chardev", "ringbuf,id=console", "-serial", "chardev:console"),
+        *("-qmp", "unix:qmp,server=on,wait=off"),
+    ]
+    monitor = Monitor()
+    with subprocess.Popen(command, cwd=tmp_path) as qemu:
+        try:
+            until(lambda: monitor.connect(tmp_path / "qmp"), "QEMU to listen")
+            yield monitor
+        finally:
+            monitor.close()
+            qemu.kill()
+
+
+def test_what_a_guest_prints_while_its_log_is_saved_is_kept_as_its_console_opens(monitor):
+    log = []
+
+    def write_to_port(letter):
+        monitor.execute("human-monitor-command", {"command-line": f"o /b 0x3f8 {ord(letter)}"})
+
+    def record(output):
+        log.append(output)
+        if output == b"a":
+            write_to_port("b")
+
+    write_to_port("a")
+    with qemu_serial.connected(monitor, record):
+        write_to_port("c")
+    write_to_port("d")
+    assert b"".join(log) + qemu_serial.read_ring(monitor) == b"abcd"

@@ -104,14 +104,16 @@ def test_guests_and_their_mounts_go_through_the_upgrade(skerry, guest_image):
     assert "169.254.0.0/16 drop" in programs.run(*in_router, "nft", "list", "ruleset")
     screen = {"os-getVNCConsole": {"type": "novnc"}}
     assert "no video device" in user.refused(400, "POST", f"{running[0]}/action", **screen)
+    for server in running:
+        await_console(user, server, "RESOLVED guest")
+        attach(user, server, make_volume(user))
+        await_beats(user, server)
+    # After the beats have been counted, since opening the console can cost the log a line.
     with dial(serial_url(user, running[0])) as under_qemu:
         read_until(under_qemu, b"BEAT")
     with dial(serial_url(user, running[1])) as under_libvirt:
         assert "stopped and started" in reason_for_closing(under_libvirt)
     for server in running:
-        await_console(user, server, "RESOLVED guest")
-        attach(user, server, make_volume(user))
-        await_beats(user, server)
         assert take(user, server, "os-stop") == "SHUTOFF"
         assert shutdowns(user, server)[0]["outcome"] == "clean"
     for server in suspended:

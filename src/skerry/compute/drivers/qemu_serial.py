@@ -13,14 +13,16 @@ from contextlib import contextmanager, suppress
 from skerry.compute.drivers.homes import CONSOLE_BYTES
 from skerry.compute.drivers.qmp import Monitor
 from skerry.core.errors import DriverError
+from skerry.core.fields import Json
 
 CHARDEV = "console"
 
+_READ = ("ringbuf-read", {"device": CHARDEV, "size": CONSOLE_BYTES, "format": "base64"})
+
 
 def read_ring(monitor: Monitor) -> bytes:
-    request = {"device": CHARDEV, "size": CONSOLE_BYTES, "format": "base64"}
     try:
-        return base64.b64decode(monitor.execute("ringbuf-read", request))
+        return base64.b64decode(monitor.execute(*_READ))
     except DriverError:
         if not _has_ring(monitor):  # Skerry died while the console was in use.
             _use_ring(monitor)
@@ -35,8 +37,7 @@ def connected(monitor: Monitor, record: Callable[[bytes], None]) -> Iterator[soc
         with port_far:
             monitor.execute("getfd", {"fdname": CHARDEV}, port_far)
         record(read_ring(monitor))
-        address = {"type": "fd", "data": {"str": CHARDEV}}
-        _change(monitor, "socket", addr=address, server=False)
+        record(_use_socket(monitor))
         relays = [
             threading.Thread(target=_relay, args=[port, client, record], daemon=True),
             threading.Thread(target=_relay, args=[client, port, lambda _: None], daemon=True),
@@ -71,8 +72,18 @@ def _has_ring(monitor: Monitor) -> bool:
 
 
 def _use_ring(monitor: Monitor) -> None:
-    _change(monitor, "ringbuf", size=CONSOLE_BYTES)
+    monitor.execute(*_change("ringbuf", size=CONSOLE_BYTES))
 
 
-def _change(monitor: Monitor, kind: str, **data: object) -> None:
-    monitor.execute("chardev-change", {"id": CHARDEV, "backend": {"type": kind, "data": data}})
+def _use_socket(monitor: Monitor) -> bytes:
+    """Return the last of the ring, which QEMU discards with whatever comes after the read.
+
+    Only pausing the guest would close that gap, and a pause waits for its disks to be flushed.
+    """
+    address = {"type": "fd", "data": {"str": CHARDEV}}
+    last, _ = monitor.execute_together(_READ, _change("socket", addr=address, server=False))
+    return base64.b64decode(last)
+
+
+def _change(kind: str, **data: object) -> tuple[str, Json]:
+    return "chardev-change", {"id": CHARDEV, "backend": {"type": kind, "data": data}}

@@ -5,7 +5,7 @@ import logging
 import os
 import socket
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -73,6 +73,10 @@ class Monitor:
         """Run a command, handing QEMU an open file along with it."""
         return _wait(self._execute(command, arguments, file))
 
+    def execute_together(self, *commands: tuple[str, Json]) -> list[Any]:
+        """Send all before the first is answered, so that QEMU runs them back to back."""
+        return _wait(self._execute_together(commands))
+
     @contextmanager
     def passing(self, path: Path, mode: str) -> Iterator[str]:
         """Yield a name by which QEMU can open a file that its own account may not."""
@@ -109,17 +113,24 @@ class Monitor:
         _wait(self._close())
 
     async def _execute(self, command: str, arguments: Json | None, file: Descriptor | None) -> Any:
+        async with self._turn:  # QEMU gives a file to whichever command comes next.
+            return await self._send(command, arguments, file)
+
+    async def _execute_together(self, commands: Sequence[tuple[str, Json]]) -> list[Any]:
+        async with self._turn:
+            return await asyncio.gather(*(self._send(*each, None) for each in commands))
+
+    async def _send(self, command: str, arguments: Json | None, file: Descriptor | None) -> Any:
         if not (self._client and self.status):
             raise DriverError("The guest's process has ended.")
         try:
-            async with self._turn:  # QEMU gives a file to whichever command comes next.
-                if file:
-                    self._client.send_fd_scm(file.fileno())
-                reply: Any = await self._client.execute(command, arguments)
-                if command == "query-status":
-                    self._publish(reply["status"])
+            if file:
+                self._client.send_fd_scm(file.fileno())
+            reply: Any = await self._client.execute(command, arguments)
         except QMPError as error:
             raise DriverError(f"QEMU refused {command}: {str(error).rstrip('.')}.") from None
+        if command == "query-status":
+            self._publish(reply["status"])
         return reply
 
     async def _connect(self, connection: socket.socket) -> None:
