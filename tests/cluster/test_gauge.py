@@ -2,8 +2,11 @@ import errno
 import os
 import threading
 
+import pytest
+
 from skerry.cli.client import until
 from skerry.cluster.gauge import Gauge
+from tests.volume.factories import make_volume, pool_of
 
 
 def test_storage_that_hangs_or_fails_is_reported_and_holds_nothing_up():
@@ -19,9 +22,43 @@ def test_storage_that_hangs_or_fails_is_reported_and_holds_nothing_up():
         return "".join(gap.problem for gap in gauge.read()[1])
 
     gauge = Gauge(measure, 0, patience=0.2)
-    assert gauge.read() == (0, [])
-    until(lambda: "does not answer" in troubles(), "the hang to show")
-    answering.set()
-    until(lambda: gauge.read() == (7, []), "the storage to recover")
-    outcomes.clear()
-    until(lambda: "Stale file handle" in troubles(), "the failure to show")
+    gauge.start()
+    try:
+        assert (gauge.value, troubles()) == (0, "its storage does not answer")
+        answering.set()
+        until(lambda: gauge.read() == (7, []), "the storage to answer")
+        answering.clear()
+        until(lambda: "does not answer" in troubles(), "the hang to show")
+        outcomes.clear()
+        answering.set()
+        until(lambda: "Stale file handle" in troubles(), "the failure to show")
+    finally:
+        gauge.stop()
+
+
+@pytest.mark.settings("cluster.node_timeout=1")
+def test_a_pool_that_hangs_stalls_no_request_and_is_reported(cloud):
+    driver = cloud.node.volumes.pools.backends["alpha"].driver
+    answering, askers, space = threading.Event(), set(), driver.space
+
+    def hang(pool):
+        askers.add(threading.current_thread().name)
+        answering.wait(60)
+        return space(pool)
+
+    def outages():
+        found = cloud.admin.get("/skerry/v1/status")["backends"]
+        return [each["outage"] for each in found if each["outage"]]
+
+    older, driver.space = make_volume(cloud.demo, availability_zone="az1"), hang
+    try:
+        until(lambda: askers, "a measurement to hang")
+        make_volume(cloud.demo, availability_zone="az2")
+        (outage,) = until(outages, "the hang to be reported")
+        assert "volume back end alpha cannot run: its storage does not answer" in outage
+        assert pool_of(cloud, make_volume(cloud.demo)) == "beta#pool1"
+        cloud.demo.remove(older)
+    finally:
+        answering.set()
+    until(lambda: not outages(), "the pool to recover")
+    assert askers == {"gauge"}

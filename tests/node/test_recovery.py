@@ -151,8 +151,10 @@ def test_a_full_disk_under_a_share_pool_refuses_and_loses_nothing(real_cloud):
     (note := subvolume_of(real_cloud, share) / "note").write_text("kept")
     btrfs.commit(note.parent)
     filler = fill(pool)
+    real_cloud.node.gauges.refresh()
     with pytest.raises(Refused, match="has no room for 1 GiB"):
         make.make_share(user, availability_zone="az2")
     filler.unlink()
+    real_cloud.node.gauges.refresh()
     make.make_share(user, availability_zone="az2")
     assert (note.read_text(), user.messages(id_in(share))) == ("kept", [])

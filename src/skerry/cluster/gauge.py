@@ -1,40 +1,115 @@
-"""Measuring storage for the heartbeat, which a disk that fails or hangs must not stop."""
+"""Measuring a back end in the background, so that one which hangs or fails stalls no reader."""
 
+import logging
 import threading
 import time
-from collections.abc import Callable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
 
 from skerry.core.backend import Gap
+from skerry.core.caretaker import Caretaker
+from skerry.core.errors import SkerryError
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_WAIT_SECONDS = 0.1
+_INTERVAL_SECONDS = 1
+_START_SECONDS = 10  # Skerry starts without the figures that take longer than this.
+_NO_ANSWER = "does not answer"
 
 
 class Gauge(Generic[T]):
-    def __init__(self, measure: Callable[[], T], unknown: T, patience: float) -> None:
+    """Holds the latest result of `measure`, which runs on a thread of its own after `start`."""
+
+    def __init__(self, measure: Callable[[], T], unknown: T, patience: float = 30) -> None:
+        self.value = unknown
+        self.patience = patience  # Seconds after which a measurement counts as unanswered.
         self._measure = measure
-        self._patience = patience
-        self._value = unknown
         self._trouble: str | None = None
-        self._looking = threading.Thread()
-        self._began = 0.0
+        self._running_since: float | None = None
+        self._changed = threading.Condition()
+        self._requested = self._answered = 0
+        self._is_stopping = False
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """Why the value cannot be trusted."""
+        since = self._running_since
+        is_late = since is not None and time.monotonic() - since > self.patience
+        trouble = _NO_ANSWER if is_late else self._trouble
+        return [Gap(f"its storage {trouble}", "see to the disk or the mount")] if trouble else []
 
     def read(self) -> tuple[T, list[Gap]]:
-        """Return the latest measure, and why it cannot be trusted."""
-        if not self._looking.is_alive():
-            self._began = time.monotonic()
-            self._looking = threading.Thread(target=self._look, name="gauge", daemon=True)
-            self._looking.start()
-            self._looking.join(_WAIT_SECONDS)
-        elif time.monotonic() - self._began > self._patience:
-            self._trouble = "does not answer"
-        gaps = [Gap(f"its storage {self._trouble}", "see to the disk or the mount")]
-        return self._value, gaps if self._trouble else []
+        """Return the latest value and its gaps. This never waits, and calls no driver."""
+        return self.value, self.gaps
 
-    def _look(self) -> None:
+    def start(self) -> None:
+        self._trouble = _NO_ANSWER  # Until the first measurement has ended.
+        threading.Thread(target=self._run, name="gauge", daemon=True).start()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_stopping = True
+            self._changed.notify_all()
+
+    def refresh(self, timeout: float) -> None:
+        """Wait for a measurement that begins after this call, for at most `timeout` seconds."""
+        with self._changed:
+            wanted = self._requested = self._requested + 1
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._answered >= wanted, timeout)
+
+    def _run(self) -> None:
+        while not self._is_stopping:
+            requested = self._requested
+            self._take()
+            with self._changed:
+                self._answered = requested
+                self._changed.notify_all()
+                self._changed.wait_for(
+                    lambda: self._is_stopping or self._requested > self._answered, _INTERVAL_SECONDS
+                )
+
+    def _take(self) -> None:
+        self._running_since = time.monotonic()
         try:
-            self._value, self._trouble = self._measure(), None
-        except OSError as error:
-            self._trouble = f"fails with '{error.strerror}'"
+            self.value, self._trouble = self._measure(), None
+        except Exception as error:  # A driver from another package may raise anything.
+            trouble = f"fails with '{getattr(error, 'strerror', None) or error}'"
+            if trouble != self._trouble and not isinstance(error, OSError | SkerryError):
+                log.exception("A back end could not be measured")
+            self._trouble = trouble
+        finally:
+            self._running_since = None
+
+
+def fixed(value: T) -> Gauge[T]:
+    """Return a gauge that holds what another node has measured."""
+    return Gauge(lambda: value, value)
+
+
+UNMEASURED: Gauge[Any] = fixed(None)  # The default of a back end that is to make its own gauge.
+
+
+class GaugeCaretaker(Caretaker[Sequence[Gauge[Any]]]):
+    """Runs the gauges of this node's back ends while Skerry is up."""
+
+    def __init__(self, gauges: Sequence[Gauge[Any]], patience: float) -> None:
+        super().__init__(gauges)
+        for gauge in gauges:
+            gauge.patience = patience
+
+    def restore(self) -> None:
+        for gauge in self.service:
+            gauge.start()
+        self.refresh()
+
+    def refresh(self) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        for gauge in self.service:
+            gauge.refresh(min(gauge.patience, deadline - time.monotonic()))
+
+    def close(self) -> None:
+        for gauge in self.service:
+            gauge.stop()

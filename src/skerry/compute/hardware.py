@@ -44,7 +44,7 @@ def fitted(
 def vetoes(hosts: Iterable[Host], shape: Server | Guest) -> dict[str, str]:
     """Say why each host that cannot give this hardware is ruled out. Refuse it if none can."""
     wanted, working = devices_of(shape), [host for host in hosts if not host.outage]
-    lacks = {h.name: hardware_properties.lacking(wanted, h.driver.features()) for h in working}
+    lacks = {h.name: hardware_properties.lacking(wanted, h.features) for h in working}
     if lacks and all(lacks.values()):
         raise Invalid(f"No host for this server can honour {lacks[working[0].name]}.")
     return {name: f"cannot honour {lack}" for name, lack in lacks.items() if lack}
@@ -54,7 +54,7 @@ def on_host(shape: Shape, host: Host) -> Shape:
     """Give the machine type the version that it has on a host, so that no later QEMU changes it."""
     vetoes([host], shape)
     asked = shape.hardware_properties[MACHINE_TYPE]
-    return _with(shape, hw_machine_type=host.driver.features().machine_types.get(asked, asked))
+    return _with(shape, hw_machine_type=host.features.machine_types.get(asked, asked))
 
 
 def volume_disk(service: ComputeService, guest: Guest, attachment: Attachment) -> Disk:

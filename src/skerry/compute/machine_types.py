@@ -10,7 +10,6 @@ def pin_unversioned(service: ComputeService) -> None:
     """Only a guest's own host knows which version "pc" has meant."""
     unversioned = has_pair(GUESTS.c.hardware_properties, "hw_machine_type", "pc")
     for host in service.hosts.working:
-        host.driver.features()  # QEMU is asked once, and that must not hold the write lock.
         with service.db.write() as tx:
             for guest in GUESTS.all(tx, unversioned, host=host.name):
                 pinned = hardware.on_host(guest, host).hardware_properties

@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from skerry.compute import hardware
 from skerry.compute.service import ComputeService, Host
@@ -16,12 +16,13 @@ from skerry.compute.tables import (
     needs,
 )
 from skerry.core import counters
-from skerry.core.counters import Charges
+from skerry.core.counters import Account, Charges
 from skerry.core.database import Transaction
 from skerry.core.table import Condition
 from skerry.explain import decisions
 from skerry.placement.capacity import Space
 from skerry.placement.choice import Candidate, Demand
+from skerry.storage.disks import DiskUser
 
 
 def best_host(
@@ -49,8 +50,16 @@ def best_host(
 def candidates(service: ComputeService, tx: Transaction) -> list[Candidate]:
     used = counters.read(tx, (host_account(name, RAM).scope for name in service.hosts))
     hosts = list(service.hosts.values())
-    on_node = Counter(host.node for host in hosts)
-    return [_candidate(host, used, on_node[host.node]) for host in hosts]
+    on_node, shared = Counter(host.node for host in hosts), service.disks.spaces(tx)
+    return [_candidate(host, used, on_node[host.node], shared) for host in hosts]
+
+
+def disk_users(service: ComputeService) -> Iterator[DiskUser]:
+    for host in service.hosts.values():
+        figures, ratio = host.gauge.value, host.settings.disk_allocation_ratio
+        if figures.device is not None and not host.gaps:
+            name, account = f"compute {host.name}", host_account(host.name, DISK)
+            yield DiskUser(name, account, host.node, figures.device, *figures.capacity.disk, ratio)
 
 
 def all_but(service: ComputeService, hosts: Sequence[str], reason: str) -> dict[str, str]:
@@ -72,8 +81,10 @@ def _against_group(service: ComputeService, tx: Transaction, server: Server) -> 
     return all_but(service, taken, "lacks the servers of the affinity group") if taken else {}
 
 
-def _candidate(host: Host, used: Charges, hosts_on_machine: int) -> Candidate:
-    settings, machine = host.settings, host.driver.capacity()
+def _candidate(
+    host: Host, used: Charges, hosts_on_machine: int, shared: Mapping[Account, Space]
+) -> Candidate:
+    settings, machine = host.settings, host.gauge.value.capacity
     vcpus = settings.vcpus or machine.vcpus / hosts_on_machine
     ram = settings.ram_mib or machine.ram_mib / hosts_on_machine
     measures = {
@@ -85,4 +96,5 @@ def _candidate(host: Host, used: Charges, hosts_on_machine: int) -> Candidate:
         unit: Space(total, free, used.get(host_account(host.name, unit), 0), ratio=ratio)
         for unit, (total, free, ratio) in measures.items()
     }
+    spaces[DISK] = shared.get(host_account(host.name, DISK), spaces[DISK])
     return Candidate(host.name, settings.availability_zone, spaces, outage=host.outage)

@@ -1,21 +1,53 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from skerry.cluster.cluster import Cluster
-from skerry.compute.drivers.protocol import Hypervisor
+from skerry.cluster.gauge import UNMEASURED, Gauge
+from skerry.compute.drivers.devices import Features
+from skerry.compute.drivers.protocol import Capacity, Hypervisor
 from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.settings import ComputeSettings, HostSettings
 from skerry.compute.signal_tally import SignalTally
 from skerry.compute.tables import Guest
-from skerry.core.backend import Backend, Registry
+from skerry.core.backend import Backend, Gap, Registry
 from skerry.core.service import Service
+from skerry.host.machine import DiskSpace, device_of
 from skerry.image.service import ImageService
 from skerry.network.service import NetworkService
+from skerry.storage.disks import SharedDisks
 from skerry.volume.service import VolumeService
+
+
+class HostFigures(NamedTuple):
+    capacity: Capacity = Capacity(0, 0, DiskSpace(0, 0))
+    features: Features = Features()
+    device: int | None = None  # Of the disk that holds its guests' files.
 
 
 @dataclass(frozen=True)
 class Host(Backend[Hypervisor]):
     settings: HostSettings
+    directory: Path | None = field(default=None, kw_only=True)  # Of real guests on this node.
+    # A new host makes its own, and a copy of one keeps it.
+    gauge: Gauge[HostFigures] = field(default=UNMEASURED, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.gauge is UNMEASURED:
+            object.__setattr__(self, "gauge", Gauge(self._measure, HostFigures()))
+
+    @property
+    def features(self) -> Features:
+        return self.gauge.value.features
+
+    @property
+    def troubles(self) -> Sequence[Gap]:
+        return self.gauge.gaps
+
+    def _measure(self) -> HostFigures:
+        device = device_of(self.directory) if self.directory else None
+        return HostFigures(self.driver.capacity(), self.driver.features(), device)
 
 
 @dataclass(frozen=True)
@@ -28,6 +60,7 @@ class ComputeService(Service):
     network: NetworkService
     volumes: VolumeService
     signals: SignalTally = field(default_factory=SignalTally)
+    disks: SharedDisks = field(default_factory=SharedDisks)
 
     @property
     def zones(self) -> list[str]:

@@ -38,15 +38,20 @@ class Backend(Generic[D]):
         return self.name.startswith(f"{ANY_NODE}@")
 
     @property
+    def troubles(self) -> Sequence[Gap]:
+        """What its latest measurement showed. It then gets no new resources."""
+        return ()
+
+    @property
     def outage(self) -> str | None:
         """Why it cannot run, and what mends that."""
-        if not self.gaps:
+        if not (gaps := self.gaps or self.troubles):
             return None
-        reasons = "; ".join(f"{gap.problem} ({gap.remedy})" for gap in self.gaps)
+        reasons = "; ".join(f"{gap.problem} ({gap.remedy})" for gap in gaps)
         return f"The {self.kind} {self.name} cannot run: {reasons}."
 
     def usable(self) -> D:
-        if self.outage:
+        if self.gaps:
             raise Unavailable(self.outage)
         return self.driver
 

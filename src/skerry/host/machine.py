@@ -61,6 +61,11 @@ def disk_space(directory: Path) -> DiskSpace:
     return DiskSpace(round(usage.total / GIB, 2), round(usage.free / GIB, 2))
 
 
+def device_of(directory: Path) -> int:
+    """Identify the disk that a directory is on, or will be on."""
+    return nearest_existing(directory).stat().st_dev
+
+
 @contextmanager
 def file_lock(path: Path) -> Iterator[None]:
     """Exclude other threads and other processes."""

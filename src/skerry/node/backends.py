@@ -3,7 +3,9 @@
 import platform
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from skerry.cluster.gauge import Gauge
 from skerry.compute.drivers.libvirt.driver import Libvirt
 from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.drivers.qemu import Qemu
@@ -48,6 +50,11 @@ class Backends:
     def __iter__(self) -> Iterator[Backend[object]]:
         return iter([self.network, *self.volumes, *self.shares, *self.hosts])
 
+    @property
+    def gauges(self) -> list[Gauge[Any]]:
+        pools = [each.gauge for each in (*self.volumes, *self.shares)]
+        return [*pools, *(host.gauge for host in self.hosts)]
+
     def _network(self) -> Backend[NetworkDriver]:
         driver: NetworkDriver = (
             SimulatedNetwork(self._machine.state_dir / "networks", "bridges", self.faults)
@@ -82,4 +89,13 @@ class Backends:
                     else _HYPERVISORS[settings.driver](self._machine, name, compute.accelerator)
                 )
                 known_as, lacking = qualified(node, name), gaps(driver.requirements)
-                yield Host("compute host", known_as, driver, lacking, settings, node=node)
+                on_disk = None if self._settings.simulate else directory
+                yield Host(
+                    "compute host",
+                    known_as,
+                    driver,
+                    lacking,
+                    settings,
+                    node=node,
+                    directory=on_disk,
+                )

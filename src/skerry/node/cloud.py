@@ -7,10 +7,12 @@ from typing import Any
 
 from skerry.cluster.cluster import Cluster
 from skerry.cluster.courier import Courier, CourierCaretaker
+from skerry.cluster.gauge import GaugeCaretaker
 from skerry.cluster.tables import Node
 from skerry.compute import homes as compute_homes
 from skerry.compute import host_names
 from skerry.compute import operations as compute_operations
+from skerry.compute import placing as compute_placing
 from skerry.compute.caretaker import ComputeCaretaker
 from skerry.compute.consoles import NodeConsoles
 from skerry.compute.consumer import GuestConsumer
@@ -45,6 +47,7 @@ from skerry.share import homes as share_homes
 from skerry.share import operations as share_operations
 from skerry.share.caretaker import ShareCaretaker
 from skerry.share.service import ShareService
+from skerry.storage.disks import SharedDisks
 from skerry.storage.pools import Pools
 from skerry.volume import homes as volume_homes
 from skerry.volume import operations as volume_operations
@@ -86,6 +89,8 @@ class Cloud:
         )
         self.cluster = cluster = Cluster(db, Machine(state.path), own, settings.cluster)
         self.backends = backends = Backends(state.path, settings, _overlay(cluster))
+        self.disks = disks = SharedDisks()
+        self.gauges = GaugeCaretaker(backends.gauges, settings.cluster.node_timeout)
         peers = cluster if cluster.is_joined else None
         self.engine = engine = Engine(db, settings.node, wrap_step, peers)
         self.identity = IdentityService(db, settings.identity, _CATALOG)
@@ -103,7 +108,7 @@ class Cloud:
             engine,
             cluster,
             Quota("volume", settings.volume.quota),
-            Pools("volume", settings.node, backends.volumes),
+            Pools("volume", settings.node, backends.volumes, disks),
             settings.volume,
             self.images,
             policy.load(settings.volume.scheduler_filters, settings.volume.scheduler_weighers),
@@ -115,7 +120,7 @@ class Cloud:
             engine,
             cluster,
             Quota("share", settings.share.quota),
-            Pools("share", settings.node, backends.shares),
+            Pools("share", settings.node, backends.shares, disks),
             settings.share,
             self.network,
             settings.api.blueprint_replies,
@@ -130,7 +135,9 @@ class Cloud:
             self.images,
             self.network,
             self.volumes,
+            disks=disks,
         )
+        disks.sources.append(partial(compute_placing.disk_users, self.compute))
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
         self.network.devices.host_names = host_names.by_server_id
         self.network.devices.respond = partial(metadata_service.respond, db)
@@ -148,6 +155,7 @@ class Cloud:
         engine.register(self.compute, compute_operations, compute_homes.of)
         # They start in this order and halt in the reverse, so guests find their mounts served.
         self.caretakers: list[Caretaker[Any]] = [
+            self.gauges,
             CourierCaretaker(cluster.machine),
             ImageCaretaker(self.images),
             NetworkCaretaker(self.network),

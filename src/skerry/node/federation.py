@@ -1,30 +1,29 @@
 """Telling the other nodes of this one's back ends, and making theirs usable here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
+from skerry.cluster import gauge
 from skerry.cluster.cluster import Cluster
-from skerry.cluster.gauge import Gauge
 from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.protocol import Capacity, GuestFiles, Hypervisor
-from skerry.compute.service import Host
+from skerry.compute.service import Host, HostFigures
 from skerry.compute.settings import HostSettings
 from skerry.core.backend import Backend, Gap, Registry
 from skerry.core.caretaker import carrying_on
 from skerry.core.errors import Conflict
 from skerry.core.fields import Json
-from skerry.host.machine import DiskSpace
 from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
-from skerry.storage.pools import StorageBackend
+from skerry.storage.pools import PoolFigures, StorageBackend
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.settings import VolumeBackendSettings
 
@@ -46,6 +45,12 @@ class Offer(Struct, frozen=True, kw_only=True):
 class StorageOffer(Offer, frozen=True, kw_only=True):
     capabilities: Json
     space: dict[str, tuple[Measure, Measure]]
+    devices: dict[str, int | None] = {}  # By pool. An offer of format 1 has none.
+
+    def as_gauge(self) -> gauge.Gauge[Mapping[str, PoolFigures]]:
+        return gauge.fixed(
+            {pool: PoolFigures(*gib, self.devices.get(pool)) for pool, gib in self.space.items()}
+        )
 
 
 class VolumeOffer(StorageOffer, frozen=True, kw_only=True, tag="volume"):
@@ -56,7 +61,13 @@ class VolumeOffer(StorageOffer, frozen=True, kw_only=True, tag="volume"):
         known = {"space": self.space.__getitem__, "connection_requirements": lambda _: ()}
         driver = cluster.stand_in(node, [VolumeDriver], self.name, **known)
         return StorageBackend(
-            self.kind, self.name, driver, self.gaps, self.settings, self.capabilities
+            self.kind,
+            self.name,
+            driver,
+            self.gaps,
+            self.settings,
+            self.capabilities,
+            gauge=self.as_gauge(),
         )
 
 
@@ -70,7 +81,13 @@ class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
         known = {"space": self.space.__getitem__, "local": self.local}
         driver = cluster.stand_in(node, classes, self.name, **known)
         return ShareBackend(
-            self.kind, self.name, driver, self.gaps, self.settings, self.capabilities
+            self.kind,
+            self.name,
+            driver,
+            self.gaps,
+            self.settings,
+            self.capabilities,
+            gauge=self.as_gauge(),
         )
 
 
@@ -78,6 +95,7 @@ class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
     settings: HostSettings
     capacity: Capacity
     features: Features = Features()  # An offer of format 1 has none.
+    device: int | None = None
 
     def backend(self, cluster: Cluster, node: str) -> Host:
         files = cluster.stand_in(node, [GuestFiles], self.name)
@@ -87,7 +105,8 @@ class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
             "files": files,
         }
         driver = cluster.stand_in(node, [Hypervisor], self.name, **known)
-        return Host(self.kind, self.name, driver, self.gaps, self.settings)
+        figures = gauge.fixed(HostFigures(self.capacity, self.features, self.device))
+        return Host(self.kind, self.name, driver, self.gaps, self.settings, gauge=figures)
 
 
 AnyOffer = VolumeOffer | ShareOffer | HostOffer
@@ -119,14 +138,12 @@ class Federation:
         for name, host in hosts.configured.items():
             cluster.offer(host.driver, Hypervisor, name=name)
             cluster.offer(host.driver.files, GuestFiles, name=name)
-        patience = cluster.settings.node_timeout
-        self._gauges = [(each, _gauge(each, patience)) for _, each in self._configured()]
         for kind in self._kinds:
             kind.registry.on_miss = cluster.refresh
         cluster.followers.append(self._follow)
 
     def offers(self) -> list[Json]:
-        return [msgspec.to_builtins(_offer_of(backend, gauge)) for backend, gauge in self._gauges]
+        return [msgspec.to_builtins(_offer_of(backend)) for _, backend in self._configured()]
 
     def leases_wanted(self) -> list[str]:
         usable = (each for _, each in self._configured() if each.is_shared and not each.gaps)
@@ -186,22 +203,15 @@ def _abilities_of(driver: ShareDriver) -> list[type]:
     return [each for each in _ABILITIES.values() if isinstance(driver, each)]
 
 
-def _gauge(backend: Host | StorageBackend[Any], patience: float) -> Gauge[Any]:
-    if isinstance(backend, Host):
-        driver, nothing = backend.driver, (Capacity(0, 0, DiskSpace(0, 0)), Features())
-        return Gauge(lambda: (driver.capacity(), driver.features()), nothing, patience)
-    pools, space = backend.settings.pools, backend.driver.space
-    unknown: dict[str, tuple[Measure, Measure]] = dict.fromkeys(pools, (0, 0))
-    return Gauge(lambda: {pool: space(pool) for pool in pools}, unknown, patience)
-
-
-def _offer_of(backend: Host | StorageBackend[Any], gauge: Gauge[Any]) -> AnyOffer:
-    measure, troubles = gauge.read()
+def _offer_of(backend: Host | StorageBackend[Any]) -> AnyOffer:
     facts: Json = {"kind": backend.kind, "name": backend.name, "settings": backend.settings}
-    facts["gaps"] = [*backend.gaps, *troubles]
+    facts["gaps"] = [*backend.gaps, *backend.troubles]
     if isinstance(backend, Host):
-        return HostOffer(**facts, capacity=measure[0], features=measure[1])
-    facts |= {"capabilities": dict(backend.capabilities), "space": measure}
+        return HostOffer(**facts, **backend.gauge.value._asdict())
+    pools = backend.gauge.value.items()
+    facts["capabilities"] = dict(backend.capabilities)
+    facts["space"] = {pool: (each.total, each.free) for pool, each in pools}
+    facts["devices"] = {pool: each.device for pool, each in pools}
     if isinstance(backend, ShareBackend):
         abilities = [each.__name__ for each in _abilities_of(backend.driver)]
         return ShareOffer(**facts, abilities=abilities, local=backend.driver.local)

@@ -1,7 +1,7 @@
 """The one definition of room, used to filter, to weigh and to report."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Measure = float | Literal["infinite", "unknown"] | None  # A back end need not know its size.
@@ -17,6 +17,8 @@ class Space:
     reserved_percentage: int = 0
     ratio: float = 1.0
     thin: bool = True
+    # On a shared disk, `total` and `free` are this pool's part, and this is all that it may use.
+    whole: "Space | None" = None
 
     @property
     def is_measured(self) -> bool:
@@ -25,6 +27,8 @@ class Space:
     @property
     def room(self) -> float:
         """How much more may be promised."""
+        if self.whole:
+            return round(replace(self.whole, thin=self.thin).room, 2)
         total, free = self.total, self.free
         if not isinstance(free, int | float):
             return math.inf

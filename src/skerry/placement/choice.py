@@ -31,7 +31,7 @@ def judge(
     """Return a verdict on every candidate: those that passed, best first, and then the rest."""
     verdicts = [_filter(candidate, demand, policy) for candidate in candidates]
     passed = _weigh([each for each in verdicts if not each.objection], demand, policy)
-    passed.sort(key=lambda each: (each.candidate.name == prefer, each.score), reverse=True)
+    passed.sort(key=lambda each: _rank(each, demand, prefer), reverse=True)
     return [*passed, *(each for each in verdicts if each.objection)]
 
 
@@ -76,6 +76,12 @@ def _filter(candidate: Candidate, demand: Demand, policy: Policy) -> Verdict:
         if objection := check(candidate, demand):
             return Verdict(candidate, name, objection)
     return Verdict(candidate)
+
+
+def _rank(verdict: Verdict, demand: Demand, prefer: str | None) -> tuple[bool, float, float]:
+    """Pools on one disk have the same room, so the one that has promised least goes first."""
+    space = demand.space_on(verdict.candidate)
+    return verdict.candidate.name == prefer, verdict.score, -space.provisioned if space.whole else 0
 
 
 def _would_suit(verdict: Verdict, demand: Demand) -> bool:

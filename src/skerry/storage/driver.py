@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from skerry.core.inventory import Item
@@ -20,10 +21,18 @@ class StorageDriver(Protocol):
         """What a type's extra specs are matched against."""
 
     def space(self, pool: str) -> tuple[Measure, Measure]:
-        """Return a pool's total and free GiB. It is asked at every placement, so be quick."""
+        """Return a pool's total and free GiB. It is asked each second, in the background."""
 
     def inventory(self) -> Iterable[Item]:
         """Yield all that exists on the back end, found by looking and not by remembering."""
+
+
+@runtime_checkable
+class OnLocalDisk(Protocol):
+    """A driver whose pools may share a disk of this machine with other pools."""
+
+    def pool_location(self, pool: str) -> Path:
+        """Return a path on the disk that holds a pool's data. The path need not exist yet."""
 
 
 @runtime_checkable

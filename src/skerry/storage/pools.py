@@ -1,19 +1,22 @@
 """A service's back ends and their pools."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
+from skerry.cluster.gauge import UNMEASURED, Gauge
 from skerry.core import counters
-from skerry.core.backend import DEFAULT_NODE, Backend, Registry, qualified, require_configured
+from skerry.core.backend import DEFAULT_NODE, Backend, Gap, Registry, qualified, require_configured
 from skerry.core.database import Transaction
 from skerry.core.inventory import Item, located
 from skerry.core.table import Condition
+from skerry.host.machine import device_of
 from skerry.placement.capacity import Measure, Space
 from skerry.placement.choice import Candidate, Demand, choose
-from skerry.storage.driver import StorageDriver
+from skerry.storage.disks import DiskUser, SharedDisks
+from skerry.storage.driver import OnLocalDisk, StorageDriver
 from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
 from skerry.storage.stored import pool_account
 
@@ -22,14 +25,43 @@ D = TypeVar("D", bound=StorageDriver, covariant=True)
 GIB_UNIT = "GiB"
 
 
+class PoolFigures(NamedTuple):
+    """The GiB of a pool, and the device under it if that is a disk of its node."""
+
+    total: Measure
+    free: Measure
+    device: int | None = None
+
+
 @dataclass(frozen=True)
 class StorageBackend(Backend[D]):
     settings: BackendSettings
     capabilities: Mapping[str, object]  # The driver's, and those that configuration gives.
+    # A new back end makes its own, and a copy of one keeps it.
+    gauge: Gauge[Mapping[str, PoolFigures]] = field(default=UNMEASURED, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.gauge is UNMEASURED:
+            unknown = dict.fromkeys(self.settings.pools, PoolFigures(0, 0))
+            object.__setattr__(self, "gauge", Gauge(self._measure, unknown))
 
     @property
     def zone(self) -> str:
         return self.settings.storage_availability_zone or DEFAULT_ZONE
+
+    @property
+    def troubles(self) -> Sequence[Gap]:
+        return self.gauge.gaps
+
+    def _measure(self) -> Mapping[str, PoolFigures]:
+        driver = self.driver
+        return {
+            pool: PoolFigures(
+                *driver.space(pool),
+                device_of(driver.pool_location(pool)) if isinstance(driver, OnLocalDisk) else None,
+            )
+            for pool in self.settings.pools
+        }
 
 
 def backend_name(pool: str) -> str:
@@ -50,9 +82,17 @@ def on_host(pool: sa.Column[str], host: str) -> Condition:
 class Pools(Generic[D]):
     """A pool is known as "BACKEND#POOL", where the back end's name is `qualified`."""
 
-    def __init__(self, service: str, node: str, backends: Iterable[StorageBackend[D]]) -> None:
+    def __init__(
+        self,
+        service: str,
+        node: str,
+        backends: Iterable[StorageBackend[D]],
+        disks: SharedDisks | None = None,
+    ) -> None:
         self.service = service
         self.backends = Registry(node, backends)
+        self._disks = disks or SharedDisks()
+        self._disks.sources.append(self._disk_users)
 
     @property
     def zones(self) -> list[str]:
@@ -76,10 +116,14 @@ class Pools(Generic[D]):
         return pool if pool is None or "@" in pool else f"{DEFAULT_NODE}@{pool}"
 
     def candidates(self, tx: Transaction) -> list[Candidate]:
-        pools = _pools_of(self.backends.values())
+        """Describe the pools by their latest measurements. No driver is called."""
+        pools, shared = _pools_of(self.backends.values()), self._disks.spaces(tx)
         accounts = {pool: pool_account(self.service, pool) for pool in pools}
         used = counters.read(tx, (account.scope for account in accounts.values()))
-        return [self._candidate(pool, used.get(account, 0)) for pool, account in accounts.items()]
+        return [
+            self._candidate(pool, shared.get(account) or self._space(pool, used.get(account, 0)))
+            for pool, account in accounts.items()
+        ]
 
     def choose(self, tx: Transaction, demand: Demand) -> Candidate:
         return choose(self.candidates(tx), demand)
@@ -97,16 +141,35 @@ class Pools(Generic[D]):
             for item in backend.driver.inventory():
                 yield item._replace(kind=located(item.kind, backend.name))
 
-    def _candidate(self, pool: str, provisioned: int) -> Candidate:
+    def _disk_users(self) -> Iterator[DiskUser]:
+        for backend in (each for each in self.backends.values() if not each.gaps):
+            settings = backend.settings
+            for name, (total, free, device) in backend.gauge.value.items():
+                pool = f"{backend.name}#{name}"
+                if device is None or isinstance(total, str | None) or isinstance(free, str | None):
+                    continue
+                yield DiskUser(
+                    f"{self.service} {pool}",
+                    pool_account(self.service, pool),
+                    *(backend.node, device, total, free),
+                    settings.max_over_subscription_ratio,
+                    settings.capacity_gib,
+                    settings.reserved_percentage,
+                )
+
+    def _space(self, pool: str, provisioned: int) -> Space:
         backend = self.backend(pool)
-        settings, (total, free) = backend.settings, backend.driver.space(pool_name(pool))
-        space = Space(
-            total=_capped(total, settings.capacity_gib),
-            free=_capped(free, settings.capacity_gib),
+        settings, figures = backend.settings, backend.gauge.value[pool_name(pool)]
+        return Space(
+            total=_capped(figures.total, settings.capacity_gib),
+            free=_capped(figures.free, settings.capacity_gib),
             provisioned=provisioned,
             reserved_percentage=settings.reserved_percentage,
             ratio=settings.max_over_subscription_ratio,
         )
+
+    def _candidate(self, pool: str, space: Space) -> Candidate:
+        backend = self.backend(pool)
         capabilities = {
             **backend.capabilities,
             f"{self.service}_backend_name": backend.name.rpartition("@")[2],
@@ -114,8 +177,8 @@ class Pools(Generic[D]):
             "vendor_name": "Skerry",
             "total_capacity_gb": space.total,
             "free_capacity_gb": space.free,
-            "provisioned_capacity_gb": provisioned,
-            "allocated_capacity_gb": provisioned,
+            "provisioned_capacity_gb": space.provisioned,
+            "allocated_capacity_gb": space.provisioned,
             "reserved_percentage": space.reserved_percentage,
             "max_over_subscription_ratio": space.ratio,
         }

@@ -18,8 +18,8 @@ class BackendSettings(Section, frozen=True):
     pools: Annotated[tuple[Label, ...], Meta(min_length=1)] = ("pool1",)
     """The names of its pools."""
     capacity_gib: Positive | None = None
-    """The size of each pool. By default, that of its disk, of which pools that share it each count
-    all."""
+    """The size of each pool. By default, that of its disk, which is counted once for all the pools
+    and compute hosts on it."""
     reserved_percentage: Annotated[int, Meta(ge=0, le=100)] = 0
     """The part of each pool that placement sets aside."""
     max_over_subscription_ratio: Annotated[float, Meta(ge=1, le=1000)] = 20.0

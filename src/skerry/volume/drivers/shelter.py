@@ -83,6 +83,9 @@ class Shelter:
         total = min(below.total, round(self._image.stat().st_size / GIB, 2))
         return DiskSpace(total, min(own.free, below.free))
 
+    def location(self, pool: str) -> Path:
+        return self._image if self._has_image else self._root / pool
+
     def require_room(self, pool: str, size: int) -> None:
         """Refuse early. XFS takes a full disk under its image for a broken one."""
         places = [nearest_existing(self._root / pool), *([self._image] if self._has_image else [])]

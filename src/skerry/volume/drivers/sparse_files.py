@@ -154,6 +154,9 @@ class SparseFiles:
     def space(self, pool: str) -> DiskSpace:
         return self._shelter.space(pool)
 
+    def pool_location(self, pool: str) -> Path:
+        return self._shelter.location(pool)
+
     def inventory(self) -> Iterator[Item]:
         with self._shelter.visit() as pools:
             found = [item for pool in pools if _is_pool(pool) for item in _items_in(pool)]

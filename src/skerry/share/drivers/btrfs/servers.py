@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from skerry.core import files
 from skerry.core.inventory import Item
@@ -42,6 +43,9 @@ class BtrfsServers:
 
     def space(self, pool: str) -> DiskSpace:
         return self._grounds.space(pool)
+
+    def pool_location(self, pool: str) -> Path:
+        return self._grounds.pools / pool
 
     def namespace(self, server: Server) -> str:
         with self._ledger.maybe(server) as record:
