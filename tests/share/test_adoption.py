@@ -92,6 +92,7 @@ def test_a_server_with_unknown_shares_is_not_deleted(any_cloud):
     body = make.release_share(admin, share)
     with pytest.raises(Refused, match="holds data that is not managed"):
         admin.remove(server)
+    assert admin.get(server)["status"] == "active"
     server = make.manage(admin, SHARE_SERVERS, make.release_server(admin, server))
     admin.remove(make.manage(admin, SHARES, body | {"share_server_id": id_in(server)}))
     admin.remove(server)

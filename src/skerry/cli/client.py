@@ -78,13 +78,18 @@ class Client:
 
     def remove(self, path: str) -> None:
         """Delete a resource, and return once it is gone."""
-        self.request("DELETE", path)
-        self.wait_until_gone(path)
+        self.wait_until_gone(path, self.request("DELETE", path).headers["X-OpenStack-Request-Id"])
 
-    def wait_until_gone(self, path: str) -> None:
+    def wait_until_gone(self, path: str, request_id: str | None = None) -> None:
+        """Given the id of the request that removes the resource, raise if that is refused later."""
+
         def is_gone() -> bool:
             if (reply := self.http.get(path)).is_success:
-                self._refuse_if_failed(path, _unwrap(reply))
+                self._refuse_if_failed(path, resource := _unwrap(reply))
+                if request_id and _status_of(resource) in ("available", "active"):
+                    for told in self._messages(resource):
+                        if told["request_id"] == request_id:
+                            raise Refused(f"{path} stays. {told['user_message']}")
             return reply.status_code == 404
 
         until(is_gone, f"{path} to go")
@@ -92,9 +97,11 @@ class Client:
     def _refuse_if_failed(self, path: str, resource: Json) -> None:
         # Nova shows a server as ERROR also while it is being deleted or rebuilt.
         if "error" in _status_of(resource).lower() and not resource.get("OS-EXT-STS:task_state"):
-            told = self.get("/skerry/v1/messages", resource_id=resource["id"], all_tenants=1)
-            reason = told[0]["user_message"] if told else ""
+            reason = told[0]["user_message"] if (told := self._messages(resource)) else ""
             raise Refused(f"{path} is {_status_of(resource)}. {reason}")
+
+    def _messages(self, resource: Json) -> list[Json]:
+        return list(self.get("/skerry/v1/messages", resource_id=resource["id"], all_tenants=1))
 
 
 def until(probe: Callable[[], T | None], what: str, timeout: float = 180) -> T:

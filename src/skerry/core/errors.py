@@ -72,6 +72,10 @@ class DriverError(SkerryError):
     """A driver, or a program that it ran, failed."""
 
 
+class Refusal(DriverError):
+    """A driver declined before it had changed anything, so the resource is as it was."""
+
+
 @contextmanager
 def retold(kind: type[SkerryError], other: type[SkerryError]) -> Iterator[None]:
     """Change an error's kind, where OpenStack answers with an unusual status."""

@@ -15,6 +15,7 @@ class Resource(Owned, frozen=True, kw_only=True):
     status: str
     operation_id: str | None = None  # The one operation that may change it now.
     fault: str | None = None  # Why the last operation failed.
+    prior_status: str | None = None  # Before the last operation, if it was at rest then.
 
     @property
     def in_doubt(self) -> bool:
@@ -52,6 +53,8 @@ class Lifecycle(Generic[R]):
 
     def move(self, tx: Transaction, record: R, status: str, /, **changes: object) -> R:
         self.require(record, status)
+        if changes.get("operation_id"):
+            changes["prior_status"] = None if record.operation_id else record.status
         return self.table.update(tx, record, status=status, **changes)
 
     def reset(self, tx: Transaction, record: R, status: str) -> R:
@@ -75,6 +78,11 @@ class Lifecycle(Generic[R]):
         action = self._announce(tx, record, "error")
         messages.leave(tx, action, self.table.noun, record, reason)
         return self.move(tx, record, status, operation_id=None, fault=reason)
+
+    def refuse(self, tx: Transaction, record: R, reason: str) -> R:
+        """End an operation that has changed nothing, and tell the record's owner why."""
+        messages.leave(tx, self._announce(tx, record, "error"), self.table.noun, record, reason)
+        return self.table.update(tx, record, status=record.prior_status, operation_id=None)
 
     def write_off(self, tx: Transaction, record: R, service: str, **changes: object) -> None:
         """Fail a resource whose node was removed. One that an operation holds fails through it."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skerry.core.errors import DriverError
+from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import MAX_INTEGER
 from skerry.core.inventory import Item
 from skerry.core.locks import KeyedLock
@@ -175,7 +175,7 @@ class Record(Struct, kw_only=True):
     def require_no_snapshots(self, share: Entry) -> None:
         """Without its share, a released snapshot could never be managed again, or deleted."""
         if left := [entry.place.path for entry in self.snapshots_of(share)]:
-            raise DriverError(f"The share still has snapshots on the back end: {', '.join(left)}.")
+            raise Refusal(f"The share still has snapshots on the back end: {', '.join(left)}.")
 
     def items(self, entry: Entry) -> Iterator[Item]:
         if entry.owner_id is None:
@@ -300,8 +300,8 @@ def refuse_security_services(kinds: Sequence[str]) -> None:
         )
 
 
-def unknown_data(names: list[str]) -> DriverError:
-    return DriverError(
+def unknown_data(names: list[str]) -> Refusal:
+    return Refusal(
         f"The share server holds data that is not managed: {', '.join(sorted(names))}. "
         "Manage and delete that first, or unmanage the server."
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from skerry.core.backend import when_gone
-from skerry.core.errors import DriverError
+from skerry.core.errors import Refusal
 from skerry.host.interfaces import Interface
 from skerry.host.machine import Machine
 from skerry.storage.driver import StorageDriver
@@ -94,7 +94,7 @@ class FoundShare(Struct, frozen=True):
     obstacle: str | None = None  # Why it cannot be managed.
 
 
-class WouldLoseData(DriverError):
+class WouldLoseData(Refusal):
     """A share holds more than the size that was asked for."""
 
 

@@ -1,4 +1,5 @@
 from skerry.core.operations import operation, step
+from skerry.core.refusals import refusable
 from skerry.share import departures
 from skerry.share.operations.steps import ServerJob, dismantle_server, forget_server
 from skerry.share.statuses import SERVER_LIFECYCLE
@@ -14,5 +15,5 @@ def keep_network(job: ServerJob) -> None:
     "share.server.delete.v1", SERVER_LIFECYCLE, during="deleting", failed="error", undo=keep_network
 )
 def delete_server(job: ServerJob) -> None:
-    dismantle_server(job)
+    refusable(dismantle_server, job, departures.call_off)
     forget_server(job)

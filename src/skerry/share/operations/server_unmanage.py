@@ -1,4 +1,5 @@
 from skerry.core.operations import despite_failure, operation
+from skerry.core.refusals import refusable
 from skerry.share.operations.steps import ServerJob, forget_server, release_server
 from skerry.share.statuses import SERVER_LIFECYCLE
 
@@ -10,7 +11,7 @@ from skerry.share.statuses import SERVER_LIFECYCLE
     failed="unmanage_error",
 )
 def unmanage_server(job: ServerJob) -> None:
-    release_server(job)
+    refusable(release_server, job)
     forget_server(job)
 
 

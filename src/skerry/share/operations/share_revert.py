@@ -1,10 +1,11 @@
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
+from skerry.core.refusals import refusable
 from skerry.share import secondaries
-from skerry.share.operations.steps import ShareJob, keep_size, place
+from skerry.share.operations.steps import ShareJob, drop_wanted_size, keep_size, place
 from skerry.share.statuses import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE
-from skerry.share.tables import SNAPSHOTS
+from skerry.share.tables import SNAPSHOTS, Share
 
 
 def undo(job: ShareJob) -> None:
@@ -17,7 +18,7 @@ def undo(job: ShareJob) -> None:
 )
 def revert_share(job: ShareJob) -> None:
     """The share takes the content and the size of its snapshot that is `restoring`."""
-    restore(job)
+    refusable(restore, job, _release)
 
 
 @step
@@ -38,6 +39,11 @@ def restore(job: ShareJob) -> None:
 def free_snapshot(job: ShareJob) -> None:
     with job.write() as (tx, share):
         _mark_available(tx, share.id)
+
+
+def _release(tx: Transaction, share: Share) -> None:
+    _mark_available(tx, share.id)
+    drop_wanted_size(tx, share)
 
 
 def _mark_available(tx: Transaction, share_id: str) -> None:

@@ -1,4 +1,5 @@
 from skerry.core.operations import despite_failure, operation
+from skerry.core.refusals import refusable
 from skerry.share.operations.steps import SnapshotJob, discard_snapshot, forget_snapshot
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 
@@ -7,7 +8,7 @@ from skerry.share.statuses import SNAPSHOT_LIFECYCLE
     "share.snapshot.delete.v1", SNAPSHOT_LIFECYCLE, during="deleting", failed="error_deleting"
 )
 def delete_snapshot(job: SnapshotJob) -> None:
-    discard_snapshot(job)
+    refusable(discard_snapshot, job)
     forget_snapshot(job)
 
 

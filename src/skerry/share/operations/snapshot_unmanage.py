@@ -1,4 +1,5 @@
 from skerry.core.operations import operation
+from skerry.core.refusals import refusable
 from skerry.share.operations.steps import SnapshotJob, forget_snapshot, release_snapshot
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 
@@ -10,5 +11,5 @@ from skerry.share.statuses import SNAPSHOT_LIFECYCLE
     failed="unmanage_error",
 )
 def unmanage_snapshot(job: SnapshotJob) -> None:
-    release_snapshot(job)
+    refusable(release_snapshot, job)
     forget_snapshot(job)

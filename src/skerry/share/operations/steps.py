@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from skerry.core.database import Transaction
-from skerry.core.errors import DriverError, Invalid
+from skerry.core.errors import DriverError, Invalid, Refusal, retold
 from skerry.core.operations import Job, step, waiting_step
 from skerry.network import bindings
 from skerry.share import departures, hosting, replication, secondaries
@@ -110,11 +110,15 @@ def forget_share(job: ShareJob) -> None:
         departures.remove_share(tx, share)
 
 
+def drop_wanted_size(tx: Transaction, share: Share) -> None:
+    secondaries.follow(tx, SHARES.update(tx, share, wanted_size=None))
+
+
 @step
 def keep_size(job: ShareJob) -> None:
     """Go back to the size that the row has, and give up what was claimed beyond it."""
     with job.write() as (tx, share):
-        secondaries.follow(tx, SHARES.update(tx, share, wanted_size=None))
+        drop_wanted_size(tx, share)
     at = place(job)
     at.driver.resize_share(at.share, at.server)
 
@@ -124,8 +128,10 @@ def discard_snapshot(job: SnapshotJob) -> None:
     if active := place_if_built(job):
         with job.read() as (tx, snapshot):
             others = locate_secondaries(job.service, tx, _share(job, tx))
-        for at in (active, *(at for _, at in others)):
-            at.driver.delete_snapshot(at.snapshot(snapshot), at.server)
+        active.driver.delete_snapshot(active.snapshot(snapshot), active.server)
+        with retold(DriverError, Refusal):  # The snapshot is no longer whole.
+            for _, at in others:
+                at.driver.delete_snapshot(at.snapshot(snapshot), at.server)
 
 
 @step
