@@ -1,8 +1,11 @@
 """A file server as an administrator builds one by hand. It has no file of Skerry's."""
 
+import fcntl
 import secrets
 import subprocess
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 from skerry.cli.client import until
 from skerry.host import mounts, namespaces, programs
@@ -64,13 +67,29 @@ class Filer:
     def mount(self):
         mounts.mount(self.home / "disk.img", self.disk, "--options", "loop")
 
-    def serve(self):
-        """Its namespace must have been given an eth0."""
+    def add_subvolume(self, name):
+        """Return the directory, with one file, at which a new subvolume can be exported."""
+        programs.run("btrfs", "subvolume", "create", self.disk / name)
+        (self.disk / name / "note").write_text(name)
+        mounts.mount(self.disk / name, self.home / "srv" / name, "--bind")
+        return self.home / "srv" / name
+
+    def split_exports(self, directive, *texts):
+        """Put each export in a file of its own, in a directory that the main file includes."""
+        (directory := self.home / "exports.d").mkdir()
+        for number, text in enumerate(texts):
+            (directory / f"{number}.conf").write_text(text)
+        self.exports.write_text(f"{directive}\n")
+        return directory
+
+    def serve(self, *, as_daemon=True):
+        """Its namespace must have been given an eth0. A daemon leaves its working directory."""
         address = f"address add {ADDRESS}/24 dev eth0"
         namespaces.configure(self.name, "link set dev lo up", "link set dev eth0 up", address)
         (log := self.home / "ganesha.log").touch()
         files = ("-f", self.home / "main.conf", "-L", log, "-p", self.home / "pid")
-        subprocess.run([*namespaces.enter(self.name), "ganesha.nfsd", *files], timeout=60)
+        program = ["ganesha.nfsd"] if as_daemon else ["setsid", "--fork", "ganesha.nfsd", "-F"]
+        subprocess.run([*namespaces.enter(self.name), *program, *files], cwd=self.home, timeout=60)
         until(lambda: "NFS SERVER INITIALIZED" in log.read_text(), "Ganesha")
 
     def lose_power(self):
@@ -78,11 +97,22 @@ class Filer:
         mounts.unmount_below(self.home)
 
 
+def export(export_id, directory, pseudo, level="RW", clients="10.0.0.0/25"):
+    return (
+        f'EXPORT {{\n  Export_Id = {export_id}; Path = "{directory}"; Pseudo = {pseudo};\n'
+        "  FSAL { Name = VFS; }\n"
+        f"  CLIENT {{ Clients = {clients}; Access_Type = {level}; }}\n}}\n"
+    )
+
+
 @contextmanager
-def built(home):
+def built(home, *, alone=False):
+    """A Ganesha whose files cannot be read raises doubt about every disk, so it runs `alone`."""
     filer = Filer(home)
-    try:
-        filer.build()
-        yield filer
-    finally:
-        filer.lose_power()
+    with Path(tempfile.gettempdir(), "skerry-filers.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        try:
+            filer.build()
+            yield filer
+        finally:
+            filer.lose_power()

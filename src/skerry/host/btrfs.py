@@ -130,6 +130,11 @@ def subvolumes(top: Path) -> list[Subvolume]:
     ]
 
 
+def nested(subvolume: Path) -> list[str]:
+    """Return the subvolumes directly inside one, by their paths from the top."""
+    return re.findall(r" path (.*)", programs.run("btrfs", "subvolume", "list", "-o", subvolume))
+
+
 def receive(stream: Iterable[bytes], copy: Path) -> None:
     """Store what `btrfs send` gave. `copy` must have the name of the snapshot that was sent."""
     copy.parent.mkdir(parents=True, exist_ok=True)

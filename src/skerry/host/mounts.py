@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,15 +17,27 @@ class Mount(NamedTuple):
     root: Path  # The directory of the file system that appears there.
     fstype: str
     device: str
+    number: str = ""  # The same for every mount of one file system, such as "0:45".
+
+    def inside(self, path: Path) -> Path:
+        """Return where a path below the mount point is, from the top of the file system."""
+        return self.root / path.relative_to(self.point)
 
 
 def table(pid: int | str = "self") -> list[Mount]:
     """Return what a process sees mounted, in the order of mounting."""
     found = []
     for line in _lines(pid):
-        own, _, shared = (list(map(_unescape, part.split(" "))) for part in line.partition(" - "))
-        found.append(Mount(Path(own[4]), Path(own[3]), shared[0], shared[1]))
+        own, _, shared = (list(map(unescape, part.split(" "))) for part in line.partition(" - "))
+        found.append(Mount(Path(own[4]), Path(own[3]), shared[0], shared[1], own[2]))
     return found
+
+
+def holder(mounts: Sequence[Mount], path: Path) -> Mount:
+    """Return the mount of a table that a path without links is on."""
+    above = [mount for mount in reversed(mounts) if path.is_relative_to(mount.point)]
+    unknown = Mount(Path("/"), Path("/"), "", "")  # A chroot's table may lack its root.
+    return max(above, key=lambda mount: len(mount.point.parts), default=unknown)
 
 
 def below(directory: Path) -> list[Path]:
@@ -73,12 +86,12 @@ def looped_files(directory: Path) -> list[Path]:
 
 def _times_mounted(pid: int, point: Path) -> int:
     """A file server has a mount for each share, and `table` is slow with a thousand."""
-    return [_unescape(line.split(" ", 5)[4]) for line in _lines(pid)].count(str(point))
+    return [unescape(line.split(" ", 5)[4]) for line in _lines(pid)].count(str(point))
 
 
 def _lines(pid: int | str) -> list[str]:
     return Path(f"/proc/{pid}/mountinfo").read_text(errors="surrogateescape").splitlines()
 
 
-def _unescape(field: str) -> str:
+def unescape(field: str) -> str:
     return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match[1], 8)), field)

@@ -79,9 +79,10 @@ def call_in(name: str, function: Callable[[], T]) -> T:
         return thread.submit(inside).result()
 
 
-def configure(name: str | None, *commands: str) -> None:
+def configure(name: str | None, *commands: str, ip_version: int | None = None) -> None:
     """Run `ip` commands in one go. They must hold no text that a user wrote."""
-    programs.run(*_ip(name), "-batch", "-", stdin="\n".join(commands))
+    family = [f"-{ip_version}"] if ip_version else []
+    programs.run(*_ip(name), *family, "-batch", "-", stdin="\n".join(commands))
 
 
 def replace_rules(name: str, lines: Iterable[str]) -> None:

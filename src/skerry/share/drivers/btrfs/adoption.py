@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from skerry.core.errors import DriverError
-from skerry.core.fields import GIB
 from skerry.host import btrfs
 from skerry.share.drivers import ledger
-from skerry.share.drivers.btrfs import nfs_clients, survey
+from skerry.share.drivers.btrfs import nfs_clients, other_users, survey
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.shares import BtrfsShares
 from skerry.share.drivers.btrfs.site import Site
@@ -37,10 +36,14 @@ class BtrfsAdoption(BtrfsShares):
             if not btrfs.is_subvolume(path := site.path(entry.place)):
                 raise DriverError(f"The subvolume {entry.place.path} is gone.")
             asked = ledger.size_option(options)
+            ganesha.take_over()
+            if entry.served_at:
+                ganesha.require_as_configured(entry)
             btrfs.enforce_quota(site.top(entry.place.disk))
             entry.size_gib = survey.size_gib(path, asked)
-            btrfs.limit(path, entry.size_gib * GIB)
-            ganesha.take_over()
+            if (size := other_users.limit_of(site, entry)) < (btrfs.usage(path).limit or 0):
+                self._require_alone(site, entry, "given a smaller size")
+            btrfs.limit(path, size)
             self._ledger.save(record)
             return record.served(entry)
 

@@ -32,7 +32,8 @@ class BtrfsDriver(BtrfsAdoption):
 
     def directory(self, share: Share, server: Server | None) -> Path:
         with self._site(server) as site:
-            return site.path(site.record.get(share.id).place)
+            self._require_alone(site, entry := site.record.get(share.id), "moved")
+            return site.path(entry.place)
 
     def fill(self, share: Share, source: Source, server: Server | None) -> None:
         path = self.directory(share, server)
@@ -53,6 +54,8 @@ class BtrfsDriver(BtrfsAdoption):
     ) -> Source:
         with self._site(server) as site:
             entry = site.record.get(share.id)
+            if link not in entry.links:  # The copy is made to take the place of these files.
+                self._require_alone(site, entry, "copied")
             entry.links = sorted({*entry.links, link})
             self._ledger.save(site.record)
             base = _latest(directory := site.link(entry, link), known)
@@ -87,6 +90,8 @@ class BtrfsDriver(BtrfsAdoption):
         with self._site(server) as site:
             entry = site.record.get(share.id)
             path, latest = site.path(entry.place), _require_latest(site.link(entry, link))
+            if entry.shown != latest.name and path.exists():
+                self._require_alone(site, entry, "brought up to date")
         if entry.shown is None:
             raise DriverError("The replica may hold writes that have not been sent.")
         if not path.exists():
@@ -108,6 +113,8 @@ class BtrfsDriver(BtrfsAdoption):
             path = site.path(entry.place)
             if entry.shown is not None:
                 latest = _require_latest(site.link(entry, link))
+                if path.exists():
+                    self._require_alone(site, entry, "promoted")
                 spare = subvolumes.stage(latest, path, share.size_gib)
                 if path.exists():
                     with daemon_for(site, entry).withdrawn(entry):

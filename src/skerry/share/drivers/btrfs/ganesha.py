@@ -1,10 +1,10 @@
 """A share server's NFS-Ganesha, whether Skerry or an administrator started it."""
 
 import re
-import shutil
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -12,12 +12,21 @@ import psutil
 
 from skerry.core import files
 from skerry.core.errors import DriverError
-from skerry.host import daemons, mounts, programs
+from skerry.host import daemons, mounts, processes, programs
 from skerry.host.requirements import Library, Program
-from skerry.share.drivers.btrfs import ganesha_bus, ganesha_features, nfs_clients
-from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of, quote
+from skerry.share.drivers.btrfs import (
+    ganesha_bus,
+    ganesha_features,
+    ganesha_files,
+    nfs_clients,
+    nfs_probe,
+    probes,
+)
+from skerry.share.drivers.btrfs.ganesha_config import Configuration, directory_of
+from skerry.share.drivers.btrfs.ganesha_syntax import Block, quote, unsigned
 from skerry.share.drivers.btrfs.site import Site
 from skerry.share.drivers.ledger import Entry
+from skerry.share.drivers.protocol import Rule
 
 PROGRAM = "ganesha.nfsd"
 REQUIREMENTS = (
@@ -26,10 +35,10 @@ REQUIREMENTS = (
     *ganesha_bus.REQUIREMENTS,
 )
 
-_DEFAULT_CONFIG = "/etc/ganesha/ganesha.conf"
 _CACHE_TIME = "Attr_Expiration_Time"
 _MAX_EXPORT_ID = 65535
 _COMPLAINT = re.compile(r":(?:CONFIG|EXPORT) :(?:CRIT|MAJ|FATAL) :(.*)")
+_NOTHING_RELOADED = "Error while parsing new configuration file"
 
 
 class Ganesha:
@@ -39,6 +48,7 @@ class Ganesha:
         self._site = site
         self._bus = ganesha_bus.Bus(site)
         self._directory = site.home / "nfs"
+        self._originals = site.home / "originals"
         self.own_config = self._directory / "ganesha.conf"
 
     @property
@@ -51,22 +61,43 @@ class Ganesha:
 
     def configuration(self) -> Configuration | None:
         if process := self.process:
-            named = Path(process.cwd(), _option(process, "-f") or _DEFAULT_CONFIG)
-            return Configuration(named, _root(process))
+            return Configuration.of(process)
         return Configuration(self.own_config) if self.is_needed else None
 
     def take_over(self) -> None:
-        """Back up an administrator's files beside themselves, and keep a copy to restart from."""
+        """Back up an administrator's files, and keep a copy to restart from."""
+        self.clear_old_copies()
         if (config := self.configuration()) and not self._is_own(config):
-            for file in config.texts:
-                if not (backup := file.with_name(f"{file.name}.before-skerry")).exists():
-                    with files.building(backup) as partial:
-                        shutil.copy2(file, partial)
+            ganesha_files.back_up(config, self._originals)
             self.keep_copy()
 
     def keep_copy(self) -> None:
         if (config := self.configuration()) and not self._is_own(config):
             files.write(self.own_config, _encode(config.flattened()))
+
+    def clear_old_copies(self) -> None:
+        """Stop serving the copies that the release kept beside an administrator's files."""
+        if (config := self.configuration()) is None:
+            return
+        if config.old_copies:
+            ganesha_files.move_old_copies(config, self._originals)
+            self._reload()
+            self.keep_copy()
+        elif self._is_own(config) and len(config.exports()) < len(config.top.blocks("EXPORT")):
+            files.write(self.own_config, _encode(config.flattened()))  # It took them in.
+            self._reload()
+
+    def require_as_configured(self, entry: Entry) -> None:
+        """Refuse an administrator's export whose clients are not treated as its file says."""
+        config = self.configuration()
+        if self.process and config and (export := config.export(entry.export_id)):
+            try:
+                self._confirm(config, export, entry, entry.enforced, None)
+            except DriverError as error:
+                raise DriverError(
+                    f"Ganesha does not serve /{entry.name} as its configuration says. {error} "
+                    "Reload Ganesha, and look at its log."
+                ) from None
 
     def start(self) -> None:
         if self.process or not self.is_needed:
@@ -98,11 +129,18 @@ class Ganesha:
             return
         record, config = self._site.record, self.configuration()
         taken = {each.export_id for each in record.entries}
-        taken |= {id_of(export) for export in config.top.blocks("EXPORT")} if config else set()
+        taken |= set(config.exports()) if config else set()
         ids = chain(range(record.last_export_id + 1, _MAX_EXPORT_ID), range(1, _MAX_EXPORT_ID))
         entry.export_id = record.last_export_id = next(n for n in ids if n not in taken)
 
-    def export(self, entry: Entry, *, evict: bool = False, like: Block | None = None) -> None:
+    def export(
+        self,
+        entry: Entry,
+        *,
+        evict: bool = False,
+        changed: Rule | None = None,
+        like: Block | None = None,
+    ) -> None:
         """Serve an entry with its rules. Ganesha checks each request, so none needs evicting."""
         if not self.is_needed:
             files.write(self.own_config, self._first_configuration().encode())
@@ -123,16 +161,19 @@ class Ganesha:
             others + nfs_clients.blocks(entry, ", ".join(protocols)),
         )
         if process := self.process:
-            mounts.graft(process.pid, self._site.path(entry.place), self._directory_of(entry))
-        self._apply(config, entry, wanted)
+            point = processes.resolve(config.root, self._directory_of(entry))
+            mounts.graft(process.pid, self._site.path(entry.place), point)
+        self._apply(config, entry, wanted, changed)
 
     def unexport(self, entry: Entry) -> None:
         if (config := self.configuration()) and config.export(entry.export_id):
-            self._apply(config, entry, None)
+            self._apply(config, entry, None, None)
         elif entry.export_id and self._bus.serves(entry.export_id):
             self._bus.remove(entry.export_id)  # An interrupted call changed only the file.
-        if process := self.process:
-            mounts.ungraft(process.pid, self._directory_of(entry))
+        if config and (process := self.process):
+            point = processes.resolve(config.root, self._directory_of(entry))
+            if not (entry.served_at and _is_exported(config, point, apart_from=entry)):
+                mounts.ungraft(process.pid, point)
 
     @contextmanager
     def withdrawn(self, entry: Entry) -> Iterator[None]:
@@ -159,21 +200,53 @@ class Ganesha:
                     config.top.children.insert(0, block)
                 files.write(self.own_config, _encode(config.flattened()))
 
-    def _apply(self, config: Configuration, entry: Entry, export: Block | None) -> None:
+    def _apply(
+        self, config: Configuration, entry: Entry, export: Block | None, changed: Rule | None
+    ) -> None:
         file, text = config.edited(entry.export_id, export)
         is_own = self._is_own(config)
-        _rewrite(file, text)
+        ganesha_files.move_old_copies(config, self._originals)
+        ganesha_files.rewrite(file, _encode(text))
         try:
-            with self._heeding_log():
+            with self._heeding_log(entry if export else None):
                 if not (is_own and self._tell(entry.export_id, export)):
                     self._reload()
+            if served := export or config.export(entry.export_id):
+                self._confirm(config, served, entry, entry.enforced if export else [], changed)
         except DriverError:
-            _rewrite(file, config.texts[file])
+            ganesha_files.rewrite(file, _encode(config.texts[file]))
             with suppress(DriverError):
                 self._reload()
             raise
         if not is_own:
             self.keep_copy()
+
+    def _confirm(
+        self,
+        config: Configuration,
+        export: Block,
+        entry: Entry,
+        in_force: Sequence[Rule],
+        changed: Rule | None,
+    ) -> None:
+        """Raise unless the running server treats the clients of an export as `in_force` says."""
+        record, core = self._site.record, config.top.block("NFS_CORE_PARAM")
+        if not (path := export.value("Pseudo")):
+            return
+        port = next((unsigned(term, 16) for term in core.terms("NFS_Port")), None) or 2049
+        ask = partial(nfs_probe.level, path=path, export_id=entry.export_id)
+        rules = [rule for rule in probes.subjects(entry.rules, changed) if rule.kind == "ip"]
+        addresses = {probes.address_in(record, rule.to, entry.rules) for rule in rules}
+        if entry.served_at:  # Its administrator may have admitted others.
+            addresses.add(probes.stranger(record, entry.rules))
+        for address in filter(None, addresses):
+            rule = probes.rule_for(in_force, address)
+            client = Block("CLIENT", entry.client_options.get(rule.to, {}) if rule else {})
+            named = client.values("Protocols") or config.inherited(export, "Protocols")
+            lists = filter(None, (named, core.values("Protocols")))
+            if all(any("4" in name for name in each) for each in lists):
+                level = rule.level if rule else "none"
+                probes.require(record, port, address, ask, level, str(address))
 
     def _tell(self, export_id: int, export: Block | None) -> bool:
         """Change one export over the bus, and return whether Ganesha could be reached there."""
@@ -194,17 +267,21 @@ class Ganesha:
             self.start()
 
     @contextmanager
-    def _heeding_log(self) -> Iterator[None]:
-        """Ganesha reports some errors only in its log."""
+    def _heeding_log(self, entry: Entry | None) -> Iterator[None]:
+        """Ganesha gives its reasons only in its log. What it says of other exports is left out."""
         log, known = self._directory / "ganesha.log", 0
         if process := self.process:
-            named = Path(process.cwd(), _option(process, "-L") or "")
-            log = _root(process) / named.relative_to("/")
+            named = Path(process.cwd(), processes.option(process, "-L") or "")
+            log = processes.root(process) / named.relative_to("/")
             known = log.stat().st_size if log.is_file() else 0
         yield
         written = files.tail(log, log.stat().st_size - known) if log.is_file() else b""
-        if complaints := _COMPLAINT.findall(written.decode(errors="replace")):
-            raise DriverError(f"Ganesha refused the export: {programs.gist(complaints[0])}")
+        marks = [_NOTHING_RELOADED]
+        if entry:
+            marks += [f"export for (/{entry.name})", f"export update {entry.export_id} "]
+        for complaint in _COMPLAINT.findall(written.decode(errors="replace")):
+            if any(mark in complaint for mark in marks):
+                raise DriverError(f"Ganesha refused the export: {programs.gist(complaint)}")
 
     def _is_own(self, config: Configuration) -> bool:
         return self.is_needed and config.main.samefile(self.own_config)
@@ -236,26 +313,14 @@ class Ganesha:
         return "".join(f"{block.render()}\n" for block in blocks)
 
 
-def _option(process: psutil.Process, flag: str) -> str | None:
-    arguments = process.cmdline()
-    for argument, following in zip(arguments, [*arguments[1:], None], strict=True):
-        if argument.startswith(flag):
-            return argument.removeprefix(flag) or following
-    return None
-
-
-def _root(process: psutil.Process) -> Path:
-    return Path(f"/proc/{process.pid}/root")
+def _is_exported(config: Configuration, point: Path, *, apart_from: Entry) -> bool:
+    others = (each for n, each in config.exports().items() if n != apart_from.export_id)
+    directories = filter(None, map(directory_of, others))
+    return any(processes.resolve(config.root, each).is_relative_to(point) for each in directories)
 
 
 def _encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
-
-
-def _rewrite(file: Path, text: str) -> None:
-    with files.building(file) as partial:
-        partial.write_bytes(_encode(text))
-        shutil.copymode(file, partial)
 
 
 def _has_reloaded(process: psutil.Process) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from skerry.core.errors import DriverError
 from skerry.host import programs
 from skerry.host.requirements import Program
-from skerry.share.drivers.btrfs.ganesha_config import Block
+from skerry.share.drivers.btrfs.ganesha_syntax import Block
 from skerry.share.drivers.btrfs.site import Site
 
 REQUIREMENTS = (Program("dbus-daemon", "dbus-daemon"), Program("dbus-send", "dbus-bin"))

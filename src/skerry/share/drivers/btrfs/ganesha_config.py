@@ -1,72 +1,58 @@
 """Ganesha's configuration files. An edit changes one EXPORT block, and no other byte."""
 
-import re
-from dataclasses import dataclass, field
-from functools import lru_cache
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+import psutil
+
 from skerry.core.errors import DriverError
+from skerry.host import processes
+from skerry.share.drivers.btrfs.ganesha_syntax import BadSyntax, Block, Directive, parse, unsigned
 
-_QUOTED = r""""(?:\\.|[^"\\])*"|'[^']*'"""
-_TOKEN = re.compile(
-    rf"""
-      (?P<blank> \s+ | \#[^\n]* | ; )
-    | %(?P<directive> \w+ ) [ \t]+ (?P<argument> {_QUOTED} | \S+ )
-    | (?P<open> [\w.-]+ ) (?: \s | \#[^\n]*\n )* \{{
-    | (?P<close> \}} )
-    | (?P<key> [\w.-]+ ) \s* = (?P<value> (?: {_QUOTED} | \#[^\n]*\n | [^;"'\#] )* ) ;
-    """,
-    re.VERBOSE,
-)
-_MAX_INCLUDE_DEPTH = 16
-_EXPORT_START, _EXPORT_END = "EXPORT {\n", "\n}"  # As `Block.render` writes one.
+# The release kept a copy of each file beside it, where `%dir` made Ganesha load that too.
+OLD_COPY = ".before-skerry"
 
-
-@dataclass
-class Block:
-    name: str
-    parameters: dict[str, str] = field(default_factory=dict)  # Values are as they were written.
-    children: list["Block"] = field(default_factory=list)
-    file: Path | None = None
-    span: tuple[int, int] = (0, 0)
-
-    def raw(self, key: str) -> str | None:
-        """Ganesha ignores the case of names."""
-        return next((v for k, v in self.parameters.items() if k.lower() == key.lower()), None)
-
-    def values(self, key: str) -> list[str]:
-        return [unquote(each) for each in re.findall(rf"{_QUOTED}|[^,\s]+", self.raw(key) or "")]
-
-    def value(self, key: str) -> str | None:
-        return next(iter(self.values(key)), None)
-
-    def without(self, *keys: str) -> dict[str, str]:
-        return {k: v for k, v in self.parameters.items() if k.lower() not in map(str.lower, keys)}
-
-    def blocks(self, name: str) -> list["Block"]:
-        return [child for child in self.children if child.name.lower() == name.lower()]
-
-    def block(self, name: str) -> "Block":
-        return next(iter(self.blocks(name)), Block(name))
-
-    def render(self, indent: str = "") -> str:
-        lines = [f"{indent}  {key} = {value};" for key, value in self.parameters.items()]
-        lines += [child.render(indent + "  ") for child in self.children]
-        return "\n".join([f"{indent}{self.name} {{", *lines, f"{indent}}}"])
+_DEFAULT = "/etc/ganesha/ganesha.conf"
 
 
 class Configuration:
-    """A main file and all that it includes, as seen from `root`."""
+    """A main file and all that it includes, for a Ganesha with that `root` and `cwd`."""
 
-    def __init__(self, main: Path, root: Path = Path("/")) -> None:
-        self.texts: dict[Path, str] = {}
+    def __init__(self, main: Path, root: Path = Path("/"), cwd: Path | None = None) -> None:
+        self.texts: dict[Path, str] = {}  # By the path at which Skerry reaches each file.
         self.top = Block("")
-        self._root = root
-        self.main = self._read(main, self.top, depth=0)
+        self.root = root
+        self.old_copies: list[Path] = []  # Those that a `%dir` finds. They are not read.
+        self._cwd = cwd or main.parent
+        self._base = main.parent if main.is_absolute() else self._cwd
+        self._names: set[str] = set()
+        self.main = self._read(str(self._cwd / main), self.top)
+
+    @classmethod
+    def of(cls, process: psutil.Process) -> "Configuration":
+        """Read the files that a running Ganesha would reload."""
+        main = Path(processes.option(process, "-f") or _DEFAULT)
+        return cls(main, processes.root(process), Path(process.cwd()))
+
+    def exports(self) -> dict[int, Block]:
+        """Return exports by id. Of two with one id, a Ganesha that starts takes the first."""
+        found: dict[int, Block] = {}
+        for export in self.top.blocks("EXPORT"):
+            if (export_id := id_of(export)) is not None:
+                found.setdefault(export_id, export)
+        return found
 
     def export(self, export_id: int) -> Block | None:
-        exports = self.top.blocks("EXPORT")
-        return next((each for each in exports if id_of(each) == export_id), None)
+        """Return the one export with an id. Refuse two, as a reload would take the other."""
+        found = [each for each in self.top.blocks("EXPORT") if id_of(each) == export_id]
+        if len(found) > 1:
+            raise DriverError(
+                f"Ganesha's configuration has Export_Id {export_id} more than once: "
+                f"{', '.join(map(self._where, found))}. Remove all but one."
+            )
+        return found[0] if found else None
 
     def inherited(self, export: Block, key: str) -> list[str]:
         return export.values(key) or self.top.block("EXPORT_DEFAULTS").values(key)
@@ -82,93 +68,76 @@ class Configuration:
         return old.file, text[:start] + rendered + rest
 
     def flattened(self) -> str:
-        return "".join(f"{block.render()}\n" for block in self.top.children)
+        """Return one file from which Ganesha starts with the same exports."""
+        exports = self.top.blocks("EXPORT")
+        unused = set(map(id, exports)) - set(map(id, self.exports().values()))
+        return "".join(f"{each.render()}\n" for each in self.top.children if id(each) not in unused)
 
-    def _read(self, path: Path, into: Block, depth: int) -> Path:
-        file = self._locate(path)
-        if depth > _MAX_INCLUDE_DEPTH:
-            raise DriverError(f"Ganesha's configuration {path} includes itself.")
+    def name_of(self, file: Path) -> Path:
+        """Return the path at which Ganesha sees a file."""
+        return "/" / file.relative_to(self.root)
+
+    def _where(self, block: Block) -> str:
+        assert block.file
+        line = _line(self.texts[block.file], block.span[0])
+        return f"line {line} of {self.name_of(block.file)}"
+
+    def _read(self, name: str, into: Block) -> Path:
+        if name in self._names:
+            raise DriverError(f"Ganesha's configuration includes {name} more than once.")
+        self._names.add(name)
         try:
+            file = self._locate(name)
             text = self.texts[file] = file.read_bytes().decode(errors="surrogateescape")
         except OSError as error:
-            raise DriverError(f"Ganesha's {path} cannot be read: {error.strerror}.") from None
-        stack, position = [into], 0
-        while position < len(text):
-            if len(stack) == 1 and (export := _export_at(text, position, file)):
-                into.children.append(export)
-                position = export.span[1]
-                continue
-            if (token := _TOKEN.match(text, position)) is None:
-                line = text.count("\n", 0, position) + 1
-                raise DriverError(
-                    f"Skerry cannot read line {line} of Ganesha's configuration {path}."
-                )
-            position = token.end()
-            _take(token, stack, file)
-            if token["directive"]:
-                named = path.parent / unquote(token["argument"])
-                for included in self._included(token["directive"], named):
-                    self._read(included, stack[-1], depth + 1)
+            raise DriverError(f"Ganesha's {name} cannot be read: {error.strerror}.") from None
+        try:
+            parse(text, file, into, self._follow)
+        except BadSyntax as error:
+            raise DriverError(
+                f"Skerry cannot read line {_line(text, error.position)} of Ganesha's "
+                f"configuration {name}: {error}."
+            ) from None
         return file
 
-    def _included(self, directive: str, named: Path) -> list[Path]:
-        if directive == "include":
-            return [named]
-        if directive == "dir":
-            return [named / each.name for each in sorted(self._locate(named).iterdir())]
-        raise DriverError(f"Ganesha's configuration uses %{directive}, which Skerry cannot edit.")
+    def _follow(self, directive: Directive, into: Block) -> None:
+        """A name is relative to the main file, and not to the one that it stands in."""
+        for path in self._listed(directive.path) if directive.name == "dir" else [directive.path]:
+            self._read(os.path.join(self._base, path), into)  # noqa: PTH118
 
-    def _locate(self, path: Path) -> Path:
-        """Follow links by hand, since an absolute one would lead out of `root`."""
-        file = self._root / path.relative_to("/")
-        return self._locate(path.parent / file.readlink()) if file.is_symlink() else file
+    def _listed(self, named: str) -> Iterator[str]:
+        """Ganesha lists from its working directory, skips links, and reads the last file first."""
+        directory, pattern = os.path.split(named.rstrip("/"))
+        if "*" not in pattern:
+            directory, pattern = named.rstrip("/"), "*"
+        try:
+            with os.scandir(self._locate(self._cwd / directory)) as listing:
+                found = [each for each in listing if each.is_file(follow_symlinks=False)]
+        except OSError as error:
+            raise DriverError(
+                f"Ganesha's %dir {self._cwd / directory} cannot be read: {error.strerror}."
+            ) from None
+        for each in (each for each in reversed(found) if fnmatchcase(each.name, pattern)):
+            if each.name.endswith(OLD_COPY):
+                self.old_copies.append(Path(each.path))
+            else:
+                yield f"{directory}/{each.name}"
 
-
-def id_of(export: Block) -> int:
-    written = export.raw("Export_Id") or ""
-    return int(written if written.isdecimal() else export.value("Export_Id") or 1)
-
-
-def quote(text: object) -> str:
-    return '"' + re.sub(r'(["\\])', r"\\\1", str(text)) + '"'
-
-
-def unquote(text: str) -> str:
-    if text.startswith('"'):
-        return re.sub(r"\\(.)", r"\1", text[1:-1])
-    return text.strip("'")
-
-
-def _take(token: re.Match[str], stack: list[Block], file: Path | None) -> None:
-    """Add a token to the blocks that are open."""
-    if token["open"]:
-        stack.append(Block(token["open"], file=file, span=token.span()))
-        stack[-2].children.append(stack[-1])
-    elif token["close"] and len(stack) > 1:
-        block = stack.pop()
-        block.span = (block.span[0], token.end())
-    elif token["key"]:
-        value = re.sub(rf"({_QUOTED})|#[^\n]*\n", lambda m: m[1] or " ", token["value"])
-        stack[-1].parameters[token["key"]] = value.strip()
+    def _locate(self, path: str | Path) -> Path:
+        return self.root / processes.resolve(self.root, Path(path)).relative_to("/")
 
 
-def _export_at(text: str, start: int, file: Path) -> Block | None:
-    """A change rereads the whole file, so an export is parsed only when its own text is new."""
-    if not text.startswith(_EXPORT_START, start) or (end := text.find(_EXPORT_END, start)) < 0:
-        return None
-    end += len(_EXPORT_END)
-    known = _whole_block(text[start:end])
-    return known and Block(known.name, known.parameters, known.children, file, (start, end))
+def id_of(export: Block) -> int | None:
+    """Return None for an export that Ganesha refuses for its id."""
+    terms = export.terms("Export_Id")
+    return unsigned(terms[-1], 16) if terms else None
 
 
-@lru_cache(maxsize=8192)
-def _whole_block(text: str) -> Block | None:
-    """Return None unless the text is exactly one block, which includes no other file."""
-    top, position = Block(""), 0
-    stack = [top]
-    while (token := _TOKEN.match(text, position)) and not token["directive"]:
-        _take(token, stack, None)
-        position = token.end()
-        if len(stack) == 1:
-            return top.children[0] if position == len(text) else None
-    return None
+def directory_of(export: Block) -> Path | None:
+    """The root of Ganesha's pseudo file system is an export with no directory."""
+    path, fsal = export.value("Path") or "", export.block("FSAL").value("Name") or ""
+    return Path(path) if path.startswith("/") and fsal.upper() != "PSEUDO" else None
+
+
+def _line(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1

@@ -4,7 +4,8 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from skerry.core.errors import DriverError
 from skerry.host.interfaces import shortest
-from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration
+from skerry.share.drivers.btrfs.ganesha_config import Configuration
+from skerry.share.drivers.btrfs.ganesha_syntax import Block
 from skerry.share.drivers.ledger import Entry
 from skerry.share.drivers.protocol import Rule
 
@@ -32,6 +33,8 @@ def read(config: Configuration, export: Block, entry: Entry) -> None:
     """Give an entry the rules that admit exactly whom the export admits now."""
     default = next(iter(config.inherited(export, "Access_Type")), "None")
     clients = export.blocks("CLIENT") or config.top.block("EXPORT_DEFAULTS").blocks("CLIENT")
+    for block in (export, config.top.block("EXPORT_DEFAULTS"), *clients):
+        _require_plain(block)
     earlier: list[Network] = []
     refused: list[Network] = []
     entry.rules, entry.client_options = [], {}
@@ -53,6 +56,14 @@ def read(config: Configuration, export: Block, entry: Entry) -> None:
                 entry.client_options[shortest(network)] = options
 
 
+def _require_plain(block: Block) -> None:
+    """Versions of Ganesha differ on what a parameter means that is set twice."""
+    if twice := [name for name, _ in block.earlier if name.lower() != "clients"]:
+        raise DriverError(f"The export's {block.name} block sets {twice[0]} more than once.")
+    if len(block.values("Access_Type")) > 1:
+        raise DriverError(f"The export's {block.name} block has more than one Access_Type.")
+
+
 def _spell(network: Network) -> list[str]:
     """Write a network as Ganesha 4 parses it."""
     if network.prefixlen == 0:
@@ -68,13 +79,15 @@ def _spell(network: Network) -> list[str]:
 
 def _networks(client: Block) -> list[Network]:
     found: list[Network] = []
-    for text in client.values("Clients"):
+    for kind, text in client.terms("Clients"):
         try:
-            found += _EVERYONE if text in ("*", "0.0.0.0") else [ip_network(text, strict=False)]
+            if kind not in ("everyone", "address"):  # Ganesha ignores an address in quotes.
+                raise ValueError(text)
+            found += _EVERYONE if kind == "everyone" else [ip_network(text, strict=False)]
         except ValueError:
             raise DriverError(
-                f"The export admits '{text}', and an access rule takes only addresses. "
-                "Put addresses in its place, and reload Ganesha."
+                f"The export names the client '{text}', and an access rule takes only addresses. "
+                "Put addresses in its place, without quotes, and reload Ganesha."
             ) from None
     for everyone in _EVERYONE:  # Join again the halves that `_spell` makes.
         if all(half in found for half in everyone.subnets()):

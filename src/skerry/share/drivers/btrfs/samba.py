@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from ipaddress import ip_network
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import daemons, mounts, programs
 from skerry.host.requirements import Program
+from skerry.share.drivers.btrfs import probes, smb_probe
 from skerry.share.drivers.btrfs.site import Site
 from skerry.share.drivers.ledger import Entry
 from skerry.share.drivers.protocol import Rule
@@ -24,7 +26,7 @@ REQUIREMENTS = (Program(PROGRAM, "samba"),)
 # level, which the share includes by the client's address. A larger network cannot be listed so.
 _MAX_LISTED = 1024
 _LISTENING = ":01BD 00000000:0000 0A"  # Port 445, as /proc/net/tcp shows it.
-_CONFIG = "/state/smb.conf"
+CONFIG = "/state/smb.conf"
 # It makes a directory for core files beside its logs, and reports errors at every start otherwise.
 _LOGGING = ("--debug-stdout", "--log-basename=/run")
 _GLOBAL = {
@@ -72,14 +74,14 @@ class Samba:
         (self._directory / "private").mkdir(mode=0o700, exist_ok=True)
         binds = {Path("/state"): self._directory, Path("/run/private"): self._directory / "private"}
         site.launch(
-            [PROGRAM, "--foreground", "--no-process-group", *_LOGGING, "-s", _CONFIG],
+            [PROGRAM, "--foreground", "--no-process-group", *_LOGGING, "-s", CONFIG],
             self._directory / "smbd.log",
             binds | {_directory_of(entry): site.path(entry.place) for entry in exports},
             {"/etc/passwd": "/state/passwd", "/etc/group": "/state/group"},
             ready=self._is_listening,
         )
 
-    def export(self, entry: Entry, *, evict: bool = False) -> None:
+    def export(self, entry: Entry, *, evict: bool = False, changed: Rule | None = None) -> None:
         """Serve an entry with its rules. Samba checks a client only as it connects."""
         self._write(self._site.exports("CIFS"))
         self._link_hosts(entry)
@@ -89,11 +91,13 @@ class Samba:
         for user in (rule.to.lower() for rule in entry.rules if rule.kind == "user"):
             self._set_password(user)
         self._reload(entry if evict else None)
+        self._confirm(entry, entry.enforced, changed)
 
     def unexport(self, entry: Entry) -> None:
         if process := self.process:
             self._write([each for each in self._site.exports("CIFS") if each is not entry])
             self._reload(entry)
+            self._confirm(entry, [], None)
             mounts.ungraft(process.pid, _directory_of(entry))
         files.remove_tree(self._directory / "hosts" / entry.name)
 
@@ -125,9 +129,9 @@ class Samba:
         for name, lines in texts.items():
             path, content = self._directory / name, "".join(f"{x}\n" for x in lines).encode()
             if not path.exists() or path.read_bytes() != content:
-                with files.building(path) as partial:
-                    partial.write_bytes(content)
-                    partial.chmod(0o644)  # smbd reads them again as the client's user.
+                with files.building(path) as new:
+                    new.write_bytes(content)
+                    new.chmod(0o644)  # smbd reads them again as the client's user.
 
     def _link_hosts(self, entry: Entry) -> None:
         wanted: dict[str, str] = {}
@@ -148,13 +152,13 @@ class Samba:
         mark = self._directory / "private" / f"{_account(user)}.set"
         digest = hashlib.sha256(password.encode()).digest()
         if not mark.exists() or mark.read_bytes() != digest:
-            command = ("pdbedit", "-s", _CONFIG, "--create", "--password-from-stdin")
+            command = ("pdbedit", "-s", CONFIG, "--create", "--password-from-stdin")
             self._inside(*command, "--user", _account(user), stdin=f"{password}\n" * 2)
             files.write(mark, digest)
 
     def _reload(self, evicted: Entry | None) -> None:
         """Each connection has a process. It takes messages in order, so a ping confirms them."""
-        control = ("smbcontrol", "-s", _CONFIG)
+        control = ("smbcontrol", "-s", CONFIG)
         self._inside(*control, "all", "reload-config")
         if evicted:
             self._inside(*control, "all", "close-share", evicted.name)
@@ -164,6 +168,30 @@ class Samba:
             except DriverError:
                 daemons.terminate([process])  # It is stuck or gone, and must not keep old rules.
 
+    def _confirm(self, entry: Entry, in_force: Sequence[Rule], changed: Rule | None) -> None:
+        """Raise unless the running server treats the clients of a share as `in_force` says."""
+        record = self._site.record
+        for rule in probes.subjects(entry.rules, changed):
+            if rule.kind == "ip":
+                address, login = probes.address_in(record, rule.to, entry.rules), None
+            elif rule.kind == "user":
+                address, login = probes.stranger(record, entry.rules), self._login(rule.to)
+            else:
+                continue
+            if address is None:
+                continue
+            own = (each for each in in_force if login and each.to.lower() == rule.to.lower())
+            deciding = next(own, None) or probes.rule_for(in_force, address)
+            ask = partial(smb_probe.level, share=entry.name, login=login)
+            who = f"the user {rule.to}" if login else str(address)
+            probes.require(record, 445, address, ask, deciding.level if deciding else "none", who)
+
+    def _login(self, user: str) -> smb_probe.Login:
+        """A user whose account has gone is tried with a password that cannot be right."""
+        listed = self._inside("pdbedit", "-s", CONFIG, "--list", "--smbpasswd-style")
+        found = re.search(rf"(?m)^{_account(user)}:\d+:\w+:([0-9A-F]{{32}}):", listed)
+        return smb_probe.Login(user, bytes.fromhex(found[1]) if found else bytes(16))
+
     def _connections(self) -> Iterator[tuple[psutil.Process, str]]:
         assert self.process
         for child in self.process.children():
@@ -172,10 +200,11 @@ class Samba:
                 if child.name() not in ("smbd-notifyd", "cleanupd", "smbd-cleanupd"):
                     yield child, re.findall(r"NSpid:.*\s(\d+)", status)[0]
 
-    def _inside(self, *command: str, stdin: str = "") -> None:
+    def _inside(self, *command: str, stdin: str = "") -> str:
         if (process := self.process) is None:
             raise DriverError("Samba has ended unexpectedly.")
-        programs.run("nsenter", "-t", str(process.pid), "-m", "-p", "-n", *command, stdin=stdin)
+        enter = ("nsenter", "-t", str(process.pid), "-m", "-p", "-n")
+        return programs.run(*enter, *command, stdin=stdin)
 
     def _is_listening(self) -> bool:
         with suppress(OSError):

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skerry.core import files
+from skerry.core.caretaker import carrying_on
+from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.host import btrfs, interfaces, mounts, namespaces, rsync, sandbox
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import IP, ROOT, Device, Program
 from skerry.share.drivers import ledger
-from skerry.share.drivers.btrfs import ganesha, samba, survey
+from skerry.share.drivers.btrfs import ganesha, other_users, samba, survey
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.samba import Samba
 from skerry.share.drivers.btrfs.site import Grounds, Site
@@ -81,13 +83,15 @@ class BtrfsServers:
             site.resume(DAEMONS)  # Skerry may have been killed while it held them still.
             Ganesha(site).start()
             Samba(site).start()
+            Ganesha(site).clear_old_copies()
 
     def stop_server(self, server: Server) -> None:
         with self._ledger.maybe(server) as record:
             if record:
                 site = Site(self._grounds, record)
-                survey.refresh(site)  # The administrator may have changed their own exports.
-                Ganesha(site).keep_copy()
+                with carrying_on(f"copy the configuration of share server {server.id}"):
+                    survey.refresh(site)  # The administrator may have changed their own exports.
+                    Ganesha(site).keep_copy()
                 self._ledger.save(record)
                 site.stop()
         namespaces.delete(self._grounds.namespace_prefix + server.id)
@@ -100,6 +104,7 @@ class BtrfsServers:
                 strays = [place.path for place in _strays(site, site.own_disks())]
                 if unknown := [*survey.unknown_exports(site), *strays]:
                     raise ledger.unknown_data(unknown)
+                other_users.require_none_on_own_disks(site)
 
     def delete_server(self, server: Server) -> None:
         with self._ledger.maybe(server) as record:
@@ -190,8 +195,11 @@ def _items(site: Site) -> Iterator[Item]:
             continue
         if not top.is_mount() or (top / entry.place.path).exists() or entry.shown == "":
             yield from record.items(entry)
-    for name in survey.unknown_exports(site):
-        yield Item(record.identifier, f"share {name}", foreign=True)
+    try:
+        unknown = [f"share {name}" for name in survey.unknown_exports(site)]
+    except DriverError as error:
+        unknown = [f"exports that cannot be listed ({error})"]
+    yield from (Item(record.identifier, each, foreign=True) for each in unknown)
     mounted = [disk for disk in site.own_disks() if site.mount_point(disk).is_mount()]
     for place in _strays(site, mounted):
         is_own = place.path.startswith((f"{SHARES}/share-", f"{SNAPSHOTS}/snapshot-"))

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from skerry.core import files
-from skerry.core.errors import DriverError
+from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.btrfs import subvolumes
+from skerry.share.drivers.btrfs import other_users, subvolumes, survey
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.samba import Samba
 from skerry.share.drivers.btrfs.servers import DAEMONS, BtrfsServers
@@ -52,14 +52,16 @@ class BtrfsShares(BtrfsServers):
         with self._site(server) as site:
             entry = site.record.get(share.id)
             path, size = site.path(entry.place), share.size_gib * GIB
+            if share.size_gib < entry.size_gib:
+                self._require_alone(site, entry, "shrunk")
             # btrfs accepts a limit below what is stored.
             if share.size_gib < entry.size_gib and (used := btrfs.usage(path).used) > size:
                 raise WouldLoseData(
                     f"The share holds {used / GIB:.2f} GiB, so it cannot shrink to "
                     f"{share.size_gib} GiB without possible data loss."
                 )
-            btrfs.limit(path, size)
             entry.size_gib = share.size_gib
+            btrfs.limit(path, other_users.limit_of(site, entry))
             self._ledger.save(site.record)
 
     def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served:
@@ -94,10 +96,8 @@ class BtrfsShares(BtrfsServers):
         with self._site(server) as site:
             entry, source = site.record.get(snapshot.share.id), site.record.get(snapshot.id)
             path = site.path(entry.place)
-            inside = f"{entry.place.path}/"
-            for nested in btrfs.subvolumes(site.top(entry.place.disk)):
-                if nested.path.startswith(inside):
-                    raise DriverError(f"A revert would lose the subvolume {nested.path}.")
+            self._require_alone(site, entry, "reverted")
+            _require_no_subvolume_in(site, entry, "A revert")
             spare = subvolumes.stage(site.path(source.place), path, snapshot.share.size_gib)
             with daemon_for(site, entry).withdrawn(entry):
                 files.exchange(spare, path)
@@ -111,7 +111,8 @@ class BtrfsShares(BtrfsServers):
             entry = site.record.get(target_id)
             site.record.set_rule(entry, rule, allowed=True, password=wanted.key)
             # A narrower read-only rule takes rights from clients that are connected.
-            daemon_for(site, entry).export(entry, evict=rule.level == "ro" and len(entry.rules) > 1)
+            evict = rule.level == "ro" and len(entry.rules) > 1
+            daemon_for(site, entry).export(entry, evict=evict, changed=rule)
             self._ledger.save(site.record)
             return site.record.granted(rule)
 
@@ -119,7 +120,11 @@ class BtrfsShares(BtrfsServers):
         with self._ledger.maybe(server) as record:
             if record and (entry := record.find(target_id)):
                 record.set_rule(entry, rule, allowed=False)
-                daemon_for(Site(self._grounds, record), entry).export(entry, evict=True)
+                try:
+                    daemon = daemon_for(Site(self._grounds, record), entry)
+                    daemon.export(entry, evict=True, changed=rule)
+                except DriverError as error:
+                    raise DriverError(f"Access for {rule.to} is not revoked. {error}") from None
                 self._ledger.save(record)
 
     def _offer(self, site: Site, entry: Entry, snapshot: Snapshot) -> Served:
@@ -139,16 +144,31 @@ class BtrfsShares(BtrfsServers):
                 return
             site = Site(self._grounds, record)
             record.require_no_snapshots(entry)
+            has_disk = entry.place.disk in (*record.foreign_disks, *site.own_disks())
+            # Of two managed exports of one subvolume, the last to be deleted takes the files.
+            is_last = has_disk and not other_users.co_owners(site, entry)
+            if is_last and site.path(entry.place).exists():
+                self._require_alone(site, entry, "deleted")
+                _require_no_subvolume_in(site, entry, "Deleting it")
             daemon_for(site, entry).unexport(entry)
-            if entry.place.disk in (*record.foreign_disks, *site.own_disks()):
-                path = site.path(entry.place)
-                subvolumes.discard_leftovers(path)
-                for link in entry.links:
-                    subvolumes.discard_all(site.link(entry, link))
+            for link in entry.links if has_disk else ():
+                subvolumes.discard_all(site.link(entry, link))
+            if is_last:
+                subvolumes.discard_leftovers(path := site.path(entry.place))
                 btrfs.delete(path)
             record.entries.remove(entry)
-            record.foreign_exports.pop(entry.served_at or "", None)
+            if not any(each.served_at == entry.served_at for each in record.entries):
+                record.foreign_exports.pop(entry.served_at or "", None)
             self._ledger.save(record)
+
+    def _require_alone(self, site: Site, entry: Entry, action: str) -> None:
+        survey.require_in_place(site, entry)
+        other_users.require_none(self._ledger, site, entry, action)
+
+
+def _require_no_subvolume_in(site: Site, entry: Entry, change: str) -> None:
+    for nested in btrfs.nested(site.path(entry.place)):
+        raise Refusal(f"{change} would lose the subvolume {nested}.")
 
 
 def daemon_for(site: Site, entry: Entry) -> Ganesha | Samba:

@@ -42,6 +42,10 @@ class Site:
         self.home = grounds.homes / record.key
         self._grounds = grounds
 
+    def beside(self, record: Record) -> "Site":
+        """Return the site of another server of the same back end."""
+        return Site(self._grounds, record)
+
     def own_disks(self) -> list[str]:
         pools = files.children(self._grounds.pools)
         return [pool.name for pool in pools if self.image(pool.name).exists()]

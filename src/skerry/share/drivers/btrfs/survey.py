@@ -5,13 +5,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from skerry.core.errors import DriverError
+from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
-from skerry.host import btrfs, interfaces, mounts, namespaces
+from skerry.host import btrfs, interfaces, mounts, namespaces, processes
 from skerry.share.drivers import ledger
 from skerry.share.drivers.btrfs import nfs_clients
 from skerry.share.drivers.btrfs.ganesha import Ganesha
-from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of
+from skerry.share.drivers.btrfs.ganesha_config import Configuration, directory_of, id_of
+from skerry.share.drivers.btrfs.ganesha_syntax import Block
 from skerry.share.drivers.btrfs.site import Grounds, Site
 from skerry.share.drivers.ledger import Entry, Place, Record
 from skerry.share.drivers.protocol import FoundShare
@@ -46,37 +47,63 @@ def refresh(site: Site) -> None:
     ganesha, record = Ganesha(site), site.record
     if not (process := ganesha.process) or not (config := ganesha.configuration()):
         return
-    exports = [each for each in config.top.blocks("EXPORT") if _directory(each)]
+    exports = [each for each in config.exports().values() if directory_of(each)]
     uses_kerberos = any("krb5" in kind for e in exports for kind in config.inherited(e, "SecType"))
     record.security_services = ["kerberos"] if uses_kerberos else []
     table, found = mounts.table(process.pid), {}
-    for directory in map(_directory, exports):
+    for directory in map(directory_of, exports):
         if directory and not directory.is_relative_to(site.home):
-            holders = [mount for mount in reversed(table) if directory.is_relative_to(mount.point)]
-            holder = max(holders, key=lambda mount: len(mount.point.parts))
-            found[str(directory)] = _place(site, process.pid, holder, directory)
+            real = processes.resolve(config.root, directory)
+            found[str(directory)] = _place(site, process.pid, mounts.holder(table, real), real)
     record.foreign_exports = found
+
+
+def require_in_place(site: Site, entry: Entry) -> None:
+    """Refuse if an administrator has since made an adopted export serve other files."""
+    if not entry.served_at:
+        return
+    try:
+        refresh(site)
+        config = Ganesha(site).configuration()
+        export = config.export(entry.export_id) if config else None
+    except DriverError as error:
+        raise Refusal(str(error)) from None
+    if export and str(directory_of(export)) != entry.served_at:
+        raise Refusal(
+            f"The export /{entry.name} now serves {directory_of(export)}, and no longer "
+            f"{entry.served_at}. Skerry leaves both as they are."
+        )
 
 
 def unknown_exports(site: Site) -> dict[str, Block]:
     """Return by name the exports that the ledger has no entry for."""
     config = Ganesha(site).configuration()
     known = {entry.export_id for entry in site.exports("NFS")}
-    exports = [each for each in config.top.blocks("EXPORT") if _directory(each)] if config else []
-    return {_name(export): export for export in exports if id_of(export) not in known}
+    exports = config.exports() if config else {}
+    return {
+        _name(each): each for n, each in exports.items() if n not in known and directory_of(each)
+    }
 
 
 def shares(site: Site) -> Iterator[FoundShare]:
     record = site.record
+    seen: set[Place] = set()
+
+    def unlisted(entry: Entry) -> list[str]:
+        """The snapshots of a subvolume with several exports go with the first of those."""
+        is_first = entry.place not in seen
+        seen.add(entry.place)
+        return snapshots(site, entry) if is_first else []
+
     for entry in record.entries:
         if not entry.share:
             found = record.found(entry)
-            listed = sorted({*found.snapshots, *snapshots(site, entry)})
+            listed = sorted({*found.snapshots, *unlisted(entry)})
             yield structs.replace(found, snapshots=listed)
     for name in unknown_exports(site):
         path = ledger.export_path_of(record.interface.ips[0], "NFS", name)
         try:
-            yield FoundShare(path, "NFS", snapshots(site, share(site, name)))
+            yield FoundShare(path, "NFS", unlisted(share(site, name)))
         except DriverError as error:
             yield FoundShare(path, "NFS", [], obstacle=str(error))
 
@@ -85,8 +112,11 @@ def share(site: Site, name: str) -> Entry:
     """Make an entry, which nobody owns yet, of an administrator's export."""
     if (export := unknown_exports(site).get(name)) is None:
         raise ledger.no_such("NFS share", f"/{name}")
-    place = site.record.foreign_exports.get(str(_directory(export)))
+    place = site.record.foreign_exports.get(str(directory_of(export)))
     if place is None or (subvolume := _subvolumes(site, place.disk).get(place.path)) is None:
+        root, directory = _configuration(site).root, directory_of(export) or Path("/")
+        if not (root / processes.resolve(root, directory).relative_to("/")).exists():
+            raise DriverError(f"The directory of the export /{name}, {directory}, is missing.")
         raise DriverError(f"The export /{name} is not a btrfs subvolume of its own.")
     if subvolume.read_only:
         kind = "a replica that the back end receives" if subvolume.received else "read-only"
@@ -99,15 +129,18 @@ def share(site: Site, name: str) -> Entry:
 def take_export(site: Site, entry: Entry, export: Block) -> None:
     """Have an entry keep an export's path, id and clients."""
     entry.name, entry.exported = _name(export), True
-    entry.export_id, entry.served_at = id_of(export), str(_directory(export))
-    nfs_clients.read(_configuration(site), export, entry)
+    entry.export_id, entry.served_at = id_of(export) or 0, str(directory_of(export))
+    if not entry.export_id:
+        raise DriverError(f"The export /{entry.name} has Export_Id 0, which is the server's root.")
+    (config := _configuration(site)).export(entry.export_id)  # It refuses an id that two have.
+    nfs_clients.read(config, export, entry)
 
 
 def export_of(site: Site, place: Place) -> Block | None:
     """Return the administrator's export that serves this subvolume."""
     places = site.record.foreign_exports
     exports = unknown_exports(site).values()
-    return next((each for each in exports if places.get(str(_directory(each))) == place), None)
+    return next((each for each in exports if places.get(str(directory_of(each))) == place), None)
 
 
 def snapshots(site: Site, entry: Entry) -> list[str]:
@@ -146,13 +179,7 @@ def _place(site: Site, pid: int, holder: mounts.Mount, directory: Path) -> Place
     disk = btrfs.fsid(Path(f"/proc/{pid}/root{holder.point}"))
     # A loop device's number, and a disk's name, can change at a reboot.
     site.record.foreign_disks[disk] = str(mounts.backing_file(holder.device) or f"UUID={disk}")
-    return Place(disk, str((holder.root / directory.relative_to(holder.point)).relative_to("/")))
-
-
-def _directory(export: Block) -> Path | None:
-    """The root of Ganesha's pseudo file system is an export with no directory."""
-    path, fsal = export.value("Path") or "", export.block("FSAL").value("Name") or ""
-    return Path(path) if path.startswith("/") and fsal.upper() != "PSEUDO" else None
+    return Place(disk, str(holder.inside(directory).relative_to("/")))
 
 
 def _name(export: Block) -> str:

@@ -1,0 +1,51 @@
+"""Asking an NFS server what a client may do in an export, with one NFSv4.0 request (RFC 7530)."""
+
+import os
+import socket
+import struct
+
+from skerry.share.drivers.btrfs import probes
+
+_GETFH, _LINK, _LOOKUP, _PUTROOTFH = 10, 11, 15, 24
+_NOT_FOUND, _REFUSED, _READ_ONLY = 2, 13, 30
+_UNTOLD = (10016, 10021)  # It wants Kerberos, or a later minor version.
+_LAST_FRAGMENT = 1 << 31
+
+
+def level(opened: socket.socket, *, path: str, export_id: int) -> str | None:
+    """Look the export up, and ask for a link with no name and no target, which changes nothing.
+
+    Ganesha tells a read-only client so before it finds that the request makes no sense.
+    """
+    names = [name for name in os.fsencode(path).split(b"/") if name]
+    steps = [_numbers(_PUTROOTFH), *(_numbers(_LOOKUP) + _bytes(name) for name in names)]
+    steps += [_numbers(_GETFH), _numbers(_LINK) + _bytes(b"")]
+    root = _numbers(0) + _bytes(b"skerry") + _numbers(0, 0, 0)
+    call = _numbers(int.from_bytes(os.urandom(4)), 0, 2, 100003, 4, 1)
+    call += _numbers(1) + _bytes(root) + _numbers(0, 0)  # AUTH_SYS, and no verifier.
+    call += _bytes(b"") + _numbers(0, len(steps)) + b"".join(steps)
+    opened.sendall(_numbers(_LAST_FRAGMENT | len(call)) + call)
+
+    reply = probes.receive(opened)
+    if any(struct.unpack_from(">I", reply, 8)) or any(struct.unpack_from(">I", reply, 20)):
+        return None  # It takes no such call from anyone.
+    status, _, done = struct.unpack_from(">3I", reply, 24)
+    if status in _UNTOLD:
+        return None
+    if done < len(steps):
+        if status not in (_NOT_FOUND, _REFUSED):
+            raise OSError(f"it answered with NFS error {status}")
+        return "none"
+    # After 8 bytes for each step come the handle's length, its version, its flags and the id.
+    (found,) = struct.unpack_from(">H", reply, 36 + 8 * (len(steps) - 1) + 6)
+    if found != export_id:
+        return "none"  # It is only a directory of the export above.
+    return "ro" if status == _READ_ONLY else "rw"
+
+
+def _numbers(*numbers: int) -> bytes:
+    return struct.pack(f">{len(numbers)}I", *numbers)
+
+
+def _bytes(data: bytes) -> bytes:
+    return _numbers(len(data)) + data + bytes(-len(data) % 4)

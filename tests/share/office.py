@@ -1,0 +1,53 @@
+"""A hand-made file server that a cloud has adopted, and a client beside it."""
+
+import pytest
+
+from skerry.network.drivers.protocol import Cable
+from skerry.share.hosting import PORT_OWNER
+from tests.network.factories import PORTS, make_subnet
+from tests.share import factories as make
+from tests.share.filer import ADDRESS
+from tests.support.scenarios import id_in
+
+# For a test that makes its Ganesha's configuration unreadable.
+alone = pytest.mark.parametrize("filer", ["alone"], indirect=True)
+
+
+class Office:
+    def __init__(self, cloud, filer, visit, names, **how):
+        self._admin, user = cloud.admin, cloud.demo
+        share_network_id = make.make_share_network(user, subnet := make_subnet(user))
+        network_id = subnet["network_id"]
+        cloud.node.network.backend.usable().connect(Cable(filer.name, network_id), 1500)
+        filer.serve(**how)
+        place = {"network_id": network_id, "fixed_ips": [{"ip_address": ADDRESS}]}
+        owner = {"device_owner": PORT_OWNER, "project_id": user.project_id}
+        cloud.admin.post(PORTS, port=place | owner)
+        body = {"host": "skerry@alpha", "identifier": filer.name}
+        body["share_network_id"] = share_network_id
+        self.server = make.manage(cloud.admin, make.SHARE_SERVERS, body)
+        self._project_id = user.project_id
+        self.client = visit(network_id, "10.0.0.50")
+        self.shares = {name: self.manage(name) for name in names}
+
+    def manage(self, name, **options):
+        body = {
+            "service_host": "skerry@alpha#pool1",
+            "protocol": "NFS",
+            "export_path": f"{ADDRESS}:/{name}",
+            "share_type": "isolated",
+            "share_server_id": id_in(self.server),
+            "project_id": self._project_id,
+            "driver_options": options,
+        }
+        return make.manage(self._admin, make.SHARES, body)
+
+    def rule(self, name):
+        (rule,) = self._admin.get(make.RULES, share_id=id_in(self.shares[name]))
+        return rule
+
+    def access(self, name):
+        return self.client.access(f"{ADDRESS}:/{name}")
+
+    def note(self, name):
+        return self.client.read(f"{ADDRESS}:/{name}", "note")
