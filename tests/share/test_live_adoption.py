@@ -27,20 +27,18 @@ def cat(skerry, path, ip="10.0.0.50"):
     return skerry.run("net", "exec", "net", "--ip", ip, "--", "nfs-cat", url)
 
 
-@pytest.fixture
-def filer(state_dir, tmp_path):
-    with hand_made.built(tmp_path / "office") as built:
-        yield built
+def plug_in(filer, skerry, **how):
+    """Start the hand-made server, and return the subnet on which it runs."""
+    user, _ = users(skerry)
+    make.make_share_network(user, subnet := make_subnet(user))
+    skerry.run("net", "link", "net", filer.name)
+    filer.serve(**how)
+    return subnet
 
 
 @pytest.fixture
 def office(filer, real_skerry):
-    """Return the subnet on which the hand-made server runs."""
-    user, _ = users(real_skerry)
-    make.make_share_network(user, subnet := make_subnet(user))
-    real_skerry.run("net", "link", "net", filer.name)
-    filer.serve()
-    return subnet
+    return plug_in(filer, real_skerry)
 
 
 def test_a_guest_notices_no_release_restart_or_adoption(real_cloud, guest_image):
@@ -109,7 +107,8 @@ def test_a_hand_made_server_is_adopted_under_a_live_client(filer, real_skerry, o
     levels = {to: rule["access_level"] for to, rule in rules.items()}
     assert levels == {"10.0.0.99": "ro", "10.0.0.0/25": "rw"}
     assert [snapshot["name"] for snapshot in user.get(SNAPSHOTS)] == ["monday"]
-    assert filer.exports.with_name("exports.conf.before-skerry").read_text() == original
+    (copy,) = real_skerry.state.path.glob(f"shares/*/servers/*/originals{filer.exports}")
+    assert copy.read_text() == original
 
     make.allow(user, share, "10.0.0.150", "ro")
     assert cat(real_skerry, "/office/projects/note", "10.0.0.150") == "projects"
@@ -145,6 +144,36 @@ def test_a_failed_manage_changes_nothing(filer, real_skerry, office):
     assert sorted(filer.home.iterdir()) == before
     assert admin.get(PORTS) == []
     assert cat(real_skerry, "/scans/note") == "scans"
+
+
+@pytest.mark.slow
+def test_a_server_none_of_whose_exports_can_be_managed_is_left_alone(filer, real_skerry):
+    _, admin = users(real_skerry)
+    projects = filer.home / "srv/projects"
+    scans = hand_made.export(18, filer.home / "srv/scans", "/scans")
+    filer.exports.write_text(scans + hand_made.export(17, projects, "/projects", clients="*.lan"))
+    plug_in(filer, real_skerry)
+    # The survey sees the first obstacle. Only managing finds that Ganesha was never reloaded.
+    for text in (filer.exports.read_text(), scans + hand_made.export(17, projects, "/projects")):
+        filer.exports.write_text(text)
+        with pytest.raises(DriverError, match=f"can manage no export of {filer.name}"):
+            real_skerry.run("adopt", filer.name, "--apply")
+        assert admin.get(SHARE_SERVERS) == admin.get(SHARES, all_tenants=1) == []
+        assert admin.get(PORTS) == []
+        assert filer.exports.read_text() == text
+        assert cat(real_skerry, "/scans/note") == "scans"
+
+
+@pytest.mark.slow
+def test_a_subvolume_with_two_exports_is_adopted_whole(filer, real_skerry):
+    user, _ = users(real_skerry)
+    projects = filer.home / "srv/projects"
+    exports = (hand_made.export(1, projects, "/data"), hand_made.export(2, projects, "/ro", "RO"))
+    filer.exports.write_text("".join(exports))
+    plug_in(filer, real_skerry)
+    real_skerry.run("adopt", filer.name, "--apply")
+    assert sorted(share["name"] for share in user.get(SHARES)) == ["data", "ro"]
+    assert [snapshot["name"] for snapshot in user.get(SNAPSHOTS)] == ["monday"]
 
 
 @pytest.mark.slow

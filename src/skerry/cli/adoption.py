@@ -1,5 +1,6 @@
 """`skerry adopt`: a client of the public API, signed in as the administrator."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
@@ -43,20 +44,32 @@ class Adoption:
 
     def apply(self, share_network: str | None, share_type: str) -> int:
         """Manage all that is not managed yet, and return the exit status."""
-        fit = self._fit(share_network)
+        fit, shares = self._fit(share_network), self._found.shares
         self._api.get(f"/share/v2/types/{share_type}")
-        server_id = self._found.share_server_id or self._manage_server(fit)
-        failures = 0
-        for share in self._found.shares:
-            try:
-                share_id = self._manage_share(share, server_id, fit.project_id, share_type)
-                for location in share.snapshots:
-                    snapshot = {"share_id": share_id, "provider_location": location}
-                    self._manage("snapshot", location, snapshot | {"name": Path(location).name})
-            except Refused as error:
-                print(f"Left {share.export_path} unfinished: {error}")
-                failures += 1
-        return int(bool(failures))
+        server_id = self._found.share_server_id
+        refusal = Refused(
+            f"Skerry can manage no export of {self._identifier}, so it leaves it alone."
+        )
+        if shares and not server_id and all(share.obstacle for share in shares):
+            raise refusal
+        with ExitStack() as undo:
+            server_id = server_id or self._manage_server(fit, undo)
+            managed = finished = 0
+            for share in shares:
+                try:
+                    share_id = self._manage_share(share, server_id, fit.project_id, share_type)
+                    managed += 1
+                    undo.pop_all()
+                    for location in share.snapshots:
+                        snapshot = {"share_id": share_id, "provider_location": location}
+                        self._manage("snapshot", location, snapshot | {"name": Path(location).name})
+                    finished += 1
+                except Refused as error:
+                    print(f"Left {share.export_path} unfinished: {error}")
+            if shares and not (managed or self._found.share_server_id):
+                raise refusal
+            undo.pop_all()
+        return int(finished < len(shares))
 
     def _fit(self, share_network: str | None) -> Fit:
         fits = self._found.fits
@@ -73,28 +86,25 @@ class Adoption:
             raise Refused("Several share networks fit. Choose one with --share-network.")
         return fits[0]
 
-    def _manage_server(self, fit: Fit) -> str:
-        ports = []
-        try:
-            for address in fit.missing_ports:
-                port = {
-                    "network_id": fit.network_id,
-                    "project_id": fit.project_id,
-                    "device_owner": PORT_OWNER,
-                    "fixed_ips": [{"ip_address": address}],
-                }
-                ports.append(self._api.post("/network/v2.0/ports", port=port)["id"])
-                print(f"Created port {ports[-1]} for {address}.")
-            server = {
-                "host": self._found.host,
-                "identifier": self._identifier,
-                "share_network_subnet_id": fit.share_network_subnet_id,
+    def _manage_server(self, fit: Fit, undo: ExitStack) -> str:
+        for address in fit.missing_ports:
+            port = {
+                "network_id": fit.network_id,
+                "project_id": fit.project_id,
+                "device_owner": PORT_OWNER,
+                "fixed_ips": [{"ip_address": address}],
             }
-            return self._manage("share_server", self._identifier, server, "active")
-        except Refused:
-            for port_id in ports:
-                self._api.request("DELETE", f"/network/v2.0/ports/{port_id}")
-            raise
+            port_id = self._api.post("/network/v2.0/ports", port=port)["id"]
+            undo.callback(self._api.request, "DELETE", f"/network/v2.0/ports/{port_id}")
+            print(f"Created port {port_id} for {address}.")
+        server = {
+            "host": self._found.host,
+            "identifier": self._identifier,
+            "share_network_subnet_id": fit.share_network_subnet_id,
+        }
+        server_id = self._manage("share_server", self._identifier, server, "active")
+        undo.callback(self._unmanage, f"/share/v2/share-servers/{server_id}")
+        return server_id
 
     def _manage_share(self, share: FoundShare, server_id: str, project_id: str, kind: str) -> str:
         if share.obstacle:
@@ -119,8 +129,11 @@ class Adoption:
         try:
             self._api.wait(f"{collection}/{record_id}", status, "available")
         except Refused:
-            self._api.post(f"{collection}/{record_id}/action", unmanage=None)
-            self._api.wait_until_gone(f"{collection}/{record_id}")
+            self._unmanage(f"{collection}/{record_id}")
             raise
         print(f"Managed {noun.replace('_', ' ')} {label} as {record_id}.")
         return record_id
+
+    def _unmanage(self, path: str) -> None:
+        self._api.post(f"{path}/action", unmanage=None)
+        self._api.wait_until_gone(path)
