@@ -21,7 +21,7 @@ import pytest
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, mounts, namespaces, programs, sandbox
 from skerry.share.drivers.btrfs import ganesha_features, nfs_clients, nfs_probe, probes
-from skerry.share.drivers.btrfs.ganesha_config import Configuration
+from skerry.share.drivers.btrfs.ganesha_config import Configuration, id_of
 from skerry.share.drivers.btrfs.ganesha_syntax import Block
 from skerry.share.drivers.ledger import Entry, Place
 from skerry.share.drivers.protocol import Rule
@@ -127,19 +127,21 @@ def new_entry(*rules):
     return Entry(name="", owner_id=None, protocol="NFS", place=place, size_gib=1, rules=[*rules])
 
 
+def names_of(export):
+    return id_of(export), export.value("Path"), export.value("Pseudo") or _UNSET
+
+
 def compare_reading(judge, verdict, config):
     """Return how many exports had clients that rules can express."""
-    read = {
-        export_id: (each.value("Path"), each.value("Pseudo") or _UNSET)
-        for export_id, each in config.exports().items()
-    }
+    read = {names_of(each): each for each in config.candidates()}
+    served = {(export_id, *names) for export_id, names in verdict.exports.items()}
     # An export that Skerry overlooked could lose its files. One too many only causes doubt.
-    assert verdict.exports.items() <= read.items()
-    assert verdict.complaints or verdict.exports == read
+    assert served <= read.keys()
+    assert verdict.complaints or served == set(map(names_of, config.exports().values()))
     compared = 0
-    for export_id, (_, pseudo) in verdict.exports.items():
+    for export_id, path, pseudo in served:
         try:
-            nfs_clients.read(config, config.exports()[export_id], entry := new_entry())
+            nfs_clients.read(config, read[export_id, path, pseudo], entry := new_entry())
         except DriverError:
             continue
         if pseudo != _UNSET:
@@ -187,10 +189,12 @@ def play(judge, seed):
             return 0
         try:
             config = Configuration.of(verdict.process)
-        except DriverError:
-            assert verdict.complaints, "Skerry refuses what Ganesha finds no fault with"
-            assert is_damaged
-            return 0
+        except DriverError as error:
+            # Ganesha passes in silence over a last directive that names nothing.
+            is_faulty = verdict.complaints or re.search("'%(dir|include)' is no", str(error))
+            if is_damaged and is_faulty:
+                return 0
+            raise
         compared = compare_reading(judge, verdict, config)
         if is_damaged or not verdict.exports:
             return compared

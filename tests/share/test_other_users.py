@@ -162,11 +162,12 @@ def test_what_another_server_exports_is_kept(filer, adopt, real_cloud, tmp_path)
 @alone
 def test_in_doubt_the_files_stay(filer, adopt, real_cloud):
     data, other = filer.add_subvolume("data"), filer.add_subvolume("other")
-    filer.exports.write_text(export(1, data, "/data"))
+    filer.exports.write_text(own := export(1, data, "/data"))
     share = adopt("data").shares["data"]
     for text, reason in [
         (export(1, other, "/data"), f"now serves {other}"),
-        (export(1, data, "/data") * 2, "Export_Id 1 more than once"),
+        (own + export(2, "/nowhere", "/a") + export(2, data, "/b"), "served by the export /b"),
+        (own * 2, "Export_Id 1 more than once"),
         ('%include "missing.conf"\n', "missing.conf cannot be read"),
     ]:
         filer.exports.write_text(text)

@@ -22,7 +22,7 @@ from skerry.share.drivers.btrfs import (
     nfs_probe,
     probes,
 )
-from skerry.share.drivers.btrfs.ganesha_config import Configuration, directory_of
+from skerry.share.drivers.btrfs.ganesha_config import Configuration, directory_of, id_of
 from skerry.share.drivers.btrfs.ganesha_syntax import Block, quote, unsigned
 from skerry.share.drivers.btrfs.site import Site
 from skerry.share.drivers.ledger import Entry
@@ -83,7 +83,7 @@ class Ganesha:
             ganesha_files.move_old_copies(config, self._originals)
             self._reload()
             self.keep_copy()
-        elif self._is_own(config) and len(config.exports()) < len(config.top.blocks("EXPORT")):
+        elif self._is_own(config) and len(config.candidates()) < len(config.top.blocks("EXPORT")):
             files.write(self.own_config, _encode(config.flattened()))  # It took them in.
             self._reload()
 
@@ -314,7 +314,7 @@ class Ganesha:
 
 
 def _is_exported(config: Configuration, point: Path, *, apart_from: Entry) -> bool:
-    others = (each for n, each in config.exports().items() if n != apart_from.export_id)
+    others = (each for each in config.candidates() if id_of(each) != apart_from.export_id)
     directories = filter(None, map(directory_of, others))
     return any(processes.resolve(config.root, each).is_relative_to(point) for each in directories)
 

@@ -37,12 +37,19 @@ class Configuration:
         return cls(main, processes.root(process), Path(process.cwd()))
 
     def exports(self) -> dict[int, Block]:
-        """Return exports by id. Of two with one id, a Ganesha that starts takes the first."""
+        """Return exports by id. Of two with one id, this has the first."""
         found: dict[int, Block] = {}
         for export in self.top.blocks("EXPORT"):
             if (export_id := id_of(export)) is not None:
                 found.setdefault(export_id, export)
         return found
+
+    def candidates(self) -> list[Block]:
+        """Return every export that may be in force: as one can whose id a faulty one has too."""
+        found: dict[object, Block] = {}
+        for each in self.top.blocks("EXPORT"):
+            found.setdefault((id_of(each), each.value("Path"), each.value("Pseudo")), each)
+        return list(found.values())
 
     def export(self, export_id: int) -> Block | None:
         """Return the one export with an id. Refuse two, as a reload would take the other."""
@@ -70,7 +77,7 @@ class Configuration:
     def flattened(self) -> str:
         """Return one file from which Ganesha starts with the same exports."""
         exports = self.top.blocks("EXPORT")
-        unused = set(map(id, exports)) - set(map(id, self.exports().values()))
+        unused = set(map(id, exports)) - set(map(id, self.candidates()))
         return "".join(f"{each.render()}\n" for each in self.top.children if id(each) not in unused)
 
     def name_of(self, file: Path) -> Path:

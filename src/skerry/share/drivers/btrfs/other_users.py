@@ -11,7 +11,7 @@ from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
 from skerry.host import daemons, mounts, processes, programs
 from skerry.share.drivers.btrfs import ganesha, samba
-from skerry.share.drivers.btrfs.ganesha_config import Configuration, directory_of
+from skerry.share.drivers.btrfs.ganesha_config import Configuration, directory_of, id_of
 from skerry.share.drivers.btrfs.site import Site
 from skerry.share.drivers.ledger import Entry, Ledger, Place
 
@@ -118,23 +118,19 @@ def _running(site: Site, place: Place, family: list[Entry]) -> Iterator[str]:
 def _of_own_server(
     site: Site, process: psutil.Process, data: _Data, family: list[Entry]
 ) -> Iterator[str]:
-    exports = Configuration.of(process).exports()
-    for entry in family:
-        if entry.exported and entry.protocol == "NFS":
-            exports.pop(entry.export_id, None)
     # The ledger speaks for the exports that Skerry made, of which there may be a thousand.
-    made = {each.export_id for each in site.exports("NFS") if not each.served_at}
+    known = {each.export_id for each in site.exports("NFS") if not each.served_at or each in family}
     others = [
         _Export(f"the export {export.value('Pseudo') or directory}", directory)
-        for export_id, export in exports.items()
-        if export_id not in made and (directory := directory_of(export))
+        for export in Configuration.of(process).candidates()
+        if id_of(export) not in known and (directory := directory_of(export))
     ]
     return _using(data, process, iter(others)) if others else iter(())
 
 
 def _exports(process: psutil.Process) -> Iterator[_Export]:
     if process.name() == ganesha.PROGRAM:
-        for export in Configuration.of(process).exports().values():
+        for export in Configuration.of(process).candidates():
             if directory := directory_of(export):
                 name = export.value("Pseudo") or directory
                 yield _Export(f"the export {name} of another NFS server", directory)

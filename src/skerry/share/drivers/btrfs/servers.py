@@ -1,11 +1,11 @@
 """The built-in driver's share servers: their life, and taking them over."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from skerry.core import files
-from skerry.core.caretaker import carrying_on
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.host import btrfs, interfaces, mounts, namespaces, rsync, sandbox
@@ -26,6 +26,8 @@ from skerry.share.drivers.protocol import (
     Hosting,
     Server,
 )
+
+log = logging.getLogger(__name__)
 
 DAEMONS = (ganesha.PROGRAM, samba.PROGRAM)
 
@@ -89,9 +91,13 @@ class BtrfsServers:
         with self._ledger.maybe(server) as record:
             if record:
                 site = Site(self._grounds, record)
-                with carrying_on(f"copy the configuration of share server {server.id}"):
+                try:
                     survey.refresh(site)  # The administrator may have changed their own exports.
                     Ganesha(site).keep_copy()
+                except DriverError as error:
+                    log.warning(
+                        "Share server %s keeps its last configuration: %s", server.id, error
+                    )
                 self._ledger.save(record)
                 site.stop()
         namespaces.delete(self._grounds.namespace_prefix + server.id)

@@ -47,7 +47,7 @@ def refresh(site: Site) -> None:
     ganesha, record = Ganesha(site), site.record
     if not (process := ganesha.process) or not (config := ganesha.configuration()):
         return
-    exports = [each for each in config.exports().values() if directory_of(each)]
+    exports = [each for each in config.candidates() if directory_of(each)]
     uses_kerberos = any("krb5" in kind for e in exports for kind in config.inherited(e, "SecType"))
     record.security_services = ["kerberos"] if uses_kerberos else []
     table, found = mounts.table(process.pid), {}
