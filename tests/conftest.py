@@ -168,5 +168,5 @@ def cloud_image(request, state_dir):
     path = request.config.rootpath / ".tools/debian.qcow2"
     images.cloud_image(path, ["qemu-guest-agent"])
     # One test at a time, since two guests with priority would starve every other test.
-    with file_lock(path.with_suffix(".turn")), machine.giving_guests_priority(state_dir):
+    with file_lock(path.with_suffix(".turn"), 7200), machine.giving_guests_priority(state_dir):
         yield path

@@ -7,7 +7,7 @@ import pytest
 
 from skerry.host import daemons
 from skerry.network import bindings
-from tests.network.factories import PORTS, SUBNETS, make_subnet
+from tests.network.factories import PORTS, SUBNETS, make_router, make_subnet
 
 ROUTER, NAMESERVERS, DOMAIN, MTU, ROUTES = 3, 6, 15, 26, 121
 TO_SERVICES = bytes([32, 169, 254, 169, 253, 0, 0, 0, 0, 32, 169, 254, 169, 254, 0, 0, 0, 0])
@@ -79,3 +79,19 @@ def test_a_server_that_dies_is_started_again(host, real_cloud, guest_port):
     daemons.terminate(processes)
     real_cloud.tend()
     assert offer(host(subnet), plug.mac)[0] == "10.0.0.2"
+
+
+@pytest.mark.parametrize("kept", ["ports", "dhcp", "dns", "fixtures"])
+def test_a_file_that_is_cut_off_is_named_and_made_again(real_cloud, guest_port, kept, caplog):
+    make_router(real_cloud.demo, guest_port[0])
+    real_cloud.tend()
+    before = {
+        file: file.read_bytes()
+        for file in (real_cloud.state.path / "networks" / kept).rglob("*.json")
+    }
+    assert before
+    for file, content in before.items():
+        file.write_bytes(content[:9])
+    real_cloud.tend()
+    assert [file for file in before if f"{file} is damaged" not in caplog.text] == []
+    assert {file: file.read_bytes() for file in before} == before

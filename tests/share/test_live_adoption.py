@@ -5,8 +5,10 @@ import json
 import pytest
 
 from skerry.cli.demo.tour import leftovers
+from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from skerry.share.drivers.ledger import Ledger
 from tests.network.factories import PORTS, make_subnet
 from tests.share import factories as make
 from tests.share import filer as hand_made
@@ -128,6 +130,36 @@ def test_a_hand_made_server_is_adopted_under_a_live_client(filer, real_skerry, o
     real_skerry.start()
     assert cat(real_skerry, "/office/projects/note", "10.0.0.150") == "projects"
     assert cat(real_skerry, "/scans/note") == "scans"
+
+
+@pytest.mark.slow
+def test_the_ledger_of_a_hand_made_server_is_rebuilt(filer, real_skerry, office):
+    """First from the running Ganesha alone, and then, after a reboot, from the server's outline."""
+    user, _ = users(real_skerry)
+    with pytest.raises(DriverError, match="/scans unfinished"):
+        real_skerry.run("adopt", filer.name, "--apply")
+    make.make_snapshot(user, share := f"{SHARES}/{user.get(SHARES, name='projects')[0]['id']}")
+    (file,) = real_skerry.state.path.glob("shares/*/ledger/ledger.db")
+    (before,) = Ledger(file.parent).all()
+
+    def is_as_before():
+        (record,) = Ledger(file.parent).all()
+        return (record.entries, record.foreign_exports) == (before.entries, before.foreign_exports)
+
+    file.write_bytes(b"")
+    files.remove_tree(file.parent / "outlines")
+    real_skerry.run("check", "--repair")
+    assert is_as_before()
+
+    real_skerry.stop(kill=True)
+    filer.lose_power()
+    sweep(real_skerry.state.path)
+    file.write_bytes(b"")
+    real_skerry.start()
+    assert f"The ledger {file} is damaged" in real_skerry.log.read_text()
+    assert is_as_before()
+    make.allow(user, share, "10.0.0.150", "ro")
+    assert cat(real_skerry, "/office/projects/note", "10.0.0.150") == "projects"
 
 
 def test_a_failed_manage_changes_nothing(filer, real_skerry, office):

@@ -21,7 +21,7 @@ def built(path, sources, build):
         Path(each).read_bytes() for each in sorted(map(str, sources)) if Path(each).is_file()
     )
     wanted, stamp = hashlib.sha256(b"".join(contents)).hexdigest(), path.with_suffix(".sha256")
-    with file_lock(path.with_suffix(".lock")):
+    with file_lock(path.with_suffix(".lock"), 7200):
         if not (path.exists() and stamp.exists() and stamp.read_text() == wanted):
             build()
             stamp.write_text(wanted)

@@ -26,6 +26,10 @@ class Caretaker(Generic[S]):
     def verify(self, tx: Transaction) -> None:
         """Refuse a configuration that has lost a back end which holds resources."""
 
+    def mend(self) -> Iterable[str]:
+        """Rebuild the drivers' own records where they are damaged. Return a line for each."""
+        return ()
+
     def restore(self) -> None:
         """Bring back what should be running, before any operation or request does."""
 

@@ -1,5 +1,7 @@
 """A driver's own memory, which outlives the process and knows nothing of the database."""
 
+import logging
+from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -7,11 +9,16 @@ import msgspec
 
 from skerry.core import files
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 
 class Shelf(Generic[T]):
-    """Values kept as one JSON file each."""
+    """Values kept as one JSON file each. A damaged one is named in the log, and counts as absent.
+
+    So a shelf holds only what its driver can make again.
+    """
 
     def __init__(self, directory: Path, kind: type[T]) -> None:
         self._directory = directory
@@ -22,6 +29,13 @@ class Shelf(Generic[T]):
             return self._decoder.decode(self._path(key).read_bytes())
         except FileNotFoundError:
             return None
+        except ValueError as error:
+            _tell_once(f"The file {self._path(key)} is damaged, and is passed over: {error}.")
+            return None
+
+    def has(self, key: str) -> bool:
+        """Whether there is a file for it, whole or damaged."""
+        return self._path(key).exists()
 
     def put(self, key: str, value: T) -> None:
         files.write(self._path(key), msgspec.json.encode(value))
@@ -29,9 +43,17 @@ class Shelf(Generic[T]):
     def discard(self, key: str) -> None:
         files.remove(self._path(key))
 
+    def names(self) -> list[str]:
+        """Return the keys, also of the damaged files."""
+        return [path.stem for path in files.children(self._directory) if path.suffix == ".json"]
+
     def items(self) -> list[tuple[str, T]]:
-        keys = [path.stem for path in files.children(self._directory) if path.suffix == ".json"]
-        return [(key, value) for key in keys if (value := self.get(key)) is not None]
+        return [(key, value) for key in self.names() if (value := self.get(key)) is not None]
 
     def _path(self, key: str) -> Path:
         return self._directory / f"{key}.json"
+
+
+@lru_cache(maxsize=256)
+def _tell_once(line: str) -> None:
+    log.warning("%s", line)

@@ -1,10 +1,7 @@
 """One cloud's share of the machine."""
 
-import fcntl
 import hashlib
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,6 +10,7 @@ from typing import NamedTuple, cast
 from skerry.core.fields import GIB
 from skerry.host import calls, wire
 from skerry.host.daemons import Daemons
+from skerry.host.file_locks import file_lock as file_lock
 from skerry.host.sending import Sender
 
 _QUIET_SECONDS = 600  # For the next part of a stream.
@@ -64,12 +62,3 @@ def disk_space(directory: Path) -> DiskSpace:
 def device_of(directory: Path) -> int:
     """Identify the disk that a directory is on, or will be on."""
     return nearest_existing(directory).stat().st_dev
-
-
-@contextmanager
-def file_lock(path: Path) -> Iterator[None]:
-    """Exclude other threads and other processes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield

@@ -14,7 +14,7 @@ from skerry.node.cloud import Cloud
 
 
 class Finding(Struct, frozen=True, order=True):
-    problem: Literal["leaked", "missing", "miscounted", "abandoned", "unmanaged"]
+    problem: Literal["leaked", "missing", "miscounted", "abandoned", "damaged", "unmanaged"]
     subject: str
     detail: str
 

@@ -48,6 +48,13 @@ def prepare(cloud: Cloud, origin: str) -> None:
             caretaker.verify(tx)
     cloud.state.remember(cloud.settings)
     seeding.provide(cloud, origin)
+    for line in mend(cloud):
+        log.warning("%s", line)
+
+
+def mend(cloud: Cloud) -> list[str]:
+    """Rebuild the drivers' damaged records, and return a line for each."""
+    return [line for caretaker in cloud.caretakers for line in caretaker.mend()]
 
 
 @contextmanager
@@ -111,6 +118,7 @@ def halt(cloud: Cloud) -> Iterator[str]:
     if cloud.cluster.is_joined:
         with cloud.db.write() as tx:
             membership.fall_silent(tx, cloud.cluster.name)
+    yield from mend(cloud)
     for caretaker in reversed(cloud.caretakers):
         yield from caretaker.halt()
     cloud.state.set_halted(True)

@@ -4,13 +4,14 @@ It deletes no data. What has no row may be newer than a database that was restor
 """
 
 from skerry.core import counters
-from skerry.node import audit
+from skerry.node import audit, lifetime
 from skerry.node.audit import Finding
 from skerry.node.cloud import Cloud
 
 
 def run(cloud: Cloud) -> list[Finding]:
     """Return the findings that are gone afterwards."""
+    rebuilt = [Finding("damaged", "ledger", line) for line in lifetime.mend(cloud)]
     found = audit.run(cloud).findings
     with cloud.db.write() as tx:
         counters.add(tx, counters.difference(counters.read(tx), audit.recount(tx)))
@@ -19,4 +20,4 @@ def run(cloud: Cloud) -> list[Finding]:
         for caretaker in cloud.caretakers:
             caretaker.disown(owner_id)
     left = audit.run(cloud).findings
-    return [finding for finding in found if finding not in left]
+    return [*rebuilt, *(finding for finding in found if finding not in left)]

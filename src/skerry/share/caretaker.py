@@ -2,6 +2,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 
 from skerry.core.backend import require_configured
 from skerry.core.caretaker import Caretaker, carrying_on
@@ -10,9 +11,19 @@ from skerry.core.errors import DriverError
 from skerry.core.inventory import Claim, Item, located
 from skerry.network import bindings
 from skerry.network.drivers.protocol import CABLE
-from skerry.share import claims, departures, group_types, hosting, operations, replicas, specs
+from skerry.share import (
+    claims,
+    departures,
+    group_types,
+    hosting,
+    known,
+    operations,
+    replicas,
+    specs,
+)
 from skerry.share.drivers.abilities import Adopting
 from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
+from skerry.share.drivers.rebuild import Rebuilding
 from skerry.share.located import server_of
 from skerry.share.service import ShareService
 from skerry.share.statuses import REPLICA_LIFECYCLE, SERVER_LIFECYCLE, SHARE_LIFECYCLE
@@ -43,6 +54,13 @@ class ShareCaretaker(Caretaker[ShareService]):
         pools.require_configured(tx)
         in_use = (server.backend for server in SERVERS.all(tx))
         require_configured("share back end", in_use, pools.backends.known)
+
+    def mend(self) -> Iterator[str]:
+        for backend in self.service.pools.backends.working:
+            if isinstance(driver := backend.driver, Rebuilding):
+                with carrying_on(f"mend share back end {backend.name}"):
+                    if line := driver.rebuild(partial(known.servers, self.service, backend.name)):
+                        yield line
 
     def restore(self) -> None:
         settings = self.service.settings

@@ -86,13 +86,18 @@ class LinuxBridges:
     def refresh(self, plugs: Sequence[Plug]) -> None:
         with self._locked():
             self._update_service_rules()
-            known = dict(self._plugged.items())
+            known = {port_id: self._plugged.get(port_id) for port_id in self._plugged.names()}
             wanted = [
-                _Plugged(plug, known[plug.port_id].is_guest, _REVISION)
+                _Plugged(plug, self._is_guest(plug, known[plug.port_id]), _REVISION)
                 for plug in plugs
                 if plug.port_id in known
             ]
-            changed = [each for each in wanted if known[each.plug.port_id] != each]
+            changed = [
+                each
+                for each in wanted
+                if known[each.plug.port_id] != each
+                or (each.is_guest and self._services.has_lost_lease(each.plug))
+            ]
             if changed and namespaces.exists(self._fabric.name):
                 self._serve(changed)
             # A group has members on other nodes too.
@@ -186,6 +191,12 @@ class LinuxBridges:
             if each.is_guest:
                 self._services.add(each.plug)
             self._plugged.put(each.plug.port_id, each)
+
+    def _is_guest(self, plug: Plug, stored: _Plugged | None) -> bool:
+        """Where the file is damaged, a host's port is known by its namespace."""
+        if stored:
+            return stored.is_guest
+        return not namespaces.exists(self._fabric.namespace(plug.port_id))
 
     def _guests(self) -> dict[str, Plug]:
         return {port_id: each.plug for port_id, each in self._plugged.items() if each.is_guest}

@@ -39,13 +39,16 @@ class DhcpServers:
         self._leases(plug.network_id).put(plug.port_id, plug)
         self.run(plug.network_id, namespace)
 
+    def has_lease(self, plug: Plug) -> bool:
+        return self._leases(plug.network_id).get(plug.port_id) is not None
+
     def remove(self, port_id: str, network_id: str, namespace: str) -> bool:
         """Withdraw a port's lease, if it has one. Return whether the server is still needed."""
         leases = self._leases(network_id)
         if not (self._directory / network_id).exists():
             return False
         leases.discard(port_id)
-        if not leases.items():
+        if not leases.names():
             self._daemons.stop(network_id)
             files.remove_tree(self._directory / network_id)
             return False

@@ -35,7 +35,7 @@ class Fixtures:
             except (DriverError, OSError) as error:
                 troubles[fixture_id] = str(error)
 
-        built = dict(self._built.items())
+        built = {name: self._built.get(name) for name in self._built.names()}
         if not (built or wanted):
             return troubles
         unwanted = built.keys() - {fixture.id for fixture in wanted}

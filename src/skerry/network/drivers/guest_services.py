@@ -64,6 +64,9 @@ class GuestServices:
             self._dhcp.remove(plug.port_id, plug.network_id, namespace)
         self._dns.run(plug.network_id, namespace)
 
+    def has_lost_lease(self, plug: Plug) -> bool:
+        return bool(offered_by_dhcp(plug)) and not self._dhcp.has_lease(plug)
+
     def forget_addresses(self, plug: Plug) -> None:
         """Undo the neighbour entries of `add`, since another host may get these addresses."""
         if namespaces.exists(namespace := self._fabric.namespace(plug.network_id)):

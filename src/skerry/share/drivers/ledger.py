@@ -3,18 +3,21 @@
 import re
 import secrets
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, json, structs
 
+from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import MAX_INTEGER
 from skerry.core.inventory import Item
-from skerry.core.locks import KeyedLock
 from skerry.core.shelf import Shelf
+from skerry.host.file_locks import file_lock
 from skerry.host.interfaces import Interface
+from skerry.share.drivers.ledger_file import LedgerFile
 from skerry.share.drivers.protocol import (
     DATA,
     LINK,
@@ -43,12 +46,17 @@ CAPABILITIES = {
 # Directories at the top of a file system.
 SHARES, SNAPSHOTS, LINKS = "shares", "skerry-snapshots", "skerry-checkpoints"
 
+_IDS_PER_OUTLINE = 100
 _RULE_KINDS = {"NFS": ("ip",), "CIFS": ("ip", "user")}
 
 
 class Place(Struct, frozen=True):
     disk: str
     path: str  # From the top of that file system.
+
+    @classmethod
+    def of_share(cls, pool: str, name: str) -> "Place":
+        return cls(pool, f"{SHARES}/{name}")
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
@@ -92,8 +100,18 @@ class Record(Struct, kw_only=True):
     def key(self) -> str:
         return key_of(self.identifier)
 
+    @property
+    def outline(self) -> "Record":
+        """The last export id is rounded up, so that this seldom changes."""
+        last = -(-self.last_export_id // _IDS_PER_OUTLINE) * _IDS_PER_OUTLINE
+        return structs.replace(self, entries=[], passwords={}, last_export_id=last)
+
     def find(self, owner_id: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.owner_id == owner_id), None)
+
+    def owned_by(self, owner_id: str) -> "list[Record | Entry]":
+        things: list[Record | Entry] = [self, *self.entries]
+        return [each for each in things if each.owner_id == owner_id]
 
     def get(self, owner_id: str) -> Entry:
         if (entry := self.find(owner_id)) is None:
@@ -102,7 +120,7 @@ class Record(Struct, kw_only=True):
 
     def add_share(self, share: Share) -> Entry:
         name = f"share-{share.id}"
-        return self._add(name, share.id, share, Place(share.pool, f"{SHARES}/{name}"))
+        return self._add(name, share.id, share, Place.of_share(share.pool, name))
 
     def add_replica(self, share: Share, link: str) -> Entry:
         if (entry := self.find(share.id)) is None:
@@ -202,22 +220,60 @@ class Record(Struct, kw_only=True):
         return entry
 
 
+class ServerLocks:
+    """A lock for each server, which also excludes other processes, such as `skerry check`."""
+
+    def __init__(self, directory: Path, is_known: Callable[[str], bool]) -> None:
+        self._directory = directory
+        self._is_known = is_known
+
+    def hold(self, identifier: str) -> AbstractContextManager[None]:
+        key = key_of(identifier)
+        return file_lock(self._directory / key, keep=partial(self._is_known, key))
+
+    def names(self) -> list[str]:
+        return [path.name for path in files.children(self._directory)]
+
+
 class Ledger:
+    """Each record's outline, which is all but its entries, has a copy to rebuild it from."""
+
     def __init__(self, directory: Path) -> None:
-        self._shelf = Shelf(directory, Record)
-        self.locks = KeyedLock()  # By identifier.
+        self.file = LedgerFile(directory, Record)
+        self._outlines = Shelf(directory / "outlines", Record)
+        self.locks = ServerLocks(directory / "locks", self._outlines.has)
 
     def find(self, identifier: str) -> Record | None:
-        return self._shelf.get(key_of(identifier))
+        return self.file.get(key_of(identifier))
 
     def all(self) -> list[Record]:
-        return [record for _, record in self._shelf.items()]
+        return self.file.all()
 
     def save(self, record: Record) -> None:
-        self._shelf.put(record.key, record)
+        self.keep_outline(record)
+        self.file.put(record.key, record)
 
     def discard(self, record: Record) -> None:
-        self._shelf.discard(record.key)
+        self._outlines.discard(record.key)
+        self.file.discard(record.key)
+
+    def outlines(self) -> dict[str, Record]:
+        return dict(self._outlines.items())
+
+    def keep_outline(self, record: Record) -> None:
+        if not self.has_outline(record):
+            self._outlines.put(record.key, record.outline)
+
+    def has_outline(self, record: Record) -> bool:
+        return json.encode(self._outlines.get(record.key)) == json.encode(record.outline)
+
+    @contextmanager
+    def held_whole(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            for key in self.locks.names():
+                stack.enter_context(self.locks.hold(key))
+            stack.enter_context(self.file.locked())
+            yield
 
     @contextmanager
     def maybe(self, server: Server | None) -> Iterator[Record | None]:
@@ -249,13 +305,12 @@ class Ledger:
             return record.served(entry) if (entry := record.find(snapshot.id)) else None
 
     def disown(self, owner_id: str) -> None:
-        for identifier in [record.identifier for record in self.all()]:
+        for identifier in [each.identifier for each in self.all() if each.owned_by(owner_id)]:
             with self.locks.hold(identifier):
                 if record := self.find(identifier):
-                    things: list[Record | Entry] = [record, *record.entries]
-                    for thing in (each for each in things if each.owner_id == owner_id):
+                    for thing in record.owned_by(owner_id):
                         thing.owner_id = None
-                        self.save(record)
+                    self.save(record)
 
     def release(self, owner_id: str, server: Server | None) -> None:
         with self.maybe(server) as record:

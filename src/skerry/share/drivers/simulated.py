@@ -6,7 +6,7 @@ from skerry.core.inventory import Item
 from skerry.core.shelf import Shelf
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
-from skerry.share.drivers import ledger
+from skerry.share.drivers import ledger, rebuild
 from skerry.share.drivers.ledger import Ledger, Record
 from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
@@ -38,7 +38,11 @@ class SimulatedShares(SimulatedDriver):
         self._stopped = Shelf(directory / "stopped", bool)
 
     def space(self, pool: str) -> DiskSpace:
+        self._ledger.file.require_readable()
         return SIMULATED_SPACE
+
+    def rebuild(self, known: rebuild.Known) -> str | None:
+        return rebuild.if_damaged(self._ledger, known, lambda *_: None)
 
     def namespace(self, server: Server) -> str:
         return f"simulated-{ledger.key_of(server.identifier)}"

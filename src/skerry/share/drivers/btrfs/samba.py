@@ -64,6 +64,9 @@ class Samba:
     def is_needed(self) -> bool:
         return bool(self._site.exports("CIFS"))
 
+    def has_share(self, name: str) -> bool:
+        return (self._directory / "hosts" / name).exists()
+
     def start(self) -> None:
         if self.process or not self.is_needed:
             return

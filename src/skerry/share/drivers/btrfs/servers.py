@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from skerry.core import files
@@ -13,7 +14,7 @@ from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import IP, ROOT, Device, Program
 from skerry.share.drivers import ledger
-from skerry.share.drivers.btrfs import ganesha, other_users, samba, survey
+from skerry.share.drivers.btrfs import ganesha, other_users, rebuild, samba, survey
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.samba import Samba
 from skerry.share.drivers.btrfs.site import Grounds, Site
@@ -26,6 +27,7 @@ from skerry.share.drivers.protocol import (
     Hosting,
     Server,
 )
+from skerry.share.drivers.rebuild import Known, if_damaged
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +48,19 @@ class BtrfsServers:
         self._ledger = Ledger(setup.directory / "ledger")
 
     def space(self, pool: str) -> DiskSpace:
+        self._ledger.file.require_readable()
         return self._grounds.space(pool)
+
+    def rebuild(self, known: Known) -> str | None:
+        return if_damaged(self._ledger, known, partial(rebuild.correct, self._grounds))
 
     def pool_location(self, pool: str) -> Path:
         return self._grounds.pools / pool
 
     def namespace(self, server: Server) -> str:
-        with self._ledger.maybe(server) as record:
-            return record.namespace if record else self._grounds.namespace_prefix + server.id
+        record = self._ledger.find(server.identifier)  # It never changes, so this needs no lock.
+        is_own = record and record.owner_id == server.id
+        return record.namespace if record and is_own else self._grounds.namespace_prefix + server.id
 
     def create_server(
         self, server: Server, interface: Interface, security_services: Sequence[str]
