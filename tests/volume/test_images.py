@@ -122,11 +122,11 @@ def test_a_retry_after_the_image_was_written_succeeds(cloud):
     assert cloud.demo.get(volume)["volume_image_metadata"]["image_id"] == id_in(image)
 
 
-def test_an_image_that_is_deleted_first_fails_the_volume(cloud):
+def test_an_image_that_is_deactivated_first_fails_the_volume(cloud):
     image = make_image(cloud.demo)
     with cloud.paused():
         volume = request_volume(cloud.demo, imageRef=id_in(image))
-        cloud.demo.request("DELETE", image)
+        cloud.demo.request("POST", f"{image}/actions/deactivate")
     assert "was deleted or deactivated before it could be copied" in failure_of(cloud, volume)
 
 

@@ -1,12 +1,27 @@
 """The collaborators that every service with operations is given."""
 
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from skerry.core.database import Database
+from skerry.core.dependents import Change, Dependents
 from skerry.core.engine import Engine
+from skerry.core.lifecycle import Resource
+from skerry.core.operations import Job
+
+R = TypeVar("R", bound=Resource)
 
 
 @dataclass(frozen=True)
 class Service:
     db: Database
     engine: Engine
+    dependents: Dependents
+
+
+def unneeded(job: Job[Any, R], change: Change = Change.DELETE) -> R:
+    """Return the row of a step that is about to destroy data, or fail if another row needs it."""
+    service: Service = job.service
+    with job.read() as (tx, record):
+        service.dependents.require_none(tx, record, change)
+        return record

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-from skerry.core import events, files
+from skerry.core import events, files, messages
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict
 from skerry.core.fields import Json
 from skerry.host import disk_images
@@ -42,9 +43,15 @@ def store(service: ImageService, image_id: str, write: Callable[[Path], str]) ->
         raise
 
 
-def discard(service: ImageService, tx: Transaction, image_id: str) -> None:
-    """Delete an image that an operation made, unless that has been done."""
-    if image := IMAGES.first(tx, IMAGES.c.status != "pending_delete", id=image_id):
+def discard(service: ImageService, tx: Transaction, image_id: str, maker_id: str) -> None:
+    """Delete an image that was made of a server or a volume, unless it has found another use."""
+    if (image := IMAGES.first(tx, IMAGES.c.status != "pending_delete", id=image_id)) is None:
+        return
+    dependent = service.dependents.first(tx, image, Change.DELETE, besides=[maker_id])
+    if dependent or (image.protected and image.size is not None):
+        text = f"The image was kept. {dependent.reason if dependent else 'It is protected.'}"
+        messages.leave(tx, "image.delete", IMAGES.noun, image, text)
+    else:
         service.engine.start(tx, operations.delete, image)
 
 

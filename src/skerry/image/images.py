@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, structs
 from skerry.core import events
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Forbidden, Invalid, as_invalid
 from skerry.core.fields import GIB, Count, Json, Name, Text
 from skerry.core.table import Condition, Record
@@ -104,6 +105,7 @@ def delete(ctx: Context[ImageService], image_id: str) -> None:
     image = get_own(ctx, image_id)
     if image.protected:
         raise Forbidden(f"Image {image.id} is protected and cannot be deleted.")
+    ctx.service.dependents.require_none(ctx.tx, image, Change.DELETE)
     ctx.service.engine.start(ctx.tx, operations.delete, image)
 
 

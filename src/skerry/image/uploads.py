@@ -9,6 +9,7 @@ import hashlib
 from skerry.core import events, files
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, TooLarge
 from skerry.core.fields import GIB
 from skerry.host import disk_images
@@ -20,6 +21,7 @@ class Upload:
     def __init__(self, ctx: Context[ImageService], image: Image, declared_size: int | None):
         if image.disk_format is None or image.container_format is None:
             raise Invalid("An image needs disk_format and container_format before its data.")
+        ctx.service.dependents.require_none(ctx.tx, image, Change.REPLACE)
         self._service = ctx.service
         self._format = image.disk_format
         self._declared_size = declared_size

@@ -9,6 +9,7 @@ from skerry.cluster.cluster import Cluster
 from skerry.cluster.courier import Courier, CourierCaretaker
 from skerry.cluster.gauge import GaugeCaretaker
 from skerry.cluster.tables import Node
+from skerry.compute import dependents as compute_dependents
 from skerry.compute import homes as compute_homes
 from skerry.compute import host_names
 from skerry.compute import operations as compute_operations
@@ -23,6 +24,7 @@ from skerry.core.backend import Registry
 from skerry.core.caretaker import Caretaker
 from skerry.core.clock import Clock
 from skerry.core.database import Database
+from skerry.core.dependents import Dependents
 from skerry.core.engine import Engine, StepWrapper, run_plainly
 from skerry.core.quota import Quota
 from skerry.host import wire
@@ -43,12 +45,14 @@ from skerry.node.federation import Federation
 from skerry.node.settings import Settings
 from skerry.node.state import StateDirectory
 from skerry.placement import policy
+from skerry.share import dependents as share_dependents
 from skerry.share import homes as share_homes
 from skerry.share import operations as share_operations
 from skerry.share.caretaker import ShareCaretaker
 from skerry.share.service import ShareService
 from skerry.storage.disks import SharedDisks
 from skerry.storage.pools import Pools
+from skerry.volume import dependents as volume_dependents
 from skerry.volume import homes as volume_homes
 from skerry.volume import operations as volume_operations
 from skerry.volume.caretaker import VolumeCaretaker
@@ -93,8 +97,11 @@ class Cloud:
         self.gauges = GaugeCaretaker(backends.gauges, settings.cluster.node_timeout)
         peers = cluster if cluster.is_joined else None
         self.engine = engine = Engine(db, settings.node, wrap_step, peers)
+        dependents = Dependents(volume_dependents, share_dependents, compute_dependents)
         self.identity = IdentityService(db, settings.identity, _CATALOG)
-        self.images = ImageService(db, engine, cluster, settings.image, state.path / "images")
+        self.images = ImageService(
+            db, engine, dependents, cluster, settings.image, state.path / "images"
+        )
         self.network = NetworkService(
             db,
             cluster,
@@ -106,6 +113,7 @@ class Cloud:
         self.volumes = VolumeService(
             db,
             engine,
+            dependents,
             cluster,
             Quota("volume", settings.volume.quota),
             Pools("volume", settings.node, backends.volumes, disks),
@@ -118,6 +126,7 @@ class Cloud:
         self.shares = ShareService(
             db,
             engine,
+            dependents,
             cluster,
             Quota("share", settings.share.quota),
             Pools("share", settings.node, backends.shares, disks),
@@ -128,6 +137,7 @@ class Cloud:
         self.compute = ComputeService(
             db,
             engine,
+            dependents,
             cluster,
             settings.compute,
             ComputeQuotas(settings.compute.quota),

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from skerry.core.context import Context
+from skerry.core.dependents import Change
 from skerry.core.errors import (
     Conflict,
     Forbidden,
@@ -95,7 +96,7 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
 def unmanage_share(ctx: Context[ShareService], share_id: str, *, on_servers: bool) -> None:
     share = ctx.owned(SHARES, share_id)
     _require_releasable(ctx, share, on_servers=on_servers)
-    shares.require_no_dependants(ctx, share)
+    ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
     if share.group_id:
         raise Forbidden(f"Share {share.id} belongs to share group {share.group_id}.")
     with retold(WrongStatus, Forbidden):
@@ -124,7 +125,7 @@ def manage_snapshot(ctx: Context[ShareService], request: ManageSnapshot) -> Snap
 def unmanage_snapshot(ctx: Context[ShareService], snapshot_id: str, *, on_servers: bool) -> None:
     snapshot = snapshots.get(ctx, snapshot_id)
     _require_releasable(ctx, SHARES.get(ctx.tx, snapshot.share_id), on_servers=on_servers)
-    snapshots.require_not_being_read(ctx, snapshot)
+    ctx.service.dependents.require_none(ctx.tx, snapshot, Change.DELETE)
     with retold(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operations.unmanage_snapshot, snapshot)
 

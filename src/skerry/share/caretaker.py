@@ -7,20 +7,12 @@ from functools import partial
 from skerry.core.backend import require_configured
 from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Claim, Item, located
 from skerry.network import bindings
 from skerry.network.drivers.protocol import CABLE
-from skerry.share import (
-    claims,
-    departures,
-    group_types,
-    hosting,
-    known,
-    operations,
-    replicas,
-    specs,
-)
+from skerry.share import claims, group_types, hosting, known, operations, replicas, specs
 from skerry.share.drivers.abilities import Adopting
 from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
 from skerry.share.drivers.rebuild import Rebuilding
@@ -151,12 +143,13 @@ class ShareCaretaker(Caretaker[ShareService]):
         patience = timedelta(seconds=0 if is_hidden else service.settings.idle_server_seconds)
         if seen.status != "active" and not (is_hidden and seen.status == "error"):
             return
+        is_in_use = partial(service.dependents.first, record=seen, change=Change.DELETE)
         with service.db.read() as tx:
-            if tx.now - seen.updated_at < patience or departures.is_in_use(tx, seen):
+            if tx.now - seen.updated_at < patience or is_in_use(tx):
                 return
         if (seen.is_auto_deletable or is_hidden) and self._is_empty(seen):
             with service.db.write() as tx:
-                if SERVERS.find(tx, seen.id) == seen and not departures.is_in_use(tx, seen):
+                if SERVERS.find(tx, seen.id) == seen and not is_in_use(tx):
                     service.engine.start(tx, operations.delete_server, seen)
 
     def _is_empty(self, server: ShareServer) -> bool:

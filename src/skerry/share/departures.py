@@ -17,10 +17,8 @@ from skerry.share.tables import (
     EXPORT_LOCATIONS,
     GROUPS,
     NETWORKS,
-    REPLICAS,
     RULES,
     SERVERS,
-    SHARES,
     SNAPSHOTS,
     SUBNETS,
     Group,
@@ -71,10 +69,6 @@ def remove_server(tx: Transaction, server: ShareServer) -> None:
     SERVER_LIFECYCLE.remove(tx, server)
     if server.share_network_id:
         complete(tx, server.share_network_id)
-
-
-def is_in_use(tx: Transaction, server: ShareServer) -> bool:
-    return any(table.first(tx, share_server_id=server.id) for table in (SHARES, REPLICAS, GROUPS))
 
 
 def complete(tx: Transaction, network_id: str) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, structs
 
 from skerry.core.context import Context
+from skerry.core.dependents import Change
 from skerry.core.errors import (
     Conflict,
     Invalid,
@@ -112,9 +113,7 @@ def create(ctx: Context[ShareService], new: NewGroup, *, type_limits_zones: bool
 def delete(ctx: Context[ShareService], group_id: str, *, force: bool = False) -> None:
     """Nothing of a group is on a back end but its shares."""
     group = ctx.owned(GROUPS, group_id)
-    for table in (GROUP_SNAPSHOTS, SHARES):
-        if held := table.first(ctx.tx, group_id=group.id):
-            raise Conflict(f"Share group {group.id} still has the {table.noun} {held.id}.")
+    ctx.service.dependents.require_none(ctx.tx, group, Change.DELETE)
     if not force:
         with retold(WrongStatus, Conflict):
             GROUP_LIFECYCLE.require(group, "deleting")
@@ -149,7 +148,7 @@ def create_snapshot(ctx: Context[ShareService], new: NewGroupSnapshot) -> GroupS
 def delete_snapshot(ctx: Context[ShareService], snapshot_id: str, *, force: bool = False) -> None:
     whole = ctx.owned(GROUP_SNAPSHOTS, snapshot_id)
     for member in SNAPSHOTS.all(ctx.tx, group_snapshot_id=whole.id):
-        snapshots.require_not_being_read(ctx, member)
+        ctx.service.dependents.require_none(ctx.tx, member, Change.DELETE)
         SNAPSHOT_LIFECYCLE.reset(ctx.tx, member, "deleting")
     if force:
         whole = GROUP_SNAPSHOT_LIFECYCLE.reset(ctx.tx, whole, "error")

@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from skerry.core import events
 from skerry.core.context import Context
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, retold
 from skerry.core.fields import Count, Text, given
 from skerry.placement.choice import require_zone
@@ -152,8 +153,7 @@ def require_no_servers(ctx: Context[ShareService], network: ShareNetwork, but: s
 def _dismiss(ctx: Context[ShareService], subnet: ShareSubnet) -> None:
     SUBNETS.update(ctx.tx, subnet, leaving=True)
     for server in SERVERS.all(ctx.tx, subnet_id=subnet.id):
-        if departures.is_in_use(ctx.tx, server):
-            raise Conflict(f"Share server {server.id} on this subnet still has shares.")
+        ctx.service.dependents.require_none(ctx.tx, server, Change.DELETE)
         if not server.is_auto_deletable:
             raise Conflict(
                 f"Share server {server.id} may hold data that is not managed. "

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from skerry.core.caretaker import carrying_on
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, NoValidHost
 from skerry.placement.choice import Candidate, require_zone
 from skerry.share import hints, operations, placing, replication, shares
@@ -121,6 +122,7 @@ def delete(ctx: Context[ShareService], instance: Instance, *, force: bool = Fals
     replica = _secondary(instance, "be deleted. Promote another, or delete the share")
     if SHARES.get(ctx.tx, replica.share_id).status in ("migrating", "replication_change"):
         raise Conflict(f"Share {replica.share_id} is changing its active instance.")
+    ctx.service.dependents.require_none(ctx.tx, replica, Change.DELETE)
     if force:
         replica = REPLICA_LIFECYCLE.reset(ctx.tx, replica, "error")
     operation = operations.force_delete_replica if force else operations.delete_replica

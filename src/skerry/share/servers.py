@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from skerry.core.context import Context
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, as_invalid, retold
 from skerry.core.fields import Name, Text
-from skerry.share import departures, networks, operations
+from skerry.share import networks, operations
 from skerry.share.backends import ShareBackend
 from skerry.share.service import ShareService
 from skerry.share.tables import SERVERS, SUBNETS, ShareServer, ShareSubnet
@@ -32,8 +33,7 @@ def delete(ctx: Context[ShareService], server_id: str) -> None:
     server = get(ctx, server_id)
     with retold(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operations.delete_server, server)
-    if departures.is_in_use(ctx.tx, server):
-        raise Conflict(f"Share server {server.id} still has shares.")
+    ctx.service.dependents.require_none(ctx.tx, server, Change.DELETE)
 
 
 def manage(ctx: Context[ShareService], request: ManageServer) -> ShareServer:
@@ -64,7 +64,7 @@ def unmanage(ctx: Context[ShareService], server_id: str, *, force: bool) -> None
     server = get(ctx, server_id)
     operation = operations.force_unmanage_server if force else operations.unmanage_server
     ctx.service.engine.start(ctx.tx, operation, server)
-    if departures.is_in_use(ctx.tx, server):
+    if ctx.service.dependents.first(ctx.tx, server, Change.DELETE):
         refusal = Conflict if ctx.service.blueprint_replies else Invalid
         raise refusal(f"Share server {server.id} still has shares. Unmanage them first.")
 

@@ -4,6 +4,7 @@ from msgspec import UNSET, Meta, UnsetType
 
 from skerry.core import events
 from skerry.core.context import Context
+from skerry.core.dependents import Change
 from skerry.core.errors import (
     Conflict,
     Forbidden,
@@ -59,7 +60,7 @@ def update(ctx: Context[ShareService], share_id: str, body: ShareChanges) -> Sha
 
 def delete(ctx: Context[ShareService], share_id: str, *, force: bool = False) -> None:
     share = get_own(ctx, share_id)
-    require_no_dependants(ctx, share)
+    ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
     if force:
         share = SHARE_LIFECYCLE.reset(ctx.tx, share, "error")
     operation = operations.force_delete_share if force else operations.delete_share
@@ -81,6 +82,9 @@ def reset_status(ctx: Context[ShareService], share: Share, status: str) -> None:
     secondaries.call_off_promotion(ctx.tx, share.id)
     share = SHARE_LIFECYCLE.reset(ctx.tx, SHARES.update(ctx.tx, share, wanted_size=None), status)
     secondaries.follow(ctx.tx, share)
+    if share.status == "available":  # It takes writes again, which a copy by the host will lack.
+        for target in REPLICAS.all(ctx.tx, share_id=share.id, migration="host"):
+            REPLICAS.update(ctx.tx, target, synced_at=None)
 
 
 def require_one_instance(ctx: Context[ShareService], share: Share) -> None:
@@ -102,12 +106,6 @@ def require_reachable(ctx: Context[ShareService], share: Share) -> None:
     """Refuse a change that would wait for a node, and keep a replica from replacing that."""
     if share.replication_type and share.pool:
         ctx.service.backend(share.pool).usable()
-
-
-def require_no_dependants(ctx: Context[ShareService], share: Share) -> None:
-    require_one_instance(ctx, share)
-    if count := SNAPSHOTS.count(ctx.tx, share_id=share.id):
-        raise Forbidden(f"Share {share.id} still has snapshots: {count}.")
 
 
 def require_feature(share: Share, feature: str) -> None:

@@ -1,8 +1,8 @@
 from skerry.core import events
 from skerry.core.context import Context
-from skerry.core.errors import Conflict, Invalid, Unprocessable, retold
+from skerry.core.dependents import Change
+from skerry.core.errors import Invalid, Unprocessable, retold
 from skerry.core.fields import Flag, boolean
-from skerry.core.lifecycle import is_held
 from skerry.share import operations, shares
 from skerry.share.service import ShareService
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
@@ -57,15 +57,9 @@ def update(ctx: Context[ShareService], snapshot_id: str, body: Relabelling) -> S
 
 def delete(ctx: Context[ShareService], snapshot_id: str, *, force: bool = False) -> None:
     snapshot = get(ctx, snapshot_id)
-    require_not_being_read(ctx, snapshot)
+    ctx.service.dependents.require_none(ctx.tx, snapshot, Change.DELETE)
     if force:
         snapshot = SNAPSHOT_LIFECYCLE.reset(ctx.tx, snapshot, "error")
     operation = operations.force_delete_snapshot if force else operations.delete_snapshot
     shares.require_reachable(ctx, SHARES.get(ctx.tx, snapshot.share_id))
     ctx.service.engine.start(ctx.tx, operation, snapshot)
-
-
-def require_not_being_read(ctx: Context[ShareService], snapshot: Snapshot) -> None:
-    busy = is_held(SHARES)
-    if clone := SHARES.first(ctx.tx, busy, snapshot_id=snapshot.id, status="creating"):
-        raise Conflict(f"Share {clone.id} is still being made from snapshot {snapshot.id}.")

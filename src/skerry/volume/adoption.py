@@ -80,13 +80,13 @@ def manage_snapshot(ctx: Context[VolumeService], request: ManageSnapshot) -> Sna
 
 def unmanage_volume(ctx: Context[VolumeService], volume_id: str) -> None:
     volumes.require_no_group(volume := changeable(ctx, volume_id))
-    volumes.require_removable(ctx.tx, volume, "unmanaging", cascade=False)
+    volumes.require_removable(ctx.service, ctx.tx, volume, "unmanaging", cascade=False)
     ctx.service.engine.start(ctx.tx, operations.unmanage, volume)
 
 
 def unmanage_snapshot(ctx: Context[VolumeService], snapshot_id: str) -> None:
     snapshots.require_no_group(snapshot := ctx.owned(SNAPSHOTS, snapshot_id))
-    snapshots.require_removable(ctx.tx, snapshot)
+    snapshots.require_removable(ctx.service, ctx.tx, snapshot)
     ctx.service.engine.start(ctx.tx, operations.unmanage_snapshot, snapshot)
 
 

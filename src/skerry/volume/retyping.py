@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.counters import Account
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, NoValidHost
 from skerry.core.lifecycle import is_held
 from skerry.explain import decisions
@@ -16,6 +17,7 @@ from skerry.volume import operations, placing, quotas, specs, volumes
 from skerry.volume.attachments import limits_of
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
+    ATTACHMENTS,
     LIFECYCLE,
     REPLICAS,
     SNAPSHOTS,
@@ -63,7 +65,9 @@ def retype(ctx: Context[VolumeService], volume_id: str, request: Retype) -> None
 
 def _require_undisturbed(ctx: Context[VolumeService], volume: Volume) -> None:
     volumes.require_no_group(volume)
-    volumes.require_not_being_read(ctx.tx, volume)
+    stays = volume.status == "in-use"  # Then only its row changes.
+    attached = {each.id for each in ATTACHMENTS.all(ctx.tx, volume_id=volume.id) if stays}
+    ctx.service.dependents.require_none(ctx.tx, volume, Change.REPLACE, besides=attached)
     if volume.other_pool:
         raise Conflict(f"An earlier retype could not remove its copy of volume {volume.id}.")
     if REPLICAS.first(ctx.tx, is_held(REPLICAS), volume_id=volume.id):

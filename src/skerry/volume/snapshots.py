@@ -1,9 +1,9 @@
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Flag, boolean
-from skerry.core.lifecycle import is_held
 from skerry.volume import operations, orders, placing, quotas
 from skerry.volume.labels import Labelled, Metadata, require_few
 from skerry.volume.service import VolumeService
@@ -74,7 +74,11 @@ def delete(ctx: Context[VolumeService], snapshot_id: str, *, force: bool = False
 
 
 def begin_deleting(service: VolumeService, tx: Transaction, snapshot: Snapshot) -> None:
-    require_removable(tx, snapshot)
+    require_removable(service, tx, snapshot)
+    if snapshot.managed_from and snapshot.pool and snapshot.progress != "100%":
+        raise Invalid(
+            f"Snapshot {snapshot.id} may hold the disk that it was to manage. Unmanage it."
+        )
     service.engine.start(tx, operations.delete_snapshot, snapshot)
 
 
@@ -109,8 +113,6 @@ def require_no_group(snapshot: Snapshot) -> None:
         )
 
 
-def require_removable(tx: Transaction, snapshot: Snapshot) -> None:
+def require_removable(service: VolumeService, tx: Transaction, snapshot: Snapshot) -> None:
     orders.require_thawed(tx, snapshot.pool)
-    busy = is_held(VOLUMES)
-    if reader := VOLUMES.first(tx, busy, status="creating", snapshot_id=snapshot.id):
-        raise Conflict(f"Volume {reader.id} is still being made from snapshot {snapshot.id}.")
+    service.dependents.require_none(tx, snapshot, Change.DELETE)

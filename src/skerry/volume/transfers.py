@@ -13,6 +13,7 @@ from skerry.core.fields import Flag, Text, boolean
 from skerry.volume import quotas, snapshots, volumes
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
+    ATTACHMENTS,
     LIFECYCLE,
     REPLICAS,
     SNAPSHOTS,
@@ -36,6 +37,8 @@ def create(ctx: Context[VolumeService], new: NewTransfer) -> tuple[Transfer, str
     for snapshot in SNAPSHOTS.all(ctx.tx, volume_id=volume.id):
         snapshots.require_no_group(snapshot)
     LIFECYCLE.move(ctx.tx, volume, "awaiting-transfer")
+    for attachment in ATTACHMENTS.all(ctx.tx, volume_id=volume.id):  # Its status was reset.
+        raise Invalid(f"Volume {volume.id} is in use, by attachment {attachment.id}.")
     transfer = Transfer(
         project_id=volume.project_id,
         volume_id=volume.id,

@@ -5,8 +5,8 @@ from msgspec import UNSET, UnsetType, structs
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid
-from skerry.core.lifecycle import is_held
 from skerry.storage.labels import Relabelling
 from skerry.volume import operations, orders, placing, quotas, snapshots, sources
 from skerry.volume.labels import Metadata, require_few
@@ -62,6 +62,7 @@ def delete(
         changeable(ctx, volume_id)
     if force:
         ctx.caller.require_admin("delete a volume by force")
+        _require_own_disk(volume)
         volume = _reset(ctx.tx, volume, "error")
     else:
         require_no_group(volume)
@@ -74,9 +75,8 @@ def begin_deleting(
     service: VolumeService, tx: Transaction, volume: Volume, *, cascade: bool = False
 ) -> None:
     """Without `cascade`, a refusal comes before any change."""
-    require_removable(tx, volume, "deleting", cascade=cascade)
-    if volume.status == "error_managing" and volume.pool:
-        raise Invalid(f"Volume {volume.id} may hold the disk that it was to manage. Unmanage it.")
+    require_removable(service, tx, volume, "deleting", cascade=cascade)
+    _require_own_disk(volume)
     for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.status != "deleting", volume_id=volume.id):
         snapshots.require_no_group(snapshot)
         snapshots.begin_deleting(service, tx, snapshot)
@@ -91,7 +91,7 @@ def extend(ctx: Context[VolumeService], volume_id: str, size: int, *, attached: 
     LIFECYCLE.require(volume, "extending")
     if size <= volume.size:
         raise Invalid(f"'new_size' must be more than the present size, {volume.size} GiB.")
-    require_not_being_read(tx, volume)
+    service.dependents.require_none(tx, volume, Change.RESIZE)
     quotas.admit_volume(service, tx, structs.replace(volume, wanted_size=size), volume)
     placing.require_room(service, tx, volume.pool, size - volume.size, thick=volume.thick)
     placing.require_room(service, tx, volume.replica_pool, size - volume.size)
@@ -107,7 +107,7 @@ def revert(ctx: Context[VolumeService], volume_id: str, snapshot_id: str) -> Non
         raise Invalid(f"A volume can be reverted only to its latest snapshot, {which}.")
     if latest.size != volume.size:
         raise Invalid(f"Volume {volume.id} has grown since snapshot {latest.id} was taken.")
-    require_not_being_read(tx, volume)
+    ctx.service.dependents.require_none(tx, volume, Change.REPLACE)
     ctx.service.engine.start(tx, operations.revert, volume)
     SNAPSHOT_LIFECYCLE.move(tx, latest, "restoring")
 
@@ -122,7 +122,7 @@ def reimage(ctx: Context[VolumeService], volume_id: str, image_id: str, *, reser
         raise Invalid(f"Volume {volume.id} is in no pool. Delete it, and create another.")
     if volume.size < (image.size or 0):
         raise Invalid(f"The volume has {volume.size} GiB, and {image.title} needs {image.size}.")
-    require_not_being_read(ctx.tx, volume)
+    ctx.service.dependents.require_none(ctx.tx, volume, Change.REPLACE)
     changes = image.inherited | {"image_route": None}
     ctx.service.engine.start(ctx.tx, operations.reimage, volume, **changes)
 
@@ -139,23 +139,20 @@ def require_no_group(volume: Volume) -> None:
         raise Invalid(f"Volume {volume.id} is in group {volume.group_id}. Take it out first.")
 
 
-def require_removable(tx: Transaction, volume: Volume, status: str, *, cascade: bool) -> None:
+def require_removable(
+    service: VolumeService, tx: Transaction, volume: Volume, status: str, *, cascade: bool
+) -> None:
     LIFECYCLE.require(volume, status)
     orders.require_thawed(tx, volume.pool)
-    require_not_being_read(tx, volume)
-    if attachment := ATTACHMENTS.first(tx, volume_id=volume.id):
-        raise Invalid(f"Volume {volume.id} is in use, by attachment {attachment.id}.")
-    if not cascade and (count := SNAPSHOTS.count(tx, volume_id=volume.id)):
-        raise Invalid(f"Volume {volume.id} still has snapshots: {count}.")
+    own = (
+        SNAPSHOTS.all(tx, SNAPSHOTS.c.status != "creating", volume_id=volume.id) if cascade else []
+    )
+    service.dependents.require_none(tx, volume, Change.DELETE, besides={each.id for each in own})
 
 
-def require_not_being_read(tx: Transaction, volume: Volume) -> None:
-    is_source = (VOLUMES.c.source_volid == volume.id) | (VOLUMES.c.source_replica == volume.id)
-    clone = VOLUMES.first(tx, is_source, is_held(VOLUMES), status="creating")
-    reader = clone or SNAPSHOTS.first(tx, volume_id=volume.id, status="creating")
-    if reader:
-        noun = type(reader).__name__
-        raise Conflict(f"{noun} {reader.id} is still being made from volume {volume.id}.")
+def _require_own_disk(volume: Volume) -> None:
+    if volume.status == "error_managing" and volume.pool:
+        raise Invalid(f"Volume {volume.id} may hold the disk that it was to manage. Unmanage it.")
 
 
 def _reset(tx: Transaction, volume: Volume, status: str) -> Volume:

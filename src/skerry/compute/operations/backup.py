@@ -24,8 +24,11 @@ def _rotate(job: ServerJob, tx: Transaction, server: Server) -> Server:
     if newest := IMAGES.first(tx, id=action.image_id):
         keys = ("image_type", "backup_type", "instance_uuid")
         alike = [has_pair(IMAGES.c.properties, key, newest.properties.get(key, "")) for key in keys]
-        backups = IMAGES.all(tx, *alike, project_id=server.project_id, status="active")
+        # An image that was made from a backup by way of a volume has the same properties.
+        made = ACTIONS.select(server_id=server.id).with_only_columns(ACTIONS.c.image_id)
+        own = IMAGES.c.id.in_(made)
+        backups = IMAGES.all(tx, own, *alike, project_id=server.project_id, status="active")
         for image in backups[::-1][action.rotation :]:
             if not image.protected:
-                captures.discard(job.service.images, tx, image.id)
+                captures.discard(job.service.images, tx, image.id, server.id)
     return server

@@ -34,8 +34,9 @@ def drop_image(job: ServerJob) -> None:
     image_id = action_of(job).image_id
     with job.write() as (tx, server):
         if image_id and server.host:
-            captures.discard(job.service.images, tx, image_id)
-            SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)
+            captures.discard(job.service.images, tx, image_id, server.id)
+            if server.shelved_image_id == image_id:
+                SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)
 
 
 def undo(job: ServerJob) -> None:

@@ -11,6 +11,7 @@ from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.operations.steps import ServerJob
 from skerry.compute.tables import GUESTS, MAIN, PREVIOUS, RESCUE, SERVERS, STALE, Guest, Server
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.operations import step
 
 _KEPT_ROLES = {"rescued": (MAIN, RESCUE), "resized": (MAIN, PREVIOUS), "shelved_offloaded": ()}
@@ -92,7 +93,9 @@ def discard(job: ServerJob, doomed: list[Guest]) -> None:
         return
     with job.write() as (tx, server):
         for guest in doomed:
-            GUESTS.update(tx, GUESTS.get(tx, guest.id), role=STALE)
+            stored = GUESTS.get(tx, guest.id)
+            job.service.dependents.require_none(tx, stored, Change.DELETE)
+            GUESTS.update(tx, stored, role=STALE)
         if not guests.find(tx, job.id, MAIN):
             SERVERS.update(tx, server, host=None, zone=server.asked_zone)
     # A node that is down discards its own when it returns.

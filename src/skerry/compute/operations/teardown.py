@@ -50,7 +50,7 @@ def release(job: ServerJob, *, terminated: bool) -> None:
             with suppress(SkerryError):  # It is going already, or its owner has found it a use.
                 volumes.begin_deleting(service.volumes, tx, volume)
         for image_id in _own_images(tx, server):
-            captures.discard(service.images, tx, image_id)
+            captures.discard(service.images, tx, image_id, server.id)
         SERVERS.update(tx, server, new_volumes=[], shelved_image_id=None)
 
 

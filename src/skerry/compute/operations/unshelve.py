@@ -25,5 +25,5 @@ def was_offloaded(job: ServerJob) -> bool:
 def _drop_image(job: ServerJob, tx: Transaction, server: Server) -> Server:
     nvram.forget(tx, server.id)
     if server.shelved_image_id:
-        captures.discard(job.service.images, tx, server.shelved_image_id)
+        captures.discard(job.service.images, tx, server.shelved_image_id, server.id)
     return SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)

@@ -1,3 +1,4 @@
+from skerry.core.dependents import Change
 from skerry.core.operations import operation, remove, step
 from skerry.share.drivers.abilities import Grouping
 from skerry.share.located import Located, locate, store_copy
@@ -16,7 +17,11 @@ def _members(job: GroupSnapshotJob) -> list[tuple[Snapshot, Located]]:
 
 @step
 def discard_members(job: GroupSnapshotJob) -> None:
-    for member, at in _members(job):
+    members = _members(job)
+    with job.read() as (tx, _):
+        for member, _at in members:
+            job.service.dependents.require_none(tx, member, Change.DELETE)
+    for member, at in members:
         at.driver.delete_snapshot(at.snapshot(member), at.server)
     with job.write() as (tx, whole):
         SNAPSHOTS.delete_all(tx, group_snapshot_id=whole.id)

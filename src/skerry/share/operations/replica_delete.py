@@ -1,4 +1,6 @@
+from skerry.core.dependents import Change
 from skerry.core.operations import despite_failure, operation, step
+from skerry.core.service import unneeded
 from skerry.share import departures, replication
 from skerry.share.drivers import protocol
 from skerry.share.operations.steps import ReplicaJob
@@ -22,7 +24,7 @@ def force_delete_replica(job: ReplicaJob) -> None:
 
 @step
 def discard_replica(job: ReplicaJob) -> None:
-    if job.current().pool is None:
+    if unneeded(job).pool is None:
         return
     pair = replication.Pair.of(job.service, job.id)
     active, at = pair.active, pair.other
@@ -43,4 +45,5 @@ def discard_replica(job: ReplicaJob) -> None:
 @step
 def forget_replica(job: ReplicaJob) -> None:
     with job.write() as (tx, replica):
+        job.service.dependents.require_none(tx, replica, Change.DELETE)  # Force goes on to here.
         departures.remove_replica(tx, replica)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import DriverError, Invalid, Refusal, retold
 from skerry.core.operations import Job, step, waiting_step
+from skerry.core.service import unneeded
 from skerry.network import bindings
 from skerry.share import departures, hosting, replication, secondaries
 from skerry.share.drivers.protocol import Granted
@@ -94,6 +96,7 @@ def await_server(job: ShareJob | ReplicaJob | Job[ShareService, Group]) -> None:
 
 @step
 def discard_share(job: ShareJob) -> None:
+    unneeded(job)
     if at := place_if_built(job):
         at.driver.delete_share(at.share, at.server)
 
@@ -107,6 +110,7 @@ def release_share(job: ShareJob) -> None:
 @step
 def forget_share(job: ShareJob) -> None:
     with job.write() as (tx, share):
+        job.service.dependents.require_none(tx, share, Change.DELETE)  # Force goes on to here.
         departures.remove_share(tx, share)
 
 
@@ -125,6 +129,7 @@ def keep_size(job: ShareJob) -> None:
 
 @step
 def discard_snapshot(job: SnapshotJob) -> None:
+    unneeded(job)
     if active := place_if_built(job):
         with job.read() as (tx, snapshot):
             others = locate_secondaries(job.service, tx, _share(job, tx))
@@ -143,6 +148,7 @@ def release_snapshot(job: SnapshotJob) -> None:
 @step
 def forget_snapshot(job: SnapshotJob) -> None:
     with job.write() as (tx, snapshot):
+        job.service.dependents.require_none(tx, snapshot, Change.DELETE)
         departures.remove_snapshot(tx, snapshot)
 
 
@@ -171,7 +177,8 @@ def thaw(job: ShareJob) -> None:
 @step
 def dismantle_server(job: ServerJob) -> None:
     """It stops answering on its addresses before they are free for another."""
-    server = job.current()
+    # A server whose build is undone has served none of the shares that wait for it.
+    server = unneeded(job) if job.current().status == "deleting" else job.current()
     driver = job.service.backend(server.backend).usable()
     driver.require_deletable(server_of(server))
     hosting.disconnect(job.service, server)

@@ -1,4 +1,5 @@
 from skerry.core.operations import operation, remove, step, waiting_step
+from skerry.core.service import unneeded
 from skerry.volume.operations.steps import VolumeJob, await_parts, discard, discard_replica
 from skerry.volume.tables import LIFECYCLE, SNAPSHOTS
 
@@ -18,4 +19,5 @@ def await_snapshots(job: VolumeJob) -> None:
 
 @step
 def drop_replica(job: VolumeJob) -> None:
+    unneeded(job)
     discard_replica(job)

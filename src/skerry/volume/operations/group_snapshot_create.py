@@ -1,5 +1,6 @@
 from skerry.core import events
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.operations import operation, step
 from skerry.volume.located import disk_of, held_still, locate, volume_of
 from skerry.volume.operations.steps import GroupSnapshotJob
@@ -11,6 +12,7 @@ def discard_all(job: GroupSnapshotJob) -> None:
     with job.write() as (tx, _):
         members = _members(job, tx)
         for snapshot in members:
+            job.service.dependents.require_none(tx, snapshot, Change.DELETE)
             SNAPSHOTS.update(tx, snapshot, status="error")
     for snapshot in members:
         locate(job.service, snapshot).delete()

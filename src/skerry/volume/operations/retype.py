@@ -1,4 +1,6 @@
+from skerry.core.dependents import Change
 from skerry.core.operations import attempt, operation, settle, step
+from skerry.core.service import unneeded
 from skerry.volume import specs
 from skerry.volume.located import in_pool, locate
 from skerry.volume.operations.replicate import provide_replica
@@ -38,6 +40,7 @@ def retype(job: VolumeJob) -> None:
 
 @step
 def prepare(job: VolumeJob) -> None:
+    unneeded(job, Change.REPLACE)
     with job.read() as (tx, volume):
         wanted = VOLUME_TYPES.table.get(tx, volume.wanted_type_id or volume.type_id).extra_specs
     at = locate(job.service, volume)

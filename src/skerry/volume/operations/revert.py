@@ -1,5 +1,7 @@
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.operations import operation, step
+from skerry.core.service import unneeded
 from skerry.volume.located import disk_of, locate
 from skerry.volume.operations.steps import VolumeJob
 from skerry.volume.tables import LIFECYCLE, SNAPSHOT_LIFECYCLE, SNAPSHOTS
@@ -18,6 +20,7 @@ def revert(job: VolumeJob) -> None:
 
 @step
 def restore(job: VolumeJob) -> None:
+    unneeded(job, Change.REPLACE)
     with job.read() as (tx, volume):
         (snapshot,) = SNAPSHOTS.all(tx, volume_id=volume.id, status="restoring")
     at = locate(job.service, volume)

@@ -9,6 +9,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
 from skerry.core.lifecycle import Resource
 from skerry.core.operations import Job, step
+from skerry.core.service import unneeded
 from skerry.volume.located import discard_still_copy, in_pool, locate
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
@@ -53,7 +54,8 @@ def await_parts(
 @step
 def discard(job: VolumeJob) -> None:
     """Remove a volume's disk, and what an interrupted operation had beside it."""
-    volume = job.current()
+    if (volume := job.current()).status != "creating":  # Until it is made, nobody has had it.
+        unneeded(job)
     files.remove(staged_image(job))
     if volume.other_pool:
         in_pool(job.service, volume.other_pool, volume.id).delete()
@@ -74,7 +76,7 @@ def leave_pool(job: VolumeJob | SnapshotJob) -> None:
 
 @step
 def discard_snapshot(job: SnapshotJob) -> None:
-    if (snapshot := job.current()).pool:
+    if (snapshot := unneeded(job)).pool:
         locate(job.service, snapshot).delete()
 
 

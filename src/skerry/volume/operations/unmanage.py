@@ -1,9 +1,13 @@
 """Forgetting a volume or a snapshot, and leaving its disk under the name that Cinder gives it."""
 
-from skerry.core.operations import operation, remove, step
+from typing import Any
+
+from skerry.core.operations import Job, operation, remove, step
+from skerry.core.service import unneeded
 from skerry.volume.located import locate
 from skerry.volume.operations.delete import drop_replica
 from skerry.volume.operations.steps import SnapshotJob, VolumeJob
+from skerry.volume.service import VolumeService
 from skerry.volume.tables import LIFECYCLE, SNAPSHOT_LIFECYCLE
 
 
@@ -23,7 +27,7 @@ def unmanage_snapshot(job: SnapshotJob) -> None:
 
 
 @step
-def let_go(job: VolumeJob | SnapshotJob, prefix: str) -> None:
-    if (record := job.current()).pool:
+def let_go(job: Job[VolumeService, Any], prefix: str) -> None:
+    if (record := unneeded(job)).pool:
         at = locate(job.service, record)
         at.driver.unmanage(at.disk, prefix + record.id)

@@ -13,7 +13,7 @@ from skerry.volume.tables import HELD_IMAGE, LIFECYCLE, VOLUMES, resting_status
 @step
 def drop_image(job: VolumeJob) -> None:
     with job.write() as (tx, volume):
-        captures.discard(job.service.images, tx, volume.upload_image_id or "")
+        captures.discard(job.service.images, tx, volume.upload_image_id or "", volume.id)
     discard_still_copy(job.service, volume, volume.id)
 
 

@@ -1,0 +1,59 @@
+"""Which images and guests a server needs."""
+
+from collections.abc import Iterator
+
+from skerry.compute.disks import CDROM, local
+from skerry.compute.tables import ACTIONS, GUESTS, MAIN, NEXT, RESCUE, SERVERS, Guest, Server
+from skerry.core.database import Transaction
+from skerry.core.dependents import Change, Dependent, name_for, protects
+from skerry.core.lifecycle import is_held
+from skerry.image.tables import IMAGES, Image
+
+# The role of the guest whose disks a server makes from images, in each status.
+_MAKING = {"building": MAIN, "rebuilding": NEXT, "unshelving": NEXT, "rescuing": RESCUE}
+
+
+@protects(Image, Change.DELETE)
+def shelved_servers(tx: Transaction, image: Image) -> Iterator[Dependent]:
+    """A shelved server that is at rest on its host still has its own disk."""
+    leaving = SERVERS.c.status.in_(["shelving_offloading", "unshelving"])
+    has_no_other = SERVERS.c.host.is_(None) | leaving
+    for server in (
+        *SERVERS.all(tx, has_no_other, shelved_image_id=image.id),
+        *(each for each in _capturing(tx, image) if each.status == "shelving"),
+    ):
+        name = name_for(image, "server", server)
+        reason = f"Image {image.id} holds the disk of {name}. Unshelve or delete that first."
+        yield Dependent(server, reason)
+
+
+@protects(Image, Change.DELETE)
+def servers_being_made(tx: Transaction, image: Image) -> Iterator[Dependent]:
+    for server in SERVERS.all(tx, is_held(SERVERS), status=set(_MAKING)):
+        guest = GUESTS.first(tx, server_id=server.id, role=_MAKING[server.status])
+        if guest and image.id in (guest.source_id, CDROM in local(guest) and guest.image_id):
+            name = name_for(image, "server", server)
+            yield Dependent(server, f"Image {image.id} is in use: {name} is {server.status}.")
+
+
+@protects(Image, Change.REPLACE)
+def server_being_captured(tx: Transaction, image: Image) -> Iterator[Dependent]:
+    for server in _capturing(tx, image):
+        name = name_for(image, "server", server)
+        yield Dependent(server, f"Image {image.id} is getting its data from {name}.")
+
+
+@protects(Guest, Change.DELETE)
+def server_with_no_other_disk(tx: Transaction, guest: Guest) -> Iterator[Dependent]:
+    server = SERVERS.find(tx, guest.server_id)
+    if not (server and guest.role == MAIN and guest.image_id):
+        return
+    is_saved = IMAGES.first(tx, id=server.shelved_image_id, status={"active", "deactivated"})
+    if not is_saved and server.status not in ("building", "deleting"):
+        yield Dependent(server, f"Server {server.id} stays on its host, as no image has its disk.")
+
+
+def _capturing(tx: Transaction, image: Image) -> list[Server]:
+    """Return the server whose present operation makes this image, if there is one."""
+    action = ACTIONS.select(ACTIONS.c.id == SERVERS.c.action_id, image_id=image.id).exists()
+    return SERVERS.all(tx, is_held(SERVERS), action)

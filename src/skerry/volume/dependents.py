@@ -1,0 +1,67 @@
+"""What needs a volume or a snapshot, and which images volumes need."""
+
+from collections.abc import Iterator
+
+from skerry.core.database import Transaction
+from skerry.core.dependents import Change, Dependent, name_for, protects
+from skerry.core.errors import Invalid
+from skerry.core.lifecycle import is_held
+from skerry.image.tables import Image
+from skerry.volume.tables import ATTACHMENTS, SNAPSHOTS, VOLUMES, Attachment, Snapshot, Volume
+
+
+@protects(Volume, *Change)
+def copies_being_made(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
+    is_source = (VOLUMES.c.source_volid == volume.id) | (VOLUMES.c.source_replica == volume.id)
+    clones = VOLUMES.all(tx, is_source, is_held(VOLUMES), status="creating")
+    for copy in (*clones, *SNAPSHOTS.all(tx, volume_id=volume.id, status="creating")):
+        noun = type(copy).__name__
+        yield Dependent(copy, f"{noun} {copy.id} is still being made from volume {volume.id}.")
+
+
+@protects(Volume, Change.DELETE)
+def attachments(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
+    return map(_in_use, ATTACHMENTS.all(tx, volume_id=volume.id))
+
+
+@protects(Volume, Change.REPLACE)
+def attachments_that_may_be_open(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
+    """An outside consumer that has only reserved a volume cannot connect during an operation."""
+    for attachment in ATTACHMENTS.all(tx, volume_id=volume.id):
+        if not (attachment.external and attachment.status == "reserved"):
+            yield _in_use(attachment)
+
+
+@protects(Volume, Change.DELETE)
+def snapshots(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
+    found = SNAPSHOTS.all(tx, volume_id=volume.id)
+    for snapshot in found:
+        reason = f"Volume {volume.id} still has snapshots: {len(found)}. One is {snapshot.id}."
+        yield Dependent(snapshot, reason, Invalid)
+
+
+@protects(Snapshot, Change.DELETE)
+def volumes_being_made(tx: Transaction, snapshot: Snapshot) -> Iterator[Dependent]:
+    for volume in VOLUMES.all(tx, is_held(VOLUMES), status="creating", snapshot_id=snapshot.id):
+        reason = f"Volume {volume.id} is still being made from snapshot {snapshot.id}."
+        yield Dependent(volume, reason)
+
+
+@protects(Image, Change.DELETE)
+def volumes_being_filled(tx: Transaction, image: Image) -> Iterator[Dependent]:
+    filling = {"creating", "downloading"}
+    for volume in VOLUMES.all(tx, is_held(VOLUMES), status=filling, image_id=image.id, role=None):
+        name = name_for(image, "volume", volume)
+        yield Dependent(volume, f"Image {image.id} is still being copied into {name}.")
+
+
+@protects(Image, Change.REPLACE)
+def volume_being_uploaded(tx: Transaction, image: Image) -> Iterator[Dependent]:
+    for volume in VOLUMES.all(tx, is_held(VOLUMES), upload_image_id=image.id):
+        name = name_for(image, "volume", volume)
+        yield Dependent(volume, f"Image {image.id} is getting its data from {name}.")
+
+
+def _in_use(attachment: Attachment) -> Dependent:
+    reason = f"Volume {attachment.volume_id} is in use, by attachment {attachment.id}."
+    return Dependent(attachment, reason, Invalid)
