@@ -45,12 +45,16 @@ def packed(directory, data, kind="qcow2", *options):
     return (directory / kind).read_bytes()
 
 
+def iscsi_uri(details):
+    account = f"{details['auth_username']}%{details['auth_password']}@"
+    place = f"{details['target_portal']}/{details['target_iqn']}/{details['target_lun']}"
+    return f"iscsi://{account if details['auth_username'] else ''}{place}"
+
+
 def qemu_io(details, *commands, read_only=False):
     """Use a connection's details as a consumer would."""
     if details["driver_volume_type"] == "iscsi":
-        account = f"{details['auth_username']}%{details['auth_password']}@"
-        place = f"{details['target_portal']}/{details['target_iqn']}/{details['target_lun']}"
-        uri = f"iscsi://{account if details['auth_username'] else ''}{place}"
+        uri = iscsi_uri(details)
     else:
         uri = f"nbd://{details['host']}:{details['port']}/{details['export_name']}"
     words = [word for command in commands for word in ("-c", command)]

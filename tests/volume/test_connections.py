@@ -1,5 +1,7 @@
 """Consumers outside the cloud, over iSCSI and NBD."""
 
+import re
+import subprocess
 import time
 
 import psutil
@@ -8,8 +10,9 @@ import pytest
 from skerry.core.errors import DriverError
 from skerry.host import daemons
 from skerry.host.machine import Machine
+from skerry.volume import tables
 from tests.support.scenarios import id_in
-from tests.volume.disks import assert_holds, qemu_io
+from tests.volume.disks import assert_holds, iscsi_uri, qemu_io
 from tests.volume.factories import (
     ATTACHMENTS,
     CONNECTOR,
@@ -70,6 +73,40 @@ def test_iscsi_admits_only_the_attachments_own_secret(real_cloud):
     for mistake in ({"auth_password": "x" * 16}, {"auth_username": ""}):
         with pytest.raises(DriverError, match="Authentication failure"):
             qemu_io(details | mistake, "length")
+
+
+def identity(details):
+    """Return a disk's serial number, and each of its designators."""
+    command = ["iscsi-inq", "--evpd=1", iscsi_uri(details)]
+    pages = [
+        subprocess.check_output([*command, f"--pagecode={page}"], timeout=60) for page in (128, 131)
+    ]
+    return re.findall(rb"(?s)(?:Number|Designator):\[(.*?)\]\n", b"".join(pages))
+
+
+def test_each_volume_has_a_serial_number_and_wwns_of_its_own_for_good(real_cloud):
+    user = real_cloud.demo
+    one, other = (make_volume(user, availability_zone="az1") for _ in range(2))
+    (attachment, details), (_, others) = connect(user, one), connect(user, other)
+    serial, *designators = known = identity(details)
+    assert (serial, len(designators)) == (id_in(one).encode(), 3)
+    assert not set(known) & set(identity(others))
+    user.request("DELETE", attachment)
+    assert identity(connect(user, one)[1]) == known
+
+
+def test_a_connection_from_format_1_keeps_its_numbers_until_it_ends(real_cloud):
+    user, volume = real_cloud.demo, make_volume(real_cloud.demo, availability_zone="az1")
+    attachment, details = connect(user, volume)
+    with real_cloud.node.db.write() as tx:
+        row = tables.ATTACHMENTS.get(tx, id_in(attachment))
+        stored = {key: value for key, value in row.connection.items() if key != "serial"}
+        tables.ATTACHMENTS.update(tx, row, connection=stored)
+    real_cloud.down()
+    real_cloud.restart()
+    assert identity(details)[0].strip() == b"beaf11"
+    user.request("DELETE", attachment)
+    assert identity(connect(user, volume)[1])[0] == id_in(volume).encode()
 
 
 def test_a_read_only_volume_cannot_be_written(real_cloud, place):

@@ -42,4 +42,5 @@ def plan(
         read_only=attachment.read_only,
         shared=volume.multiattach,
         limits={},
+        serial=volume.id,
     )

@@ -55,6 +55,9 @@ class Connection(NamedTuple):
     read_only: bool
     shared: bool  # Others may have the volume open for writing too.
     limits: IoLimits
+    # A UUID that names the disk to iSCSI consumers. A connection from format 1 has none, and keeps
+    # the numbers that its consumer knows: multipath fails a disk whose WWN changes.
+    serial: str | None = None
 
     @property
     def portal(self) -> str:
@@ -111,6 +114,9 @@ class VolumeDriver(StorageDriver, Protocol):
 
     def manageable(self, pool: str) -> Mapping[str, int]:
         """Return the size in GiB of each unmanaged disk of a pool, by name. It must be quick."""
+
+    def unmanaged_format(self, pool: str, name: str) -> str:
+        """Return "raw", or the image format that one of those disks appears to have."""
 
     def manage(self, disk: Disk, name: str) -> None: ...
 

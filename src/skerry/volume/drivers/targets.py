@@ -6,6 +6,7 @@ certain, and disturbs no other.
 
 import json
 import socket
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -111,11 +112,17 @@ class Targets:
 
         command = [*_PRIVATE_TGT, "tgtd", "--foreground", "--iscsi", f"portal={connection.portal}"]
         self._daemons.start(connection.id, command, home / "tgtd.log", answers)
-        target, user = ("--tid", "1"), ("--user", connection.username)
+        # tgt makes a long WWN from the hex digits of `scsi_id`, and a short one from the target's
+        # number and the unit's.
+        digits = uuid.UUID(connection.serial).hex if connection.serial else None
+        number = int(digits[:7], 16) or 1 if digits else 1
+        target, user = ("--tid", str(number)), ("--user", connection.username)
         unit = (*target, "--lun", str(ISCSI_LUN))
         control("target", "new", *target, "--targetname", connection.name)
         control("logicalunit", "new", *unit, "--backing-store", _DISK)
         traits = f"thin_provisioning=1,readonly={connection.read_only:d}"
+        if digits:
+            traits += f",scsi_sn={connection.serial},scsi_id={digits}"
         control("logicalunit", "update", *unit, "--params", traits)
         control("account", "new", *user, "--password", connection.password)
         control("account", "bind", *target, *user)
