@@ -170,6 +170,31 @@ def test_a_file_is_managed_and_left_again(real_cloud):
         assert left.read(len(OLD)) == OLD
 
 
+def test_an_image_file_is_not_managed_as_a_raw_disk(real_cloud, tmp_path):
+    admin, volume = real_cloud.admin, make_volume(real_cloud.admin, **ON_ALPHA)
+    (inbox := file_of(real_cloud, volume).with_name("unmanaged")).mkdir()
+    kinds = {kind: [kind] for kind in ("qcow2", "qed", "vdi", "vhdx", "vmdk")}
+    kinds |= {"vhd": ["vpc"], "vhd.fixed": ["vpc", "-o", "subformat=fixed"]}
+    for name, how in kinds.items():
+        (inbox / name).write_bytes(content := packed(tmp_path, OLD, *how))
+        asked = {"host": "skerry@alpha", "volume_id": id_in(volume), "ref": {"source-name": name}}
+        for noun in ("volume", "snapshot"):
+            refusal = admin.refused(400, "POST", f"{API}/os-{noun}-manage", **{noun: asked})
+            assert f"{name} is a {name.partition('.')[0]} image" in refusal
+        assert (inbox / name).read_bytes() == content
+    listed = admin.get(f"{API}/os-volume-manage/detail", host="skerry@alpha")
+    assert [each["safe_to_manage"] for each in listed] == [False] * len(kinds)
+    assert "qemu-img convert" in listed[0]["reason_not_safe"]
+
+    held = (inbox / "qcow2").read_bytes()  # As a guest may write to its own disk.
+    asked["ref"] = {"source-name": "qcow2", "source-format": "qcow2"}
+    assert "Only a raw" in admin.refused(400, "POST", f"{API}/os-volume-manage", volume=asked)
+    asked["ref"]["source-format"] = "raw"
+    managed = f"{VOLUMES}/{admin.post(f'{API}/os-volume-manage', volume=asked)['id']}"
+    admin.wait(managed, "available")
+    assert_holds(real_cloud, managed, held)
+
+
 def test_routes_4_and_3_convert_once_for_each_back_end_and_then_clone(each_pool, tmp_path):
     image = make_image(each_pool.demo, packed(tmp_path, OLD))
     zones = ("az1", "az1", "az2", "az2", "az1")

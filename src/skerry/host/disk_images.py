@@ -9,7 +9,7 @@ import os
 import struct
 import threading
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skerry.core import files
 from skerry.core.errors import DriverError, UnsupportedMedia
@@ -29,6 +29,7 @@ FORMATS = {
 
 _PLAIN_CONTENT = {"raw", "gpt", "iso"}  # The inspector calls any partitioned disk "gpt".
 _VHD_FOOTER, _FIXED_VHD = struct.Struct(">8s40xQ4xI448x"), 2  # Cookie, size and disk type.
+_VHD_COOKIE = b"conectix"
 _CONVERSION_SECONDS = 6 * 3600
 _conversions = threading.Semaphore(4)  # More at once only make the disk seek.
 
@@ -47,7 +48,15 @@ def inspect(path: Path, declared: str) -> int:
     return size
 
 
-def _virtual_size(path: Path, declared: str) -> int:
+def format_of(path: Path) -> str:
+    """Return "raw", or the format in which a file packs its disk. LUKS is a disk's own content."""
+    if packed := _matches(path).keys() - _PLAIN_CONTENT - {"luks"}:
+        return " and ".join(sorted(packed))
+    return "vhd" if files.tail(path, _VHD_FOOTER.size).startswith(_VHD_COOKIE) else "raw"
+
+
+def _matches(path: Path) -> dict[str, Any]:
+    """Return an inspector for each format that a file's start fits."""
     from oslo_utils.imageutils import format_inspector  # Slow to import.
 
     with path.open("rb") as file:
@@ -55,7 +64,13 @@ def _virtual_size(path: Path, declared: str) -> int:
         while reader.formats is None and reader.read(1 << 16):
             pass
         reader.close()
-    matches = {str(inspector): inspector for inspector in reader.formats or ()}
+    return {str(inspector): inspector for inspector in reader.formats or ()}
+
+
+def _virtual_size(path: Path, declared: str) -> int:
+    from oslo_utils.imageutils import format_inspector
+
+    matches = _matches(path)
     if declared == "vhd" and matches.keys() <= _PLAIN_CONTENT and (size := _fixed_vhd_size(path)):
         return size
     is_plain = FORMATS[declared] == "raw"
@@ -71,14 +86,14 @@ def _virtual_size(path: Path, declared: str) -> int:
         raise UnsupportedMedia(f"The image is not safe to use: {reasons}.") from None
     except format_inspector.ImageFormatError:
         raise UnsupportedMedia(f"The image's {declared} header is incomplete.") from None
-    return matches[declared].virtual_size
+    return int(matches[declared].virtual_size)
 
 
 def _fixed_vhd_size(path: Path) -> int | None:
     """A fixed-size VHD is raw data and a footer, and the inspector reads only a file's start."""
     footer = files.tail(path, _VHD_FOOTER.size).rjust(_VHD_FOOTER.size, b"\0")
     cookie, size, disk_type = _VHD_FOOTER.unpack(footer)
-    if (cookie, disk_type) != (b"conectix", _FIXED_VHD):
+    if (cookie, disk_type) != (_VHD_COOKIE, _FIXED_VHD):
         return None
     if size > (present := path.stat().st_size - _VHD_FOOTER.size):
         raise UnsupportedMedia(f"The image is truncated: it has {present} bytes of {size}.")

@@ -45,6 +45,16 @@ def manageable(service: VolumeService, pool: str) -> Mapping[str, int]:
     return service.driver(pool).manageable(pool_name(pool))
 
 
+def objection(ctx: Context[VolumeService], pool: str, name: str) -> str | None:
+    """Say why one of the `manageable` disks cannot be a volume as it is."""
+    if (found := ctx.service.driver(pool).unmanaged_format(pool_name(pool), name)) == "raw":
+        return None
+    return (
+        f"{name} is a {found} image, and a volume is a raw disk. Convert it with `qemu-img convert "
+        "-O raw`. If it is a raw disk that holds an image, add 'source-format': 'raw' to 'ref'."
+    )
+
+
 def manage_volume(ctx: Context[VolumeService], request: ManageVolume) -> Volume:
     """The data is there already, so it needs no room. It does need quota, and a type that fits."""
     service, tx, pool = ctx.service, ctx.tx, pool_at(ctx.service, request.host)
@@ -97,6 +107,11 @@ def _find(ctx: Context[VolumeService], pool: str, ref: Reference) -> tuple[str, 
         raise Invalid("'ref' must give the disk's file name as 'source-name'.")
     if (size := manageable(ctx.service, pool).get(name)) is None:
         raise Invalid(f"'ref' names {name}, which is not among the unmanaged disks of {pool}.")
+    declared = None if isinstance(ref, str) else ref.get("source-format")
+    if declared not in (None, "raw"):
+        raise Invalid(f"Only a raw disk can be managed, and 'source-format' is {declared}.")
+    if not declared and (reason := objection(ctx, pool, name)):
+        raise Invalid(reason)
     for table in (VOLUMES, SNAPSHOTS):
         if table.first(ctx.tx, is_held(table), pool=pool, managed_from=name):
             raise Conflict(f"The disk {name} is already being managed.")

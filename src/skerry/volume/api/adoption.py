@@ -50,10 +50,12 @@ def index_manageable_snapshots(call: VolumeCall) -> Json:
 def _manageable(call: VolumeCall) -> list[Json]:
     if not (host := call.query.text("host")):
         raise Invalid("Give the 'host' whose unmanaged disks are to be listed.")
-    found = adoption.manageable(call.service, adoption.pool_at(call.service, host))
-    more = dict.fromkeys(("reason_not_safe", "cinder_id", "extra_info"))
+    pool = adoption.pool_at(call.service, host)
+    found = adoption.manageable(call.service, pool)
+    reasons = {name: adoption.objection(call, pool, name) for name in found}
+    more = dict.fromkeys(("cinder_id", "extra_info"))
     return [
-        {"reference": {"source-name": name}, "size": size, "safe_to_manage": True}
-        | (more if common.in_detail(call) else {})
+        {"reference": {"source-name": name}, "size": size, "safe_to_manage": not reasons[name]}
+        | ({"reason_not_safe": reasons[name]} | more if common.in_detail(call) else {})
         for name, size in found.items()
     ]

@@ -99,6 +99,9 @@ class SimulatedVolumes(SimulatedDriver):
     def manageable(self, pool: str) -> dict[str, int]:
         return {disk.id: size for _, (disk, size) in self._unmanaged.items() if disk.pool == pool}
 
+    def unmanaged_format(self, pool: str, name: str) -> str:
+        return "raw"
+
     @faultable
     def manage(self, disk: Disk, name: str) -> None:
         if found := self._unmanaged.get(key := _key(Disk(disk.pool, name))):

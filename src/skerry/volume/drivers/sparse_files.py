@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from skerry.core import files
-from skerry.core.errors import DriverError
+from skerry.core.errors import DriverError, Invalid
 from skerry.core.fields import GIB, whole_gib
 from skerry.core.inventory import Item
 from skerry.host import disk_images, reflinks
@@ -119,6 +119,12 @@ class SparseFiles:
         found = files.children(self._shelter.pool(pool) / _UNMANAGED)
         plain = (path for path in found if path.is_file() and not path.is_symlink())
         return {path.name: whole_gib(path.stat().st_size) for path in plain}
+
+    def unmanaged_format(self, pool: str, name: str) -> str:
+        try:
+            return disk_images.format_of(self._shelter.pool(pool) / _UNMANAGED / name)
+        except OSError as error:
+            raise Invalid(f"The unmanaged disk {name} cannot be read: {error.strerror}.") from None
 
     def manage(self, disk: Disk, name: str) -> None:
         if not (path := self._path(disk)).exists():
