@@ -123,7 +123,8 @@ def reset_task_state(ctx: Context[ShareService], share_id: str, task_state: str 
 
 
 def _target(ctx: Context[ShareService], share: Share) -> Replica:
-    if (target := REPLICAS.first(ctx.tx, share_id=share.id, status="migrating_to")) is None:
+    moving = REPLICAS.c.migration.is_not(None)  # A replica may have been reset to this status.
+    if (target := REPLICAS.first(ctx.tx, moving, share_id=share.id, status="migrating_to")) is None:
         raise Invalid(f"Share {share.id} is not being migrated.")
     return target
 

@@ -12,7 +12,7 @@ from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, NoValidHost
 from skerry.placement.choice import Candidate, require_zone
-from skerry.share import hints, operations, placing, replication, shares
+from skerry.share import hints, operations, placing, replication, secondaries, shares
 from skerry.share.service import ShareService
 from skerry.share.statuses import REPLICA_LIFECYCLE
 from skerry.share.tables import REPLICAS, SHARE_TYPES, SHARES, Replica, Share
@@ -148,7 +148,10 @@ def resync(ctx: Context[ShareService], replica: Replica) -> None:
 
 def reset_status(ctx: Context[ShareService], instance: Instance, status: str) -> None:
     if instance.replica:
-        REPLICA_LIFECYCLE.reset(ctx.tx, instance.replica, status)
+        if instance.replica.status == "replication_change":
+            secondaries.call_off_promotion(ctx.tx, instance.share.id)
+        secondaries.call_off_migration(ctx.tx, instance.share.id)
+        REPLICA_LIFECYCLE.reset(ctx.tx, REPLICAS.get(ctx.tx, instance.replica.id), status)
     else:
         shares.reset_status(ctx, instance.share, status)
 

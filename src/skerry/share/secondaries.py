@@ -48,6 +48,12 @@ def call_off_promotion(tx: Transaction, share_id: str) -> None:
         REPLICA_LIFECYCLE.move(tx, replica, "available", due_at=tx.now, **doubts)
 
 
+def call_off_migration(tx: Transaction, share_id: str) -> None:
+    """After a reset the target may lack writes for good, so its migration can only be cancelled."""
+    for target in REPLICAS.all(tx, REPLICAS.c.migration.is_not(None), share_id=share_id):
+        REPLICAS.update(tx, target, synced_at=None)
+
+
 def note_trouble(tx: Transaction, replica: Replica, reason: str) -> Replica:
     """Tell the owner once, however often a sync then fails."""
     if replica.fault is None:

@@ -82,9 +82,7 @@ def reset_status(ctx: Context[ShareService], share: Share, status: str) -> None:
     secondaries.call_off_promotion(ctx.tx, share.id)
     share = SHARE_LIFECYCLE.reset(ctx.tx, SHARES.update(ctx.tx, share, wanted_size=None), status)
     secondaries.follow(ctx.tx, share)
-    if share.status == "available":  # It takes writes again, which a copy by the host will lack.
-        for target in REPLICAS.all(ctx.tx, share_id=share.id, migration="host"):
-            REPLICAS.update(ctx.tx, target, synced_at=None)
+    secondaries.call_off_migration(ctx.tx, share.id)
 
 
 def require_one_instance(ctx: Context[ShareService], share: Share) -> None:

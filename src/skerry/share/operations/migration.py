@@ -92,7 +92,8 @@ def cut_over(job: ShareJob) -> None:
 @step
 def dismiss_target(job: ShareJob, task_state: str) -> None:
     with job.write() as (tx, share):
-        for target in REPLICAS.all(tx, share_id=share.id, status="migrating_to"):
+        moving = REPLICAS.c.migration.is_not(None)
+        for target in REPLICAS.all(tx, moving, share_id=share.id, status="migrating_to"):
             job.service.engine.start(tx, delete_replica, target)
         SHARES.update(tx, share, task_state=task_state)
 

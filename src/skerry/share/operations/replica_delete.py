@@ -1,11 +1,15 @@
+from contextlib import suppress
+
 from skerry.core.dependents import Change
+from skerry.core.errors import SkerryError
 from skerry.core.operations import despite_failure, operation, step
 from skerry.core.service import unneeded
 from skerry.share import departures, replication
 from skerry.share.drivers import protocol
+from skerry.share.located import locate_secondaries
 from skerry.share.operations.steps import ReplicaJob
 from skerry.share.statuses import REPLICA_LIFECYCLE
-from skerry.share.tables import SNAPSHOTS, snapshot_instance_id
+from skerry.share.tables import SHARES, SNAPSHOTS, snapshot_instance_id
 
 
 @operation("share.replica.delete.v1", REPLICA_LIFECYCLE, during="deleting", failed="error_deleting")
@@ -32,6 +36,11 @@ def discard_replica(job: ReplicaJob) -> None:
         active.backend.replicating().unlink(active.share, pair.replica.link, active.server)
     with job.read() as (tx, replica):
         snapshots = SNAPSHOTS.all(tx, share_id=replica.share_id)
+        others = locate_secondaries(job.service, tx, SHARES.get(tx, replica.share_id))
+    for other, there in others:
+        if other.rescue_id and other.id != replica.id:  # It was active, and has not synced since.
+            with suppress(SkerryError):  # If it is down, that sync removes the checkpoints.
+                there.backend.replicating().unlink(there.share, replica.link, there.server)
     copies = [at.snapshot(snapshot) for snapshot in snapshots]
     if replica.rescue_id:  # A rescue may have been cut short.
         copies.append(

@@ -41,6 +41,7 @@ def take_over(job: ShareJob, trouble: str | None) -> None:
     pair = _pair(job)
     at = pair.other
     with job.service.engine.locks.hold(pair.replica.id):  # A sync may still be running.
+        _pair(job)  # If a reset came meanwhile, that sync has already looked for stray writes.
         served = at.backend.replicating().promote(at.share, pair.replica.link, at.server)
     with pair.taking_over(served) as tx:
         share, former = secondaries.exchange(tx, job.record(tx), REPLICAS.get(tx, pair.replica.id))

@@ -25,7 +25,8 @@ def revert_share(job: ShareJob) -> None:
 def restore(job: ShareJob) -> None:
     at = place(job)
     with job.read() as (tx, share):
-        if (snapshot := SNAPSHOTS.first(tx, share_id=share.id, status="restoring")) is None:
+        own = SNAPSHOTS.all(tx, share_id=share.id, group_snapshot_id=None)
+        if not own or (snapshot := own[-1]).status != "restoring":
             raise Invalid("The snapshot's status was changed before it could be restored.")
     resized = at.share._replace(size_gib=snapshot.size)
     at.driver.revert(at.snapshot(snapshot)._replace(share=resized), at.server)

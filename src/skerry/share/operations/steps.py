@@ -96,9 +96,12 @@ def await_server(job: ShareJob | ReplicaJob | Job[ShareService, Group]) -> None:
 
 @step
 def discard_share(job: ShareJob) -> None:
-    unneeded(job)
+    share = unneeded(job)
     if at := place_if_built(job):
-        at.driver.delete_share(at.share, at.server)
+        if share.managed_from and not share.size:  # Its manage never ended, so the data is not its.
+            at.backend.adopting().unmanage(at.share, at.server)
+        else:
+            at.driver.delete_share(at.share, at.server)
 
 
 @step
@@ -133,6 +136,9 @@ def discard_snapshot(job: SnapshotJob) -> None:
     if active := place_if_built(job):
         with job.read() as (tx, snapshot):
             others = locate_secondaries(job.service, tx, _share(job, tx))
+        if snapshot.location and not snapshot.copies:  # Its manage never ended.
+            active.backend.adopting().unmanage_snapshot(active.snapshot(snapshot), active.server)
+            return
         active.driver.delete_snapshot(active.snapshot(snapshot), active.server)
         with retold(DriverError, Refusal):  # The snapshot is no longer whole.
             for _, at in others:
