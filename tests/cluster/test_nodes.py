@@ -243,6 +243,18 @@ def test_a_shared_back_end_outlives_its_holder_who_is_then_fenced(new_node, tmp_
     settle_and_audit([holder, heir])
 
 
+def test_only_a_multiattach_volume_on_a_shared_back_end_is_opened_directly(new_node, tmp_path):
+    own = ("shared=true", f"directory={tmp_path}/vault", "storage_availability_zone=all")
+    start_together([node := new_node(1, *(f"volume.backends.vault.{each}" for each in own))])
+    many = volumes.make_type(node, multiattach="<is> True")
+    user, server, direct = node.demo, servers.make_server(node.demo), []
+    for zone, kind in (("all", many), ("all", None), ("az1", many)):
+        volume = volumes.make_volume(user, availability_zone=zone, volume_type=kind)
+        servers.attach(user, server, volume)
+        direct.append(f"{id_in(volume)}, opened directly." in servers.console(user, server))
+    assert direct == [True, False, False]
+
+
 def test_a_node_that_does_not_fit_is_refused(new_node, tmp_path, database):
     (first := new_node(1)).start()
     real = Node(tmp_path / "real", 2, database, free_address(), [])

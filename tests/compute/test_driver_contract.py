@@ -116,6 +116,21 @@ def test_disks_come_grow_and_go_and_memory_survives_a_suspend(rig):
     rig.see("cold:4:0")
 
 
+@on_real_guests
+def test_a_disk_that_other_machines_write_to_bypasses_the_page_cache(rig):
+    def is_direct(disk):
+        opened = Path(f"/proc/{rig.qemu.pid}/fd").iterdir()
+        infos = [fd.parents[1] / "fdinfo" / fd.name for fd in opened if fd.samefile(disk.path)]
+        (found,) = {int(info.read_text().split()[3], 8) & os.O_DIRECT for info in infos}
+        return bool(found)
+
+    cold, cached = rig.disk("cold", 4, shared=True, direct=True), rig.disk("own", 5)
+    rig.boot(WATCHER, cold, cached)
+    rig.driver.plug(rig.id, hot := rig.disk("hot", 6, read_only=True, shared=True, direct=True))
+    rig.see("cold:1:0 own:1:0 hot:1:1 .")
+    assert [is_direct(disk) for disk in (cold, cached, hot)] == [True, False, True]
+
+
 @pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
 def test_a_guest_and_its_disks_stay_in_hand_when_libvirtd_dies(rig):
     rig.boot(WATCHER, disk := rig.disk("data", 4))

@@ -56,6 +56,7 @@ class Disk(NamedTuple):
     bus: Bus = Bus.VIRTIO
     cdrom: bool = False
     boot_index: int | None = None  # The lowest is tried first.
+    direct: bool = False  # It is opened with O_DIRECT, since other machines write to it.
 
     @property
     def shown_serial(self) -> str:

@@ -101,7 +101,8 @@ class Qemu(QemuBase):
             return
         _close_disk(monitor, disk.slot)  # What an interrupted call left.
         monitor.execute("object-add", qemu_command.throttle_group(disk))
-        with monitor.passing(disk.path, "rb" if disk.read_only else "r+b") as filename:
+        mode = "rb" if disk.read_only else "r+b"
+        with monitor.passing(disk.path, mode, direct=disk.direct) as filename:
             monitor.execute("blockdev-add", qemu_command.block_node(disk, filename))
         q35 = _has_device(monitor, BRIDGE)
         monitor.execute("device_add", qemu_command.disk_device(disk, q35=q35))

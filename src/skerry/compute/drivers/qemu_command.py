@@ -67,6 +67,8 @@ def block_node(disk: Disk, filename: str) -> Json:
     """Open a file as raw bytes, never probing its format."""
     name = disk_name(disk.slot)
     access: Json = {"discard": "unmap", "read-only": disk.read_only}
+    if disk.direct:
+        access["cache"] = {"direct": True}
     file = access | {"driver": "file", "filename": filename}
     return access | {"driver": "throttle", "node-name": name, "throttle-group": name, "file": file}
 

@@ -78,9 +78,10 @@ class Monitor:
         return _wait(self._execute_together(commands))
 
     @contextmanager
-    def passing(self, path: Path, mode: str) -> Iterator[str]:
+    def passing(self, path: Path, mode: str, *, direct: bool = False) -> Iterator[str]:
         """Yield a name by which QEMU can open a file that its own account may not."""
-        with path.open(mode) as file:
+        extra = os.O_DIRECT if direct else 0  # From QEMU 9.1, it must match how the node is cached.
+        with open(path, mode, opener=lambda name, flags: os.open(name, flags | extra)) as file:
             fdset = {"fdset-id": self.execute("add-fd", file=file)["fdset-id"]}
         try:
             yield f"/dev/fdset/{fdset['fdset-id']}"

@@ -111,7 +111,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
             "The simulated guest is booting.",
             f"vCPUs: {hardware.vcpus}. RAM: {hardware.ram_mib} MiB.",
             f"Machine: {hardware.devices.machine_type}. Firmware: {hardware.devices.firmware}.",
-            *(f"Disk {disk.slot} is {disk.serial}." for disk in hardware.disks),
+            *map(_describe, hardware.disks),
             *(f"It has a network card with the address {nic.mac}." for nic in hardware.nics),
             "The simulated guest has started.",
         ]
@@ -150,8 +150,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     @faultable
     def plug(self, guest_id: str, disk: Disk) -> None:
         if disk.slot not in (slots := self._state(guest_id).slots):
-            line = f"Disk {disk.slot} is {disk.serial}."
-            self._change(guest_id, ALIVE, line, slots=slots | {disk.slot})
+            self._change(guest_id, ALIVE, _describe(disk), slots=slots | {disk.slot})
 
     @faultable
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
@@ -194,6 +193,10 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
                 console = (state.console + "".join(f"{line}\n" for line in lines))[-CONSOLE_BYTES:]
                 self._guests.put(guest_id, structs.replace(state, console=console, **to))
                 self._changed.notify_all()
+
+
+def _describe(disk: Disk) -> str:
+    return f"Disk {disk.slot} is {disk.serial}{', opened directly' * disk.direct}."
 
 
 def _echo(port: socket.socket) -> None:

@@ -152,9 +152,10 @@ def _disk(disk: Disk, *, q35: bool, unit: int | None = None, rank: int | None = 
     flags = {"readonly": disk.read_only, "shareable": disk.shared}
     limits = [_tag(_limit_name(name), str(value)) for name, value in disk.limits.items()]
     target = _TARGET_PREFIXES.get(disk.bus, "sd") + chr(ord("a") + disk.slot)
+    cache = {"cache": "none"} if disk.direct else {}
     return _tag(
         "disk",
-        _tag("driver", name="qemu", type="raw", discard="unmap", error_policy="report"),
+        _tag("driver", name="qemu", type="raw", discard="unmap", error_policy="report", **cache),
         _tag("source", file=str(DISKS / disk_name(disk.slot))),
         _tag("target", dev=target, bus=disk.bus),
         _tag("alias", name=alias(disk.slot)),
