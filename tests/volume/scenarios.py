@@ -198,6 +198,18 @@ def open_connection(cloud):
     return act
 
 
+@scenario(operations.reconnect, ends="attached", discard=_discard_attachment)
+def open_connection_again(cloud):
+    attachment, _ = connect(cloud.demo, make_volume(cloud.demo))
+
+    def act():
+        with _without_http(cloud) as ctx:
+            found = connections.get_external(ctx, id_in(attachment))
+            return connections.connect(ctx, found, CONNECTOR).id
+
+    return act
+
+
 @scenario(operations.disconnect, ends=GONE, discard=_discard_attachment)
 def close_connection(cloud):
     attachment, _ = connect(cloud.demo, make_volume(cloud.demo))

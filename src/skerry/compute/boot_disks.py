@@ -126,7 +126,7 @@ def local_mappings(
 def claim_volumes(
     ctx: ComputeContext, server: Server, mappings: Sequence[DiskMapping], root: Root
 ) -> Server:
-    """Reserve the volumes that exist, and start making the others."""
+    """Reserve a server's volumes, and start making those that do not exist."""
     free, devices = iter(disks.free_letters(server, [])), hardware.devices_of(server)
     reserved, to_come = list[Attachment](), list[Attachment]()
     for mapping in (each for each in mappings if not each.is_local):
@@ -153,7 +153,7 @@ def claim_volumes(
             if is_root and not volume.bootable:
                 raise Invalid(f"Volume {volume.id} is not bootable.")
         else:
-            to_come.append(attachment)
+            to_come.append(attachments.reserve_new(ctx.tx, volume, attachment))
     server = hardware.fitted(server, [*reserved, *to_come])
     return msgspec.structs.replace(server, new_volumes=msgspec.to_builtins(to_come))
 

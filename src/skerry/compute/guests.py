@@ -25,6 +25,7 @@ from skerry.core.errors import WrongStatus
 from skerry.core.table import new_id
 from skerry.network import bindings
 from skerry.network.tables import PORTS
+from skerry.volume import attachments
 
 
 def of(tx: Transaction, server_id: str) -> list[Guest]:
@@ -84,6 +85,13 @@ def promote(service: ComputeService, tx: Transaction, server: Server, guest: Gue
     for port in bindings.of(tx, server.id):
         PORTS.update(tx, port, device_owner=port_owner(zone))
     return hold_quota(tx, SERVERS.update(tx, server, host=guest.host, zone=zone, **shape_of(guest)))
+
+
+def end_build(tx: Transaction, server: Server) -> Server:
+    """From now on a guest may write to the server's volumes, so no undo may take them."""
+    for attachment, _ in attachments.of(tx, server.id):
+        attachments.complete(tx, attachment.id)
+    return SERVERS.update(tx, server, new_volumes=[])
 
 
 def port_owner(zone: str | None) -> str:

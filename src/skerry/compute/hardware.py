@@ -14,11 +14,12 @@ from skerry.compute.drivers.protocol import Disk, Hardware, Nic
 from skerry.compute.hardware_properties import MACHINE_TYPE
 from skerry.compute.service import ComputeService, Host
 from skerry.compute.tables import MAIN, RESCUE, Guest, LocalMapping, Server
-from skerry.core.errors import Invalid
+from skerry.core.database import Transaction
+from skerry.core.errors import Invalid, WrongStatus
 from skerry.network import bindings, wiring
 from skerry.volume import attachments, links
 from skerry.volume.located import locate
-from skerry.volume.tables import Attachment
+from skerry.volume.tables import Attachment, Volume
 
 Shape = TypeVar("Shape", Server, Guest)
 
@@ -64,13 +65,19 @@ def volume_disk(service: ComputeService, guest: Guest, attachment: Attachment) -
     return Disk(serial=attachment.volume_id, **reached._asdict(), **place._asdict())
 
 
+def root_volume(tx: Transaction, server_id: str) -> Volume:
+    for attachment, volume in attachments.of(tx, server_id):
+        if disks.is_root(attachment):
+            return volume
+    raise WrongStatus(f"Server {server_id} has no root disk: its build was reset. Delete it.")
+
+
 def root_file(service: ComputeService, guest: Guest) -> AbstractContextManager[Path]:
     """Yield where a guest's node can read its root disk."""
     if guest.image_id:
         return nullcontext(service.hypervisor(guest.host).files.path(guest.id, ROOT))
     with service.db.read() as tx:
-        held = attachments.of(tx, guest.server_id)
-    volume = next(volume for attachment, volume in held if disks.is_root(attachment))
+        volume = root_volume(tx, guest.server_id)
     return locate(service.volumes, volume).file_on(service.node_of(guest), guest.id)
 
 

@@ -77,7 +77,7 @@ def _rebuilt(ctx: ComputeContext, server: Server, image_id: str) -> Server:
     if not server.image_id:
         if not same_image:
             raise Invalid("A server that boots from a volume cannot be rebuilt with another image.")
-        volume = next(v for each, v in attachments.of(ctx.tx, server.id) if disks.is_root(each))
+        volume = hardware.root_volume(ctx.tx, server.id)
         properties = volume.image_metadata | {"image_id": image_id}
         return _booting(ctx, server, Root(None, 0, properties, is_iso=False))
     root = boot_disks.local_root(ctx, image_id, server.ram, server.disk)

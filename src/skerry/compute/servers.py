@@ -103,6 +103,8 @@ def reset_state(ctx: ComputeContext, server_id: str, state: str) -> None:
     server = ctx.owned(SERVERS, server_id)
     status = "error" if state == "error" else _true_state(ctx, server)
     history.cut_short(ctx.tx, server, forcing=False)
+    if server.status == "building":
+        server = guests.end_build(ctx.tx, server)
     server = LIFECYCLE.reset(ctx.tx, server, status)
     SERVERS.update(ctx.tx, server, runs=status in ("active", "rescued", "resized"), fault=None)
 

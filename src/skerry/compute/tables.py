@@ -73,7 +73,7 @@ class Server(Resource, frozen=True, kw_only=True):
     runs: bool = False  # Whether a guest of it is meant to be running.
     shelved_image_id: str | None = None
     shelved_at: datetime | None = None
-    new_volumes: list[Json] = []  # The attachments to come, of volumes that are being made for it.
+    new_volumes: list[Json] = []  # While it is built, the attachments of the volumes made for it.
 
     # About the current operation.
     action_id: str | None = None

@@ -6,9 +6,9 @@ A server's operation takes each of its own through `reserve`, `complete` and `re
 
 from msgspec import structs
 
-from skerry.core import events, messages
+from skerry.core import events
 from skerry.core.database import Transaction
-from skerry.core.errors import Invalid, SkerryError
+from skerry.core.errors import Invalid
 from skerry.volume import io_limits, volumes
 from skerry.volume.io_limits import IoLimits
 from skerry.volume.service import VolumeService
@@ -34,6 +34,11 @@ def reserve(tx: Transaction, volume: Volume, attachment: Attachment) -> Attachme
         raise Invalid(f"Volume {volume.id} is {volume.status}, and must be available.")
     if attachment.server_id and any(each.server_id == attachment.server_id for each in others):
         raise Invalid(f"Volume {volume.id} is already attached to {attachment.server_id}.")
+    return reserve_new(tx, volume, attachment)
+
+
+def reserve_new(tx: Transaction, volume: Volume, attachment: Attachment) -> Attachment:
+    """Claim a volume in the transaction that creates it, so that it is never free for another."""
     read_only = attachment.read_only or bool(volume.read_only)
     attachment = structs.replace(attachment, project_id=volume.project_id, read_only=read_only)
     attachment = ATTACHMENTS.insert(tx, attachment)
@@ -64,12 +69,7 @@ def release(
     ATTACHMENTS.delete(tx, attachment)
     events.emit(tx, "volume.detach.end", volume := follow_attachments(tx, attachment.volume_id))
     if terminated and attachment.delete_on_termination:
-        try:
-            volumes.require_no_group(volume)
-            volumes.begin_deleting(service, tx, volume)
-        except SkerryError as error:
-            text = f"The volume was not deleted with its server. {error}"
-            messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
+        volumes.delete_or_say_why_not(service, tx, volume)
 
 
 def of(tx: Transaction, server_id: str) -> list[tuple[Attachment, Volume]]:

@@ -93,6 +93,8 @@ class VolumeCaretaker(Caretaker[VolumeService]):
             yield from _disk_claim(replica, own, is_changing=is_changing)
         for attachment in ATTACHMENTS.all(tx):
             volume = volumes[attachment.volume_id]
+            if volume.pool is None:  # It was made for a server, and failed.
+                yield volume.id, {ATTACHMENT}
             kinds = {ATTACHMENT} if attachment.external else set()
             if running and attachment.port and volume.pool in own:
                 kinds.add(located(CONNECTION, backend_name(volume.pool)))

@@ -64,7 +64,7 @@ def connect(ctx: Context[VolumeService], attachment: Attachment, connector: Json
     connection = attachment.connection or _plan(ctx, volume, attachment)._asdict()
     attachment = ctx.service.engine.start(
         ctx.tx,
-        operations.connect,
+        operations.reconnect if attachment.connection else operations.connect,
         attachment,
         connector=connector,
         connection=connection,

@@ -13,9 +13,9 @@ from skerry.volume import attachments, ports
 from skerry.volume.drivers.protocol import Connection, VolumeDriver
 from skerry.volume.drivers.relays import Relays
 from skerry.volume.io_limits import IoLimits
-from skerry.volume.located import locate
+from skerry.volume.located import await_copies, locate
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, Volume
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, Volume, is_being_made
 
 
 class LocalDisk(NamedTuple):
@@ -25,10 +25,15 @@ class LocalDisk(NamedTuple):
     read_only: bool
     shared: bool  # Other guests may have it open for writing too.
     limits: IoLimits
+    direct: bool = False  # Guests on other nodes may write to it, unseen by this one's page cache.
 
 
 def reach(service: VolumeService, attachment_id: str, node: str) -> LocalDisk:
     """Make a volume usable on a node. Call it outside any transaction."""
+    _, volume = _read(service, attachment_id)
+    if volume.pool is None or is_being_made(volume):
+        raise Invalid(f"Volume {volume.id} is {volume.status}, and has no disk.")
+    await_copies(service, volume.id)
     with _turn(service, attachment_id):
         attachment, volume = _read(service, attachment_id)
         if attachment.link_node not in (None, node):
@@ -42,7 +47,8 @@ def reach(service: VolumeService, attachment_id: str, node: str) -> LocalDisk:
             path = service.cluster.reach(node, Relays).open(connection)
     with service.db.read() as tx:
         limits = attachments.limits_of(tx, volume)
-    return LocalDisk(path, attachment.read_only, volume.multiattach, limits)
+    direct = volume.multiattach and at.backend.is_shared
+    return LocalDisk(path, attachment.read_only, volume.multiattach, limits, direct)
 
 
 def cut(service: VolumeService, attachment_id: str) -> None:

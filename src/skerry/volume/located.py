@@ -11,7 +11,15 @@ from skerry.core.database import Transaction
 from skerry.storage.pools import StorageBackend, pool_name
 from skerry.volume.drivers.protocol import Connection, Disk, Kind, VolumeDriver
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, Replica, Snapshot, Volume
+from skerry.volume.tables import (
+    ATTACHMENTS,
+    VOLUMES,
+    Attachment,
+    Replica,
+    Snapshot,
+    Volume,
+    is_being_made,
+)
 
 _KINDS: dict[type, Kind] = {Volume: "volume", Snapshot: "snapshot", Replica: "replica"}
 
@@ -68,18 +76,45 @@ def connection_of(attachment: Attachment) -> Connection:
 
 @contextmanager
 def held_still(service: VolumeService, volume_ids: Iterable[str]) -> Iterator[None]:
-    """Keep all that use these volumes from writing, so that copies are of one instant."""
+    """Keep everyone from writing to these volumes, so that copies are of one instant.
+
+    Those who have one open are stopped, and those who come meanwhile wait in `await_copies`.
+    """
+    ids = sorted(volume_ids)
+    while True:
+        servers, _ = _users(service, ids)
+        with ExitStack() as stack:  # In one order: a server's lock is held while it opens a disk.
+            for server_id in sorted(servers):
+                for consumer in service.consumers:
+                    stack.enter_context(consumer.holding_still(server_id))
+            for volume_id in ids:
+                stack.enter_context(closed_to_new_users(service, volume_id))
+            servers_now, outside = _users(service, ids)
+            if servers_now <= servers:  # Otherwise one came first, and it is held next time.
+                for connection_id in sorted(outside):
+                    stack.enter_context(outside[connection_id].holding_still(connection_id))
+                yield
+                return
+
+
+def closed_to_new_users(service: VolumeService, volume_id: str) -> AbstractContextManager[None]:
+    return service.engine.locks.hold(f"{volume_id}/open")
+
+
+def await_copies(service: VolumeService, volume_id: str) -> None:
+    """Call it after storing an attachment and before opening the volume for it."""
+    with closed_to_new_users(service, volume_id):
+        pass
+
+
+def _users(service: VolumeService, ids: list[str]) -> tuple[set[str], dict[str, VolumeDriver]]:
+    """Return the servers that may have these volumes open, and the connections that may."""
     with service.db.read() as tx:
-        users = ATTACHMENTS.all(tx, ATTACHMENTS.c.volume_id.in_(list(volume_ids)))
+        # A server waits for a volume that is being made for it, with the lock that holds it still.
+        made = {each.id for each in VOLUMES.all(tx, id=set(ids)) if not is_being_made(each)}
+        users = ATTACHMENTS.all(tx, volume_id=made)
         outside = {each.id: volume_of(service, tx, each).driver for each in users if each.port}
-    servers = {each.server_id for each in users if each.server_id and not each.external}
-    with ExitStack() as stack:  # In one order, as holding may take a lock.
-        for server_id in sorted(servers):
-            for consumer in service.consumers:
-                stack.enter_context(consumer.holding_still(server_id))
-        for connection_id in sorted(outside):
-            stack.enter_context(outside[connection_id].holding_still(connection_id))
-        yield
+    return {each.server_id for each in users if each.server_id and not each.external}, outside
 
 
 @contextmanager

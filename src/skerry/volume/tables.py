@@ -229,7 +229,7 @@ _REST, _LEAVE = " ".join(AT_REST), "deleting unmanaging"
 LIFECYCLE = Lifecycle(
     VOLUMES,
     {
-        "creating": "available error",
+        "creating": f"{_REST} error",
         "available": (
             f"extending retyping reverting uploading downloading awaiting-transfer {_LEAVE}"
         ),
@@ -301,6 +301,10 @@ def changeable(ctx: Context[object], volume_id: str) -> Volume:
     if (volume := ctx.owned(VOLUMES, volume_id)).role:
         raise Invalid(f"Volume {volume.id} is the {volume.role} {volume.image_id}.")
     return volume
+
+
+def is_being_made(volume: Volume) -> bool:
+    return volume.status == "creating" and volume.operation_id is not None
 
 
 def resting_status(tx: Transaction, volume: Volume) -> str:

@@ -2,11 +2,11 @@
 
 from msgspec import UNSET, UnsetType, structs
 
-from skerry.core import events
+from skerry.core import events, messages
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
-from skerry.core.errors import Conflict, Invalid
+from skerry.core.errors import Conflict, Invalid, SkerryError
 from skerry.storage.labels import Relabelling
 from skerry.volume import operations, orders, placing, quotas, snapshots, sources
 from skerry.volume.labels import Metadata, require_few
@@ -81,6 +81,16 @@ def begin_deleting(
         snapshots.require_no_group(snapshot)
         snapshots.begin_deleting(service, tx, snapshot)
     service.engine.start(tx, operations.delete, volume)
+
+
+def delete_or_say_why_not(service: VolumeService, tx: Transaction, volume: Volume) -> None:
+    """Delete a volume that was to go with its server, unless it has found another use."""
+    try:
+        require_no_group(volume)
+        begin_deleting(service, tx, volume)
+    except SkerryError as error:
+        text = f"The volume was not deleted with its server. {error}"
+        messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
 
 
 def extend(ctx: Context[VolumeService], volume_id: str, size: int, *, attached: bool) -> None:

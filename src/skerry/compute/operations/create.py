@@ -1,5 +1,6 @@
 import msgspec
 
+from skerry.compute import guests
 from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.operations.endings import finish
 from skerry.compute.operations.steps import ServerJob, prepare
@@ -30,11 +31,9 @@ def reserve_new_volumes(job: ServerJob) -> None:
         for attachment in msgspec.convert(server.new_volumes, list[Attachment]):
             if (volume := VOLUMES.get(tx, attachment.volume_id)).status == "error":
                 raise Invalid(f"Volume {volume.id} could not be made. {volume.fault}")
-            if not ATTACHMENTS.find(tx, attachment.id):
+            if not ATTACHMENTS.find(tx, attachment.id):  # Format 1 reserved them only here.
                 attachments.reserve(tx, volume, attachment)
 
 
 def _record_launch(job: ServerJob, tx: Transaction, server: Server) -> Server:
-    for attachment, _ in attachments.of(tx, server.id):
-        attachments.complete(tx, attachment.id)
-    return SERVERS.update(tx, server, launched_at=tx.now, new_volumes=[])
+    return SERVERS.update(tx, guests.end_build(tx, server), launched_at=tx.now)

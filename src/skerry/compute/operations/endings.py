@@ -8,7 +8,7 @@ from collections.abc import Callable
 from skerry.compute import guests, nvram, switchboard
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.lifecycle import LIFECYCLE
-from skerry.compute.operations.steps import ServerJob
+from skerry.compute.operations.steps import ServerJob, await_volumes
 from skerry.compute.tables import GUESTS, MAIN, PREVIOUS, RESCUE, SERVERS, STALE, Guest, Server
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
@@ -25,6 +25,8 @@ def finish(job: ServerJob, state: str | None = None, at_commit: AtCommit | None 
     server = job.current()
     state = state or server.interrupted_state
     runs = state in ("active", "rescued") or (state == "resized" and server.runs)
+    if runs and not server.launched_at:
+        await_volumes(job)
     reached = bring_to(job, state, runs=runs)
     with job.write() as (tx, server):
         server = at_commit(job, tx, server) if at_commit else server

@@ -9,10 +9,13 @@ from skerry.compute.disks import CDROM, ROOT, SWAP
 from skerry.compute.drivers.protocol import LocalDisk
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import ACTIONS, GUESTS, MAIN, NEXT, Action, Guest, LocalMapping, Server
+from skerry.core.database import Transaction
+from skerry.core.lifecycle import is_held
 from skerry.core.operations import Job, step, waiting_step
 from skerry.host.disk_images import DiskImage
 from skerry.image import copies
 from skerry.network import bindings
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Volume
 
 ServerJob = Job[ComputeService, Server]
 
@@ -21,6 +24,17 @@ def action_of(job: ServerJob) -> Action:
     with job.read() as (tx, server):
         assert server.action_id
         return ACTIONS.get(tx, server.action_id)
+
+
+def await_volumes(job: ServerJob) -> None:
+    """Wait for the volumes that are being made for the server, even if its build was reset."""
+
+    def being_made(tx: Transaction) -> Volume | None:
+        new = [attachment["volume_id"] for attachment in job.record(tx).new_volumes]
+        ids = [*new, *(each.volume_id for each in ATTACHMENTS.all(tx, server_id=job.id))]
+        return VOLUMES.first(tx, is_held(VOLUMES), id=set(ids), status="creating") if ids else None
+
+    job.db.wait_until(lambda tx: not being_made(tx))
 
 
 def shut_down(job: ServerJob) -> None:

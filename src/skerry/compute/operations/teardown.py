@@ -1,13 +1,11 @@
 """Steps that take a server apart, for a delete or for a create that has failed."""
 
-from contextlib import suppress
-
 from skerry.compute import guests, switchboard
 from skerry.compute.operations.endings import discard
-from skerry.compute.operations.steps import ServerJob
+from skerry.compute.operations.steps import ServerJob, await_volumes
 from skerry.compute.tables import ACTIONS, SERVERS, Server
+from skerry.core import messages
 from skerry.core.database import Transaction
-from skerry.core.errors import SkerryError
 from skerry.core.operations import step, waiting_step
 from skerry.image import captures
 from skerry.image.tables import IMAGES
@@ -32,9 +30,7 @@ def destroy(job: ServerJob) -> None:
 
 @waiting_step
 def await_new_volumes(job: ServerJob) -> None:
-    job.db.wait_until(
-        lambda tx: not any(each.operation_id for each in _new_volumes(tx, job.record(tx)))
-    )
+    await_volumes(job)
 
 
 @step
@@ -46,17 +42,23 @@ def release(job: ServerJob, *, terminated: bool) -> None:
         wiring.follow_names(service.network, tx)
         for attachment, _ in attachments.of(tx, server.id):
             attachments.release(service.volumes, tx, attachment.id, terminated=terminated)
-        for volume in _new_volumes(tx, server):  # No guest has written to these.
-            with suppress(SkerryError):  # It is going already, or its owner has found it a use.
-                volumes.begin_deleting(service.volumes, tx, volume)
+        for volume in _new_volumes(tx, server):
+            if volume.multiattach and volume.status == "available":
+                text = "Its server was never built. It was kept, as others could attach it."
+                messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
+            else:
+                volumes.delete_or_say_why_not(service.volumes, tx, volume)
         for image_id in _own_images(tx, server):
             captures.discard(service.images, tx, image_id, server.id)
         SERVERS.update(tx, server, new_volumes=[], shelved_image_id=None)
 
 
 def _new_volumes(tx: Transaction, server: Server) -> list[Volume]:
-    ids = [attachment["volume_id"] for attachment in server.new_volumes]
-    return VOLUMES.all(tx, VOLUMES.c.id.in_(ids)) if ids else []
+    """Return those that were made for a build that has not ended, which no guest has had."""
+    ids = {attachment["volume_id"] for attachment in server.new_volumes}
+    if not ids or server.state != "building":  # Format 1 kept the list after a reset.
+        return []
+    return VOLUMES.all(tx, VOLUMES.c.status != "deleting", id=ids)
 
 
 def _own_images(tx: Transaction, server: Server) -> list[str]:

@@ -1,4 +1,4 @@
-from skerry.volume.operations.connect import connect, disconnect
+from skerry.volume.operations.connect import connect, disconnect, reconnect
 from skerry.volume.operations.create import create
 from skerry.volume.operations.delete import delete
 from skerry.volume.operations.extend import extend
@@ -33,6 +33,7 @@ __all__ = [
     "extend",
     "manage",
     "manage_snapshot",
+    "reconnect",
     "reimage",
     "retype",
     "revert",

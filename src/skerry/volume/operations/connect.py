@@ -2,7 +2,7 @@
 
 from skerry.core import events
 from skerry.core.operations import operation, step
-from skerry.volume.located import connection_of, volume_of
+from skerry.volume.located import await_copies, connection_of, volume_of
 from skerry.volume.operations.steps import AttachmentJob
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import ATTACHMENT_LIFECYCLE, ATTACHMENTS, follow_attachments
@@ -30,6 +30,14 @@ def connect(job: AttachmentJob) -> None:
 
 
 @operation(
+    "volume.reconnect.v1", ATTACHMENT_LIFECYCLE, during="attaching", failed="error_attaching"
+)
+def reconnect(job: AttachmentJob) -> None:
+    """An earlier request opened the connection, so a failure of this one leaves it open."""
+    open_connection(job)
+
+
+@operation(
     "volume.disconnect.v1", ATTACHMENT_LIFECYCLE, during="detaching", failed="error_detaching"
 )
 def disconnect(job: AttachmentJob) -> None:
@@ -41,6 +49,7 @@ def disconnect(job: AttachmentJob) -> None:
 def open_connection(job: AttachmentJob) -> None:
     with job.read() as (tx, attachment):
         at = volume_of(job.service, tx, attachment)
+    await_copies(job.service, attachment.volume_id)
     at.driver.open_connection(at.disk, connection_of(attachment))
     with job.write() as (tx, attachment):
         status = "attached" if attachment.attached_at else "attaching"

@@ -5,7 +5,7 @@ from skerry.volume.located import held_still, locate
 from skerry.volume.operations import image_cache, image_routes
 from skerry.volume.operations.replicate import provide_replica
 from skerry.volume.operations.steps import VolumeJob, discard, leave_pool
-from skerry.volume.tables import LIFECYCLE, VOLUMES, resting_status
+from skerry.volume.tables import LIFECYCLE, VOLUMES, Volume, resting_status
 
 
 def undo(job: VolumeJob) -> None:
@@ -42,7 +42,7 @@ def provision(job: VolumeJob) -> str | None:
         except (Invalid, UnsupportedMedia) as error:
             return str(error)
     elif source:
-        with held_still(job.service, [source.id]):
+        with held_still(job.service, [source.id] if isinstance(source, Volume) else []):
             at.copy_from(locate(job.service, source))
     else:
         at.driver.create(at.disk, volume.size)

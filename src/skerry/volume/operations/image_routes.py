@@ -12,7 +12,7 @@ from skerry.host import reflinks
 from skerry.host.disk_images import DiskImage
 from skerry.image import copies as image_copies
 from skerry.storage.pools import backend_name
-from skerry.volume.located import Located, locate
+from skerry.volume.located import Located, closed_to_new_users, locate
 from skerry.volume.operations import image_cache
 from skerry.volume.operations.steps import VolumeJob, staged_image
 from skerry.volume.tables import CACHED_IMAGE, HELD_IMAGE, VOLUMES, Volume
@@ -81,8 +81,9 @@ def _convert(job: VolumeJob, at: Located, image: DiskImage, size_gib: int) -> Ro
     try:
         is_here = at.backend.node == job.service.cluster.name  # A second attempt may not be.
         staged = _stage(image.path, staged_image(job)) if is_here else image.path
-        at.driver.create(at.disk, size_gib)
-        at.driver.write_image(at.disk, image._replace(path=staged))
+        with closed_to_new_users(job.service, job.id):  # Its status may be reset meanwhile.
+            at.driver.create(at.disk, size_gib)
+            at.driver.write_image(at.disk, image._replace(path=staged))
     finally:
         files.remove(staged_image(job))
     with job.write() as (tx, volume):

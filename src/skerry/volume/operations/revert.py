@@ -22,7 +22,8 @@ def revert(job: VolumeJob) -> None:
 def restore(job: VolumeJob) -> None:
     unneeded(job, Change.REPLACE)
     with job.read() as (tx, volume):
-        (snapshot,) = SNAPSHOTS.all(tx, volume_id=volume.id, status="restoring")
+        # It is the latest. An earlier one may have been reset to this status.
+        snapshot = SNAPSHOTS.all(tx, volume_id=volume.id, status="restoring")[-1]
     at = locate(job.service, volume)
     at.driver.revert(at.disk, disk_of(snapshot))
     at.driver.extend(at.disk, volume.size, thick=volume.thick)
