@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -10,7 +11,7 @@ from skerry.cli.demo import guest
 from skerry.cli.demo.process import SkerryProcess
 from skerry.host.machine import file_lock
 from skerry.node import audit
-from tests.support import images, machine, postgresql
+from tests.support import images, machine, postgresql, slow_calls
 from tests.support.cloud import LocalCloud
 
 _NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image"}
@@ -37,6 +38,20 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_collection_finish():
     gc.freeze()  # Or every full collection walks all the code that has been imported.
+
+
+@pytest.fixture(autouse=True)
+def slow_calls_report(tmp_path_factory, monkeypatch):
+    """Fail a test in which Skerry makes a slow call where that holds up others."""
+    report = tmp_path_factory.getbasetemp() / "slow-calls.txt"
+    report.write_text("")
+    slow_calls.watch()
+    monkeypatch.setattr(slow_calls, "report", report)
+    script = [sys.executable, "-P", slow_calls.__file__, str(report)]
+    monkeypatch.setattr(SkerryProcess, "program", script)
+    yield report
+    if found := report.read_text():
+        pytest.fail("\n\n".join(dict.fromkeys(found.split("\n\n"))), pytrace=False)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import pytest
 
 from skerry.core.errors import DriverError
 from skerry.core.operations import Superseded
+from skerry.core.waiting import Blocked
 from tests.support.crashing import crash_at_each_step
 from tests.support.scenarios import GONE, Scenario
 
@@ -47,9 +48,13 @@ class Saboteur:
         self.steps.append(step)
         fails = len(self.steps) == self._fail_at
         if not fails or self._after_work:
-            result = work()
-            with suppress(Superseded):  # It was the last step, and has let go of the row.
-                assert work() == result, f"{step} gave another result when it ran again"
+            try:
+                result = work()
+                with suppress(Superseded):  # It was the last step, and has let go of the row.
+                    assert work() == result, f"{step} gave another result when it ran again"
+            except Blocked:  # It will be called again, and counts once.
+                self.steps.pop()
+                raise
         if fails:
             raise DriverError(_INJECTED)
         return result

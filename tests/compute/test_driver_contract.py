@@ -36,7 +36,7 @@ def test_calls_about_a_guest_that_does_not_exist(rig):
     driver.plug(rig.id, disk := rig.disk("data", 4))
     driver.notice_growth(rig.id, disk)
     with taking_less_than(30):
-        driver.wait_while_alive(rig.id, 60)
+        driver.shut_down(rig.id, 60, 60, lambda: None)
         assert driver.unplug(rig.id, 4, 60)
     assert (rig.power, rig.console, rig.kinds) == (Power.OFF, "", set())
     with pytest.raises(DriverError, match="missing"):
@@ -166,6 +166,6 @@ def test_qemu_is_confined_and_its_console_bounded_and_its_death_noticed(rig):
 
     rig.qemu.kill()
     with taking_less_than(60):
-        rig.driver.wait_while_alive(rig.id, 120)
+        rig.driver.shut_down(rig.id, 120, 120, lambda: None)
     assert rig.power in (Power.OFF, Power.FAILED)
     assert "GUEST-READY" in rig.console

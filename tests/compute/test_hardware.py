@@ -368,6 +368,7 @@ def test_a_password_changes_through_the_agent_and_is_kept_for_the_keys_owner(clo
     assert names == ["stop", "changePassword", "create"]
 
 
+@pytest.mark.settings("work.threads_per_project=4")
 def test_agents_that_do_not_answer_hold_up_no_other_request(cloud, monkeypatch):
     user, answered, waiting = cloud.demo, threading.Event(), []
     server = make_server(user, imageRef=image(cloud, hw_qemu_guest_agent="yes"))
@@ -375,11 +376,11 @@ def test_agents_that_do_not_answer_hold_up_no_other_request(cloud, monkeypatch):
         SimulatedHypervisor, "set_password", lambda *_: waiting.append(1) or answered.wait(60)
     )
     request = partial(user.send, "POST", f"{server}/action", changePassword={"adminPass": "x"})
-    with ThreadPoolExecutor(4) as threads:
-        replies = [threads.submit(request) for _ in range(4)]
+    with ThreadPoolExecutor(6) as threads:
+        replies = [threads.submit(request) for _ in range(6)]
         until(lambda: len(waiting) == 4, "four requests to wait")
-        assert request().status_code == 409
         make_server(cloud.stranger)
+        assert len(waiting) == 4  # The others have no thread yet.
         assert not any(reply.done() for reply in replies)
         answered.set()
-    assert [reply.result().status_code for reply in replies] == [202] * 4
+    assert [reply.result().status_code for reply in replies] == [202] * 6

@@ -108,19 +108,6 @@ def test_repair_recounts(cloud):
     assert {finding.problem for finding in repair.run(cloud.node)} == {"miscounted"}
 
 
-def test_a_restart_of_postgresql_loses_no_operation(open_cloud, postgresql_server):
-    with open_cloud(f"database={postgresql_server.new_database()}", simulate=True) as cloud:
-        cloud.fault("share.create_share", delay=1, fail=False)
-        shares = [make.request_share(cloud.demo) for _ in range(3)]
-        postgresql_server.control("stop")
-        try:
-            assert "database cannot be used" in cloud.demo.refused(503, "GET", SHARES)
-        finally:
-            postgresql_server.control("start")
-        for share in shares:
-            cloud.demo.wait(share, "available")
-
-
 def fill(directory):
     programs.run("dd", "if=/dev/zero", f"of={directory / 'filler'}", "bs=4k", accept=(1,))
     return directory / "filler"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skerry.core.errors import DriverError
 from skerry.host import interfaces, namespaces, programs
+from skerry.host.machine import Machine
 from skerry.network import visitors
 from skerry.share.drivers.ledger import Ledger
 
@@ -80,6 +81,11 @@ def smbclient(export, login):
 def nfs_url(export, name):
     address, _, path = export.rpartition(":/")
     return f"nfs://{address}/{path}/{name}?version=4"
+
+
+def server_processes(cloud, name):
+    running = Machine(cloud.state.path).daemons().running().values()
+    return [process for group in running for process in group if process.name() == name]
 
 
 def subvolume_of(cloud, share):

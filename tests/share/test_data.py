@@ -8,9 +8,8 @@ import pytest
 
 from skerry.core.fields import GIB
 from skerry.host import btrfs, daemons
-from skerry.host.machine import Machine
 from tests.share.factories import allow, export_of, isolated, make_share, make_snapshot
-from tests.share.hosts import subvolume_of, visiting
+from tests.share.hosts import server_processes, subvolume_of, visiting
 from tests.support.machine import sweep
 from tests.support.scenarios import id_in
 
@@ -32,11 +31,6 @@ def fits(path, gib):
 def resize(user, share, action, size):
     user.act(share, action, {"new_size": size})
     return user.wait(share, "available")["size"]
-
-
-def server_processes(cloud, name):
-    running = Machine(cloud.state.path).daemons().running().values()
-    return [process for group in running for process in group if process.name() == name]
 
 
 def test_a_size_is_enforced_and_a_shrink_loses_nothing(real_cloud):

@@ -96,6 +96,23 @@ class LocalCloud:
     def fault(self, call, **how):
         self.admin.post("/skerry/v1/faults", call=call, **({"fail": True} | how))
 
+    @contextmanager
+    def hanging(self, call, **how):
+        """Keep a call of the simulated drivers from returning until the block ends."""
+        self.fault(call, delay=3600, fail=False, **how)
+        try:
+            yield
+        finally:
+            self.faults.clear()
+
+    def await_faults(self):
+        """Return once each fault has met as many calls as it was set for."""
+        until(lambda: not self.faults.pending(), "the calls to reach their drivers")
+
+    @property
+    def faults(self):
+        return self.node.backends.faults
+
     @cached_property
     def demo(self):
         return User(User.auth_of(self.state, MEMBER_CLOUD), self._transport)

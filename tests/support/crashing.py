@@ -5,6 +5,7 @@ import os
 import signal
 
 from skerry.cli.client import until
+from skerry.core.waiting import Blocked
 from skerry.node import lifetime
 from skerry.node.cloud import Cloud
 from skerry.node.state import StateDirectory
@@ -35,10 +36,14 @@ def _run(state_dir, doomed, fatal):
 
     def die_after(operation, step, work):
         working.add(work)
+        is_over = True
         try:
             return work()
+        except Blocked:
+            is_over = False
+            raise
         finally:
-            if operation == doomed and next(steps) == fatal:
+            if is_over and operation == doomed and next(steps) == fatal:
                 os.kill(os.getpid(), signal.SIGKILL)
             working.remove(work)
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,20 @@ from pathlib import Path
 import psycopg
 
 from skerry.host import programs
+
+# PostgreSQL and PgBouncer refuse to run as root.
+_AS_NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+_UNPRIVILEGED = [] if os.geteuid() else _AS_NOBODY
+_PGBOUNCER = """
+[databases]
+* = host={directory} user=skerry
+[pgbouncer]
+unix_socket_dir = {directory}
+listen_port = 6432
+auth_type = any
+pool_mode = {mode}
+default_pool_size = 50
+"""
 
 
 class PostgreSQL:
@@ -21,9 +36,7 @@ class PostgreSQL:
         self._numbers = itertools.count()
 
     def run(self, program, *arguments):
-        # It refuses to run as root.
-        demoted = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
-        command = [*([] if os.geteuid() else demoted), self._programs / program]
+        command = [*_UNPRIVILEGED, self._programs / program]
         programs.run(*command, "--pgdata", "data", *arguments, cwd=self._directory)
 
     def control(self, verb):
@@ -38,6 +51,28 @@ class PostgreSQL:
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
+
+    @contextmanager
+    def away(self):
+        self.control("stop")
+        try:
+            yield
+        finally:
+            self.control("start")
+
+    @contextmanager
+    def pgbouncer(self, mode):
+        """Yield the URL of an empty database behind a PgBouncer."""
+        file, socket = self._directory / "pgbouncer.ini", self._directory / ".s.PGSQL.6432"
+        file.write_text(_PGBOUNCER.format(directory=self._directory, mode=mode))
+        command = [*_UNPRIVILEGED, programs.find("pgbouncer"), "--quiet", file]
+        with subprocess.Popen(command) as pooler:
+            try:
+                programs.wait_for(socket.exists, "PgBouncer")
+                yield f"{self.new_database()}&port=6432"
+            finally:
+                pooler.kill()
+                socket.unlink(missing_ok=True)
 
     def _url(self, name):
         return f"postgresql://skerry@/{name}?host={self._address or self._directory}"

@@ -35,6 +35,7 @@ class Cluster:
         self.settings = settings
         self.is_joined = own.address is not None
         self.locks = ClusterLocks(db, settings.node_timeout)
+        db.before_write.append(self.locks.require_held)
         self.switchboard = Switchboard(self._require_up)
         self.roster = Roster({own.id: own}, frozenset([own.id]), {})
         self.followers: list[Callable[[], object]] = []  # Called when there is a new roster.
@@ -83,6 +84,11 @@ class Cluster:
             if time.monotonic() > deadline:
                 raise Conflict(f"Another node runs as {self.name}. Choose a name with --node.")
             time.sleep(_RETRY_SECONDS)
+
+    @property
+    def has_lost_name(self) -> bool:
+        """Whether another process runs as this node. Our own last session would have ended."""
+        return self.locks.seconds_lost(f"node {self.name}") > self.settings.node_timeout + 1
 
     def enrol(self, tx: Transaction, *, has_state: bool) -> None:
         membership.enrol(tx, self.own, has_state=has_state)

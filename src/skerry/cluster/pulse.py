@@ -76,8 +76,9 @@ class Pulse:
         for backend in () if in_doubt else self.shared:
             membership.seek_lease(tx, backend, cluster.name, timeout)
         roster = membership.read(tx, timeout)
-        if roster.nodes[cluster.name].removed:
-            log.error("This node was removed from the cloud, so it stops.")
+        if (is_removed := roster.nodes[cluster.name].removed) or cluster.has_lost_name:
+            why = "was removed from the cloud" if is_removed else "has lost its name to another"
+            log.error("This node %s, so it stops.", why)
             self._stopping.set()
             self.on_removal()
             return

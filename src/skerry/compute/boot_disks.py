@@ -10,7 +10,6 @@ from skerry.compute import disks, flavors, hardware
 from skerry.compute.actions import ComputeContext
 from skerry.compute.disks import CDROM, EPHEMERAL, ROOT, SWAP
 from skerry.compute.tables import Flavor, LocalMapping, Server
-from skerry.core.context import Context
 from skerry.core.errors import Invalid, as_invalid
 from skerry.core.fields import MAX_INTEGER, Count, Flag, boolean, whole_gib
 from skerry.image import images
@@ -208,7 +207,7 @@ def _image_metadata(ctx: ComputeContext, mapping: DiskMapping) -> dict[str, str]
     if mapping.source_type == "volume":
         return ctx.owned(VOLUMES, mapping.uuid or "").image_metadata
     find = sources.of_image if mapping.source_type == "image" else sources.of_snapshot
-    source = find(Context(ctx.service.volumes, ctx.tx, ctx.caller), mapping.uuid or "")
+    source = find(ctx.on(ctx.service.volumes), mapping.uuid or "")
     return dict(source.inherited["image_metadata"])
 
 
@@ -235,4 +234,4 @@ def _volume_for(ctx: ComputeContext, mapping: DiskMapping) -> Volume:
         image_id=mapping.uuid if mapping.source_type == "image" else None,
         snapshot_id=mapping.uuid if mapping.source_type == "snapshot" else None,
     )
-    return creating.create(Context(ctx.service.volumes, ctx.tx, ctx.caller), new)
+    return creating.create(ctx.on(ctx.service.volumes), new)

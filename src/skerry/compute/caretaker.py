@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from skerry.compute import (
     actions,
@@ -22,6 +23,7 @@ from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
 from skerry.core.errors import SkerryError, Unavailable
 from skerry.core.inventory import Claim, Item, located
+from skerry.core.periodic import Task
 from skerry.network import bindings
 from skerry.volume import attachments
 
@@ -51,17 +53,15 @@ class ComputeCaretaker(Caretaker[ComputeService]):
         for server, guest in self._placed():
             self._try_to_restore(server, guest)
 
-    def tend(self) -> None:
+    def tasks(self) -> Iterator[Task]:
+        service = self.service
         for server, guest in self._placed():
-            if server.id in self._waiting:
-                self._try_to_restore(server, guest)
-            elif _has_process(server):
-                with carrying_on(f"look after server {server.id}"):
-                    self.service.hypervisor(guest.host).tend(guest.id)
-                    self._notice_end(server, guest, Power.HALTED, *_FAULTS)
-        shelving.offload_overdue(self.service)
-        if self.service.cluster.is_joined:
-            leftovers.discard(self.service)
+            if server.id in self._waiting or _has_process(server):
+                tend = partial(self._tend_server, server, guest)
+                yield Task(f"look after server {server.id}", tend, guest.host, server.project_id)
+        yield Task("offload shelved servers", partial(shelving.offload_overdue, service))
+        if service.cluster.is_joined:
+            yield from leftovers.tasks(service)
 
     def halt(self) -> Iterable[str]:
         """Guests shut down side by side. Their rows stay as they are, for the next `up`."""
@@ -104,22 +104,28 @@ class ComputeCaretaker(Caretaker[ComputeService]):
             found = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
         return [(each, guest) for each in servers if (guest := guests.chosen(each, found[each.id]))]
 
+    def _tend_server(self, server: Server, guest: Guest) -> None:
+        if server.id in self._waiting:
+            self._try_to_restore(server, guest)
+        else:
+            self.service.hypervisor(guest.host).tend(guest.id)
+            self._notice_end(server, guest, Power.HALTED, *_FAULTS)
+
     def _try_to_restore(self, seen: Server, guest: Guest) -> None:
         service = self.service
-        self._waiting.discard(seen.id)
         with service.engine.locks.hold(seen.id):
             with service.db.read() as tx:
                 server, volumes = SERVERS.find(tx, seen.id), attachments.of(tx, seen.id)
-            if server is None or server.host != seen.host:
-                return
             try:
-                self._restore(server, guest)
+                if server and server.host == seen.host:
+                    self._restore(server, guest)
             except (SkerryError, OSError) as error:
                 is_local = (service.volumes.pools.is_own(each.pool or "") for _, each in volumes)
                 if isinstance(error, Unavailable) and not all(is_local):
-                    self._waiting.add(server.id)
-                else:
-                    self._record_end(server, f"The guest could not be started again. {error}")
+                    self._waiting.add(seen.id)
+                    return
+                self._record_end(server or seen, f"The guest could not be started again. {error}")
+            self._waiting.discard(seen.id)
 
     def _restore(self, server: Server, guest: Guest) -> None:
         hypervisor = self.service.hypervisor(guest.host)

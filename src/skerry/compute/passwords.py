@@ -1,9 +1,6 @@
 """Changing the administrator's password in a guest that runs, through its agent."""
 
 import base64
-import threading
-from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 
 from skerry.compute import actions, guests, hardware, history
@@ -11,13 +8,9 @@ from skerry.compute.actions import ComputeContext
 from skerry.compute.tables import MAIN, SERVERS, Guest
 from skerry.core.errors import Conflict, DriverError, retold
 
-# A guest decides how long it takes to answer, so each project may keep only a few threads waiting.
-_MOST_AT_ONCE = 4
-_waiting = defaultdict[str, threading.Semaphore](lambda: threading.Semaphore(_MOST_AT_ONCE))
 
-
-def change(ctx: ComputeContext, server_id: str, password: str) -> Callable[[], None]:
-    """Admit the request, and return the work, which must wait for the guest in no transaction."""
+def change(ctx: ComputeContext, server_id: str, password: str) -> None:
+    """Admit the request. The reply waits for the guest's agent."""
     server = actions.unlocked(ctx, server_id)
     actions.require_state(server, "active")
     guest = guests.get(ctx.tx, server.id, MAIN)
@@ -27,19 +20,14 @@ def change(ctx: ComputeContext, server_id: str, password: str) -> Callable[[], N
         )
 
     def work() -> None:
-        if not (turn := _waiting[server.project_id]).acquire(blocking=False):
-            raise Conflict(f"The project is changing {_MOST_AT_ONCE} passwords already. Try again.")
-        try:
-            with retold(DriverError, Conflict):
-                ctx.service.hypervisor(guest.host).set_password(guest.id, _user(guest), password)
-        finally:
-            turn.release()
+        with retold(DriverError, Conflict):
+            ctx.service.hypervisor(guest.host).set_password(guest.id, _user(guest), password)
         encrypted = _encrypted(password, server.public_key or "")
         with ctx.service.db.write() as tx:
             changed = SERVERS.update(tx, SERVERS.get(tx, server.id), encrypted_password=encrypted)
             history.note_action(tx, ctx.caller, changed, "changePassword")
 
-    return work
+    ctx.tx.follow_ups.append(work)
 
 
 def _user(guest: Guest) -> str:

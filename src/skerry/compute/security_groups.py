@@ -13,7 +13,7 @@ from skerry.network.tables import Port, SecurityGroup
 
 
 def in_network(ctx: ComputeContext) -> Context[NetworkService]:
-    return Context(ctx.service.network, ctx.tx, ctx.caller)
+    return ctx.on(ctx.service.network)
 
 
 def of(ctx: ComputeContext, server_id: str) -> list[SecurityGroup]:

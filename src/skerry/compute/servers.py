@@ -12,7 +12,6 @@ from skerry.compute.drivers.protocol import Power
 from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.tables import MAIN, PREVIOUS, RESCUE, SERVERS, Server
 from skerry.core import events
-from skerry.core.context import Context
 from skerry.core.errors import Invalid, WrongStatus
 from skerry.core.fields import Json, Name, Text, given
 from skerry.network import wiring
@@ -115,12 +114,12 @@ def refresh_network(ctx: ComputeContext, server_id: str) -> None:
 
 
 def console_output(ctx: ComputeContext, server_id: str, lines: int | None) -> str:
-    with ctx.service.db.read() as tx:  # The request's own would hold the write lock while it waits.
-        server = Context(ctx.service, tx, ctx.caller).owned(SERVERS, server_id)
-        guest = guests.in_use(tx, server.id)
+    server = ctx.owned(SERVERS, server_id)
+    guest = guests.in_use(ctx.tx, server.id)
     if guest is None:
         raise WrongStatus(f"Server {server.id} is on no host, so it has no console.")
-    output = ctx.service.hypervisor(guest.host).console(guest.id).decode(errors="replace")
+    hypervisor = ctx.service.hypervisor(guest.host)
+    output = ctx.outside(lambda: hypervisor.console(guest.id)).decode(errors="replace")
     if lines is None or lines < 0:
         return output
     return "\n".join(output.split("\n")[-lines:] if lines else ())
@@ -130,16 +129,17 @@ def _true_state(ctx: ComputeContext, server: Server) -> str:
     if server.host is None and server.shelved_at:
         return "shelved_offloaded"
     actions.require_host(server)
-    powers = {
-        guest.role: ctx.service.hypervisor(guest.host).power(guest.id)
-        for guest in guests.of(ctx.tx, server.id)
-    }
+    known = guests.of(ctx.tx, server.id)
+    asked = ctx.outside(
+        lambda: {guest.id: ctx.service.hypervisor(guest.host).power(guest.id) for guest in known}
+    )
+    powers = {guest.role: asked.get(guest.id) for guest in known}
     if powers.get(RESCUE) is Power.RUNNING:
         return "rescued"
     if set(powers) - {MAIN, PREVIOUS}:
         raise WrongStatus(f"Server {server.id} is between two guests. A hard reboot settles that.")
     if powers[MAIN] is Power.RUNNING:
         return "resized" if PREVIOUS in powers else "active"
-    if powers[MAIN] in (Power.PAUSED, Power.SUSPENDED):
-        return powers[MAIN].value
+    if (power := powers[MAIN]) in (Power.PAUSED, Power.SUSPENDED):
+        return power.value
     return "stopped"

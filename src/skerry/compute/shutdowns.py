@@ -11,6 +11,7 @@ from skerry.compute.settings import LONGEST_SHUTDOWN
 from skerry.compute.tables import SHUTDOWNS, Action, Guest, Shutdown
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
+from skerry.core.operations import Superseded
 from skerry.core.table import new_id
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ def ask(
     `action` is None for `skerry down`. A wait that was interrupted goes on to its first deadline.
     """
     if not (found := _powered_guest(service, server_id)):
+        service.signals.save(service.db)
         with service.db.write() as tx:
             require_wanted(tx)
             for lost in SHUTDOWNS.all(tx, server_id=server_id, outcome="waiting"):
@@ -65,19 +67,21 @@ def ask(
         return shutdown
 
     def count_signal() -> None:
-        with service.db.read() as tx:
-            require_wanted(tx)
+        try:
+            with service.db.read() as tx:
+                require_wanted(tx)
+        except Superseded:
+            service.signals.save(service.db)
+            raise
         service.signals.add(service.db, shutdown.id)
 
     if power is Power.RUNNING:
         hypervisor = service.hypervisor(guest.host)
         interval = service.settings.shutdown_retry_interval
-        try:
-            hypervisor.shut_down(guest.id, left, interval, count_signal)
-        finally:
-            service.signals.save(service.db)
+        hypervisor.shut_down(guest.id, left, interval, count_signal)
         power = hypervisor.power(guest.id)
         power = Power.RUNNING if power is Power.PAUSED else power  # It is only being held still.
+    service.signals.save(service.db)
     with service.db.write() as tx:
         require_wanted(tx)
         return _end(tx, SHUTDOWNS.get(tx, shutdown.id), power)

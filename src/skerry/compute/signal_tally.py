@@ -34,5 +34,7 @@ class SignalTally:
         with self._saving, db.write() as tx:
             with self._lock:
                 counts, self._unsaved = self._unsaved, Counter()
+            if not counts:
+                return
             for shutdown in SHUTDOWNS.all(tx, SHUTDOWNS.c.id.in_(counts)):
                 SHUTDOWNS.update(tx, shutdown, signals=shutdown.signals + counts[shutdown.id])

@@ -3,7 +3,6 @@
 from skerry.compute import actions, operations, servers
 from skerry.compute.actions import ComputeContext
 from skerry.compute.tables import SERVERS, Server
-from skerry.core.context import Context
 from skerry.image import images
 from skerry.image.tables import Image
 
@@ -74,6 +73,4 @@ def promise(
         min_ram=int(min_ram) if min_ram.isdecimal() else 0,
     )
     kept = {key: value for key, value in inherited.items() if key not in _NOT_INHERITED}
-    return images.create(
-        Context(ctx.service.images, ctx.tx, ctx.caller), new, kept | metadata | origin
-    )
+    return images.create(ctx.on(ctx.service.images), new, kept | metadata | origin)

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from skerry.core.database import Transaction
 from skerry.core.errors import SkerryError
 from skerry.core.inventory import Claim, Item
+from skerry.core.periodic import Task
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +34,18 @@ class Caretaker(Generic[S]):
     def restore(self) -> None:
         """Bring back what should be running, before any operation or request does."""
 
+    def tasks(self) -> Iterable[Task]:
+        """List what notices things that died or changed by themselves. It only reads the database.
+
+        This is called every few seconds. Whatever can hang is a task for each resource.
+        """
+        return ()
+
     def tend(self) -> None:
-        """Notice what has died or changed by itself. Called every few seconds."""
+        """Run each task once, one after another."""
+        for task in self.tasks():
+            with carrying_on(task.name):
+                task.run()
 
     def halt(self) -> Iterable[str]:
         """Stop all that runs and keep all data. Return lines for the operator."""

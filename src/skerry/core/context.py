@@ -1,7 +1,9 @@
 """Who is asking, and what a service function works with."""
 
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Generic, TypeVar, cast
 
 import sqlalchemy as sa
 
@@ -11,6 +13,7 @@ from skerry.core.table import Condition, Owned, Table
 
 S = TypeVar("S", covariant=True)
 R = TypeVar("R", bound=Owned)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,34 @@ class Caller:
         return table.c.project_id == self.project_id
 
 
+class OutsideCallNeeded(Exception):
+    """A handler needs the result of a slow call. Only the HTTP application may catch this."""
+
+    def __init__(self, call: Callable[[], object]) -> None:
+        self.call = call
+
+
 @dataclass(frozen=True)
 class Context(Generic[S]):
     service: S
     tx: Transaction
     caller: Caller
+    _: KW_ONLY
+    outside_results: Iterator[Future[Any]] = field(default_factory=lambda: iter(()))
+
+    def on(self, service: T) -> "Context[T]":
+        """Return the same request's context in another service."""
+        return Context(service, self.tx, self.caller, outside_results=self.outside_results)
+
+    def outside(self, call: Callable[[], T]) -> T:
+        """Return the result of a call to a driver or a program, made in no transaction.
+
+        The request's transaction is rolled back, the call is made on a thread that counts against
+        the caller's project, and the handler is then run again from its start.
+        """
+        if (made := next(self.outside_results, None)) is None:
+            raise OutsideCallNeeded(call)
+        return cast("T", made.result())
 
     def owned(self, table: Table[R], record_id: str) -> R:
         """Return a row. Another project's looks exactly like one that does not exist."""

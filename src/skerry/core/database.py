@@ -5,9 +5,8 @@ and then write with no further locking, and a rule that it checks still holds wh
 """
 
 import itertools
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
-from skerry.core import schema
+from skerry.core import schema, wakeups
 from skerry.core.clock import Clock
 from skerry.core.postgresql import Postgresql
 from skerry.core.prepared import Prepared
@@ -41,7 +40,9 @@ class Transaction:
         self._connection: sa.Connection | None = None
         self._now: datetime | None = None
         self._stamps = itertools.count()
-        self.after_commit: list[Callable[[], object]] = []
+        self.changed: set[str] = set()  # The ids of the rows that were updated or deleted.
+        self.after_commit: list[Callable[[], object]] = []  # Each must be quick.
+        self.follow_ups: list[Callable[[], object]] = []  # Each may wait, or call a driver.
 
     @property
     def connection(self) -> sa.Connection:
@@ -94,8 +95,7 @@ class Database:
             else Postgresql(place, _ENGINE_OPTIONS)
         )
         self.engine = self._store.engine
-        self._committed = threading.Condition()
-        self._commits = 0
+        self.before_write: list[Callable[[], object]] = []  # Each may refuse, by raising.
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -104,31 +104,43 @@ class Database:
             yield Transaction(lambda: stack.enter_context(self._store.reading()), self.clock)
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
-        """Commit at the end of the block, or roll back if it raises."""
+    def write(self, *, follow_up: bool = True) -> Iterator[Transaction]:
+        """Commit at the end of the block, or roll back if it raises.
+
+        Without `follow_up`, it is for the caller to run the transaction's `follow_ups`.
+        """
+        for check in self.before_write:
+            check()
         with ExitStack() as stack:
             tx = Transaction(lambda: stack.enter_context(self._store.writing()), self.clock)
             yield tx
-        for callback in tx.after_commit:
+        wakeups.notify(*tx.changed)
+        for callback in (*tx.after_commit, *(tx.follow_ups if follow_up else ())):
             callback()
-        with self._committed:
-            self._commits += 1
-            self._committed.notify_all()
-
-    def wait_until(self, condition: Callable[[Transaction], bool]) -> None:
-        """Check after each commit of this process, and each second for those of others."""
-        while True:
-            commits = self._commits
-            with self.read() as tx:
-                if condition(tx):
-                    return
-            with self._committed:
-                if commits == self._commits:
-                    self._committed.wait(timeout=1)
 
     def own_connection(self) -> sa.Connection:
         """Return a connection on which each statement commits. End it with `invalidate`."""
         return self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
 
+    def patient_engine(self) -> AbstractContextManager[sa.Engine]:
+        """Give an engine that waits for the database to return, where the usual one would fail."""
+        store = self._store
+        return store.patient_engine() if isinstance(store, Postgresql) else nullcontext(self.engine)
+
+    def verify(self) -> None:
+        """Refuse a database that Skerry could not work with."""
+        if isinstance(self._store, Postgresql):
+            self._store.verify()
+
     def close(self) -> None:
         self._store.close()
+
+
+def is_outage(error: Exception) -> bool:
+    """Say whether the database is away, full or busy, so that the same work may succeed later."""
+    if not isinstance(error, sa.exc.DBAPIError):
+        return isinstance(error, sa.exc.TimeoutError)
+    code = getattr(error.orig, "sqlstate", None) or getattr(error.orig, "sqlite_errorname", "")
+    is_statement_at_fault = code.startswith(("54", "SQLITE_ERROR"))
+    is_operational = isinstance(error, sa.exc.OperationalError) and not is_statement_at_fault
+    return is_operational or error.connection_invalidated

@@ -1,8 +1,12 @@
-"""Runs operations as DBOS workflows, enqueued in the transaction that accepts them."""
+"""Runs operations as DBOS workflows, enqueued in the transaction that accepts them.
+
+A workflow is a task on an event loop. It has a thread only while one of its steps is working, and
+gets that from a pool that is shared fairly among back ends and projects.
+"""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import ExitStack, closing, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from itertools import chain
@@ -10,19 +14,19 @@ from operator import attrgetter
 from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, StepOptions, WorkflowStatus
+import greenback
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, WorkflowStatus
 from msgspec import Struct, structs
-from sqlalchemy.exc import OperationalError
 
-from skerry.core import events, logs
+from skerry.core import events, logs, outcomes
 from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
 from skerry.core.doorbell import Doorbell
-from skerry.core.errors import SkerryError
+from skerry.core.fairness import FairPool, Slot, WorkSettings
 from skerry.core.fields import Json
 from skerry.core.lifecycle import Resource, action_of, is_held
-from skerry.core.locks import KeyedLock
-from skerry.core.operations import Job, Operation, StepFailed, Superseded, within_step
+from skerry.core.locks import ResourceLocks
+from skerry.core.operations import Job, Operation, Superseded, within_step
 
 log = logging.getLogger(__name__)
 
@@ -37,22 +41,15 @@ StepWrapper = Callable[[str, str, Callable[[], object]], object]
 _APPLICATION = "skerry"
 _QUEUE = "node-"  # And its name.
 _UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
-_MAX_RUNNING = 256  # Threads. Most of them wait, for a guest or for a share server.
 _BATCH_SECONDS = 0.015  # Between looks at the queue. One look costs as much as one operation.
 _MAX_STEPS_TOLD = 100
-_DATABASE_RETRIES: StepOptions = {
-    "retries_allowed": True,
-    "interval_seconds": 0.2,
-    "max_interval_seconds": 5,
-    "max_attempts": 20,
-}
 
 
 class Peers(Protocol):
     """The other nodes of a cluster."""
 
     @property
-    def locks(self) -> KeyedLock: ...
+    def locks(self) -> ResourceLocks: ...
 
     @property
     def deputy(self) -> str: ...
@@ -73,6 +70,11 @@ def run_plainly(operation: str, step: str, work: Callable[[], object]) -> object
     return work()
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """DBOS warns of each task that `stop` cancels."""
+    return not str(record.msg).startswith("Asyncio task cancelled")
+
+
 class Engine:
     """Accepts operations after `migrate`, and runs them between `launch` and `stop`."""
 
@@ -82,9 +84,10 @@ class Engine:
         node: str,
         wrap_step: StepWrapper = run_plainly,
         peers: Peers | None = None,
+        settings: WorkSettings | None = None,
     ) -> None:
         # By resource id. Held by whoever calls a driver about it.
-        self.locks = peers.locks if peers else KeyedLock()
+        self.locks = peers.locks if peers else ResourceLocks()
         self._peers = peers
         self._homes: dict[str, Callable[[Transaction, Resource], Backend[object] | None]] = {}
         self.operations: dict[str, tuple[AnyOperation, object]] = {}
@@ -94,7 +97,11 @@ class Engine:
         self._queue = _QUEUE + node
         self._wrap_step = wrap_step
         self._doorbell: Doorbell | None = None
-        logging.getLogger("dbos").addHandler(logging.NullHandler())  # Or it adds a console.
+        self._settings = settings or WorkSettings()
+        self._launched = ExitStack()
+        dbos_log = logging.getLogger("dbos")
+        dbos_log.addHandler(logging.NullHandler())  # Or it adds a console.
+        dbos_log.addFilter(_is_news)
 
     def register(self, service: S, package: ModuleType, home: Home[S] = lambda *_: None) -> None:
         """Take on the operations that a service's package exports."""
@@ -129,15 +136,19 @@ class Engine:
         """Create or update the tables that hold operations."""
         DBOS.migrate(self._url)
         # A queue that is registered after the launch goes unnoticed for a second.
-        self._client.register_queue(self._queue, worker_concurrency=_MAX_RUNNING)
+        self._client.register_queue(self._queue)
 
     def launch(self) -> None:
         """Start working, beginning with what the last run left unfinished."""
+        pool = self._launched.enter_context(closing(FairPool("step", self._settings)))
+        self._launched.callback(DBOS.destroy, destroy_registry=True)
+        # After a failure DBOS would rest for up to a minute, long after the database was back.
+        sql_engine = self._launched.enter_context(self._db.patient_engine())
         DBOS(
             config={
                 "name": _APPLICATION,
                 "system_database_url": self._url,
-                "system_database_engine": self._db.engine,
+                "system_database_engine": sql_engine,
                 "serializer": DBOSPortableJSONSerializer(),
                 # The default is a hash of the source, which would strand work at an upgrade.
                 "application_version": "1",
@@ -150,7 +161,7 @@ class Engine:
             }
         )
         for operation, service in self.operations.values():
-            DBOS.workflow(name=operation.name)(self._workflow(operation, service))
+            DBOS.workflow(name=operation.name)(self._workflow(operation, service, pool))
         DBOS.listen_queues([self._queue])
         DBOS.launch()
         self._doorbell = Doorbell(partial(DBOS.wake_queue, self._queue), _BATCH_SECONDS)
@@ -166,7 +177,7 @@ class Engine:
         if doorbell := self._doorbell:
             self._doorbell = None
             doorbell.close()
-        DBOS.destroy(destroy_registry=True)
+        self._launched.close()
 
     def steps(self, operation_id: str) -> list[FinishedStep]:
         return [
@@ -254,10 +265,6 @@ class Engine:
             elif peers.is_removed(node) or (home and home.is_shared):
                 self._client.cancel_workflow(workflow.workflow_id)  # And so it is rolled back.
 
-    def _node_for(self, operation: str, tx: Transaction, record: Resource) -> str:
-        home = self._homes[operation](tx, record) if self._peers else None
-        return home.node if home and not home.is_gone else self._node
-
     def _announce(self, tx: Transaction, operation: AnyOperation, record: Resource) -> str:
         operation_id = operation.new_id()
         events.emit(tx, f"{action_of(operation_id)}.start", record, operation_id)
@@ -271,7 +278,8 @@ class Engine:
         record: Resource,
         roll_back_because: str | None = None,
     ) -> None:
-        node = self._node_for(operation.name, tx, record)
+        home = self._homes[operation.name](tx, record)
+        node = home.node if self._peers and home and not home.is_gone else self._node
         self._client.enqueue_in_transaction(
             tx.connection,
             {
@@ -282,24 +290,38 @@ class Engine:
             record.id,
             logs.request_id.get(),
             roll_back_because,
+            f"{home.kind} {home.name}" if home else "",
+            record.project_id,
         )
         if node == self._node:
             tx.after_commit.append(self.wake)
         else:
             tx.announce(node)
 
-    def _workflow(self, operation: AnyOperation, service: object) -> Callable[..., None]:
-        def run(resource_id: str, request_id: str | None, roll_back_because: str | None) -> None:
+    def _workflow(
+        self, operation: AnyOperation, service: object, pool: FairPool
+    ) -> Callable[..., Coroutine[Any, Any, None]]:
+        async def run(
+            resource_id: str,
+            request_id: str | None,
+            roll_back_because: str | None,
+            backend: str = "",  # Format 1 stored neither this nor the project.
+            project_id: str = "",
+        ) -> None:
             assert DBOS.workflow_id
             logs.request_id.set(request_id)
-            run_step = partial(self._run_step, operation.name, resource_id)
+            within_step.set(True)
+            slot = pool.slot(backend, project_id)
+            run_step = partial(self._run_step, operation.name, resource_id, slot)
             lifecycle = operation.lifecycle
             job = Job(service, self._db, lifecycle, resource_id, DBOS.workflow_id, run_step)
-            with suppress(Superseded):
-                if roll_back_because:
-                    operation.roll_back(job, roll_back_because)
-                else:
-                    operation.run(job)
+            body = partial(operation.run, job)
+            if roll_back_because:
+                body = partial(operation.roll_back, job, roll_back_because)
+            # The slot also covers DBOS's own records, so that a burst of those is fair too.
+            async with slot:
+                with suppress(Superseded):
+                    await greenback.with_portal_run_sync(body)
 
         return run
 
@@ -307,33 +329,19 @@ class Engine:
         self,
         operation: str,
         resource_id: str,
+        slot: Slot,
         name: str,
         work: Callable[[], object],
         *,
         exclusive: bool,
     ) -> object:
-        def outcome_as_value() -> Json:
-            within_step.set(True)
-            # DBOS replays an exception as another class, so failures are stored as values.
-            try:
-                with self.locks.hold(resource_id) if exclusive else nullcontext():
-                    return {"result": self._wrap_step(operation, name, work)}
-            except Superseded:
-                return {"superseded": True}
-            except SkerryError as error:
-                return {"failure": str(error)}
-            except OSError as error:
-                log.warning("Step %s of %s failed: %s", name, operation, error)
-                return {"failure": f"A system call failed: {error.strerror or error}."}
-            except OperationalError:
-                raise  # The database is away, and DBOS will try again.
-            except Exception:
-                log.exception("Step %s of %s failed", name, operation)
-                return {"failure": f"Step {name} failed unexpectedly. Skerry's log has details."}
+        """Bodies are plain functions. greenback lets them await their steps on the loop."""
 
-        outcome = DBOS.run_step({**_DATABASE_RETRIES, "name": name}, outcome_as_value)
-        if "superseded" in outcome:
-            raise Superseded
-        if "failure" in outcome:
-            raise StepFailed(outcome["failure"])
-        return outcome["result"]
+        def locked() -> object:
+            with self.locks.hold(resource_id) if exclusive else nullcontext():
+                return self._wrap_step(operation, name, work)
+
+        async def outcome() -> Json:
+            return await outcomes.of(operation, name, slot, locked)
+
+        return outcomes.result(greenback.await_(DBOS.run_step_async({"name": name}, outcome)))

@@ -2,7 +2,6 @@
 
 import functools
 import threading
-import time
 from collections.abc import Callable
 from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
@@ -31,6 +30,7 @@ class Faults:
         self._lock = threading.Lock()
         self._backends_by_call: dict[str, set[str]] = {}
         self._faults: list[Fault] = []
+        self._cleared = threading.Event()
 
     def offer(self, call: str, backend: str) -> None:
         self._backends_by_call.setdefault(call, set()).add(backend)
@@ -53,8 +53,11 @@ class Faults:
             return [fault for fault in self._faults if fault.times != 0]
 
     def clear(self) -> None:
+        """Drop every fault, and let the calls that are being delayed go on."""
         with self._lock:
             self._faults.clear()
+            self._cleared.set()
+            self._cleared = threading.Event()
 
     def strike(self, call: str, backend: str) -> None:
         """Apply the oldest fault that matches."""
@@ -62,10 +65,11 @@ class Faults:
             for fault in self._faults:
                 if fault.call == call and fault.backend in (None, backend) and fault.times != 0:
                     fault.times = fault.times and fault.times - 1
+                    cleared = self._cleared
                     break
             else:
                 return
-        time.sleep(fault.delay)
+        cleared.wait(fault.delay)
         if fault.fail:
             raise DriverError(f"An injected fault failed {call}.")
 

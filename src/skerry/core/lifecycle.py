@@ -1,6 +1,6 @@
 """Statuses: which changes are legal, and what is recorded when an operation ends."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Generic, TypeVar
 
 from skerry.core import events, messages
@@ -29,6 +29,11 @@ R = TypeVar("R", bound=Resource)
 def is_held(table: Table[Any]) -> Condition:
     """By an operation. For `IS NOT NULL`, SQLite would read every row and not the index."""
     return table.c.operation_id > ""
+
+
+def first_held(records: Iterable[R | None]) -> R | None:
+    """Return the first of these resources that an operation is working on."""
+    return next((each for each in records if each and each.operation_id), None)
 
 
 def action_of(operation_id: str) -> str:

@@ -3,11 +3,21 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from weakref import WeakValueDictionary
+
+from skerry.core import waiting, wakeups
+from skerry.core.errors import Unavailable
+from skerry.core.waiting import LONGEST_SECONDS, Awaited
+
+_BRIEF_SECONDS = 0.25  # A wait this short costs less than running a step again.
 
 
 class KeyedLock:
-    """One re-entrant lock per key, kept only while someone holds it or waits for it."""
+    """One re-entrant lock per key, kept only while someone holds it or waits for it.
+
+    Drivers use these. A thread waits for one, because a driver's call cannot be left half done.
+    """
 
     def __init__(self) -> None:
         self._guard = threading.Lock()
@@ -15,7 +25,41 @@ class KeyedLock:
 
     @contextmanager
     def hold(self, key: str) -> Iterator[None]:
-        with self._guard:
-            lock = self._locks.setdefault(key, threading.RLock())
-        with lock:
+        lock = self._lock(key)
+        if not lock.acquire(timeout=LONGEST_SECONDS):
+            raise Unavailable(f"Waited {LONGEST_SECONDS} seconds in vain for other work on {key}.")
+        try:
             yield
+        finally:
+            lock.release()
+
+    def _lock(self, key: str) -> threading.RLock:
+        with self._guard:
+            return self._locks.setdefault(key, threading.RLock())
+
+
+class ResourceLocks(KeyedLock):
+    """The locks of resources. A step that finds one taken waits as `waiting.wait` does."""
+
+    @contextmanager
+    def hold(self, key: str) -> Iterator[None]:
+        lock = self._lock(key)
+        while not self._acquire(lock, key, _BRIEF_SECONDS):
+            waiting.wait(partial(self._look, key))
+        try:
+            yield
+        finally:
+            self._release(lock, key)
+            wakeups.notify_first(f"lock {key}")
+
+    def _look(self, key: str) -> Awaited | None:
+        if not self._acquire(lock := self._lock(key), key, 0):
+            return Awaited(f"other work on {key}", (f"lock {key}",))
+        self._release(lock, key)
+        return None
+
+    def _acquire(self, lock: threading.RLock, key: str, seconds: float) -> bool:
+        return lock.acquire(timeout=seconds)
+
+    def _release(self, lock: threading.RLock, key: str) -> None:
+        lock.release()

@@ -1,7 +1,8 @@
 """Durable operations: work on one resource that finishes or rolls back, whatever is killed.
 
 An operation's body only calls steps and branches on their results, because after a crash it is
-replayed from the results that were stored. Every step must be safe to run twice.
+replayed from the results that were stored. Every step must be safe to run twice: a step that must
+wait, for another operation or for a lock, is also run again from its start.
 """
 
 import functools
@@ -12,10 +13,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast
 
+from skerry.core import waiting
 from skerry.core.database import Database, Transaction
 from skerry.core.errors import SkerryError
 from skerry.core.lifecycle import Lifecycle, Resource
 from skerry.core.table import new_id
+from skerry.core.waiting import Awaited
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +73,18 @@ class Job(Generic[S, R]):
     def current(self) -> R:
         with self.read() as (_, record):
             return record
+
+    def wait_for(self, busy: Callable[[Transaction], Resource | None]) -> None:
+        """Go on once `busy` finds no resource. Until then the step has no thread and no lock."""
+
+        def look() -> Awaited | None:
+            with self.read() as (tx, _):
+                if (found := busy(tx)) is None:
+                    return None
+            what = f"{type(found).__name__.lower()} {found.id}, which is {found.status}"
+            return Awaited(what, (found.id, self.id))
+
+        waiting.wait(look)
 
 
 J = TypeVar("J", bound=Job[Any, Any])

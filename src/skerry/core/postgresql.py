@@ -2,34 +2,43 @@
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import sqlalchemy as sa
+
+from skerry.core.errors import Invalid
 
 # A node that freezes while it holds the lock is cut off after a minute.
 _WRITE_LOCK = (
     "SELECT set_config('idle_in_transaction_session_timeout', '60s', true), "
     "pg_advisory_xact_lock(hashtext('skerry'))"
 )
+_TURN_SECONDS = 90
 # Both ends give a connection up within seconds of the other's going, and its locks with it.
-_CONNECTING = {
-    "connect_timeout": 10,
-    "keepalives_idle": 2,
-    "keepalives_interval": 1,
-    "tcp_user_timeout": 6000,
-    "options": "-c tcp_keepalives_idle=2 -c tcp_keepalives_interval=1 -c tcp_user_timeout=6000",
+_CLIENT_DEFAULTS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "2",
+    "keepalives_interval": "1",
+    "tcp_user_timeout": "6000",
 }
+# These are not sent as `options`, which are the user's, and which PgBouncer refuses.
+_SERVER_DEFAULTS = """
+    SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES
+        ('tcp_keepalives_idle', '2'), ('tcp_keepalives_interval', '1'), ('tcp_user_timeout', '6000')
+    ) AS defaults (name, wanted) USING (name) WHERE source <> 'client'
+"""
+_RECONNECT_SECONDS = 1
 
 
 class Postgresql:
     def __init__(self, url: str, options: Mapping[str, Any]) -> None:
-        self.engine = sa.create_engine(
-            sa.make_url(url).set(drivername="postgresql+psycopg"),
-            pool_pre_ping=True,
-            connect_args=_CONNECTING,
-            **options,
+        given = sa.make_url(url)
+        self._url = given.set(
+            drivername="postgresql+psycopg", query={**_CLIENT_DEFAULTS, **given.query}
         )
+        self._options = options
+        self.engine = self._create_engine()
         self._turn = threading.Lock()  # So that those who wait hold no connection.
 
     @contextmanager
@@ -39,9 +48,57 @@ class Postgresql:
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        with self._turn, self.engine.begin() as connection:
-            connection.exec_driver_sql(_WRITE_LOCK)
-            yield connection
+        if not self._turn.acquire(timeout=_TURN_SECONDS):
+            raise sa.exc.TimeoutError(f"No write could begin for {_TURN_SECONDS} seconds.")
+        try:
+            with self.engine.begin() as connection:
+                connection.exec_driver_sql(_WRITE_LOCK)
+                yield connection
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def patient_engine(self) -> Iterator[sa.Engine]:
+        engine, closing = self._create_engine(pool_size=4, max_overflow=2), threading.Event()
+
+        def connect(dialect: Any, _: object, arguments: Any, keywords: Any) -> Any:
+            while True:
+                with suppress(dialect.dbapi.OperationalError):
+                    return dialect.connect(*arguments, **keywords)
+                if closing.wait(_RECONNECT_SECONDS):
+                    return None  # SQLAlchemy tries once more, and raises.
+
+        sa.event.listen(engine, "do_connect", connect)
+        try:
+            yield engine
+        finally:
+            closing.set()
+            engine.dispose()
+
+    def verify(self) -> None:
+        """Refuse a pooler that moves a client between sessions, which hold our locks."""
+        engine = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        with engine.connect() as one, engine.connect() as other:
+            sessions = [
+                each.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+                for each in (one, one, other, other, one)
+            ]
+        if sessions[0] == sessions[2] or len({*sessions[:2], sessions[4]}) > 1:
+            raise Invalid(
+                "The database is behind a pooler that shares sessions between connections, and "
+                "Skerry keeps locks and prepared statements in its sessions. Set pool_mode = "
+                "session in PgBouncer, or connect to PostgreSQL itself."
+            )
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def _create_engine(self, **options: int) -> sa.Engine:
+        engine = sa.create_engine(self._url, pool_pre_ping=True, **{**self._options, **options})
+        sa.event.listen(engine, "connect", _configure)
+        return engine
+
+
+def _configure(connection: Any, _record: object) -> None:
+    connection.execute(_SERVER_DEFAULTS)
+    connection.commit()

@@ -143,12 +143,14 @@ class Table(Generic[R]):
         changed = structs.replace(record, **changes)
         self._checked(changed)
         tx.run(self._storing(tuple(changes)), changes | {"wanted_id": record.id})
+        tx.changed.add(record.id)
         counters.add(tx, counters.difference(self.charges(record), self.charges(changed)))
         return changed
 
     def delete(self, tx: Transaction, record: R) -> None:
         """Delete a row. `record` must have been read in this transaction."""
         tx.run(self._delete, {"wanted_id": record.id})
+        tx.changed.add(record.id)
         counters.add(tx, counters.difference(self.charges(record), {}))
 
     def delete_all(self, tx: Transaction, *where: Condition, **equal: object) -> None:

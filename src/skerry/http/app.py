@@ -2,7 +2,8 @@
 
 Bytes move on the event loop, so a slow client holds no thread. Handlers run on threads, in one
 transaction each. Reads, each service's writes, password hashes and file transfers have separate
-threads, so that a burst of one kind does not delay the others. A brief read needs none.
+threads, so that a burst of one kind does not delay the others. A brief read needs none. Whatever
+may be slow, such as a call to a driver, runs in no transaction, on threads shared among projects.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ import re
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -22,8 +23,8 @@ import msgspec
 from falcon.asgi import Request, Response
 from sqlalchemy.exc import OperationalError
 
-from skerry.core import logs
-from skerry.core.context import Caller
+from skerry.core import logs, waiting
+from skerry.core.context import Caller, OutsideCallNeeded
 from skerry.core.database import Database, Transaction
 from skerry.core.errors import (
     Forbidden,
@@ -35,6 +36,7 @@ from skerry.core.errors import (
     Unavailable,
     retold,
 )
+from skerry.core.fairness import FairPool, WorkSettings
 from skerry.http import bodies, ids
 from skerry.http.call import Call, Query, Receiver, Reply
 from skerry.http.dialects import Dialect, keystone_error
@@ -52,7 +54,7 @@ CountRequest = Callable[[str, str, int, float], None]  # Service, method, status
 
 MAX_URL_LENGTH = 30_000
 MAX_TERMS = 900
-_PATIENCE_SECONDS = 120  # For the next part of a body.
+_PATIENCE_SECONDS = 120  # For the next part of a body, and for a lock.
 _CHUNK_BYTES = 1 << 20
 
 
@@ -73,6 +75,7 @@ class Application:
         count_request: CountRequest,
         public_url: str | None = None,
         mounted: Mapping[str, Mounted] = {},
+        work: WorkSettings | None = None,
     ) -> None:
         """`apis` gives each API the service that its handlers work with."""
         self._mounted = mounted
@@ -85,7 +88,7 @@ class Application:
         self._writes = {api: ThreadPoolExecutor(2, "write") for api in apis}
         self._hashes = ThreadPoolExecutor(2, "hash")
         self._transfers = ThreadPoolExecutor(4, "transfer")
-        self._waits = ThreadPoolExecutor(64, "wait")
+        self._slow = FairPool("slow", work or WorkSettings())
         self._falcon = falcon.asgi.App()
         self._falcon.add_sink(self._respond)
 
@@ -110,8 +113,8 @@ class Application:
         return True
 
     def close(self) -> None:
-        others = self._hashes, self._transfers, self._waits
-        for threads in (self._reads, *self._writes.values(), *others):
+        self._slow.close()
+        for threads in (self._reads, *self._writes.values(), self._hashes, self._transfers):
             threads.shutdown(wait=False, cancel_futures=True)
         for application in self._mounted.values():
             application.close()
@@ -160,39 +163,56 @@ class Application:
         raw = await read_body(request) if kind.method != "GET" and not kind.upload else b""
         origin = self._public_url or f"{request.scheme}://{request.netloc}"
         pauses: list[float] = []
+        outside_results: list[Future[Any]] = []
+        caller = Caller()
 
-        def handle() -> Any:
-            with self._db.write() if writes else self._db.read() as tx:
+        def handle() -> tuple[Route, Any, Transaction]:
+            nonlocal caller
+            with self._db.write(follow_up=False) if writes else self._db.read() as tx:
                 caller = self._identify(request, None if writes else tx, kind.allow is ANYONE)
                 if project_id and kind.allow is not ANYONE and project_id != caller.project_id:
                     raise Invalid(f"The URL names project {project_id}, and the token another.")
                 document = bodies.parse(raw) if kind.action else None
                 route = by_body(routes, document, version)
                 api.admit(route, caller)
+                asked = (service, tx, caller, version, query, request.get_header)
                 place = (origin, api.prefix, route.base, full_path)
                 client = (str((request.scope.get("client") or [""])[0]), pauses.append)
-                call = Call(
-                    service, tx, caller, version, query, request.get_header, *place, *client
-                )
+                call = Call(*asked, *place, *client, outside_results=iter(outside_results))
                 if route.body_type is None:
-                    return route, route.handler(call, **fields)
-                return route, _hand_over(route, call, fields, document or bodies.parse(raw))
+                    return route, route.handler(call, **fields), tx
+                return route, _hand_over(route, call, fields, document or bodies.parse(raw)), tx
 
         threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
+        is_brief = kind.brief and self._db.is_local
         try:
-            is_brief = kind.brief and self._db.is_local
-            route, result = handle() if is_brief else await _run(threads, handle)
+            while True:
+                try:
+                    route, result, tx = handle() if is_brief else await _run(threads, handle)
+                    break
+                except OutsideCallNeeded as needed:
+                    outside_results.append(await self._run_slow(api, caller, needed.call))
         finally:
             if any(pauses):
                 await asyncio.sleep(sum(pauses))
+        for follow_up in tx.follow_ups:
+            (await self._run_slow(api, caller, follow_up)).result()
         if route.upload:
             await self._receive(request, result)
             result = None
         if not isinstance(result, Reply):
             return Reply(result, route.status)
-        if result.wait_for:
-            await _run(self._waits, result.wait_for)
         return replace(result, status=result.status or route.status)
+
+    async def _run_slow(self, api: Api, caller: Caller, work: Callable[[], object]) -> Future[Any]:
+        """Return the result or the error, for the handler to meet as if it had made the call."""
+        made: Future[Any] = Future()
+        async with self._slow.slot(api.prefix, caller.project_id) as slot:
+            try:
+                made.set_result(await waiting.run(slot, work, _PATIENCE_SECONDS))
+            except Exception as error:
+                made.set_exception(error)
+        return made
 
     def _identify(self, request: Request, reading: Transaction | None, public: bool) -> Caller:
         """A request that writes is authenticated apart, so that a bad one takes no lock."""

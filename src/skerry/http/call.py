@@ -119,7 +119,6 @@ class Reply:
     headers: Mapping[str, str] = field(default_factory=dict)
     download: Download | None = None
     data: bytes | None = None  # Of the type that `headers` name.
-    wait_for: Callable[[], None] | None = None  # Runs after the commit, on a thread kept for that.
 
 
 class Receiver(Protocol):

@@ -4,6 +4,7 @@ from skerry.core import files
 from skerry.core.caretaker import Caretaker
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
+from skerry.core.periodic import Task
 from skerry.image import uploads
 from skerry.image.copies import Copies
 from skerry.image.service import ImageService
@@ -16,9 +17,9 @@ class ImageCaretaker(Caretaker[ImageService]):
     def restore(self) -> None:
         uploads.abort_all(self.service)
 
-    def tend(self) -> None:
+    def tasks(self) -> Iterator[Task]:
         if (cluster := self.service.cluster).is_joined:
-            cluster.reach(cluster.name, Copies).prune()
+            yield Task("prune the copies of images", cluster.reach(cluster.name, Copies).prune)
 
     def write_off(self, tx: Transaction, node: str) -> None:
         for image in IMAGES.all(tx, status="saving", node=node):

@@ -2,10 +2,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from skerry.core.backend import require_configured
-from skerry.core.caretaker import Caretaker, carrying_on
+from skerry.core.caretaker import Caretaker
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
+from skerry.core.periodic import Task
 from skerry.host.machine import file_lock
 from skerry.network import bindings, metadata, networks, plans, subnets, visitors, wiring
 from skerry.network.drivers.protocol import FIXTURE
@@ -37,18 +38,10 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         self.service.metadata_server.start(partial(metadata.identify, self.service))
         self.tend()
 
-    def tend(self) -> None:
-        if self.service.backend.gaps:
-            return
-        with self.service.db.read() as tx:
-            present = visitors.present(tx, self.service.cluster.name)
-        for device_id, alive in present.items():
-            if not alive:
-                visitors.dismiss(self.service, device_id)
-        with carrying_on("bring the networks in step with their records"):
-            wiring.synchronise(self.service)
-        with carrying_on("restart the networks' daemons"):
-            self.service.backend.driver.mend()
+    def tasks(self) -> Iterator[Task]:
+        if not self.service.backend.gaps:
+            yield Task("bring the networks in step with their records", self._synchronise)
+            yield Task("restart the networks' daemons", self.service.backend.driver.mend)
 
     def halt(self) -> Iterable[str]:
         self.close()
@@ -87,3 +80,11 @@ class NetworkCaretaker(Caretaker[NetworkService]):
         with self.service.db.read() as tx:
             for port in PORTS.all(tx, bound=True):
                 yield Item(port.id, bindings.BOUND_PORT)
+
+    def _synchronise(self) -> None:
+        with self.service.db.read() as tx:
+            present = visitors.present(tx, self.service.cluster.name)
+        for device_id, alive in present.items():
+            if not alive:
+                visitors.dismiss(self.service, device_id)
+        wiring.synchronise(self.service)

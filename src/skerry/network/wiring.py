@@ -65,8 +65,8 @@ class Wiring:
 def _once_after_commit(
     tx: Transaction, function: Callable[[NetworkService], None], service: NetworkService
 ) -> None:
-    if not any(getattr(callback, "func", None) is function for callback in tx.after_commit):
-        tx.after_commit.append(partial(function, service))
+    if not any(getattr(callback, "func", None) is function for callback in tx.follow_ups):
+        tx.follow_ups.append(partial(function, service))
 
 
 def _update_guest_services(service: NetworkService) -> None:

@@ -5,7 +5,6 @@ import msgspec
 from skerry.compute.api import API as COMPUTE
 from skerry.compute.api import console_proxy, history
 from skerry.core import events
-from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.faults import Fault
 from skerry.core.fields import Json
@@ -85,8 +84,7 @@ def explain_request(call: Call[Cloud], body: Json) -> Json:
 @routes.get("/share-replicas/{replica_id}", allow=READER)
 def show_replica(call: Call[Cloud], replica_id: str) -> Json:
     """What Manila's own replies have no field for. The active replica has neither figure."""
-    ctx = Context(call.service.shares, call.tx, call.caller)
-    secondary = replicas.get(ctx, replica_id).replica
+    secondary = replicas.get(call.on(call.service.shares), replica_id).replica
     synced_at = secondary.synced_at if secondary else None
     lag = synced_at and round((call.tx.now - synced_at).total_seconds(), 3)
     return {"share_replica": {"id": replica_id, "synced_at": synced_at, "lag_seconds": lag}}
@@ -96,7 +94,7 @@ def show_replica(call: Call[Cloud], replica_id: str) -> Json:
 def survey_share_server(call: Call[Cloud]) -> Json:
     if not (identifier := call.query.text("identifier")):
         raise Invalid("A survey needs the share server's 'identifier'.")
-    ctx = Context(call.service.shares, call.tx, call.caller)
+    ctx = call.on(call.service.shares)
     return {"survey": msgspec.to_builtins(survey.look(ctx, identifier, call.query.text("host")))}
 
 
@@ -133,4 +131,5 @@ def application(cloud: Cloud) -> Application:
         figures.count_request,
         public_url,
         {console_proxy.PREFIX: console_proxy.ConsoleProxy(cloud.compute, public_url)},
+        cloud.settings.work,
     )

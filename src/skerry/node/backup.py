@@ -9,6 +9,7 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote, urlencode
 
 import msgspec
 import sqlalchemy as sa
@@ -133,6 +134,8 @@ def _require_client(program: str) -> None:
 def _run_client(program: str, url: str, *arguments: Argument) -> None:
     _require_client(program)
     parsed = sa.make_url(url).set(drivername="postgresql")
-    public = parsed._replace(password=None).render_as_string()  # Anyone can read arguments.
+    # Anyone can read arguments. SQLAlchemy would write a space as "+", which libpq keeps.
+    public = parsed._replace(password=None).set(query={}).render_as_string()
+    public += "?" + urlencode(parsed.query, doseq=True, quote_via=quote)
     password = {"PGPASSWORD": parsed.password} if parsed.password else {}
     programs.run(program, "--dbname", public, *arguments, timeout=_SECONDS, environment=password)

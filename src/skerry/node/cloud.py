@@ -96,7 +96,7 @@ class Cloud:
         self.disks = disks = SharedDisks()
         self.gauges = GaugeCaretaker(backends.gauges, settings.cluster.node_timeout)
         peers = cluster if cluster.is_joined else None
-        self.engine = engine = Engine(db, settings.node, wrap_step, peers)
+        self.engine = engine = Engine(db, settings.node, wrap_step, peers, settings.work)
         dependents = Dependents(volume_dependents, share_dependents, compute_dependents)
         self.identity = IdentityService(db, settings.identity, _CATALOG)
         self.images = ImageService(

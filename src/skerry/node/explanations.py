@@ -77,7 +77,7 @@ def of_request(ctx: Context[Cloud], body: Json) -> Explanation:
     """Make the request in earnest, and then undo it."""
     kind, request = _parse(body)
     with ctx.tx.rehearsal() as tx:
-        rehearsing = Context(ctx.service, tx, ctx.caller)
+        rehearsing = Context(ctx.service, tx, ctx.caller, outside_results=ctx.outside_results)
         try:
             fault = _find(rehearsing, _make(rehearsing, request, body))[1].fault
         except (OverQuota, Unavailable) as error:
@@ -100,16 +100,16 @@ def _make(ctx: Context[Cloud], request: Struct, body: Json) -> str:
     def hints(kind: type[Struct]) -> Any:
         return bodies.convert({"scheduler_hints": {}} | body, kind, "scheduler_hints")
 
-    cloud, asker = ctx.service, (ctx.tx, ctx.caller)
+    cloud = ctx.service
     if isinstance(request, creating.NewVolume):
-        return creating.create(Context(cloud.volumes, *asker), request, hints(creating.Hints)).id
+        return creating.create(ctx.on(cloud.volumes), request, hints(creating.Hints)).id
     if isinstance(request, booting.NewServer):
-        made = booting.create(Context(cloud.compute, *asker), request, hints(booting.Hints))
+        made = booting.create(ctx.on(cloud.compute), request, hints(booting.Hints))
         return made.servers[-1].id
     if isinstance(request, replicas.NewReplica):
-        return replicas.create(Context(cloud.shares, *asker), request).share.instance_id
+        return replicas.create(ctx.on(cloud.shares), request).share.instance_id
     assert isinstance(request, creation.NewShare)
-    return creation.create(Context(cloud.shares, *asker), request).id
+    return creation.create(ctx.on(cloud.shares), request).id
 
 
 def _find(ctx: Context[Cloud], resource_id: str) -> tuple[str, Explainable]:

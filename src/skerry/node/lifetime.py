@@ -1,21 +1,22 @@
 """Starting a cloud, looking after it while it runs, and halting it."""
 
+import itertools
 import logging
 import os
 import signal
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import timedelta
 from functools import partial
 
 from skerry.cluster import courier, membership
 from skerry.cluster.listener import PeerListener
 from skerry.cluster.pulse import Pulse
-from skerry.core import events, messages
+from skerry.core import events, messages, periodic
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict
+from skerry.core.periodic import Task
 from skerry.explain import decisions
 from skerry.identity import tokens
 from skerry.node import backup, migrations, seeding
@@ -31,6 +32,7 @@ _HISTORY = timedelta(days=7)  # Of events, of placements, and of the steps of fi
 
 def prepare(cloud: Cloud, origin: str) -> None:
     """Bring the database up to date, and check the settings against what it holds."""
+    cloud.db.verify()
     if cloud.cluster.is_joined:
         cloud.cluster.take_name()
         PeerListener(cloud.cluster).server_close()  # A wrong address must not be stored.
@@ -74,34 +76,26 @@ def running(cloud: Cloud) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def looked_after(cloud: Cloud) -> Iterator[None]:
-    """Call `tend`, and more rarely `prune`, in the background."""
-    stopping = threading.Event()
+def looked_after(cloud: Cloud) -> AbstractContextManager[None]:
+    """Run the periodic tasks in the background, and more rarely `prune`."""
+    rounds = itertools.count()
 
-    def go_round() -> None:
-        rounds = 0
-        while not stopping.wait(_TEND_SECONDS):
-            try:
-                tend(cloud)
-                if (rounds := rounds + 1) % _ROUNDS_BETWEEN_PRUNING == 1:
-                    prune(cloud)
-            except Exception:
-                log.exception("Upkeep failed, and will be tried again")
+    def tasks() -> Iterator[Task]:
+        yield from _own_tasks(cloud)
+        for caretaker in cloud.caretakers:
+            yield from caretaker.tasks()
+        if next(rounds) % _ROUNDS_BETWEEN_PRUNING == 0:
+            yield Task("prune old records", partial(prune, cloud))
 
-    threading.Thread(target=go_round, name="upkeep", daemon=True).start()
-    try:
-        yield
-    finally:
-        stopping.set()
+    return periodic.running(tasks, _TEND_SECONDS, cloud.settings.work)
 
 
 def tend(cloud: Cloud) -> None:
-    cloud.engine.reconcile()
+    """Run each periodic task once, one after another."""
+    for task in _own_tasks(cloud):
+        task.run()
     for caretaker in cloud.caretakers:
         caretaker.tend()
-    if cloud.cluster.deputy == cloud.cluster.name:
-        _finish_removals(cloud)
 
 
 def prune(cloud: Cloud) -> None:
@@ -146,6 +140,12 @@ def _await_earlier_release(cloud: Cloud) -> None:
             )
         cluster.locks.keep_alive()
         time.sleep(cluster.settings.beat_seconds)
+
+
+def _own_tasks(cloud: Cloud) -> Iterator[Task]:
+    yield Task("roll back abandoned operations", cloud.engine.reconcile)
+    if cloud.cluster.deputy == cloud.cluster.name:
+        yield Task("finish removing nodes", partial(_finish_removals, cloud))
 
 
 def _finish_removals(cloud: Cloud) -> None:

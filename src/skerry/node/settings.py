@@ -8,6 +8,7 @@ from msgspec import Meta
 from skerry.cluster.settings import ClusterSettings
 from skerry.compute.settings import ComputeSettings
 from skerry.core.backend import ANY_NODE, DEFAULT_NODE
+from skerry.core.fairness import WorkSettings
 from skerry.core.fields import Label, Section
 from skerry.identity.settings import IdentitySettings
 from skerry.image.settings import ImageSettings
@@ -57,6 +58,7 @@ class Settings(Section, frozen=True):
     read a command line."""
     api: ApiSettings = ApiSettings()
     cluster: ClusterSettings = ClusterSettings()
+    work: WorkSettings = WorkSettings()
     identity: IdentitySettings = IdentitySettings()
     image: ImageSettings = ImageSettings()
     network: NetworkSettings = NetworkSettings()

@@ -10,6 +10,7 @@ from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Claim, Item, located
+from skerry.core.periodic import Task
 from skerry.network import bindings
 from skerry.network.drivers.protocol import CABLE
 from skerry.share import claims, group_types, hosting, known, operations, replicas, specs
@@ -66,16 +67,13 @@ class ShareCaretaker(Caretaker[ShareService]):
         with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
             list(threads.map(self._bring_up, self._servers()))
 
-    def tend(self) -> None:
+    def tasks(self) -> Iterator[Task]:
         for server in self._servers():
-            with carrying_on(f"look after share server {server.id}"):
-                driver = self.service.backend(server.backend).driver
-                if _should_run(server) and not driver.is_serving(server_of(server)):
-                    self._bring_up(server)
-                self._delete_if_idle(server)
+            place = (server.backend, server.project_id)
+            yield Task(f"look after share server {server.id}", partial(self._tend, server), *place)
         for server in self._servers(self.service.pools.backends.gone):
-            self._delete_if_idle(server)
-        replicas.tend(self.service)
+            yield Task(f"delete share server {server.id}", partial(self._delete_if_idle, server))
+        yield from replicas.tasks(self.service)
 
     def halt(self) -> Iterable[str]:
         with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
@@ -128,6 +126,12 @@ class ShareCaretaker(Caretaker[ShareService]):
             backends = [each.name for each in self.service.pools.backends.working]
         with self.service.db.read() as tx:
             return SERVERS.all(tx, SERVERS.c.backend.in_(backends)) if backends else []
+
+    def _tend(self, server: ShareServer) -> None:
+        driver = self.service.backend(server.backend).driver
+        if _should_run(server) and not driver.is_serving(server_of(server)):
+            self._bring_up(server)
+        self._delete_if_idle(server)
 
     def _bring_up(self, seen: ShareServer) -> None:
         service = self.service

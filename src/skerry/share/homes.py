@@ -20,6 +20,8 @@ from skerry.share.tables import (
 
 def of(service: ShareService, tx: Transaction, record: Resource) -> ShareBackend | None:
     match record:
+        case Share(replication_type=None):
+            place = record.pool
         case Share():  # A promotion must not wait for the node that it may be replacing.
             successor = REPLICAS.first(tx, share_id=record.id, status="replication_change")
             place = (successor or record).pool

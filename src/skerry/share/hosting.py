@@ -1,6 +1,6 @@
 """A share server on its network: its addresses, and bringing it up and down."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Container, Sequence
 from ipaddress import ip_address, ip_network
 
 from skerry.core.context import Caller
@@ -65,17 +65,23 @@ def require_fit(
     others = SERVERS.all(tx, SERVERS.c.id != server.id, network_id=network.id)
     if taken := {ip for other in others for ip in other.addresses} & {*found.addresses}:
         raise Conflict(f"Another share server has the address {', '.join(sorted(taken))}.")
-    if not is_plugged_into(service, server.backend, found, network.id):
-        raise Invalid(
-            f"The namespace {found.namespace} is not plugged into network {network.id}. "
-            "`skerry net link` does that."
-        )
     return network, list({port.id: port for port in ports.values()}.values())
 
 
-def is_plugged_into(service: ShareService, backend: str, found: Hosting, network_id: str) -> bool:
+def require_plugged(service: ShareService, backend: str, found: Hosting, network_id: str) -> None:
+    if not is_plugged_into(cables(service, backend), found, network_id):
+        raise Invalid(
+            f"The namespace {found.namespace} is not plugged into network {network_id}. "
+            "`skerry net link` does that."
+        )
+
+
+def cables(service: ShareService, backend: str) -> Collection[Cable]:
+    return _network_of(service, backend).cables()
+
+
+def is_plugged_into(cables: Container[Cable], found: Hosting, network_id: str) -> bool:
     """A server that does not run on its back end's node is taken to be."""
-    cables = _network_of(service, backend).cables()
     return not found.namespace or Cable(found.namespace, network_id) in cables
 
 

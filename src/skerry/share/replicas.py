@@ -1,21 +1,23 @@
 """Replicas, as their owners see them. The active one is the share's own instance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from skerry.core.caretaker import carrying_on
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, NoValidHost
+from skerry.core.periodic import Task
 from skerry.placement.choice import Candidate, require_zone
 from skerry.share import hints, operations, placing, replication, secondaries, shares
 from skerry.share.service import ShareService
 from skerry.share.statuses import REPLICA_LIFECYCLE
 from skerry.share.tables import REPLICAS, SHARE_TYPES, SHARES, Replica, Share
+from skerry.storage.pools import backend_name
 
 STATES = ("in_sync", "out_of_sync", "error")
 
@@ -164,28 +166,40 @@ def reset_state(ctx: Context[ShareService], instance: Instance, state: str) -> N
         REPLICAS.update(ctx.tx, replica, state=state)
 
 
-def tend(service: ShareService) -> None:
-    """Start the syncs that are due, notice lag, and thaw what a failure left read-only."""
+def tasks(service: ShareService) -> Iterator[Task]:
+    yield Task("sync the shares' replicas", partial(_sync_due, service))
+    with service.db.read() as tx:
+        own = SHARES.c.pool.in_(service.pools.own())
+        frozen = SHARES.all(tx, own, is_frozen=True, status="available")
+    for share in frozen:
+        place = (backend_name(share.pool or ""), share.project_id)
+        yield Task(f"make share {share.id} writable", partial(_thaw, service, share.id), *place)
+
+
+def _sync_due(service: ShareService) -> None:
+    """Start the syncs that are due, and notice lag."""
     lag = timedelta(seconds=service.settings.replica_max_lag_seconds)
     with service.db.read() as tx:
         idle = (REPLICAS.c.status == "available") & REPLICAS.c.operation_id.is_(None)
         due = idle & (REPLICAS.c.due_at <= tx.now) & REPLICAS.c.migration.is_(None)
-        due &= REPLICAS.c.pool.in_(own := service.pools.own())
+        due &= REPLICAS.c.pool.in_(service.pools.own())
         behind = (REPLICAS.c.state == "in_sync") & (REPLICAS.c.synced_at < tx.now - lag)
         has_work = REPLICAS.first(tx, due | behind)
-        frozen = SHARES.all(tx, SHARES.c.pool.in_(own), is_frozen=True, status="available")
     if has_work:
         with service.db.write() as tx:
             for replica in REPLICAS.all(tx, behind):
                 REPLICAS.update(tx, replica, state="out_of_sync")
             for replica in REPLICAS.all(tx, due):
                 _start_sync(service, tx, replica)
-    for seen in frozen:
-        with carrying_on(f"make share {seen.id} writable"), service.engine.locks.hold(seen.id):
-            with service.db.read() as tx:
-                share = SHARES.first(tx, id=seen.id, status="available")
-            if share:
-                replication.thaw(service, share)
+
+
+def _thaw(service: ShareService, share_id: str) -> None:
+    """A failed promotion or migration can leave a share read-only."""
+    with service.engine.locks.hold(share_id):
+        with service.db.read() as tx:
+            share = SHARES.first(tx, id=share_id, status="available")
+        if share:
+            replication.thaw(service, share)
 
 
 def _start_sync(service: ShareService, tx: Transaction, replica: Replica) -> None:

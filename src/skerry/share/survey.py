@@ -1,6 +1,7 @@
 """What adopting a share server would take. Looking changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from functools import partial
 from ipaddress import ip_address, ip_network
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from skerry.core.context import Context
 from skerry.core.errors import DriverError, NotFound, Unavailable
 from skerry.network import tables as neutron
+from skerry.network.drivers.protocol import Cable
 from skerry.share import hosting, servers
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers.protocol import FoundShare, Hosting
@@ -37,13 +39,14 @@ class Survey(Struct):
 def look(ctx: Context[ShareService], identifier: str, host: str | None) -> Survey:
     known = SERVERS.first(ctx.tx, servers.VISIBLE, identifier=identifier, is_built=True)
     host = ctx.service.pools.host(known.backend) if known else host
-    backend, found, shares = _examine(ctx.service, identifier, host)
+    backend, found, shares = ctx.outside(partial(_examine, ctx.service, identifier, host))
     subnets = SUBNETS.all(ctx.tx, leaving=False, **({"id": known.subnet_id} if known else {}))
+    cables = ctx.outside(partial(hosting.cables, ctx.service, backend.name))
     fits = []
     for subnet in subnets:
         if backend.settings.standalone or known:
             missing = []
-        elif subnet.neutron_net_id and _is_on(ctx, backend, found, subnet):
+        elif subnet.neutron_net_id and _is_on(ctx, cables, found, subnet):
             ports = hosting.ports_by_address(ctx.tx, subnet.neutron_net_id, found.addresses)
             missing = [ip for ip in found.addresses if ip not in ports]
         else:
@@ -70,11 +73,11 @@ def _examine(
 
 
 def _is_on(
-    ctx: Context[ShareService], backend: ShareBackend, found: Hosting, named: ShareSubnet
+    ctx: Context[ShareService], cables: Container[Cable], found: Hosting, named: ShareSubnet
 ) -> bool:
     subnet = neutron.SUBNETS.find(ctx.tx, named.neutron_subnet_id or "")
     return bool(
         subnet
         and any(ip_address(ip) in ip_network(subnet.cidr) for ip in found.addresses)
-        and hosting.is_plugged_into(ctx.service, backend.name, found, subnet.network_id)
+        and hosting.is_plugged_into(cables, found, subnet.network_id)
     )

@@ -1,6 +1,6 @@
 """Managing disks that are already in a pool, and leaving others there."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from msgspec import structs
@@ -41,13 +41,19 @@ def pool_at(service: VolumeService, host: str) -> str:
     return f"{backend}#{pool}"
 
 
-def manageable(service: VolumeService, pool: str) -> Mapping[str, int]:
-    return service.driver(pool).manageable(pool_name(pool))
+def manageable(ctx: Context[VolumeService], pool: str) -> Mapping[str, int]:
+    return ctx.outside(lambda: ctx.service.driver(pool).manageable(pool_name(pool)))
 
 
-def objection(ctx: Context[VolumeService], pool: str, name: str) -> str | None:
-    """Say why one of the `manageable` disks cannot be a volume as it is."""
-    if (found := ctx.service.driver(pool).unmanaged_format(pool_name(pool), name)) == "raw":
+def objections(
+    ctx: Context[VolumeService], pool: str, names: Iterable[str]
+) -> Mapping[str, str | None]:
+    """Say of each of these `manageable` disks why it cannot be a volume as it is."""
+    return ctx.outside(lambda: {name: _objection(ctx.service, pool, name) for name in names})
+
+
+def _objection(service: VolumeService, pool: str, name: str) -> str | None:
+    if (found := service.driver(pool).unmanaged_format(pool_name(pool), name)) == "raw":
         return None
     return (
         f"{name} is a {found} image, and a volume is a raw disk. Convert it with `qemu-img convert "
@@ -105,12 +111,12 @@ def _find(ctx: Context[VolumeService], pool: str, ref: Reference) -> tuple[str, 
     name = ref if isinstance(ref, str) else ref.get("source-name") or ref.get("source-id")
     if not name:
         raise Invalid("'ref' must give the disk's file name as 'source-name'.")
-    if (size := manageable(ctx.service, pool).get(name)) is None:
+    if (size := manageable(ctx, pool).get(name)) is None:
         raise Invalid(f"'ref' names {name}, which is not among the unmanaged disks of {pool}.")
     declared = None if isinstance(ref, str) else ref.get("source-format")
     if declared not in (None, "raw"):
         raise Invalid(f"Only a raw disk can be managed, and 'source-format' is {declared}.")
-    if not declared and (reason := objection(ctx, pool, name)):
+    if not declared and (reason := objections(ctx, pool, [name])[name]):
         raise Invalid(reason)
     for table in (VOLUMES, SNAPSHOTS):
         if table.first(ctx.tx, is_held(table), pool=pool, managed_from=name):

@@ -1,9 +1,11 @@
 from collections.abc import Container, Iterable, Iterator
+from functools import partial
 
 from skerry.core import files
 from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item, located
+from skerry.core.periodic import Task
 from skerry.identity.tables import DOMAIN_ID, PROJECTS, Project
 from skerry.storage.pools import backend_name
 from skerry.volume import links
@@ -14,7 +16,7 @@ from skerry.volume.located import disk_of
 from skerry.volume.operations import image_cache
 from skerry.volume.operations.connect import serve
 from skerry.volume.operations.replicate import update_replicas
-from skerry.volume.operations.retype import clear_leftovers
+from skerry.volume.operations.retype import leftover_tasks
 from skerry.volume.operations.steps import STAGED
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
@@ -58,18 +60,20 @@ class VolumeCaretaker(Caretaker[VolumeService]):
         for backend in self.service.pools.backends.working:
             with carrying_on(f"start volume back end {backend.name}"):
                 backend.driver.start()
-        self._serve_connections()
+        for task in self._connection_tasks():
+            with carrying_on(task.name):
+                task.run()
 
-    def tend(self) -> None:
-        self._serve_connections()
-
-        if self.service.cluster.is_joined:
-            with carrying_on("clear up what was left while this node was down"):
-                clear_leftovers(self.service)
-                for backend in self.service.pools.backends.working:
-                    links.close_ended(self.service, backend.driver)
-        image_cache.trim(self.service)
-        update_replicas(self.service)
+    def tasks(self) -> Iterator[Task]:
+        service = self.service
+        yield from self._connection_tasks()
+        if service.cluster.is_joined:
+            yield from leftover_tasks(service)
+            for backend in service.pools.backends.working:
+                close = partial(links.close_ended, service, backend.driver)
+                yield Task(f"close the ended links of {backend.name}", close, backend.name)
+        yield Task("trim the image cache", partial(image_cache.trim, service))
+        yield Task("update the volumes' replicas", partial(update_replicas, service))
 
     def halt(self) -> Iterable[str]:
         for backend in self.service.pools.backends.working:
@@ -127,12 +131,18 @@ class VolumeCaretaker(Caretaker[VolumeService]):
         here = own.where(VOLUMES.c.id == ATTACHMENTS.c.volume_id).exists()
         return ATTACHMENTS.all(tx, ATTACHMENTS.c.port.is_not(None), here)
 
-    def _serve_connections(self) -> None:
+    def _connection_tasks(self) -> Iterator[Task]:
         with self.service.db.read() as tx:
             connected = [each for each in self._served(tx) if not each.operation_id]
+            volumes = VOLUMES.grouped(tx, "id", (each.volume_id for each in connected))
         for attachment in connected:
-            with carrying_on(f"serve volume {attachment.volume_id}"):
-                (links.serve if attachment.link else serve)(self.service, attachment.id)
+            [volume] = volumes[attachment.volume_id]
+            yield Task(
+                f"serve volume {volume.id} for attachment {attachment.id}",
+                partial(links.serve if attachment.link else serve, self.service, attachment.id),
+                backend_name(volume.pool or ""),
+                volume.project_id,
+            )
 
 
 def _disk_claim(

@@ -2,14 +2,16 @@
 
 import uuid
 from datetime import timedelta
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
 
+from skerry.core import waiting
 from skerry.core.context import Context
-from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, Unavailable
 from skerry.core.fields import Json
+from skerry.core.waiting import Awaited
 from skerry.volume import attachments, operations, ports
 from skerry.volume.drivers.protocol import Connection
 from skerry.volume.service import VolumeService
@@ -95,15 +97,18 @@ def reply_when_done(ctx: Context[VolumeService], attachment_id: str) -> None:
     """Hold the reply until the operation has ended, as Cinder's clients act on it at once."""
     db, deadline = ctx.service.db, ctx.tx.now + _PATIENCE
 
-    def has_ended(tx: Transaction) -> bool:
-        found = ATTACHMENTS.find(tx, attachment_id)
-        if found and found.operation_id and tx.now > deadline:
-            raise Unavailable(f"Attachment {found.id} is still {found.status}.")
-        if found and not found.operation_id and found.in_doubt:
+    def look() -> Awaited | None:
+        with db.read() as tx:
+            found = ATTACHMENTS.find(tx, attachment_id)
+        if found and found.operation_id:
+            if tx.now > deadline:
+                raise Unavailable(f"Attachment {found.id} is still {found.status}.")
+            return Awaited(f"attachment {found.id}", (found.id,), seconds=1)
+        if found and found.in_doubt:
             raise Unavailable(f"Attachment {found.id} is {found.status}. {found.fault}")
-        return not (found and found.operation_id)
+        return None
 
-    ctx.tx.after_commit.append(lambda: db.wait_until(has_ended))
+    ctx.tx.follow_ups.append(partial(waiting.wait, look))
 
 
 def _plan(ctx: Context[VolumeService], volume: Volume, attachment: Attachment) -> Connection:

@@ -48,7 +48,7 @@ def to_image(ctx: Context[VolumeService], volume_id: str, request: Upload) -> Im
         min_ram=int(known.get("min_ram", 0)),
     )
     properties = {key: value for key, value in known.items() if key not in _NOT_PROPERTIES}
-    image = images.create(Context(service.images, tx, ctx.caller), new, properties)
+    image = images.create(ctx.on(service.images), new, properties)
     service.engine.start(tx, operations.upload, volume, upload_image_id=image.id)
     if service.settings.image_upload_use_cinder_backend and request.disk_format == "raw":
         image_cache.keep_copy(service, tx, volume, HELD_IMAGE, volume.size, image.id)

@@ -17,6 +17,8 @@ NO_DNS_FORWARDING = "network.dns_upstreams=[]"
 class SkerryProcess:
     """Its guests' DNS queries are not forwarded, unless `arguments` names upstream resolvers."""
 
+    program: Sequence[str] = (sys.executable, "-m", "skerry")
+
     def __init__(self, state_dir: Path, arguments: Sequence[str] = ()) -> None:
         self.state = StateDirectory(state_dir)
         self.log = state_dir.with_suffix(".log")
@@ -70,5 +72,4 @@ class SkerryProcess:
         return Client(Client.auth_of(self.state, cloud))
 
     def _command(self, *arguments: str) -> list[str]:
-        skerry = [sys.executable, "-m", "skerry"]
-        return ["env", f"SKERRY_STATE_DIR={self.state.path}", *skerry, *arguments]
+        return ["env", f"SKERRY_STATE_DIR={self.state.path}", *self.program, *arguments]

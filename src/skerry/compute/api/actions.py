@@ -181,8 +181,8 @@ def backup(call: ComputeCall, server_id: str, body: Backup) -> Reply:
 
 
 @routes.action(SERVER, "changePassword", allow=MEMBER)
-def change_password(call: ComputeCall, server_id: str, body: NewPassword) -> Reply:
-    return Reply(wait_for=passwords.change(call, server_id, body.admin_password))
+def change_password(call: ComputeCall, server_id: str, body: NewPassword) -> None:
+    passwords.change(call, server_id, body.admin_password)
 
 
 @routes.action(SERVER, "lock", allow=MEMBER)

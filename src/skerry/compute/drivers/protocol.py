@@ -129,9 +129,6 @@ class Hypervisor(Protocol):
     def press_power_button(self, guest_id: str) -> None:
         """Send the ACPI signal, which a guest may miss or ignore."""
 
-    def wait_while_alive(self, guest_id: str, seconds: float) -> None:
-        """Return as soon as the guest is neither running nor paused, or when the time is up."""
-
     def shut_down(
         self,
         guest_id: str,

@@ -72,10 +72,6 @@ class Qemu(QemuBase):
         if _power(monitor := self._monitor(guest_id)) in ALIVE:
             monitor.execute("system_powerdown")
 
-    def wait_while_alive(self, guest_id: str, seconds: float) -> None:
-        monitor = self._monitor(guest_id)
-        monitor.wait_until(lambda: _power(monitor) not in ALIVE, seconds)
-
     def power_off(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
             self._end_process(guest_id)
@@ -245,12 +241,12 @@ class Qemu(QemuBase):
                 lambda: self._connect(guest_id) or not self._daemons.is_running(guest_id),
                 "QEMU's monitor",
             )
-            return self._monitors.get(guest_id) or Monitor()
+            return self._monitors.get(guest_id) or Monitor(guest_id)
 
     def _connect(self, guest_id: str) -> bool:
         if (known := self._monitors.get(guest_id)) and known.status:
             return True
-        monitor = Monitor()
+        monitor = Monitor(guest_id)
         if connected := monitor.connect(self.files.of(guest_id) / MONITOR):
             self._monitors[guest_id] = monitor
         return connected

@@ -13,6 +13,7 @@ from typing import IO, Any, TypeVar
 
 from qemu.qmp import EventListener, QMPClient, QMPError, Runstate
 
+from skerry.core import wakeups
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.host import programs
@@ -46,7 +47,8 @@ def _wait(work: Coroutine[Any, Any, T]) -> T:
 class Monitor:
     """QEMU serves one client at a time, so there must be one of these for each guest."""
 
-    def __init__(self) -> None:
+    def __init__(self, guest_id: str) -> None:
+        self._guest_id = guest_id
         self.removed: set[str] = set()  # The ids of the devices that the guest has let go of.
         self._status = _GONE  # Otherwise QEMU's own word, such as "running".
         self._changed = threading.Condition()
@@ -175,6 +177,7 @@ class Monitor:
         with self._changed:
             self._status = status
             self._changed.notify_all()
+        wakeups.notify(self._guest_id)
 
 
 def dial(path: Path, timeout: float | None) -> socket.socket:

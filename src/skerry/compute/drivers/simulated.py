@@ -22,6 +22,7 @@ from skerry.compute.drivers.protocol import (
     LocalDisk,
     Power,
 )
+from skerry.core import wakeups
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
@@ -127,10 +128,6 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         line = "The simulated guest has halted."
         self._change(guest_id, [Power.RUNNING], line, power=Power.HALTED)
 
-    def wait_while_alive(self, guest_id: str, seconds: float) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self.power(guest_id) not in ALIVE, seconds)
-
     @faultable
     def power_off(self, guest_id: str) -> None:
         self._change(guest_id, set(Power) - {Power.OFF}, power=Power.OFF, slots=frozenset())
@@ -193,6 +190,8 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
                 console = (state.console + "".join(f"{line}\n" for line in lines))[-CONSOLE_BYTES:]
                 self._guests.put(guest_id, structs.replace(state, console=console, **to))
                 self._changed.notify_all()
+                if to:
+                    wakeups.notify(guest_id)
 
 
 def _describe(disk: Disk) -> str:

@@ -5,17 +5,17 @@ These operations hold the attachment and not the server, so that several can run
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
 from skerry.compute import disks, guests, hardware, history
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
-from skerry.core import messages
+from skerry.core import messages, waiting
 from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
 from skerry.core.lifecycle import Lifecycle, action_of
 from skerry.core.operations import Job, step, waiting_step
+from skerry.core.waiting import Awaited
 from skerry.volume import attachments, links
 from skerry.volume.tables import ATTACHMENTS, Attachment
 
@@ -58,16 +58,20 @@ def plug(job: AttachmentJob) -> None:
 @waiting_step
 def unplug(job: AttachmentJob) -> None:
     attachment, timeout = job.current(), job.service.settings.detach_timeout
-    while True:
+
+    def look() -> Awaited | None:
         with _guest_of(job) as guest:
             if guest is None:
-                return
-            hypervisor = job.service.hypervisor(guest.host)
-        if hypervisor.unplug(guest.id, disks.slot_of(attachment), min(timeout, _REPEAT_SECONDS)):
+                return None
+        if job.service.hypervisor(guest.host).unplug(guest.id, disks.slot_of(attachment), 0):
             links.cut(job.service.volumes, job.id)
-            return
-        if job.db.clock.now() >= attachment.updated_at + timedelta(seconds=timeout):
+            return None
+        left = timeout - (job.db.clock.now() - attachment.updated_at).total_seconds()
+        if left <= 0:
             raise DriverError(f"The guest did not let go of the disk within {timeout:g} seconds.")
+        return Awaited("the guest to let go of the disk", (guest.id,), min(left, _REPEAT_SECONDS))
+
+    waiting.wait(look)
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def await_volumes(job: ServerJob) -> None:
         ids = [*new, *(each.volume_id for each in ATTACHMENTS.all(tx, server_id=job.id))]
         return VOLUMES.first(tx, is_held(VOLUMES), id=set(ids), status="creating") if ids else None
 
-    job.db.wait_until(lambda tx: not being_made(tx))
+    job.wait_for(being_made)
 
 
 def shut_down(job: ServerJob) -> None:

@@ -1,6 +1,7 @@
 from msgspec import structs
 
 from skerry.core.database import Transaction
+from skerry.core.lifecycle import Resource, first_held
 from skerry.core.operations import StepFailed, attempt, operation, step, waiting_step
 from skerry.share import replication
 from skerry.share.drivers.protocol import Granted
@@ -39,9 +40,9 @@ def grant(job: RuleJob) -> None:
 def await_departure(job: RuleJob) -> None:
     """A rule goes with its share or snapshot, and it is no failure to have been overtaken so."""
 
-    def is_staying(tx: Transaction) -> bool:
+    def leaving(tx: Transaction) -> Resource | None:
         rule = job.record(tx)  # Once it has gone, this ends the operation.
         targets = (SHARES.find(tx, rule.share_id), SNAPSHOTS.find(tx, rule.snapshot_id or ""))
-        return not any(each and each.operation_id and each.status in LEAVING for each in targets)
+        return first_held(each for each in targets if each and each.status in LEAVING)
 
-    job.db.wait_until(is_staying)
+    job.wait_for(leaving)

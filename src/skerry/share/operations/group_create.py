@@ -19,7 +19,7 @@ def create_group(job: GroupJob) -> None:
 @waiting_step
 def await_shares(job: GroupJob) -> None:
     busy = is_held(SHARES)
-    job.db.wait_until(lambda tx: not SHARES.first(tx, busy, group_id=job.id))
+    job.wait_for(lambda tx: SHARES.first(tx, busy, group_id=job.id))
     with job.write() as (tx, group):
         if failed := SHARES.first(tx, group_id=group.id, status="error"):
             raise DriverError(f"Share {failed.id} of the group could not be made. {failed.fault}")

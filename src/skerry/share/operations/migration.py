@@ -44,7 +44,7 @@ def cancel_migration(job: ShareJob) -> None:
 @waiting_step
 def await_target(job: ShareJob) -> str | None:
     target = _pair(job).replica
-    wait_for_server(job.service, target.share_server_id)
+    wait_for_server(job, target.share_server_id)
     return target.migration
 
 

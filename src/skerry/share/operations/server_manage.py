@@ -26,7 +26,8 @@ def examine(job: ServerJob) -> None:
     server = job.current()
     found, _ = job.service.backend(server.backend).adopting().examine_server(server.identifier)
     with job.read() as (tx, server):
-        hosting.require_fit(job.service, tx, server, found)
+        network, _ = hosting.require_fit(job.service, tx, server, found)
+    hosting.require_plugged(job.service, server.backend, found, network.id)
 
 
 @step

@@ -1,10 +1,12 @@
 """Steps that several operations take."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import DriverError, Invalid, Refusal, retold
+from skerry.core.lifecycle import first_held
 from skerry.core.operations import Job, step, waiting_step
 from skerry.core.service import unneeded
 from skerry.network import bindings
@@ -79,19 +81,16 @@ def record_access(tx: Transaction, target: Share | Snapshot, access: Sequence[Gr
         RULES.insert(tx, row)
 
 
-def wait_for_server(service: ShareService, server_id: str | None) -> None:
-    def server(tx: Transaction) -> ShareServer | None:
-        return SERVERS.find(tx, server_id or "")
-
-    service.db.wait_until(lambda tx: not (found := server(tx)) or not found.operation_id)
-    with service.db.read() as tx:
-        if (found := server(tx)) and found.status != "active":
+def wait_for_server(job: Job[ShareService, Any], server_id: str | None) -> None:
+    job.wait_for(lambda tx: first_held([SERVERS.find(tx, server_id or "")]))
+    with job.db.read() as tx:
+        if (found := SERVERS.find(tx, server_id or "")) and found.status != "active":
             raise DriverError(f"The share's server could not be built. {found.fault or ''}".strip())
 
 
 @waiting_step
 def await_server(job: ShareJob | ReplicaJob | Job[ShareService, Group]) -> None:
-    wait_for_server(job.service, job.current().share_server_id)
+    wait_for_server(job, job.current().share_server_id)
 
 
 @step

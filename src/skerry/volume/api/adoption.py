@@ -51,8 +51,8 @@ def _manageable(call: VolumeCall) -> list[Json]:
     if not (host := call.query.text("host")):
         raise Invalid("Give the 'host' whose unmanaged disks are to be listed.")
     pool = adoption.pool_at(call.service, host)
-    found = adoption.manageable(call.service, pool)
-    reasons = {name: adoption.objection(call, pool, name) for name in found}
+    found = adoption.manageable(call, pool)
+    reasons = adoption.objections(call, pool, found)
     more = dict.fromkeys(("cinder_id", "extra_info"))
     return [
         {"reference": {"source-name": name}, "size": size, "safe_to_manage": not reasons[name]}

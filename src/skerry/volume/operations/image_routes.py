@@ -33,7 +33,7 @@ def build(job: VolumeJob, at: Located) -> Route:
     route = Route(BY_CONVERSION) if has_run else _take_first_route(job, at)
     if route.name == BY_CONVERSION:
         # The entry is cloned from this disk, so it must be whole before anyone can write here.
-        job.db.wait_until(lambda tx: not VOLUMES.first(tx, *image_cache.being_copied(job.id)))
+        job.wait_for(lambda tx: VOLUMES.first(tx, *image_cache.being_copied(job.id)))
         image_cache.trim(job.service)
     return route
 
@@ -68,7 +68,7 @@ def _take_first_route(job: VolumeJob, at: Located) -> Route:
 def _clone(job: VolumeJob, at: Located, copy: Volume) -> bool:
     """Clone one of the service project's volumes once it is whole, and say whether that worked."""
     if copy.status == "creating":
-        job.db.wait_until(lambda tx: not VOLUMES.first(tx, id=copy.id, status="creating"))
+        job.wait_for(lambda tx: VOLUMES.first(tx, id=copy.id, status="creating"))
     try:
         at.copy_from(locate(job.service, copy))
     except (DriverError, OSError) as error:

@@ -1,6 +1,12 @@
+from collections.abc import Iterator
+from functools import partial
+
 from skerry.core.dependents import Change
 from skerry.core.operations import attempt, operation, settle, step
+from skerry.core.periodic import Task
 from skerry.core.service import unneeded
+from skerry.core.table import Condition
+from skerry.storage.pools import backend_name
 from skerry.volume import specs
 from skerry.volume.located import in_pool, locate
 from skerry.volume.operations.replicate import provide_replica
@@ -18,7 +24,7 @@ def tidy(job: VolumeJob) -> None:
     if volume.other_pool:
         other = in_pool(job.service, volume.other_pool, volume.id)
         if job.service.cluster.is_down(other.backend.node):
-            left_in = volume.other_pool  # For `clear_leftovers`.
+            left_in = volume.other_pool  # For `leftover_tasks`.
         else:
             other.delete()
     with job.write() as (tx, volume):
@@ -72,17 +78,26 @@ def switch(job: VolumeJob) -> None:
             SNAPSHOTS.update(tx, snapshot, type_id=type_id)
 
 
-def clear_leftovers(service: VolumeService) -> None:
+def leftover_tasks(service: VolumeService) -> Iterator[Task]:
     """Drop what retypes left in this node's pools while it was down."""
     left = VOLUMES.c.other_pool.in_([*service.pools.own(), *service.pools.gone()])
     with service.db.read() as tx:
         found = VOLUMES.all(tx, left, operation_id=None)
-    for seen in found:
-        with service.engine.locks.hold(seen.id):
-            with service.db.read() as tx:
-                volume = VOLUMES.first(tx, left, id=seen.id, operation_id=None)
-            if volume and volume.other_pool:
-                in_pool(service, volume.other_pool, volume.id).delete()
-                with service.db.write() as tx:
-                    for cleared in VOLUMES.all(tx, left, id=seen.id, wanted_type_id=None):
-                        VOLUMES.update(tx, cleared, other_pool=None)
+    for volume in found:
+        yield Task(
+            f"drop the former copy of volume {volume.id}",
+            partial(_drop_leftover, service, volume.id, left),
+            backend_name(volume.other_pool or ""),
+            volume.project_id,
+        )
+
+
+def _drop_leftover(service: VolumeService, volume_id: str, left: Condition) -> None:
+    with service.engine.locks.hold(volume_id):
+        with service.db.read() as tx:
+            volume = VOLUMES.first(tx, left, id=volume_id, operation_id=None)
+        if volume and volume.other_pool:
+            in_pool(service, volume.other_pool, volume.id).delete()
+            with service.db.write() as tx:
+                for cleared in VOLUMES.all(tx, left, id=volume_id, wanted_type_id=None):
+                    VOLUMES.update(tx, cleared, other_pool=None)

@@ -7,7 +7,7 @@ from typing import Any
 from skerry.core import files
 from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
-from skerry.core.lifecycle import Resource
+from skerry.core.lifecycle import Resource, first_held
 from skerry.core.operations import Job, step
 from skerry.core.service import unneeded
 from skerry.volume.located import discard_still_copy, in_pool, locate
@@ -44,7 +44,7 @@ def await_parts(
     job: Job[VolumeService, Any], parts: Callable[[Transaction], Sequence[Resource]]
 ) -> None:
     """Wait for the operations that began with this one. Any part that is then left failed."""
-    job.db.wait_until(lambda tx: not any(part.operation_id for part in parts(tx)))
+    job.wait_for(lambda tx: first_held(parts(tx)))
     with job.read() as (tx, _):
         for part in parts(tx):
             noun = type(part).__name__

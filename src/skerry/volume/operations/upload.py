@@ -30,7 +30,7 @@ def upload(job: VolumeJob) -> None:
 @step
 def fill_image(job: VolumeJob) -> None:
     service = job.service
-    job.db.wait_until(lambda tx: not VOLUMES.first(tx, *image_cache.being_copied(job.id)))
+    job.wait_for(lambda tx: VOLUMES.first(tx, *image_cache.being_copied(job.id)))
     with job.read() as (tx, volume):
         image = IMAGES.get(tx, volume.upload_image_id or "")
         holder = VOLUMES.first(tx, role=HELD_IMAGE, image_id=image.id, status="available")

@@ -11,6 +11,7 @@ from typing import Any
 
 from skerry.compute.drivers.libvirt.domain_xml import NAME
 from skerry.compute.drivers.protocol import Power
+from skerry.core import wakeups
 from skerry.core.errors import DriverError
 
 
@@ -38,8 +39,9 @@ def explained() -> Iterator[None]:
 
 
 class Connection:
-    def __init__(self, socket: Path) -> None:
+    def __init__(self, guest_id: str, socket: Path) -> None:
         libvirt = bindings()
+        self._guest_id = guest_id
         self._changed = threading.Condition()
         self._changes = 0
         directory = os.open(socket.parent, os.O_PATH)  # A socket's path is cut at 107 bytes.
@@ -106,3 +108,4 @@ class Connection:
         with self._changed:
             self._changes += 1
             self._changed.notify_all()
+        wakeups.notify(self._guest_id)

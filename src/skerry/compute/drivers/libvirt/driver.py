@@ -68,10 +68,6 @@ class Libvirt(QemuBase):
             if connection:
                 connection.domain.shutdownFlags(bindings().VIR_DOMAIN_SHUTDOWN_ACPI_POWER_BTN)
 
-    def wait_while_alive(self, guest_id: str, seconds: float) -> None:
-        if connection := self._connection(guest_id):
-            connection.wait_until(lambda: self.power(guest_id) not in ALIVE, seconds)
-
     def power_off(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
             self._end_processes(guest_id)
@@ -235,7 +231,7 @@ class Libvirt(QemuBase):
 
         def is_settled() -> bool:
             with suppress(DriverError, OSError):
-                self._connections[guest_id] = Connection(self._daemons.socket(guest_id))
+                self._connections[guest_id] = Connection(guest_id, self._daemons.socket(guest_id))
             return guest_id in self._connections or not self._daemons.is_serving(guest_id)
 
         with self._locks.hold(guest_id):
