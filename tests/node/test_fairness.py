@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skerry.cli.client import Refused, until
+from skerry.compute.drivers.simulated import SimulatedHypervisor
+from skerry.dashboard.mount import ROOT
 from skerry.host import daemons
 from skerry.node import lifetime
 from tests.compute.factories import at_rest, make_server, shutdowns, take
@@ -104,6 +106,30 @@ def test_a_wait_for_another_operation_ends_and_says_what_it_was_for(cloud):
         with pytest.raises(Refused, match="Waited 1 seconds in vain for other work on image"):
             make_volume(user, **wanted)
     user.wait(first, "available")
+
+
+def test_pages_that_wait_for_a_guest_hold_up_no_other_project(cloud, monkeypatch):
+    server, answered, waiting = make_server(cloud.demo), threading.Event(), []
+
+    def console(*_):
+        waiting.append(1)
+        answered.wait(60)
+        return b""
+
+    monkeypatch.setattr(SimulatedHypervisor, "console", console)
+
+    def page(user, path):
+        cookie = f"skerry_session5000={user.http.headers['X-Auth-Token']}"
+        return user.http.get(f"{ROOT}/{path}", headers={"Cookie": cookie}).status_code
+
+    with ThreadPoolExecutor(10) as clients:
+        path = f"servers/{id_in(server)}/console"
+        pages = [clients.submit(page, cloud.demo, path) for _ in range(10)]
+        until(lambda: len(waiting) == 4, "the project's threads to be taken", 30)
+        assert page(cloud.stranger, "servers") == 200
+        assert not any(each.done() for each in pages)
+        answered.set()
+    assert {each.result() for each in pages} == {200}
 
 
 def test_a_frozen_ganesha_does_not_keep_another_from_being_restarted(real_cloud):

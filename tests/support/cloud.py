@@ -9,6 +9,7 @@ from skerry.cli.client import until
 from skerry.cli.demo.process import NO_DNS_FORWARDING
 from skerry.core.clock import Clock
 from skerry.core.engine import run_plainly
+from skerry.dashboard.mount import WithDashboard
 from skerry.node import api, audit, configuration, lifetime
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
@@ -48,7 +49,8 @@ class LocalCloud:
         node = Cloud(self.state, settings, self.clock, lambda *step: self.wrap_step(*step))
         self.node = self._opened.enter_context(closing(node))
         lifetime.prepare(node, _ORIGIN)
-        self._transport.application = self._opened.enter_context(closing(api.application(node)))
+        application = self._opened.enter_context(closing(api.application(node)))
+        self._transport.application = WithDashboard(application)
         self._engine.enter_context(lifetime.running(node))
 
     def stop(self):

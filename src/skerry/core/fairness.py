@@ -42,6 +42,10 @@ class FairPool:
     def slot(self, backend: str, project_id: str) -> "Slot":
         return Slot(self, backend, project_id)
 
+    async def call(self, backend: str, project_id: str, work: Callable[[], T]) -> T:
+        async with self.slot(backend, project_id) as slot:
+            return await slot.call(work)
+
     def close(self) -> None:
         self.threads.shutdown(wait=False, cancel_futures=True)
 

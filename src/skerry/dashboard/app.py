@@ -7,6 +7,7 @@ import secrets
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
@@ -15,6 +16,7 @@ import falcon.asgi
 from falcon.asgi import Request, Response
 
 from skerry.core.errors import SkerryError
+from skerry.core.fairness import FairPool, WorkSettings
 from skerry.dashboard import rendering, sessions, views
 from skerry.dashboard.forms import Entries
 from skerry.dashboard.gateway import Gateway, Refusal
@@ -55,7 +57,7 @@ class Dashboard:
         self._api = api
         self._public = urlsplit(public_url or "")
         self._base = self._public.path + ROOT
-        self._pages = ThreadPoolExecutor(4, "page")
+        self._pages = FairPool("page", WorkSettings(threads_per_project=4, threads_per_backend=8))
         self._sign_ins = ThreadPoolExecutor(8, "sign-in")  # They wait when passwords are guessed.
         self._falcon = falcon.asgi.App(middleware=[_Headers()], sink_before_static_route=False)
         self._falcon.add_static_route(f"{ROOT}/static", Path(__file__).with_name("static"))
@@ -84,8 +86,11 @@ class Dashboard:
             response.content_type, response.text = falcon.MEDIA_TEXT, str(error)
             return
         visit = Visit(api, path, entries, request.method == "POST", secret)
-        threads = self._sign_ins if path == "/sign-in" else self._pages
-        await asyncio.wrap_future(threads.submit(self._answer, visit, jar, response))
+        answer = partial(self._answer, visit, jar, response)
+        if path == "/sign-in":
+            await asyncio.wrap_future(self._sign_ins.submit(answer))
+        else:  # A page may wait for a driver, as a server's does for its console log.
+            await self._pages.call("pages", await api.project_id(), answer)
 
     def _answer(self, visit: Visit, jar: "_Cookies", response: Response) -> None:
         try:

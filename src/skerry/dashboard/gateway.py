@@ -24,7 +24,7 @@ class Refusal(SkerryError):
 
 
 class Gateway:
-    """It lasts for one page, and remembers what it has read. Only `send` is for the event loop."""
+    """It lasts for one page, and remembers what it has read. What is async is for the loop."""
 
     def __init__(self, application: Application, peer: str, token: str = "") -> None:
         self.token = token
@@ -75,7 +75,19 @@ class Gateway:
     @cached_property
     def identity(self) -> Json:
         """The visitor's token, as Keystone describes it."""
-        reply = self.request("GET", f"{TOKENS}?nocatalog", headers={"X-Subject-Token": self.token})
+        return asyncio.run_coroutine_threadsafe(self._identify(), self._loop).result()
+
+    async def project_id(self) -> str:
+        """Return the visitor's project, or "" for one who is not signed in."""
+        with suppress(Refusal):
+            if self.token:
+                self.identity = await self._identify()
+                return str(self.identity["project"]["id"])
+        return ""
+
+    async def _identify(self) -> Json:
+        headers = {"X-Subject-Token": self.token}
+        reply = await self.send("GET", f"{TOKENS}?nocatalog", headers=headers)
         if "project" not in (token := reply.json()["token"]):
             raise Refusal(401, "The token is not for a project.")
         return dict(token)

@@ -1,9 +1,9 @@
 """The ASGI application: from a request to its handler, and from the result to a reply.
 
 Bytes move on the event loop, so a slow client holds no thread. Handlers run on threads, in one
-transaction each. Reads, each service's writes, password hashes and file transfers have separate
-threads, so that a burst of one kind does not delay the others. A brief read needs none. Whatever
-may be slow, such as a call to a driver, runs in no transaction, on threads shared among projects.
+transaction each. Reads, each service's writes and password hashes have separate threads, so that a
+burst of one kind does not delay the others. A brief read needs none. Whatever may be slow, such as
+a call to a driver or a file transfer, runs in no transaction, on threads shared among projects.
 """
 
 import asyncio
@@ -87,7 +87,6 @@ class Application:
         self._reads = ThreadPoolExecutor(4, "read")
         self._writes = {api: ThreadPoolExecutor(2, "write") for api in apis}
         self._hashes = ThreadPoolExecutor(2, "hash")
-        self._transfers = ThreadPoolExecutor(4, "transfer")
         self._slow = FairPool("slow", work or WorkSettings())
         self._falcon = falcon.asgi.App()
         self._falcon.add_sink(self._respond)
@@ -114,7 +113,7 @@ class Application:
 
     def close(self) -> None:
         self._slow.close()
-        for threads in (self._reads, *self._writes.values(), self._hashes, self._transfers):
+        for threads in (self._reads, *self._writes.values(), self._hashes):
             threads.shutdown(wait=False, cancel_futures=True)
         for application in self._mounted.values():
             application.close()
@@ -198,10 +197,12 @@ class Application:
         for follow_up in tx.follow_ups:
             (await self._run_slow(api, caller, follow_up)).result()
         if route.upload:
-            await self._receive(request, result)
+            await self._receive(request, result, caller)
             result = None
         if not isinstance(result, Reply):
             return Reply(result, route.status)
+        if result.download is not None and request.method != "HEAD":
+            out.stream = self._stream(result.download.chunks, caller)
         return replace(result, status=result.status or route.status)
 
     async def _run_slow(self, api: Api, caller: Caller, work: Callable[[], object]) -> Future[Any]:
@@ -224,18 +225,21 @@ class Application:
         with self._db.read() as tx:
             return self._authenticate(tx, token)
 
-    async def _receive(self, request: Request, receiver: Receiver) -> None:
+    async def _receive(self, request: Request, receiver: Receiver, caller: Caller) -> None:
         try:
             while chunk := await request.stream.read(_CHUNK_BYTES):
-                await _run(self._transfers, partial(receiver.write, chunk))
-            await _run(self._transfers, receiver.finish)
+                await self._transfer(caller, partial(receiver.write, chunk))
+            await self._transfer(caller, receiver.finish)
         except BaseException:
-            await asyncio.shield(_run(self._transfers, receiver.abort))
+            await asyncio.shield(self._transfer(caller, receiver.abort))
             raise
 
-    async def _stream(self, chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
-        while chunk := await _run(self._transfers, lambda: next(chunks, b"")):
+    async def _stream(self, chunks: Iterator[bytes], caller: Caller) -> AsyncIterator[bytes]:
+        while chunk := await self._transfer(caller, lambda: next(chunks, b"")):
             yield chunk
+
+    async def _transfer(self, caller: Caller, work: Callable[[], T]) -> T:
+        return await self._slow.call("transfers", caller.project_id, work)
 
     def _send(self, reply: Reply, request: Request, response: Response) -> None:
         status = response.status = reply.status or 200
@@ -243,8 +247,6 @@ class Application:
         if reply.download is not None:
             response.content_type = "application/octet-stream"
             response.content_length = reply.download.size
-            if request.method != "HEAD":
-                response.stream = self._stream(reply.download.chunks)
         elif reply.body is not None:
             response.data = msgspec.json.encode(reply.body)
         else:
