@@ -9,6 +9,7 @@ import pytest
 
 from skerry.cli.client import until
 from skerry.compute.drivers.homes import CONSOLE_BYTES
+from skerry.compute.drivers.libvirt import connection as libvirt_connection
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.core.errors import DriverError
 from skerry.host import disk_images, programs
@@ -144,6 +145,18 @@ def test_a_guest_and_its_disks_stay_in_hand_when_libvirtd_dies(rig):
     programs.run("qemu-img", "resize", "-f", "raw", disk.path, "2M")  # Nothing has it locked.
     rig.driver.plug(rig.id, disk)
     rig.see("data:2:0")
+
+
+@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
+def test_a_libvirtd_that_hangs_fails_the_call_and_is_replaced(rig, monkeypatch):
+    rig.boot(WATCHER)
+    (libvirtd,) = (each for each in rig.qemu.parent().children(True) if each.name() == "libvirtd")
+    libvirtd.suspend()
+    monkeypatch.setattr(libvirt_connection, "CALL_SECONDS", 1)
+    with pytest.raises(DriverError, match="did not answer within 1 seconds"):
+        rig.driver.pause(rig.id)
+    monkeypatch.undo()
+    assert rig.power is Power.RUNNING
 
 
 @on_real_guests

@@ -10,7 +10,7 @@ import psutil
 
 from skerry.cli.client import until
 from skerry.cli.demo.tour import leftovers
-from skerry.host import daemons, mounts, namespaces
+from skerry.host import daemons, mounts, namespaces, programs
 from skerry.host.machine import Machine
 
 
@@ -22,6 +22,19 @@ def sweep(state_dir):
     daemons.terminate(each for group in machine.daemons().running().values() for each in group)
     mounts.unmount_below(state_dir)
     until(lambda: not leftovers(state_dir), "the machine to be clean", timeout=60)
+
+
+@contextmanager
+def small_disk(point, mib):
+    """Mount a new ext4 that keeps no blocks for root, so that it is full when it says so."""
+    image = point.with_name(f"{point.name}.img")
+    try:
+        programs.run("mkfs.ext4", "-q", "-m", "0", "-b", "4096", image, f"{mib}M")
+        mounts.mount(image, point, "--options", "loop")
+        yield point
+    finally:
+        mounts.unmount_below(point)
+        image.unlink(missing_ok=True)
 
 
 @contextmanager

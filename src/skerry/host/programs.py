@@ -1,15 +1,18 @@
 """Running other programs."""
 
 import os
+import select
 import shutil
+import signal
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import IO, Any
 
 from skerry.core.errors import DriverError
 from skerry.host.log_summary import gist as gist
@@ -20,6 +23,7 @@ Argument = str | Path
 SEARCH_PATH = os.pathsep.join([os.environ.get("PATH", os.defpath), "/usr/sbin", "/sbin"])
 ENVIRONMENT = {"PATH": SEARCH_PATH, "LC_ALL": "C.UTF-8"}
 _CHUNK_BYTES = 1 << 20
+_DYING_SECONDS = 5
 _DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
 
 
@@ -31,19 +35,10 @@ def find(program: str) -> str | None:
 def succeeds(*command: str) -> bool:
     """Try a harmless command once, to learn whether the installed program supports an option."""
     try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=60,
-            env=ENVIRONMENT,
-            start_new_session=True,
-        )
+        with _started(command, 60, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as child:
+            return child.wait(60) == 0
     except FileNotFoundError:
         return False
-    except subprocess.TimeoutExpired:
-        raise _late(command[0], 60) from None
-    return done.returncode == 0
 
 
 def run(
@@ -55,77 +50,97 @@ def run(
     environment: Mapping[str, str] | None = None,
 ) -> str:
     """Return what the program printed, or raise with what it complained of."""
-    name = Path(command[0]).name
-    try:
-        done = subprocess.run(
-            tied_to_skerry(command),
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-            cwd=cwd,
-            env={**ENVIRONMENT, **(environment or {})},
-            start_new_session=True,  # Ctrl-C must not fail a step, which would roll work back.
-        )
-    except subprocess.TimeoutExpired:
-        raise _late(name, timeout) from None
-    if done.returncode not in accept:
-        raise DriverError(f"{name} failed: {gist(done.stderr or done.stdout)}")
-    return done.stdout
+    with _started(
+        tied_to_skerry(command),
+        timeout,
+        command[0],
+        environment,
+        **dict.fromkeys(("stdin", "stdout", "stderr"), PIPE),
+        encoding="utf-8",
+        errors="replace",
+        cwd=cwd,
+    ) as child:
+        printed, complaints = child.communicate(stdin, timeout)
+    if child.returncode not in accept:
+        raise DriverError(f"{Path(command[0]).name} failed: {gist(complaints or printed)}")
+    return str(printed)
 
 
 def output_of(*command: Argument, timeout: float) -> Iterator[bytes]:
     """Yield what a program prints, as it does."""
-    with _piped(command, timeout, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as child:
+    with _piped(command, timeout, stdin=DEVNULL, stdout=PIPE) as (child, ready):
         assert child.stdout
-        while chunk := child.stdout.read(_CHUNK_BYTES):
+        while chunk := os.read(ready(child.stdout, select.POLLIN), _CHUNK_BYTES):
             yield chunk
 
 
 def feed(chunks: Iterable[bytes], *command: Argument, timeout: float) -> None:
     """Give a program its input, as that arrives."""
-    with _piped(command, timeout, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as child:
+    with _piped(command, timeout, stdin=PIPE, stdout=DEVNULL) as (child, ready):
         assert child.stdin
+        os.set_blocking(child.stdin.fileno(), False)
         with suppress(BrokenPipeError), child.stdin:  # Its status says why it stopped reading.
             for chunk in chunks:
-                child.stdin.write(chunk)
+                rest = memoryview(chunk)
+                while rest:
+                    rest = rest[os.write(ready(child.stdin, select.POLLOUT), rest) :]
 
 
 @contextmanager
 def _piped(
     command: Sequence[Argument], timeout: float, *, stdin: int, stdout: int
-) -> Iterator[subprocess.Popen[bytes]]:
-    name, began = Path(command[0]).name, time.monotonic()
-    with (
-        tempfile.TemporaryFile() as complaints,
-        subprocess.Popen(
-            tied_to_skerry(command),
-            stdin=stdin,
-            stdout=stdout,
-            stderr=complaints,
-            env=ENVIRONMENT,
-            start_new_session=True,
-        ) as child,
-    ):
-        alarm = threading.Timer(timeout, child.kill)
-        alarm.daemon = True
-        alarm.start()
-        try:
-            yield child
-            child.wait()
-        finally:
-            alarm.cancel()
-            child.kill()
-        if child.returncode and time.monotonic() - began >= timeout:
-            raise _late(name, timeout)
+) -> Iterator[tuple[subprocess.Popen[bytes], Callable[[IO[bytes], int], int]]]:
+    """Yield the program, and a function that waits for one of its pipes until the deadline."""
+    name, deadline = Path(command[0]).name, time.monotonic() + timeout
+
+    def ready(pipe: IO[bytes], event: int) -> int:
+        (poll := select.poll()).register(pipe, event)
+        if (left := deadline - time.monotonic()) <= 0 or not poll.poll(left * 1000):
+            raise subprocess.TimeoutExpired(name, timeout)
+        return pipe.fileno()
+
+    with tempfile.TemporaryFile() as complaints:
+        pipes = {"stdin": stdin, "stdout": stdout, "stderr": complaints}
+        with _started(tied_to_skerry(command), timeout, name, None, **pipes) as child:
+            yield child, ready
+            child.wait(deadline - time.monotonic())
         if child.returncode:
             complaints.seek(0)
             raise DriverError(f"{name} failed: {gist(complaints.read().decode(errors='replace'))}")
 
 
-def _late(name: str, timeout: float) -> DriverError:
-    return DriverError(f"{name} did not finish within {timeout:g} seconds.")
+@contextmanager
+def _started(
+    command: Sequence[Argument],
+    timeout: float,
+    program: Argument | None = None,
+    environment: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Iterator[subprocess.Popen[Any]]:
+    """Kill a program that the block has not waited for, with its children.
+
+    One that is stuck in the kernel, as on a hung mount, cannot die yet, and is left behind.
+    """
+    child = subprocess.Popen(
+        command,
+        env={**ENVIRONMENT, **(environment or {})},
+        start_new_session=True,  # Ctrl-C must not fail a step, which would roll work back.
+        **options,
+    )
+    try:
+        yield child
+    except subprocess.TimeoutExpired:
+        name = Path(program or command[0]).name
+        raise DriverError(f"{name} did not finish within {timeout:g} seconds.") from None
+    finally:
+        if child.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):  # macOS refuses for a zombie.
+                os.killpg(child.pid, signal.SIGKILL)
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(_DYING_SECONDS)
+        for pipe in filter(None, (child.stdin, child.stdout, child.stderr)):
+            with suppress(BrokenPipeError):
+                pipe.close()
 
 
 def tied_to_skerry(command: Sequence[Argument]) -> list[Argument]:

@@ -14,6 +14,8 @@ from skerry.compute.drivers.protocol import Power
 from skerry.core import wakeups
 from skerry.core.errors import DriverError
 
+CALL_SECONDS: float = 120
+
 
 @cache
 def bindings() -> Any:
@@ -36,6 +38,25 @@ def explained() -> Iterator[None]:
         yield
     except bindings().libvirtError as error:
         raise DriverError(f"libvirt refused: {' '.join(str(error).split()).rstrip('.')}.") from None
+
+
+@contextmanager
+def within(seconds: float | None, interrupt: Callable[[], object]) -> Iterator[None]:
+    """libvirt's calls have no timeout. They return once `interrupt` has ended their libvirtd."""
+    seconds = seconds or CALL_SECONDS
+    deadline = time.monotonic() + seconds
+    alarm = threading.Timer(seconds, interrupt)
+    alarm.daemon = True
+    alarm.start()
+    try:
+        with explained():
+            yield
+    except DriverError:
+        if time.monotonic() >= deadline:
+            raise DriverError(f"libvirt did not answer within {seconds:g} seconds.") from None
+        raise
+    finally:
+        alarm.cancel()
 
 
 class Connection:

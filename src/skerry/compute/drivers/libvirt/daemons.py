@@ -74,6 +74,13 @@ class LibvirtDaemons:
         """Whether libvirtd runs, or is about to again. QEMU and the sandbox can outlive that."""
         return bool(self._keeper(guest_id))
 
+    def interrupt(self, guest_id: str) -> None:
+        """Kill libvirtd, which fails the calls that wait for it. The guest runs on."""
+        for process in self._families["libvirtd"].running().get(guest_id, ()):
+            if _name(process) == "libvirtd":
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
     def failure(self, guest_id: str) -> str:
         """Return why libvirtd ended. It makes its socket before it loads its driver for QEMU."""
         return reason_in(self._homes.of(guest_id) / "libvirtd.log")

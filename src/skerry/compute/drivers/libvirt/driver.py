@@ -2,7 +2,7 @@ import importlib
 import json
 import socket
 from collections.abc import Container, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from skerry.compute.drivers import homes, qemu_support, qmp
 from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.homes import MEMORY
 from skerry.compute.drivers.libvirt import daemons, domain_xml
-from skerry.compute.drivers.libvirt.connection import Connection, bindings, explained
+from skerry.compute.drivers.libvirt.connection import CALL_SECONDS, Connection, bindings, within
 from skerry.compute.drivers.libvirt.daemons import DISKS, HOME, LibvirtDaemons
 from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
 from skerry.compute.drivers.qemu_base import NO_SCREEN, QemuBase
@@ -24,6 +24,7 @@ from skerry.host import programs
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT, Extra
 
+_LONG_SECONDS = 3600  # To save or restore a guest's memory, or to flush a copy of its disk.
 _MIRROR = "mirror"  # The name among the disks of the file that a snapshot is written to.
 
 
@@ -60,7 +61,8 @@ class Libvirt(QemuBase):
             return Power.SUSPENDED
         with self._locks.hold(guest_id):
             if connection := self._connection(guest_id):
-                return connection.power()
+                with self._calling(guest_id):
+                    return connection.power()
             return Power.FAILED if self._daemons.is_running(guest_id) else Power.OFF
 
     def press_power_button(self, guest_id: str) -> None:
@@ -85,7 +87,7 @@ class Libvirt(QemuBase):
 
     def suspend(self, guest_id: str) -> None:
         memory = self.files.of(guest_id) / MEMORY
-        with self._if(guest_id, ALIVE) as connection:
+        with self._if(guest_id, ALIVE, _LONG_SECONDS) as connection:
             if connection:
                 with files.building(memory) as partial:
                     connection.domain.save(str(HOME / partial.name))
@@ -132,7 +134,7 @@ class Libvirt(QemuBase):
 
     def close(self) -> None:
         while self._connections:
-            self._connections.popitem()[1].close()
+            self._disconnect(next(iter(self._connections)))
 
     def _launch(self, guest_id: str, hardware: Hardware, *, kvm: bool) -> None:
         if (connection := self._connection(guest_id)) is None:
@@ -142,7 +144,7 @@ class Libvirt(QemuBase):
         if self.files.has_memory(guest_id):  # One that format 1 suspended asks for it by this name.
             self._daemons.show(guest_id, "config", self.files.of(guest_id) / homes.CONFIG_DRIVE)
 
-        with explained():
+        with self._calling(guest_id, _LONG_SECONDS if self.files.has_memory(guest_id) else None):
             domain = connection.daemon.defineXML(domain_xml.domain(hardware, drives, kvm=kvm))
 
             if self.files.has_memory(guest_id):
@@ -155,17 +157,15 @@ class Libvirt(QemuBase):
 
     def _end_processes(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
-            with suppress(DriverError), explained():  # It is not running, or is killed below.
-                if connection := self._connection(guest_id):
-                    connection.domain.destroy()
-            if connection := self._connections.pop(guest_id, None):
-                connection.close()
+            with suppress(DriverError), self._domain(guest_id) as domain:
+                domain.destroy()  # If that fails, it is not running or is killed below.
+            self._disconnect(guest_id)
             self._daemons.stop(guest_id)
             self._stop_tpm(guest_id)
 
     def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
         request = json.dumps({"execute": command, "arguments": arguments})
-        with self._domain(guest_id) as domain:
+        with self._domain(guest_id, seconds + CALL_SECONDS) as domain:
             importlib.import_module("libvirt_qemu").qemuAgentCommand(domain, request, seconds, 0)
 
     def _connect_screen(self, guest_id: str) -> socket.socket:
@@ -203,7 +203,7 @@ class Libvirt(QemuBase):
 
     def _finish_mirror(self, guest_id: str, slot: int) -> None:
         self._is_mirrored(guest_id, slot)  # The abort would hide that the copy has since failed.
-        with self._domain(guest_id) as domain:
+        with self._domain(guest_id, _LONG_SECONDS) as domain:
             domain.blockJobAbort(_target(domain, slot))
 
     def _drop_mirror(self, guest_id: str, slot: int) -> None:
@@ -213,33 +213,43 @@ class Libvirt(QemuBase):
         self._daemons.hide(guest_id, _MIRROR)
 
     @contextmanager
-    def _domain(self, guest_id: str) -> Iterator[Any]:
+    def _domain(self, guest_id: str, seconds: float | None = None) -> Iterator[Any]:
         """Yield the guest's domain without its lock, for calls that may take long."""
         if (connection := self._connection(guest_id)) is None:
             raise DriverError("The guest's process has ended.")
-        with explained():
+        with self._calling(guest_id, seconds):
             yield connection.domain
 
     @contextmanager
-    def _if(self, guest_id: str, powers: Container[Power]) -> Iterator[Connection | None]:
+    def _if(
+        self, guest_id: str, powers: Container[Power], seconds: float | None = None
+    ) -> Iterator[Connection | None]:
         """Yield the guest's connection if its power is one of these."""
-        with self._locks.hold(guest_id), explained():
+        with self._locks.hold(guest_id), self._calling(guest_id, seconds):
             yield self._connection(guest_id) if self.power(guest_id) in powers else None
 
     def _connection(self, guest_id: str) -> Connection | None:
         """Return None only if the guest has no libvirtd."""
 
         def is_settled() -> bool:
-            with suppress(DriverError, OSError):
+            with suppress(DriverError, OSError), self._calling(guest_id):
                 self._connections[guest_id] = Connection(guest_id, self._daemons.socket(guest_id))
             return guest_id in self._connections or not self._daemons.is_serving(guest_id)
 
         with self._locks.hold(guest_id):
             if (known := self._connections.get(guest_id)) and not known.daemon.isAlive():
-                self._connections.pop(guest_id).close()
+                self._disconnect(guest_id)
             if guest_id not in self._connections:
                 programs.wait_for(is_settled, "libvirtd")
             return self._connections.get(guest_id)
+
+    def _disconnect(self, guest_id: str) -> None:
+        if connection := self._connections.pop(guest_id, None):
+            with self._calling(guest_id):
+                connection.close()
+
+    def _calling(self, guest_id: str, seconds: float | None = None) -> AbstractContextManager[None]:
+        return within(seconds, lambda: self._daemons.interrupt(guest_id))
 
 
 def _running(domain: Any) -> domain_xml.Running:
