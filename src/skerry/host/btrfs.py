@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skerry.core import files
+from skerry.core.errors import DriverError
 from skerry.host import mounts, programs
 
 _FS_INFO = 0x8400941F  # BTRFS_IOC_FS_INFO.
+_RESCAN_STATUS = 0x8040942D  # BTRFS_IOC_QUOTA_RESCAN_STATUS.
 _ROOT_INODE = 256  # Of every subvolume.
 _SUBVOLUME_INFO = 0x81F8943C  # BTRFS_IOC_GET_SUBVOL_INFO.
 _FLAGS_AT, _CTRANSID_AT = 288, 344  # In what that returns.
@@ -71,14 +73,29 @@ def quota_is_sound(top: Path) -> bool:
         return _qgroups(top).exists()
 
 
-def enforce_quota(top: Path) -> None:
+def is_rescanning(top: Path) -> bool:
+    return any(_ask(top, _RESCAN_STATUS)[:8])
+
+
+def start_quota(top: Path) -> bool:
+    """Have limits enforced, and return whether they are already. A rescan goes on by itself."""
     if not _qgroups(top).exists():
         programs.run("btrfs", "quota", "enable", top)
-        programs.run("btrfs", "quota", "rescan", "-W", top, timeout=_LONG)
-    if not quota_is_sound(top):
-        programs.run("btrfs", "quota", "rescan", "-w", top, timeout=_LONG)
     with suppress(FileNotFoundError):  # Or deleting a large snapshot marks it inconsistent.
         (_qgroups(top) / "drop_subtree_threshold").write_text("8")
+    if not (is_rescanning(top) or quota_is_sound(top)):
+        try:
+            programs.run("btrfs", "quota", "rescan", top, timeout=600)
+        except DriverError:
+            if not (is_rescanning(top) or quota_is_sound(top)):  # Or another thread was first.
+                raise
+    return not is_rescanning(top) and quota_is_sound(top)
+
+
+def enforce_quota(top: Path) -> None:
+    """Return once limits are enforced. A rescan reads the whole file system, so hold no lock."""
+    if not start_quota(top):
+        programs.run("btrfs", "quota", "rescan", "-W", top, timeout=_LONG)
 
 
 def is_subvolume(path: Path) -> bool:

@@ -19,33 +19,14 @@ class BtrfsAdoption(BtrfsShares):
     def manage_existing(
         self, share: Share, export_path: str, options: Options, server: Server | None = None
     ) -> Served:
+        asked = ledger.size_option(options)
         with self._site(server) as site:
-            record, ganesha = site.record, Ganesha(site)
-            survey.refresh(site)
-            if entry := record.share_at(export_path, share.protocol):
-                config = ganesha.configuration()
-                if entry.served_at and config and (export := config.export(entry.export_id)):
-                    nfs_clients.read(config, export, entry)  # Its owner may have changed them.
-            elif share.protocol == "NFS":
-                record.entries.append(
-                    entry := survey.share(site, record.name_in(export_path, "NFS"))
-                )
-            else:
-                raise ledger.no_such("CIFS share", export_path)
-            record.take_share(entry, share)
-            if not btrfs.is_subvolume(path := site.path(entry.place)):
-                raise DriverError(f"The subvolume {entry.place.path} is gone.")
-            asked = ledger.size_option(options)
-            ganesha.take_over()
-            if entry.served_at:
-                ganesha.require_as_configured(entry)
-            btrfs.enforce_quota(site.top(entry.place.disk))
-            entry.size_gib = survey.size_gib(path, asked)
-            if (size := other_users.limit_of(site, entry)) < (btrfs.usage(path).limit or 0):
-                self._require_alone(site, entry, "given a smaller size")
-            btrfs.limit(path, size)
-            self._ledger.save(record)
-            return record.served(entry)
+            entry = _share_at(site, share, export_path)
+            if btrfs.start_quota(top := site.top(entry.place.disk)):
+                return self._limit_and_keep(site, entry, asked)
+        btrfs.enforce_quota(top)
+        with self._site(server) as site:
+            return self._limit_and_keep(site, _share_at(site, share, export_path), asked)
 
     def unmanage(self, share: Share, server: Server | None = None) -> None:
         self._ledger.release(share.id, server)
@@ -66,6 +47,35 @@ class BtrfsAdoption(BtrfsShares):
 
     def disown(self, owner_id: str) -> None:
         self._ledger.disown(owner_id)
+
+    def _limit_and_keep(self, site: Site, entry: Entry, asked: int | None) -> Served:
+        entry.size_gib = survey.size_gib(path := site.path(entry.place), asked)
+        if (size := other_users.limit_of(site, entry)) < (btrfs.usage(path).limit or 0):
+            self._require_alone(site, entry, "given a smaller size")
+        btrfs.limit(path, size)
+        self._ledger.save(site.record)
+        return site.record.served(entry)
+
+
+def _share_at(site: Site, share: Share, export_path: str) -> Entry:
+    """Give the share the entry of an export that can be managed. Nothing is saved yet."""
+    record, ganesha = site.record, Ganesha(site)
+    survey.refresh(site)
+    if entry := record.share_at(export_path, share.protocol):
+        config = ganesha.configuration()
+        if entry.served_at and config and (export := config.export(entry.export_id)):
+            nfs_clients.read(config, export, entry)  # Its owner may have changed them.
+    elif share.protocol == "NFS":
+        record.entries.append(entry := survey.share(site, record.name_in(export_path, "NFS")))
+    else:
+        raise ledger.no_such("CIFS share", export_path)
+    record.take_share(entry, share)
+    if not btrfs.is_subvolume(site.path(entry.place)):
+        raise DriverError(f"The subvolume {entry.place.path} is gone.")
+    ganesha.take_over()
+    if entry.served_at:
+        ganesha.require_as_configured(entry)
+    return entry
 
 
 def _snapshot_at(site: Site, snapshot: Snapshot, location: str) -> Entry:

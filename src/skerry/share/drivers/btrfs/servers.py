@@ -88,7 +88,7 @@ class BtrfsServers:
                 interfaces.configure(record.namespace, record.interface)
             for disk in site.limited_disks():
                 if disk in record.foreign_disks or disk in site.own_disks():
-                    btrfs.enforce_quota(site.top(disk))
+                    btrfs.start_quota(site.top(disk))
             site.resume(DAEMONS)  # Skerry may have been killed while it held them still.
             Ganesha(site).start()
             Samba(site).start()
@@ -188,7 +188,7 @@ def _is_serving(site: Site) -> bool:
     return (
         namespaces.exists(site.record.namespace)
         and all(daemon.process for daemon in (Ganesha(site), Samba(site)) if daemon.is_needed)
-        and all(btrfs.quota_is_sound(top) for top in tops if top.is_mount())
+        and all(btrfs.is_rescanning(t) or btrfs.quota_is_sound(t) for t in tops if t.is_mount())
     )
 
 

@@ -34,7 +34,8 @@ class BtrfsShares(BtrfsServers):
             entry = site.record.add_share(share)
             entry.exported = entry.exported and site.path(entry.place).exists()
             self._ledger.save(site.record)
-            path = site.path(entry.place)
+            top, path = site.top(share.pool), site.path(entry.place)
+        btrfs.enforce_quota(top)
         if source is None:
             btrfs.create(path)
             path.chmod(0o777)
@@ -49,6 +50,9 @@ class BtrfsShares(BtrfsServers):
         self._remove(share.id, server)
 
     def resize_share(self, share: Share, server: Server | None) -> None:
+        with self._site(server) as site:
+            top = site.top(site.record.get(share.id).place.disk)
+        btrfs.enforce_quota(top)  # During a rescan, a share seems to hold less than it does.
         with self._site(server) as site:
             entry = site.record.get(share.id)
             path, size = site.path(entry.place), share.size_gib * GIB

@@ -8,7 +8,7 @@ import psutil
 
 from skerry.core import files
 from skerry.core.fields import GIB
-from skerry.host import btrfs, daemons, mounts, namespaces, sandbox
+from skerry.host import btrfs, daemons, mounts, namespaces, programs, sandbox
 from skerry.host.machine import DiskSpace, disk_space
 from skerry.host.programs import Argument
 from skerry.share.drivers.ledger import LINKS, Entry, Place, Record
@@ -55,7 +55,7 @@ class Site:
 
     def provide_disk(self, pool: str) -> None:
         btrfs.make(self.image(pool), self._grounds.image_size(pool))
-        btrfs.enforce_quota(self.top(pool))
+        btrfs.start_quota(self.top(pool))
 
     def mount_point(self, disk: str) -> Path:
         return self.home / "disks" / disk
@@ -99,9 +99,14 @@ class Site:
     @contextmanager
     def held_still(self, names: Collection[str]) -> Iterator[None]:
         """Stop these programs' processes for a moment. Their clients only wait."""
+
+        def are_still() -> bool:
+            moving = [each for each in self._named(names) if not daemons.is_stopped(each)]
+            daemons.suspend(moving)
+            return not moving  # smbd may have forked meanwhile, so look again.
+
         try:
-            while moving := [each for each in self._named(names) if not daemons.is_stopped(each)]:
-                daemons.suspend(moving)  # smbd may have forked meanwhile, so look again.
+            programs.wait_for(are_still, "the file servers to stand still", timeout=60)
             yield
         finally:
             self.resume(names)
