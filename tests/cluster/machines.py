@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 import psutil
 
@@ -81,6 +82,14 @@ class Machine(Node):
         (skerry,) = psutil.Process(self._child.pid).children()
         skerry.kill() if kill else daemons.terminate([skerry])
         self._child.wait(timeout=60)
+
+    def running(self, release):
+        """Return a context in which it starts the code of the first release."""
+
+        def command(*arguments):
+            return [*self._inside(), *release.skerry(self._state_dir, *arguments)]
+
+        return patch.object(self, "_command", command)
 
     def execute(self, *command, **options):
         return programs.run(*self._inside(), *command, **options)

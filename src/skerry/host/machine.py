@@ -1,6 +1,7 @@
 """One cloud's share of the machine."""
 
 import hashlib
+import hmac
 import shutil
 from dataclasses import dataclass
 from functools import partial
@@ -33,6 +34,10 @@ class Machine:
     def key_file(self) -> Path:
         """What this node proves itself to the others with."""
         return self.state_dir / "cluster.pem"
+
+    def derived_key(self, purpose: str) -> bytes:
+        """Return a key that every node can work out, and that does not reveal the cluster's."""
+        return hmac.digest(self.key_file.read_bytes(), purpose.encode(), "sha256")
 
     def sender(self, address: str | None) -> Sender:
         """Return what reads the data of the node at this address, or of this one."""

@@ -90,9 +90,10 @@ def replace_rules(name: str, lines: Iterable[str]) -> None:
     load_rules(name, ["flush ruleset", *lines])
 
 
-def load_rules(name: str, lines: Iterable[str]) -> None:
+def load_rules(name: str | None, lines: Iterable[str]) -> None:
     """Run nftables commands as one transaction. They must hold no text that a user wrote."""
-    programs.run(*enter(name), "nft", "--file", "-", stdin="\n".join([*lines, ""]))
+    prefix = [] if name is None else enter(name)
+    programs.run(*prefix, "nft", "--file", "-", stdin="\n".join([*lines, ""]))
 
 
 def switch_on(name: str, *switches: str) -> None:

@@ -1,4 +1,4 @@
-"""How a guest reaches a volume: as a file on its own node, or from another over NBD.
+"""How a guest reaches a volume: as a file on its own node, or from another over NBD and TLS.
 
 A link between nodes lasts while the guest has the disk. Its row is stored before either end is
 made, and cleared after both are gone.
@@ -98,7 +98,7 @@ def _plan(service: VolumeService, attachment_id: str, node: str) -> Connection:
             why = "is multiattach" if volume.multiattach else "is on a shared back end"
             raise Invalid(f"Volume {volume.id} {why}, so only its own nodes' servers can use it.")
         address = service.cluster.host_of(backend.node)
-        connection = ports.plan(service, tx, volume, attachment, "nbd", address)
+        connection = ports.plan(service, tx, volume, attachment, "nbd", address)._replace(tls=True)
         link = {"link_node": node, "link": connection._asdict(), "port": connection.port}
         ATTACHMENTS.update(tx, attachment, **link)
         return connection

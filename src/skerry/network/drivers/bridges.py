@@ -1,6 +1,6 @@
 """Networks as Linux bridges, all inside one private namespace: the fabric.
 
-The machine's own network is touched only for an `Uplink` or an `Attachment`.
+The machine's own network is touched only for an `Uplink`, an `Attachment` or a cluster's tunnels.
 """
 
 from collections import Counter

@@ -23,6 +23,11 @@ def interface(letter: str, key: str) -> str:
     return letter + hashlib.sha256(key.encode()).hexdigest()[:14]
 
 
+def near_end(link: str) -> str:
+    """Name the machine's end of a fixture's link, if that leads out of the fabric."""
+    return f"skerry{link[1:10]}"
+
+
 class Fabric:
     def __init__(self, name: str, overlay: Overlay | None = None) -> None:
         self.name = name
@@ -67,11 +72,17 @@ class Fabric:
         """Join every bridge to the other nodes."""
         if self.overlay:
             links = namespaces.links(self.name)
-            for name, link in links.items():
-                if name[0] == BRIDGE and "ifalias" in link:
-                    tunnel = links.get(tunnels.name_of(name))
-                    alias = tunnel.get("ifalias", "") if tunnel else None
-                    tunnels.provide(self.name, self.overlay, name, link["ifalias"], alias)
+            bridges = {
+                name: link["ifalias"]
+                for name, link in links.items()
+                if name[0] == BRIDGE and "ifalias" in link
+            }
+            outlets = [near_end(name) for name in links if name[0] == FIXTURE]
+            tunnels.admit_only_members(self.name, self.overlay, list(bridges.values()), outlets)
+            for name, network_id in bridges.items():
+                tunnel = links.get(tunnels.name_of(name))
+                alias = tunnel.get("ifalias", "") if tunnel else None
+                tunnels.provide(self.name, self.overlay, name, network_id, alias)
 
     def cut(self, name: str) -> None:
         try:

@@ -94,7 +94,7 @@ def _attach_machine(where: Fabric, attachment: Attachment) -> None:
 def _lead_out(where: Fabric, fixture_id: str, mtu: int) -> str:
     """Make a pair from the fabric to the machine, and return the name of the machine's end."""
     far = link_name(fixture_id)
-    near = f"skerry{far[1:10]}"
+    near = fabric.near_end(far)
     namespaces.configure(
         _HERE, fabric.veth(near, far, where.name, mtu), f"link set dev {near} mtu {mtu}"
     )

@@ -5,7 +5,8 @@ address, while the fabric still has none.
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from ipaddress import ip_address
 from typing import NamedTuple
 
 from skerry.host import namespaces, programs
@@ -14,6 +15,7 @@ from skerry.network.drivers.protocol import SEGMENT_DIGITS
 LETTER = "v"  # It takes the place of the first of its bridge's name.
 
 _EVERYONE = "00:00:00:00:00:00"
+_SEGMENT_FIELD = "@th,96,24"  # In bits, from the start of the UDP header.
 _MTU = 65000  # A bridge takes the least of its links', and that must be the network's.
 
 
@@ -27,6 +29,25 @@ def name_of(bridge: str) -> str:
     return LETTER + bridge[1:]
 
 
+def admit_only_members(
+    table: str, overlay: Overlay, network_ids: Sequence[str], outlets: Sequence[str]
+) -> None:
+    """Drop these networks' packets unless a member sent them, in the node's own namespace.
+
+    `outlets` lead to tenants' networks, where any source can be forged. Other software's VXLAN may
+    share the port, and is left alone. A reload of the machine's firewall may remove the table, so
+    it is looked for each time.
+    """
+    rules = "\n".join(_rules(overlay, network_ids, outlets)) if network_ids else ""
+    mark = hashlib.sha256(rules.encode()).hexdigest()
+    loaded = programs.run("nft", "list", "table", "inet", table, accept=(0, 1))
+    if mark in loaded or not (rules or loaded):
+        return
+    fresh = [f"table inet {table} {{", f'comment "{mark}"', rules, "}"]
+    emptied = [f"table inet {table}", f"delete table inet {table}"]
+    namespaces.load_rules(None, [*emptied, *(fresh if rules else ())])
+
+
 def provide(fabric: str, overlay: Overlay, bridge: str, network_id: str, alias: str | None) -> None:
     """Give a bridge a tunnel to every other node. `alias` is that of the one which it has."""
     name, peers = name_of(bridge), sorted(overlay.peers())
@@ -36,8 +57,7 @@ def provide(fabric: str, overlay: Overlay, bridge: str, network_id: str, alias: 
         return
     if alias is not None:
         namespaces.configure(fabric, f"link delete dev {name}")
-    segment = int(network_id[:SEGMENT_DIGITS], 16)
-    kind = f"type vxlan id {segment} local {overlay.address} dstport {overlay.port}"
+    kind = f"type vxlan id {_segment(network_id)} local {overlay.address} dstport {overlay.port}"
     namespaces.configure(None, f"link add name {name} netns {fabric} mtu {_MTU} {kind}")
     floods = "".join(f"fdb append {_EVERYONE} dev {name} dst {peer}\n" for peer in peers)
     programs.run(*namespaces.enter(fabric), "bridge", "-batch", "-", stdin=floods)
@@ -47,3 +67,25 @@ def provide(fabric: str, overlay: Overlay, bridge: str, network_id: str, alias: 
         f"link set dev {name} master {bridge} up",
         f"link set dev {name} alias {wanted}",
     )
+
+
+def _segment(network_id: str) -> int:
+    return int(network_id[:SEGMENT_DIGITS], 16)
+
+
+def _rules(overlay: Overlay, network_ids: Sequence[str], outlets: Sequence[str]) -> Iterator[str]:
+    own = ip_address(overlay.address)
+    family = "ip" if own.version == 4 else "ip6"
+    members = sorted(
+        str(ip) for ip in map(ip_address, overlay.peers()) if ip.version == own.version
+    )
+    segments = ", ".join(map(str, sorted(map(_segment, network_ids))))
+    yield "chain input { type filter hook input priority 0;"
+    yield f"udp dport {overlay.port} {_SEGMENT_FIELD} {{ {segments} }} jump tenants"
+    yield "}"
+    yield "chain tenants {"
+    yield from (f'iifname "{name}" drop' for name in sorted(outlets))
+    if members:
+        yield f"{family} saddr {{ {', '.join(members)} }} {family} daddr {own} accept"
+    yield "counter drop"
+    yield "}"

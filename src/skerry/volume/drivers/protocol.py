@@ -58,6 +58,7 @@ class Connection(NamedTuple):
     # A UUID that names the disk to iSCSI consumers. A connection from format 1 has none, and keeps
     # the numbers that its consumer knows: multipath fails a disk whose WWN changes.
     serial: str | None = None
+    tls: bool = False  # For a link between nodes, unless format 1 made it.
 
     @property
     def portal(self) -> str:

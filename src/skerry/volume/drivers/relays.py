@@ -17,7 +17,7 @@ from skerry.core.shelf import Shelf
 from skerry.host import mounts
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT, Device, gaps
-from skerry.volume.drivers import targets
+from skerry.volume.drivers import nbd_tls, targets
 from skerry.volume.drivers.protocol import Connection
 
 RELAY = "relay"
@@ -39,6 +39,7 @@ class Relays(Protocol):
 
 class FuseRelays:
     def __init__(self, machine: Machine) -> None:
+        self._machine = machine
         self._directory = machine.state_dir / "relays"
         self._daemons = machine.daemons("relays")
 
@@ -53,7 +54,10 @@ class FuseRelays:
             home.mkdir(mode=0o700, parents=True)
             (home / _DISK).touch()
             log = home / "qemu-storage-daemon.log"
-            self._daemons.start(connection.id, _command(connection), log, (home / _READY).exists)
+            command = _command(
+                connection, nbd_tls.provide(self._machine, connection, home, "client")
+            )
+            self._daemons.start(connection.id, command, log, (home / _READY).exists)
         return home / _DISK
 
     def close(self, connection_id: str) -> None:
@@ -82,7 +86,7 @@ class SimulatedRelays:
         return (Item(connection_id, RELAY) for connection_id, _ in self._open.items())
 
 
-def _command(connection: Connection) -> list[str]:
+def _command(connection: Connection, credentials: list[str]) -> list[str]:
     server = {"type": "inet", "host": connection.address, "port": str(connection.port)}
     client = {
         "driver": "nbd",
@@ -92,10 +96,12 @@ def _command(connection: Connection) -> list[str]:
         "reconnect-delay": _PATIENCE_SECONDS,
         "read-only": connection.read_only,
         "discard": "unmap",
+        **nbd_tls.options(connection),
     }
     export = {"type": "fuse", "id": "export", "node-name": "disk", "mountpoint": _DISK}
     return [
         "qemu-storage-daemon",
+        *credentials,
         *("--blockdev", json.dumps(client)),
         # QEMU gives up root after it has opened the file.
         *(

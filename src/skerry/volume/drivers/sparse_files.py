@@ -31,7 +31,8 @@ class SparseFiles:
         home = machine.state_dir / "volumes" / backend
         self._shelter = Shelter(home, directory)
         self.requirements = (QEMU_IMG, *self._shelter.requirements)
-        self._targets = targets.Targets(home / "connections", machine.daemons("targets", backend))
+        daemons = machine.daemons("targets", backend)
+        self._targets = targets.Targets(home / "connections", daemons, machine)
 
     def fence(self, number: int) -> None:
         self._fence.raise_to(number)

@@ -19,7 +19,9 @@ from skerry.core.inventory import Item
 from skerry.core.locks import KeyedLock
 from skerry.host import programs
 from skerry.host.daemons import Daemons, suspend, terminate
+from skerry.host.machine import Machine
 from skerry.host.requirements import Program
+from skerry.volume.drivers import nbd_tls
 from skerry.volume.drivers.protocol import CONNECTION, ISCSI_LUN, Connection
 
 REQUIREMENTS = {
@@ -33,8 +35,10 @@ _PRIVATE_TGT = ("env", "TGT_IPC_SOCKET=control")
 
 
 class Targets:
-    def __init__(self, directory: Path, daemons: Daemons) -> None:
+    def __init__(self, directory: Path, daemons: Daemons, machine: Machine | None = None) -> None:
+        """A connection with TLS needs the `machine`, which has the cluster's key."""
         self._directory = directory
+        self._machine = machine
         self._daemons = daemons
         self._locks = KeyedLock()
 
@@ -141,8 +145,9 @@ class Targets:
         command = [
             "qemu-storage-daemon",
             *("--object", json.dumps(group)),
+            *(nbd_tls.provide(self._machine, connection, home, "server") if self._machine else ()),
             *("--blockdev", json.dumps(node | {"file": file})),
-            *("--nbd-server", json.dumps({"addr": address})),
+            *("--nbd-server", json.dumps({"addr": address, **nbd_tls.options(connection)})),
             *("--export", json.dumps(export | {"writable": not connection.read_only})),
             *("--pidfile", _READY),  # Written once the export is there.
         ]
