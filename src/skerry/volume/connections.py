@@ -117,7 +117,8 @@ def _plan(ctx: Context[VolumeService], volume: Volume, attachment: Attachment) -
         raise Invalid(f"Volume {volume.id} is on a shared back end, which serves only guests.")
     settings = ctx.service.settings_of(volume.pool)
     target = settings.target_protocol, settings.target_address
-    connection = ports.plan(ctx.service, ctx.tx, volume, attachment, *target)
+    free = ctx.outside(partial(ports.free, ctx.service, volume, *target))
+    connection = ports.plan(ctx.service, ctx.tx, volume, attachment, *target, free)
     return connection._replace(limits=attachments.limits_of(ctx.tx, volume))
 
 

@@ -88,17 +88,18 @@ def _is_served(service: VolumeService, attachment_id: str) -> bool:
 
 
 def _plan(service: VolumeService, attachment_id: str, node: str) -> Connection:
+    attachment, volume = _read(service, attachment_id)
+    if attachment.link:
+        return Connection(**attachment.link)
+    backend = locate(service, volume).backend
+    if volume.multiattach or backend.is_shared:  # Neither could keep its promise.
+        why = "is multiattach" if volume.multiattach else "is on a shared back end"
+        raise Invalid(f"Volume {volume.id} {why}, so only its own nodes' servers can use it.")
+    target = "nbd", service.cluster.host_of(backend.node)
+    free = ports.free(service, volume, *target)
     with service.db.write() as tx:
         attachment = ATTACHMENTS.get(tx, attachment_id)
-        if attachment.link:
-            return Connection(**attachment.link)
-        volume = VOLUMES.get(tx, attachment.volume_id)
-        backend = locate(service, volume).backend
-        if volume.multiattach or backend.is_shared:  # Neither could keep its promise.
-            why = "is multiattach" if volume.multiattach else "is on a shared back end"
-            raise Invalid(f"Volume {volume.id} {why}, so only its own nodes' servers can use it.")
-        address = service.cluster.host_of(backend.node)
-        connection = ports.plan(service, tx, volume, attachment, "nbd", address)._replace(tls=True)
+        connection = ports.plan(service, tx, volume, attachment, *target, free)._replace(tls=True)
         link = {"link_node": node, "link": connection._asdict(), "port": connection.port}
         ATTACHMENTS.update(tx, attachment, **link)
         return connection

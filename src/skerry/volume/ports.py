@@ -2,6 +2,8 @@
 
 import random
 import secrets
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from skerry.core.database import Transaction
 from skerry.core.errors import Unavailable
@@ -9,6 +11,21 @@ from skerry.host.requirements import gaps
 from skerry.volume.drivers.protocol import Connection
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import ATTACHMENTS, Attachment, Volume
+
+_PORTS_TO_OFFER = 16  # Others may take some before the transaction begins.
+
+
+def free(service: VolumeService, volume: Volume, protocol: str, address: str) -> list[int]:
+    """Return some ports that a volume could be served on. Call it outside any transaction."""
+    assert volume.pool, "only a placed volume can be reserved"
+    driver = service.driver(volume.pool)
+    for gap in gaps(driver.connection_requirements(protocol)):
+        raise Unavailable(f"Volumes cannot be connected to, as {gap.problem} ({gap.remedy}).")
+    with service.db.read() as tx:
+        unused = _unused(service, tx, volume)
+        is_own = service.pools.is_own(volume.pool)  # Each look would be a call to the other node.
+        found = (port for port in unused if not is_own or driver.is_port_free(address, port))
+        return list(islice(found, _PORTS_TO_OFFER))
 
 
 def plan(
@@ -18,17 +35,12 @@ def plan(
     attachment: Attachment,
     protocol: str,
     address: str,
+    among: Iterable[int] | None = None,
 ) -> Connection:
+    """`among` is what `free` gave. Without it, some other program may have the port."""
     assert volume.pool, "only a placed volume can be reserved"
-    driver = service.driver(volume.pool)
-    for gap in gaps(driver.connection_requirements(protocol)):
-        raise Unavailable(f"Volumes cannot be connected to, as {gap.problem} ({gap.remedy}).")
-    first, last = service.settings_of(volume.pool).target_ports
-    ports = random.sample(range(first, last + 1), k=last + 1 - first)  # Other clouds choose too.
-    unused = (port for port in ports if not ATTACHMENTS.first(tx, port=port))
-    is_own = service.pools.is_own(volume.pool)  # No transaction may wait for another node.
-    port = next((each for each in unused if not is_own or driver.is_port_free(address, each)), None)
-    if port is None:
+    if (port := next(_unused(service, tx, volume, among), None)) is None:
+        first, last = service.settings_of(volume.pool).target_ports
         raise Unavailable(f"No port from {first} to {last} is free on {address}.")
     name = f"volume-{volume.id}"
     return Connection(
@@ -44,3 +56,14 @@ def plan(
         limits={},
         serial=volume.id,
     )
+
+
+def _unused(
+    service: VolumeService, tx: Transaction, volume: Volume, among: Iterable[int] | None = None
+) -> Iterator[int]:
+    if among is None:
+        first, last = service.settings_of(volume.pool or "").target_ports
+        among = random.sample(
+            range(first, last + 1), k=last + 1 - first
+        )  # Other clouds choose too.
+    return (port for port in among if not ATTACHMENTS.first(tx, port=port))

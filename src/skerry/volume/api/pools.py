@@ -34,7 +34,7 @@ def show_capabilities(call: VolumeCall, host: str) -> Json:
         "vendor_name": "Skerry",
         "driver_version": version("skerry"),
         "storage_protocol": backend.capabilities["storage_protocol"],
-        "description": backend.driver.describe(),
+        "description": call.outside(backend.driver.describe),
         "replication_targets": [target] if backend.capabilities[specs.REPLICATED] else [],
         "properties": {
             key: {"title": key, "type": kind, "description": text}
