@@ -90,8 +90,9 @@ class Judge:
                 process = child.children()[0] if child.poll() is None else None
                 yield Verdict(process, exports, _COMPLAINT.findall(said))
             finally:
-                for each in namespaces.processes(self.namespace):
-                    with suppress(psutil.NoSuchProcess):
+                # The sandbox ends only once Ganesha has, and so has freed its port.
+                with suppress(psutil.NoSuchProcess):
+                    for each in child.children() or [child]:
                         each.kill()
 
     def access(self, export_id, pseudo):
