@@ -2,13 +2,16 @@
 
 import importlib
 import itertools
+import re
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from skerry.core.errors import DriverError
-from skerry.core.operations import Superseded
+from skerry.core.errors import DriverError, Refusal
+from skerry.core.faults import Faults
+from skerry.core.lifecycle import action_of
+from skerry.core.operations import Superseded, within_step
 from skerry.core.waiting import Blocked
 from tests.support.crashing import crash_at_each_step
 from tests.support.scenarios import GONE, Scenario
@@ -112,6 +115,50 @@ def test_each_step_can_fail(stage, scenario, caplog):
             assert row(stage, scenario, resource_id) is None, where
             assert stage.audit().findings == [], where
     assert not [record for record in caplog.records if record.exc_info]
+
+
+# Operations on an existing resource that end in an error status even when they are refused.
+NOT_AS_IT_WAS = {
+    # What was asked to end may still go on, and the status must say so.
+    *("share.access.deny", "volume.disconnect", "volume.connect", "volume.reconnect"),
+    *("server.stop", "server.reboot", "server.hard_reboot", "server.delete", "server.clear_up"),
+    # Parts of the data may be gone by then.
+    *("share.group.snapshot.delete", "volume.group_snapshot.delete", "share.replica.delete"),
+    "volume.reimage",
+}
+_NOT_REFUSABLE = re.compile(r"\b(create|manage|image_copy|allow|force_\w+)\b")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "scenario",
+    [name for name, each in SCENARIOS.items() if not _NOT_REFUSABLE.search(each.operation)],
+    indirect=True,
+)
+def test_a_refusal_leaves_the_resource_as_it_was(stage, scenario, monkeypatch):
+    act, refused = scenario.arrange(stage), []
+    stage.settle()
+    operation, _ = stage.node.engine.operations[scenario.operation]
+    table = operation.lifecycle.table
+    with stage.node.db.read() as tx:
+        before = {each.id: (each.status, table.charges(each)) for each in table.all(tx)}
+
+    def refuse_once(_faults, call, _backend):
+        if within_step.get() and not refused and call != "compute.press_power_button":
+            refused.append(call)
+            raise Refusal(_INJECTED)
+
+    monkeypatch.setattr(Faults, "strike", refuse_once)
+    resource_id = act()
+    stage.settle()
+    found = row(stage, scenario, resource_id)
+    if not refused or "error" not in operation.failed:
+        assert "error" not in (found.status if found else "")
+    elif action_of(scenario.operation) in NOT_AS_IT_WAS:
+        assert "error" in found.status
+    else:
+        assert (found.status, table.charges(found)) == before[resource_id], refused
+        assert stage.admin.messages(resource_id)
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from skerry.core import files
-from skerry.core.errors import DriverError, Invalid
+from skerry.core.errors import DriverError, Invalid, Refusal
 from skerry.core.fields import GIB, whole_gib
 from skerry.core.inventory import Item
 from skerry.host import disk_images, reflinks
@@ -136,7 +136,7 @@ class SparseFiles:
     def unmanage(self, disk: Disk, name: str) -> None:
         if (path := self._path(disk)).exists():
             if (left := path.parent / _UNMANAGED / name).exists():
-                raise DriverError(f"There is already an unmanaged disk named {name}.")
+                raise Refusal(f"There is already an unmanaged disk named {name}.")
             left.parent.mkdir(exist_ok=True)
             files.publish(path, left)
 

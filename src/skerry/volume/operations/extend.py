@@ -1,8 +1,17 @@
+from skerry.core.database import Transaction
 from skerry.core.operations import operation, step
+from skerry.core.refusals import refusable
 from skerry.volume.located import locate
 from skerry.volume.operations.connect import serve
 from skerry.volume.operations.steps import VolumeJob
-from skerry.volume.tables import ATTACHMENTS, LIFECYCLE, VOLUMES, resting_status
+from skerry.volume.tables import (
+    ATTACHMENTS,
+    LIFECYCLE,
+    VOLUMES,
+    Volume,
+    follow_attachments,
+    resting_status,
+)
 
 
 @step
@@ -16,7 +25,7 @@ def keep_size(job: VolumeJob) -> None:
     "volume.extend.v1", LIFECYCLE, during="extending", failed="error_extending", undo=keep_size
 )
 def extend(job: VolumeJob) -> None:
-    grow(job)
+    refusable(grow, job, _release)
     tell_users(job)
 
 
@@ -41,3 +50,8 @@ def tell_users(job: VolumeJob) -> None:
                 consumer.notice_growth(attachment.server_id, volume.id, volume.size)
     with job.write() as (tx, volume):
         LIFECYCLE.settle(tx, volume, resting_status(tx, volume))
+
+
+def _release(tx: Transaction, volume: Volume) -> None:
+    VOLUMES.update(tx, volume, wanted_size=None)
+    follow_attachments(tx, volume.id)

@@ -1,6 +1,7 @@
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.operations import operation, step
+from skerry.core.refusals import refusable
 from skerry.core.service import unneeded
 from skerry.volume.located import disk_of, locate
 from skerry.volume.operations.steps import VolumeJob
@@ -15,7 +16,7 @@ def undo(job: VolumeJob) -> None:
 
 @operation("volume.revert.v1", LIFECYCLE, during="reverting", failed="error", undo=undo)
 def revert(job: VolumeJob) -> None:
-    restore(job)
+    refusable(restore, job, lambda tx, _: _free_snapshot(job, tx))
 
 
 @step

@@ -1,4 +1,5 @@
 from skerry.core.operations import operation, remove
+from skerry.core.refusals import refusable
 from skerry.volume.operations.steps import SnapshotJob, discard_snapshot
 from skerry.volume.tables import SNAPSHOT_LIFECYCLE
 
@@ -7,5 +8,5 @@ from skerry.volume.tables import SNAPSHOT_LIFECYCLE
     "volume.snapshot.delete.v1", SNAPSHOT_LIFECYCLE, during="deleting", failed="error_deleting"
 )
 def delete_snapshot(job: SnapshotJob) -> None:
-    discard_snapshot(job)
+    refusable(discard_snapshot, job)
     remove(job)

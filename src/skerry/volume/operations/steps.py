@@ -6,7 +6,7 @@ from typing import Any
 
 from skerry.core import files
 from skerry.core.database import Transaction
-from skerry.core.errors import DriverError
+from skerry.core.errors import DriverError, Refusal
 from skerry.core.lifecycle import Resource, first_held
 from skerry.core.operations import Job, step
 from skerry.core.service import unneeded
@@ -48,7 +48,8 @@ def await_parts(
     with job.read() as (tx, _):
         for part in parts(tx):
             noun = type(part).__name__
-            raise DriverError(f"{noun} {part.id} is {part.status}. {part.fault or ''}".strip())
+            kind = DriverError if part.in_doubt else Refusal  # Then its own removal was refused.
+            raise kind(f"{noun} {part.id} is {part.status}. {part.fault or ''}".strip())
 
 
 @step
