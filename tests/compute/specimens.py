@@ -19,6 +19,11 @@ SHAPES = {
 }
 
 NEEDED = {"POST /servers": "imageRef networks uuid"}
+_MAPPING = {"source_type": "image", "volume_size": 2, "destination_type": "volume"}
+REACHING = {
+    "POST /servers uuid": _MAPPING,
+    "POST /servers volume_type": _MAPPING | {"source_type": "blank"},
+}
 ANSWERS_STRANGERS = {"GET /os-quota-sets/{project_id}/defaults"}  # They are the same for everyone.
 
 

@@ -12,4 +12,5 @@ def furnish(cloud, user, name):
     image = make_image(user, name=name, tags=["tag"], note=name)
     user.post(f"{image}/members", member=user.project_id)
     image_id = id_in(image)
-    return {"image_id": image_id, "imageRef": image_id, "tag": "tag", "images/path": "/name"}
+    fields = ["image_id", "imageRef", "rescue_image_ref"]
+    return dict.fromkeys(fields, image_id) | {"tag": "tag", "images/path": "/name"}

@@ -5,6 +5,13 @@ SHAPES = {"PUT /quotas/{project_id}": {"network": int}}
 NEEDED = {
     f"PUT /routers/{{router_id}}/{verb}_router_interface": "subnet_id" for verb in ("add", "remove")
 }
+_ROUTER = "PUT /routers/{router_id}"
+REACHING = {
+    "POST /floatingips port_id": {"project_id": "project_id"},
+    "POST /ports security_groups": {"project_id": "project_id"},
+    f"{_ROUTER}/add_router_interface port_id": {"subnet_id": None, "router_id": "bare_router"},
+    f"{_ROUTER}/remove_router_interface port_id": {"subnet_id": None, "port_id": "router_port"},
+}
 
 
 def furnish(cloud, user, name):
@@ -21,7 +28,11 @@ def furnish(cloud, user, name):
         **dict.fromkeys(["group_id", "security_group_id", "remote_group_id"], group["id"]),
         "security_groups": group["id"],
         "rule_id": make.allow(user, group, "tcp", description=name)["id"],
-        "router_id": router["id"],
+        **dict.fromkeys(["router_id", "device_id"], router["id"]),
+        "bare_router": user.post(make.ROUTERS, router={})["id"],
+        "router_port": user.get(make.PORTS, device_id=router["id"], network_id=network["id"])[0][
+            "id"
+        ],
         "floating_id": user.post(FLOATING_IPS, floatingip=outside)["id"],
         "alias": "router",
         "direction": "ingress",

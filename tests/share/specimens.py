@@ -1,3 +1,5 @@
+import secrets
+
 from skerry.share.adoption import ManageShare, ManageSnapshot
 from skerry.share.api.types import NewType
 from skerry.share.specs import FEATURES, HANDLES_SERVERS
@@ -20,6 +22,34 @@ SHAPES = {
 }
 
 NEEDED = {"POST /shares": "size share_proto", "GET /share-access-rules": "share_id"}
+_NEUTRON = {"neutron_net_id": "neutron_net_id", "neutron_subnet_id": "neutron_subnet_id"}
+_ISOLATED = dict.fromkeys(["share_type", "share_types"], "isolated")
+_MANAGED = {"service_host": "skerry@alpha#pool1", "protocol": "nfs", "project_id": "project_id"}
+_MANAGED |= {"share_server_id": "share_server_id", "share_type": "isolated"}
+_NETWORK = "/share-networks/{network_id}"
+_ATTACHED = {"network_id": "spare_network"} | dict.fromkeys(
+    ["security_service_id", "current_service_id"], "attached_service"
+)
+REACHING = {
+    "POST /shares share_network_id": _ISOLATED,
+    "POST /shares volume_type": {"volume_type": "share_type"},
+    "POST /share-groups share_network_id": _ISOLATED | {"share_group_type_id": "hosted_groups"},
+    "POST /share-networks": _NEUTRON,
+    f"PUT {_NETWORK}": _NEUTRON | {"network_id": "spare_network"},
+    f"POST {_NETWORK}/subnets": _NEUTRON | {"availability_zone": "az1"},
+    f"add_security_service {_NETWORK}/action": {"network_id": "bare_network"},
+    f"remove_security_service {_NETWORK}/action": _ATTACHED,
+    f"update_security_service {_NETWORK}/action": _ATTACHED,
+    "migration_start /shares/{share_id}/action": {"share_id": "hosted_share"},
+    "migration_start /shares/{share_id}/action new_share_network_id": {
+        "share_id": "hosted_share",
+        "host": "skerry@beta#pool1",
+    },
+    "POST /share-servers/manage": {"host": "skerry@alpha", "identifier": "filer"},
+    "POST /shares/manage": _MANAGED,
+    "POST /os-share-manage": _MANAGED,
+    "POST /snapshots/manage": {"share_id": "hosted_share"},
+}
 ANSWERS_STRANGERS = {
     # Tempest demands 403 here, and not 404.
     "GET /shares/{share_id}/export_locations",
@@ -46,11 +76,14 @@ def furnish(cloud, user, name):
     group_type_id = admin.post(f"{API}/share-group-types", share_group_type=group_type)["id"]
     access = {"project": user.project_id}
     admin.act(f"{API}/share-group-types/{group_type_id}", "addProjectAccess", access)
+    hosted_groups = {"name": f"hosted {name}", "share_types": ["isolated"], "is_public": False}
+    hosted_groups = admin.post(f"{API}/share-group-types", share_group_type=hosted_groups)["id"]
+    admin.act(f"{API}/share-group-types/{hosted_groups}", "addProjectAccess", access)
     share = make.make_share(user, name=name, share_type=type_id, metadata={"key": name})
     snapshot, replica = make.make_snapshot(user, share), make.make_replica(user, share)
     rule = make.allow(user, share, "10.0.0.0/24")
     user.put(f"{make.RULES}/{rule['id']}/metadata", metadata={"key": name})
-    hosted = make.make_share(user, **(network := make.isolated(user)))
+    hosted = make.make_share(user, share_proto="CIFS", **(network := make.isolated(user)))
     network_id, group = network["share_network_id"], make.make_group(user, name=name)
     make.make_share(user, share_group_id=id_in(group))
     failed = make.request_share(user, share_type=make.make_type(admin, share_backend_name="none"))
@@ -65,14 +98,20 @@ def furnish(cloud, user, name):
         "share_instances": f"{API}/share_instances/{instance}/export_locations",
         "snapshot-instances": f"{API}/snapshot-instances/{copy}/export-locations",
     }
-    service = {"type": "ldap", "name": name, "password": name}
+    service = {"type": "ldap", "name": name, "password": secrets.token_hex(8)}
     service_id = user.post(f"{API}/security-services", security_service=service)["id"]
     group_snapshot = id_in(make.make_group_snapshot(user, group))
+    snapshot_rule = user.act(snapshot, "allow_access", {"access_type": "ip", "access_to": "::1"})
+    spare_network = make.make_share_network(user)
+    attached = user.post(f"{API}/security-services", security_service={"type": "ldap"})["id"]
+    joining = {"security_service_id": attached}
+    user.act(f"{SHARE_NETWORKS}/{spare_network}", "add_security_service", joining)
+    subnet_id = user.get(f"{SHARE_NETWORKS}/{network_id}/subnets")[0]["id"]
     return {
         **{f"{key}/location_id": admin.get(path)[0]["id"] for key, path in places.items()},
         **dict.fromkeys(["share_id", "same_host", "different_host"], id_in(share)),
-        **dict.fromkeys(["type_id", "share_type", "share_types"], type_id),
-        **dict.fromkeys(["network_id", "share_network_id"], network_id),
+        **dict.fromkeys(["type_id", "share_type", "share_types", "new_share_type_id"], type_id),
+        **dict.fromkeys(["network_id", "share_network_id", "new_share_network_id"], network_id),
         **dict.fromkeys(["group_id", "share_group_id"], id_in(group)),
         **dict.fromkeys(["rule_id", "access_id"], rule["id"]),
         **dict.fromkeys(["service_id", "security_service_id"], service_id),
@@ -81,8 +120,14 @@ def furnish(cloud, user, name):
         **dict.fromkeys(["quota-class-sets/name", "os-quota-class-sets/name"], "default"),
         "snapshot_id": id_in(snapshot),
         "replica_id": id_in(replica),
-        "subnet_id": user.get(f"{SHARE_NETWORKS}/{network_id}/subnets")[0]["id"],
-        "server_id": id_in(make.server_of(admin, hosted)),
+        **dict.fromkeys(["subnet_id", "share_network_subnet_id"], subnet_id),
+        **dict.fromkeys(["server_id", "share_server_id"], id_in(make.server_of(admin, hosted))),
+        "snapshots/access_id": snapshot_rule["id"],
+        "hosted_groups": hosted_groups,
+        "hosted_share": id_in(hosted),
+        "spare_network": spare_network,
+        "bare_network": user.post(SHARE_NETWORKS, share_network={})["id"],
+        "attached_service": attached,
         "share-group-snapshots/snapshot_id": group_snapshot,
         "source_share_group_snapshot_id": group_snapshot,
         "share-group-types/type_id": group_type_id,

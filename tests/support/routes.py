@@ -3,16 +3,19 @@
 Each service has a tests/SERVICE/specimens.py. Its `furnish(cloud, user, name)` gives a user one of
 everything, and returns the values for the fields of paths and bodies, by the field's name or by
 "COLLECTION/name". Its `SHAPES` describes the bodies that a handler takes as plain JSON, and its
-`NEEDED` names the optional fields and parameters without which a request would not get far.
+`NEEDED` names the optional fields and parameters without which a request would not get far. Its
+`REACHING` gives `Target.given` for a route, or for one field of it, where more than that is needed.
 """
 
 import ast
 import importlib
 import json
 import re
+from collections.abc import Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -67,6 +70,8 @@ class Target(NamedTuple):
     package: str
     api: Api
     route: Route
+    # Further fields to send, each with a specimen's name or a value. None leaves a field out.
+    given: Mapping = MappingProxyType({})
 
     def __str__(self):
         return f"{self.verb} {self.api.prefix}{self.route.base}{self.route.path}"
@@ -95,7 +100,14 @@ class Target(NamedTuple):
     @property
     def needed(self):
         needed = getattr(specimens_of(self.package), "NEEDED", {})
-        return needed.get(f"{self.verb} {self.route.path}", "").split()
+        names = [*needed.get(f"{self.verb} {self.route.path}", "").split(), *self.given]
+        return [name for name in names if self.given.get(name, name) is not None]
+
+    def reaching(self, field):
+        """Return the target with what else a request must hold for this field to be looked at."""
+        known = getattr(specimens_of(self.package), "REACHING", {})
+        key = f"{self.verb} {self.route.path}"
+        return self._replace(given=known.get(f"{key} {field}") or known.get(key, {}))
 
     def query(self, furnished):
         names = self.needed if self.verb == "GET" else ()
@@ -103,9 +115,10 @@ class Target(NamedTuple):
 
     def specimen(self, furnished, field):
         collection = self.route.path.strip("/").partition("/")[0]
+        field = (given := self.given.get(field)) or field
         places = [furnished[self.package], *furnished.values()]
         found = (each.get(key) for each in places for key in (f"{collection}/{field}", field))
-        return next(filter(None, found), None)
+        return next(filter(None, found), given)
 
     def path_values(self, furnished):
         values = {field: self.specimen(furnished, field) for field in self.fields}
@@ -192,8 +205,11 @@ def narrowing(words, ask):
 
 
 @contextmanager
-def rehearsal(cloud):
-    """Roll every request back, so that each finds the same cloud. Yield the tables written to."""
+def rehearsal(cloud, look=lambda tx: None):
+    """Roll every request back, so that each finds the same cloud. Yield the tables written to.
+
+    `look` is shown the transaction of each write that would have been committed.
+    """
     db, written = cloud.node.db, []
 
     class Undo(Exception):
@@ -203,6 +219,7 @@ def rehearsal(cloud):
     def write():
         with suppress(Undo), type(db).write(db) as tx:
             yield tx
+            look(tx)
             raise Undo
 
     def note(_connection, statement):

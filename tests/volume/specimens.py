@@ -20,6 +20,7 @@ NEEDED = {
     "GET /manageable_volumes": "host",
     "GET /manageable_snapshots": "host",
 }
+REACHING = {"create-from-src /groups/action group_snapshot_id": {"source_group_id": None}}
 ANSWERS_STRANGERS = {
     # A transfer is for another project to accept, with its key.
     "POST /volume-transfers/{transfer_id}/accept",

@@ -21,6 +21,7 @@ from skerry.compute.disks import CDROM, ROOT
 from skerry.compute.tables import NEXT, RESCUE, SERVERS, LocalMapping, Server, shape_of
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text, Unsupported, refuse_unsupported
+from skerry.image import images
 from skerry.volume import attachments
 
 
@@ -36,6 +37,7 @@ def rebuild(ctx: ComputeContext, server_id: str, asked: Rebuild) -> tuple[Server
     """Return the server as it will be, and its new password."""
     refuse_unsupported(asked)
     server = actions.ready_for(ctx, operations.rebuild, server_id)
+    images.require_open_to(ctx, server, flavors.id_in(asked.image_ref))
     changes = asked.changes()
     if asked.metadata is not None:
         servers.admit_metadata(ctx, server, asked.metadata)
@@ -52,6 +54,7 @@ def rescue(
 ) -> str:
     """Return the rescue guest's password. By default its image is the server's own."""
     server = actions.ready_for(ctx, operations.rescue, server_id)
+    images.require_open_to(ctx, server, flavors.id_in(image_ref or ""))
     if not (image_ref := image_ref or server.image_properties.get("image_id")):
         raise Invalid(f"Server {server.id} came from no image, so it needs a 'rescue_image_ref'.")
     root = boot_disks.local_root(ctx, image_ref, server.ram, 0)

@@ -31,7 +31,8 @@ def get(ctx: ComputeContext, server_id: str, volume_id: str) -> Attachment:
 def attach(ctx: ComputeContext, server_id: str, new: NewAttachment) -> Attachment:
     """As with Nova on KVM, the guest names its disks itself, so `device` is only a wish."""
     server = _at_rest(ctx, server_id, "active paused stopped resized")
-    volume = ctx.owned(VOLUMES, new.volume_id)
+    with ctx.as_owner(server) as owner:
+        volume = owner.owned(VOLUMES, new.volume_id)
     if new.device and not new.device.startswith("/dev/"):
         raise Invalid(f"'device' must be a path such as /dev/vdb, not '{new.device}'.")
     attached, bus = of(ctx, server.id), hardware.devices_of(server).disk_bus

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import KW_ONLY, dataclass, field
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Generic, TypeVar, cast
 
 import sqlalchemy as sa
 
 from skerry.core.database import Transaction
-from skerry.core.errors import Forbidden
+from skerry.core.errors import Forbidden, NotFound
 from skerry.core.table import Condition, Owned, Table
 
 S = TypeVar("S", covariant=True)
@@ -87,3 +88,19 @@ class Context(Generic[S]):
         if record is None or not self.caller.may_access(record):
             raise table.not_found(record_id)
         return record
+
+    @contextmanager
+    def as_owner(self, resource: Owned) -> Iterator["Context[S]"]:
+        """Yield the context in which to look up what a request would tie to a resource.
+
+        An administrator finds every project's rows, and a tenant's resource must get only its own.
+        """
+        if resource.project_id == self.caller.project_id:
+            yield self
+            return
+        owner = Caller(self.caller.user_id, resource.project_id, self.caller.roles - {"admin"})
+        try:
+            yield replace(self, caller=owner)
+        except NotFound as error:
+            hint = f"It must be one that project {resource.project_id} may use."
+            raise NotFound(f"{error} {hint}") from None

@@ -10,7 +10,7 @@ from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Forbidden, Invalid, as_invalid
 from skerry.core.fields import GIB, Count, Json, Name, Text
-from skerry.core.table import Condition, Record
+from skerry.core.table import Condition, Owned, Record
 from skerry.host import disk_images
 from skerry.image import operations
 from skerry.image.service import ImageService
@@ -107,6 +107,14 @@ def delete(ctx: Context[ImageService], image_id: str) -> None:
         raise Forbidden(f"Image {image.id} is protected and cannot be deleted.")
     ctx.service.dependents.require_none(ctx.tx, image, Change.DELETE)
     ctx.service.engine.start(ctx.tx, operations.delete, image)
+
+
+def require_open_to(ctx: Context[object], resource: Owned, image_id: str) -> None:
+    """An administrator may give a tenant an image of their own, but not another tenant's."""
+    image = IMAGES.find(ctx.tx, image_id)
+    if image and ctx.caller.is_admin and image.project_id != ctx.caller.project_id:
+        with as_invalid(), ctx.as_owner(resource) as owner:
+            get(ctx.tx, owner.caller, image_id)
 
 
 def source(tx: Transaction, caller: Caller, image_id: str, size_gib: int) -> Image:

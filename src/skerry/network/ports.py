@@ -151,12 +151,11 @@ def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> P
         if holder or mac == SERVICES_MAC:
             raise Conflict(f"The MAC address {mac} is already in use on this network.")
     if changes.security_groups is not UNSET:
-        fields["security_groups"] = [
-            group_id
-            if group_id in port.security_groups
-            else ctx.owned(SECURITY_GROUPS, group_id).id
-            for group_id in dict.fromkeys(changes.security_groups or ())
-        ]
+        with ctx.as_owner(port) as owner:
+            fields["security_groups"] = [
+                each if each in port.security_groups else owner.owned(SECURITY_GROUPS, each).id
+                for each in dict.fromkeys(changes.security_groups or ())
+            ]
     if changes.allowed_address_pairs is not UNSET:
         fields["allowed_address_pairs"] = _pairs(changes.allowed_address_pairs or [], mac)
     if (fixed_ips := fields.pop("fixed_ips", None)) is not None:

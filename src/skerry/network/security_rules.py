@@ -37,7 +37,8 @@ def create(ctx: Context[NetworkService], new: NewRule) -> SecurityRule:
         raise Invalid("Give at most one of 'remote_ip_prefix' and 'remote_group_id'.")
     protocol = None if new.protocol in (None, "") else str(new.protocol).strip().lower()
     _check_range(protocols.number(protocol, version), new.port_range_min, new.port_range_max)
-    remote = ctx.owned(SECURITY_GROUPS, new.remote_group_id) if new.remote_group_id else None
+    with ctx.as_owner(group) as owner:
+        remote = owner.owned(SECURITY_GROUPS, new.remote_group_id) if new.remote_group_id else None
     rule = SecurityRule(
         project_id=group.project_id,
         description=new.description,

@@ -82,6 +82,9 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
         managed_from=path,
         driver_options=as_text(request.driver_options),
     )
+    if server and request.share_server_id:
+        with as_invalid(), ctx.as_owner(share) as owner:
+            owner.owned(SERVERS, server.id)
     try:
         choose([pool], placing.demand(tx, share, 0, specs.zones(share_type.extra_specs)))
     except NoValidHost as error:

@@ -135,6 +135,9 @@ def _as_moved(
     with as_invalid():
         kind = SHARE_TYPES.get(ctx.tx, ctx.caller, new.new_share_type_id or share.type_id)
         kept = share.share_network_id if specs.handles_servers(kind.extra_specs) else None
+        if new.new_share_network_id and new.new_share_network_id != share.share_network_id:
+            with ctx.as_owner(share) as owner:
+                networks.get_usable(owner, new.new_share_network_id)
         network_id = networks.for_type(ctx, new.new_share_network_id or kept, kind)
     moved = structs.replace(share, type_id=kind.id, share_network_id=network_id)
     if kind.id != share.type_id:

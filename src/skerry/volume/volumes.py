@@ -7,6 +7,7 @@ from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, SkerryError
+from skerry.image import images
 from skerry.storage.labels import Relabelling
 from skerry.volume import operations, orders, placing, quotas, snapshots, sources
 from skerry.volume.labels import Metadata, require_few
@@ -125,6 +126,7 @@ def revert(ctx: Context[VolumeService], volume_id: str, snapshot_id: str) -> Non
 def reimage(ctx: Context[VolumeService], volume_id: str, image_id: str, *, reserved: bool) -> None:
     """`reserved` allows one that an outside consumer has claimed and not yet opened."""
     volume, image = changeable(ctx, volume_id), sources.of_image(ctx, image_id, "image_id")
+    images.require_open_to(ctx, volume, image_id.rpartition("/")[2])
     for attachment in ATTACHMENTS.all(ctx.tx, volume_id=volume.id):
         if not (reserved and attachment.external and attachment.status == "reserved"):
             raise Invalid(f"Volume {volume.id} is in use, by attachment {attachment.id}.")

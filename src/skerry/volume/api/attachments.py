@@ -76,8 +76,7 @@ def _summary(attachment: Attachment) -> Json:
 
 
 def _view(call: VolumeCall, attachment: Attachment) -> Json:
-    """The details let whoever has them write to the volume, so a reader is not shown them."""
-    is_shown = attachment.connection and "member" in call.caller.roles
+    is_shown = call.secret(attachment.connection)
     return _summary(attachment) | {
         "attach_mode": "ro" if attachment.read_only else "rw",
         "attached_at": to_microsecond(attachment.attached_at) if attachment.attached_at else "",
