@@ -12,6 +12,7 @@ from skerry.http.versions import Version, parse
 
 S = TypeVar("S", covariant=True)
 R = TypeVar("R", bound=Owned)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,10 @@ class Call(Context[S]):
 
     def for_admin(self, fields: Json) -> Json:
         return fields if self.caller.is_admin else {}
+
+    def secret(self, value: T) -> T | None:
+        """Hide from a reader what would let them change something, such as a password."""
+        return value if "member" in self.caller.roles else None
 
     def narrowed(self, views: list[Json], since: Mapping[str, str], admin: str = "") -> list[Json]:
         """Do the work of `since` and `for_admin` once for a long list of whole views.

@@ -83,7 +83,7 @@ def delete_metadata(call: ShareCall, rule_id: str, key: str) -> None:
 def allow_on_snapshot(call: ShareCall, snapshot_id: str, body: rules.NewRule) -> Json:
     snapshot = snapshots.get(call, snapshot_id)
     _require_known_at_version(call, body)
-    return {"snapshot_access": _snapshot_view(rules.allow(call, snapshot, body))}
+    return {"snapshot_access": _snapshot_view(call, rules.allow(call, snapshot, body))}
 
 
 @routes.action(SNAPSHOT, "deny_access", since="2.32", allow=MEMBER)
@@ -94,7 +94,7 @@ def deny_on_snapshot(call: ShareCall, snapshot_id: str, body: Denial) -> None:
 @routes.get(f"{SNAPSHOT}/access-list", since="2.32", allow=READER)
 def index_of_snapshot(call: ShareCall, snapshot_id: str) -> Json:
     found = rules.of(call, snapshots.get(call, snapshot_id))
-    return {"snapshot_access_list": list(map(_snapshot_view, found))}
+    return {"snapshot_access_list": [_snapshot_view(call, rule) for rule in found]}
 
 
 def _require_known_at_version(call: ShareCall, new: rules.NewRule) -> None:
@@ -112,12 +112,13 @@ def _view(call: ShareCall, rule: AccessRule) -> Json:
         "access_to": rule.access_to,
         "access_level": rule.access_level,
         "state": rule.status if call.at_least("2.28") else older,
-        **call.since("2.21", access_key=rule.access_key),
+        **call.since("2.21", access_key=call.secret(rule.access_key)),
         **call.since("2.33", **times(rule)),
         **call.since("2.45", metadata=rule.metadata),
     }
 
 
-def _snapshot_view(rule: AccessRule) -> Json:
+def _snapshot_view(call: ShareCall, rule: AccessRule) -> Json:
     view = {"id": rule.id, "access_type": rule.access_type, "access_to": rule.access_to}
-    return view | {"state": rule.status} | ({"access_key": key} if (key := rule.access_key) else {})
+    key = call.secret(rule.access_key)
+    return view | {"state": rule.status} | ({"access_key": key} if key else {})

@@ -78,7 +78,7 @@ def _view(call: ShareCall, service: SecurityService) -> Json:
         "server": service.server,
         "domain": service.domain,
         "user": service.user,
-        "password": service.password,
+        "password": call.secret(service.password),
         **times(service),
         **call.since("2.44", ou=service.ou),
     }

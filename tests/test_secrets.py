@@ -1,0 +1,161 @@
+"""Every route, every page and the log are searched for every secret that the cloud holds."""
+
+import logging
+import re
+import secrets
+
+import pytest
+
+from skerry.core.table import TABLES
+from skerry.dashboard.pages import KINDS
+from skerry.http.versions import parse
+from tests.compute import factories as compute
+from tests.dashboard.showcase import every_page
+from tests.share import factories as shares
+from tests.support import routes
+from tests.support.routes import masked, rehearsal, targets
+from tests.support.scenarios import id_in
+from tests.volume import factories as volumes
+
+# Whoever has one of these can use a resource, so only members see them.
+FOR_MEMBERS = {
+    "access_rules.access_key",
+    "security_services.password",
+    "volume_attachments.connection",
+}
+FOR_NOBODY = {
+    *("users.password_hash", "application_credentials.secret_hash", "volume_transfers.key_hash"),
+    *("servers.user_data", "guests.admin_password", "volume_attachments.connector"),
+}
+NOT_SECRET = {
+    *("servers.key_name", "servers.public_key", "key_pairs.public_key"),
+    "servers.encrypted_password",  # Only the holder of the server's private key can read it.
+}
+_SUSPECT = re.compile("pass|secret|key|hash|token|credential(?!_id)|connect|user_data")
+
+
+pytestmark = pytest.mark.settings(
+    *(f"volume.backends.{name}.target_protocol=iscsi" for name in ("alpha", "beta", "gamma"))
+)
+
+
+def test_every_column_that_may_hold_a_secret_is_classed():
+    columns = {f"{table.sql.name}.{column.name}" for table in TABLES for column in table.c}
+    suspects = {each for each in columns if _SUSPECT.search(each.partition(".")[2])}
+    assert suspects == FOR_MEMBERS | FOR_NOBODY | NOT_SECRET
+
+
+def stored(cloud):
+    """Return the secrets in the database, each with the name of its column."""
+    tables, found = {table.sql.name: table for table in TABLES}, {}
+    with cloud.node.db.read() as tx:
+        for name in FOR_MEMBERS | FOR_NOBODY:
+            table, _, column = name.partition(".")
+            values = (getattr(row, column) for row in tables[table].all(tx))
+            texts = (each.get("password") if isinstance(each, dict) else each for each in values)
+            found |= dict.fromkeys(filter(None, texts), name)
+    return found
+
+
+@pytest.fixture
+def furnished(cloud, caplog):
+    """Return specimens with which each view is about a row that has a secret, and all secrets."""
+    caplog.set_level(logging.DEBUG, "skerry")
+    user, password = cloud.demo, secrets.token_hex(8)
+    specimens = routes.furnish(cloud, user, "name")
+    share = f"{shares.SHARES}/{specimens['share']['hosted_share']}"
+    snapshot = shares.make_snapshot(user, share)
+    user.act(snapshot, "allow_access", {"access_type": "user", "access_to": "auditor"})
+    rule = shares.allow(user, share, "alice", kind="user")
+    specimens["share"] |= {"share_id": id_in(share), "snapshot_id": id_in(snapshot)}
+    specimens["share"] |= {"rule_id": rule["id"]}
+    connector = volumes.CONNECTOR | {"password": secrets.token_hex(8)}
+    attachment, _ = volumes.connect(user, volume := volumes.make_volume(user), connector=connector)
+    specimens["volume"] |= {"attachment_id": id_in(attachment), "volume_id": id_in(volume)}
+    server = compute.make_server(user, secrets.token_hex(8), adminPass=password)
+    specimens["compute"]["server_id"] = specimens["node"]["resource_id"] = id_in(server)
+    cloud.settle()
+    known = stored(cloud) | {password: "guests.admin_password"}  # It goes once the guest has it.
+    assert set(known.values()) == FOR_MEMBERS | FOR_NOBODY
+    tokens = {each.http.headers["X-Auth-Token"]: "a token" for each in (user, cloud.admin)}
+    return specimens, known | tokens
+
+
+def shown(text, known):
+    return {column for secret, column in known.items() if secret in text}
+
+
+def versions_of(target):
+    """Return the lowest and the highest microversion of a route."""
+    if not (target.api.versions and target.route.base):
+        return [None]
+    lowest = target.route.since or target.api.versions.lowest
+    return sorted({lowest, target.version}, key=parse)
+
+
+@pytest.mark.slow
+def test_no_reply_shows_a_secret_to_whom_it_should_not(cloud, furnished, caplog):
+    specimens, known = furnished
+    reader = cloud.new_user("reader", cloud.demo.project_id)
+    callers = {"reader": reader, "stranger": cloud.stranger, "member": cloud.demo}
+    callers["admin"] = cloud.admin
+    seen, faults = set(), []
+    with rehearsal(cloud):
+        for target in targets():
+            values, body = target.path_values(specimens), target.body(specimens)
+            query = target.query(specimens) | {"all_tenants": 1}
+            for role, user in callers.items():
+                allowed = FOR_MEMBERS if role in ("member", "admin") else set()
+                for version in versions_of(target):
+                    reply = target.send(user, values, body, query=query, version=version)
+                    seen |= (columns := shown(reply.text, known))
+                    faults += [f"{target} {version}: {role} saw {c}" for c in columns - allowed]
+            if target.verb == "GET" and not target.fields:
+                faults += guessable(target, reader, query, known)
+    assert not faults, "\n".join(faults)
+    assert seen == FOR_MEMBERS
+    logged = [each.getMessage() for each in (*caplog.get_records("setup"), *caplog.records)]
+    assert shown("".join(logged), known) == set()
+
+
+def guessable(target, reader, query, known):
+    """A list that filters or sorts by a secret gives it away too."""
+    for column in FOR_MEMBERS:
+        name, secret = column.partition(".")[2], next(s for s in known if known[s] == column)
+        for asked in ({name: secret}, {"sort_key": name}):
+            absent = {key: f"{value}0" for key, value in asked.items()}
+            one, other = (target.send(reader, {}, query=query | each) for each in (asked, absent))
+            if one.status_code != other.status_code or (
+                one.is_success and masked(one) != masked(other)
+            ):
+                yield f"{target} heeds {asked}"
+
+
+@pytest.mark.slow
+def test_the_dashboard_shows_a_reader_no_secret(cloud, furnished):
+    specimens, known = furnished
+    share, volume = specimens["share"], specimens["volume"]
+    ids = {
+        "shares": share["share_id"],
+        "share-snapshots": share["snapshot_id"],
+        "share-replicas": share["replica_id"],
+        "share-rules": share["rule_id"],
+        "share-groups": share["group_id"],
+        "share-networks": share["spare_network"],
+        "share-servers": share["server_id"],
+        "volumes": volume["volume_id"],
+        "volume-snapshots": volume["snapshot_id"],
+        "images": specimens["image"]["image_id"],
+        "networks": specimens["network"]["network_id"],
+        "servers": specimens["compute"]["server_id"],
+    }
+    assert ids.keys() == KINDS.keys()
+
+    def seen_by(user):
+        session = {"Cookie": f"skerry_session5000={user.http.headers['X-Auth-Token']}"}
+        pages = [user.http.get(f"/dashboard{path}", headers=session) for path in every_page(ids)]
+        assert sum(page.status_code == 200 for page in pages) > len(ids)
+        return shown("".join(page.text for page in pages), known)
+
+    assert seen_by(cloud.new_user("reader", cloud.demo.project_id)) == set()
+    assert seen_by(cloud.demo) == {"access_rules.access_key"}
