@@ -108,6 +108,7 @@ def test_no_reply_shows_a_secret_to_whom_it_should_not(cloud, furnished, caplog)
                 allowed = FOR_MEMBERS if role in ("member", "admin") else set()
                 for version in versions_of(target):
                     reply = target.send(user, values, body, query=query, version=version)
+                    assert reply.status_code < 500, target
                     seen |= (columns := shown(reply.text, known))
                     faults += [f"{target} {version}: {role} saw {c}" for c in columns - allowed]
             if target.verb == "GET" and not target.fields:
@@ -154,7 +155,7 @@ def test_the_dashboard_shows_a_reader_no_secret(cloud, furnished):
     def seen_by(user):
         session = {"Cookie": f"skerry_session5000={user.http.headers['X-Auth-Token']}"}
         pages = [user.http.get(f"/dashboard{path}", headers=session) for path in every_page(ids)]
-        assert sum(page.status_code == 200 for page in pages) > len(ids)
+        assert sum(page.status_code == 200 for page in pages) > len(ids), pages[0].text
         return shown("".join(page.text for page in pages), known)
 
     assert seen_by(cloud.new_user("reader", cloud.demo.project_id)) == set()

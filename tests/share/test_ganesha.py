@@ -1,5 +1,8 @@
 """Changing one export of many."""
 
+import pytest
+
+from skerry.core.errors import DriverError
 from skerry.host import daemons
 from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of
 from tests.share.factories import allow, deny, export_of, make_share
@@ -46,3 +49,28 @@ def test_an_edit_finds_its_export_however_the_others_are_written(tmp_path):
     assert config.export(3).block("CLIENT").value("Clients") == "10.0.0.1"
     main.write_text(config.edited(1, None)[1])
     assert Configuration(main).edited(6, None) == (main, others)
+
+
+@pytest.mark.parametrize(
+    ("written", "export_id"),
+    [("010", 8), ("0x10", 16), ("~ 1", 65534), ("", 1), ("65536", None), ('"7"', None)],
+)
+def test_an_id_is_read_as_ganesha_reads_it(tmp_path, written, export_id):
+    (main := tmp_path / "ganesha.conf").write_text(f"EXPORT {{ Export_Id = {written}; }}")
+    assert id_of(Configuration(main).top.block("EXPORT")) == export_id
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("\ufeffEXPORT {}", "line 1 .* byte order mark"),
+        ("LOG {}\nEXPORT {\n", "line 2 .* EXPORT is not closed"),
+        ("%url rados://pool/object\n", "an object in Ceph"),
+        ("%include ganesha.conf\n", "more than once"),
+        ("%dir missing\n", "missing cannot be read"),
+    ],
+)
+def test_what_cannot_be_read_is_named(tmp_path, text, reason):
+    (main := tmp_path / "ganesha.conf").write_text(text, encoding="utf-8")
+    with pytest.raises(DriverError, match=reason):
+        Configuration(main)

@@ -129,7 +129,8 @@ def new_entry(*rules):
 
 
 def names_of(export):
-    return id_of(export), export.value("Path"), export.value("Pseudo") or _UNSET
+    path = re.sub("(?<=.)/+$", "", export.value("Path") or "")
+    return id_of(export), path, export.value("Pseudo") or _UNSET
 
 
 def compare_reading(judge, verdict, config):

@@ -216,8 +216,8 @@ def rehearsal(cloud, look=lambda tx: None):
         pass
 
     @contextmanager
-    def write():
-        with suppress(Undo), type(db).write(db) as tx:
+    def write(**how):
+        with suppress(Undo), type(db).write(db, **how) as tx:
             yield tx
             look(tx)
             raise Undo

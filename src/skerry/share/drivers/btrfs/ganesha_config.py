@@ -136,8 +136,9 @@ class Configuration:
 
 def id_of(export: Block) -> int | None:
     """Return None for an export that Ganesha refuses for its id."""
-    terms = export.terms("Export_Id")
-    return unsigned(terms[-1], 16) if terms else None
+    if terms := export.terms("Export_Id"):
+        return unsigned(terms[-1], 16)
+    return None if export.raw("Export_Id") is None else 1  # It takes an empty one for that.
 
 
 def directory_of(export: Block) -> Path | None:
