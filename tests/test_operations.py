@@ -4,6 +4,7 @@ import importlib
 import itertools
 import re
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.faults import Faults
 from skerry.core.lifecycle import action_of
-from skerry.core.operations import Superseded, within_step
+from skerry.core.operations import Superseded
 from skerry.core.waiting import Blocked
 from tests.support.crashing import crash_at_each_step
 from tests.support.scenarios import GONE, Scenario
@@ -136,18 +137,23 @@ _NOT_REFUSABLE = re.compile(r"\b(create|manage|image_copy|allow|force_\w+)\b")
     indirect=True,
 )
 def test_a_refusal_leaves_the_resource_as_it_was(stage, scenario, monkeypatch):
-    act, refused = scenario.arrange(stage), []
+    act, refused, running = scenario.arrange(stage), [], ContextVar("running", default=None)
     stage.settle()
     operation, _ = stage.node.engine.operations[scenario.operation]
     table = operation.lifecycle.table
     with stage.node.db.read() as tx:
         before = {each.id: (each.status, table.charges(each)) for each in table.all(tx)}
 
+    def note_operation(name, _step, work):
+        running.set(name)
+        return work()
+
     def refuse_once(_faults, call, _backend):
-        if within_step.get() and not refused and call != "compute.press_power_button":
+        if running.get() == operation.name and not refused and "power_button" not in call:
             refused.append(call)
             raise Refusal(_INJECTED)
 
+    stage.wrap_step = note_operation
     monkeypatch.setattr(Faults, "strike", refuse_once)
     resource_id = act()
     stage.settle()

@@ -155,7 +155,7 @@ def test_the_dashboard_shows_a_reader_no_secret(cloud, furnished):
     def seen_by(user):
         session = {"Cookie": f"skerry_session5000={user.http.headers['X-Auth-Token']}"}
         pages = [user.http.get(f"/dashboard{path}", headers=session) for path in every_page(ids)]
-        assert sum(page.status_code == 200 for page in pages) > len(ids), pages[0].text
+        assert sum(page.status_code == 200 for page in pages) > len(ids)
         return shown("".join(page.text for page in pages), known)
 
     assert seen_by(cloud.new_user("reader", cloud.demo.project_id)) == set()
