@@ -1,6 +1,9 @@
+from concurrent.futures import Future
 from contextlib import contextmanager
 
-from skerry.core.context import Caller, Context
+import pytest
+
+from skerry.core.context import Caller, Context, OutsideCallNeeded
 from skerry.volume import connections, operations
 from skerry.volume.operations import image_cache
 from skerry.volume.operations.replicate import update_replicas
@@ -75,10 +78,11 @@ def _updating_replica(cloud, volume):
 
 
 @contextmanager
-def _without_http(cloud):
+def _without_http(cloud, *outside_results):
     """The API would hold its reply until the operation ends, which the harness may prevent."""
     with cloud.node.db.write() as tx:
-        yield Context(cloud.node.volumes, tx, Caller(project_id=cloud.demo.project_id))
+        caller = Caller(project_id=cloud.demo.project_id)
+        yield Context(cloud.node.volumes, tx, caller, outside_results=iter(outside_results))
 
 
 @scenario(operations.create, ends="available", discard=_discard)
@@ -192,7 +196,10 @@ def open_connection(cloud):
     wanted = connections.NewAttachment(id_in(make_volume(cloud.demo)), connector=CONNECTOR)
 
     def act():
-        with _without_http(cloud) as ctx:
+        with pytest.raises(OutsideCallNeeded) as needed, _without_http(cloud) as ctx:
+            connections.create(ctx, wanted)
+        (free_ports := Future()).set_result(needed.value.call())
+        with _without_http(cloud, free_ports) as ctx:
             return connections.create(ctx, wanted).id
 
     return act
