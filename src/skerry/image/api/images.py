@@ -99,7 +99,7 @@ def download(call: ImageCall, image_id: str) -> Reply:
         call.caller.require_admin("download a deactivated image")
     if image.md5 is None:
         return Reply(status=204)
-    data = Download(copies.read(call.service, image), image.size or 0)
+    data = Download(call.outside(lambda: copies.read(call.service, image)), image.size or 0)
     return Reply(download=data, headers={"Content-MD5": image.md5})
 
 
