@@ -160,3 +160,13 @@ def test_the_dashboard_shows_a_reader_no_secret(cloud, furnished):
 
     assert seen_by(cloud.new_user("reader", cloud.demo.project_id)) == set()
     assert seen_by(cloud.demo) == {"access_rules.access_key"}
+
+
+def test_a_tenant_is_not_shown_the_password_of_a_security_service_that_is_lent(cloud):
+    services, network_id = "/share/v2/security-services", shares.make_share_network(cloud.demo)
+    lent = cloud.admin.post(services, security_service={"type": "ldap", "password": "theirs"})
+    joining = {"security_service_id": lent["id"]}
+    cloud.admin.act(f"{shares.SHARE_NETWORKS}/{network_id}", "add_security_service", joining)
+    for user, password in ((cloud.demo, None), (cloud.admin, "theirs")):
+        (view,) = user.get(f"{services}/detail", share_network_id=network_id)
+        assert view["password"] == password

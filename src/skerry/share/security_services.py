@@ -51,8 +51,10 @@ def delete(ctx: Context[ShareService], service_id: str) -> None:
 
 
 def attach(ctx: Context[ShareService], network_id: str, service_id: str) -> ShareNetwork:
-    with ctx.as_owner(network := ctx.owned(NETWORKS, network_id)) as owner:
-        found = owner.owned(SECURITY_SERVICES, service_id)
+    network, found = ctx.owned(NETWORKS, network_id), ctx.owned(SECURITY_SERVICES, service_id)
+    if found.project_id != ctx.caller.project_id:  # An administrator may lend one of their own.
+        with ctx.as_owner(network) as owner:
+            owner.owned(SECURITY_SERVICES, service_id)
     networks.require_no_servers(ctx, network, "its name and description")
     attached = network.security_service_ids
     if SECURITY_SERVICES.first(ctx.tx, SECURITY_SERVICES.c.id.in_(attached), type=found.type):

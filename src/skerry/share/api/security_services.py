@@ -78,7 +78,7 @@ def _view(call: ShareCall, service: SecurityService) -> Json:
         "server": service.server,
         "domain": service.domain,
         "user": service.user,
-        "password": call.secret(service.password),
+        "password": call.secret(service.password) if call.caller.may_access(service) else None,
         **times(service),
         **call.since("2.44", ou=service.ou),
     }
