@@ -1,11 +1,14 @@
 """Who gets in, as real NFS and SMB clients find."""
 
+import shutil
 import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 
 from skerry.cli.client import Refused, until
+from skerry.host import mounts
 from tests.network.factories import make_subnet
 from tests.share.factories import (
     allow,
@@ -17,6 +20,7 @@ from tests.share.factories import (
     request_rule,
 )
 from tests.share.hosts import smbclient, subvolume_of
+from tests.share.test_data import server_processes
 from tests.support.cloud import is_idle
 from tests.support.scenarios import id_in
 
@@ -153,3 +157,18 @@ def test_a_rule_that_a_deletion_overtakes_has_not_failed(cloud):
     until(lambda: is_idle(cloud.node), "the operations to end")
     assert refused.is_set()
     assert user.messages(id_in(rule)) == []
+
+
+def test_a_revocation_that_samba_does_not_take_ends_in_error(real_cloud, visit, tmp_path):
+    user, host = real_cloud.demo, visit()
+    share = make_share(user, share_proto="CIFS")
+    rule = allow(user, share, host.ip)
+    (hosts,) = real_cloud.state.path.glob("shares/*/servers/*/smb/hosts")
+    smbd = min(server_processes(real_cloud, "smbd"), key=lambda each: each.create_time())
+    stale = shutil.copytree(hosts, tmp_path / "hosts", symlinks=True)
+    mounts.graft(smbd.pid, stale, inside := Path("/state/hosts"))
+    with pytest.raises(Refused, match=f"gives {host.ip} read-write access, and should give no"):
+        deny(user, share, rule)
+    mounts.ungraft(smbd.pid, inside)
+    deny(user, share, rule)
+    assert host.access(export_of(user, share)) is None

@@ -38,6 +38,8 @@ _CORE = [
 _LISTED = re.compile(r":Export +(\d+) pseudo \((.*)\) with path \((.*)\) and tag")
 _UNSET = "(null)"
 _COMPLAINT = re.compile(r"Config [fF]ile \(.*")
+# Ganesha passes in silence over a last directive that names nothing, and Skerry does not.
+_NAMES_NOTHING = re.compile(r"'%(dir|include)( |\\t|\\x0c)*(#.*)?' is no block")
 
 pytestmark = pytest.mark.root
 
@@ -192,8 +194,7 @@ def play(judge, seed):
         try:
             config = Configuration.of(verdict.process)
         except DriverError as error:
-            # Ganesha passes in silence over a last directive that names nothing.
-            is_faulty = verdict.complaints or re.search("'%(dir|include)' is no", str(error))
+            is_faulty = verdict.complaints or _NAMES_NOTHING.search(str(error))
             if is_damaged and is_faulty:
                 return 0
             raise
