@@ -1,6 +1,7 @@
 """What tests of the real drivers do to the machine: clearing up, and sharing its processors."""
 
 import os
+import shutil
 import threading
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -35,6 +36,15 @@ def small_disk(point, mib):
     finally:
         mounts.unmount_below(point)
         image.unlink(missing_ok=True)
+
+
+def fill(directory, leave_mib=0):
+    """Take the rest of a `small_disk`, at once. Return the file to remove afterwards."""
+    with (filler := directory / "filler").open("ab") as file:
+        size = shutil.disk_usage(directory).free - (leave_mib << 20) if leave_mib else 1 << 40
+        with suppress(OSError):
+            os.posix_fallocate(file.fileno(), file.tell(), size)
+    return filler
 
 
 @contextmanager

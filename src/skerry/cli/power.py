@@ -15,6 +15,7 @@ from skerry.dashboard.mount import WithDashboard
 from skerry.node import api, lifetime
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from skerry.node.reserve import Reserve
 from skerry.node.server import Listener
 from skerry.node.state import StateDirectory
 
@@ -26,6 +27,7 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
     settings = opening.settings_for(state, config, sets, flags)
     state.require_same_cloud(settings)
     logs.configure(settings.log_level, settings.log_format, [settings.metrics_token])
+    Reserve(state, settings).make_room()
     with state.hold("up"), opening.opened(state, settings) as cloud:
         listener = Listener(settings)
         lifetime.prepare(cloud, settings.public_origin or listener.origin)
@@ -43,7 +45,7 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
 
 def down(state_dir: Path | None) -> None:
     state = StateDirectory(state_dir)
-    state.settings()
+    Reserve(state, state.settings()).make_room()
     with state.hold("down", evict="up"), opening.existing(state.path) as cloud:
         for line in lifetime.halt(cloud):
             print(line, flush=True)

@@ -13,14 +13,15 @@ _FIGURES = ("total", "used", "provisioned", "reserved", "room")
 
 
 def show(state_dir: Path | None, *, as_json: bool) -> int:
-    """Return the exit status, which is 1 if a back end cannot run."""
+    """Return the exit status, which is 1 if a back end cannot run or a disk is full."""
     api = sign_in.client(state_dir, ADMIN_CLOUD)
     status = msgspec.convert(api.get("/skerry/v1/status"), Status)
     if as_json:
         printing.as_json(status)
     else:
         printing.lines(_tell(status))
-    return int(any(backend.outage for backend in status.backends))
+    is_full = any(disk.state == "full" for disk in status.disks)
+    return int(is_full or any(backend.outage for backend in status.backends))
 
 
 def _tell(status: Status) -> Iterator[str]:
@@ -33,6 +34,7 @@ def _tell(status: Status) -> Iterator[str]:
     heading = ["service", "back end", "zone", "state", *_FIGURES, "unit"]
     yield from printing.columns([heading, *(row for b in status.backends for row in _rows(b))])
     yield from (backend.outage for backend in status.backends if backend.outage)
+    yield from (f"Warning: {warning}" for warning in status.warnings)
     yield ""
     yield f"Running operations: {status.operation_count or 'none'}."
     yield from printing.columns(

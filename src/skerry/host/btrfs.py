@@ -120,6 +120,14 @@ def delete(path: Path) -> None:
         programs.run("btrfs", "subvolume", "delete", "--commit-after", path, timeout=600)
 
 
+def trim(top: Path) -> None:
+    """Give the blocks of deleted subvolumes back to the disk under an image."""
+    commit(top)  # This also wakes the kernel's cleaner.
+    programs.run("btrfs", "subvolume", "sync", top, timeout=600)
+    commit(top)
+    programs.run("fstrim", top, timeout=600)
+
+
 def limit(path: Path, size: int | None) -> None:
     """Set a subvolume's size, and commit it, so that a power cut loses neither."""
     programs.run("btrfs", "qgroup", "limit", str(size or "none"), path)

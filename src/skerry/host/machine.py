@@ -14,6 +14,7 @@ from skerry.host.daemons import Daemons
 from skerry.host.file_locks import file_lock as file_lock
 from skerry.host.sending import Sender
 
+_LOW_PART = 0.1
 _QUIET_SECONDS = 600  # For the next part of a stream.
 
 
@@ -35,6 +36,20 @@ class Machine:
         """What this node proves itself to the others with."""
         return self.state_dir / "cluster.pem"
 
+    @property
+    def reserve_mark(self) -> Path:
+        """It exists while the reserve on the state directory's disk is not whole."""
+        return self.state_dir / "reserve.drawn"
+
+    def is_on_reserve(self, directory: Path) -> bool:
+        """Whether what is free on a directory's disk is the reserve's, and so no tenant's."""
+        return self.reserve_mark.exists() and device_of(directory) == device_of(self.state_dir)
+
+    def space(self, directory: Path) -> "DiskSpace":
+        """Measure what a directory's disk has for tenants."""
+        found = disk_space(directory)
+        return found._replace(free=0) if self.is_on_reserve(directory) else found
+
     def derived_key(self, purpose: str) -> bytes:
         """Return a key that every node can work out, and that does not reveal the cluster's."""
         return hmac.digest(self.key_file.read_bytes(), purpose.encode(), "sha256")
@@ -52,6 +67,10 @@ class DiskSpace(NamedTuple):
 
     total: float
     free: float
+
+    @property
+    def is_low(self) -> bool:
+        return self.free < self.total * _LOW_PART
 
 
 def nearest_existing(path: Path) -> Path:

@@ -5,6 +5,7 @@ upload that breaks off, however it does, leaves the image `queued` and no file.
 """
 
 import hashlib
+import shutil
 
 from skerry.core import events, files
 from skerry.core.context import Context
@@ -13,6 +14,7 @@ from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, TooLarge
 from skerry.core.fields import GIB
 from skerry.host import disk_images
+from skerry.host.machine import nearest_existing
 from skerry.image.service import ImageService
 from skerry.image.tables import IMAGES, LIFECYCLE, Image
 
@@ -26,6 +28,7 @@ class Upload:
         self._format = image.disk_format
         self._declared_size = declared_size
         self._require_within_limit(declared_size or 0)
+        self._require_room(declared_size or 0)
         self._image = LIFECYCLE.move(ctx.tx, image, "saving", node=ctx.service.cluster.name)
         self._md5 = hashlib.md5(usedforsecurity=False)
         self._sha512 = hashlib.sha512()
@@ -38,6 +41,7 @@ class Upload:
     def write(self, chunk: bytes) -> None:
         self._size += len(chunk)
         self._require_within_limit(self._size)
+        self._require_room(len(chunk))
         self._md5.update(chunk)
         self._sha512.update(chunk)
         with self._partial.open("ab") as file:
@@ -73,6 +77,12 @@ class Upload:
 
     def _still_saving(self, tx: Transaction) -> Image | None:
         return IMAGES.first(tx, id=self._image.id, status="saving")
+
+    def _require_room(self, size: int) -> None:
+        directory = nearest_existing(self._service.directory)
+        is_on_reserve = self._service.cluster.machine.is_on_reserve(directory)
+        if is_on_reserve or size > shutil.disk_usage(directory).free:
+            raise TooLarge("The disk that holds the images has no room for this one.")
 
     def _require_within_limit(self, size: int) -> None:
         limit = self._service.settings.max_size_gib

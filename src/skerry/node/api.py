@@ -19,7 +19,7 @@ from skerry.identity import tokens
 from skerry.identity.api import API as IDENTITY
 from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
-from skerry.node import explanations, metrics, status
+from skerry.node import explanations, health, metrics, status
 from skerry.node.cloud import Cloud
 from skerry.share import replicas, survey
 from skerry.share.api import API as SHARE
@@ -130,6 +130,9 @@ def application(cloud: Cloud) -> Application:
         apis(cloud) | {metrics.API: figures},
         figures.count_request,
         public_url,
-        {console_proxy.PREFIX: console_proxy.ConsoleProxy(cloud.compute, public_url)},
+        {
+            console_proxy.PREFIX: console_proxy.ConsoleProxy(cloud.compute, public_url),
+            health.PATH: health.Health(cloud),
+        },
         cloud.settings.work,
     )

@@ -42,6 +42,7 @@ from skerry.network.service import NetworkService
 from skerry.network.wiring import Wiring
 from skerry.node.backends import Backends
 from skerry.node.federation import Federation
+from skerry.node.reserve import Reserve, ReserveCaretaker
 from skerry.node.settings import Settings
 from skerry.node.state import StateDirectory
 from skerry.placement import policy
@@ -84,6 +85,8 @@ class Cloud:
         self.state = state
         self.settings = settings
 
+        self.reserve = reserve = Reserve(state, settings)
+        reserve.make_room()  # Even opening the database takes some.
         self.db = db = Database(settings.database or state.database, clock or Clock())
         own = Node(
             id=settings.node,
@@ -94,8 +97,11 @@ class Cloud:
         self.cluster = cluster = Cluster(db, Machine(state.path), own, settings.cluster)
         self.backends = backends = Backends(state.path, settings, _overlay(cluster))
         self.disks = disks = SharedDisks()
-        self.gauges = GaugeCaretaker(backends.gauges, settings.cluster.node_timeout)
+        self.gauges = GaugeCaretaker(
+            [*backends.gauges, reserve.gauge], settings.cluster.node_timeout
+        )
         peers = cluster if cluster.is_joined else None
+        wrap_step = reserve.before_steps(wrap_step)
         self.engine = engine = Engine(db, settings.node, wrap_step, peers, settings.work)
         dependents = Dependents(volume_dependents, share_dependents, compute_dependents)
         self.identity = IdentityService(db, settings.identity, _CATALOG)
@@ -166,6 +172,7 @@ class Cloud:
         # They start in this order and halt in the reverse, so guests find their mounts served.
         self.caretakers: list[Caretaker[Any]] = [
             self.gauges,
+            ReserveCaretaker(reserve, db, simulated=settings.simulate),
             CourierCaretaker(cluster.machine),
             ImageCaretaker(self.images),
             NetworkCaretaker(self.network),

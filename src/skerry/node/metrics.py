@@ -12,7 +12,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from skerry.core import events
 from skerry.core.database import Transaction
-from skerry.core.fields import Json
+from skerry.core.fields import GIB, Json
 from skerry.http.call import Call, Reply
 from skerry.http.dialects import Dialect, keystone_error
 from skerry.http.routes import ANYONE, Api, Routes
@@ -97,6 +97,7 @@ class _Gauges:
 
     def collect(self) -> Iterator[Metric]:
         yield from self._backends()
+        yield from self._disks()
         yield self._lag()
         running = len(self._cloud.engine.held(self._tx))
         yield GaugeMetricFamily("skerry_operations_running", "Operations under way.", running)
@@ -118,6 +119,21 @@ class _Gauges:
                     if isinstance(value, int | float):
                         capacity.add_metric([*place, figure], value)
         yield from (up, capacity)
+
+    def _disks(self) -> Iterator[Metric]:
+        size = GaugeMetricFamily(
+            "skerry_disk_bytes", "The figures of a disk.", labels=["node", "disk", "figure"]
+        )
+        low = GaugeMetricFamily(
+            "skerry_disk_low", "Whether a disk is nearly full.", labels=["node", "disk"]
+        )
+        for disk in status.disks(self._cloud):
+            size.add_metric([disk.node, disk.holds[0], "total"], round(disk.total * GIB))
+            size.add_metric([disk.node, disk.holds[0], "free"], round(disk.free * GIB))
+            low.add_metric([disk.node, disk.holds[0]], disk.state != "ok")
+        held = self._cloud.reserve.gauge.value.held
+        yield from (size, low)
+        yield GaugeMetricFamily("skerry_reserve_bytes", "What is left of the reserve.", held)
 
     def _lag(self) -> Metric:
         tx = self._tx

@@ -56,6 +56,9 @@ class Settings(Section, frozen=True):
     metrics_token: Annotated[str, Meta(min_length=16)] | None = None
     """A secret that opens `/metrics` and nothing else. Set it in the file, since other users can
     read a command line."""
+    reserve_mib: Annotated[int, Meta(ge=0, le=1 << 20)] = 256
+    """Room on the state directory's disk that is set aside, so that Skerry works when tenants have
+    filled the rest. It is at most an eighth of the disk, and 32 in a simulated cloud."""
     api: ApiSettings = ApiSettings()
     cluster: ClusterSettings = ClusterSettings()
     work: WorkSettings = WorkSettings()

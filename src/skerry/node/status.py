@@ -12,14 +12,17 @@ from skerry.core.backend import Backend
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.lifecycle import action_of
+from skerry.host.machine import DiskSpace
 from skerry.network import dns
 from skerry.node.cloud import Cloud
 from skerry.placement.capacity import Space
 from skerry.placement.choice import Candidate
 from skerry.storage.pools import backend_name
 from skerry.volume import orders
+from skerry.volume.tables import ATTACHMENTS
 
 MAX_OPERATIONS = 100
+_STATE = "state directory"
 _STATES = ("up", "disabled", "down")  # A service in a zone is as good as its best back end.
 
 
@@ -61,6 +64,14 @@ class Node(Struct, frozen=True):
     database: str
 
 
+class Disk(Struct, frozen=True, kw_only=True):
+    node: str
+    holds: list[str]
+    state: str  # "ok", "low" or "full".
+    total: float  # In GiB.
+    free: float
+
+
 class Running(Struct, frozen=True, kw_only=True):
     name: str
     resource_id: str
@@ -76,6 +87,8 @@ class Status(Struct, frozen=True, kw_only=True):
     operations: list[Running]  # The oldest.
     operation_count: int
     dns_upstreams: list[str] = []  # Where this node forwards guests' DNS queries.
+    disks: list[Disk] = []
+    warnings: list[str] = []
 
 
 def look(ctx: Context[Cloud]) -> Status:
@@ -100,7 +113,7 @@ def look(ctx: Context[Cloud]) -> Status:
         dns_upstreams=[] if cloud.settings.simulate else dns.upstreams(cloud.settings.network),
     )
     if ctx.caller.is_admin:
-        return status
+        return structs.replace(status, disks=disks(cloud), warnings=list(_warnings(cloud, ctx.tx)))
     return structs.replace(status, nodes=[], backends=[], dns_upstreams=[])
 
 
@@ -116,6 +129,40 @@ def backends(cloud: Cloud, tx: Transaction) -> Iterator[BackendStatus]:
     for host in cloud.compute.hosts.values():
         yield _backend("compute", host, pools, disabled=bool(DISABLED_HOSTS.find(tx, host.name)))
     yield _backend("network", cloud.backends.network, [], disabled=False)
+
+
+def disks(cloud: Cloud) -> list[Disk]:
+    """List each disk once: those under the pools of all nodes, and this node's state directory."""
+    held = {
+        place: [(user.name, DiskSpace(user.total, user.free)) for user in users]
+        for place, users in cloud.disks.by_disk().items()
+    }
+    if (own := cloud.reserve.gauge.value).device is not None:
+        held.setdefault((cloud.cluster.name, own.device), []).insert(0, (_STATE, own.space))
+    found = []
+    for (node, _), users in held.items():
+        space = DiskSpace(*map(max, zip(*(space for _, space in users), strict=True)))
+        state = "full" if not space.free else "low" if space.is_low else "ok"
+        holds = [name for name, _ in users]
+        found.append(Disk(node=node, holds=holds, state=state, total=space.total, free=space.free))
+    return found
+
+
+def _warnings(cloud: Cloud, tx: Transaction) -> Iterator[str]:
+    for disk in disks(cloud):
+        which = f"The disk of node {disk.node} that holds {', '.join(disk.holds)}"
+        if disk.state == "full":
+            yield f"{which} is full. Delete data on it, or enlarge it."
+        elif disk.state == "low":
+            yield f"{which} has only {disk.free:g} of {disk.total:g} GiB free."
+    if (own := cloud.reserve.gauge.value).held < own.wanted:
+        yield f"The reserve for a full disk has {own.held >> 20} of its {own.wanted >> 20} MiB."
+    for attachment in ATTACHMENTS.all(tx, ATTACHMENTS.c.link_node.is_not(None)):
+        if not attachment.link.get("tls"):
+            yield (
+                f"Volume {attachment.volume_id} crosses nodes without TLS, "
+                f"until server {attachment.server_id} is stopped and started."
+            )
 
 
 def _nodes(cloud: Cloud) -> Iterator[Node]:

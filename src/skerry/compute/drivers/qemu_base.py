@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from skerry.compute.drivers import qemu_support, swtpm
@@ -34,7 +35,8 @@ _PING_SECONDS, _AGENT_SECONDS = 5, 60
 
 class QemuBase(PowerButton):
     def __init__(self, machine: Machine, host: str, accelerator: str) -> None:
-        self.files = Homes(machine.state_dir / "guests" / host)
+        self.files = Homes(directory := machine.state_dir / "guests" / host)
+        self._measure_disk = partial(machine.space, directory)
         self._accelerator = accelerator
         self._tpms = machine.daemons(f"swtpm@{host}")
         self._locks = KeyedLock()
@@ -42,7 +44,7 @@ class QemuBase(PowerButton):
         self._on_serial_console: set[str] = set()
 
     def capacity(self) -> Capacity:
-        return self.files.capacity()
+        return self.files.capacity()._replace(disk=self._measure_disk())
 
     def features(self) -> Features:
         return qemu_support.features()

@@ -3,14 +3,14 @@
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
-from skerry.host import mounts, reflinks
+from skerry.host import mounts, programs, reflinks
 from skerry.host.machine import DiskSpace, disk_space, file_lock, nearest_existing
 from skerry.host.requirements import ROOT, Device, Program, Requirement, gaps
 
@@ -93,6 +93,12 @@ class Shelter:
             raise DriverError(
                 f"The pool is full: the data takes {size >> 20} MiB, and {free >> 20} are free."
             )
+
+    def give_back(self) -> None:
+        """Free what was deleted now, if the disk is short. XFS takes half a minute."""
+        if self._has_image and disk_space(self._image).is_low:
+            with suppress(DriverError):  # It fails after any write that found no room.
+                programs.run("sync", "--file-system", self._root, timeout=600)
 
     @property
     def _has_image(self) -> bool:

@@ -27,6 +27,7 @@ class SparseFiles:
     def __init__(
         self, machine: Machine, backend: str, directory: Path | None, *, shared: bool = False
     ) -> None:
+        self._machine = machine
         self._fence = Fence(directory if shared else None)
         home = machine.state_dir / "volumes" / backend
         self._shelter = Shelter(home, directory)
@@ -110,6 +111,7 @@ class SparseFiles:
 
     def delete(self, disk: Disk) -> None:
         files.remove(self._path(disk))
+        self._shelter.give_back()
 
     def local_path(self, disk: Disk) -> Path:
         if not (path := self._path(disk)).exists():
@@ -159,7 +161,12 @@ class SparseFiles:
         return self._targets.holding_still(connection_id)
 
     def space(self, pool: str) -> DiskSpace:
-        return self._shelter.space(pool)
+        found = self._shelter.space(pool)
+        return (
+            found._replace(free=0)
+            if self._machine.is_on_reserve(self.pool_location(pool))
+            else found
+        )
 
     def pool_location(self, pool: str) -> Path:
         return self._shelter.location(pool)

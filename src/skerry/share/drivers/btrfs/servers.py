@@ -14,7 +14,7 @@ from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import IP, ROOT, Device, Program
 from skerry.share.drivers import ledger
-from skerry.share.drivers.btrfs import ganesha, other_users, rebuild, samba, survey
+from skerry.share.drivers.btrfs import full_disk, ganesha, other_users, rebuild, samba, survey
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.samba import Samba
 from skerry.share.drivers.btrfs.site import Grounds, Site
@@ -31,7 +31,7 @@ from skerry.share.drivers.rebuild import Known, if_damaged
 
 log = logging.getLogger(__name__)
 
-DAEMONS = (ganesha.PROGRAM, samba.PROGRAM)
+DAEMONS = full_disk.DAEMONS
 
 
 class BtrfsServers:
@@ -86,6 +86,8 @@ class BtrfsServers:
             record = site.record
             if set(record.interface.ips) - set(interfaces.read(record.namespace).ips):
                 interfaces.configure(record.namespace, record.interface)
+            for disk in full_disk.recoverable(site):
+                full_disk.remount(site, disk)
             for disk in site.limited_disks():
                 if disk in record.foreign_disks or disk in site.own_disks():
                     btrfs.start_quota(site.top(disk))
@@ -114,6 +116,8 @@ class BtrfsServers:
             if record:
                 record.require_empty()
                 site = Site(self._grounds, record)
+                for disk in site.own_disks():
+                    full_disk.remount(site, disk)
                 strays = [place.path for place in _strays(site, site.own_disks())]
                 if unknown := [*survey.unknown_exports(site), *strays]:
                     raise ledger.unknown_data(unknown)
@@ -188,6 +192,7 @@ def _is_serving(site: Site) -> bool:
     return (
         namespaces.exists(site.record.namespace)
         and all(daemon.process for daemon in (Ganesha(site), Samba(site)) if daemon.is_needed)
+        and not full_disk.recoverable(site)
         and all(btrfs.is_rescanning(t) or btrfs.quota_is_sound(t) for t in tops if t.is_mount())
     )
 
@@ -202,19 +207,27 @@ def _items(site: Site) -> Iterator[Item]:
         yield Item(owner_id, RUNNING_SERVER)
     elif owner_id and (exists or mounts.below(site.home)):
         yield Item(owner_id, "partly running share server")
-    for entry in record.entries:
+    disks = {*record.foreign_disks, *site.own_disks()}
+    # An image that has turned read-only may fail to be read as well.
+    readable = {
+        disk
+        for disk in disks
+        if site.mount_point(disk).is_mount() and not full_disk.is_read_only(site, disk)
+    }
+    for entry in (each for each in record.entries if each.place.disk in disks):
         top = site.mount_point(entry.place.disk)
-        if entry.place.disk not in (*record.foreign_disks, *site.own_disks()):
-            continue
-        if not top.is_mount() or (top / entry.place.path).exists() or entry.shown == "":
+        if (
+            entry.place.disk not in readable
+            or (top / entry.place.path).exists()
+            or entry.shown == ""
+        ):
             yield from record.items(entry)
     try:
         unknown = [f"share {name}" for name in survey.unknown_exports(site)]
     except DriverError as error:
         unknown = [f"exports that cannot be listed ({error})"]
     yield from (Item(record.identifier, each, foreign=True) for each in unknown)
-    mounted = [disk for disk in site.own_disks() if site.mount_point(disk).is_mount()]
-    for place in _strays(site, mounted):
+    for place in _strays(site, [disk for disk in site.own_disks() if disk in readable]):
         is_own = place.path.startswith((f"{SHARES}/share-", f"{SNAPSHOTS}/snapshot-"))
         yield Item(owner_id or record.identifier, f"subvolume {place.path}", foreign=not is_own)
 

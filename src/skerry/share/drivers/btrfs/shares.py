@@ -7,7 +7,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.btrfs import other_users, subvolumes, survey
+from skerry.share.drivers.btrfs import full_disk, other_users, subvolumes, survey
 from skerry.share.drivers.btrfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.samba import Samba
 from skerry.share.drivers.btrfs.servers import DAEMONS, BtrfsServers
@@ -148,6 +148,7 @@ class BtrfsShares(BtrfsServers):
                 return
             site = Site(self._grounds, record)
             record.require_no_snapshots(entry)
+            full_disk.remount(site, entry.place.disk)
             has_disk = entry.place.disk in (*record.foreign_disks, *site.own_disks())
             # Of two managed exports of one subvolume, the last to be deleted takes the files.
             is_last = has_disk and not other_users.co_owners(site, entry)
@@ -155,11 +156,12 @@ class BtrfsShares(BtrfsServers):
                 self._require_alone(site, entry, "deleted")
                 _require_no_subvolume_in(site, entry, "Deleting it")
             daemon_for(site, entry).unexport(entry)
-            for link in entry.links if has_disk else ():
-                subvolumes.discard_all(site.link(entry, link))
-            if is_last:
-                subvolumes.discard_leftovers(path := site.path(entry.place))
-                btrfs.delete(path)
+            with full_disk.making_room(site, entry.place.disk):
+                for link in entry.links if has_disk else ():
+                    subvolumes.discard_all(site.link(entry, link))
+                if is_last:
+                    subvolumes.discard_leftovers(path := site.path(entry.place))
+                    btrfs.delete(path)
             record.entries.remove(entry)
             if not any(each.served_at == entry.served_at for each in record.entries):
                 record.foreign_exports.pop(entry.served_at or "", None)

@@ -9,7 +9,7 @@ import psutil
 from skerry.core import files
 from skerry.core.fields import GIB
 from skerry.host import btrfs, daemons, mounts, namespaces, programs, sandbox
-from skerry.host.machine import DiskSpace, disk_space
+from skerry.host.machine import DiskSpace
 from skerry.host.programs import Argument
 from skerry.share.drivers.ledger import LINKS, Entry, Place, Record
 from skerry.share.drivers.protocol import DriverSetup
@@ -24,10 +24,11 @@ class Grounds:
         self.namespace_prefix = f"{setup.machine.tag}@{setup.backend}@"
         self.daemons = setup.machine.daemons(f"share@{setup.backend}")
         self.seen: dict[tuple[str, str], psutil.Process] = {}  # By namespace and program.
+        self._machine = setup.machine
         self._capacity_gib = setup.capacity_gib
 
     def space(self, pool: str) -> DiskSpace:
-        return disk_space(self.pools / pool)
+        return self._machine.space(self.pools / pool)
 
     def image_size(self, pool: str) -> int:
         """Each server's sparse image may grow to fill the pool."""
@@ -49,6 +50,9 @@ class Site:
     def own_disks(self) -> list[str]:
         pools = files.children(self._grounds.pools)
         return [pool.name for pool in pools if self.image(pool.name).exists()]
+
+    def space(self, pool: str) -> DiskSpace:
+        return self._grounds.space(pool)
 
     def image(self, pool: str) -> Path:
         return self._grounds.pools / pool / f"{self.record.key}.img"
@@ -134,6 +138,12 @@ class Site:
         self._grounds.daemons.stop(key)  # One that an interrupted start left half way.
         confined = [*sandbox.prefix(self.record.namespace, binds, links), *command]
         self._grounds.daemons.start(key, confined, log, ready)
+
+    def stop_daemons(self) -> None:
+        """End those that Skerry started, with their sandboxes."""
+        for key in self._grounds.daemons.running():
+            if key.startswith(f"{self.record.key}/"):
+                self._grounds.daemons.stop(key)
 
     def stop(self) -> None:
         namespaces.delete(self.record.namespace)
