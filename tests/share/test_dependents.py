@@ -108,3 +108,15 @@ def test_a_deleted_replica_leaves_no_checkpoint_on_a_former_active_instance(clou
     cloud.settle()
     cloud.demo.remove(other)
     assert cloud.audit().findings == []
+
+
+def test_a_replica_with_the_only_copy_of_a_snapshot_stays(cloud):
+    heir = make.make_replica(cloud.demo, share := make.make_replicated(cloud))
+    former, snapshot = make.active_replica(cloud.demo, share), make.make_snapshot(cloud.demo, share)
+    cloud.fault("share.set_read_only", times=1)  # As if the active instance were down.
+    cloud.demo.act(heir, "promote")
+    cloud.settle()
+    reset(cloud, snapshot, "deleting")
+    assert "only copy" in refused(cloud, 409, former, "force_delete")
+    cloud.tend()
+    cloud.demo.remove(former)

@@ -53,7 +53,8 @@ def share_being_reverted(tx: Transaction, snapshot: Snapshot) -> Iterator[Depend
 @protects(Replica, Change.DELETE)
 def snapshots_held_nowhere_else(tx: Transaction, replica: Replica) -> Iterator[Dependent]:
     for snapshot in SNAPSHOTS.all(tx, share_id=replica.share_id):
-        if snapshot.copies.keys() == {replica.id} and snapshot.status != "deleting":
+        is_leaving = snapshot.operation_id and snapshot.status == "deleting"
+        if snapshot.copies.keys() == {replica.id} and not is_leaving:
             yield Dependent(
                 snapshot,
                 f"Replica {replica.id} has the only copy of snapshot {snapshot.id}. "

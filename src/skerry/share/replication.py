@@ -134,7 +134,7 @@ class Pair:
         def missing(tx: Transaction) -> Snapshot | None:
             found = SNAPSHOTS.find(tx, snapshot_id)
             if found and source.share.id in found.copies and target.share.id not in found.copies:
-                return None if "deleting" in found.status else found
+                return None if found.in_doubt and "deleting" in found.status else found
             return None
 
         with self.service.db.read() as tx:
