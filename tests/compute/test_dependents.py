@@ -8,7 +8,7 @@ from skerry.volume.tables import ATTACHMENTS
 from tests.compute.factories import at_rest, console, make_server, request_server, take
 from tests.image.factories import IMAGES, make_image, upload
 from tests.support.scenarios import id_in
-from tests.support.steps import failing, held_before
+from tests.support.steps import failing, held_after_call, held_before
 from tests.volume.disks import assert_holds, noise, write
 from tests.volume.factories import (
     VOLUMES,
@@ -88,7 +88,7 @@ def test_an_unshelve_keeps_the_image_that_a_volume_is_being_made_from(cloud):
     assert "The image was kept" in cloud.demo.messages(id_in(image))[0]
 
 
-@pytest.mark.parametrize("step", ["await_new_volumes", "finish"])
+@pytest.mark.parametrize("step", ["prepare", "finish"])
 def test_a_boot_volume_outlives_a_server_whose_build_was_reset(any_cloud, drivers, step):
     cloud = any_cloud
     with held_before(cloud, operations.create, step) as arrival:
@@ -117,6 +117,18 @@ def test_a_server_that_was_reset_boots_once_its_volume_is_whole(cloud):
     assert f"Disk 1 is {id_in(volume)}" in console(cloud.demo, server)
     image_id = cloud.demo.get(volume)["volume_image_metadata"]["image_id"]
     assert take(cloud.demo, server, "rebuild", {"imageRef": image_id}) == "ACTIVE"
+
+
+def test_a_server_that_was_reset_before_it_had_a_disk_stays_in_error_without_its_image(cloud):
+    image = make_image(cloud.demo)
+    with cloud.paused():
+        reset(cloud, server := request_server(cloud.demo, imageRef=id_in(image)))
+    cloud.demo.remove(image)
+    assert take(cloud.demo, server, "os-stop") == "ERROR"
+    assert "before it could be copied" in cloud.demo.messages(id_in(server))[0]
+    assert (
+        take(cloud.demo, server, "rebuild", {"imageRef": id_in(make_image(cloud.demo))}) == "ACTIVE"
+    )
 
 
 def test_a_rebuild_says_so_if_format_1_left_the_server_no_root_volume(cloud):
@@ -165,3 +177,17 @@ def test_a_rotation_deletes_only_the_servers_own_backups(cloud):
     take(cloud.demo, server, "createBackup", backup | {"name": "second"})
     cloud.demo.wait_until_gone(first)
     assert cloud.demo.get(alike)["status"] == "active"
+
+
+def test_the_image_of_a_multiattach_root_volume_is_of_one_moment(cloud, monkeypatch):
+    server, volume = from_new_volume(cloud, volume_type=make_type(cloud, multiattach="<is> True"))
+    cloud.demo.wait(server, "ACTIVE")
+    other = make_server(cloud.demo, availability_zone="az1")
+    cloud.demo.post(f"{other}/os-volume_attachments", volumeAttachment={"volumeId": id_in(volume)})
+    cloud.settle()
+    own = cloud.node.compute.hypervisor(cloud.admin.get(server)["OS-EXT-SRV-ATTR:host"])
+    with held_after_call(monkeypatch, own, "export_live") as arrival:
+        cloud.demo.act(server, "createImage", {"name": "copy"})
+        arrival()
+        assert cloud.node.compute.hypervisor("host1").power(id_in(other)) == "paused"
+        assert own.power(id_in(server)) == "running"

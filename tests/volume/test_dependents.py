@@ -138,3 +138,11 @@ def test_a_second_connect_that_fails_leaves_the_first_open(cloud):
     ):
         cloud.demo.refused(503, "PUT", attachment, attachment={"connector": CONNECTOR})
     assert cloud.node.volumes.driver("alpha#pool1").connections() == [id_in(attachment)]
+
+
+def test_no_reset_lets_a_write_into_the_image_cache(cloud):
+    with held_before(cloud, operations.copy_for_image, "clone") as arrival:
+        volume = request_volume(cloud.demo, imageRef=id_in(make_image(cloud.demo)))
+        arrival()
+        wanted = {"status": "available"}
+        assert "for an image" in refused_action(cloud.admin, 409, volume, "os-reset_status", wanted)

@@ -90,7 +90,8 @@ def promote(service: ComputeService, tx: Transaction, server: Server, guest: Gue
 def end_build(tx: Transaction, server: Server) -> Server:
     """From now on a guest may write to the server's volumes, so no undo may take them."""
     for attachment, _ in attachments.of(tx, server.id):
-        attachments.complete(tx, attachment.id)
+        if not attachment.operation_id:
+            attachments.complete(tx, attachment.id)
     return SERVERS.update(tx, server, new_volumes=[])
 
 

@@ -75,21 +75,24 @@ def connection_of(attachment: Attachment) -> Connection:
 
 
 @contextmanager
-def held_still(service: VolumeService, volume_ids: Iterable[str]) -> Iterator[None]:
+def held_still(
+    service: VolumeService, volume_ids: Iterable[str], *, but: str | None = None
+) -> Iterator[None]:
     """Keep everyone from writing to these volumes, so that copies are of one instant.
 
     Those who have one open are stopped, and those who come meanwhile wait in `await_copies`.
+    `but` is a server whose own step makes the copy, and which runs on.
     """
     ids = sorted(volume_ids)
     while True:
-        servers, _ = _users(service, ids)
+        servers, _ = _users(service, ids, but)
         with ExitStack() as stack:  # In one order: a server's lock is held while it opens a disk.
             for server_id in sorted(servers):
                 for consumer in service.consumers:
                     stack.enter_context(consumer.holding_still(server_id))
             for volume_id in ids:
                 stack.enter_context(closed_to_new_users(service, volume_id))
-            servers_now, outside = _users(service, ids)
+            servers_now, outside = _users(service, ids, but)
             if servers_now <= servers:  # Otherwise one came first, and it is held next time.
                 for connection_id in sorted(outside):
                     stack.enter_context(outside[connection_id].holding_still(connection_id))
@@ -107,12 +110,15 @@ def await_copies(service: VolumeService, volume_id: str) -> None:
         pass
 
 
-def _users(service: VolumeService, ids: list[str]) -> tuple[set[str], dict[str, VolumeDriver]]:
+def _users(
+    service: VolumeService, ids: list[str], but: str | None
+) -> tuple[set[str], dict[str, VolumeDriver]]:
     """Return the servers that may have these volumes open, and the connections that may."""
     with service.db.read() as tx:
         # A server waits for a volume that is being made for it, with the lock that holds it still.
         made = {each.id for each in VOLUMES.all(tx, id=set(ids)) if not is_being_made(each)}
-        users = ATTACHMENTS.all(tx, volume_id=made)
+        found = ATTACHMENTS.all(tx, volume_id=made)
+        users = [each for each in found if each.external or each.server_id != but]
         outside = {each.id: volume_of(service, tx, each).driver for each in users if each.port}
     return {each.server_id for each in users if each.server_id and not each.external}, outside
 

@@ -11,6 +11,7 @@ from skerry.image import images
 from skerry.storage.labels import Relabelling
 from skerry.volume import operations, orders, placing, quotas, snapshots, sources
 from skerry.volume.labels import Metadata, require_few
+from skerry.volume.operations import image_cache
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     AT_REST,
@@ -143,6 +144,8 @@ def reset_status(ctx: Context[VolumeService], volume_id: str, status: str) -> No
     volume = changeable(ctx, volume_id)
     if status.lower() in AT_REST and volume.pool is None:
         raise Invalid(f"Volume {volume.id} is in no pool, so it cannot be {status}.")
+    if status.lower() in AT_REST and VOLUMES.first(ctx.tx, *image_cache.being_copied(volume.id)):
+        raise Conflict(f"Volume {volume.id} is being copied for an image, which must get no write.")
     events.emit(ctx.tx, "volume.reset_status.end", _reset(ctx.tx, volume, status))
 
 

@@ -1,5 +1,6 @@
 """Steps that turn a server's root disk into the image that its action names."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from skerry.compute import disks, guests, hardware, hardware_properties
@@ -9,6 +10,7 @@ from skerry.compute.operations.steps import ServerJob, action_of
 from skerry.compute.tables import MAIN, SERVERS, Guest
 from skerry.core.operations import step
 from skerry.image import captures
+from skerry.volume.located import held_still
 
 
 @step
@@ -19,10 +21,11 @@ def capture(job: ServerJob) -> None:
         with job.read() as (tx, _):
             guest = guests.get(tx, job.id, MAIN)
         hypervisor = service.hypervisor(guest.host)
-        if hypervisor.power(guest.id) is Power.RUNNING:
-            return hypervisor.export_live(guest.id, disks.ROOT_SLOT, target, _freeze(guest))
-        with hardware.root_file(service, guest) as root:
-            return hypervisor.files.export(root, target)
+        with _without_other_writers(job, guest):
+            if hypervisor.power(guest.id) is Power.RUNNING:
+                return hypervisor.export_live(guest.id, disks.ROOT_SLOT, target, _freeze(guest))
+            with hardware.root_file(service, guest) as root:
+                return hypervisor.files.export(root, target)
 
     if image_id := action_of(job).image_id:
         captures.store(service.images, image_id, write)
@@ -42,6 +45,13 @@ def drop_image(job: ServerJob) -> None:
 def undo(job: ServerJob) -> None:
     drop_image(job)
     put_back(job)
+
+
+def _without_other_writers(job: ServerJob, guest: Guest) -> AbstractContextManager[None]:
+    """A root volume may be multiattach, and a guest's mirror sees only that guest's writes."""
+    with job.read() as (tx, _):
+        ids = [] if guest.image_id else [hardware.root_volume(tx, job.id).id]
+    return held_still(job.service.volumes, ids, but=job.id)
 
 
 def _freeze(guest: Guest) -> Freeze:

@@ -1,12 +1,10 @@
 import msgspec
 
-from skerry.compute import guests
 from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.operations.endings import finish
 from skerry.compute.operations.steps import ServerJob, prepare
 from skerry.compute.operations.teardown import await_new_volumes, tear_down
-from skerry.compute.tables import MAIN, SERVERS, Server
-from skerry.core.database import Transaction
+from skerry.compute.tables import MAIN
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
 from skerry.volume import attachments
@@ -22,7 +20,7 @@ def create(job: ServerJob) -> None:
     prepare(job, MAIN)
     await_new_volumes(job)
     reserve_new_volumes(job)
-    finish(job, "active", _record_launch)
+    finish(job, "active")
 
 
 @step
@@ -33,7 +31,3 @@ def reserve_new_volumes(job: ServerJob) -> None:
                 raise Invalid(f"Volume {volume.id} could not be made. {volume.fault}")
             if not ATTACHMENTS.find(tx, attachment.id):  # Format 1 reserved them only here.
                 attachments.reserve(tx, volume, attachment)
-
-
-def _record_launch(job: ServerJob, tx: Transaction, server: Server) -> Server:
-    return SERVERS.update(tx, guests.end_build(tx, server), launched_at=tx.now)

@@ -6,12 +6,14 @@ Powering on and recording the state are one step, so no reboot of the machine ca
 from collections.abc import Callable
 
 from skerry.compute import guests, nvram, switchboard
-from skerry.compute.drivers.protocol import Power
+from skerry.compute.drivers.protocol import FILES, Power
 from skerry.compute.lifecycle import LIFECYCLE
-from skerry.compute.operations.steps import ServerJob, await_volumes
+from skerry.compute.operations.steps import ServerJob, await_volumes, make_files
 from skerry.compute.tables import GUESTS, MAIN, PREVIOUS, RESCUE, SERVERS, STALE, Guest, Server
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
+from skerry.core.errors import Invalid
+from skerry.core.inventory import Item
 from skerry.core.operations import step
 
 _KEPT_ROLES = {"rescued": (MAIN, RESCUE), "resized": (MAIN, PREVIOUS), "shelved_offloaded": ()}
@@ -25,10 +27,12 @@ def finish(job: ServerJob, state: str | None = None, at_commit: AtCommit | None 
     server = job.current()
     state = state or server.interrupted_state
     runs = state in ("active", "rescued") or (state == "resized" and server.runs)
-    if runs and not server.launched_at:
-        await_volumes(job)
+    if not server.launched_at and server.status != "building":
+        _complete_build(job)
     reached = bring_to(job, state, runs=runs)
     with job.write() as (tx, server):
+        if not server.launched_at:
+            server = SERVERS.update(tx, guests.end_build(tx, server), launched_at=tx.now)
         server = at_commit(job, tx, server) if at_commit else server
         LIFECYCLE.settle(tx, server, reached, runs=runs)
 
@@ -80,6 +84,19 @@ def bring_to(job: ServerJob, state: str, *, runs: bool) -> str:
         _keep_nvram(job, found)
     discard(job, [guest for guest in found if guest.role not in roles])
     return state
+
+
+def _complete_build(job: ServerJob) -> None:
+    """Do what a create had left to do when it was reset."""
+    await_volumes(job)
+    with job.read() as (tx, _):
+        main = guests.find(tx, job.id, MAIN)
+    if main and main.admin_password is not None:  # `make_files` clears it at its end.
+        try:
+            make_files(job, MAIN)
+        except Invalid:  # Its image has gone, which does not matter if the reset came that late.
+            if Item(main.id, FILES) not in job.service.hypervisor(main.host).inventory():
+                raise
 
 
 def _keep_nvram(job: ServerJob, found: list[Guest]) -> None:

@@ -54,7 +54,11 @@ def power_off(job: ServerJob) -> None:
 
 @step
 def prepare(job: ServerJob, role: str, *, copying: bool = False) -> None:
-    """Make a guest's files. With `copying`, its disks start as copies of the main guest's."""
+    make_files(job, role, copying=copying)
+
+
+def make_files(job: ServerJob, role: str, *, copying: bool = False) -> None:
+    """With `copying`, the guest's disks start as copies of the main guest's."""
     service = job.service
     with job.read() as (tx, server):
         guest, main = guests.get(tx, job.id, role), guests.find(tx, job.id, MAIN)
