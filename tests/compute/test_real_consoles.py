@@ -94,7 +94,7 @@ def monitor(tmp_path):
         *("-chardev", "ringbuf,id=console", "-serial", "chardev:console"),
         *("-qmp", "unix:qmp,server=on,wait=off"),
     ]
-    monitor = Monitor()
+    monitor = Monitor("guest")
     with subprocess.Popen(command, cwd=tmp_path) as qemu:
         try:
             until(lambda: monitor.connect(tmp_path / "qmp"), "QEMU to listen")
