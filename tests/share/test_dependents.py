@@ -120,3 +120,13 @@ def test_a_replica_with_the_only_copy_of_a_snapshot_stays(cloud):
     assert "only copy" in refused(cloud, 409, former, "force_delete")
     cloud.tend()
     cloud.demo.remove(former)
+
+
+def test_a_snapshot_that_is_half_deleted_does_not_become_available_again(cloud):
+    share = make.make_replicated(cloud)
+    snapshot = make.make_snapshot(cloud.demo, share)
+    make.make_replica(cloud.demo, share, availability_zone="az2")
+    cloud.fault("share.delete_snapshot", backend="delta")
+    cloud.demo.request("DELETE", snapshot)
+    cloud.settle()
+    assert cloud.demo.get(snapshot)["status"] == "error_deleting"

@@ -139,7 +139,7 @@ def discard_snapshot(job: SnapshotJob) -> None:
             active.backend.adopting().unmanage_snapshot(active.snapshot(snapshot), active.server)
             return
         active.driver.delete_snapshot(active.snapshot(snapshot), active.server)
-        with retold(DriverError, Refusal):  # The snapshot is no longer whole.
+        with retold(Refusal, DriverError):  # The snapshot is no longer whole.
             for _, at in others:
                 at.driver.delete_snapshot(at.snapshot(snapshot), at.server)
 
