@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from skerry.cli import backups
 from skerry.cli.client import Refused
 from skerry.cluster.tables import KEYS
-from skerry.core.errors import Conflict, Invalid
+from skerry.core.errors import Conflict, DriverError, Invalid
 from skerry.host import btrfs, mounts, programs
 from skerry.node import migrations, repair
 from tests.share import factories as make
@@ -99,6 +99,20 @@ def test_the_database_is_backed_up_before_a_migration(cloud, monkeypatch):
     (file,) = cloud.state.path.glob("backups/before-migration-*")
     with tarfile.open(file) as archive:
         assert archive.extractfile("database").read(6) == b"SQLite"
+
+
+def test_an_audit_looks_again_at_what_vanished_under_it(cloud, monkeypatch):
+    make.make_share(cloud.demo, availability_zone="az2")
+    driver = cloud.node.shares.pools.backends["delta"].driver
+    inventory, failures = driver.inventory, [FileNotFoundError(), DriverError("btrfs failed.")]
+
+    def vanishing():
+        yield from inventory()
+        if failures:
+            raise failures.pop()
+
+    monkeypatch.setattr(driver, "inventory", vanishing)
+    assert (cloud.audit().findings, failures) == ([], [])
 
 
 def test_repair_recounts(cloud):

@@ -10,14 +10,18 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from skerry.cli import opening
 from skerry.core.errors import DriverError
 from skerry.host import programs
-from skerry.node import repair
+from skerry.node import audit, repair
+from skerry.node.credentials import MEMBER_CLOUD
 from skerry.share.drivers.ledger import Ledger
 from skerry.share.drivers.protocol import Server, Share
 from tests.share import factories as make
 from tests.share.factories import SHARES
+from tests.support.clients import User
 from tests.support.machine import sweep
+from tests.volume.factories import make_volume
 
 
 def overwrite(file, start, data):
@@ -168,3 +172,25 @@ def test_a_repair_beside_a_running_skerry_fails_no_create(cloud):
             each.result()
     assert len(cloud.audit().unmanaged) == 200
     assert cloud.admin.get(first)["status"] == "available"
+
+
+@pytest.mark.slow
+def test_repairs_beside_real_drivers_that_come_and_go_fail_nothing(real_skerry):
+    user = User(User.auth_of(real_skerry.state, MEMBER_CLOUD))
+
+    def churn():
+        for _ in range(4):
+            fields = make.isolated(user)
+            user.remove(make.make_snapshot(user, share := make.make_share(user, **fields)))
+            for path in (share, f"{make.SHARE_NETWORKS}/{fields['share_network_id']}"):
+                user.remove(path)
+            user.remove(make_volume(user))
+
+    state = real_skerry.state
+    with opening.opened(state, state.settings()) as beside, ThreadPoolExecutor() as threads:
+        workers = [threads.submit(churn) for _ in range(2)]
+        while not all(each.done() for each in workers):
+            repair.run(beside)
+        for each in workers:
+            each.result()
+        assert audit.run(beside).unmanaged == []

@@ -2,15 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
-from typing import Literal
+from contextlib import suppress
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from skerry.core import counters
+from skerry.core.caretaker import Caretaker
 from skerry.core.counters import Account
 from skerry.core.database import Transaction
+from skerry.core.errors import DriverError
+from skerry.core.inventory import Item
 from skerry.core.table import TABLES
 from skerry.node.cloud import Cloud
+
+_RETRIES = 3
 
 
 class Finding(Struct, frozen=True, order=True):
@@ -56,7 +62,7 @@ def _look(cloud: Cloud) -> Iterator[Finding]:
 
 def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
     before = _claims(cloud)
-    items = [item for caretaker in cloud.caretakers for item in caretaker.inventory()]
+    items = [item for caretaker in cloud.caretakers for item in _inventory(caretaker)]
     claims = _claims(cloud)
     for owner_id in before.keys() | claims.keys():
         if before.get(owner_id, ()) != claims.get(owner_id, ()):
@@ -69,6 +75,14 @@ def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
     for owner_id, kinds in claims.items():
         for kind in (kinds or set()) - present[owner_id]:
             yield Finding("missing", owner_id, kind)
+
+
+def _inventory(caretaker: Caretaker[Any]) -> list[Item]:
+    """What is being looked at may go away meanwhile, so a failure counts only if it lasts."""
+    for _ in range(_RETRIES):
+        with suppress(DriverError, OSError):
+            return list(caretaker.inventory())
+    return list(caretaker.inventory())
 
 
 def _claims(cloud: Cloud) -> dict[str, Set[str] | None]:

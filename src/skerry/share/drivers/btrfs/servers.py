@@ -118,7 +118,10 @@ class BtrfsServers:
                 site = Site(self._grounds, record)
                 for disk in site.own_disks():
                     full_disk.remount(site, disk)
-                strays = [place.path for place in _strays(site, site.own_disks())]
+                strays = [
+                    place.path
+                    for place in _strays(site, {d: site.top(d) for d in site.own_disks()})
+                ]
                 if unknown := [*survey.unknown_exports(site), *strays]:
                     raise ledger.unknown_data(unknown)
                 other_users.require_none_on_own_disks(site)
@@ -227,14 +230,16 @@ def _items(site: Site) -> Iterator[Item]:
     except DriverError as error:
         unknown = [f"exports that cannot be listed ({error})"]
     yield from (Item(record.identifier, each, foreign=True) for each in unknown)
-    for place in _strays(site, [disk for disk in site.own_disks() if disk in readable]):
+    # This holds no lock, so it must mount nothing: the server may be being deleted.
+    tops = {disk: site.mount_point(disk) for disk in site.own_disks() if disk in readable}
+    for place in _strays(site, tops):
         is_own = place.path.startswith((f"{SHARES}/share-", f"{SNAPSHOTS}/snapshot-"))
         yield Item(owner_id or record.identifier, f"subvolume {place.path}", foreign=not is_own)
 
 
-def _strays(site: Site, disks: Sequence[str]) -> list[Place]:
+def _strays(site: Site, tops: Mapping[str, Path]) -> list[Place]:
     """Return the subvolumes on Skerry's own file systems that the ledger does not have."""
     known = {entry.place for entry in site.record.entries}
-    found = (Place(disk, each.path) for disk in disks for each in btrfs.subvolumes(site.top(disk)))
+    found = (Place(disk, each.path) for disk in tops for each in btrfs.subvolumes(tops[disk]))
     links = tuple(f"{LINKS}/{link}/" for entry in site.record.entries for link in entry.links)
     return [place for place in found if place not in known and not place.path.startswith(links)]
