@@ -5,15 +5,16 @@ import struct
 import uuid
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 from skerry.core.errors import DriverError
 from skerry.host import namespaces, programs
 from skerry.host.machine import Machine
-from skerry.network.drivers import fabric
+from skerry.network.drivers import fabric, outlets
 from skerry.network.drivers.fabric import Fabric
-from skerry.network.drivers.protocol import SEGMENT_DIGITS
+from skerry.network.drivers.protocol import SEGMENT_DIGITS, Attachment, Plug, PlugAddress
 from skerry.network.drivers.tunnels import Overlay
 from skerry.volume.drivers.protocol import Connection, Disk
 from skerry.volume.drivers.relays import FuseRelays
@@ -45,10 +46,18 @@ class Lan:
             namespaces.call_in(namespace, partial(socket.socket, *kind))
         )
 
-    def send(self, source, network_id, text):
+    def listen_on(self, where, network_id):
+        """Return a socket of a tenant's host."""
+        where.wire(fabric.PORT, "host", host := where.namespace("host"), network_id, 1400)
+        namespaces.configure(host, "link set dev eth0 up")
+        tenant = self.socket(host, socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(ETHER_TYPE))
+        tenant.settimeout(15)
+        return tenant
+
+    def send(self, source, network_id, text, namespace=None):
         header = struct.pack("!II", 0x08000000, int(network_id[:SEGMENT_DIGITS], 16) << 8)
         frame = b"\xff" * 6 + b"\x02" * 6 + ETHER_TYPE.to_bytes(2) + text.encode()
-        sender = self.socket(self.far, self._family, socket.SOCK_DGRAM)
+        sender = self.socket(namespace or self.far, self._family, socket.SOCK_DGRAM)
         sender.bind((source, 0))
         sender.sendto(header + frame, (self.own, PORT))
 
@@ -60,10 +69,7 @@ def test_vxlan_is_accepted_only_from_members(state_dir, version):
         lan = Lan(stack, tag, ADDRESSES[version])
         members = [lan.member]
         where = Fabric(tag, Overlay(lan.own, PORT, lambda: members))
-        where.wire(fabric.PORT, "host", host := where.namespace("host"), network_id, 1400)
-        namespaces.configure(host, "link set dev eth0 up")
-        tenant = lan.socket(host, socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(ETHER_TYPE))
-        tenant.settimeout(15)
+        tenant = lan.listen_on(where, network_id)
 
         def heard(*sources):
             """Return whose frames arrive, up to that of the last, which must."""
@@ -87,6 +93,35 @@ def test_vxlan_is_accepted_only_from_members(state_dir, version):
         where.sweep()
         where.span()
         assert programs.run("nft", "list", "ruleset") == ""
+
+
+def test_a_network_that_the_node_is_attached_to_cannot_pass_for_a_member(state_dir):
+    tag, attached, other = Machine(state_dir).tag, str(uuid.uuid4()), str(uuid.uuid4())
+    with private_machine(), ExitStack() as stack:
+        lan = Lan(stack, tag, ADDRESSES["4"])
+        where = Fabric(tag, Overlay(lan.own, PORT, lambda: [lan.member]))
+        tenant = lan.listen_on(where, other)
+        where.wire(fabric.PORT, "forger", forger := where.namespace("forger"), attached, 1400)
+        address = PlugAddress(
+            ip="10.0.0.9", cidr="10.0.0.0/24", gateway=None, dhcp=False, nameservers=[], routes=[]
+        )
+        plug = Plug("machine", attached, mac := "02:00:00:00:00:09", 1400, [address])
+        outlets.build(where, Attachment("machine", plug))
+        near = fabric.near_end(outlets.link_name("machine"))
+        for card in ("all", near):  # Whatever the distribution sets.
+            Path(f"/proc/sys/net/ipv4/conf/{card}/rp_filter").write_text("0")
+        namespaces.configure(
+            forger,
+            "link set dev eth0 up",
+            f"address add {lan.member}/24 dev eth0",
+            f"neighbour add {lan.own} lladdr {mac} dev eth0",
+        )
+        lan.send(lan.member, other, "forged", forger)
+        lan.send(lan.member, other, "true")
+        assert tenant.recv(100) == b"true"
+        programs.run("nft", "flush", "ruleset")
+        lan.send(lan.member, other, "forged", forger)
+        assert tenant.recv(100) == b"forged"
 
 
 def test_nbd_between_nodes_needs_the_clusters_key(state_dir):

@@ -60,15 +60,8 @@ class VolumeOffer(StorageOffer, frozen=True, kw_only=True, tag="volume"):
         # Whether it can serve a protocol shows when it is asked to.
         known = {"space": self.space.__getitem__, "connection_requirements": lambda _: ()}
         driver = cluster.stand_in(node, [VolumeDriver], self.name, **known)
-        return StorageBackend(
-            self.kind,
-            self.name,
-            driver,
-            self.gaps,
-            self.settings,
-            self.capabilities,
-            gauge=self.as_gauge(),
-        )
+        described = self.gaps, self.settings, self.capabilities
+        return StorageBackend(self.kind, self.name, driver, *described, gauge=self.as_gauge())
 
 
 class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
@@ -80,15 +73,8 @@ class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
         classes = [ShareDriver, *(_ABILITIES[name] for name in self.abilities)]
         known = {"space": self.space.__getitem__, "local": self.local}
         driver = cluster.stand_in(node, classes, self.name, **known)
-        return ShareBackend(
-            self.kind,
-            self.name,
-            driver,
-            self.gaps,
-            self.settings,
-            self.capabilities,
-            gauge=self.as_gauge(),
-        )
+        described = self.gaps, self.settings, self.capabilities
+        return ShareBackend(self.kind, self.name, driver, *described, gauge=self.as_gauge())
 
 
 class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
