@@ -57,6 +57,7 @@ def test_a_groups_shares_stay_together_and_its_members_stay_hidden(cloud):
     assert user.get(SNAPSHOTS) == []
     user.refused(404, "DELETE", f"{SNAPSHOTS}/{user.get(whole)['members'][0]['id']}")
     user.refused(403, "DELETE", members[0])
+    assert "not in other" in user.refused(400, "DELETE", f"{members[0]}?share_group_id=other")
     user.refused(409, "DELETE", group)
     cloud.stranger.refused(
         400, "POST", GROUPS, share_group={"source_share_group_snapshot_id": id_in(whole)}

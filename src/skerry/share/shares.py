@@ -58,8 +58,12 @@ def update(ctx: Context[ShareService], share_id: str, body: ShareChanges) -> Sha
     return SHARES.update(ctx.tx, share, **changes)
 
 
-def delete(ctx: Context[ShareService], share_id: str, *, force: bool = False) -> None:
+def delete(
+    ctx: Context[ShareService], share_id: str, *, force: bool = False, group_id: str | None = None
+) -> None:
     share = get_own(ctx, share_id)
+    if share.group_id and group_id and group_id != share.group_id:
+        raise Invalid(f"Share {share.id} is in share group {share.group_id}, not in {group_id}.")
     ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
     if force:
         share = SHARE_LIFECYCLE.reset(ctx.tx, share, "error")

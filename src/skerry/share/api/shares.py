@@ -102,7 +102,7 @@ def update(call: ShareCall, share_id: str, body: shares.ShareChanges) -> Json:
 
 @routes.delete(SHARE, allow=MEMBER, status=202)
 def delete(call: ShareCall, share_id: str) -> None:
-    shares.delete(call, share_id)
+    shares.delete(call, share_id, group_id=call.query.text("share_group_id"))
 
 
 @renamed_action(routes, SHARE, "extend", allow=MEMBER)
