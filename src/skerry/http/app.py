@@ -127,12 +127,9 @@ class Application:
         response.set_header("x-compute-request-id", request_id)
         api, service = self._apis.get(_prefix(request.path), (None, None))
         try:
-            if request.path == "/healthcheck":
-                reply = Reply({"status": "ok"}, 200)
-            elif api is None:
+            if api is None:
                 raise NotFound(f"The services are at {', '.join(self._apis)}.")
-            else:
-                reply = await self._dispatch(api, service, request, response)
+            reply = await self._dispatch(api, service, request, response)
         except Exception as error:
             dialect = api.dialect if api else Dialect(keystone_error)
             status, body = dialect.tell(explain(error))
