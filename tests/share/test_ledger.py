@@ -11,6 +11,7 @@ import msgspec
 import pytest
 
 from skerry.cli import opening
+from skerry.cli.client import Refused
 from skerry.core.errors import DriverError
 from skerry.host import programs
 from skerry.node import audit, repair
@@ -102,6 +103,21 @@ def test_until_its_repair_a_damaged_ledger_is_named_wherever_it_is_met(cloud):
     assert (mended.problem, str(file) in mended.detail) == ("damaged", True)
     assert file.with_suffix(".damaged").exists()
     cloud.demo.remove(share)
+
+
+def test_a_ledger_that_goes_missing_under_a_running_skerry_is_not_taken_for_empty(cloud):
+    share = make.make_share(cloud.demo, availability_zone="az2")
+    rule, before = make.allow(cloud.demo, share, "10.0.0.1"), contents(cloud)
+    (ledger,) = ledgers(cloud)
+    DAMAGES["missing"](ledger.file.path)
+    with pytest.raises(Refused, match=r"ledger\.db is damaged: it is missing"):
+        make.deny(cloud.demo, share, rule)
+    with pytest.raises(DriverError, match="it is missing"):
+        ledger.save(ledger.outlines().popitem()[1])
+    assert [each.problem for each in repair.run(cloud.node)] == ["damaged"]
+    make.deny(cloud.demo, share, rule)
+    make.allow(cloud.demo, share, "10.0.0.1")
+    assert contents(cloud) == before
 
 
 def test_a_ledger_of_a_later_release_is_left_alone(cloud):

@@ -239,8 +239,8 @@ class Ledger:
     """Each record's outline, which is all but its entries, has a copy to rebuild it from."""
 
     def __init__(self, directory: Path) -> None:
-        self.file = LedgerFile(directory, Record)
         self._outlines = Shelf(directory / "outlines", Record)
+        self.file = LedgerFile(directory, Record, self._outlines.names)
         self.locks = ServerLocks(directory / "locks", self._outlines.has)
 
     def find(self, identifier: str) -> Record | None:
@@ -250,6 +250,7 @@ class Ledger:
         return self.file.all()
 
     def save(self, record: Record) -> None:
+        self.file.provide()  # An outline says that there has been one.
         self.keep_outline(record)
         self.file.put(record.key, record)
 

@@ -4,7 +4,7 @@ Each call opens the file anew, so that every process notices one that was rebuil
 """
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -36,7 +36,9 @@ class DamagedLedger(DriverError):
 
 
 class LedgerFile(Generic[T]):
-    def __init__(self, directory: Path, kind: type[T]) -> None:
+    def __init__(self, directory: Path, kind: type[T], has_records: Callable[[], object]) -> None:
+        """`has_records` tells from other files whether this one should be there."""
+        self._has_records = has_records
         self.path = directory / "ledger.db"
         self._directory = directory
         self._decoder = msgspec.json.Decoder(kind)
@@ -44,6 +46,12 @@ class LedgerFile(Generic[T]):
     @property
     def exists(self) -> bool:
         return self.path.exists() or bool(self._format_1())
+
+    def provide(self) -> None:
+        """Make the file if there has never been one."""
+        if not self.path.exists():
+            self._require_not_lost()
+            self._create()
 
     def locked(self) -> AbstractContextManager[None]:
         """Keep others from making or replacing the file."""
@@ -74,6 +82,7 @@ class LedgerFile(Generic[T]):
 
     def verify(self) -> None:
         """Read all of it, and raise if it is damaged."""
+        self._require_not_lost()
         if self.exists:
             with self._opened() as database:
                 if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
@@ -103,6 +112,7 @@ class LedgerFile(Generic[T]):
 
     def _select(self, clause: str, *values: str) -> list[T]:
         if not self.exists:
+            self._require_not_lost()
             return []
         with self._opened() as database:
             rows = database.execute(f"SELECT body FROM records {clause}", values).fetchall()
@@ -111,8 +121,7 @@ class LedgerFile(Generic[T]):
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         """Yield a connection that has begun to read. Its last transaction is committed."""
-        if not self.path.exists():
-            self._create()
+        self.provide()
         uri = f"{self.path.absolute().as_uri()}?mode=rw"
         with (
             self._named_errors(),
@@ -128,6 +137,11 @@ class LedgerFile(Generic[T]):
             if version > FORMAT:
                 raise DriverError(f"The ledger {self.path} is from a later release of Skerry.")
             yield database
+
+    def _require_not_lost(self) -> None:
+        """Taken for an empty one, it would let a revocation or a delete succeed and do nothing."""
+        if self._has_records() and not self.exists:
+            raise DamagedLedger(self.path, "it is missing")
 
     def _create(self) -> None:
         with self.locked():
