@@ -65,6 +65,18 @@ def test_driver_assisted_stays_writable_and_keeps_snapshots(real_cloud, populate
     assert fingerprint(subvolume_of(real_cloud, clone)) == before
 
 
+def test_a_revocation_reaches_a_source_that_could_not_be_deleted(real_cloud, visit):
+    user, host = real_cloud.demo, visit()
+    share = make.make_share(user, availability_zone="az1")
+    rule, old = make.allow(user, share, host.ip), export_of(user, share)
+    make.release_snapshot(real_cloud.admin, make.make_snapshot(user, share))
+    act(real_cloud, share, "start", migration_to("delta"))
+    assert act(real_cloud, share, "complete")["task_state"] == "migration_success"
+    assert host.access(old) == "ro"
+    make.deny(user, share, rule)
+    assert (host.access(old), host.access(export_of(user, share))) == (None, None)
+
+
 def test_host_assisted_moves_to_the_other_driver_mode(real_cloud, visit, populated):
     user, (share, host) = real_cloud.demo, populated
     before = fingerprint(subvolume_of(real_cloud, share))

@@ -252,6 +252,18 @@ def test_a_broken_replica_blocks_no_change_of_access(cloud):
     make.allow(user, share, "10.0.0.2")
 
 
+def test_a_rule_that_a_replica_still_enforces_is_not_shown_as_revoked(cloud):
+    user = cloud.demo
+    replica = make.make_replica(user, share := make.make_replicated(cloud))
+    rule = make.allow(user, share, "10.0.0.1")
+    cloud.fault("share.deny", backend="delta")
+    with pytest.raises(Refused, match=f"not revoked on the share's instance {id_in(replica)}"):
+        make.deny(user, share, rule)
+    assert user.get(share)["access_rules_status"] == "error"
+    cloud.faults.clear()
+    make.deny(user, share, rule)
+
+
 @pytest.mark.settings("share.quota.replica_gigabytes=5")
 def test_every_replica_counts_towards_quota_and_capacity(cloud):
     user = cloud.demo

@@ -1,6 +1,5 @@
 """Bringing another instance of a share into line with the active one.
 
-
 A sync does not replay changes. It compares, and so mends whatever an earlier one missed.
 """
 
@@ -10,10 +9,18 @@ from dataclasses import dataclass, replace
 
 from skerry.core import messages
 from skerry.core.database import Transaction
-from skerry.core.errors import SkerryError
+from skerry.core.errors import DriverError, SkerryError, Unavailable
 from skerry.share import secondaries
 from skerry.share.drivers.protocol import Granted, Served, Source
-from skerry.share.located import Located, locate, rule_of, source_for, store_copy, store_exports
+from skerry.share.located import (
+    Located,
+    locate,
+    locate_secondaries,
+    rule_of,
+    source_for,
+    store_copy,
+    store_exports,
+)
 from skerry.share.service import ShareService
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 from skerry.share.tables import (
@@ -175,6 +182,27 @@ def spread_access(service: ShareService, share_id: str, arriving: AccessRule | N
                 if found := REPLICAS.find(tx, replica.id):
                     reason = f"The replica lacks the share's latest access rules. {error}"
                     REPLICAS.update(tx, secondaries.note_trouble(tx, found, reason), due_at=tx.now)
+
+
+def withdraw_access(service: ShareService, rule: AccessRule) -> None:
+    """Raise if another instance goes on enforcing a rule. Hold the `access_lock`.
+
+    That includes what a migration could not delete. One whose node is away catches up by a sync.
+    """
+    with service.db.read() as tx:
+        others = locate_secondaries(service, tx, SHARES.get(tx, rule.share_id))
+        snapshot = SNAPSHOTS.find(tx, rule.snapshot_id or "")
+    for replica, at in others:
+        target_id = at.snapshot(snapshot).id if snapshot else at.share.id
+        try:
+            if rule_of(rule) in dict(at.backend.copying().access(target_id, at.server) or ()):
+                at.driver.deny(target_id, rule_of(rule), at.server)
+        except Unavailable:
+            continue
+        except DriverError as error:
+            raise DriverError(
+                f"Access is not revoked on the share's instance {replica.id}. {error}"
+            ) from None
 
 
 def thaw(service: ShareService, share: Share) -> None:

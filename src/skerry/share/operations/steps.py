@@ -163,6 +163,7 @@ def revoke(job: RuleJob) -> None:
         if at := place_if_built(job):
             replication.spread_access(job.service, share_id)
             at.driver.deny(target_of(job, at), rule_of(job.current()), at.server)
+            replication.withdraw_access(job.service, job.current())
 
 
 @step
