@@ -128,6 +128,10 @@ def test_a_subvolume_inside_a_share_and_an_exported_snapshot_are_kept(filer, ado
         file.write(export(1, data, "/data") + export(2, monday, "/a") + export(3, monday, "/b"))
     office = adopt("data", "office/projects")
     assert "lose the subvolume data/inner" in refusal(real_cloud, office.shares["data"], "delete")
+    for by_host in (False, True):
+        move = make.migration_to("beta#pool1", force_host_assisted_migration=by_host)
+        why = refusal(real_cloud, office.shares["data"], "migration_start", move)
+        assert "lose the subvolume data/inner" in why
     assert office.note("data") == "data"
 
     body = {"share_id": id_in(office.shares["office/projects"]), "provider_location": "monday"}

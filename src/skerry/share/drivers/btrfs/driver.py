@@ -14,7 +14,7 @@ from skerry.core.errors import DriverError
 from skerry.host import btrfs, rsync, sending
 from skerry.share.drivers.btrfs import subvolumes
 from skerry.share.drivers.btrfs.adoption import BtrfsAdoption
-from skerry.share.drivers.btrfs.shares import daemon_for
+from skerry.share.drivers.btrfs.shares import daemon_for, require_no_subvolume_in
 from skerry.share.drivers.btrfs.site import Site
 from skerry.share.drivers.protocol import Granted, Served, Server, Share, Snapshot, Source
 
@@ -33,6 +33,7 @@ class BtrfsDriver(BtrfsAdoption):
     def directory(self, share: Share, server: Server | None) -> Path:
         with self._site(server) as site:
             self._require_alone(site, entry := site.record.get(share.id), "moved")
+            require_no_subvolume_in(site, entry, "Moving it")
             return site.path(entry.place)
 
     def fill(self, share: Share, source: Source, server: Server | None) -> None:
@@ -56,6 +57,7 @@ class BtrfsDriver(BtrfsAdoption):
             entry = site.record.get(share.id)
             if link not in entry.links:  # The copy is made to take the place of these files.
                 self._require_alone(site, entry, "copied")
+                require_no_subvolume_in(site, entry, "A copy")
             entry.links = sorted({*entry.links, link})
             self._ledger.save(site.record)
             base = _latest(directory := site.link(entry, link), known)

@@ -101,7 +101,7 @@ class BtrfsShares(BtrfsServers):
             entry, source = site.record.get(snapshot.share.id), site.record.get(snapshot.id)
             path = site.path(entry.place)
             self._require_alone(site, entry, "reverted")
-            _require_no_subvolume_in(site, entry, "A revert")
+            require_no_subvolume_in(site, entry, "A revert")
             spare = subvolumes.stage(site.path(source.place), path, snapshot.share.size_gib)
             with daemon_for(site, entry).withdrawn(entry):
                 files.exchange(spare, path)
@@ -154,7 +154,7 @@ class BtrfsShares(BtrfsServers):
             is_last = has_disk and not other_users.co_owners(site, entry)
             if is_last and site.path(entry.place).exists():
                 self._require_alone(site, entry, "deleted")
-                _require_no_subvolume_in(site, entry, "Deleting it")
+                require_no_subvolume_in(site, entry, "Deleting it")
             daemon_for(site, entry).unexport(entry)
             with full_disk.making_room(site, entry.place.disk):
                 for link in entry.links if has_disk else ():
@@ -172,7 +172,7 @@ class BtrfsShares(BtrfsServers):
         other_users.require_none(self._ledger, site, entry, action)
 
 
-def _require_no_subvolume_in(site: Site, entry: Entry, change: str) -> None:
+def require_no_subvolume_in(site: Site, entry: Entry, change: str) -> None:
     for nested in btrfs.nested(site.path(entry.place)):
         raise Refusal(f"{change} would lose the subvolume {nested}.")
 
