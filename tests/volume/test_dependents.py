@@ -17,6 +17,7 @@ from tests.volume.factories import (
     SNAPSHOTS,
     connect,
     failure_of,
+    latest,
     make_snapshot,
     make_type,
     make_volume,
@@ -108,6 +109,37 @@ def test_force_does_not_delete_what_a_copy_is_reading(cloud):
             assert id_in(copy) in refused_action(cloud.admin, 409, source, "os-force_delete")
     for copy in copies.values():
         cloud.demo.wait(copy, "available")
+
+
+@pytest.mark.parametrize("copy", ["snapshot", "clone"])
+def test_a_volume_is_not_given_away_while_its_owner_has_a_copy_to_come(cloud, copy):
+    """That copy would get what the next owner writes."""
+    user, volume = latest(cloud.demo), make_volume(cloud.demo)
+    wanted = {"volume_id": id_in(volume), "no_snapshots": True}
+    with cloud.paused():
+        if copy == "snapshot":
+            made = request_snapshot(cloud.demo, volume)
+        else:
+            made = request_volume(cloud.demo, source_volid=id_in(volume))
+        why = user.refused(409, "POST", "/volume/v3/volume-transfers", transfer=wanted)
+        assert id_in(made) in why
+    cloud.demo.wait(made, "available")
+    user.post("/volume/v3/volume-transfers", transfer=wanted)
+
+
+@pytest.mark.root
+def test_a_move_between_two_names_of_one_directory_keeps_the_disk(open_cloud, tmp_path):
+    (tmp_path / "alpha").mkdir()
+    (tmp_path / "beta").symlink_to("alpha")
+    names = ("alpha", "beta")
+    places = [f"volume.backends.{name}.directory={tmp_path}/{name}" for name in names]
+    with open_cloud(*places, simulate=False) as cloud:
+        first, second = (make_type(cloud, volume_backend_name=name) for name in names)
+        write(cloud, volume := make_volume(cloud.demo, volume_type=first), BEFORE)
+        cloud.demo.act(volume, "os-retype", {"new_type": second, "migration_policy": "on-demand"})
+        assert cloud.demo.wait(volume, "available")["volume_type"] == second
+        assert_holds(cloud, volume, BEFORE)
+        cloud.demo.remove(volume)
 
 
 def test_a_cascade_keeps_the_volume_of_a_snapshot_that_was_reset_meanwhile(cloud):

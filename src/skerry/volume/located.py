@@ -8,6 +8,7 @@ from typing import NamedTuple
 from skerry.cluster.cluster import Cluster
 from skerry.cluster.courier import carried
 from skerry.core.database import Transaction
+from skerry.core.errors import DriverError
 from skerry.storage.pools import StorageBackend, pool_name
 from skerry.volume.drivers.protocol import Connection, Disk, Kind, VolumeDriver
 from skerry.volume.service import VolumeService
@@ -47,6 +48,15 @@ class Located(NamedTuple):
             self.driver.create_from_snapshot(self.disk, source.disk)
         else:
             self.driver.clone(self.disk, source.disk)
+
+    def is_same_file(self, other: "Located") -> bool:
+        """A link or a second mount can make two pools of a node one directory."""
+        if self.backend.node != other.backend.node:
+            return False
+        try:
+            return self.driver.local_path(self.disk).samefile(other.driver.local_path(other.disk))
+        except (DriverError, FileNotFoundError):  # One of them is not there.
+            return False
 
     def delete(self) -> None:
         self.driver.delete(self.disk)

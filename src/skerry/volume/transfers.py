@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from skerry.core import counters, events
 from skerry.core.context import Context
+from skerry.core.dependents import Change
 from skerry.core.errors import Invalid
 from skerry.core.fields import Flag, Text, boolean
 from skerry.volume import quotas, snapshots, volumes
@@ -39,6 +40,8 @@ def create(ctx: Context[VolumeService], new: NewTransfer) -> tuple[Transfer, str
     LIFECYCLE.move(ctx.tx, volume, "awaiting-transfer")
     for attachment in ATTACHMENTS.all(ctx.tx, volume_id=volume.id):  # Its status was reset.
         raise Invalid(f"Volume {volume.id} is in use, by attachment {attachment.id}.")
+    # A copy that is still to be made would get what the next owner writes.
+    ctx.service.dependents.require_none(ctx.tx, volume, Change.REPLACE)
     transfer = Transfer(
         project_id=volume.project_id,
         volume_id=volume.id,

@@ -25,7 +25,7 @@ def tidy(job: VolumeJob) -> None:
         other = in_pool(job.service, volume.other_pool, volume.id)
         if job.service.cluster.is_down(other.backend.node):
             left_in = volume.other_pool  # For `leftover_tasks`.
-        else:
+        elif not other.is_same_file(locate(job.service, volume)):
             other.delete()
     with job.write() as (tx, volume):
         failed = {"migration_status": "error"} if volume.migration_status == "migrating" else {}
