@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skerry.cli.client import Refused, until
+from skerry.compute import caretaker
 from skerry.compute.drivers.simulated import SimulatedHypervisor
+from skerry.core.errors import DriverError
 from skerry.dashboard.mount import ROOT
 from skerry.host import daemons
 from skerry.node import lifetime
@@ -130,6 +132,32 @@ def test_pages_that_wait_for_a_guest_hold_up_no_other_project(cloud, monkeypatch
         assert not any(each.done() for each in pages)
         answered.set()
     assert {each.result() for each in pages} == {200}
+
+
+def test_a_guest_that_does_not_answer_neither_holds_up_the_start_nor_is_ended(cloud, monkeypatch):
+    silent, other = make_server(cloud.demo), make_server(cloud.stranger)
+    power, given_up = SimulatedHypervisor.power, threading.Event()
+
+    def hypervisor():
+        return cloud.node.compute.hypervisor(cloud.admin.get(silent)["OS-EXT-SRV-ATTR:host"])
+
+    def hung(driver, guest_id):
+        if guest_id != id_in(silent):
+            return power(driver, guest_id)
+        assert given_up.wait(60)
+        raise DriverError("QEMU did not answer.")
+
+    hypervisor().pause(id_in(silent))  # As for a snapshot that the stop cuts short.
+    with monkeypatch.context() as patch:
+        patch.setattr(caretaker, "_ANSWER_SECONDS", 1)
+        patch.setattr(SimulatedHypervisor, "power", hung)
+        cloud.restart()
+        assert take(cloud.stranger, other, "pause") == "PAUSED"
+        given_up.set()
+        cloud.tend()
+    cloud.tend()
+    assert cloud.demo.get(silent)["status"] == "ACTIVE"
+    assert hypervisor().power(id_in(silent)) == "running"
 
 
 def test_a_frozen_ganesha_does_not_keep_another_from_being_restarted(real_cloud):

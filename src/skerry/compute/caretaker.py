@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
 from skerry.compute import (
@@ -27,6 +27,7 @@ from skerry.core.periodic import Task
 from skerry.network import bindings
 from skerry.volume import attachments
 
+_ANSWER_SECONDS = 10  # How long a guest may hold up the start.
 _FAULTS = {
     Power.FAILED: "The guest crashed: the hypervisor could not go on with it.",
     Power.OFF: "The guest's process ended unexpectedly.",
@@ -36,7 +37,7 @@ _FAULTS = {
 class ComputeCaretaker(Caretaker[ComputeService]):
     def __init__(self, service: ComputeService) -> None:
         super().__init__(service)
-        self._waiting: set[str] = set()  # Servers that start once their volumes' nodes are up.
+        self._waiting: set[str] = set()  # For their guests to answer, or their volumes' nodes.
 
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
         for flavor in flavors.SEEDS:
@@ -50,8 +51,16 @@ class ComputeCaretaker(Caretaker[ComputeService]):
         """A guest that is simply absent went with the machine or with `down`, so it returns."""
         with carrying_on("give machine types their versions"):
             machine_types.pin_unversioned(self.service)
-        for server, guest in self._placed():
-            self._try_to_restore(server, guest)
+        placed = self._placed()
+        threads = ThreadPoolExecutor(max(1, len(placed)))
+        answers = [threads.submit(self._power, guest) for _, guest in placed]
+        threads.shutdown(wait=False)
+        wait(answers, _ANSWER_SECONDS)
+        for (server, guest), answer in zip(placed, answers, strict=True):
+            if answer.done() and not answer.exception():
+                self._try_to_restore(server, guest)
+            else:  # It may only be slow, and ending it would lose what it has not written.
+                self._waiting.add(server.id)
 
     def tasks(self) -> Iterator[Task]:
         service = self.service
@@ -104,8 +113,12 @@ class ComputeCaretaker(Caretaker[ComputeService]):
             found = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
         return [(each, guest) for each in servers if (guest := guests.chosen(each, found[each.id]))]
 
+    def _power(self, guest: Guest) -> Power:
+        return self.service.hypervisor(guest.host).power(guest.id)
+
     def _tend_server(self, server: Server, guest: Guest) -> None:
         if server.id in self._waiting:
+            self._power(guest)  # This raises while it does not answer.
             self._try_to_restore(server, guest)
         else:
             self.service.hypervisor(guest.host).tend(guest.id)
@@ -159,7 +172,7 @@ class ComputeCaretaker(Caretaker[ComputeService]):
 
     def _notice_end(self, server: Server, guest: Guest, *ends: Power) -> None:
         if not server.operation_id and _has_process(server):
-            power = self.service.hypervisor(guest.host).power(guest.id)
+            power = self._power(guest)
             if power in ends:
                 self._record_end(server, _FAULTS.get(power))
 
