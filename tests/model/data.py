@@ -153,5 +153,6 @@ class Data:
             share = share_tables.SHARES.get(tx, snapshot.share_id)
             others = [at for _, at in share_located.locate_secondaries(service, tx, share)]
             instances = [share_located.locate(service, tx, share), *others]
-        at = next((each for each in instances if each.share.id in snapshot.copies), instances[0])
-        return at.driver.snapshot_source(at.snapshot(snapshot), at.server)
+        # One whose create was reset has no copy on record, and was never whole.
+        at = next((each for each in instances if each.share.id in snapshot.copies), None)
+        return at and at.driver.snapshot_source(at.snapshot(snapshot), at.server)
