@@ -130,3 +130,16 @@ def test_a_snapshot_that_is_half_deleted_does_not_become_available_again(cloud):
     cloud.demo.request("DELETE", snapshot)
     cloud.settle()
     assert cloud.demo.get(snapshot)["status"] == "error_deleting"
+
+
+def test_a_replica_that_was_half_deleted_gets_its_snapshots_again(cloud):
+    snapshot = make.make_snapshot(cloud.demo, share := make.make_replicated(cloud))
+    former, replica = make.active_replica(cloud.demo, share), make.make_replica(cloud.demo, share)
+    cloud.fault("share.delete_share", times=1)
+    cloud.demo.request("DELETE", replica)
+    cloud.settle()
+    reset(cloud, replica, "available")
+    cloud.admin.act(replica, "promote")
+    cloud.settle()
+    cloud.demo.remove(former)
+    make.make_share(cloud.demo, snapshot_id=id_in(snapshot))

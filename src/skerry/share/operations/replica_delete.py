@@ -34,7 +34,10 @@ def discard_replica(job: ReplicaJob) -> None:
     active, at = pair.active, pair.other
     if pair.replica.migration != "host":
         active.backend.replicating().unlink(active.share, pair.replica.link, active.server)
-    with job.read() as (tx, replica):
+    with job.write() as (tx, replica):
+        # First, so that nothing counts on its snapshots if this step is cut short.
+        job.service.dependents.require_none(tx, replica, Change.DELETE)
+        departures.forget_copies(tx, replica)
         snapshots = SNAPSHOTS.all(tx, share_id=replica.share_id)
         others = locate_secondaries(job.service, tx, SHARES.get(tx, replica.share_id))
     for other, there in others:
