@@ -147,7 +147,7 @@ def test_a_cascade_keeps_the_volume_of_a_snapshot_that_was_reset_meanwhile(cloud
     with cloud.paused():
         cloud.demo.request("DELETE", volume, params={"cascade": True})
         reset(cloud, snapshot, "available")
-    assert id_in(snapshot) in failure_of(cloud, volume, "error_deleting")
+    assert id_in(snapshot) in failure_of(cloud, volume, "available")
 
 
 def test_a_snapshot_whose_manage_was_cut_short_is_not_deleted(cloud):
