@@ -167,6 +167,21 @@ def test_a_real_ledger_is_rebuilt_while_it_serves_and_after_a_reboot(real_cloud,
 
 
 @pytest.mark.slow
+def test_a_revocation_that_a_damaged_ledger_failed_reaches_the_replica_later(real_cloud, visit):
+    cloud, user, host = real_cloud, real_cloud.demo, visit()
+    rule = make.allow(user, share := make.make_replicated(cloud), host.ip)
+    replica = make.make_replica(user, share, availability_zone="az2")
+    export = user.get(f"{replica}/export-locations")[0]["path"]
+    DAMAGES["empty"](cloud.state.path / "shares/delta/ledger/ledger.db")
+    with pytest.raises(Refused, match="not revoked"):
+        make.deny(user, share, rule)
+    repair.run(cloud.node)
+    assert host.access(export) == "ro"
+    make.deny(user, share, rule)
+    assert host.access(export) is None
+
+
+@pytest.mark.slow
 def test_a_repair_beside_a_running_skerry_fails_no_create(cloud):
     """Each share that has no row is a change that the repair makes to the same record."""
     first = make.make_share(cloud.admin, availability_zone="az2")

@@ -195,7 +195,8 @@ def withdraw_access(service: ShareService, rule: AccessRule) -> None:
     for replica, at in others:
         target_id = at.snapshot(snapshot).id if snapshot else at.share.id
         try:
-            if rule_of(rule) in dict(at.backend.copying().access(target_id, at.server) or ()):
+            # Listed or not: a ledger that was rebuilt lacks a rule whose revocation had failed.
+            if at.backend.copying().access(target_id, at.server) is not None:
                 at.driver.deny(target_id, rule_of(rule), at.server)
         except Unavailable:
             continue
