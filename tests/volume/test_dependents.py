@@ -5,10 +5,16 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from skerry.cli import opening
+from skerry.cli.client import until
+from skerry.compute import guests
+from skerry.compute.drivers.protocol import Power
 from skerry.host import reflinks
+from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
 from skerry.volume import operations
 from tests.compute.factories import attach, make_server
 from tests.image.factories import make_image
+from tests.support.clients import User
 from tests.support.scenarios import id_in
 from tests.support.steps import failing, held_before
 from tests.volume.disks import MIB, assert_holds, qemu_io, write
@@ -31,6 +37,22 @@ BEFORE, AFTER = b"\1" * 2 * MIB, b"\2" * 2 * MIB
 
 def reset(cloud, path, status):
     cloud.admin.act(path, "os-reset_status", {"status": status})
+
+
+@pytest.mark.slow
+def test_a_stop_waits_for_a_copy_that_has_paused_a_guest(skerry):
+    user, admin = (User(User.auth_of(skerry.state, each)) for each in (MEMBER_CLOUD, ADMIN_CLOUD))
+    attach(user, server := make_server(user), volume := make_volume(user))
+    admin.post(faults := "/skerry/v1/faults", call="volume.create_snapshot", delay=15, times=1)
+    snapshot = request_snapshot(user, volume, force=True)
+    until(lambda: not admin.get(faults), "the copy to begin")
+    skerry.stop()
+    assert "Waiting for a copy" in skerry.log.read_text()
+    with opening.existing(skerry.state.path) as cloud, cloud.db.read() as tx:
+        guest = guests.in_use(tx, id_in(server))
+        assert cloud.compute.hypervisor(guest.host).power(guest.id) is Power.RUNNING
+    skerry.start()
+    user.wait(snapshot, "available")
 
 
 @pytest.mark.root

@@ -3,13 +3,14 @@
 import logging
 import os
 import shlex
-import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from skerry.cli import opening
-from skerry.core import logs
+from skerry.core import logs, pauses
 from skerry.core.fields import Json
 from skerry.dashboard.mount import WithDashboard
 from skerry.node import api, lifetime
@@ -37,10 +38,17 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
         with lifetime.running(cloud), lifetime.looked_after(cloud):
             application = WithDashboard(api.application(cloud), settings.public_origin)
             listener.serve(application, lambda: _greet(cloud, listener.origin))
-            print("Skerry has stopped. Guests and shares run on until `skerry down`.")
-            sys.stdout.flush()
-            # Every step is safe to cut short, and waiting for one could take minutes.
-            os._exit(0)
+            _exit()
+
+
+def _exit() -> NoReturn:
+    """Every step is safe to cut short, so wait only for one that has paused something."""
+    waiting = "Waiting for a copy that has paused a guest or a target. Interrupt again to leave it."
+    with suppress(KeyboardInterrupt), pauses.none(partial(print, waiting, flush=True)):
+        print("Skerry has stopped. Guests and shares run on until `skerry down`.", flush=True)
+        os._exit(0)
+    print("Skerry has stopped. What it had paused stays so until `skerry up`.", flush=True)
+    os._exit(1)
 
 
 def down(state_dir: Path | None) -> None:

@@ -7,6 +7,7 @@ from skerry.compute import guests, hardware
 from skerry.compute.drivers.protocol import ALIVE, Power
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
+from skerry.core import pauses
 
 
 def power_on(service: ComputeService, guest: Guest) -> None:
@@ -55,8 +56,9 @@ def holding_still(service: ComputeService, server_id: str) -> Iterator[None]:
         if not guest or service.hypervisor(guest.host).power(guest.id) is not Power.RUNNING:
             yield
             return
-        try:
-            service.hypervisor(guest.host).pause(guest.id)
-            yield
-        finally:
-            service.hypervisor(guest.host).unpause(guest.id)
+        with pauses.counted():
+            try:
+                service.hypervisor(guest.host).pause(guest.id)
+                yield
+            finally:
+                service.hypervisor(guest.host).unpause(guest.id)

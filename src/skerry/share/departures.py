@@ -58,7 +58,6 @@ def remove_group(tx: Transaction, group: Group) -> None:
 
 
 def remove_snapshot(tx: Transaction, snapshot: Snapshot) -> None:
-
     RULES.delete_all(tx, snapshot_id=snapshot.id)
     for instance_id in snapshot.copies:
         EXPORT_LOCATIONS.delete_all(tx, instance_id=snapshot.instance_id(instance_id))

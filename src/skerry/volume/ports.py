@@ -63,7 +63,6 @@ def _unused(
 ) -> Iterator[int]:
     if among is None:
         first, last = service.settings_of(volume.pool or "").target_ports
-        among = random.sample(
-            range(first, last + 1), k=last + 1 - first
-        )  # Other clouds choose too.
+        # At random, since other clouds on this machine choose too.
+        among = random.sample(range(first, last + 1), k=last + 1 - first)
     return (port for port in among if not ATTACHMENTS.first(tx, port=port))

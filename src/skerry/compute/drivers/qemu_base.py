@@ -7,7 +7,7 @@ import threading
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from skerry.compute.drivers.devices import Devices, Features
 from skerry.compute.drivers.homes import Homes
 from skerry.compute.drivers.power_button import PowerButton
 from skerry.compute.drivers.protocol import ALIVE, Capacity, ConsoleKind, Freeze
-from skerry.core import files
+from skerry.core import files, pauses
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.core.locks import KeyedLock
@@ -56,11 +56,12 @@ class QemuBase(PowerButton):
 
     def export_live(self, guest_id: str, slot: int, target: Path, freeze: Freeze) -> str:
         """Mirror the disk until the copy has caught up, and end the mirror at a quiet moment."""
-        with self._exporting[guest_id]:
+        with self._exporting[guest_id], ExitStack() as stack:
             self._undo_export(guest_id)
             try:
                 self._mirror(guest_id, slot, target)
                 if freeze is not Freeze.NEVER:
+                    stack.enter_context(pauses.counted())
                     self._freeze(guest_id, required=freeze is Freeze.REQUIRED)
                 self._finish_mirror(guest_id, slot)
             finally:

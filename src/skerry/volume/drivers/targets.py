@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from skerry.core import files
+from skerry.core import files, pauses
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.core.locks import KeyedLock
@@ -79,7 +79,7 @@ class Targets:
 
     @contextmanager
     def holding_still(self, connection_id: str) -> Iterator[None]:
-        with self._locks.hold(connection_id):
+        with self._locks.hold(connection_id), pauses.counted():
             processes = self._processes(connection_id)
             try:
                 suspend(processes)

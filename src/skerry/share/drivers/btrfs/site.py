@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from skerry.core import files
+from skerry.core import files, pauses
 from skerry.core.fields import GIB
 from skerry.host import btrfs, daemons, mounts, namespaces, programs, sandbox
 from skerry.host.machine import DiskSpace
@@ -109,11 +109,12 @@ class Site:
             daemons.suspend(moving)
             return not moving  # smbd may have forked meanwhile, so look again.
 
-        try:
-            programs.wait_for(are_still, "the file servers to stand still", timeout=60)
-            yield
-        finally:
-            self.resume(names)
+        with pauses.counted():
+            try:
+                programs.wait_for(are_still, "the file servers to stand still", timeout=60)
+                yield
+            finally:
+                self.resume(names)
 
     def resume(self, names: Collection[str]) -> None:
         for process in self._named(names):

@@ -1,0 +1,31 @@
+"""The guests and daemons that this process has paused, which would stay so if it ended."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_changed = threading.Condition()
+_pauses: set[object] = set()
+
+
+@contextmanager
+def counted() -> Iterator[None]:
+    """Surround the code that pauses something and resumes it."""
+    with _changed:
+        _pauses.add(pause := object())
+    try:
+        yield
+    finally:
+        with _changed:
+            _pauses.remove(pause)
+            _changed.notify_all()
+
+
+@contextmanager
+def none(before_waiting: Callable[[], object]) -> Iterator[None]:
+    """Wait until nothing is paused, and let no pause begin until the block ends."""
+    with _changed:
+        if _pauses:
+            before_waiting()
+        _changed.wait_for(lambda: not _pauses)
+        yield
