@@ -131,6 +131,15 @@ def test_a_server_that_was_reset_before_it_had_a_disk_stays_in_error_without_its
     )
 
 
+def test_a_resize_can_be_reverted_to_a_guest_whose_build_was_reset(cloud):
+    with cloud.paused():
+        reset(cloud, server := from_new_volume(cloud)[0])
+    cloud.admin.act(server, "os-resetState", {"state": "active"})
+    assert take(cloud.admin, server, "migrate") == "VERIFY_RESIZE"
+    assert take(cloud.demo, server, "revertResize") == "SHUTOFF"
+    assert cloud.audit().findings == []
+
+
 def test_a_rebuild_says_so_if_format_1_left_the_server_no_root_volume(cloud):
     server, volume = from_new_volume(cloud)
     cloud.demo.wait(server, "ACTIVE")

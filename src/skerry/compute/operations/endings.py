@@ -27,7 +27,7 @@ def finish(job: ServerJob, state: str | None = None, at_commit: AtCommit | None 
     server = job.current()
     state = state or server.interrupted_state
     runs = state in ("active", "rescued") or (state == "resized" and server.runs)
-    if not server.launched_at and server.status != "building":
+    if server.status != "building":
         _complete_build(job)
     reached = bring_to(job, state, runs=runs)
     with job.write() as (tx, server):
@@ -87,7 +87,7 @@ def bring_to(job: ServerJob, state: str, *, runs: bool) -> str:
 
 
 def _complete_build(job: ServerJob) -> None:
-    """Do what a create had left to do when it was reset."""
+    """Do what a create had left to do if it was reset. A revert may return to that guest."""
     await_volumes(job)
     with job.read() as (tx, _):
         main = guests.find(tx, job.id, MAIN)
