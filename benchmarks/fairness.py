@@ -20,7 +20,7 @@ from tests.support.clients import User
 from tests.support.scenarios import id_in
 from tests.volume.factories import VOLUMES, connect, request_volume
 
-FLOOR = 2  # The most that the ratio may be.
+_HIGHEST_RATIO = 2
 _ROUNDS = 30
 _ACTIONS = ("Create", "Attach", "Detach", "Delete")
 _FAULTS = "/skerry/v1/faults"
@@ -41,8 +41,8 @@ def run(
             for *names, usual, now in rows
         ],
     )
-    if any(now > FLOOR * usual for *_, usual, now in rows):
-        raise Failed(f"An action took more than {FLOOR} times as long as usual.")
+    if any(now > _HIGHEST_RATIO * usual for *_, usual, now in rows):
+        raise Failed(f"An action took more than {_HIGHEST_RATIO} times as long as usual.")
 
 
 def _on_real_drivers(waiting: int) -> list[Row]:
