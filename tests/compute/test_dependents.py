@@ -3,6 +3,7 @@
 import pytest
 
 from skerry.compute import operations, tables
+from skerry.network.drivers.protocol import LINK
 from skerry.volume import operations as volume_operations
 from skerry.volume.tables import ATTACHMENTS
 from tests.compute.factories import at_rest, console, make_server, request_server, take
@@ -200,3 +201,10 @@ def test_the_image_of_a_multiattach_root_volume_is_of_one_moment(cloud, monkeypa
         arrival()
         assert cloud.node.compute.hypervisor("host1").power(id_in(other)) == "paused"
         assert own.power(id_in(server)) == "running"
+
+
+def test_a_guest_that_fails_to_start_leaves_no_port_plugged(cloud):
+    server = make_server(cloud.demo)
+    cloud.fault("compute.start", times=1)
+    assert take(cloud.demo, server, "reboot", {"type": "HARD"}) == "ERROR"
+    assert LINK not in {item.kind for item in cloud.node.network.backend.driver.inventory()}

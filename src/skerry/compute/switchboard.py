@@ -8,13 +8,21 @@ from skerry.compute.drivers.protocol import ALIVE, Power
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
 from skerry.core import pauses
+from skerry.core.caretaker import carrying_on
+from skerry.core.errors import SkerryError
 
 
 def power_on(service: ComputeService, guest: Guest) -> None:
     """Boot, wake or unpause a guest. One that already runs notices nothing."""
     hypervisor = service.hypervisor(guest.host)
     if hypervisor.power(guest.id) in (Power.OFF, Power.SUSPENDED):
-        hypervisor.start(guest.id, hardware.connect(service, guest))
+        try:
+            hypervisor.start(guest.id, hardware.connect(service, guest))
+        except (SkerryError, OSError):
+            with carrying_on(f"unplug server {guest.server_id}"):
+                if hypervisor.power(guest.id) not in ALIVE:
+                    hardware.disconnect(service, guest.server_id, service.node_of(guest))
+            raise
     hypervisor.unpause(guest.id)
 
 
