@@ -208,3 +208,13 @@ def test_a_guest_that_fails_to_start_leaves_no_port_plugged(cloud):
     cloud.fault("compute.start", times=1)
     assert take(cloud.demo, server, "reboot", {"type": "HARD"}) == "ERROR"
     assert LINK not in {item.kind for item in cloud.node.network.backend.driver.inventory()}
+
+
+def test_a_server_whose_delete_took_its_shelved_image_cannot_be_unshelved(cloud):
+    user, server = cloud.demo, make_server(cloud.demo)
+    assert take(user, server, "shelve") == "SHELVED_OFFLOADED"
+    with failing(cloud, operations.delete, "remove"):
+        user.request("DELETE", server)
+        cloud.settle()
+    cloud.admin.act(server, "os-resetState", {"state": "active"})
+    assert "has been deleted" in refused_action(user, 409, server, "unshelve")

@@ -65,13 +65,12 @@ def _without_lost_cd(tx: Transaction, server: Server) -> Server:
 
 
 def _has_image(tx: Transaction, server: Server) -> bool:
-    image_id = server.shelved_image_id
-    return not image_id or bool(IMAGES.first(tx, id=image_id, status="active"))
+    if not server.shelved_image_id:
+        return not server.image_id  # One that boots from a volume needs none.
+    return bool(IMAGES.first(tx, id=server.shelved_image_id, status="active"))
 
 
 def _require_image(tx: Transaction, server: Server) -> None:
     if not _has_image(tx, server):
-        raise Conflict(
-            f"Image {server.shelved_image_id} holds the server's disk, "
-            "and has been deleted or deactivated."
-        )
+        image = f"Image {server.shelved_image_id}" if server.shelved_image_id else "An image"
+        raise Conflict(f"{image} holds the server's disk, and has been deleted or deactivated.")
