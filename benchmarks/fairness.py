@@ -67,7 +67,7 @@ def _compare(
 ) -> list[Row]:
     """The usual time is taken before and after, since this machine's speed may drift."""
     stuck, admin = skerry.user(), User(User.auth_of(skerry.state, ADMIN_CLOUD))
-    other = User(User.auth_of(skerry.state, MEMBER_CLOUD) | admin.enrol("other", "member"))
+    other = User(User.auth_of(skerry.state, MEMBER_CLOUD) | admin.register("other", "member"))
 
     def count(status: str) -> int:
         return int(stuck.get(VOLUMES, status=status, limit=1, with_count="true")["count"])

@@ -12,7 +12,7 @@ from typer import Option
 from benchmarks import clouds, footprint, load, printing, timing
 from benchmarks.client import KINDS, Collection, Failed, Kind
 from benchmarks.printing import duration, mebibytes, number, progress, rate
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.share.tables import SHARES
 from skerry.volume.tables import VOLUMES
 from tests.cluster.nodes import free_address
@@ -98,7 +98,7 @@ def _fill(skerry: clouds.Skerry, size: int) -> dict[str, str]:
     with skerry.session() as session:
         models = {kind.name: Collection(session, kind).create() for kind in KINDS}
     skerry.stop()
-    with opening.existing(skerry.state.path) as cloud:
+    with loading.existing(skerry.state.path) as cloud:
         return {name: multiply(cloud.db, _TABLES[name], models[name], size - 1) for name in models}
 
 

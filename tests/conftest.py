@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.cli.demo import guest
 from skerry.cli.demo.process import SkerryProcess
 from skerry.host.machine import file_lock
@@ -150,7 +150,7 @@ def start_skerry(state_dir, settings):
     yield start
     try:
         for skerry in started[-1:]:
-            with opening.opened(skerry.state, skerry.state.settings()) as cloud:
+            with loading.opened(skerry.state, skerry.state.settings()) as cloud:
                 cloud.cluster.refresh()
                 assert audit.run(cloud).findings == []
     finally:

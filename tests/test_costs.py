@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from skerry.cli.client import until
-from skerry.node import lifetime
+from skerry.node import lifecycle
 from skerry.share.tables import SHARES
 from skerry.volume.tables import VOLUMES
 from tests.share import factories as shares
@@ -83,8 +83,8 @@ def test_no_work_grows_with_the_rows(cloud, kind):
             "first page": lambda: user.get(detail, limit=5),
             "later page": lambda: user.get(detail, limit=5, marker=marker),
             "everyone's page": lambda: admin.get(detail, limit=5, all_tenants=1),
-            "start": lambda: lifetime.prepare(cloud.node, "http://127.0.0.1:5000"),
-            "upkeep": lambda: lifetime.tend(cloud.node),
+            "start": lambda: lifecycle.prepare(cloud.node, "http://127.0.0.1:5000"),
+            "upkeep": lambda: lifecycle.run_tasks(cloud.node),
             "create": lambda: request(user),
         }
         return {name: work_of(action).instructions for name, action in actions.items()}
@@ -104,7 +104,7 @@ def test_the_database_stops_growing_under_steady_churn(cloud):
             cloud.demo.remove(first_of(cloud, kind))
         until(lambda: not cloud.node.engine.unfinished(), "the workflows to end")
         cloud.clock.advance(days=31)
-        lifetime.prune(cloud.node)
+        lifecycle.prune(cloud.node)
         del cloud.demo  # Its token has expired.
         with cloud.node.db.read() as tx:
             tables = sa.inspect(tx.connection).get_table_names()

@@ -8,6 +8,7 @@ from msgspec import inspect
 
 import skerry
 from skerry.core.fields import Unsupported
+from skerry.http.microversions import split_range
 from tests.support import routes
 from tests.support.routes import rehearsal, targets
 
@@ -15,7 +16,8 @@ from tests.support.routes import rehearsal, targets
 def structs_in(kind):
     if isinstance(kind, inspect.StructType):
         yield kind
-    inner = [field.type for field in getattr(kind, "fields", ())] + [*getattr(kind, "types", ())]
+    inner = [split_range(field.type)[0] for field in getattr(kind, "fields", ())]
+    inner += getattr(kind, "types", ())
     for each in (*inner, *filter(None, [getattr(kind, "item_type", None)])):
         yield from structs_in(each)
 

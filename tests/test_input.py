@@ -78,9 +78,9 @@ def requests(target, furnished):
         for field in values:
             yield plain | {"values": values | {field: quote(chance.choice(TEXTS[1:]), safe="")}}
         if span := target.api.versions:
-            major, _, highest = span.highest.partition(".")
+            major, highest = span.highest
             yield plain | {"version": chance.choice(VERSIONS)}
-            yield plain | {"version": f"{major}.{chance.randint(0, int(highest))}"}
+            yield plain | {"version": f"{major}.{chance.randint(0, highest)}"}
         if target.shape:
             yield plain | {"raw": chance.choice(BODIES)}
             for name, kind, put in target.variants(furnished):

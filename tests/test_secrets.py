@@ -8,7 +8,7 @@ import pytest
 
 from skerry.core.table import TABLES
 from skerry.dashboard.pages import KINDS
-from skerry.http.versions import parse
+from skerry.http.microversions import parse
 from tests.compute import factories as compute
 from tests.dashboard.showcase import every_page
 from tests.share import factories as shares
@@ -90,7 +90,7 @@ def versions_of(target):
     if not (target.api.versions and target.route.base):
         return [None]
     lowest = target.route.since or target.api.versions.lowest
-    return sorted({lowest, target.version}, key=parse)
+    return sorted({str(lowest), target.version}, key=parse)
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from functools import partial
 from benchmarks import clouds, timing
 from benchmarks.data_plane import nfs
 from benchmarks.data_plane.statuses import await_status
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.host import namespaces
 from skerry.host.machine import Machine
 from skerry.network import visitors
@@ -21,7 +21,7 @@ from tests.support.scenarios import id_in
 def through_skerry(skerry: clouds.Skerry) -> Iterator["Shares"]:
     subnet = make_subnet(skerry.user())
     with (
-        opening.existing(skerry.state.path) as cloud,
+        loading.existing(skerry.state.path) as cloud,
         visitors.visit(cloud.network, subnet["network_id"], None) as namespace,
     ):
         yield Shares(skerry, subnet, nfs.NfsClient(namespace))

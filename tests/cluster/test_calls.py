@@ -10,9 +10,9 @@ import pytest
 
 from skerry.cli.client import until
 from skerry.cluster import key
-from skerry.cluster.listener import PeerListener
+from skerry.cluster.rpc_listener import RpcListener
 from skerry.core.errors import DriverError, Unavailable
-from skerry.host import calls, sending, wire
+from skerry.host import calls, streams, wire
 from skerry.host.machine import Machine
 from skerry.share.drivers.protocol import Share, WouldLoseData
 from tests.cluster.nodes import free_address
@@ -64,8 +64,8 @@ def peer(tmp_path):
         is_caller_down=False,
     )
     peer.switchboard.targets["errands"] = peer.errands, [Errands]
-    peer.switchboard.targets["Sender"] = sending.Sender(), [sending.Sender]
-    with PeerListener(peer).answering():
+    peer.switchboard.targets["Sender"] = streams.Sender(), [streams.Sender]
+    with RpcListener(peer).answering():
         yield peer
 
 
@@ -75,7 +75,7 @@ def errands_of(peer, key_file=None, target="errands", dialled=None):
         (dialled if dialled is not None else []).append(made)
         return made
 
-    return calls.stand_in([Errands], partial(calls.ask, connect, target))
+    return calls.proxy([Errands], partial(calls.ask, connect, target))
 
 
 def test_values_and_errors_keep_their_types(peer):
@@ -125,7 +125,7 @@ def test_a_caller_needs_the_key(peer, tmp_path):
             return wire.Wire(trusting.wrap_socket(plain), wire.patience(30))
 
     with pytest.raises((ssl.SSLError, ConnectionError)):
-        calls.stand_in([Errands], partial(calls.ask, connect, "errands")).hold()
+        calls.proxy([Errands], partial(calls.ask, connect, "errands")).hold()
     assert not peer.errands.holding.is_set()
 
 
@@ -135,8 +135,8 @@ def test_a_file_arrives_with_its_holes(peer, tmp_path):
         file.write(b"end")
     (inbox := tmp_path / "inbox").mkdir()
     sender = peer.machine.sender(peer.own.address)
-    sending.unpack(sender.archive(tmp_path, source.name), inbox)
+    streams.unpack(sender.archive(tmp_path, source.name), inbox)
     copy = (inbox / source.name).stat()
     assert (copy.st_size, copy.st_blocks < 100) == (2**30 + 3, True)
     with pytest.raises(DriverError, match="No such file"):
-        sending.unpack(sender.archive(tmp_path, "absent"), inbox)
+        streams.unpack(sender.archive(tmp_path, "absent"), inbox)

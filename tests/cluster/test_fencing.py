@@ -2,7 +2,7 @@ import pytest
 
 from skerry.core.errors import DriverError
 from skerry.host import reflinks
-from skerry.host.fence import Fence
+from skerry.host.fencing import Fence
 from skerry.host.machine import Machine
 from skerry.volume.drivers.protocol import Disk
 from skerry.volume.drivers.sparse_files import SparseFiles

@@ -84,7 +84,7 @@ def guest_halts_itself(cloud):
 
     def act():
         cloud.node.compute.hypervisor("host1").press_power_button(server_id)
-        cloud.node.caretakers[-1].tend()
+        cloud.node.service_hooks[-1].run_tasks()
         return server_id
 
     return act

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from skerry.cli import health
+from skerry.cli import doctor_check
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
 from skerry.compute import consoles
@@ -270,7 +270,7 @@ def test_novnc_is_served_from_its_directory_and_nothing_else_is(user, server):
 def test_a_missing_novnc_is_explained(cloud, settings, capsys):
     reply = cloud.demo.http.get(viewer_url(cloud.demo, make_server(cloud.demo)))
     assert (reply.status_code, "apt-get install novnc" in reply.text) == (503, True)
-    health.doctor(cloud.state.path, None, settings, None, as_json=False)
+    doctor_check.doctor(cloud.state.path, None, settings, None, as_json=False)
     assert "noVNC is not installed in /absent" in capsys.readouterr().out
 
 

@@ -89,7 +89,7 @@ def test_a_plain_image_gets_a_screen_and_a_machine_type_that_outlasts_an_upgrade
     monkeypatch.setattr(
         SimulatedHypervisor, "features", lambda _: features._replace(machine_types=newer)
     )
-    cloud.node.gauges.refresh()
+    cloud.node.stats_pollers.refresh()
     for action in ("suspend", "resume", "migrate", "confirmResize", "shelve", "unshelve"):
         take(cloud.admin, server, action)
     assert [each.devices for each in started] == [started[0].devices] * 4
@@ -223,7 +223,7 @@ def test_a_server_goes_to_a_host_that_has_what_it_needs(cloud, monkeypatch):
     monkeypatch.setattr(
         SimulatedHypervisor, "features", lambda host: features._replace(tpm=host.backend == "host2")
     )
-    cloud.node.gauges.refresh()
+    cloud.node.stats_pollers.refresh()
     for _ in range(2):
         server = make_server(cloud.demo, imageRef=image(cloud, hw_tpm_version="2.0"))
         assert cloud.admin.get(server)["OS-EXT-SRV-ATTR:host"] == "host2"

@@ -178,7 +178,7 @@ def test_a_failed_change_leaves_the_server_running_as_it_was(cloud, action, call
 def test_a_server_that_crashes_in_its_new_flavor_can_still_revert(cloud):
     take(cloud.demo, server := make_server(cloud.demo), "resize", {"flavorRef": "1"})
     lose_the_processes(cloud)
-    cloud.tend()
+    cloud.run_periodic()
     assert "ended unexpectedly" in cloud.demo.get(server)["fault"]["message"]
     assert take(cloud.demo, server, "revertResize") == "ACTIVE"
     assert cloud.demo.get(server)["flavor"]["id"] == "84"
@@ -241,10 +241,10 @@ def test_a_shelved_server_is_offloaded_in_time_unless_its_image_has_gone(cloud):
     kept, bereft = make_server(cloud.demo), make_server(cloud.demo, name="bereft")
     assert {take(cloud.demo, server, "shelve") for server in (kept, bereft)} == {"SHELVED"}
     cloud.demo.remove(f"{IMAGES}/{images_named(cloud, 'bereft-shelved')[0]['id']}")
-    cloud.tend()
+    cloud.run_periodic()
     assert cloud.demo.get(kept)["status"] == "SHELVED"
     cloud.clock.advance(seconds=601)
-    cloud.tend()
+    cloud.run_periodic()
     assert cloud.demo.get(kept)["status"] == "SHELVED_OFFLOADED"
     cloud.demo.refused(409, "POST", f"{bereft}/action", shelveOffload=None)
     assert take(cloud.demo, bereft, "unshelve") == "ACTIVE"
@@ -301,7 +301,7 @@ def test_after_a_reboot_of_the_machine_each_server_is_as_near_to_what_it_was_as_
         cloud.demo.act(busy, "createImage", {"name": "copy"})
         lose_the_processes(cloud)
     cloud.settle()
-    cloud.tend()
+    cloud.run_periodic()
     assert {action: cloud.demo.get(servers[action])["status"] for action in expected} == expected
     assert cloud.demo.get(busy)["status"] == "ACTIVE"
     assert take(cloud.demo, servers["pause"], "os-start") == "ACTIVE"
@@ -337,7 +337,7 @@ def test_the_end_of_an_earlier_boot_does_not_stop_a_later_one(cloud):
         return halted
 
     hypervisor.power = answer_late
-    cloud.tend()
+    cloud.run_periodic()
     assert [each["action"] for each in actions(cloud.demo, server)] == ["reboot", "create"]
     assert cloud.demo.get(server)["status"] == "ACTIVE"
 

@@ -193,13 +193,19 @@ def test_a_guest_lives_through_what_may_befall_it(open_cloud, guest_image, drive
         cloud.start()
         await_console(user, server, "GUEST-READY", after=len(told) + 20)
         attach(user, server, volume)  # The guest finds its data there, and powers itself off.
-        until(lambda: cloud.tend() or user.get(server)["status"] == "SHUTOFF", "the guest to halt")
+        until(
+            lambda: cloud.run_periodic() or user.get(server)["status"] == "SHUTOFF",
+            "the guest to halt",
+        )
 
         take(user, server, "os-start")
         for process in psutil.process_iter(["name", "cmdline"]):
             if "qemu" in process.info["name"] and id_in(server) in process.info["cmdline"]:
                 process.kill()
-        until(lambda: cloud.tend() or user.get(server)["status"] == "ERROR", "the crash to show")
+        until(
+            lambda: cloud.run_periodic() or user.get(server)["status"] == "ERROR",
+            "the crash to show",
+        )
         assert "The guest" in user.get(server)["fault"]["message"]
 
 

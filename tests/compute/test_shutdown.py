@@ -195,7 +195,7 @@ def test_only_a_hard_stop_or_a_delete_cuts_the_wait_short(cloud):
 
     cloud.admin.request("DELETE", "/skerry/v1/faults")  # A waiter that lived on would stop it.
     assert take(cloud.demo, first, "os-start") == "ACTIVE"
-    cloud.tend()
+    cloud.run_periodic()
     assert cloud.demo.get(first)["status"] == "ACTIVE"
 
 
@@ -250,7 +250,7 @@ def test_a_guest_that_halts_itself_as_the_stop_arrives_is_simply_off(cloud):
         with cloud.paused():
             cloud.node.compute.hypervisor("host1").press_power_button(id_in(server))
             if tended_first:
-                cloud.node.caretakers[-1].tend()
+                cloud.node.service_hooks[-1].run_tasks()
             cloud.demo.act(server, "os-stop")
         assert at_rest(cloud.demo, server)["status"] == "SHUTOFF"
         assert last(cloud, server) == ("clean", None, 0)

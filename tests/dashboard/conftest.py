@@ -47,7 +47,7 @@ def newcomer(served, browser, root):
 
     def make(role, name=None, **options):
         name = name or uuid.uuid4().hex[:12]
-        auth = administrator(served) | root.enrol(name, role)
+        auth = administrator(served) | root.register(name, role)
         people.append(Person(browser, auth, **options))
         return people[-1]
 

@@ -55,7 +55,7 @@ def test_a_file_server_whose_port_is_taken(real_cloud, running, failing, port):
         make_share(real_cloud.demo, share_proto=failing, **place)
     assert raised.match("did not start: .*Address already in use")
     assert not re.search(r"libc\.so|corepath", str(raised.value))
-    real_cloud.tend()  # It starts what is missing, now that the port is free.
+    real_cloud.run_periodic()  # It starts what is missing, now that the port is free.
 
 
 @pytest.mark.root

@@ -148,7 +148,7 @@ def _unmanage_share(me, thing, row, place):
 @action(1)
 def tend(me):
     with me.world.tending:
-        me.world.cloud.tend()
+        me.world.cloud.run_periodic()
 
 
 # Images

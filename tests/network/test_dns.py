@@ -154,7 +154,7 @@ def test_it_answers_while_skerry_is_stopped_and_returns_after_dying(guest, real_
         (processes,) = machine.daemons(family).running().values()
         assert all(each.uids().effective for each in processes if each.name() != "bwrap")
         daemons.terminate(processes)
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert (ask(client, "web"), ask(client, "two.example")) == ([client.ip], ["192.0.2.7"])
 
 

@@ -77,14 +77,14 @@ def test_a_server_that_dies_is_started_again(host, real_cloud, guest_port):
     for process in processes:
         process.kill()
     daemons.terminate(processes)
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert offer(host(subnet), plug.mac)[0] == "10.0.0.2"
 
 
 @pytest.mark.parametrize("kept", ["ports", "dhcp", "dns", "fixtures"])
 def test_a_file_that_is_cut_off_is_named_and_made_again(real_cloud, guest_port, kept, caplog):
     make_router(real_cloud.demo, guest_port[0])
-    real_cloud.tend()
+    real_cloud.run_periodic()
     before = {
         file: file.read_bytes()
         for file in (real_cloud.state.path / "networks" / kept).rglob("*.json")
@@ -92,6 +92,6 @@ def test_a_file_that_is_cut_off_is_named_and_made_again(real_cloud, guest_port, 
     assert before
     for file, content in before.items():
         file.write_bytes(content[:9])
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert [file for file in before if f"{file} is damaged" not in caplog.text] == []
     assert {file: file.read_bytes() for file in before} == before

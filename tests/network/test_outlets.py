@@ -68,14 +68,14 @@ def test_a_provider_that_cannot_be_joined_says_why_and_is_joined_when_it_can(hos
     namespaces.configure(
         None, "link add name uplink type veth peer name end", "address add 10.9.0.1/24 dev uplink"
     )
-    real_cloud.tend()
-    real_cloud.tend()
+    real_cloud.run_periodic()
+    real_cloud.run_periodic()
     assert admin.messages(network["id"]) == [
         "This machine itself uses uplink. Put it in a bridge, and name the bridge.",
         "This machine has no bridge or interface named uplink.",
     ]
     namespaces.configure(None, "address flush dev uplink")
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert admin.get(public)["status"] == "ACTIVE"
 
 

@@ -96,10 +96,10 @@ def test_a_floating_ip_serves_only_its_own_project(cloud, public):
 def test_a_router_that_cannot_be_built_says_why_and_is_tried_again(cloud):
     cloud.fault("network.build")
     router = make_router(cloud.demo, gateway=True)
-    cloud.tend()
+    cloud.run_periodic()
     assert cloud.demo.get(f"{ROUTERS}/{router['id']}")["status"] == "ERROR"
     assert cloud.demo.messages(router["id"]) == ["An injected fault failed network.build."]
     assert [each.problem for each in cloud.audit().findings] == ["missing"]
     cloud.admin.request("DELETE", "/skerry/v1/faults")
-    cloud.tend()
+    cloud.run_periodic()
     assert cloud.demo.get(f"{ROUTERS}/{router['id']}")["status"] == "ACTIVE"

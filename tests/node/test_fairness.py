@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skerry.cli.client import Refused, until
-from skerry.compute import caretaker
+from skerry.compute import hooks
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.core.errors import DriverError
 from skerry.dashboard.mount import ROOT
 from skerry.host import daemons
-from skerry.node import lifetime
+from skerry.node import lifecycle
 from tests.compute.factories import at_rest, make_server, shutdowns, take
 from tests.image.factories import make_image
 from tests.network.factories import make_subnet
@@ -149,13 +149,13 @@ def test_a_guest_that_does_not_answer_neither_holds_up_the_start_nor_is_ended(cl
 
     hypervisor().pause(id_in(silent))  # As for a snapshot that the stop cuts short.
     with monkeypatch.context() as patch:
-        patch.setattr(caretaker, "_ANSWER_SECONDS", 1)
+        patch.setattr(hooks, "_ANSWER_SECONDS", 1)
         patch.setattr(SimulatedHypervisor, "power", hung)
         cloud.restart()
         assert take(cloud.stranger, other, "pause") == "PAUSED"
         given_up.set()
-        cloud.tend()
-    cloud.tend()
+        cloud.run_periodic()
+    cloud.run_periodic()
     assert cloud.demo.get(silent)["status"] == "ACTIVE"
     assert hypervisor().power(id_in(silent)) == "running"
 
@@ -166,7 +166,7 @@ def test_a_frozen_ganesha_does_not_keep_another_from_being_restarted(real_cloud)
     (frozen,) = server_processes(real_cloud, "ganesha.nfsd")
     share = shares.make_share(other)
     (killed,) = set(server_processes(real_cloud, "ganesha.nfsd")) - {frozen}
-    with visiting(real_cloud) as host, lifetime.looked_after(real_cloud.node):
+    with visiting(real_cloud) as host, lifecycle.periodic_tasks(real_cloud.node):
         shares.allow(other, share, host.ip)
         host.write(export := shares.export_of(other, share), "note", "kept")
         frozen.suspend()

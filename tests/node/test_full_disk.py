@@ -128,7 +128,7 @@ def test_a_share_that_turned_read_only_is_writable_once_there_is_room(real_cloud
     assert os.statvfs(file).f_flag & os.ST_RDONLY
     assert real_cloud.audit().findings == []
     filler.unlink()
-    real_cloud.tend()
+    real_cloud.run_periodic()
     with visiting(real_cloud) as host:
         shares.allow(user, share, host.ip)
         assert (host.access(shares.export_of(user, share)), file.stat().st_size) == ("rw", MIB)
@@ -178,8 +178,8 @@ def writing_greedily(disk):
 
 def test_the_reserve_is_taken_back_before_a_pool_gets_room(real_cloud, disk):
     def look():
-        real_cloud.tend()
-        real_cloud.node.gauges.refresh()
+        real_cloud.run_periodic()
+        real_cloud.node.stats_pollers.refresh()
         status = real_cloud.admin.get(STATUS)
         (only,) = status["disks"]
         return only["state"], any("reserve" in each for each in status["warnings"])
@@ -222,9 +222,9 @@ def play_on_a_full_disk(cloud, disk, scenario, *, is_taken):
     act, make_room = scenario.arrange(cloud), cloud.node.reserve.make_room
     cloud.settle()
     filler = fill(disk, leave_mib=150)
-    cloud.node.gauges.refresh()
-    (keeper,) = [each for each in cloud.node.caretakers if each.service is cloud.node.reserve]
-    keeper.tend()
+    cloud.node.stats_pollers.refresh()
+    (keeper,) = [each for each in cloud.node.service_hooks if each.service is cloud.node.reserve]
+    keeper.run_tasks()
 
     def before_step():
         fill(disk)
@@ -236,19 +236,19 @@ def play_on_a_full_disk(cloud, disk, scenario, *, is_taken):
         resource_id = act()
         cloud.settle()
     filler.unlink()
-    cloud.node.gauges.refresh()
+    cloud.node.stats_pollers.refresh()
     if not has_succeeded(cloud, scenario, resource_id):
         told = "".join(cloud.admin.messages(resource_id))
         assert is_taken or scenario.ends is not GONE, told
         assert re.search("(?i)space|full|room|read-only", told)
-        cloud.tend()
+        cloud.run_periodic()
         for instance in cloud.admin.get(INSTANCES):
             if instance["status"] == "error_deleting" and "migrat" in scenario.operation:
                 cloud.admin.act(f"{INSTANCES}/{instance['id']}", "force_delete")  # An undo's.
         cloud.settle()
         if row(cloud, scenario, resource_id):
             scenario.discard(cloud, resource_id)
-    cloud.tend()
+    cloud.run_periodic()
     assert cloud.audit().findings == []
 
 

@@ -68,7 +68,7 @@ def test_what_is_newer_than_a_restored_database_is_kept_and_can_be_managed(any_c
     backups.restore(cloud.state.path, file)
     cloud.start()
     admin.remove(older)
-    cloud.tend()
+    cloud.run_periodic()
     assert [finding.problem for finding in repair.run(cloud.node)] == ["leaked"]
     make.manage(
         admin, SHARES, {"service_host": "skerry@delta", "protocol": "NFS", "export_path": export}
@@ -152,10 +152,10 @@ def test_a_full_disk_under_a_share_pool_refuses_and_loses_nothing(real_cloud):
     (note := subvolume_of(real_cloud, share) / "note").write_text("kept")
     btrfs.commit(note.parent)
     filler = fill(pool)
-    real_cloud.node.gauges.refresh()
+    real_cloud.node.stats_pollers.refresh()
     with pytest.raises(Refused, match="has no room for 1 GiB"):
         make.make_share(user, availability_zone="az2")
     filler.unlink()
-    real_cloud.node.gauges.refresh()
+    real_cloud.node.stats_pollers.refresh()
     make.make_share(user, availability_zone="az2")
     assert (note.read_text(), user.messages(id_in(share))) == ("kept", [])

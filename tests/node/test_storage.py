@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 
 from skerry.core import schema
 from skerry.core.errors import Invalid
-from skerry.node import lifetime, migrations
+from skerry.node import lifecycle, migrations
 from tests.compute.factories import make_server
 from tests.share.factories import SHARES, allow, isolated, make_share, request_share
 from tests.volume.factories import make_volume
@@ -65,7 +65,7 @@ def test_an_operation_that_was_lost_is_rolled_back(cloud):
         share = request_share(cloud.demo)
         with cloud.node.db.write() as tx:
             tx.execute(sa.text("DELETE FROM workflow_status WHERE name LIKE 'share.create%'"))
-    cloud.tend()
+    cloud.run_periodic()
     view = cloud.demo.get(share)
     assert view["status"] == "error"
     assert cloud.demo.messages(view["id"]) == ["The share's operation was interrupted."]
@@ -75,7 +75,7 @@ def test_a_database_from_a_later_release_is_refused(cloud):
     with cloud.node.db.write() as tx:
         tx.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(Invalid, match="from a later release"):
-        lifetime.prepare(cloud.node, "http://127.0.0.1:5000")
+        lifecycle.prepare(cloud.node, "http://127.0.0.1:5000")
 
 
 def test_a_back_end_that_holds_data_cannot_be_left_out(cloud):
@@ -90,7 +90,7 @@ def test_old_events_and_messages_are_pruned(cloud):
     assert cloud.demo.messages(share_id)
     assert cloud.demo.get("/skerry/v1/events")
     cloud.clock.advance(days=31)
-    lifetime.prune(cloud.node)
+    lifecycle.prune(cloud.node)
     assert cloud.demo.send("GET", SHARES).status_code == 401
     del cloud.demo
     assert cloud.demo.messages(share_id) == cloud.demo.get("/skerry/v1/events") == []

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skerry.placement.capacity import Space
-from skerry.placement.choice import Candidate, Demand, judge
+from skerry.placement.scheduler import Candidate, Demand, judge
 
 thorough = settings(deadline=None, database=None, derandomize=True)
 sizes = st.integers(1, 500)

@@ -3,7 +3,7 @@ import pytest
 from skerry.core.errors import Invalid, NoValidHost, Unavailable
 from skerry.placement import policy, specs
 from skerry.placement.capacity import Space
-from skerry.placement.choice import Candidate, Demand, choose, judge
+from skerry.placement.scheduler import Candidate, Demand, choose, judge
 
 OFFERED = {"fast": True, "disks": 4, "protocol": "iSCSI", "tiers": ["gold", "tin"], "a": {"b": 1}}
 PLUGIN = """

@@ -166,9 +166,9 @@ def test_a_revocation_that_samba_does_not_take_ends_in_error(real_cloud, visit, 
     (hosts,) = real_cloud.state.path.glob("shares/*/servers/*/smb/hosts")
     smbd = min(server_processes(real_cloud, "smbd"), key=lambda each: each.create_time())
     stale = shutil.copytree(hosts, tmp_path / "hosts", symlinks=True)
-    mounts.graft(smbd.pid, stale, inside := Path("/state/hosts"))
+    mounts.inject(smbd.pid, stale, inside := Path("/state/hosts"))
     with pytest.raises(Refused, match=f"gives {host.ip} read-write access, and should give no"):
         deny(user, share, rule)
-    mounts.ungraft(smbd.pid, inside)
+    mounts.remove_injected(smbd.pid, inside)
     deny(user, share, rule)
     assert host.access(export_of(user, share)) is None

@@ -39,7 +39,7 @@ def test_a_plain_share_comes_back_with_its_size_rules_and_snapshot(any_cloud, pr
     snapshot_body = make.release_snapshot(admin, make.make_snapshot(admin, share))
     body = make.release_share(admin, share)
     assert admin.get("/share/v2/share_instances") == []
-    any_cloud.tend()
+    any_cloud.run_periodic()
     share = make.manage(admin, SHARES, body)
     assert (admin.get(share)["size"], make.export_of(admin, share)) == (3, body["export_path"])
     (rule,) = admin.get(make.RULES, share_id=id_in(share))
@@ -76,10 +76,10 @@ def test_only_servers_that_hold_nothing_unknown_are_removed_when_idle(cloud):
     make.unmanage(cloud.admin, released)
     cloud.demo.remove(moved)
     imported = make.manage(cloud.admin, SHARE_SERVERS, make.release_server(cloud.admin, imported))
-    cloud.tend()
+    cloud.run_periodic()
     assert cloud.admin.get(idle)["is_auto_deletable"]
     cloud.clock.advance(seconds=61)
-    cloud.tend()
+    cloud.run_periodic()
     left = {server["id"]: server["is_imported"] for server in cloud.admin.get(SHARE_SERVERS)}
     assert left == {id_in(kept): False, id_in(imported): True}
     network = f"{SHARE_NETWORKS}/{cloud.admin.get(kept)['share_network_id']}"
@@ -144,7 +144,7 @@ def test_a_security_service_fails_the_share_and_keeps_its_server(any_cloud):
     user.act(network, "add_security_service", {"security_service_id": ldap["id"]})
     with pytest.raises(Refused, match="joins no directory service"):
         make.make_share(user, **fields)
-    any_cloud.tend()
+    any_cloud.run_periodic()
     assert [server["status"] for server in any_cloud.admin.get(SHARE_SERVERS)] == ["error"]
 
 
@@ -201,5 +201,5 @@ def test_a_forced_delete_shows_what_it_leaves(cloud):
     assert [(each.problem, each.subject) for each in cloud.audit().findings] == [
         ("leaked", instance_id)
     ]
-    cloud.tend()
+    cloud.run_periodic()
     assert len(repair.run(cloud.node)) == len(cloud.audit().unmanaged) == 1

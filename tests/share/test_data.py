@@ -97,7 +97,7 @@ def test_a_daemon_that_dies_is_restarted(real_cloud, visit, protocol, program):
         process.kill()
     daemons.terminate(killed)
     assert host.access(export) is None
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert host.read(export, "note") == "kept"
 
 

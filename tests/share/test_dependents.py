@@ -118,7 +118,7 @@ def test_a_replica_with_the_only_copy_of_a_snapshot_stays(cloud):
     cloud.settle()
     reset(cloud, snapshot, "deleting")
     assert "only copy" in refused(cloud, 409, former, "force_delete")
-    cloud.tend()
+    cloud.run_periodic()
     cloud.demo.remove(former)
 
 

@@ -27,7 +27,7 @@ def test_rules_hold_after_the_bus_has_died(real_cloud, visit):
     rule = allow(user, share, host.ip)
     (bus,) = server_processes(real_cloud, "dbus-daemon")
     daemons.terminate([bus])
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert host.access(export) == "rw"
     deny(user, share, rule)
     assert host.access(export) is None

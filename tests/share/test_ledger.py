@@ -10,7 +10,7 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.cli.client import Refused
 from skerry.core.errors import DriverError
 from skerry.host import programs
@@ -94,7 +94,7 @@ def test_until_its_repair_a_damaged_ledger_is_named_wherever_it_is_met(cloud):
     share = make.make_share(cloud.demo)
     (file,) = [each.file.path for each in ledgers(cloud)]
     DAMAGES["without its last page"](file)
-    cloud.node.gauges.refresh()
+    cloud.node.stats_pollers.refresh()
     outages = [each["outage"] for each in cloud.admin.get("/skerry/v1/status")["backends"]]
     assert [str(file) in outage for outage in outages if outage] == [True]
     with pytest.raises(DriverError, match=r"ledger\.db is damaged.*check --repair"):
@@ -218,7 +218,7 @@ def test_repairs_beside_real_drivers_that_come_and_go_fail_nothing(real_skerry):
             user.remove(make_volume(user))
 
     state = real_skerry.state
-    with opening.opened(state, state.settings()) as beside, ThreadPoolExecutor() as threads:
+    with loading.opened(state, state.settings()) as beside, ThreadPoolExecutor() as threads:
         workers = [threads.submit(churn) for _ in range(2)]
         while not all(each.done() for each in workers):
             repair.run(beside)

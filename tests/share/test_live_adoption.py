@@ -56,7 +56,7 @@ def test_a_guest_notices_no_release_restart_or_adoption(real_cloud, guest_image)
     server_body = make.release_server(admin, server)
     writer.goes_on()
     real_cloud.restart()
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert (report := real_cloud.audit()).findings == []
     assert report.unmanaged
     writer.goes_on()
@@ -81,9 +81,9 @@ def test_a_guests_handles_outlive_the_share_servers_reboot(real_cloud, guest_ima
     make.allow(user, share, subnet["cidr"])
     writer = Writer(user, guest_image, subnet["network_id"], make.export_of(user, share))
     (shares,) = [
-        each for each in real_cloud.node.caretakers if each.service is real_cloud.node.shares
+        each for each in real_cloud.node.service_hooks if each.service is real_cloud.node.shares
     ]
-    shares.halt()
+    shares.shut_down()
     real_cloud.restart()
     writer.verify(subvolume_of(real_cloud, share))
 

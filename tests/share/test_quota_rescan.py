@@ -18,7 +18,7 @@ def test_accounting_that_is_in_doubt_is_recounted(real_cloud):
     programs.run("btrfs", "qgroup", "create", "1/1", path)
     programs.run("btrfs", "qgroup", "assign", "--no-rescan", f"0/{own}", "1/1", path)
     assert not btrfs.quota_is_sound(path)
-    real_cloud.tend()
+    real_cloud.run_periodic()
     until(lambda: btrfs.quota_is_sound(path), "the rescan")
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from skerry.cli.client import Refused
-from skerry.host.sending import Sender
+from skerry.host.streams import Sender
 from skerry.share import hosting
 from skerry.share.tables import SERVERS
 from tests.compute.factories import await_console, console, make_server
@@ -21,7 +21,7 @@ PROMOTE = {"promote": None}
 
 def sync(cloud):
     cloud.clock.advance(seconds=61)
-    cloud.tend()
+    cloud.run_periodic()
 
 
 def promote(cloud, replica):
@@ -70,7 +70,7 @@ def test_what_is_written_in_one_zone_is_read_and_promoted_in_the_other(
     assert host.read(export, "last") == "never synced"
     assert host.access(export_of(user, first)) == "ro"
     host.write(export, "two", "from az2")
-    real_cloud.tend()
+    real_cloud.run_periodic()
     assert (host.read(export_of(user, first), "two"), state(user, first)) == ("from az2", "in_sync")
     assert user.get(SNAPSHOTS) == []
     promote(real_cloud, first)
@@ -132,7 +132,7 @@ def test_a_promotion_without_the_active_back_end_keeps_its_unsent_writes(real_cl
         assert "Later writes will be kept" in user.messages(id_in(share))[0]
         host.write(export_of(user, share), "after", "new")
         assert not (subvolume_of(real_cloud, share) / "unsent").exists()
-        real_cloud.tend()
+        real_cloud.run_periodic()
         assert (state(user, old), user.get(stranded)["status"]) == ("out_of_sync", "error")
     sync(real_cloud)
     assert (state(user, old), user.get(stranded)["status"]) == ("in_sync", "available")
@@ -206,7 +206,7 @@ def test_a_share_that_a_failure_left_read_only_is_thawed(cloud):
     cloud.fault("share.promote", times=1)
     promote(cloud, replica)
     assert cloud.admin.get(first)["cast_rules_to_readonly"]
-    cloud.tend()
+    cloud.run_periodic()
     assert not cloud.admin.get(first)["cast_rules_to_readonly"]
 
 
@@ -225,7 +225,7 @@ def test_there_is_always_exactly_one_active_replica(cloud):
     try:
         for replica in replicas * 2:
             promote(cloud, replica)
-            cloud.tend()
+            cloud.run_periodic()
     finally:
         done.set()
         watcher.join()
@@ -247,7 +247,7 @@ def test_a_broken_replica_blocks_no_change_of_access(cloud):
     cloud.fault("share.allow", backend="delta", times=1)
     make.allow(user, share, "10.0.0.1")
     assert "lacks the share's latest access rules" in user.messages(id_in(replica))[0]
-    cloud.tend()
+    cloud.run_periodic()
     cloud.admin.act(replica, "reset_status", {"status": "error"})
     make.allow(user, share, "10.0.0.2")
 

@@ -27,7 +27,7 @@ class User(Client):
         found = self.get("/skerry/v1/messages", resource_id=resource_id, all_tenants=1)
         return [message["user_message"] for message in found]
 
-    def enrol(self, name, role, project_id=None):
+    def register(self, name, role, project_id=None):
         """Make a user who has a role on a project, by default a new one. Return the credentials."""
         if project_id:
             project = self.get(f"/identity/v3/projects/{project_id}")

@@ -10,10 +10,10 @@ from skerry.cli.demo.process import NO_DNS_FORWARDING
 from skerry.core.clock import Clock
 from skerry.core.engine import run_plainly
 from skerry.dashboard.mount import WithDashboard
-from skerry.node import api, audit, configuration, lifetime
+from skerry.node import api, audit, configuration, lifecycle
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 from tests.support.clients import User
 from tests.support.transport import InProcess
 
@@ -48,10 +48,10 @@ class LocalCloud:
         settings = configuration.load(None, self._assignments, {}, {})
         node = Cloud(self.state, settings, self.clock, lambda *step: self.wrap_step(*step))
         self.node = self._opened.enter_context(closing(node))
-        lifetime.prepare(node, _ORIGIN)
+        lifecycle.prepare(node, _ORIGIN)
         application = self._opened.enter_context(closing(api.application(node)))
         self._transport.application = WithDashboard(application)
-        self._engine.enter_context(lifetime.running(node))
+        self._engine.enter_context(lifecycle.running(node))
 
     def stop(self):
         """End the control plane, as Ctrl-C does."""
@@ -67,7 +67,7 @@ class LocalCloud:
         """Do what `skerry down` does, and return its lines."""
         self.settle()
         self._engine.close()
-        return list(lifetime.halt(self.node))
+        return list(lifecycle.shut_down(self.node))
 
     def close(self):
         self.stop()
@@ -87,8 +87,8 @@ class LocalCloud:
         """Return once no operation holds a resource."""
         until(lambda: is_idle(self.node), "the operations to end")
 
-    def tend(self):
-        lifetime.tend(self.node)
+    def run_periodic(self):
+        lifecycle.run_tasks(self.node)
         self.settle()
 
     def audit(self):
@@ -130,7 +130,7 @@ class LocalCloud:
 
     def new_user(self, role, project_id=None):
         """Sign in as a new user who has a role on a project, by default a new one."""
-        own = self.admin.enrol(f"user{next(self._numbers)}", role, project_id)
+        own = self.admin.register(f"user{next(self._numbers)}", role, project_id)
         return User(User.auth_of(self.state, MEMBER_CLOUD) | own, self._transport)
 
 

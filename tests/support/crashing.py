@@ -6,9 +6,9 @@ import signal
 
 from skerry.cli.client import until
 from skerry.core.waiting import Blocked
-from skerry.node import lifetime
+from skerry.node import lifecycle
 from skerry.node.cloud import Cloud
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 from tests.support.cloud import is_idle
 from tests.support.forking import processes
 
@@ -49,6 +49,6 @@ def _run(state_dir, doomed, fatal):
 
     state = StateDirectory(state_dir)
     node = Cloud(state, state.settings(), wrap_step=die_after)
-    with lifetime.running(node):
+    with lifecycle.running(node):
         until(lambda: is_idle(node) and not working, "the operations to end")
         os._exit(0)

@@ -23,8 +23,8 @@ import msgspec
 from msgspec import inspect
 
 from skerry.http import listing
+from skerry.http.microversions import Version, split_range
 from skerry.http.routes import Api, Route
-from skerry.http.versions import Version, parse
 from skerry.node import api
 from tests.support import statements
 
@@ -87,10 +87,10 @@ class Target(NamedTuple):
     @property
     def version(self):
         """The highest microversion that has the route."""
-        if self.api.versions and self.route.before:
-            major, minor = parse(self.route.before)
+        if self.api.versions and self.route.until:
+            major, minor = self.route.until
             return str(Version(major, minor - 1))
-        return self.api.versions and self.api.versions.highest
+        return self.api.versions and str(self.api.versions.highest)
 
     @property
     def shape(self):
@@ -135,7 +135,10 @@ class Target(NamedTuple):
             return self.example(furnished, kind.types[0], name)
         if isinstance(kind, inspect.StructType):
             required = (f for f in kind.fields if f.required or f.encode_name in self.needed)
-            return {f.encode_name: self.example(furnished, f.type, f.encode_name) for f in required}
+            return {
+                f.encode_name: self.example(furnished, split_range(f.type)[0], f.encode_name)
+                for f in required
+            }
         if isinstance(kind, inspect.ListType):
             return [self.example(furnished, kind.item_type, name)]
         if isinstance(kind, inspect.TupleType):
@@ -170,7 +173,10 @@ class Target(NamedTuple):
         """All that the handler's module and those beside it might take for a parameter's name."""
         module = importlib.import_module(self.route.handler.__module__)
         near = [each for each in vars(module).values() if type(each) is type(module)]
-        sources = [each for each in near if ".api." in each.__name__] + [module, listing]
+        sources = [each for each in near if re.search("api|views", each.__name__)] + [
+            module,
+            listing,
+        ]
         return sorted({word for source in sources for word in _words_in(source.__file__)})
 
     def send(self, user, values, body=None, *, query=None, raw=None, version=None, headers=()):
@@ -259,7 +265,7 @@ def _as_type(kind):
 
 def _parts(kind):
     if isinstance(kind, inspect.StructType):
-        return [(field.encode_name, field.type) for field in kind.fields]
+        return [(field.encode_name, split_range(field.type)[0]) for field in kind.fields]
     if isinstance(kind, inspect.DictType):
         return [("key", kind.value_type)]
     return [(None, kind.item_type)] if isinstance(kind, inspect.ListType) else []

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
 from skerry.core.messages import MESSAGES
@@ -49,7 +49,7 @@ def torture(state_dir, kills, seed, *, real, database=None):
     with ExitStack() as stack:
         stack.callback(skerry.stop)
         skerry.start()
-        node = stack.enter_context(opening.existing(state_dir))
+        node = stack.enter_context(loading.existing(state_dir))
         host = real and Host(stack.enter_context(visitors.visit(node.network, "public", None)))
         admin = User(User.auth_of(skerry.state, ADMIN_CLOUD))
         tenants = [Tenant(admin, f"{seed}-{n}", host, state_dir) for n in range(_TENANTS)]

@@ -198,22 +198,22 @@ def test_a_replica_is_a_source_only_once_it_is_whole(cloud):
     cloud.settle()
     wanted = {"source_replica": id_in(volume), "volume_type": "__DEFAULT__"}
     assert "replica that is error" in cloud.demo.refused(400, "POST", VOLUMES, volume=wanted)
-    cloud.tend()
+    cloud.run_periodic()
     assert replica_status() == "active"
     connect(cloud.demo, volume)
     cloud.fault("volume.copy_in", times=1)
-    cloud.tend()
+    cloud.run_periodic()
     assert replica_status() == "active-stopped"
     assert cloud.demo.get(volume)["replication_status"] == "error"
     make_volume(cloud.demo, **wanted)
-    cloud.tend()
+    cloud.run_periodic()
     assert replica_status() == "active"
 
 
 @pytest.mark.settings("volume.replication_interval=0")
 def test_what_a_failed_copy_to_a_replica_leaves_goes_with_the_next_copy_or_the_volume(cloud):
     replicated = make_type(cloud, replication_enabled=True)
-    for end in (lambda _: cloud.tend(), cloud.demo.remove):
+    for end in (lambda _: cloud.run_periodic(), cloud.demo.remove):
         cloud.fault("volume.delete", times=1)
         volume = make_volume(cloud.demo, volume_type=replicated)
         assert cloud.audit().findings == []

@@ -138,7 +138,7 @@ def test_a_connection_outlives_skerry_and_returns_after_a_death_or_down(real_clo
     assert target.status() != psutil.STATUS_STOPPED
     target.kill()
     daemons.terminate([target])
-    real_cloud.tend()
+    real_cloud.run_periodic()
     qemu_io(details, READ)
     assert "is cut" in "".join(real_cloud.down())
     assert (targets(real_cloud), real_cloud.audit().findings) == ([], [])

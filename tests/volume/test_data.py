@@ -102,10 +102,10 @@ def test_a_replica_follows_its_volume_and_can_stand_in_for_it(each_pool):
     cloud.demo.act(volume, "os-reserve")
     write(cloud, volume, OLD)
     cloud.demo.act(volume, "os-unreserve")
-    cloud.tend()
+    cloud.run_periodic()
     assert_holds(cloud, make_volume(cloud.demo, source_replica=id_in(volume)), b"")
     cloud.clock.advance(seconds=300)
-    cloud.tend()
+    cloud.run_periodic()
     file_of(cloud, volume).unlink()
     plain = {"volume_type": "__DEFAULT__", "availability_zone": "az2"}
     for fields in ({}, plain):
@@ -233,7 +233,7 @@ def test_route_2_clones_the_volume_that_holds_the_image(real_cloud):
     assert from_image(cloud, image, OLD, availability_zone="az2") == "conversion"
     cloud.demo.remove(image)
     cloud.settle()
-    cloud.tend()
+    cloud.run_periodic()
     assert provisioned(cloud) == {"alpha": 2, "beta": 2}
 
 

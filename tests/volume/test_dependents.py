@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.cli.client import until
 from skerry.compute import guests
 from skerry.compute.drivers.protocol import Power
@@ -48,7 +48,7 @@ def test_a_stop_waits_for_a_copy_that_has_paused_a_guest(skerry):
     until(lambda: not admin.get(faults), "the copy to begin")
     skerry.stop()
     assert "Waiting for a copy" in skerry.log.read_text()
-    with opening.existing(skerry.state.path) as cloud, cloud.db.read() as tx:
+    with loading.existing(skerry.state.path) as cloud, cloud.db.read() as tx:
         guest = guests.in_use(tx, id_in(server))
         assert cloud.compute.hypervisor(guest.host).power(guest.id) is Power.RUNNING
     skerry.start()

@@ -99,11 +99,11 @@ def test_a_driver_that_cannot_clone_still_converts(cloud):
 
 def test_an_entry_goes_with_its_image(cloud):
     route_from(cloud, image := make_image(cloud.demo))
-    cloud.tend()
+    cloud.run_periodic()
     assert cached(cloud) == [id_in(image)]
     cloud.demo.remove(image)
     cloud.settle()
-    cloud.tend()
+    cloud.run_periodic()
     assert cached(cloud) == []
 
 

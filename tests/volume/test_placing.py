@@ -92,7 +92,7 @@ def test_a_pool_of_unknown_size_ranks_last(cloud):
     backends = cloud.node.volumes.pools.backends
     backends["alpha"].driver.space = lambda pool: (None, None)
     backends["beta"].driver.space = lambda pool: DiskSpace(1, 1)
-    cloud.node.gauges.refresh()
+    cloud.node.stats_pollers.refresh()
     placed = [pool_of(cloud, make_volume(cloud.demo, size=15)) for _ in range(2)]
     assert placed == ["beta#pool1", "alpha#pool1"]
     (alpha, _) = cloud.admin.get(f"{API}/scheduler-stats/get_pools", detail="true")

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.core import files
 from skerry.core.errors import Conflict, Unavailable
 from skerry.node import backup as archive
 from skerry.node import migrations
 from skerry.node.settings import Settings
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 
 def backup(state_dir: Path | None, target: Path) -> None:
     if target.exists():
         raise Conflict(f"{target} exists already.")
-    with opening.existing(state_dir) as cloud:
+    with loading.existing(state_dir) as cloud:
         archive.write(cloud.state, cloud.settings, migrations.REVISIONS[-1], target.absolute())
     print(f"Wrote {target}. It holds passwords, and none of the data of shares or disks.")
 
@@ -39,7 +39,7 @@ def restore(state_dir: Path | None, source: Path) -> None:
 
 
 def _require_no_node_up(state: StateDirectory, settings: Settings) -> None:
-    with opening.opened(state, settings) as cloud:
+    with loading.opened(state, settings) as cloud:
         if migrations.revision_of(cloud.db):
             cloud.cluster.refresh()
             if others := cloud.cluster.peers_up:
@@ -50,7 +50,7 @@ def _keep_present(state: StateDirectory) -> None:
     if (settings := state.last_settings()) is None:
         return
     try:
-        with opening.opened(state, settings) as cloud:
+        with loading.opened(state, settings) as cloud:
             revision = migrations.revision_of(cloud.db)
     except Unavailable:
         if settings.database:

@@ -9,10 +9,10 @@ import httpx
 
 from skerry.core.errors import SkerryError, Unavailable
 from skerry.core.fields import Json
-from skerry.http.dialects import message_in
+from skerry.http.error_formats import message_in
 from skerry.node import credentials
-from skerry.node.state import StateDirectory
-from skerry.share.versions import VERSIONS
+from skerry.node.state_directory import StateDirectory
+from skerry.share.microversions import VERSIONS
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class Client:
         self.tls = ssl.create_default_context(cafile=auth.get("cacert")) if is_secure else None
         self.http = httpx.Client(
             base_url=auth["auth_url"].removesuffix("/identity/v3"),
-            headers={"X-OpenStack-Manila-API-Version": VERSIONS.highest},
+            headers={"X-OpenStack-Manila-API-Version": str(VERSIONS.highest)},
             transport=transport,
             timeout=120,
             verify=self.tls or False,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skerry.cli import collector, options, servers
+from skerry.cli import garbage_collection, options, servers
 from skerry.core.errors import SkerryError
 
 app = typer.Typer(
@@ -42,21 +42,21 @@ def up(
     advertise: options.Advertise = None,
 ) -> None:
     """Run the cloud in the foreground. Ctrl-C leaves guests and shares running."""
-    with collector.lasting():
-        from skerry.cli import power
+    with garbage_collection.lasting():
+        from skerry.cli import up_down
 
     flags = {"listen": listen, "profile": profile, "simulate": simulate, "public_url": public_url}
     flags |= {"tls_cert": tls_cert, "tls_key": tls_key, "allow_plain_http": allow_plain_http}
     flags |= {"database": database, "node": node, "advertise": advertise}
-    power.up(state_dir, config, assignments or [], flags)
+    up_down.up(state_dir, config, assignments or [], flags)
 
 
 @app.command()
 def down(state_dir: options.StateDir = None) -> None:
     """Shut guests down cleanly, stop share servers and unmount. All data is kept."""
-    from skerry.cli import power
+    from skerry.cli import up_down
 
-    power.down(state_dir)
+    up_down.down(state_dir)
 
 
 @app.command()
@@ -68,9 +68,11 @@ def doctor(
     as_json: options.AsJson = False,
 ) -> None:
     """Say what this machine can run, and the command that mends each gap."""
-    from skerry.cli import health
+    from skerry.cli import doctor_check
 
-    raise typer.Exit(health.doctor(state_dir, config, assignments or [], profile, as_json=as_json))
+    raise typer.Exit(
+        doctor_check.doctor(state_dir, config, assignments or [], profile, as_json=as_json)
+    )
 
 
 @app.command()
@@ -117,9 +119,9 @@ def check(
     repair: Annotated[bool, typer.Option("--repair", help="Mend what is safe to mend.")] = False,
 ) -> None:
     """Audit that rows, files, processes, addresses, quota and capacity agree."""
-    from skerry.cli import health
+    from skerry.cli import doctor_check
 
-    raise typer.Exit(health.check(state_dir, as_json=as_json, mend=repair))
+    raise typer.Exit(doctor_check.check(state_dir, as_json=as_json, mend=repair))
 
 
 @app.command()
@@ -210,7 +212,7 @@ def adopt(
     as_json: options.AsJson = False,
 ) -> None:
     """Show what a share server holds, or bring it under Skerry."""
-    from skerry.cli.adoption import Adoption
+    from skerry.cli.adopt import Adoption
 
     if apply and as_json:
         raise typer.BadParameter("--json is for the survey, and cannot go with --apply.")

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.host import interfaces, namespaces, programs
 from skerry.network import attachments, networks, visitors
 from skerry.network.drivers.protocol import Cable
 from skerry.network.service import NetworkService
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 
 def execute(
@@ -78,7 +78,7 @@ def _administrators(namespace: str) -> str:
 
 @contextmanager
 def _real_networks(state_dir: Path | None) -> Iterator[NetworkService]:
-    with opening.existing(state_dir) as cloud:
+    with loading.existing(state_dir) as cloud:
         if cloud.settings.simulate:
             raise Invalid("This cloud is simulated, so its networks carry no traffic.")
         yield cloud.network

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.cluster import membership
 from skerry.core.errors import Invalid
-from skerry.node import lifetime, relocation
-from skerry.node.state import StateDirectory
+from skerry.node import lifecycle, migrate_db
+from skerry.node.state_directory import StateDirectory
 
 
 def remove(state_dir: Path | None, name: str) -> None:
-    with opening.existing(state_dir) as cloud:
+    with loading.existing(state_dir) as cloud:
         cluster = cloud.cluster
         if not cluster.is_joined:
             raise Invalid("This node runs alone, so there is no other to remove.")
@@ -19,14 +19,14 @@ def remove(state_dir: Path | None, name: str) -> None:
         with cloud.db.write() as tx:
             membership.remove(tx, name, cluster.settings.node_timeout)
             cluster.reread(tx)
-            lifetime.write_off(cloud, tx, name)
+            lifecycle.mark_lost(cloud, tx, name)
     print(f"Removed {name}. What it held is in error, and can be deleted.")
 
 
 def migrate_database(state_dir: Path | None, url: str) -> None:
     state = StateDirectory(state_dir)
     state.settings()
-    with state.hold("migrate-db"), opening.existing(state.path) as cloud:
-        rows = relocation.to_postgresql(cloud, url)
+    with state.hold("migrate-db"), loading.existing(state.path) as cloud:
+        rows = migrate_db.to_postgresql(cloud, url)
     print(f"Copied {rows} rows. From now on, give `skerry up` that database.")
     print(f"{state.database} is no longer used.")

@@ -9,7 +9,7 @@ import yaml
 from skerry.cli.client import Client
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.fields import Json
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 _NEEDED = ("auth_url", "username", "password", "project_name")
 

@@ -50,7 +50,7 @@ class Cluster:
         return sorted(self.roster.up - {self.name})
 
     @property
-    def is_eldest(self) -> bool:
+    def is_oldest(self) -> bool:
         return self.members[0].id == self.name
 
     @property
@@ -58,7 +58,7 @@ class Cluster:
         return next(iter(self.roster.nodes)) == self.name
 
     @property
-    def deputy(self) -> str:
+    def coordinator(self) -> str:
         """The one node that does what any could."""
         return min(self.roster.up, default=self.name)
 
@@ -90,8 +90,8 @@ class Cluster:
         """Whether another process runs as this node. Our own last session would have ended."""
         return self.locks.seconds_lost(f"node {self.name}") > self.settings.node_timeout + 1
 
-    def enrol(self, tx: Transaction, *, has_state: bool) -> None:
-        membership.enrol(tx, self.own, has_state=has_state)
+    def register(self, tx: Transaction, *, has_state: bool) -> None:
+        membership.register(tx, self.own, has_state=has_state)
         if self.is_joined:
             files.write(self.machine.key_file, key.provide(tx))
         self.reread(tx)
@@ -119,11 +119,11 @@ class Cluster:
         """Return what a node offers as this class."""
         if node == self.name:
             return cast("T", self.switchboard.targets[kind.__name__][0])
-        return cast("T", self.stand_in(node, [cast("type", kind)]))
+        return cast("T", self.proxy(node, [cast("type", kind)]))
 
-    def stand_in(self, node: str, classes: Sequence[type], name: str = "", **known: object) -> Any:
+    def proxy(self, node: str, classes: Sequence[type], name: str = "", **known: object) -> Any:
         target = f"{classes[0].__name__} {name}".strip()
-        return calls.stand_in(classes, partial(self._call, node, target), **known)
+        return calls.proxy(classes, partial(self._call, node, target), **known)
 
     def _node(self, name: str) -> Node:
         if name not in self.roster.nodes:  # It has only just joined.

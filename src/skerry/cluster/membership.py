@@ -29,7 +29,7 @@ class Roster(NamedTuple):
     leases: Mapping[str, Lease]
 
 
-def enrol(tx: Transaction, node: Node, *, has_state: bool) -> None:
+def register(tx: Transaction, node: Node, *, has_state: bool) -> None:
     """Add a node or update its row, unless it cannot be part of this cloud."""
     known = NODES.find(tx, node.id)
     if known and known.removed:
@@ -66,7 +66,7 @@ def remove(tx: Transaction, name: str, timeout: float) -> None:
     tx.announce(EVERYONE)
 
 
-def fall_silent(tx: Transaction, name: str) -> None:
+def mark_down(tx: Transaction, name: str) -> None:
     """Count as down at once, and so get no work that would only wait."""
     NODES.update(tx, NODES.get(tx, name), beat_at=datetime.min)
     tx.announce(EVERYONE)

@@ -27,7 +27,7 @@ from skerry.compute.tables import MAIN, SERVER_GROUPS, SERVERS, Flavor, Server
 from skerry.core.errors import Invalid, NoValidHost, OverQuota, as_invalid
 from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_unsupported
 from skerry.core.table import new_id
-from skerry.placement.choice import require_zone
+from skerry.placement.scheduler import require_zone
 
 ServerCount = Annotated[int, Meta(ge=1, le=1000)]
 _MOST_USER_DATA = 49151  # That is 65,535 in base64.

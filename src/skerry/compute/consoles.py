@@ -11,7 +11,7 @@ from skerry.compute.drivers.protocol import ConsoleKind, Consoles
 from skerry.compute.service import ComputeService
 from skerry.compute.settings import ConsoleSettings
 from skerry.compute.tables import SERVERS, Guest, Server
-from skerry.core.backend import Gap
+from skerry.core.backend import Blocker
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, Unauthenticated, Unavailable, WrongStatus
 
@@ -69,16 +69,16 @@ def connect(service: ComputeService, console: Console) -> AbstractContextManager
     return node.connect(guest.host, guest.id, console.kind)
 
 
-def novnc_gap(settings: ConsoleSettings) -> Gap | None:
+def novnc_gap(settings: ConsoleSettings) -> Blocker | None:
     if Path(settings.novnc_dir, NOVNC_PAGE).is_file():
         return None
     remedy = "sudo apt-get install novnc, or set compute.console.novnc_dir"
-    return Gap(f"noVNC is not installed in {settings.novnc_dir}", remedy)
+    return Blocker(f"noVNC is not installed in {settings.novnc_dir}", remedy)
 
 
 def require_novnc(settings: ConsoleSettings) -> None:
-    if gap := novnc_gap(settings):
-        raise Unavailable(f"Guests' screens cannot be shown: {gap.problem} ({gap.remedy}).")
+    if blocker := novnc_gap(settings):
+        raise Unavailable(f"Guests' screens cannot be shown: {blocker.problem} ({blocker.remedy}).")
 
 
 def _running_guest(tx: Transaction, server: Server) -> Guest:

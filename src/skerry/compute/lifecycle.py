@@ -6,27 +6,45 @@ from skerry.core.database import Transaction
 from skerry.core.errors import WrongStatus
 from skerry.core.lifecycle import Lifecycle
 
-_CAPTURE = "image_snapshot image_backup"
+_CAPTURE = ["image_snapshot", "image_backup"]
 _TASKS_BY_STATE = {
-    "active": "powering-off rebooting rebooting_hard pausing suspending rebuilding rescuing "
-    f"resize_migrating shelving clearing_up {_CAPTURE}",
-    "stopped": "powering-on rebooting_hard rebuilding rescuing resize_migrating shelving "
-    f"{_CAPTURE}",
-    "paused": f"unpausing rebooting_hard shelving clearing_up {_CAPTURE}",
-    "suspended": f"resuming rebooting_hard shelving {_CAPTURE}",
-    "rescued": "unrescuing clearing_up",
-    "resized": "resize_confirming resize_reverting clearing_up",
-    "shelved": "unshelving shelving_offloading",
-    "shelved_offloaded": "unshelving",
-    "error": "powering-off rebooting_hard rebuilding rescuing resize_reverting",
+    "active": [
+        "powering-off",
+        "rebooting",
+        "rebooting_hard",
+        "pausing",
+        "suspending",
+        "rebuilding",
+        "rescuing",
+        "resize_migrating",
+        "shelving",
+        "clearing_up",
+        *_CAPTURE,
+    ],
+    "stopped": [
+        "powering-on",
+        "rebooting_hard",
+        "rebuilding",
+        "rescuing",
+        "resize_migrating",
+        "shelving",
+        *_CAPTURE,
+    ],
+    "paused": ["unpausing", "rebooting_hard", "shelving", "clearing_up", *_CAPTURE],
+    "suspended": ["resuming", "rebooting_hard", "shelving", *_CAPTURE],
+    "rescued": ["unrescuing", "clearing_up"],
+    "resized": ["resize_confirming", "resize_reverting", "clearing_up"],
+    "shelved": ["unshelving", "shelving_offloading"],
+    "shelved_offloaded": ["unshelving"],
+    "error": ["powering-off", "rebooting_hard", "rebuilding", "rescuing", "resize_reverting"],
 }
 _CUT_SHORT_BY = {
-    "powering-off": "powering-off",
-    "clearing_up": "powering-off",
-    "rebooting": "powering-off rebooting_hard",
+    "powering-off": ["powering-off"],
+    "clearing_up": ["powering-off"],
+    "rebooting": ["powering-off", "rebooting_hard"],
 }
-_TASKS = {"building", *" ".join(_TASKS_BY_STATE.values()).split()}
-_STATES = " ".join(_TASKS_BY_STATE)  # A task that is undone may end in any.
+_TASKS = {"building", *(task for tasks in _TASKS_BY_STATE.values() for task in tasks)}
+_STATES = list(_TASKS_BY_STATE)  # A task that is undone may end in any.
 
 
 class ServerLifecycle(Lifecycle[Server]):
@@ -36,7 +54,7 @@ class ServerLifecycle(Lifecycle[Server]):
         try:
             super().require(record, status)
         except WrongStatus:
-            ready = [state for state, tasks in _TASKS_BY_STATE.items() if status in tasks.split()]
+            ready = [state for state, tasks in _TASKS_BY_STATE.items() if status in tasks]
             busy = " with no task under way" if record.operation_id else ""
             raise WrongStatus(
                 f"Server {record.id} is {record.status}, "
@@ -59,8 +77,8 @@ class ServerLifecycle(Lifecycle[Server]):
 LIFECYCLE = ServerLifecycle(
     SERVERS,
     {
-        **{state: f"{tasks} deleting" for state, tasks in _TASKS_BY_STATE.items()},
-        **{task: f"{_STATES} {_CUT_SHORT_BY.get(task, '')} deleting" for task in _TASKS},
-        "deleting": "error",
+        **{state: [*tasks, "deleting"] for state, tasks in _TASKS_BY_STATE.items()},
+        **{task: [*_STATES, *_CUT_SHORT_BY.get(task, []), "deleting"] for task in _TASKS},
+        "deleting": ["error"],
     },
 )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from skerry.compute import actions, guests, hardware, history
 from skerry.compute.actions import ComputeContext
 from skerry.compute.tables import MAIN, SERVERS, Guest
-from skerry.core.errors import Conflict, DriverError, retold
+from skerry.core.errors import Conflict, DriverError, translate_error
 
 
 def change(ctx: ComputeContext, server_id: str, password: str) -> None:
@@ -20,7 +20,7 @@ def change(ctx: ComputeContext, server_id: str, password: str) -> None:
         )
 
     def work() -> None:
-        with retold(DriverError, Conflict):
+        with translate_error(DriverError, Conflict):
             ctx.service.hypervisor(guest.host).set_password(guest.id, _user(guest), password)
         encrypted = _encrypted(password, server.public_key or "")
         with ctx.service.db.write() as tx:

@@ -21,7 +21,7 @@ from skerry.core.database import Transaction
 from skerry.core.table import Condition
 from skerry.explain import decisions
 from skerry.placement.capacity import Space
-from skerry.placement.choice import Candidate, Demand
+from skerry.placement.scheduler import Candidate, Demand
 from skerry.storage.disks import DiskUser
 
 
@@ -56,8 +56,8 @@ def candidates(service: ComputeService, tx: Transaction) -> list[Candidate]:
 
 def disk_users(service: ComputeService) -> Iterator[DiskUser]:
     for host in service.hosts.values():
-        figures, ratio = host.gauge.value, host.settings.disk_allocation_ratio
-        if figures.device is not None and not host.gaps:
+        figures, ratio = host.stats.value, host.settings.disk_allocation_ratio
+        if figures.device is not None and not host.blockers:
             name, account = f"compute {host.name}", host_account(host.name, DISK)
             yield DiskUser(name, account, host.node, figures.device, *figures.capacity.disk, ratio)
 
@@ -84,7 +84,7 @@ def _against_group(service: ComputeService, tx: Transaction, server: Server) -> 
 def _candidate(
     host: Host, used: Charges, hosts_on_machine: int, shared: Mapping[Account, Space]
 ) -> Candidate:
-    settings, machine = host.settings, host.gauge.value.capacity
+    settings, machine = host.settings, host.stats.value.capacity
     vcpus = settings.vcpus or machine.vcpus / hosts_on_machine
     ram = settings.ram_mib or machine.ram_mib / hosts_on_machine
     measures = {

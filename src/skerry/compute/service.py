@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skerry.cluster.cluster import Cluster
-from skerry.cluster.gauge import UNMEASURED, Gauge
+from skerry.cluster.stats_poller import UNMEASURED, StatsPoller
 from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.protocol import Capacity, Hypervisor
 from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.settings import ComputeSettings, HostSettings
 from skerry.compute.signal_tally import SignalTally
 from skerry.compute.tables import Guest
-from skerry.core.backend import Backend, Gap, Registry
+from skerry.core.backend import Backend, Blocker, Registry
 from skerry.core.service import Service
 from skerry.host.machine import DiskSpace, device_of
 from skerry.image.service import ImageService
@@ -20,7 +20,7 @@ from skerry.storage.disks import SharedDisks
 from skerry.volume.service import VolumeService
 
 
-class HostFigures(NamedTuple):
+class HostStats(NamedTuple):
     capacity: Capacity = Capacity(0, 0, DiskSpace(0, 0))
     features: Features = Features()
     device: int | None = None  # Of the disk that holds its guests' files.
@@ -31,23 +31,23 @@ class Host(Backend[Hypervisor]):
     settings: HostSettings
     directory: Path | None = field(default=None, kw_only=True)  # Of real guests on this node.
     # A new host makes its own, and a copy of one keeps it.
-    gauge: Gauge[HostFigures] = field(default=UNMEASURED, kw_only=True)
+    stats: StatsPoller[HostStats] = field(default=UNMEASURED, kw_only=True)
 
     def __post_init__(self) -> None:
-        if self.gauge is UNMEASURED:
-            object.__setattr__(self, "gauge", Gauge(self._measure, HostFigures()))
+        if self.stats is UNMEASURED:
+            object.__setattr__(self, "stats", StatsPoller(self._measure, HostStats()))
 
     @property
     def features(self) -> Features:
-        return self.gauge.value.features
+        return self.stats.value.features
 
     @property
-    def troubles(self) -> Sequence[Gap]:
-        return self.gauge.gaps
+    def measured_blockers(self) -> Sequence[Blocker]:
+        return self.stats.blockers
 
-    def _measure(self) -> HostFigures:
+    def _measure(self) -> HostStats:
         device = device_of(self.directory) if self.directory else None
-        return HostFigures(self.driver.capacity(), self.driver.features(), device)
+        return HostStats(self.driver.capacity(), self.driver.features(), device)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from skerry.compute.drivers.protocol import ALIVE, Power
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
 from skerry.core import pauses
-from skerry.core.caretaker import carrying_on
 from skerry.core.errors import SkerryError
+from skerry.core.service_hooks import logging_failure
 
 
 def power_on(service: ComputeService, guest: Guest) -> None:
@@ -19,7 +19,7 @@ def power_on(service: ComputeService, guest: Guest) -> None:
         try:
             hypervisor.start(guest.id, hardware.connect(service, guest))
         except (SkerryError, OSError):
-            with carrying_on(f"unplug server {guest.server_id}"):
+            with logging_failure(f"unplug server {guest.server_id}"):
                 if hypervisor.power(guest.id) not in ALIVE:
                     hardware.disconnect(service, guest.server_id, service.node_of(guest))
             raise

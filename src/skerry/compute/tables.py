@@ -206,7 +206,7 @@ SERVERS = Table(
     "servers",
     Server,
     "server",
-    indexes=["project_id created_at id", "operation_id", "status", "group_id"],
+    indexes=[("project_id", "created_at", "id"), "operation_id", "status", "group_id"],
     charges=_quota_used,
 )
 GUESTS = Table("guests", Guest, "guest", indexes=["server_id"], charges=_room_used)
@@ -214,7 +214,7 @@ SHELVED_NVRAM = Table("shelved_nvram", ShelvedNvram, "NVRAM")
 ACTIONS = Table("server_actions", Action, "action", indexes=["server_id"])
 SHUTDOWNS = Table("server_shutdowns", Shutdown, "shutdown", indexes=["server_id"])
 MIGRATIONS = Table("server_migrations", Migration, "migration", indexes=["server_id"])
-KEY_PAIRS = Table("key_pairs", KeyPair, "key pair", unique=["user_id name"])
+KEY_PAIRS = Table("key_pairs", KeyPair, "key pair", unique=[("user_id", "name")])
 SERVER_GROUPS = Table(
     "server_groups",
     ServerGroup,

@@ -15,7 +15,7 @@ ANY_NODE = "cluster"  # It stands for the node in the name of a back end that se
 
 
 @dataclass(frozen=True)
-class Gap:
+class Blocker:
     """Something that this machine lacks."""
 
     problem: str
@@ -27,7 +27,7 @@ class Backend(Generic[D]):
     kind: str  # "volume back end", "compute host".
     name: str
     driver: D
-    gaps: Sequence[Gap]
+    blockers: Sequence[Blocker]
     _: KW_ONLY
     node: str = DEFAULT_NODE
     reached_from: frozenset[str] = frozenset()  # The nodes that list it, if it is shared.
@@ -38,20 +38,20 @@ class Backend(Generic[D]):
         return self.name.startswith(f"{ANY_NODE}@")
 
     @property
-    def troubles(self) -> Sequence[Gap]:
+    def measured_blockers(self) -> Sequence[Blocker]:
         """What its latest measurement showed. It then gets no new resources."""
         return ()
 
     @property
     def outage(self) -> str | None:
         """Why it cannot run, and what mends that."""
-        if not (gaps := self.gaps or self.troubles):
+        if not (blockers := self.blockers or self.measured_blockers):
             return None
-        reasons = "; ".join(f"{gap.problem} ({gap.remedy})" for gap in gaps)
+        reasons = "; ".join(f"{blocker.problem} ({blocker.remedy})" for blocker in blockers)
         return f"The {self.kind} {self.name} cannot run: {reasons}."
 
     def usable(self) -> D:
-        if self.gaps:
+        if self.blockers:
             raise Unavailable(self.outage)
         return self.driver
 
@@ -86,7 +86,7 @@ class Registry(Mapping[str, B]):
     @property
     def working(self) -> list[B]:
         """Those that this node runs, and can."""
-        return [each for each in self.own if not each.gaps]
+        return [each for each in self.own if not each.blockers]
 
     @property
     def gone(self) -> list[str]:

@@ -21,7 +21,7 @@ from msgspec import Struct, structs
 from skerry.core import events, logs, outcomes
 from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
-from skerry.core.doorbell import Doorbell
+from skerry.core.debounce import Debouncer
 from skerry.core.fairness import FairPool, Slot, WorkSettings
 from skerry.core.fields import Json
 from skerry.core.lifecycle import Resource, action_of, is_held
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 R = TypeVar("R", bound=Resource)
 S = TypeVar("S")
-Home = Callable[[S, Transaction, Resource], Backend[object] | None]
+BackendOf = Callable[[S, Transaction, Resource], Backend[object] | None]
 """Gives the back end whose node runs a resource's operations, or None if any node can."""
 AnyOperation = Operation[Any, Any]
 StepWrapper = Callable[[str, str, Callable[[], object]], object]
@@ -52,7 +52,7 @@ class Peers(Protocol):
     def locks(self) -> ResourceLocks: ...
 
     @property
-    def deputy(self) -> str: ...
+    def coordinator(self) -> str: ...
 
     def is_down(self, name: str) -> bool: ...
 
@@ -89,26 +89,28 @@ class Engine:
         # By resource id. Held by whoever calls a driver about it.
         self.locks = peers.locks if peers else ResourceLocks()
         self._peers = peers
-        self._homes: dict[str, Callable[[Transaction, Resource], Backend[object] | None]] = {}
+        self._backend_of: dict[str, Callable[[Transaction, Resource], Backend[object] | None]] = {}
         self.operations: dict[str, tuple[AnyOperation, object]] = {}
         self._db = db
         self._url = db.engine.url.render_as_string(hide_password=False)
         self._node = node
         self._queue = _QUEUE + node
         self._wrap_step = wrap_step
-        self._doorbell: Doorbell | None = None
+        self._debouncer: Debouncer | None = None
         self._settings = settings or WorkSettings()
         self._launched = ExitStack()
         dbos_log = logging.getLogger("dbos")
         dbos_log.addHandler(logging.NullHandler())  # Or it adds a console.
         dbos_log.addFilter(_is_news)
 
-    def register(self, service: S, package: ModuleType, home: Home[S] = lambda *_: None) -> None:
-        """Take on the operations that a service's package exports."""
-        for operation in vars(package).values():
+    def register(
+        self, service: S, module: ModuleType, backend: BackendOf[S] = lambda *_: None
+    ) -> None:
+        """Take on the operations that a service's `operations` module exports."""
+        for operation in vars(module).values():
             if isinstance(operation, Operation):
                 self.operations[operation.name] = (operation, service)
-                self._homes[operation.name] = partial(home, service)
+                self._backend_of[operation.name] = partial(backend, service)
 
     def create(self, tx: Transaction, operation: Operation[Any, R], record: R) -> R:
         """Store a new resource, and the operation that builds it."""
@@ -164,19 +166,19 @@ class Engine:
             DBOS.workflow(name=operation.name)(self._workflow(operation, service, pool))
         DBOS.listen_queues([self._queue])
         DBOS.launch()
-        self._doorbell = Doorbell(partial(DBOS.wake_queue, self._queue), _BATCH_SECONDS)
+        self._debouncer = Debouncer(partial(DBOS.wake_queue, self._queue), _BATCH_SECONDS)
         self.wake()
 
     def wake(self) -> None:
         """Look for new work now."""
-        if doorbell := self._doorbell:
-            doorbell.ring()
+        if debouncer := self._debouncer:
+            debouncer.trigger()
 
     def stop(self) -> None:
         """Stop without waiting. Unfinished operations go on at the next launch."""
-        if doorbell := self._doorbell:
-            self._doorbell = None
-            doorbell.close()
+        if debouncer := self._debouncer:
+            self._debouncer = None
+            debouncer.close()
         self._launched.close()
 
     def steps(self, operation_id: str) -> list[FinishedStep]:
@@ -257,12 +259,14 @@ class Engine:
             node = workflow.queue_name.removeprefix(_QUEUE)
             if not (peers.is_down(node) or peers.is_removed(node)):
                 continue
-            home = self._homes[workflow.name](tx, record)
-            if (home.node if home and not home.is_gone else peers.deputy) != self._node:
+            backend = self._backend_of[workflow.name](tx, record)
+            if (
+                backend.node if backend and not backend.is_gone else peers.coordinator
+            ) != self._node:
                 continue
             if workflow.status == "ENQUEUED" and not workflow.recovery_attempts:
                 self._client.resume_workflow(workflow.workflow_id, queue_name=self._queue)
-            elif peers.is_removed(node) or (home and home.is_shared):
+            elif peers.is_removed(node) or (backend and backend.is_shared):
                 self._client.cancel_workflow(workflow.workflow_id)  # And so it is rolled back.
 
     def _announce(self, tx: Transaction, operation: AnyOperation, record: Resource) -> str:
@@ -278,8 +282,8 @@ class Engine:
         record: Resource,
         roll_back_because: str | None = None,
     ) -> None:
-        home = self._homes[operation.name](tx, record)
-        node = home.node if self._peers and home and not home.is_gone else self._node
+        backend = self._backend_of[operation.name](tx, record)
+        node = backend.node if self._peers and backend and not backend.is_gone else self._node
         self._client.enqueue_in_transaction(
             tx.connection,
             {
@@ -290,7 +294,7 @@ class Engine:
             record.id,
             logs.request_id.get(),
             roll_back_because,
-            f"{home.kind} {home.name}" if home else "",
+            f"{backend.kind} {backend.name}" if backend else "",
             record.project_id,
         )
         if node == self._node:

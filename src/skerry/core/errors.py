@@ -77,7 +77,7 @@ class Refusal(DriverError):
 
 
 @contextmanager
-def retold(kind: type[SkerryError], other: type[SkerryError]) -> Iterator[None]:
+def translate_error(kind: type[SkerryError], other: type[SkerryError]) -> Iterator[None]:
     """Change an error's kind, where OpenStack answers with an unusual status."""
     try:
         yield
@@ -87,4 +87,4 @@ def retold(kind: type[SkerryError], other: type[SkerryError]) -> Iterator[None]:
 
 def as_invalid() -> AbstractContextManager[None]:
     """Make a missing thing the request's fault, for one that is named in a body and not a path."""
-    return retold(NotFound, Invalid)
+    return translate_error(NotFound, Invalid)

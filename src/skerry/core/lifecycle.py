@@ -42,10 +42,10 @@ def action_of(operation_id: str) -> str:
 
 
 class Lifecycle(Generic[R]):
-    def __init__(self, table: Table[R], moves: Mapping[str, str]) -> None:
-        """`moves` gives, for each status, those that may follow it, between spaces."""
+    def __init__(self, table: Table[R], moves: Mapping[str, list[str]]) -> None:
+        """`moves` gives, for each status, those that may follow it."""
         self.table = table
-        self._moves = {status: frozenset(after.split()) for status, after in moves.items()}
+        self._moves = {status: frozenset(after) for status, after in moves.items()}
 
     def require(self, record: R, status: str) -> None:
         """Refuse unless the record may move to `status`."""
@@ -89,7 +89,7 @@ class Lifecycle(Generic[R]):
         messages.leave(tx, self._announce(tx, record, "error"), self.table.noun, record, reason)
         return self.table.update(tx, record, status=record.prior_status, operation_id=None)
 
-    def write_off(self, tx: Transaction, record: R, service: str, **changes: object) -> None:
+    def mark_lost(self, tx: Transaction, record: R, service: str, **changes: object) -> None:
         """Fail a resource whose node was removed. One that an operation holds fails through it."""
         if not record.in_doubt:
             reason = f"The node that held the {self.table.noun} was removed. It can be deleted."

@@ -19,7 +19,9 @@ class Message(Owned, frozen=True, kw_only=True):
     expires_at: datetime
 
 
-MESSAGES = Table("messages", Message, "message", indexes=["project_id created_at", "expires_at"])
+MESSAGES = Table(
+    "messages", Message, "message", indexes=[("project_id", "created_at"), "expires_at"]
+)
 
 
 def leave(tx: Transaction, action: str, noun: str, subject: Owned, text: str) -> None:

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 S = TypeVar("S")
 R = TypeVar("R", bound=Resource)
 P = ParamSpec("P")
+Function = TypeVar("Function", bound=Callable[..., object])
 Result = TypeVar("Result", bound=str | int | list[str] | None)  # What survives JSON unchanged.
 
 within_step = ContextVar("within_step", default=False)  # No request is waiting for the work.
@@ -101,6 +102,16 @@ def waiting_step(function: Step[J, P, Result]) -> Step[J, P, Result]:
     return _as_step(function, exclusive=False)
 
 
+def stored_as(name: str) -> Callable[[Function], Function]:
+    """Keep the name under which a release stored this step. It goes below `@step`."""
+
+    def rename(function: Function) -> Function:
+        function.__name__ = name
+        return function
+
+    return rename
+
+
 def _as_step(function: Step[J, P, Result], *, exclusive: bool) -> Step[J, P, Result]:
     @functools.wraps(function)
     def run(job: J, /, *args: P.args, **kwargs: P.kwargs) -> Result:
@@ -137,7 +148,7 @@ def attempt(action: Callable[[J], object], job: J) -> str | None:
     return None
 
 
-def despite_failure(action: Callable[[J], object], job: J) -> None:
+def ignore_failure(action: Callable[[J], object], job: J) -> None:
     """Call a step that an administrator has forced. The audit shows what its failure leaves."""
     if reason := attempt(action, job):
         log.warning("Going on with %s by force, although: %s", job.id, reason)

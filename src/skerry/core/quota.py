@@ -21,7 +21,7 @@ class Override(Record, frozen=True, kw_only=True):
     value: int
 
 
-OVERRIDES = Table("quota_overrides", Override, "quota", unique=["scope resource"])
+OVERRIDES = Table("quota_overrides", Override, "quota", unique=[("scope", "resource")])
 
 
 def scope_of(project_id: str, **part: str) -> str:

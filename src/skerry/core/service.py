@@ -19,7 +19,7 @@ class Service:
     dependents: Dependents
 
 
-def unneeded(job: Job[Any, R], change: Change = Change.DELETE) -> R:
+def require_no_dependents(job: Job[Any, R], change: Change = Change.DELETE) -> R:
     """Return the row of a step that is about to destroy data, or fail if another row needs it."""
     service: Service = job.service
     with job.read() as (tx, record):

@@ -18,6 +18,7 @@ from skerry.core.json_columns import WholeRow, is_among
 from skerry.core.prepared import Prepared
 
 Condition = schema.Condition
+Columns = str | tuple[str, ...]  # The name of one column, or the names of several.
 _Shape = tuple[tuple[str, type], ...]  # Column names, each with the type of the value wanted.
 
 
@@ -63,12 +64,12 @@ class Table(Generic[R]):
         record: type[R],
         noun: str,
         *,
-        indexes: Sequence[str] = (),
-        unique: Sequence[str] = (),
+        indexes: Sequence[Columns] = (),
+        unique: Sequence[Columns] = (),
         references: Mapping[str, str] | None = None,
         charges: Callable[[R], Charges] = lambda _: {},
     ) -> None:
-        """Each index is column names between spaces. `references` maps columns to tables."""
+        """`references` maps each column that is a foreign key to the table that it refers to."""
         self.noun = noun
         self.charges = charges
         self._record = record
@@ -78,8 +79,8 @@ class Table(Generic[R]):
             schema.metadata,
             *(schema.column(each.name, each.type) for each in structs.fields(record)),
             *(sa.ForeignKeyConstraint([key], [f"{to}.id"]) for key, to in references.items()),
-            *(sa.UniqueConstraint(*names.split()) for names in unique),
-            *(sa.Index(None, *names.split()) for names in (*indexes, *references)),
+            *(sa.UniqueConstraint(*_names(each)) for each in unique),
+            *(sa.Index(None, *_names(each)) for each in (*indexes, *references)),
         )
         TABLES.append(self)
         self.c = self.sql.c
@@ -205,3 +206,7 @@ class Table(Generic[R]):
 def _simplest(wanted: object) -> object:
     """A set of one text is that text, which the database finds with less work."""
     return next(iter(wanted)) if isinstance(wanted, set) and len(wanted) == 1 else wanted
+
+
+def _names(columns: Columns) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else columns

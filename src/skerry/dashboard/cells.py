@@ -9,12 +9,21 @@ from skerry.dashboard.gateway import Item
 Getter = Callable[[Item], object]
 
 _WORDS_BY_TONE = {
-    "good": "active available clean in-use in_sync succeeded up",
-    "bad": "down failed",
-    "warn": "disabled forced out_of_sync paused rescue suspended verify_resize",
-    "idle": "cancelled deactivated inactive queued shelved shelved_offloaded shutoff superseded",
+    "good": ["active", "available", "clean", "in-use", "in_sync", "succeeded", "up"],
+    "bad": ["down", "failed"],
+    "warn": ["disabled", "forced", "out_of_sync", "paused", "rescue", "suspended", "verify_resize"],
+    "idle": [
+        "cancelled",
+        "deactivated",
+        "inactive",
+        "queued",
+        "shelved",
+        "shelved_offloaded",
+        "shutoff",
+        "superseded",
+    ],
 }
-_TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
+_TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from skerry.core.context import Caller
 from skerry.core.errors import SkerryError
 from skerry.core.fields import Json
 from skerry.http.app import Application
-from skerry.http.dialects import message_in
+from skerry.http.error_formats import message_in
 
 TOKENS = "/identity/v3/auth/tokens"
 _LATEST = {"OpenStack-API-Version": "volume latest, shared-file-system latest, compute latest"}

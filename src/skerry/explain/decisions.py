@@ -11,9 +11,9 @@ from msgspec import Struct
 from skerry.core.database import Transaction
 from skerry.core.fields import Json
 from skerry.core.table import Record, Table
-from skerry.placement import choice
-from skerry.placement.choice import Candidate, Demand, Verdict
+from skerry.placement import scheduler
 from skerry.placement.policy import DEFAULT, Policy
+from skerry.placement.scheduler import Candidate, Demand, Verdict
 
 MAX_CANDIDATES = 100  # Of one decision. The best come first, so they are kept.
 MAX_SHOWN = 10  # Decisions about one resource.
@@ -51,11 +51,11 @@ def choose(
     policy: Policy = DEFAULT,
 ) -> Candidate:
     """Return the best candidate. The record is one more row in the caller's transaction."""
-    verdicts = choice.judge(candidates, demand, prefer, policy)
+    verdicts = scheduler.judge(candidates, demand, prefer, policy)
     rulings = msgspec.to_builtins([_ruling(each, prefer) for each in verdicts[:MAX_CANDIDATES]])
     decision = Decision(resource_id=resource_id, wanted=dict(demand.amounts), rulings=rulings)
     DECISIONS.insert(tx, decision)
-    return choice.best(verdicts, demand)
+    return scheduler.best(verdicts, demand)
 
 
 def about(tx: Transaction, resource_ids: Collection[str]) -> list[Decision]:

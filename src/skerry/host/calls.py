@@ -62,9 +62,9 @@ def methods_of(*classes: type) -> dict[str, Method]:
     }
 
 
-def stand_in(classes: Sequence[type], send: Send, **known: object) -> Any:
+def proxy(classes: Sequence[type], send: Send, **known: object) -> Any:
     """Return an object with the methods of these classes. What is `known` needs no call."""
-    made = _stand_in_class(*classes)()
+    made = _proxy_class(*classes)()
     vars(made).update(known, _send=send)
     return made
 
@@ -140,7 +140,7 @@ class Switchboard:
 
 
 @cache
-def _stand_in_class(*classes: type) -> type:
+def _proxy_class(*classes: type) -> type:
     def forwarding(method: Method) -> Callable[..., object]:
         signature = inspect.signature(method.function)
 

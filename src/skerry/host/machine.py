@@ -12,7 +12,7 @@ from skerry.core.fields import GIB
 from skerry.host import calls, wire
 from skerry.host.daemons import Daemons
 from skerry.host.file_locks import file_lock as file_lock
-from skerry.host.sending import Sender
+from skerry.host.streams import Sender
 
 _LOW_PART = 0.1
 _QUIET_SECONDS = 600  # For the next part of a stream.
@@ -59,7 +59,7 @@ class Machine:
         if address is None:
             return Sender()
         connect = partial(wire.dial, address, self.key_file, wire.patience(_QUIET_SECONDS))
-        return cast("Sender", calls.stand_in([Sender], partial(calls.ask, connect, "Sender")))
+        return cast("Sender", calls.proxy([Sender], partial(calls.ask, connect, "Sender")))
 
 
 class DiskSpace(NamedTuple):

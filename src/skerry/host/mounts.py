@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from skerry.host import programs
 
-_GRAFT = (sys.executable, "-I", "-S", Path(__file__).with_name("graft.py"))
+_INJECT_MOUNT = (sys.executable, "-I", "-S", Path(__file__).with_name("inject_mount.py"))
 
 
 class Mount(NamedTuple):
@@ -59,15 +59,15 @@ def unmount_below(directory: Path) -> None:
             point.rmdir()
 
 
-def graft(pid: int, source: Path, point: Path) -> None:
+def inject(pid: int, source: Path, point: Path) -> None:
     """Make a directory appear in a process's own view of the mounts."""
     if not _times_mounted(pid, point):
-        programs.run(*_GRAFT, str(pid), point, source)
+        programs.run(*_INJECT_MOUNT, str(pid), point, source)
 
 
-def ungraft(pid: int, point: Path) -> None:
+def remove_injected(pid: int, point: Path) -> None:
     for _ in range(_times_mounted(pid, point)):
-        programs.run(*_GRAFT, str(pid), point)
+        programs.run(*_INJECT_MOUNT, str(pid), point)
 
 
 def backing_file(device: str) -> Path | None:

@@ -7,18 +7,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
-from skerry.core.backend import Gap
+from skerry.core.backend import Blocker
 from skerry.host import programs
 
 
 class Requirement(Protocol):
-    def gap(self) -> Gap | None: ...
+    def blocker(self) -> Blocker | None: ...
 
 
 @dataclass(frozen=True)
 class Root:
-    def gap(self) -> Gap | None:
-        return Gap("it needs root", "run Skerry with sudo") if os.geteuid() else None
+    def blocker(self) -> Blocker | None:
+        return Blocker("it needs root", "run Skerry with sudo") if os.geteuid() else None
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Program:
     name: str
     package: str
 
-    def gap(self) -> Gap | None:
+    def blocker(self) -> Blocker | None:
         return None if programs.find(self.name) else _not_installed(self.name, self.package)
 
 
@@ -35,7 +35,7 @@ class Library:
     pattern: str  # Below /usr.
     package: str
 
-    def gap(self) -> Gap | None:
+    def blocker(self) -> Blocker | None:
         if any(Path("/usr").glob(self.pattern)):
             return None
         return _not_installed(Path(self.pattern).name, self.package)
@@ -45,10 +45,12 @@ class Library:
 class Extra:
     name: str  # Of one of Skerry's extras, and of the module that it brings.
 
-    def gap(self) -> Gap | None:
+    def blocker(self) -> Blocker | None:
         if find_spec(self.name):
             return None
-        return Gap(f"the extra {self.name} is not installed", f"pip install 'skerry[{self.name}]'")
+        return Blocker(
+            f"the extra {self.name} is not installed", f"pip install 'skerry[{self.name}]'"
+        )
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,10 @@ class Device:
     path: str
     module: str
 
-    def gap(self) -> Gap | None:
+    def blocker(self) -> Blocker | None:
         if Path(self.path).exists():
             return None
-        return Gap(f"{self.path} is missing", f"sudo modprobe {self.module}")
+        return Blocker(f"{self.path} is missing", f"sudo modprobe {self.module}")
 
 
 ROOT = Root()
@@ -67,9 +69,9 @@ IP = Program("ip", "iproute2")
 QEMU_IMG = Program("qemu-img", "qemu-utils")
 
 
-def gaps(requirements: Iterable[Requirement]) -> list[Gap]:
-    return [gap for requirement in requirements if (gap := requirement.gap())]
+def blockers(requirements: Iterable[Requirement]) -> list[Blocker]:
+    return [blocker for requirement in requirements if (blocker := requirement.blocker())]
 
 
-def _not_installed(name: str, package: str) -> Gap:
-    return Gap(f"{name} is not installed", f"sudo apt-get install {package}")
+def _not_installed(name: str, package: str) -> Blocker:
+    return Blocker(f"{name} is not installed", f"sudo apt-get install {package}")

@@ -10,10 +10,20 @@ from skerry.host.requirements import Program
 REQUIREMENT = Program("bwrap", "bubblewrap")
 
 # What acting for any user on any file takes. Mounting, modules and raw devices are not among them.
-_CAPABILITIES = (
-    "CHOWN DAC_OVERRIDE DAC_READ_SEARCH FOWNER FSETID KILL LEASE NET_BIND_SERVICE "
-    "SETGID SETPCAP SETUID SYS_RESOURCE"
-)
+_CAPABILITIES = [
+    "CHOWN",
+    "DAC_OVERRIDE",
+    "DAC_READ_SEARCH",
+    "FOWNER",
+    "FSETID",
+    "KILL",
+    "LEASE",
+    "NET_BIND_SERVICE",
+    "SETGID",
+    "SETPCAP",
+    "SETUID",
+    "SYS_RESOURCE",
+]
 
 # The machine's programs, and empty places where they expect to write.
 SYSTEM = (
@@ -30,7 +40,7 @@ SYSTEM = (
 def prefix(namespace: str, binds: Mapping[Path, Path], links: Mapping[str, str]) -> list[Argument]:
     """`binds` and `links` give, for each path inside, what it stands for."""
     command: list[Argument] = [*namespaces.enter(namespace), "bwrap", "--cap-drop", "ALL"]
-    for capability in _CAPABILITIES.split():
+    for capability in _CAPABILITIES:
         command += ["--cap-add", f"CAP_{capability}"]
     command += ["--unshare-pid", "--as-pid-1", *SYSTEM]
     command += ["--ro-bind-try", "/etc/netconfig", "/etc/netconfig"]

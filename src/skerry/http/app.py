@@ -34,14 +34,14 @@ from skerry.core.errors import (
     SkerryError,
     TooLarge,
     Unavailable,
-    retold,
+    translate_error,
 )
 from skerry.core.fairness import FairPool, WorkSettings
 from skerry.http import bodies, ids
 from skerry.http.call import Call, Query, Receiver, Reply
-from skerry.http.dialects import Dialect, keystone_error
+from skerry.http.error_formats import ErrorFormat, keystone_error
+from skerry.http.microversions import UNVERSIONED
 from skerry.http.routes import ANYONE, Api, Route, by_body, by_method
-from skerry.http.versions import UNVERSIONED, parse
 from skerry.http.websocket import WebSocket
 
 log = logging.getLogger(__name__)
@@ -103,7 +103,7 @@ class Application:
     def permits(self, caller: Caller, method: str, path: str, action: str | None = None) -> bool:
         """Whether the route table lets a caller make a request, at the highest microversion."""
         api, _ = self._apis[prefix := _prefix(path)]
-        version = parse(api.versions.highest) if api.versions else UNVERSIONED
+        version = api.versions.highest if api.versions else UNVERSIONED
         routes = by_method(api.find(path.removeprefix(prefix))[0], method, version)
         try:
             api.admit(by_body(routes, {action: None}, version), caller)
@@ -131,8 +131,8 @@ class Application:
                 raise NotFound(f"The services are at {', '.join(self._apis)}.")
             reply = await self._dispatch(api, service, request, response)
         except Exception as error:
-            dialect = api.dialect if api else Dialect(keystone_error)
-            status, body = dialect.tell(explain(error))
+            error_format = api.error_format if api else ErrorFormat(keystone_error)
+            status, body = error_format.tell(explain(error))
             reply = Reply(body, status)
         self._send(reply, request, response)
         if api:
@@ -140,7 +140,7 @@ class Application:
             self._count_request(api.prefix[1:], request.method, response.status_code, seconds)
 
     async def _dispatch(self, api: Api, service: object, request: Request, out: Response) -> Reply:
-        query = _query(request)
+        parameters = _query_parameters(request)
         full_path = request.path.removeprefix(api.prefix)
         path, project_id = api.split_project(modern := api.modernise(full_path))
         routes, fields = api.find(path)
@@ -151,8 +151,11 @@ class Application:
                 lambda name: None if is_former else request.get_header(name)
             )
             out.set_headers(api.versions.reply_headers(version))
+        query = Query(parameters, version)
         # Behind a final slash, the client may have put an empty id.
-        with retold(MethodNotAllowed, NotFound if path.endswith("/") else MethodNotAllowed):
+        with translate_error(
+            MethodNotAllowed, NotFound if path.endswith("/") else MethodNotAllowed
+        ):
             routes = by_method(routes, request.method, version)
         kind = routes[0]  # Routes that share a path and a method are alike in what follows.
         writes = kind.method != "GET" or kind.writes
@@ -282,9 +285,8 @@ def _run(threads: Executor, work: Callable[[], T]) -> Awaitable[T]:
 
 def _hand_over(route: Route, call: Call[object], fields: Mapping[str, str], document: Any) -> Any:
     def handle(one: Any) -> Any:
-        return route.handler(
-            call, **fields, body=bodies.convert(one, route.body_type, route.envelope)
-        )
+        body = bodies.convert(one, route.body_type, route.envelope, version=call.version)
+        return route.handler(call, **fields, body=body)
 
     if route.bulk and route.envelope and (several := bodies.several(document, route.envelope)):
         return {f"{route.envelope}s": [handle(one)[route.envelope] for one in several]}
@@ -299,7 +301,7 @@ async def read_body(request: Request) -> bytes:
     raise TooLarge(f"The body is larger than {bodies.MAX_BYTES} bytes.")
 
 
-def _query(request: Request) -> Query:
+def _query_parameters(request: Request) -> dict[str, list[str]]:
     if "\0" in request.path or "%00" in request.query_string:
         raise Invalid("The URL holds a NUL character.")
     if len(request.path) + len(request.query_string) > MAX_URL_LENGTH:
@@ -311,7 +313,7 @@ def _query(request: Request) -> Query:
     # Each may become a condition, and SQLite takes a thousand.
     if sum(1 + text.count(",") for each in values.values() for text in each) > MAX_TERMS:
         raise Invalid(f"The query has more than {MAX_TERMS} values, counting those between commas.")
-    return Query(values)
+    return values
 
 
 def explain(error: Exception) -> SkerryError:

@@ -8,9 +8,10 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from skerry.core.errors import Invalid, Unprocessable, retold
-from skerry.core.fields import truth
+from skerry.core.errors import Invalid, Unprocessable, translate_error
+from skerry.core.fields import Json, truth
 from skerry.http import ids
+from skerry.http.microversions import Version, split_range
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
@@ -35,20 +36,28 @@ def parse(raw: bytes) -> Any:
     raise Invalid(f"The body is nested more than {MAX_DEPTH} levels deep.")
 
 
-def convert_or_422(document: Any, kind: Any, envelope: str) -> Any:
+def convert_or_422(
+    document: Any, kind: Any, envelope: str, *, version: Version | None = None
+) -> Any:
     """Manila's manage calls answer a malformed body with this status."""
-    with retold(Invalid, Unprocessable):
-        return convert(document, kind, envelope)
+    with translate_error(Invalid, Unprocessable):
+        return convert(document, kind, envelope, version=version)
 
 
-def convert(document: Any, kind: Any, envelope: str | None = None) -> Any:
-    """Check the document, or what it holds under `envelope`. "10" and "true" are understood."""
+def convert(
+    document: Any, kind: Any, envelope: str | None = None, *, version: Version | None = None
+) -> Any:
+    """Check the document, or what it holds under `envelope`. "10" and "true" are understood.
+
+    `version` is needed if the type has `versioned` fields.
+    """
     if envelope is not None:
         if not isinstance(document, dict) or envelope not in document:
             raise Invalid(f"The body must be an object with the key '{envelope}'.")
         document = document[envelope]
     try:
-        return msgspec.convert(_as_meant(document, _describe(kind), ""), kind, strict=False)
+        normal = _normalised(document, _describe(kind), "", version)
+        return msgspec.convert(normal, kind, strict=False)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         within = place.partition("`$")[2].removesuffix("`")
@@ -94,23 +103,34 @@ def _choices(kind: inspect.Type, place: str) -> Iterator[str]:
         case inspect.StructType():
             for field in kind.fields:
                 if place.startswith(step := f".{field.encode_name}"):
-                    yield from _choices(field.type, place.removeprefix(step))
+                    yield from _choices(split_range(field.type)[0], place.removeprefix(step))
         case inspect.CollectionType(item_type=item) | inspect.TupleType(item_types=(item,)):
             yield from _choices(item, place.partition("]")[2])
 
 
-def _as_meant(value: Any, kind: inspect.Type, name: str) -> Any:
+def _normalised_fields(value: Json, kind: inspect.StructType, version: Version | None) -> Json:
+    result = dict(value)
+    for field in kind.fields:
+        if (name := field.encode_name) not in value:
+            continue
+        field_type, versions = split_range(field.type)
+        if versions:
+            assert version, f"'{name}' is versioned, so its body must be read at a version"
+            if not versions.accepts(version, name, value[name]):
+                del result[name]
+                continue
+        result[name] = _normalised(value[name], field_type, name, version)
+    return result
+
+
+def _normalised(value: Any, kind: inspect.Type, name: str, version: Version | None) -> Any:
     """Respell what people type, in declared fields only, so that metadata stays as it was sent."""
     options = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
     for option in options:
         if isinstance(value, dict) and isinstance(option, inspect.StructType):
-            fields = (field for field in option.fields if field.encode_name in value)
-            return value | {
-                each.encode_name: _as_meant(value[each.encode_name], each.type, each.encode_name)
-                for each in fields
-            }
+            return _normalised_fields(value, option, version)
         if isinstance(value, list) and isinstance(option, inspect.ListType):
-            return [_as_meant(item, option.item_type, name) for item in value]
+            return [_normalised(item, option.item_type, name, version) for item in value]
     if not isinstance(value, str):
         return value
     kinds = set(map(type, options))

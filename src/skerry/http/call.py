@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar, Unpack
 
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.fields import MAX_INTEGER, Json, boolean
 from skerry.core.table import Condition, Owned, Table
-from skerry.http.versions import Version, parse
+from skerry.http.microversions import LATEST, UNVERSIONED, RangeOptions, Version, VersionRange
 
 S = TypeVar("S", covariant=True)
 R = TypeVar("R", bound=Owned)
@@ -18,20 +18,25 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Query:
     values: Mapping[str, list[str]]
+    version: Version
 
-    def text(self, name: str) -> str | None:
-        return self.values[name][-1] if name in self.values else None
+    def text(self, name: str, **versions: Unpack[RangeOptions]) -> str | None:
+        """Return a parameter's last value. With `since` or `until`, it exists only then."""
+        if name not in self.values:
+            return None
+        value = self.values[name][-1]
+        return value if VersionRange(**versions).accepts(self.version, name, value) else None
 
-    def flag(self, name: str) -> bool:
-        """A parameter with no value counts as true."""
-        return (value := self.text(name)) is not None and boolean(value or "true", name)
+    def flag(self, name: str, **versions: Unpack[RangeOptions]) -> bool:
+        """Read a boolean parameter. One that has no value counts as true."""
+        return (value := self.text(name, **versions)) is not None and boolean(value or "true", name)
 
     def number(self, name: str, highest: int = MAX_INTEGER) -> int | None:
         return None if (value := self.text(name)) is None else whole_number(value, name, highest)
 
-    def admits(self, view: Json, keys: str) -> bool:
+    def admits(self, view: Json, *keys: str) -> bool:
         """Filter a short list that is not a table, by those of these keys that were given."""
-        return all(self.text(key) in (None, view[key]) for key in keys.split())
+        return all(self.text(key) in (None, view[key]) for key in keys)
 
 
 def whole_number(text: str, name: str, highest: int = MAX_INTEGER) -> int:
@@ -65,16 +70,15 @@ class Call(Context[S]):
     def root(self) -> str:
         return self.origin + self.prefix
 
-    def at_least(self, version: str) -> bool:
-        return self.version >= parse(version)
+    def at_least(self, version: Version) -> bool:
+        """Choose between two behaviours. For a field or a parameter, declare `since` instead."""
+        return self.version >= version
 
-    def since(self, version: str, /, **fields: object) -> Json:
-        """Return the fields of a view that a microversion added."""
-        return fields if self.at_least(version) else {}
-
-    def before(self, version: str, /, **fields: object) -> Json:
-        """Return the fields of a view that a microversion removed."""
-        return {} if self.at_least(version) else fields
+    def versioned(
+        self, *, since: Version = UNVERSIONED, until: Version = LATEST, **fields: object
+    ) -> Json:
+        """Return these fields of a view if the request's microversion has them."""
+        return fields if since <= self.version < until else {}
 
     def for_admin(self, fields: Json) -> Json:
         return fields if self.caller.is_admin else {}
@@ -83,7 +87,9 @@ class Call(Context[S]):
         """Hide from a reader what would let them change something, such as a password."""
         return value if "member" in self.caller.roles else None
 
-    def narrowed(self, views: list[Json], since: Mapping[str, str], admin: str = "") -> list[Json]:
+    def narrowed(
+        self, views: list[Json], since: Mapping[str, Version], admin: str = ""
+    ) -> list[Json]:
         """Do the work of `since` and `for_admin` once for a long list of whole views.
 
         `since` gives the microversion of each later field, and `admin` names fields between spaces.

@@ -2,7 +2,7 @@
 
 from skerry.core.fields import Json
 from skerry.http.call import Call
-from skerry.http.versions import Microversions
+from skerry.http.microversions import Microversions
 
 _UPDATED = "2026-12-25T00:00:00Z"
 
@@ -14,7 +14,7 @@ def version(call: Call[object], name: str, base: str, span: Microversions | None
         "updated": _UPDATED,
         "links": [{"rel": "self", "href": f"{call.root}{base}/"}],
     }
-    return entry | ({"min_version": span.lowest, "version": span.highest} if span else {})
+    return entry | ({"min_version": str(span.lowest), "version": str(span.highest)} if span else {})
 
 
 def media_types(name: str) -> Json:

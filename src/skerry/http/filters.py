@@ -2,9 +2,10 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Unpack
 
 import sqlalchemy as sa
 
@@ -14,6 +15,7 @@ from skerry.core.fields import boolean
 from skerry.core.json_columns import has_pair
 from skerry.core.table import Condition
 from skerry.http.call import whole_number
+from skerry.http.microversions import RangeOptions, VersionRange
 
 Filter = Callable[[str], Condition]
 
@@ -25,6 +27,22 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Condition]] = {
     "lt": operator.lt,
     "lte": operator.le,
 }
+
+
+@dataclass(frozen=True)
+class Versioned:
+    """A filter that only some microversions have."""
+
+    apply: Filter
+    versions: VersionRange
+
+    def __call__(self, text: str) -> Condition:
+        return self.apply(text)
+
+
+def versioned(filters: Mapping[str, Filter], **options: Unpack[RangeOptions]) -> dict[str, Filter]:
+    """Limit these filters, by their parameters' names, to a range of microversions."""
+    return {name: Versioned(each, VersionRange(**options)) for name, each in filters.items()}
 
 
 def equals(column: sa.Column[Any]) -> Filter:

@@ -11,7 +11,7 @@ from skerry.core.errors import Invalid, SkerryError
 from skerry.core.fields import Json
 from skerry.core.table import Condition, Record, Table
 from skerry.http.call import Call, Query
-from skerry.http.filters import Filter, equals
+from skerry.http.filters import Filter, Versioned, equals
 
 R = TypeVar("R", bound=Record)
 
@@ -35,11 +35,10 @@ class Listing(Generic[R]):
     """How one table is listed. Parameters that it does not know are ignored."""
 
     table: Table[R]
-    columns: str  # Between spaces: those that a client may filter and sort by.
+    columns: list[str]  # Those that a client may filter and sort by.
     filters: Mapping[str, Filter] = field(default_factory=dict)  # Further ones.
     aliases: Mapping[str, str] = field(default_factory=dict)  # Other names for `columns`.
     admin_filters: Mapping[str, Filter] = field(default_factory=dict)
-    later_filters: Mapping[str, Mapping[str, Filter]] = field(default_factory=dict)  # By version.
     sort_aliases: Mapping[str, str] = field(default_factory=dict)  # Keys that do not filter.
     order: str = "created_at:desc"
     link_when_full: bool = False  # A full page leads on, even if to an empty one.
@@ -68,16 +67,17 @@ class Listing(Generic[R]):
         return Page(rows, next_path, lambda: table.count(call.tx, *matching))
 
     def _column(self, name: str) -> sa.Column[Any] | None:
-        known = name in self.aliases or name in (*self.columns.split(), "id")
+        known = name in self.aliases or name in (*self.columns, "id")
         return self.table.c[self.aliases.get(name, name)] if known else None
 
     def _conditions(self, call: Call[object]) -> Iterator[Condition]:
         filters = {**self.filters, **(self.admin_filters if call.caller.is_admin else {})}
-        for version, added in self.later_filters.items():
-            filters |= added if call.at_least(version) else {}
         for name, values in call.query.values.items():
-            if name in filters:
-                yield sa.or_(*map(filters[name], values))
+            own = filters.get(name)
+            if isinstance(own, Versioned) and not own.versions.accepts(call.version, name, values):
+                own = None
+            if own:
+                yield sa.or_(*map(own, values))
             elif (column := self._column(name)) is not None:
                 yield sa.or_(*map(equals(column), values))
 

@@ -12,8 +12,8 @@ from falcon.routing import CompiledRouter
 from skerry.core.context import Caller
 from skerry.core.errors import Forbidden, Invalid, MethodNotAllowed, NotFound
 from skerry.http import ids
-from skerry.http.dialects import Dialect
-from skerry.http.versions import Microversions, Version, parse
+from skerry.http.error_formats import ErrorFormat
+from skerry.http.microversions import Microversions, Version, VersionRange
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
@@ -38,8 +38,8 @@ ANYONE, SIGNED_IN, READER, MEMBER, ADMIN, OBSERVER = Permission
 
 class Options(TypedDict, total=False):
     status: int
-    since: str
-    before: str
+    since: Version  # The first microversion that has the route.
+    until: Version  # The first that no longer has it.
     envelope: str  # The key that holds the typed body.
     slow: bool  # It hashes a password, so it runs on threads of its own.
     upload: bool  # It returns a `Receiver` for a body of any size.
@@ -59,8 +59,8 @@ class Route:
     allow: Permission
     action: str | None = None
     status: int = 200
-    since: str | None = None
-    before: str | None = None
+    since: Version | None = None
+    until: Version | None = None
     envelope: str | None = None
     slow: bool = False
     upload: bool = False
@@ -72,10 +72,9 @@ class Route:
     def body_type(self) -> Any:
         return self.handler.__annotations__.get("body")
 
-    def serves(self, version: Version) -> bool:
-        too_early = self.since and version < parse(self.since)
-        too_late = self.before and version >= parse(self.before)
-        return not (too_early or too_late)
+    @cached_property
+    def versions(self) -> VersionRange:
+        return VersionRange(self.since, self.until)
 
 
 class Routes(list[Route]):
@@ -135,7 +134,7 @@ class Api:
     def __init__(
         self,
         prefix: str,
-        dialect: Dialect,
+        error_format: ErrorFormat,
         routes: Iterable[Routes],
         *,
         versions: Microversions | None = None,
@@ -148,7 +147,7 @@ class Api:
         `former_base` is another name for it, which stands for the lowest microversion.
         """
         self.prefix = prefix
-        self.dialect = dialect
+        self.error_format = error_format
         self.versions = versions
         self.routes = [route for each in routes for route in each]
         self._needs_project = needs_project
@@ -200,7 +199,7 @@ def by_method(routes: Sequence[Route], method: str, version: Version) -> list[Ro
     if not (matching := [route for route in routes if route.method == wanted]):
         allowed = ", ".join(sorted({route.method for route in routes}))
         raise MethodNotAllowed(f"This path takes {allowed}, not {method}.")
-    if matching[0].action is None and not any(route.serves(version) for route in matching):
+    if matching[0].action is None and not any(version in route.versions for route in matching):
         raise NotFound(f"This call is not part of API version {version}.")
     return matching
 
@@ -214,6 +213,6 @@ def by_body(routes: Sequence[Route], document: Any, version: Version) -> Route:
         if not routes:
             raise Invalid(f"There is no such action: {next(iter(document))}.")
     for route in routes:
-        if route.serves(version):
+        if version in route.versions:
             return route
     raise NotFound(f"The action {routes[0].action} is not part of API version {version}.")

@@ -72,11 +72,11 @@ PROJECTS = Table(
     "projects",
     Project,
     "project",
-    unique=["name domain_id"],
+    unique=[("name", "domain_id")],
     references={"domain_id": "projects", "parent_id": "projects"},
 )
 USERS = Table(
-    "users", User, "user", unique=["name domain_id"], references={"domain_id": "projects"}
+    "users", User, "user", unique=[("name", "domain_id")], references={"domain_id": "projects"}
 )
 ROLES = Table("roles", Role, "role", unique=["name"])
 ASSIGNMENTS = Table(
@@ -84,14 +84,14 @@ ASSIGNMENTS = Table(
     Assignment,
     "role assignment",
     indexes=["target_id"],
-    unique=["user_id target_id role_id"],
+    unique=[("user_id", "target_id", "role_id")],
     references={"user_id": "users", "role_id": "roles"},
 )
 CREDENTIALS = Table(
     "application_credentials",
     Credential,
     "application credential",
-    unique=["name user_id"],
+    unique=[("name", "user_id")],
     references={"project_id": "projects", "user_id": "users"},
 )
 TOKENS = Table(

@@ -5,7 +5,7 @@ import secrets
 
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
-from skerry.core.errors import NotFound, Unauthenticated, retold
+from skerry.core.errors import NotFound, Unauthenticated, translate_error
 from skerry.identity.tables import TOKENS, Token
 
 
@@ -33,7 +33,7 @@ def subject(ctx: Context[object], secret: str | None, *, to_revoke: bool = False
 def authenticate(tx: Transaction, secret: str | None) -> Caller:
     if not secret:
         raise Unauthenticated("This request needs a token in the header X-Auth-Token.")
-    with retold(NotFound, Unauthenticated):
+    with translate_error(NotFound, Unauthenticated):
         token = lookup(tx, secret)
     project_id = token.target_id if token.scope == "project" else None
     return Caller(token.user_id, project_id or "", frozenset(token.roles), token.scope == "system")

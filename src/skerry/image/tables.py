@@ -32,7 +32,7 @@ MEMBERS = Table(
     "image_members",
     Member,
     "member",
-    unique=["project_id image_id"],
+    unique=[("project_id", "image_id")],
     references={"image_id": "images"},
 )
 # Users choose ids. One that came free would let anyone supply the disk for another's next server.
@@ -40,11 +40,11 @@ SPENT_IDS = Table("spent_image_ids", Record, "image id")
 LIFECYCLE = Lifecycle(
     IMAGES,
     {
-        "queued": "saving pending_delete",
-        "saving": "active queued pending_delete",
-        "active": "deactivated pending_delete",
-        "deactivated": "active pending_delete",
-        "pending_delete": "killed",
-        "killed": "pending_delete",
+        "queued": ["saving", "pending_delete"],
+        "saving": ["active", "queued", "pending_delete"],
+        "active": ["deactivated", "pending_delete"],
+        "deactivated": ["active", "pending_delete"],
+        "pending_delete": ["killed"],
+        "killed": ["pending_delete"],
     },
 )

@@ -74,7 +74,7 @@ def fixtures(service: NetworkService, tx: Transaction) -> Iterator[tuple[Describ
     attached = PORTS.all(tx, device_owner=ATTACHED, bound=True, node=service.cluster.name)
     for port, plug in zip(attached, plugs(tx, attached), strict=True):
         yield port, Attachment(port.device_id, plug)
-    if service.cluster.is_eldest:  # Two routers would share addresses, and two uplinks make a loop.
+    if service.cluster.is_oldest:  # Two routers would share addresses, and two uplinks make a loop.
         yield from _gateways(tx, service.settings)
 
 

@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
-from skerry.core.errors import Conflict, Invalid, NotFound, retold
+from skerry.core.errors import Conflict, Invalid, NotFound, translate_error
 from skerry.core.fields import Text, Unsupported, refuse_unsupported
 from skerry.network import bindings, networks, ownership, ports, subnets, wiring
 from skerry.network.addresses import is_host
@@ -122,7 +122,7 @@ def remove_interface(ctx: Context[NetworkService], router: Router, port: Port) -
         if any(ipaddress.ip_address(floating.fixed_ip_address or "") in cidr for cidr in cidrs):
             raise Conflict(f"The floating IP {floating.floating_ip_address} needs this interface.")
     ports.drop(ctx.tx, port)
-    with retold(Invalid, Conflict):
+    with translate_error(Invalid, Conflict):
         _require_coherent(ctx, router)
 
 

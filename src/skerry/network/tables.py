@@ -106,7 +106,7 @@ PORTS = Table(
     Port,
     "port",
     indexes=["project_id", "device_id", "device_owner"],
-    unique=["mac_address network_id"],
+    unique=[("mac_address", "network_id")],
     references={"network_id": "networks"},
     charges=_one_of("ports"),
 )
@@ -114,7 +114,7 @@ ADDRESSES = Table(
     "addresses",
     Address,
     "address",
-    unique=["ip subnet_id"],
+    unique=[("ip", "subnet_id")],
     references={"port_id": "ports", "subnet_id": "subnets"},
 )
 ROUTERS = Table("routers", Router, "router", indexes=["project_id"], charges=_one_of("routers"))

@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from skerry.core import messages
-from skerry.core.caretaker import carrying_on
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import DriverError, Unavailable
+from skerry.core.service_hooks import logging_failure
 from skerry.host.machine import file_lock
 from skerry.network import dns, plans
 from skerry.network.service import NetworkService
@@ -34,12 +34,12 @@ def follow_names(service: NetworkService, tx: Transaction) -> None:
 def update_guest_services(service: NetworkService) -> None:
     """Bring this node's DNS and metadata up to date. If that fails, `synchronise` tries again."""
     if service.backend.driver.served_networks():
-        with carrying_on("update DNS and metadata"), file_lock(service.lock):
+        with logging_failure("update DNS and metadata"), file_lock(service.lock):
             _update_guest_services(service)
 
 
 def synchronise(service: NetworkService) -> None:
-    if service.backend.gaps:
+    if service.backend.blockers:
         return
     with file_lock(service.lock):
         with service.db.read() as tx:
@@ -80,7 +80,9 @@ def _update_guest_services(service: NetworkService) -> None:
 
 def _enforce(service: NetworkService) -> None:
     for node in service.cluster.peers_up:
-        with carrying_on(f"tell {node} of a change of the networks, which it will find by itself"):
+        with logging_failure(
+            f"tell {node} of a change of the networks, which it will find by itself"
+        ):
             service.cluster.reach(node, Wiring).synchronise()
     try:
         synchronise(service)

@@ -11,7 +11,7 @@ from skerry.core.fields import Json
 from skerry.core.messages import MESSAGES
 from skerry.http.app import Application
 from skerry.http.call import Call
-from skerry.http.dialects import Dialect, keystone_error
+from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.listing import MAX_PAGE
 from skerry.http.routes import ADMIN, MEMBER, READER, Api, Routes
 from skerry.http.times import to_microsecond
@@ -106,7 +106,7 @@ def show_volume(call: Call[Cloud], volume_id: str) -> Json:
 
 routes.get("/servers/{server_id}/shutdowns", allow=READER)(history.index_shutdowns)
 
-SKERRY = Api("/skerry", Dialect(keystone_error), [routes])
+SKERRY = Api("/skerry", ErrorFormat(keystone_error), [routes])
 
 
 def apis(cloud: Cloud) -> dict[Api, object]:

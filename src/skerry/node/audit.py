@@ -8,11 +8,11 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from skerry.core import counters
-from skerry.core.caretaker import Caretaker
 from skerry.core.counters import Account
 from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
+from skerry.core.service_hooks import ServiceHooks
 from skerry.core.table import TABLES
 from skerry.node.cloud import Cloud
 
@@ -62,7 +62,7 @@ def _look(cloud: Cloud) -> Iterator[Finding]:
 
 def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
     before = _claims(cloud)
-    items = [item for caretaker in cloud.caretakers for item in _inventory(caretaker)]
+    items = [item for hooks in cloud.service_hooks for item in _inventory(hooks)]
     claims = _claims(cloud)
     for owner_id in before.keys() | claims.keys():
         if before.get(owner_id, ()) != claims.get(owner_id, ()):
@@ -77,19 +77,19 @@ def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
             yield Finding("missing", owner_id, kind)
 
 
-def _inventory(caretaker: Caretaker[Any]) -> list[Item]:
+def _inventory(hooks: ServiceHooks[Any]) -> list[Item]:
     """What is being looked at may go away meanwhile, so a failure counts only if it lasts."""
     for _ in range(_RETRIES):
         with suppress(DriverError, OSError):
-            return list(caretaker.inventory())
-    return list(caretaker.inventory())
+            return list(hooks.inventory())
+    return list(hooks.inventory())
 
 
 def _claims(cloud: Cloud) -> dict[str, Set[str] | None]:
     merged: dict[str, Set[str] | None] = {}
     with cloud.db.read() as tx:
-        for caretaker in cloud.caretakers:
-            for owner_id, kinds in caretaker.claims(tx, running=not cloud.state.is_halted):
+        for hooks in cloud.service_hooks:
+            for owner_id, kinds in hooks.claims(tx, running=not cloud.state.is_halted):
                 known = merged.get(owner_id, set())
                 merged[owner_id] = None if kinds is None or known is None else {*known, *kinds}
     return merged

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from skerry.cluster.gauge import Gauge
+from skerry.cluster.stats_poller import StatsPoller
 from skerry.compute.drivers.libvirt.driver import Libvirt
 from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.drivers.qemu import Qemu
@@ -15,7 +15,7 @@ from skerry.core.backend import Backend, qualified
 from skerry.core.errors import Unavailable
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
-from skerry.host.requirements import gaps
+from skerry.host.requirements import blockers
 from skerry.network.drivers.bridges import LinuxBridges
 from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.drivers.simulated import SimulatedNetwork
@@ -51,9 +51,9 @@ class Backends:
         return iter([self.network, *self.volumes, *self.shares, *self.hosts])
 
     @property
-    def gauges(self) -> list[Gauge[Any]]:
-        pools = [each.gauge for each in (*self.volumes, *self.shares)]
-        return [*pools, *(host.gauge for host in self.hosts)]
+    def stats_pollers(self) -> list[StatsPoller[Any]]:
+        pools = [each.stats for each in (*self.volumes, *self.shares)]
+        return [*pools, *(host.stats for host in self.hosts)]
 
     def _network(self) -> Backend[NetworkDriver]:
         driver: NetworkDriver = (
@@ -61,7 +61,7 @@ class Backends:
             if self._settings.simulate
             else LinuxBridges(self._machine, self._overlay)
         )
-        return Backend("network back end", "bridges", driver, gaps(driver.requirements))
+        return Backend("network back end", "bridges", driver, blockers(driver.requirements))
 
     def _volumes(self) -> Iterator[StorageBackend[VolumeDriver]]:
         faults = self.faults if self._settings.simulate else None
@@ -75,7 +75,7 @@ class Backends:
             if settings.enabled:
                 zoned = self._settings.share.zoned(settings)
                 yield share_backends.make(
-                    name, zoned, self._settings.node, self._machine, faults, self.network.gaps
+                    name, zoned, self._settings.node, self._machine, faults, self.network.blockers
                 )
 
     def _hosts(self) -> Iterator[Host]:
@@ -88,7 +88,7 @@ class Backends:
                     if self._settings.simulate
                     else _HYPERVISORS[settings.driver](self._machine, name, compute.accelerator)
                 )
-                known_as, lacking = qualified(node, name), gaps(driver.requirements)
+                known_as, lacking = qualified(node, name), blockers(driver.requirements)
                 on_disk = None if self._settings.simulate else directory
                 yield Host(
                     "compute host",

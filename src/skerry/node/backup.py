@@ -22,7 +22,7 @@ from skerry.host.programs import Argument
 from skerry.host.requirements import Program
 from skerry.node import migrations
 from skerry.node.settings import Settings
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 _DATABASE, _SETTINGS, _CLOUDS, _FORMAT = "database", "settings.json", "clouds.yaml", "format"
 _SECONDS = 3600
@@ -127,8 +127,8 @@ def _copy_sqlite(source: Path, target: Path) -> None:
 
 
 def _require_client(program: str) -> None:
-    if gap := Program(program, "postgresql-client").gap():
-        raise Unavailable(f"{gap.problem} ({gap.remedy}).")
+    if blocker := Program(program, "postgresql-client").blocker():
+        raise Unavailable(f"{blocker.problem} ({blocker.remedy}).")
 
 
 def _run_client(program: str, url: str, *arguments: Argument) -> None:

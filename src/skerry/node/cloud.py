@@ -6,58 +6,58 @@ from pathlib import Path
 from typing import Any
 
 from skerry.cluster.cluster import Cluster
-from skerry.cluster.courier import Courier, CourierCaretaker
-from skerry.cluster.gauge import GaugeCaretaker
+from skerry.cluster.file_transfer import FileTransfer, FileTransferHooks
+from skerry.cluster.stats_poller import StatsHooks
 from skerry.cluster.tables import Node
 from skerry.compute import dependents as compute_dependents
 from skerry.compute import homes as compute_homes
 from skerry.compute import host_names
 from skerry.compute import operations as compute_operations
 from skerry.compute import placing as compute_placing
-from skerry.compute.caretaker import ComputeCaretaker
 from skerry.compute.consoles import NodeConsoles
 from skerry.compute.consumer import GuestConsumer
+from skerry.compute.hooks import ComputeHooks
 from skerry.compute.metadata import service as metadata_service
 from skerry.compute.quotas import ComputeQuotas
 from skerry.compute.service import ComputeService
 from skerry.core.backend import Registry
-from skerry.core.caretaker import Caretaker
 from skerry.core.clock import Clock
 from skerry.core.database import Database
 from skerry.core.dependents import Dependents
 from skerry.core.engine import Engine, StepWrapper, run_plainly
 from skerry.core.quota import Quota
+from skerry.core.service_hooks import ServiceHooks
 from skerry.host import wire
 from skerry.host.machine import Machine
-from skerry.host.sending import Sender
+from skerry.host.streams import Sender
 from skerry.identity.service import CatalogEntry, IdentityService
 from skerry.image import operations as image_operations
-from skerry.image.caretaker import ImageCaretaker
 from skerry.image.copies import Copies
+from skerry.image.hooks import ImageHooks
 from skerry.image.service import ImageService
-from skerry.network.caretaker import NetworkCaretaker
 from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.drivers.tunnels import Overlay
+from skerry.network.hooks import NetworkHooks
 from skerry.network.service import NetworkService
 from skerry.network.wiring import Wiring
 from skerry.node.backends import Backends
-from skerry.node.federation import Federation
-from skerry.node.reserve import Reserve, ReserveCaretaker
+from skerry.node.disk_reserve import Reserve, ReserveHooks
+from skerry.node.remote_backends import RemoteBackends
 from skerry.node.settings import Settings
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 from skerry.placement import policy
 from skerry.share import dependents as share_dependents
 from skerry.share import homes as share_homes
 from skerry.share import operations as share_operations
-from skerry.share.caretaker import ShareCaretaker
+from skerry.share.hooks import ShareHooks
 from skerry.share.service import ShareService
 from skerry.storage.disks import SharedDisks
 from skerry.storage.pools import Pools
 from skerry.volume import dependents as volume_dependents
 from skerry.volume import homes as volume_homes
 from skerry.volume import operations as volume_operations
-from skerry.volume.caretaker import VolumeCaretaker
 from skerry.volume.drivers.relays import Relays
+from skerry.volume.hooks import VolumeHooks
 from skerry.volume.service import VolumeService
 
 _CATALOG = (
@@ -97,8 +97,8 @@ class Cloud:
         self.cluster = cluster = Cluster(db, Machine(state.path), own, settings.cluster)
         self.backends = backends = Backends(state.path, settings, _overlay(cluster))
         self.disks = disks = SharedDisks()
-        self.gauges = GaugeCaretaker(
-            [*backends.gauges, reserve.gauge], settings.cluster.node_timeout
+        self.stats_pollers = StatsHooks(
+            [*backends.stats_pollers, reserve.stats], settings.cluster.node_timeout
         )
         peers = cluster if cluster.is_joined else None
         wrap_step = reserve.before_steps(wrap_step)
@@ -157,12 +157,12 @@ class Cloud:
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
         self.network.devices.host_names = host_names.by_server_id
         self.network.devices.respond = partial(metadata_service.respond, db)
-        self.federation = Federation(
+        self.remote_backends = RemoteBackends(
             cluster, self.volumes.pools.backends, self.shares.pools.backends, self.compute.hosts
         )
         cluster.offer(backends.network.driver, NetworkDriver)
         cluster.offer(backends.relays, Relays)
-        helpers = Courier(cluster.machine), Copies(self.images), Wiring(self.network)
+        helpers = FileTransfer(cluster.machine), Copies(self.images), Wiring(self.network)
         for target in (Sender(), consumer, NodeConsoles(self.compute), *helpers):
             cluster.offer(target, type(target))
         engine.register(self.images, image_operations)
@@ -170,20 +170,20 @@ class Cloud:
         engine.register(self.shares, share_operations, share_homes.of)
         engine.register(self.compute, compute_operations, compute_homes.of)
         # They start in this order and halt in the reverse, so guests find their mounts served.
-        self.caretakers: list[Caretaker[Any]] = [
-            self.gauges,
-            ReserveCaretaker(reserve, db, simulated=settings.simulate),
-            CourierCaretaker(cluster.machine),
-            ImageCaretaker(self.images),
-            NetworkCaretaker(self.network),
-            VolumeCaretaker(self.volumes),
-            ShareCaretaker(self.shares),
-            ComputeCaretaker(self.compute),
+        self.service_hooks: list[ServiceHooks[Any]] = [
+            self.stats_pollers,
+            ReserveHooks(reserve, db, simulated=settings.simulate),
+            FileTransferHooks(cluster.machine),
+            ImageHooks(self.images),
+            NetworkHooks(self.network),
+            VolumeHooks(self.volumes),
+            ShareHooks(self.shares),
+            ComputeHooks(self.compute),
         ]
 
     def close(self) -> None:
-        for caretaker in self.caretakers:
-            caretaker.close()
+        for hooks in self.service_hooks:
+            hooks.close()
         self.cluster.locks.close()
         self.db.close()
 

@@ -4,7 +4,7 @@ import yaml
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 MEMBER_CLOUD, ADMIN_CLOUD = "skerry", "skerry-admin"
 

@@ -17,6 +17,7 @@ from skerry.explain import decisions, timeline
 from skerry.explain.decisions import Decision, Ruling
 from skerry.explain.timeline import Run
 from skerry.http import bodies
+from skerry.http.microversions import LATEST
 from skerry.node.cloud import Cloud
 from skerry.share import creation, replicas
 from skerry.share.tables import SHARES, Replica, Share
@@ -89,7 +90,7 @@ def of_request(ctx: Context[Cloud], body: Json) -> Explanation:
 def _parse(body: Json) -> tuple[str, Struct]:
     if len(kinds := body.keys() & _REQUESTS.keys()) != 1:
         raise Invalid(f"A dry run is of exactly one of: {', '.join(_REQUESTS)}.")
-    request: Struct = bodies.convert(body, _REQUESTS[kind := kinds.pop()], kind)
+    request: Struct = bodies.convert(body, _REQUESTS[kind := kinds.pop()], kind, version=LATEST)
     # The services ignore a misspelt field, and the answer would be to another question.
     if unknown := sorted(body[kind].keys() - set(request.__struct_encode_fields__)):
         raise Invalid(f"A request for a {kind} has no field '{unknown[0]}'.")
@@ -98,7 +99,9 @@ def _parse(body: Json) -> tuple[str, Struct]:
 
 def _make(ctx: Context[Cloud], request: Struct, body: Json) -> str:
     def hints(kind: type[Struct]) -> Any:
-        return bodies.convert({"scheduler_hints": {}} | body, kind, "scheduler_hints")
+        return bodies.convert(
+            {"scheduler_hints": {}} | body, kind, "scheduler_hints", version=LATEST
+        )
 
     cloud = ctx.service
     if isinstance(request, creating.NewVolume):

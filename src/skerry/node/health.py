@@ -11,7 +11,7 @@ from skerry.core import counters
 from skerry.core.counters import Account
 from skerry.http.app import Receive, explain
 from skerry.http.websocket import WebSocket
-from skerry.node import reserve
+from skerry.node import disk_reserve
 from skerry.node.cloud import Cloud
 
 PATH = "/healthcheck"
@@ -69,7 +69,7 @@ class Health:
             for change in (1, -1):
                 counters.add(tx, {_PROBE: change})
         # That change fits in pages that the database has. A real one may need more.
-        room = kept.free + kept.held + (reserve.spare_bytes(db) if db.is_local else 0)
+        room = kept.free + kept.held + (disk_reserve.spare_bytes(db) if db.is_local else 0)
         if room < _LEAST_BYTES:
             return _failing("The disk is full, and the reserve is spent.")
         if not self._cloud.cluster.machine.space(self._cloud.state.path).free:

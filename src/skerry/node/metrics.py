@@ -14,7 +14,7 @@ from skerry.core import events
 from skerry.core.database import Transaction
 from skerry.core.fields import GIB, Json
 from skerry.http.call import Call, Reply
-from skerry.http.dialects import Dialect, keystone_error
+from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.routes import ANYONE, Api, Routes
 from skerry.identity import tokens
 from skerry.node import status
@@ -131,7 +131,7 @@ class _Gauges:
             size.add_metric([disk.node, disk.holds[0], "total"], round(disk.total * GIB))
             size.add_metric([disk.node, disk.holds[0], "free"], round(disk.free * GIB))
             low.add_metric([disk.node, disk.holds[0]], disk.state != "ok")
-        held = self._cloud.reserve.gauge.value.held
+        held = self._cloud.reserve.stats.value.held
         yield from (size, low)
         yield GaugeMetricFamily("skerry_reserve_bytes", "What is left of the reserve.", held)
 
@@ -165,4 +165,4 @@ def scrape(call: Call[Metrics]) -> Reply:
     return Reply(data=text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
 
-API = Api("/metrics", Dialect(keystone_error), [routes])
+API = Api("/metrics", ErrorFormat(keystone_error), [routes])

@@ -4,20 +4,20 @@ It deletes no data. What has no row may be newer than a database that was restor
 """
 
 from skerry.core import counters
-from skerry.node import audit, lifetime
+from skerry.node import audit, lifecycle
 from skerry.node.audit import Finding
 from skerry.node.cloud import Cloud
 
 
 def run(cloud: Cloud) -> list[Finding]:
     """Return the findings that are gone afterwards."""
-    rebuilt = [Finding("damaged", "ledger", line) for line in lifetime.mend(cloud)]
+    rebuilt = [Finding("damaged", "ledger", line) for line in lifecycle.repair(cloud)]
     found = audit.run(cloud).findings
     with cloud.db.write() as tx:
         counters.add(tx, counters.difference(counters.read(tx), audit.recount(tx)))
     cloud.engine.reconcile()
     for owner_id in {finding.subject for finding in found if finding.problem == "leaked"}:
-        for caretaker in cloud.caretakers:
-            caretaker.disown(owner_id)
+        for hooks in cloud.service_hooks:
+            hooks.disown(owner_id)
     left = audit.run(cloud).findings
     return [*rebuilt, *(finding for finding in found if finding not in left)]

@@ -16,7 +16,7 @@ from skerry.host.machine import DiskSpace
 from skerry.network import dns
 from skerry.node.cloud import Cloud
 from skerry.placement.capacity import Space
-from skerry.placement.choice import Candidate
+from skerry.placement.scheduler import Candidate
 from skerry.storage.pools import backend_name
 from skerry.volume import orders
 from skerry.volume.tables import ATTACHMENTS
@@ -137,7 +137,7 @@ def disks(cloud: Cloud) -> list[Disk]:
         place: [(user.name, DiskSpace(user.total, user.free)) for user in users]
         for place, users in cloud.disks.by_disk().items()
     }
-    if (own := cloud.reserve.gauge.value).device is not None:
+    if (own := cloud.reserve.stats.value).device is not None:
         held.setdefault((cloud.cluster.name, own.device), []).insert(0, (_STATE, own.space))
     found = []
     for (node, _), users in held.items():
@@ -155,7 +155,7 @@ def _warnings(cloud: Cloud, tx: Transaction) -> Iterator[str]:
             yield f"{which} is full. Delete data on it, or enlarge it."
         elif disk.state == "low":
             yield f"{which} has only {disk.free:g} of {disk.total:g} GiB free."
-    if (own := cloud.reserve.gauge.value).held < own.wanted:
+    if (own := cloud.reserve.stats.value).held < own.wanted:
         yield f"The reserve for a full disk has {own.held >> 20} of its {own.wanted >> 20} MiB."
     for attachment in ATTACHMENTS.all(tx, ATTACHMENTS.c.link_node.is_not(None)):
         if not attachment.link.get("tls"):

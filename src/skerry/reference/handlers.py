@@ -7,7 +7,7 @@ value of an expression that is only a look-up among constants, and runs no handl
 import ast
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,15 +17,17 @@ from typing import Any
 from skerry.http import bodies
 from skerry.http.call import Reply
 from skerry.http.listing import Listing
+from skerry.http.microversions import VersionRange
 
 Scope = dict[str, Any]
 
+_API = re.compile(r"[._](api|views|routes)([._]|$)")  # The modules that parse and render.
 _READS_QUERY = re.compile(r"(\w+\.)?query\.(text|flag|number|values\.get|admits)")
 
 
 @dataclass
 class Habits:
-    parameters: set[str] = field(default_factory=set)
+    parameters: dict[str, VersionRange | None] = field(default_factory=dict)
     listings: list[Listing[Any]] = field(default_factory=list)
     parts: dict[str | None, Any] = field(default_factory=dict)  # Of the body: types, by key.
     statuses: set[int] = field(default_factory=set)  # Those that a `Reply` names.
@@ -64,7 +66,7 @@ class _Reader(ast.NodeVisitor):
 
     def visit_Compare(self, node: ast.Compare) -> None:
         if ast.unparse(node.comparators[0]).endswith("query.values"):
-            self._note_parameters(node.left)
+            self._note_parameters([node.left])
         self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> None:
@@ -72,9 +74,10 @@ class _Reader(ast.NodeVisitor):
         spelling, called = ast.unparse(node.func), self._value(node.func)
         owner = getattr(called, "__self__", None)
         if match := _READS_QUERY.fullmatch(spelling):
-            self._note_parameters(node.args[match[2] == "admits"])
+            names = node.args[1:] if match[2] == "admits" else node.args[:1]
+            self._note_parameters(names, node.keywords)
         elif spelling == "call.scope":
-            self._habits.parameters.add("all_tenants")
+            self._habits.parameters["all_tenants"] = None
         elif isinstance(owner, Listing):
             self._habits.listings.append(owner)
         elif called in (bodies.convert, bodies.convert_or_422):
@@ -82,8 +85,8 @@ class _Reader(ast.NodeVisitor):
         elif called is Reply:
             self._note_statuses(node)
         elif inspect.isfunction(called) or inspect.ismethod(called):
-            module = called.__module__.split(".")
-            if module[0] == "skerry" and ("api" in module or "body" in map(ast.unparse, node.args)):
+            is_own, is_api = called.__module__.startswith("skerry."), _API.search(called.__module__)
+            if is_own and (is_api or "body" in map(ast.unparse, node.args)):
                 self._follow(called, node)
 
     def _repeat(self, node: ast.AST, loop: ast.For | ast.comprehension) -> None:
@@ -96,9 +99,15 @@ class _Reader(ast.NodeVisitor):
                 self._bind(ast.unparse(loop.target), item)
             self.generic_visit(node)
 
-    def _note_parameters(self, names: ast.expr) -> None:
-        if isinstance(text := self._value(names), str):
-            self._habits.parameters.update(text.split())
+    def _note_parameters(
+        self, names: Sequence[ast.expr], keywords: Sequence[ast.keyword] = ()
+    ) -> None:
+        ends = {k.arg: self._value(k.value) for k in keywords if k.arg in ("since", "until")}
+        for node in names:
+            found = self._value(node.value if isinstance(node, ast.Starred) else node)
+            for name in found if isinstance(found, list | tuple) else [found]:
+                if isinstance(name, str):
+                    self._habits.parameters[name] = VersionRange(**ends) if ends else None
 
     def _note_part(self, document: ast.expr, kind: ast.expr, key: ast.expr | None = None) -> None:
         name = self._choices(key)[-1] if key else None

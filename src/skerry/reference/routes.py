@@ -5,7 +5,9 @@ from typing import Any
 
 from msgspec import inspect
 
+from skerry.http.filters import Versioned
 from skerry.http.listing import Listing
+from skerry.http.microversions import split_range
 from skerry.http.routes import Api, Route
 from skerry.reference import handlers, markdown, values
 from skerry.reference.handlers import Habits
@@ -22,11 +24,14 @@ def page(title: str, api: Api) -> str:
         collections.setdefault(name.removeprefix("os-"), []).append(route)
     opening = f"Paths are under `{api.prefix}{base}`"
     if api.versions:
-        ends = dict.fromkeys((api.versions.lowest, api.versions.highest))
+        ends = dict.fromkeys(map(str, (api.versions.lowest, api.versions.highest)))
         opening += f", at version {' to '.join(ends)}"
     blocks = [f"{opening}. [API coverage](../api.md#reading-the-reference) explains the tables."]
     for name, routes in sorted(collections.items()):
         blocks += [f"## {name or 'discovery'}", *_collection(routes, "" if name else api.prefix)]
+    if api.versions:
+        history = ((str(version), change) for version, change in api.versions.history.items())
+        blocks += ["## Version history", markdown.table(("Version", "Change"), history)]
     return markdown.page(title, *blocks)
 
 
@@ -39,7 +44,7 @@ def _collection(routes: Sequence[Route], prefix: str) -> Iterator[str]:
         path = prefix + route.base + route.path if prefix else route.path
         request = f"`{route.method} {path}`" + (f" `{route.action}`" if route.action else "")
         rest = _statuses(route, habits), _query(habits), _body(route, parts)
-        rows.append((request, _versions(route), route.allow.value, *rest))
+        rows.append((request, values.describe_range(route.versions), route.allow.value, *rest))
         lists |= dict.fromkeys(map(_filters, habits.listings))
         structs |= {each.cls: each for kind in parts.values() for each in values.structs_in(kind)}
     yield markdown.table(_HEADINGS, rows)
@@ -53,11 +58,6 @@ def _place(route: Route) -> tuple[object, ...]:
     return route.base, route.path, _METHODS.index(route.method), route.action or ""
 
 
-def _versions(route: Route) -> str:
-    ends = {"from": route.since, "before": route.before}
-    return ", ".join(f"{word} {version}" for word, version in ends.items() if version)
-
-
 def _statuses(route: Route, habits: Habits) -> str:
     if habits.refuses:
         return "refused"
@@ -66,15 +66,19 @@ def _statuses(route: Route, habits: Habits) -> str:
 
 def _query(habits: Habits) -> str:
     lists = dict.fromkeys(f"*{each.table.noun} list*" for each in habits.listings)
-    return ", ".join(filter(None, [*lists, markdown.names(sorted(habits.parameters))]))
+    parameters = (values.with_range(*each) for each in sorted(habits.parameters.items()))
+    return ", ".join([*lists, *parameters])
 
 
 def _filters(listing: Listing[Any]) -> str:
-    both = ["id", *listing.columns.split(), *listing.aliases]
-    groups = {
-        "filters and sorts by": both,
-        "filters by": [name for name in listing.filters if name not in both],
-        **{f"from {version} by": list(added) for version, added in listing.later_filters.items()},
+    both = ["id", *listing.columns, *listing.aliases]
+    groups: dict[str, list[str]] = {"filters and sorts by": both, "filters by": []}
+    for name, each in listing.filters.items():
+        if isinstance(each, Versioned):
+            groups.setdefault(f"{values.describe_range(each.versions)} by", []).append(name)
+        elif name not in both:
+            groups["filters by"].append(name)
+    groups |= {
         "for an administrator by": list(listing.admin_filters),
         "also sorts by": list(listing.sort_aliases),
     }
@@ -110,5 +114,6 @@ def _fields(struct: inspect.StructType) -> Iterator[tuple[str, ...]]:
     if not struct.fields:
         yield name, "none", "", ""
     for field in struct.fields:
-        yield name, f"`{field.encode_name}`", values.describe_field(field), values.default(field)
+        key = values.with_range(field.encode_name, split_range(field.type)[1])
+        yield name, key, values.describe_field(field), values.default(field)
         name = ""

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import inspect
 
 from skerry.core.fields import MAX_INTEGER
+from skerry.http.microversions import VersionRange, split_range
 
 _PLAIN: dict[type[inspect.Type], str] = {
     inspect.AnyType: "anything",
@@ -51,8 +52,18 @@ def describe(kind: inspect.Type) -> str:
 
 def describe_field(field: inspect.Field) -> str:
     """Where the default is null, it goes without saying that null may be sent."""
-    said = describe(field.type)
+    said = describe(split_range(field.type)[0])
     return said.removesuffix(" or null") if field.default is None else said
+
+
+def describe_range(versions: VersionRange) -> str:
+    ends = {"from": versions.since, "before": versions.until}
+    return ", ".join(f"{word} {version}" for word, version in ends.items() if version)
+
+
+def with_range(name: str, versions: VersionRange | None) -> str:
+    """Name a field or a parameter, with the versions that have it."""
+    return f"`{name}` ({describe_range(versions)})" if versions else f"`{name}`"
 
 
 def default(field: inspect.Field) -> str:
@@ -73,7 +84,7 @@ def structs_in(kind: inspect.Type) -> Iterator[inspect.StructType]:
     match kind:
         case inspect.StructType():
             yield kind
-            inner = tuple(field.type for field in kind.fields)
+            inner = tuple(split_range(field.type)[0] for field in kind.fields)
         case inspect.UnionType():
             inner = kind.types
         case inspect.CollectionType():

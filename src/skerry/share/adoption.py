@@ -12,10 +12,10 @@ from skerry.core.errors import (
     NoValidHost,
     WrongStatus,
     as_invalid,
-    retold,
+    translate_error,
 )
 from skerry.core.fields import Flag, Name
-from skerry.placement.choice import choose
+from skerry.placement.scheduler import choose
 from skerry.share import operations, placing, servers, shares, snapshots, specs
 from skerry.share.servers import DriverOptions, as_text
 from skerry.share.service import ShareService
@@ -29,7 +29,7 @@ from skerry.share.tables import (
     ShareServer,
     Snapshot,
 )
-from skerry.storage.labels import Described
+from skerry.storage.name_fields import Described
 from skerry.storage.pools import backend_name
 
 
@@ -102,7 +102,7 @@ def unmanage_share(ctx: Context[ShareService], share_id: str, *, on_servers: boo
     ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
     if share.group_id:
         raise Forbidden(f"Share {share.id} belongs to share group {share.group_id}.")
-    with retold(WrongStatus, Forbidden):
+    with translate_error(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operations.unmanage_share, share)
     if share.share_server_id and share.status != "manage_error":
         SERVERS.update(ctx.tx, SERVERS.get(ctx.tx, share.share_server_id), is_auto_deletable=False)
@@ -129,7 +129,7 @@ def unmanage_snapshot(ctx: Context[ShareService], snapshot_id: str, *, on_server
     snapshot = snapshots.get(ctx, snapshot_id)
     _require_releasable(ctx, SHARES.get(ctx.tx, snapshot.share_id), on_servers=on_servers)
     ctx.service.dependents.require_none(ctx.tx, snapshot, Change.DELETE)
-    with retold(WrongStatus, Forbidden):
+    with translate_error(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operations.unmanage_snapshot, snapshot)
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
 
-from skerry.core.backend import Gap
+from skerry.core.backend import Blocker
 from skerry.core.errors import DriverError, Invalid
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
-from skerry.host.requirements import gaps
+from skerry.host.requirements import blockers
 from skerry.share.drivers.abilities import Adopting, Copying, Replicating
 from skerry.share.drivers.protocol import DriverSetup, ShareDriver
 from skerry.share.drivers.simulated import SimulatedShares
@@ -60,7 +60,7 @@ def make(
     node: str,
     machine: Machine,
     faults: Faults | None,
-    network_gaps: Sequence[Gap],
+    network_gaps: Sequence[Blocker],
 ) -> ShareBackend:
     """Given `faults`, the back end is simulated."""
     directory = machine.state_dir / "shares" / name
@@ -81,7 +81,9 @@ def make(
             f"The share back end {name} cannot be shared, because its driver, {settings.driver}, "
             "cannot keep a node that has lost the lease away from the data. Use replicas."
         )
-    lacking = dict.fromkeys([*gaps(driver.requirements), *(network_gaps if driver.local else ())])
+    lacking = dict.fromkeys(
+        [*blockers(driver.requirements), *(network_gaps if driver.local else ())]
+    )
     capabilities = {
         **driver.capabilities,
         "driver_handles_share_servers": settings.driver_handles_share_servers,

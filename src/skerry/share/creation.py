@@ -5,11 +5,11 @@ from msgspec import structs
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NotFound, NoValidHost, as_invalid
 from skerry.core.fields import Flag, Positive
-from skerry.placement.choice import require_zone
+from skerry.placement.scheduler import require_zone
 from skerry.share import hints, networks, operations, placing, shares, sizing, snapshots, specs
 from skerry.share.service import ShareService
 from skerry.share.tables import GROUPS, SHARE_TYPES, SHARES, Group, Share, Snapshot
-from skerry.storage.labels import Described
+from skerry.storage.name_fields import Described
 from skerry.storage.types import StorageType
 
 

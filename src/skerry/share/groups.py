@@ -14,10 +14,10 @@ from skerry.core.errors import (
     NoValidHost,
     WrongStatus,
     as_invalid,
-    retold,
+    translate_error,
 )
 from skerry.core.fields import Text
-from skerry.placement.choice import Candidate, Demand, choose, require_zone
+from skerry.placement.scheduler import Candidate, Demand, choose, require_zone
 from skerry.placement.specs import unmet
 from skerry.share import (
     departures,
@@ -43,7 +43,7 @@ from skerry.share.tables import (
     Share,
     Snapshot,
 )
-from skerry.storage.labels import Described
+from skerry.storage.name_fields import Described
 from skerry.storage.pools import GIB_UNIT
 from skerry.storage.types import StorageType
 
@@ -115,7 +115,7 @@ def delete(ctx: Context[ShareService], group_id: str, *, force: bool = False) ->
     group = ctx.owned(GROUPS, group_id)
     ctx.service.dependents.require_none(ctx.tx, group, Change.DELETE)
     if not force:
-        with retold(WrongStatus, Conflict):
+        with translate_error(WrongStatus, Conflict):
             GROUP_LIFECYCLE.require(group, "deleting")
     departures.remove_group(ctx.tx, group)
 
@@ -152,7 +152,7 @@ def delete_snapshot(ctx: Context[ShareService], snapshot_id: str, *, force: bool
         SNAPSHOT_LIFECYCLE.reset(ctx.tx, member, "deleting")
     if force:
         whole = GROUP_SNAPSHOT_LIFECYCLE.reset(ctx.tx, whole, "error")
-    with retold(WrongStatus, Conflict):
+    with translate_error(WrongStatus, Conflict):
         ctx.service.engine.start(ctx.tx, operations.delete_group_snapshot, whole)
 
 

@@ -8,9 +8,9 @@ from msgspec import UNSET, Struct, UnsetType
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.dependents import Change
-from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, retold
+from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, translate_error
 from skerry.core.fields import Count, Text, given
-from skerry.placement.choice import require_zone
+from skerry.placement.scheduler import require_zone
 from skerry.share import departures, operations, specs
 from skerry.share.service import ShareService
 from skerry.share.tables import (
@@ -160,7 +160,7 @@ def _dismiss(ctx: Context[ShareService], subnet: ShareSubnet) -> None:
                 "An administrator must delete or unmanage it first."
             )
         if server.status != "deleting":
-            with retold(WrongStatus, Conflict):
+            with translate_error(WrongStatus, Conflict):
                 ctx.service.engine.start(ctx.tx, operations.delete_server, server)
 
 

@@ -7,7 +7,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.table import new_id
 from skerry.explain import decisions
-from skerry.placement.choice import Candidate, Demand, judge
+from skerry.placement.scheduler import Candidate, Demand, judge
 from skerry.share import operations, specs
 from skerry.share.service import ShareService
 from skerry.share.tables import (

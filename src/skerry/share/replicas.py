@@ -12,7 +12,7 @@ from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, NoValidHost
 from skerry.core.periodic import Task
-from skerry.placement.choice import Candidate, require_zone
+from skerry.placement.scheduler import Candidate, require_zone
 from skerry.share import hints, operations, placing, replication, secondaries, shares
 from skerry.share.service import ShareService
 from skerry.share.statuses import REPLICA_LIFECYCLE

@@ -4,7 +4,14 @@ from msgspec import Struct
 
 from skerry.core.context import Context
 from skerry.core.dependents import Change
-from skerry.core.errors import Conflict, Forbidden, Invalid, WrongStatus, as_invalid, retold
+from skerry.core.errors import (
+    Conflict,
+    Forbidden,
+    Invalid,
+    WrongStatus,
+    as_invalid,
+    translate_error,
+)
 from skerry.core.fields import Name, Text
 from skerry.share import networks, operations
 from skerry.share.backends import ShareBackend
@@ -31,7 +38,7 @@ def get(ctx: Context[ShareService], server_id: str) -> ShareServer:
 
 def delete(ctx: Context[ShareService], server_id: str) -> None:
     server = get(ctx, server_id)
-    with retold(WrongStatus, Forbidden):
+    with translate_error(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operations.delete_server, server)
     ctx.service.dependents.require_none(ctx.tx, server, Change.DELETE)
 

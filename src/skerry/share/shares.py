@@ -10,7 +10,7 @@ from skerry.core.errors import (
     Forbidden,
     Invalid,
     WrongStatus,
-    retold,
+    translate_error,
 )
 from skerry.core.fields import (
     Flag,
@@ -22,7 +22,7 @@ from skerry.share import hints, operations, secondaries
 from skerry.share.service import ShareService
 from skerry.share.statuses import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE
 from skerry.share.tables import REPLICAS, SHARES, SNAPSHOTS, Share
-from skerry.storage.labels import Relabelling
+from skerry.storage.name_fields import NameChanges
 
 PROTOCOLS = ("NFS", "CIFS")
 MAX_METADATA = 128
@@ -32,7 +32,7 @@ Metadata = Annotated[
 ]
 
 
-class ShareChanges(Relabelling, kw_only=True):
+class ShareChanges(NameChanges, kw_only=True):
     is_public: Flag | UnsetType = UNSET
 
 
@@ -68,7 +68,7 @@ def delete(
     if force:
         share = SHARE_LIFECYCLE.reset(ctx.tx, share, "error")
     operation = operations.force_delete_share if force else operations.delete_share
-    with retold(WrongStatus, Forbidden):
+    with translate_error(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operation, share)
 
 

@@ -14,11 +14,11 @@ from skerry.core.errors import (
     OverQuota,
     WrongStatus,
     as_invalid,
-    retold,
+    translate_error,
 )
 from skerry.core.operations import Operation
 from skerry.core.quota import UNLIMITED
-from skerry.placement.choice import Demand, choose
+from skerry.placement.scheduler import Demand, choose
 from skerry.share import operations, secondaries, shares, snapshots, specs
 from skerry.share.service import ShareService
 from skerry.share.statuses import SHARE_LIFECYCLE, SNAPSHOT_LIFECYCLE
@@ -56,7 +56,7 @@ def revert(ctx: Context[ShareService], share_id: str, snapshot_id: str) -> None:
     latest = SNAPSHOTS.all(ctx.tx, snapshots.VISIBLE, share_id=share.id)[-1]
     if latest.id != snapshot.id:
         raise Conflict(f"A share can be reverted only to its latest snapshot, {latest.id}.")
-    with retold(WrongStatus, Conflict):
+    with translate_error(WrongStatus, Conflict):
         _claim(ctx, share, snapshot.size, operations.revert_share)
         SNAPSHOT_LIFECYCLE.move(ctx.tx, snapshot, "restoring")
 
@@ -86,7 +86,9 @@ def _claim(
         for replica in replicas:
             grown = REPLICAS.charges(structs.replace(replica, size=size))
             growth.update(counters.difference(REPLICAS.charges(replica), grown))
-        with retold(OverQuota, Forbidden):  # Manila answers 413 only for the replicas' quota.
+        with translate_error(
+            OverQuota, Forbidden
+        ):  # Manila answers 413 only for the replicas' quota.
             service.quota.admit(
                 tx, {k: n for k, n in growth.items() if "replica" not in k.resource}
             )

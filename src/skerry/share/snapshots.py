@@ -1,13 +1,13 @@
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.dependents import Change
-from skerry.core.errors import Invalid, Unprocessable, retold
+from skerry.core.errors import Invalid, Unprocessable, translate_error
 from skerry.core.fields import Flag, boolean
 from skerry.share import operations, shares
 from skerry.share.service import ShareService
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 from skerry.share.tables import SHARES, SNAPSHOTS, Share, Snapshot
-from skerry.storage.labels import Described, Relabelling
+from skerry.storage.name_fields import Described, NameChanges
 
 VISIBLE = SNAPSHOTS.c.group_snapshot_id.is_(None)
 
@@ -25,7 +25,7 @@ def get(ctx: Context[ShareService], snapshot_id: str) -> Snapshot:
 
 def create(ctx: Context[ShareService], new: NewSnapshot) -> Snapshot:
     share = shares.get_own(ctx, new.share_id)
-    with retold(Invalid, Unprocessable):
+    with translate_error(Invalid, Unprocessable):
         shares.require_feature(share, "snapshot_support")
     is_busy = share.operation_id or share.status == "migrating"
     if share.status != "available" and (is_busy or not boolean(new.force, "force")):
@@ -49,7 +49,7 @@ def of(ctx: Context[ShareService], share: Share, described: Described) -> Snapsh
     )
 
 
-def update(ctx: Context[ShareService], snapshot_id: str, body: Relabelling) -> Snapshot:
+def update(ctx: Context[ShareService], snapshot_id: str, body: NameChanges) -> Snapshot:
     snapshot = get(ctx, snapshot_id)
     events.emit(ctx.tx, "share.snapshot.update.end", snapshot)
     return SNAPSHOTS.update(ctx.tx, snapshot, **body.changes)

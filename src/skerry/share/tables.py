@@ -8,7 +8,7 @@ from skerry.core.counters import Account, Charges
 from skerry.core.lifecycle import Resource
 from skerry.core.table import Owned, Record, Table, new_id
 from skerry.share import specs
-from skerry.storage.stored import LISTED, Stored, pool_account
+from skerry.storage.tables import LISTED, Stored, pool_account
 from skerry.storage.types import TypeCatalog
 
 
@@ -300,7 +300,7 @@ SNAPSHOTS = Table(
     "share_snapshots",
     Snapshot,
     "share snapshot",
-    indexes=["project_id created_at id", "operation_id"],
+    indexes=[("project_id", "created_at", "id"), "operation_id"],
     references={"share_id": "shares", "group_snapshot_id": "share_group_snapshots"},
     charges=_snapshot_charges,
 )
@@ -311,6 +311,6 @@ RULES = Table(
     "access_rules",
     AccessRule,
     "access rule",
-    indexes=["operation_id", "project_id access_to"],
+    indexes=["operation_id", ("project_id", "access_to")],
     references={"share_id": "shares", "snapshot_id": "share_snapshots"},
 )

@@ -6,26 +6,33 @@ from typing import Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from skerry.cluster.gauge import UNMEASURED, Gauge
+from skerry.cluster.stats_poller import UNMEASURED, StatsPoller
 from skerry.core import counters
-from skerry.core.backend import DEFAULT_NODE, Backend, Gap, Registry, qualified, require_configured
+from skerry.core.backend import (
+    DEFAULT_NODE,
+    Backend,
+    Blocker,
+    Registry,
+    qualified,
+    require_configured,
+)
 from skerry.core.database import Transaction
 from skerry.core.inventory import Item, located
 from skerry.core.table import Condition
 from skerry.host.machine import device_of
 from skerry.placement.capacity import Measure, Space
-from skerry.placement.choice import Candidate, Demand, choose
+from skerry.placement.scheduler import Candidate, Demand, choose
 from skerry.storage.disks import DiskUser, SharedDisks
 from skerry.storage.driver import OnLocalDisk, StorageDriver
 from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
-from skerry.storage.stored import pool_account
+from skerry.storage.tables import pool_account
 
 D = TypeVar("D", bound=StorageDriver, covariant=True)
 
 GIB_UNIT = "GiB"
 
 
-class PoolFigures(NamedTuple):
+class PoolStats(NamedTuple):
     """The GiB of a pool, and the device under it if that is a disk of its node."""
 
     total: Measure
@@ -38,25 +45,25 @@ class StorageBackend(Backend[D]):
     settings: BackendSettings
     capabilities: Mapping[str, object]  # The driver's, and those that configuration gives.
     # A new back end makes its own, and a copy of one keeps it.
-    gauge: Gauge[Mapping[str, PoolFigures]] = field(default=UNMEASURED, kw_only=True)
+    stats: StatsPoller[Mapping[str, PoolStats]] = field(default=UNMEASURED, kw_only=True)
 
     def __post_init__(self) -> None:
-        if self.gauge is UNMEASURED:
-            unknown = dict.fromkeys(self.settings.pools, PoolFigures(0, 0))
-            object.__setattr__(self, "gauge", Gauge(self._measure, unknown))
+        if self.stats is UNMEASURED:
+            unknown = dict.fromkeys(self.settings.pools, PoolStats(0, 0))
+            object.__setattr__(self, "stats", StatsPoller(self._measure, unknown))
 
     @property
     def zone(self) -> str:
         return self.settings.storage_availability_zone or DEFAULT_ZONE
 
     @property
-    def troubles(self) -> Sequence[Gap]:
-        return self.gauge.gaps
+    def measured_blockers(self) -> Sequence[Blocker]:
+        return self.stats.blockers
 
-    def _measure(self) -> Mapping[str, PoolFigures]:
+    def _measure(self) -> Mapping[str, PoolStats]:
         driver = self.driver
         return {
-            pool: PoolFigures(
+            pool: PoolStats(
                 *driver.space(pool),
                 device_of(driver.pool_location(pool)) if isinstance(driver, OnLocalDisk) else None,
             )
@@ -142,9 +149,9 @@ class Pools(Generic[D]):
                 yield item._replace(kind=located(item.kind, backend.name))
 
     def _disk_users(self) -> Iterator[DiskUser]:
-        for backend in (each for each in self.backends.values() if not each.gaps):
+        for backend in (each for each in self.backends.values() if not each.blockers):
             settings = backend.settings
-            for name, (total, free, device) in backend.gauge.value.items():
+            for name, (total, free, device) in backend.stats.value.items():
                 pool = f"{backend.name}#{name}"
                 if device is None or isinstance(total, str | None) or isinstance(free, str | None):
                     continue
@@ -159,7 +166,7 @@ class Pools(Generic[D]):
 
     def _space(self, pool: str, provisioned: int) -> Space:
         backend = self.backend(pool)
-        settings, figures = backend.settings, backend.gauge.value[pool_name(pool)]
+        settings, figures = backend.settings, backend.stats.value[pool_name(pool)]
         return Space(
             total=_capped(figures.total, settings.capacity_gib),
             free=_capped(figures.free, settings.capacity_gib),

@@ -9,7 +9,7 @@ from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.core.fields import Flag, boolean
 from skerry.core.lifecycle import is_held
-from skerry.placement.choice import choose
+from skerry.placement.scheduler import choose
 from skerry.storage.pools import GIB_UNIT, pool_name
 from skerry.volume import creating, operations, orders, placing, quotas, snapshots, types, volumes
 from skerry.volume.labels import Labelled

@@ -9,7 +9,7 @@ from msgspec import structs
 from skerry.core.backend import qualified
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
-from skerry.host.requirements import gaps
+from skerry.host.requirements import blockers
 from skerry.storage.pools import StorageBackend, backend_name
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.drivers.simulated import SimulatedVolumes
@@ -42,7 +42,7 @@ def make(
             "volume back end",
             own.name_on(node, name),
             driver,
-            gaps(driver.requirements),
+            blockers(driver.requirements),
             structs.replace(own, replication_target=target),
             capabilities,
             node=node,
@@ -53,8 +53,8 @@ def remarks(backend: StorageBackend[VolumeDriver]) -> Iterator[str]:
     """Tell an operator what a back end that can run will be slow at, or unable to do."""
     yield backend.driver.describe()
     protocol = cast("VolumeBackendSettings", backend.settings).target_protocol
-    for gap in gaps(backend.driver.connection_requirements(protocol)):
-        yield f"It cannot serve {_PROTOCOLS[protocol]}, because {gap.problem}: {gap.remedy}."
+    for each in blockers(backend.driver.connection_requirements(protocol)):
+        yield f"It cannot serve {_PROTOCOLS[protocol]}, because {each.problem}: {each.remedy}."
 
 
 def _replication_target(

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field, structs
 from skerry.core.context import Context
 from skerry.core.errors import Invalid, NoValidHost
 from skerry.core.fields import Flag, Positive, boolean
-from skerry.placement.choice import require_zone
+from skerry.placement.scheduler import require_zone
 from skerry.storage.types import StorageType
 from skerry.volume import operations, placing, quotas, sources, specs, types
 from skerry.volume.labels import Labelled

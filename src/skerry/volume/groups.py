@@ -9,7 +9,7 @@ from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, as_invalid
 from skerry.core.fields import Text
 from skerry.core.lifecycle import Lifecycle
-from skerry.placement.choice import require_zone
+from skerry.placement.scheduler import require_zone
 from skerry.volume import creating, operations, quotas, volumes
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import Name
-from skerry.storage.labels import Described
+from skerry.storage.name_fields import Described
 
 MAX_METADATA = 128
 

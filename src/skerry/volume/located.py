@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skerry.cluster.cluster import Cluster
-from skerry.cluster.courier import carried
+from skerry.cluster.file_transfer import transferred
 from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
 from skerry.storage.pools import StorageBackend, pool_name
@@ -37,7 +37,7 @@ class Located(NamedTuple):
     def file_on(self, node: str, owner_id: str) -> AbstractContextManager[Path]:
         """Yield where a node can read this disk."""
         holder = node if node in self.backend.reached_from else self.backend.node
-        return carried(self.cluster, owner_id, self.driver.local_path(self.disk), holder, node)
+        return transferred(self.cluster, owner_id, self.driver.local_path(self.disk), holder, node)
 
     def copy_from(self, source: "Located") -> None:
         """Make this disk in the quickest way that its source allows."""

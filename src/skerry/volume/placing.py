@@ -7,7 +7,7 @@ from msgspec import structs
 from skerry.core.database import Transaction
 from skerry.explain import decisions
 from skerry.placement import specs as matching
-from skerry.placement.choice import Candidate, Demand, choose
+from skerry.placement.scheduler import Candidate, Demand, choose
 from skerry.storage.pools import GIB_UNIT, backend_name
 from skerry.storage.types import StorageType
 from skerry.volume import specs

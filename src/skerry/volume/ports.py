@@ -7,7 +7,7 @@ from itertools import islice
 
 from skerry.core.database import Transaction
 from skerry.core.errors import Unavailable
-from skerry.host.requirements import gaps
+from skerry.host.requirements import blockers
 from skerry.volume.drivers.protocol import Connection
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import ATTACHMENTS, Attachment, Volume
@@ -19,8 +19,10 @@ def free(service: VolumeService, volume: Volume, protocol: str, address: str) ->
     """Return some ports that a volume could be served on. Call it outside any transaction."""
     assert volume.pool, "only a placed volume can be reserved"
     driver = service.driver(volume.pool)
-    for gap in gaps(driver.connection_requirements(protocol)):
-        raise Unavailable(f"Volumes cannot be connected to, as {gap.problem} ({gap.remedy}).")
+    for blocker in blockers(driver.connection_requirements(protocol)):
+        raise Unavailable(
+            f"Volumes cannot be connected to, as {blocker.problem} ({blocker.remedy})."
+        )
     with service.db.read() as tx:
         unused = _unused(service, tx, volume)
         is_own = service.pools.is_own(volume.pool)  # Each look would be a call to the other node.

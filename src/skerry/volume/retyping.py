@@ -11,7 +11,7 @@ from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, NoValidHost
 from skerry.core.lifecycle import is_held
 from skerry.explain import decisions
-from skerry.placement.choice import choose
+from skerry.placement.scheduler import choose
 from skerry.storage.pools import GIB_UNIT
 from skerry.volume import operations, placing, quotas, specs, volumes
 from skerry.volume.attachments import limits_of

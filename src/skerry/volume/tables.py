@@ -10,7 +10,7 @@ from skerry.core.errors import Invalid
 from skerry.core.json_columns import has_item
 from skerry.core.lifecycle import Lifecycle, Resource
 from skerry.core.table import Owned, Record, Table, stable_id
-from skerry.storage.stored import LISTED, Stored, pool_account
+from skerry.storage.tables import LISTED, Stored, pool_account
 from skerry.storage.types import TypeCatalog
 from skerry.volume import specs
 
@@ -198,7 +198,7 @@ SNAPSHOTS = Table(
     "volume_snapshots",
     Snapshot,
     "snapshot",
-    indexes=["project_id created_at id", "operation_id"],
+    indexes=[("project_id", "created_at", "id"), "operation_id"],
     references={"volume_id": "volumes", "group_snapshot_id": "volume_group_snapshots"},
     charges=_snapshot_charges,
 )
@@ -225,30 +225,38 @@ TRANSFERS = Table(
 )
 
 AT_REST = ("available", "reserved", "attaching", "in-use", "detaching")  # See `resting_status`.
-_REST, _LEAVE = " ".join(AT_REST), "deleting unmanaging"
+_LEAVE = ["deleting", "unmanaging"]
 LIFECYCLE = Lifecycle(
     VOLUMES,
     {
-        "creating": f"{_REST} error",
+        "creating": [*AT_REST, "error"],
         "available": (
-            f"extending retyping reverting uploading downloading awaiting-transfer {_LEAVE}"
+            [
+                "extending",
+                "retyping",
+                "reverting",
+                "uploading",
+                "downloading",
+                "awaiting-transfer",
+                *_LEAVE,
+            ]
         ),
-        "reserved": "downloading",
-        "attaching": "",
-        "in-use": "extending uploading",
-        "detaching": "",
-        "extending": f"{_REST} error_extending",
-        "retyping": "available error",
-        "reverting": "available error",
-        "uploading": f"{_REST} error",
-        "downloading": f"{_REST} error",
-        "awaiting-transfer": "available",
-        "managing": "available error_managing",
-        "unmanaging": "error_deleting",
-        "deleting": "error_deleting",
-        "maintenance": "",
-        "error": f"downloading {_LEAVE}",
-        "error_extending": f"extending {_LEAVE}",
+        "reserved": ["downloading"],
+        "attaching": [],
+        "in-use": ["extending", "uploading"],
+        "detaching": [],
+        "extending": [*AT_REST, "error_extending"],
+        "retyping": ["available", "error"],
+        "reverting": ["available", "error"],
+        "uploading": [*AT_REST, "error"],
+        "downloading": [*AT_REST, "error"],
+        "awaiting-transfer": ["available"],
+        "managing": ["available", "error_managing"],
+        "unmanaging": ["error_deleting"],
+        "deleting": ["error_deleting"],
+        "maintenance": [],
+        "error": ["downloading", *_LEAVE],
+        "error_extending": ["extending", *_LEAVE],
         "error_managing": _LEAVE,
         "error_deleting": _LEAVE,
     },
@@ -256,11 +264,11 @@ LIFECYCLE = Lifecycle(
 SNAPSHOT_LIFECYCLE = Lifecycle(
     SNAPSHOTS,
     {
-        "creating": "available error",
-        "available": f"restoring {_LEAVE}",
-        "restoring": "available",
-        "unmanaging": "error_deleting",
-        "deleting": "error_deleting",
+        "creating": ["available", "error"],
+        "available": ["restoring", *_LEAVE],
+        "restoring": ["available"],
+        "unmanaging": ["error_deleting"],
+        "deleting": ["error_deleting"],
         "error": _LEAVE,
         "error_deleting": _LEAVE,
     },
@@ -268,29 +276,29 @@ SNAPSHOT_LIFECYCLE = Lifecycle(
 REPLICA_LIFECYCLE = Lifecycle(
     REPLICAS,
     {
-        "copying": "active error",
-        "active": "active active-stopped",
-        "active-stopped": "active",  # It is whole, and the last attempt to update it failed.
-        "error": "copying",
+        "copying": ["active", "error"],
+        "active": ["active", "active-stopped"],
+        "active-stopped": ["active"],  # It is whole, and the last attempt to update it failed.
+        "error": ["copying"],
     },
 )
 ATTACHMENT_LIFECYCLE = Lifecycle(
     ATTACHMENTS,
     {
-        "reserved": "attaching detaching",
-        "attaching": "attaching attached detaching error_attaching",
-        "attached": "attaching attached detaching error_attaching",
-        "detaching": "detaching error_detaching",
-        "error_attaching": "attaching detaching",
-        "error_detaching": "detaching",
+        "reserved": ["attaching", "detaching"],
+        "attaching": ["attaching", "attached", "detaching", "error_attaching"],
+        "attached": ["attaching", "attached", "detaching", "error_attaching"],
+        "detaching": ["detaching", "error_detaching"],
+        "error_attaching": ["attaching", "detaching"],
+        "error_detaching": ["detaching"],
     },
 )
 _GROUP_MOVES = {
-    "creating": "available error",
-    "available": "deleting",
-    "deleting": "error_deleting",
-    "error": "deleting",
-    "error_deleting": "deleting",
+    "creating": ["available", "error"],
+    "available": ["deleting"],
+    "deleting": ["error_deleting"],
+    "error": ["deleting"],
+    "error_deleting": ["deleting"],
 }
 GROUP_LIFECYCLE = Lifecycle(GROUPS, _GROUP_MOVES)
 GROUP_SNAPSHOT_LIFECYCLE = Lifecycle(GROUP_SNAPSHOTS, _GROUP_MOVES)

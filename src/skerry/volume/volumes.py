@@ -8,7 +8,7 @@ from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, SkerryError
 from skerry.image import images
-from skerry.storage.labels import Relabelling
+from skerry.storage.name_fields import NameChanges
 from skerry.volume import operations, orders, placing, quotas, snapshots, sources
 from skerry.volume.labels import Metadata, require_few
 from skerry.volume.operations import image_cache
@@ -27,7 +27,7 @@ from skerry.volume.tables import (
 )
 
 
-class VolumeChanges(Relabelling, kw_only=True):
+class VolumeChanges(NameChanges, kw_only=True):
     metadata: Metadata | UnsetType = UNSET
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from skerry.cli.client import Client, until
 from skerry.core.errors import SkerryError
 from skerry.host import programs
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 NO_DNS_FORWARDING = "network.dns_upstreams=[]"
 

@@ -17,7 +17,7 @@ from skerry.core import files
 from skerry.core.errors import Unavailable
 from skerry.host import mounts, namespaces
 from skerry.host.machine import Machine
-from skerry.host.requirements import Program, Requirement, gaps
+from skerry.host.requirements import Program, Requirement, blockers
 from skerry.node import configuration
 from skerry.node.backends import Backends
 from skerry.node.credentials import MEMBER_CLOUD
@@ -43,9 +43,14 @@ def run(parent: Path | None, image: Path | None, *, simulate: bool) -> None:
 
 def _require(requirements: Iterable[Requirement]) -> None:
     backends = Backends(Path("/"), configuration.load(None, [], {}, {}))
-    lacking = [*(gap for backend in backends for gap in backend.gaps), *gaps(requirements)]
+    lacking = [
+        *(blocker for backend in backends for blocker in backend.blockers),
+        *blockers(requirements),
+    ]
     if lacking:
-        reasons = "; ".join(dict.fromkeys(f"{gap.problem} ({gap.remedy})" for gap in lacking))
+        reasons = "; ".join(
+            dict.fromkeys(f"{blocker.problem} ({blocker.remedy})" for blocker in lacking)
+        )
         raise Unavailable(f"The tour cannot run: {reasons}. It can with --simulate.")
 
 

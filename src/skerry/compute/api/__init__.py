@@ -14,8 +14,9 @@ from skerry.compute.api import (
     servers,
     volume_attachments,
 )
+from skerry.compute.microversions import VERSIONS
 from skerry.core.errors import OverQuota
-from skerry.http.dialects import Dialect, nova_error
+from skerry.http.error_formats import ErrorFormat, nova_error
 from skerry.http.routes import Api
 
 _MODULES = (
@@ -37,8 +38,8 @@ _MODULES = (
 
 API = Api(
     "/compute",
-    Dialect(nova_error, {OverQuota: 403}),
+    ErrorFormat(nova_error, {OverQuota: 403}),
     [module.routes for module in _MODULES],
-    versions=discovery.VERSIONS,
+    versions=VERSIONS,
     project_after="/v2.1",
 )

@@ -25,7 +25,7 @@ from skerry.compute.service import ComputeService
 from skerry.core import logs
 from skerry.core.errors import NotFound, SkerryError, Throttled
 from skerry.http.app import Receive, explain
-from skerry.http.dialects import Dialect, nova_error
+from skerry.http.error_formats import ErrorFormat, nova_error
 from skerry.http.websocket import WebSocket
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,7 @@ class ConsoleProxy:
         try:
             console = await self._admit(client)
         except Exception as error:
-            status, _ = Dialect(nova_error).tell(refusal := explain(error))
+            status, _ = ErrorFormat(nova_error).tell(refusal := explain(error))
             log.info("A console was refused to %s: %s", client.peer, refusal)
             await client.refuse(status, str(refusal))
             return

@@ -1,10 +1,8 @@
+from skerry.compute.microversions import VERSIONS
 from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
 from skerry.http.routes import ANYONE, Routes
-from skerry.http.versions import Microversions
-
-VERSIONS = Microversions("compute", "2.1", "2.1", "X-OpenStack-Nova-API-Version")
 
 routes = Routes()
 

@@ -17,7 +17,7 @@ _FLAVOR = "/flavors/{flavor_id}"
 _SPECS, _SPEC = f"{_FLAVOR}/os-extra_specs", _FLAVOR + "/os-extra_specs/{key}"
 _LISTING = Listing(
     FLAVORS,
-    "name vcpus swap",
+    ["name", "vcpus", "swap"],
     filters={
         "minRam": filters.at_least(FLAVORS.c.ram),
         "minDisk": filters.at_least(FLAVORS.c.disk),

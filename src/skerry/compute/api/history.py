@@ -46,8 +46,8 @@ def show_action(call: ComputeCall, server_id: str, request_id: str) -> Json:
 def index_migrations(call: ComputeCall) -> Json:
     host, found = call.query.text("host"), reversed(MIGRATIONS.all(call.tx))
     views = (_migration(each) for each in found if host in (None, each.source, each.destination))
-    keys = "status instance_uuid source_compute"
-    return {"migrations": [view for view in views if call.query.admits(view, keys)]}
+    keys = ("status", "instance_uuid", "source_compute")
+    return {"migrations": [view for view in views if call.query.admits(view, *keys)]}
 
 
 def index_shutdowns(ctx: Context[object], server_id: str) -> Json:

@@ -47,7 +47,9 @@ def index_zones_in_detail(call: ComputeCall) -> Json:
 
 @routes.get("/os-services", allow=ADMIN)
 def index_services(call: ComputeCall) -> Json:
-    return {"services": [row for row in _services(call) if call.query.admits(row, "binary host")]}
+    return {
+        "services": [row for row in _services(call) if call.query.admits(row, "binary", "host")]
+    }
 
 
 @routes.put("/os-services/enable", allow=ADMIN)

@@ -1,12 +1,12 @@
 from skerry.compute import servers
 from skerry.compute.api.common import SERVER
 from skerry.compute.tables import SERVERS
+from skerry.http import metadata_routes
 from skerry.http.routes import Routes
-from skerry.storage.api import metadata
 
 routes = Routes("/v2.1")
 
-metadata.add_routes(
+metadata_routes.add_routes(
     routes,
     SERVER,
     servers.Metadata,

@@ -3,8 +3,8 @@ from skerry.compute.tables import KEY_PAIRS
 from skerry.core import quota
 from skerry.core.fields import Json, boolean
 from skerry.http import quotas
+from skerry.http.quota_routes import add_routes
 from skerry.http.routes import READER, Routes
-from skerry.storage.api.quotas import add_routes
 
 routes = Routes("/v2.1")
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from skerry.compute import security_groups as server_security
 from skerry.compute.api.common import SERVER, ComputeCall
 from skerry.compute.security_groups import in_network
-from skerry.core.errors import Conflict, Invalid, retold
+from skerry.core.errors import Conflict, Invalid, translate_error
 from skerry.core.fields import Json, Name, Text
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.network import security_groups, security_rules
@@ -47,7 +47,7 @@ def index(call: ComputeCall) -> Json:
 @routes.post(_GROUPS, allow=MEMBER, envelope="security_group")
 def create(call: ComputeCall, body: GroupFields) -> Json:
     new = security_groups.NewGroup(name=body.name, description=body.description)
-    with retold(Conflict, Invalid):
+    with translate_error(Conflict, Invalid):
         return {"security_group": _views(call, [security_groups.create(in_network(call), new)])[0]}
 
 
@@ -59,14 +59,14 @@ def show(call: ComputeCall, group_id: str) -> Json:
 @routes.put(_GROUP, allow=MEMBER, envelope="security_group")
 def update(call: ComputeCall, group_id: str, body: GroupFields) -> Json:
     changes = security_groups.GroupChanges(name=body.name, description=body.description)
-    with retold(Conflict, Invalid):
+    with translate_error(Conflict, Invalid):
         group = security_groups.update(in_network(call), group_id, changes)
     return {"security_group": _views(call, [group])[0]}
 
 
 @routes.delete(_GROUP, allow=MEMBER, status=202)
 def delete(call: ComputeCall, group_id: str) -> None:
-    with retold(Conflict, Invalid):
+    with translate_error(Conflict, Invalid):
         security_groups.delete(in_network(call), group_id)
 
 
@@ -83,7 +83,7 @@ def create_rule(call: ComputeCall, body: NewRule) -> Json:
         remote_ip_prefix=cidr,
         remote_group_id=body.group_id,
     )
-    with retold(Conflict, Invalid):
+    with translate_error(Conflict, Invalid):
         return {"security_group_rule": _rule(call, security_rules.create(in_network(call), new))}
 
 

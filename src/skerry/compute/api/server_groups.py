@@ -10,7 +10,7 @@ from skerry.http.routes import MEMBER, READER, Routes
 routes = Routes("/v2.1")
 
 _GROUP = "/os-server-groups/{group_id}"
-_LISTING = Listing(SERVER_GROUPS, "", order="created_at:asc")
+_LISTING = Listing(SERVER_GROUPS, [], order="created_at:asc")
 
 
 @routes.get("/os-server-groups", allow=READER)

@@ -23,7 +23,7 @@ _STATUS = sa.case(
 )
 _LISTING = Listing(
     SERVERS,
-    "user_id project_id launched_at reservation_id key_name launch_index",
+    ["user_id", "project_id", "launched_at", "reservation_id", "key_name", "launch_index"],
     filters={
         "status": lambda text: _STATUS.in_([text.upper()]),
         "vm_state": lambda text: _STATE.in_([text]),

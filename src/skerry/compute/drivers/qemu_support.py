@@ -23,7 +23,7 @@ def features() -> Features:
         [model for model, device in NIC_MODELS.items() if device in devices],
         [model for model, device in VIDEO_MODELS.items() if device in devices],
         [Firmware.BIOS, *ovmf.installed()],
-        tpm=not requirements.gaps(swtpm.REQUIREMENTS),
+        tpm=not requirements.blockers(swtpm.REQUIREMENTS),
     )
 
 

@@ -26,7 +26,7 @@ from skerry.core import wakeups
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.storage.driver import SIMULATED_SPACE
 
 _VERSIONS = [f"{major}.{minor}" for major in range(4, 11) for minor in range(3)]
@@ -50,7 +50,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
         super().__init__("compute", backend, faults)
         self.files = self
-        self._guests = Shelf(directory, _State)
+        self._guests = JsonStore(directory, _State)
         self._changed = threading.Condition()
 
     def capacity(self) -> Capacity:

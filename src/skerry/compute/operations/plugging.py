@@ -42,7 +42,9 @@ class AttachmentLifecycle(Lifecycle[Attachment]):
         return record
 
 
-LIFECYCLE = AttachmentLifecycle(ATTACHMENTS, {"reserved": "attaching", "detaching": "detaching"})
+LIFECYCLE = AttachmentLifecycle(
+    ATTACHMENTS, {"reserved": ["attaching"], "detaching": ["detaching"]}
+)
 
 
 @step

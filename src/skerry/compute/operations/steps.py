@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from skerry.cluster.courier import carried
+from skerry.cluster.file_transfer import transferred
 from skerry.compute import config_drive, disks, guests, nvram, shutdowns, switchboard
 from skerry.compute.disks import CDROM, ROOT, SWAP
 from skerry.compute.drivers.protocol import LocalDisk
@@ -93,7 +93,7 @@ def _local_disks(
             if original and name in copied:
                 path = service.hypervisor(original.host).files.path(original.id, name)
                 nodes = service.node_of(original), service.node_of(guest)
-                here = stack.enter_context(carried(service.cluster, guest.id, path, *nodes))
+                here = stack.enter_context(transferred(service.cluster, guest.id, path, *nodes))
                 found[name] = LocalDisk(mapping.size_mib, DiskImage(here, "raw"))
             else:
                 found[name] = _new_disk(service, guest, mapping)

@@ -1,4 +1,4 @@
-from skerry.http.dialects import Dialect, keystone_error
+from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.routes import Api
 from skerry.identity.api import (
     application_credentials,
@@ -18,5 +18,8 @@ _MODULES = (
 )
 
 API = Api(
-    "/identity", Dialect(keystone_error), [each.routes for each in _MODULES], needs_project=False
+    "/identity",
+    ErrorFormat(keystone_error),
+    [each.routes for each in _MODULES],
+    needs_project=False,
 )

@@ -12,7 +12,7 @@ routes = Routes("/v3")
 
 _KEY = "application_credential"
 _ALL = "/users/{user_id}/application_credentials"
-_LISTING = Listing(CREDENTIALS, "name", order="name:asc")
+_LISTING = Listing(CREDENTIALS, ["name"], order="name:asc")
 
 
 @routes.get(_ALL, allow=SIGNED_IN)

@@ -14,7 +14,7 @@ routes = Routes("/v3")
 
 _LISTING = Listing(
     ASSIGNMENTS,
-    "",
+    [],
     filters={
         "scope.system": lambda _: ASSIGNMENTS.c.target_id == SYSTEM,
         "group.id": lambda _: sa.false(),  # There are no groups,

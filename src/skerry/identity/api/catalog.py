@@ -23,7 +23,7 @@ def index_regions(call: IdentityCall) -> Json:
 
 @routes.get("/services", allow=OBSERVER)
 def index_services(call: IdentityCall) -> Json:
-    found = [each for each in _services(call) if call.query.admits(each, "name type")]
+    found = [each for each in _services(call) if call.query.admits(each, "name", "type")]
     return views.collection(call, "services", found)
 
 
@@ -42,8 +42,10 @@ def index_endpoints(call: IdentityCall) -> Json:
         for service in views.catalog(call)
         for endpoint in service["endpoints"]
     ]
-    keys = "service_id interface region_id"
-    return views.collection(call, "endpoints", [e for e in endpoints if call.query.admits(e, keys)])
+    keys = ("service_id", "interface", "region_id")
+    return views.collection(
+        call, "endpoints", [e for e in endpoints if call.query.admits(e, *keys)]
+    )
 
 
 def _services(call: IdentityCall) -> list[Json]:

@@ -10,7 +10,7 @@ from skerry.identity.tables import PROJECTS, USERS
 
 routes = Routes("/v3")
 
-_LISTING = Listing(PROJECTS, "name enabled", order="name:asc")
+_LISTING = Listing(PROJECTS, ["name", "enabled"], order="name:asc")
 _IS_DOMAIN = PROJECTS.c.domain_id.is_(None)
 
 

@@ -19,7 +19,7 @@ def _tagged(text: str) -> list[Condition]:
 
 _LISTING = Listing(
     PROJECTS,
-    "name domain_id parent_id enabled",
+    ["name", "domain_id", "parent_id", "enabled"],
     filters={
         "tags": lambda text: sa.and_(*_tagged(text)),
         "tags-any": lambda text: sa.or_(*_tagged(text)),

@@ -8,7 +8,7 @@ from skerry.identity.tables import ROLES
 
 routes = Routes("/v3")
 
-_LISTING = Listing(ROLES, "name", order="name:asc")
+_LISTING = Listing(ROLES, ["name"], order="name:asc")
 
 
 @routes.get("/roles", allow=OBSERVER)

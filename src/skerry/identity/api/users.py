@@ -11,7 +11,7 @@ from skerry.identity.tables import USERS
 
 routes = Routes("/v3")
 
-_LISTING = Listing(USERS, "name domain_id enabled", order="name:asc")
+_LISTING = Listing(USERS, ["name", "domain_id", "enabled"], order="name:asc")
 _NOT_EXTRA = {*users.NewUser.__struct_fields__, "id", "links", "options", "password_expires_at"}
 
 

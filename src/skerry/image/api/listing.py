@@ -54,7 +54,17 @@ def _compared(column: sa.Column[Any], text: str) -> Condition:
 _LISTED = ("id", "name", "status", "disk_format", "container_format")
 _LISTING = Listing(
     IMAGES,
-    "name status size disk_format container_format protected os_hidden min_disk min_ram",
+    [
+        "name",
+        "status",
+        "size",
+        "disk_format",
+        "container_format",
+        "protected",
+        "os_hidden",
+        "min_disk",
+        "min_ram",
+    ],
     filters={
         **{key: _one_of(IMAGES.c[key]) for key in _LISTED},
         "visibility": lambda text: sa.true() if text == "all" else IMAGES.c.visibility == text,
@@ -81,7 +91,7 @@ def page(call: Call[object]) -> Page[Image]:
 
 def _narrowing(call: Call[object]) -> Iterator[Condition]:
     """These must all hold. As in Glance, a parameter that is not known names a property."""
-    known = {*_STEERING, *_LISTING.columns.split(), *_LISTING.filters, *_LISTING.aliases}
+    known = {*_STEERING, *_LISTING.columns, *_LISTING.filters, *_LISTING.aliases}
     for name, values in call.query.values.items():
         for value in values:
             if name == "tag":

@@ -1,5 +1,5 @@
 from skerry.core.errors import OverQuota
-from skerry.http.dialects import Dialect, neutron_error
+from skerry.http.error_formats import ErrorFormat, neutron_error
 from skerry.http.routes import Api
 from skerry.network.api import (
     discovery,
@@ -14,4 +14,6 @@ from skerry.network.api import (
 
 _MODULES = (discovery, floating_ips, networks, ports, quotas, routers, security_groups, subnets)
 
-API = Api("/network", Dialect(neutron_error, {OverQuota: 409}), [each.routes for each in _MODULES])
+API = Api(
+    "/network", ErrorFormat(neutron_error, {OverQuota: 409}), [each.routes for each in _MODULES]
+)

@@ -25,13 +25,13 @@ class Collection(Generic[R]):
         key: str,
         table: Table[R],
         details: Callable[[NetworkCall, Sequence[R]], Sequence[Json]],
-        columns: str,
+        columns: list[str],
         filters: Mapping[str, Filter] | None = None,
     ) -> None:
         self._key, self._table, self._details = key, table, details
         self._listing = Listing(
             table,
-            f"{columns} name description project_id",
+            [*columns, "name", "description", "project_id"],
             filters or {},
             {"tenant_id": "project_id"},
             order="created_at:asc",
@@ -59,8 +59,8 @@ class Collection(Generic[R]):
         return views
 
 
-def columns_of(record: Described, names: str) -> Json:
-    return {name: getattr(record, name) for name in names.split()}
+def columns_of(record: Described, *names: str) -> Json:
+    return {name: getattr(record, name) for name in names}
 
 
 def routes_view(routes: Sequence[tuple[str, str]]) -> list[Json]:
@@ -68,7 +68,7 @@ def routes_view(routes: Sequence[tuple[str, str]]) -> list[Json]:
 
 
 def _described(record: Described) -> Json:
-    return columns_of(record, "id name description project_id") | {
+    return columns_of(record, "id", "name", "description", "project_id") | {
         "tenant_id": record.project_id,
         "tags": [],
         "created_at": to_second(record.created_at),

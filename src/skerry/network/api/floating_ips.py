@@ -10,7 +10,13 @@ from skerry.network.tables import FLOATING_IPS, FloatingIp
 
 routes = Routes("/v2.0")
 
-_COLUMNS = "floating_network_id floating_ip_address port_id fixed_ip_address router_id"
+_COLUMNS = [
+    "floating_network_id",
+    "floating_ip_address",
+    "port_id",
+    "fixed_ip_address",
+    "router_id",
+]
 _STATUS = sa.case((FLOATING_IPS.c.port_id.is_(None), "DOWN"), else_="ACTIVE")
 
 
@@ -41,7 +47,7 @@ def delete(call: NetworkCall, floating_id: str) -> None:
 
 def _details(call: NetworkCall, rows: Sequence[FloatingIp]) -> list[Json]:
     return [
-        columns_of(floating, _COLUMNS) | {"status": _status(call, floating)} for floating in rows
+        columns_of(floating, *_COLUMNS) | {"status": _status(call, floating)} for floating in rows
     ]
 
 

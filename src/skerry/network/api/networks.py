@@ -9,7 +9,7 @@ from skerry.network.tables import NETWORKS, SUBNETS, Network
 
 routes = Routes("/v2.0")
 
-_COLUMNS = "shared mtu port_security_enabled"
+_COLUMNS = ["shared", "mtu", "port_security_enabled"]
 
 
 @routes.get("/networks", allow=READER)
@@ -41,7 +41,7 @@ def delete(call: NetworkCall, network_id: str) -> None:
 def _details(call: NetworkCall, rows: Sequence[Network]) -> list[Json]:
     subnets = SUBNETS.grouped(call.tx, "network_id", (network.id for network in rows))
     return [
-        columns_of(network, _COLUMNS)
+        columns_of(network, *_COLUMNS)
         | {
             "status": "ACTIVE" if _works(call, network) else "DOWN",
             "admin_state_up": True,
@@ -60,7 +60,7 @@ def _details(call: NetworkCall, rows: Sequence[Network]) -> list[Json]:
 
 
 def _works(call: NetworkCall, network: Network) -> bool:
-    return not (call.service.backend.gaps or plans.uplink_id(network) in call.service.troubles)
+    return not (call.service.backend.blockers or plans.uplink_id(network) in call.service.troubles)
 
 
 _NETWORKS = Collection(

@@ -13,7 +13,14 @@ from skerry.network.tables import ADDRESSES, PORTS, Address, Port
 
 routes = Routes("/v2.0")
 
-_COLUMNS = "network_id mac_address device_id device_owner admin_state_up port_security_enabled"
+_COLUMNS = [
+    "network_id",
+    "mac_address",
+    "device_id",
+    "device_owner",
+    "admin_state_up",
+    "port_security_enabled",
+]
 _STATUS = sa.case((PORTS.c.bound & PORTS.c.admin_state_up, "ACTIVE"), else_="DOWN")
 
 
@@ -66,7 +73,7 @@ def _addressed(terms: Sequence[str]) -> Condition:
 def _details(call: NetworkCall, rows: Sequence[Port]) -> list[Json]:
     held = ADDRESSES.grouped(call.tx, "port_id", (port.id for port in rows))
     return [
-        columns_of(port, f"{_COLUMNS} security_groups")
+        columns_of(port, *_COLUMNS, "security_groups")
         | {
             "fixed_ips": fixed_ips_view(held[port.id]),
             "status": "ACTIVE" if port.bound and port.admin_state_up else "DOWN",

@@ -90,4 +90,4 @@ def _details(call: NetworkCall, rows: Sequence[Router]) -> list[Json]:
     ]
 
 
-_ROUTERS = Collection("router", ROUTERS, _details, "admin_state_up")
+_ROUTERS = Collection("router", ROUTERS, _details, ["admin_state_up"])

@@ -9,10 +9,16 @@ from skerry.network.tables import SECURITY_GROUPS, SECURITY_RULES, SecurityGroup
 
 routes = Routes("/v2.0")
 
-_RULE_COLUMNS = (
-    "security_group_id direction ethertype protocol port_range_min port_range_max "
-    "remote_ip_prefix remote_group_id"
-)
+_RULE_COLUMNS = [
+    "security_group_id",
+    "direction",
+    "ethertype",
+    "protocol",
+    "port_range_min",
+    "port_range_max",
+    "remote_ip_prefix",
+    "remote_group_id",
+]
 
 
 @routes.get("/security-groups", allow=READER, writes=True)
@@ -79,8 +85,8 @@ def _details(call: NetworkCall, rows: Sequence[SecurityGroup]) -> list[Json]:
 
 
 def _rule_details(call: NetworkCall, rows: Sequence[SecurityRule]) -> list[Json]:
-    return [columns_of(rule, _RULE_COLUMNS) | {"remote_address_group_id": None} for rule in rows]
+    return [columns_of(rule, *_RULE_COLUMNS) | {"remote_address_group_id": None} for rule in rows]
 
 
-_GROUPS = Collection("security_group", SECURITY_GROUPS, _details, "")
+_GROUPS = Collection("security_group", SECURITY_GROUPS, _details, [])
 _RULES = Collection("security_group_rule", SECURITY_RULES, _rule_details, _RULE_COLUMNS)

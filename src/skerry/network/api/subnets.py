@@ -8,7 +8,7 @@ from skerry.network.tables import SUBNETS, Subnet
 
 routes = Routes("/v2.0")
 
-_COLUMNS = "network_id cidr ip_version gateway_ip enable_dhcp"
+_COLUMNS = ["network_id", "cidr", "ip_version", "gateway_ip", "enable_dhcp"]
 
 
 @routes.get("/subnets", allow=READER)
@@ -38,7 +38,7 @@ def delete(call: NetworkCall, subnet_id: str) -> None:
 
 def _details(call: NetworkCall, rows: Sequence[Subnet]) -> list[Json]:
     return [
-        columns_of(subnet, f"{_COLUMNS} dns_nameservers")
+        columns_of(subnet, *_COLUMNS, "dns_nameservers")
         | {
             "allocation_pools": [{"start": a, "end": b} for a, b in subnet.allocation_pools],
             "host_routes": routes_view(subnet.host_routes),

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from msgspec import Struct
 
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host import interfaces, namespaces, sandbox
 from skerry.host.machine import Machine, file_lock
 from skerry.host.requirements import IP, ROOT, Device, Program
@@ -62,8 +62,8 @@ class LinuxBridges:
         self._fabric = Fabric(machine.tag, overlay)
         self._directory = machine.state_dir / "networks"
         self._services = GuestServices(self._fabric, self._directory, machine)
-        self._plugged = Shelf(self._directory / "ports", _Plugged)
-        self._elsewhere = Shelf(self._directory / "elsewhere", list[Plug])
+        self._plugged = JsonStore(self._directory / "ports", _Plugged)
+        self._elsewhere = JsonStore(self._directory / "elsewhere", list[Plug])
         self._fixtures = Fixtures(self._fabric, self._directory / "fixtures")
         self._has_current_rules = False
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from skerry.core import files
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host import namespaces
 from skerry.host.daemons import Daemons
 from skerry.network.drivers.protocol import Plug, PlugAddress, offered_by_dhcp
@@ -84,8 +84,8 @@ class DhcpServers:
     def _network_ids(self) -> list[str]:
         return [path.name for path in files.children(self._directory) if path.is_dir()]
 
-    def _leases(self, network_id: str) -> Shelf[Plug]:
-        return Shelf(self._directory / network_id / "leases", Plug)
+    def _leases(self, network_id: str) -> JsonStore[Plug]:
+        return JsonStore(self._directory / network_id / "leases", Plug)
 
 
 def _configuration(leases: list[Plug]) -> Iterator[str]:

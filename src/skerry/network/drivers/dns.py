@@ -14,7 +14,7 @@ import psutil
 
 from skerry.core import files
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host import namespaces, sandbox
 from skerry.host.machine import Machine
 from skerry.host.programs import Argument
@@ -86,8 +86,8 @@ class Resolvers:
         yield from (Item(network_id, "DNS resolver") for network_id in self._resolvers.running())
         yield from (Item(network_id, "DNS relay") for network_id in self._relays.running())
 
-    def _published(self, network_id: str) -> Shelf[Zone]:
-        return Shelf(self._directory / network_id, Zone)
+    def _published(self, network_id: str) -> JsonStore[Zone]:
+        return JsonStore(self._directory / network_id, Zone)
 
     def _log(self, network_id: str) -> Path:
         return self._directory / network_id / "resolver.log"

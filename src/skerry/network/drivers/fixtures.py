@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from skerry.core.errors import DriverError
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host import namespaces
 from skerry.network.drivers import fabric, outlets, routing
 from skerry.network.drivers.fabric import Fabric
@@ -22,7 +22,7 @@ class _Built(Struct, frozen=True):
 class Fixtures:
     def __init__(self, where: Fabric, directory: Path) -> None:
         self._fabric = where
-        self._built = Shelf(directory, _Built)
+        self._built = JsonStore(directory, _Built)
 
     def arrange(self, wanted: Sequence[Fixture]) -> dict[str, str]:
         """Return why, for each that could not be built or removed. The others have their turn."""

@@ -4,16 +4,18 @@ from pathlib import Path
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.network.drivers.protocol import CABLE, FIXTURE, LINK, Cable, Fixture, Plug, Tap, Zone
 
 
 class SimulatedNetwork(SimulatedDriver):
     def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
         super().__init__("network", backend, faults)
-        self._plugs = Shelf(directory / "ports", Plug)
-        self._cables = Shelf(directory / "cables", Cable)
-        self._fixtures = Shelf(directory / "fixtures", list[str])  # The networks that each is on.
+        self._plugs = JsonStore(directory / "ports", Plug)
+        self._cables = JsonStore(directory / "cables", Cable)
+        self._fixtures = JsonStore(
+            directory / "fixtures", list[str]
+        )  # The networks that each is on.
 
     @faultable
     def plug_guest(self, plug: Plug) -> Tap:

@@ -1,5 +1,5 @@
 from skerry.core.errors import MethodNotAllowed, WrongStatus
-from skerry.http.dialects import Dialect, nova_error
+from skerry.http.error_formats import ErrorFormat, nova_error
 from skerry.http.routes import Api
 from skerry.share.api import (
     backends,
@@ -22,7 +22,7 @@ from skerry.share.api import (
     snapshots,
     types,
 )
-from skerry.share.versions import VERSIONS
+from skerry.share.microversions import VERSIONS
 
 _MODULES = (
     *(backends, discovery, extensions, instances, messages, metadata, networks, quotas),
@@ -32,7 +32,7 @@ _MODULES = (
 
 API = Api(
     "/share",
-    Dialect(nova_error, {WrongStatus: 400, MethodNotAllowed: 404}),
+    ErrorFormat(nova_error, {WrongStatus: 400, MethodNotAllowed: 404}),
     [module.routes for module in _MODULES],
     versions=VERSIONS,
     project_after="/v2",

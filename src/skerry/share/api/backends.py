@@ -5,6 +5,7 @@ from skerry.core.fields import Json
 from skerry.core.table import stable_id
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.http.times import to_microsecond
+from skerry.share import microversions as mv
 from skerry.share import specs
 from skerry.share.api.common import ShareCall, renamed
 from skerry.share.tables import SHARE_TYPES
@@ -15,8 +16,8 @@ routes = Routes("/v2")
 _PARTS = ("host", "backend", "pool")  # Of a pool's name.
 
 
-@routes.get("/os-availability-zone", before="2.7", allow=READER)
-@routes.get("/availability-zones", since="2.7", allow=READER)
+@routes.get("/os-availability-zone", until=mv.V2_7, allow=READER)
+@routes.get("/availability-zones", since=mv.V2_7, allow=READER)
 def index_zones(call: ShareCall) -> Json:
     times = {"created_at": to_microsecond(call.tx.now), "updated_at": None}
     zones = [{"id": stable_id(zone), "name": zone, **times} for zone in call.service.pools.zones]
@@ -39,7 +40,7 @@ def index_services(call: ShareCall) -> Json:
 @routes.get("/scheduler-stats/pools/detail", allow=ADMIN)
 def index_pools(call: ShareCall) -> Json:
     wanted = {}
-    if call.at_least("2.23") and (reference := call.query.text("share_type")):
+    if call.at_least(mv.V2_23) and (reference := call.query.text("share_type")):
         with as_invalid():
             wanted = specs.capabilities(
                 SHARE_TYPES.get(call.tx, call.caller, reference).extra_specs

@@ -2,7 +2,7 @@ from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
 from skerry.http.routes import ANYONE, Routes
-from skerry.share.versions import VERSIONS
+from skerry.share.microversions import VERSIONS
 
 routes = Routes()
 

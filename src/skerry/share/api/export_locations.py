@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from skerry.core.fields import Json
 from skerry.http.filters import Filter
+from skerry.share import microversions as mv
 from skerry.share.api.common import ShareCall, times
 from skerry.share.tables import EXPORT_LOCATIONS, ExportLocation
 
@@ -32,14 +33,14 @@ def view(call: ShareCall, location: ExportLocation) -> Json:
     return {
         "id": location.id,
         "path": location.path,
-        **call.since("2.14", preferred=location.preferred),
+        **call.versioned(since=mv.V2_14, preferred=location.preferred),
         **call.for_admin({"share_instance_id": location.instance_id, "is_admin_only": False}),
     }
 
 
 def in_body(call: ShareCall, instance_ids: Sequence[str]) -> dict[str, Json]:
     """Return the fields that a share or an instance had before they got their own URL."""
-    if call.at_least("2.9"):
+    if call.at_least(mv.V2_9):
         return {instance_id: {} for instance_id in instance_ids}
     return {
         instance_id: {

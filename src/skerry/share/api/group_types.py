@@ -2,6 +2,7 @@ from skerry.core.fields import Json
 from skerry.http import filters
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.share import group_types
+from skerry.share import microversions as mv
 from skerry.share.api.common import ShareCall, require_version
 from skerry.share.tables import GROUP_TYPES
 from skerry.storage.api import types
@@ -9,7 +10,7 @@ from skerry.storage.types import StorageType
 
 routes = Routes("/v2")
 _TYPE = "/share-group-types/{type_id}"
-_SINCE = "2.31"
+_SINCE = mv.V2_31
 
 
 @routes.get("/share-group-types", since=_SINCE, allow=READER)
@@ -17,7 +18,7 @@ _SINCE = "2.31"
 def index(call: ShareCall) -> Json:
     wanted = types.listed(call, GROUP_TYPES)
     if text := call.query.text("group_specs"):
-        require_version(call, "2.66", group_specs=text)
+        require_version(call, mv.V2_66, group_specs=text)
         call.caller.require_admin("filter by group specs")
         wanted.append(filters.has_pairs(GROUP_TYPES.table.c.extra_specs)(text))
     found = GROUP_TYPES.table.all(call.tx, *wanted)
@@ -68,5 +69,5 @@ def _view(call: ShareCall, group_type: StorageType) -> Json:
         "is_public": group_type.is_public,
         "share_types": group_types.share_type_ids(call.tx, group_type),
         "group_specs": call.for_admin(group_type.extra_specs),
-        **call.since("2.46", is_default=group_type.is_default),
+        **call.versioned(since=mv.V2_46, is_default=group_type.is_default),
     }

@@ -8,6 +8,7 @@ from skerry.http.listing import Listing
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
 from skerry.share import groups
+from skerry.share import microversions as mv
 from skerry.share.api.common import NewStatus, ShareCall, inexact
 from skerry.share.api.share_views import whereabouts
 from skerry.share.statuses import GROUP_LIFECYCLE, GROUP_SNAPSHOT_LIFECYCLE
@@ -21,20 +22,22 @@ from skerry.share.tables import (
     Share,
     Snapshot,
 )
-from skerry.storage.labels import Relabelling
+from skerry.storage.name_fields import NameChanges
 
 routes = Routes("/v2")
 _GROUP, _SNAPSHOT = "/share-groups/{group_id}", "/share-group-snapshots/{snapshot_id}"
-_SINCE = "2.31"
+_SINCE = mv.V2_31
 _GROUPS = Listing(
     GROUPS,
-    "name description status project_id share_network_id",
+    ["name", "description", "status", "project_id", "share_network_id"],
     aliases={"share_group_type_id": "group_type_id", "source_share_group_snapshot_id": "source_id"},
     admin_filters={"share_server_id": filters.equals(GROUPS.c.share_server_id)},
-    later_filters={"2.36": inexact(GROUPS)},
+    filters=filters.versioned(inexact(GROUPS), since=mv.V2_36, ignored=True),
 )
 _SNAPSHOTS = Listing(
-    GROUP_SNAPSHOTS, "name description status project_id", aliases={"share_group_id": "group_id"}
+    GROUP_SNAPSHOTS,
+    ["name", "description", "status", "project_id"],
+    aliases={"share_group_id": "group_id"},
 )
 
 
@@ -52,7 +55,7 @@ def index_in_detail(call: ShareCall) -> Json:
 
 @routes.post("/share-groups", since=_SINCE, allow=MEMBER, status=202, envelope="share_group")
 def create(call: ShareCall, body: groups.NewGroup) -> Json:
-    group = groups.create(call, body, type_limits_zones=call.at_least("2.48"))
+    group = groups.create(call, body, type_limits_zones=call.at_least(mv.V2_48))
     return {"share_group": _view(call, group)}
 
 
@@ -62,7 +65,7 @@ def show(call: ShareCall, group_id: str) -> Json:
 
 
 @routes.put(_GROUP, since=_SINCE, allow=MEMBER, envelope="share_group")
-def update(call: ShareCall, group_id: str, body: Relabelling) -> Json:
+def update(call: ShareCall, group_id: str, body: NameChanges) -> Json:
     group = GROUPS.update(call.tx, call.owned(GROUPS, group_id), **body.changes)
     return {"share_group": _view(call, group)}
 
@@ -118,7 +121,7 @@ def index_members(call: ShareCall, snapshot_id: str) -> Json:
 
 
 @routes.put(_SNAPSHOT, since=_SINCE, allow=MEMBER, envelope="share_group_snapshot")
-def update_snapshot(call: ShareCall, snapshot_id: str, body: Relabelling) -> Json:
+def update_snapshot(call: ShareCall, snapshot_id: str, body: NameChanges) -> Json:
     whole = call.owned(GROUP_SNAPSHOTS, snapshot_id)
     return _snapshot_reply(call, GROUP_SNAPSHOTS.update(call.tx, whole, **body.changes))
 
@@ -151,8 +154,8 @@ def _view(call: ShareCall, group: Group) -> Json:
         "created_at": to_microsecond(group.created_at),
         "host": None,
         **call.for_admin(whereabouts(call, group)),
-        **call.since(
-            "2.34",
+        **call.versioned(
+            since=mv.V2_34,
             availability_zone=group.zone,
             consistent_snapshot_support=offered.get("consistent_snapshot_support"),
         ),

@@ -1,11 +1,11 @@
+from skerry.http import metadata_routes
 from skerry.http.routes import Routes
 from skerry.share import hints, shares
 from skerry.share.api.shares import SHARE
-from skerry.storage.api import metadata
 
 routes = Routes("/v2")
 
-metadata.add_routes(
+metadata_routes.add_routes(
     routes,
     SHARE,
     shares.Metadata,

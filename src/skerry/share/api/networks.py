@@ -13,6 +13,7 @@ from skerry.http.filters import Filter
 from skerry.http.listing import Listing, Page
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
+from skerry.share import microversions as mv
 from skerry.share import networks, security_services
 from skerry.share.api.common import NewStatus, ShareCall, inexact, times
 from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork, ShareSubnet
@@ -48,7 +49,7 @@ def _by_subnet(name: str) -> Filter:
 
 _LISTING = Listing(
     NETWORKS,
-    "name description project_id",
+    ["name", "description", "project_id"],
     filters={
         **{
             name: _by_subnet(name)
@@ -64,8 +65,8 @@ _LISTING = Listing(
         "security_service_id": lambda text: has_item(NETWORKS.c.security_service_ids, text),
         "created_since": _by_day(filters.at_least(NETWORKS.c.created_at)),
         "created_before": _by_day(filters.at_most(NETWORKS.c.created_at)),
+        **filters.versioned(inexact(NETWORKS), since=mv.V2_36, ignored=True),
     },
-    later_filters={"2.36": inexact(NETWORKS)},
 )
 
 
@@ -111,46 +112,46 @@ def remove_security_service(call: ShareCall, network_id: str, body: Attachment) 
     return _reply(call, security_services.detach(call, network_id, body.security_service_id))
 
 
-@routes.action(_NETWORK, "update_security_service", since="2.63", allow=MEMBER)
+@routes.action(_NETWORK, "update_security_service", since=mv.V2_63, allow=MEMBER)
 def replace_security_service(call: ShareCall, network_id: str, body: Replacement) -> Json:
     old_id, new_id = body.current_service_id, body.new_service_id
     return _reply(call, security_services.replace(call, network_id, old_id, new_id))
 
 
-@routes.action(_NETWORK, "add_security_service_check", since="2.63", allow=MEMBER)
-@routes.action(_NETWORK, "update_security_service_check", since="2.63", allow=MEMBER)
+@routes.action(_NETWORK, "add_security_service_check", since=mv.V2_63, allow=MEMBER)
+@routes.action(_NETWORK, "update_security_service_check", since=mv.V2_63, allow=MEMBER)
 def check_security_services(call: ShareCall, network_id: str) -> Json:
     network = call.owned(NETWORKS, network_id)
     return {"compatible": SERVERS.first(call.tx, share_network_id=network.id) is None}
 
 
-@routes.action(_NETWORK, "reset_status", since="2.63", allow=ADMIN)
+@routes.action(_NETWORK, "reset_status", since=mv.V2_63, allow=ADMIN)
 def reset_status(call: ShareCall, network_id: str, body: NewStatus) -> None:
     call.owned(NETWORKS, network_id)
     if body.status != "active":
         raise Invalid("A share network is never changed while in use, so it is always active.")
 
 
-@routes.get(f"{_NETWORK}/subnets", since="2.51", allow=READER)
+@routes.get(f"{_NETWORK}/subnets", since=mv.V2_51, allow=READER)
 def index_subnets(call: ShareCall, network_id: str) -> Json:
     found = SUBNETS.all(call.tx, share_network_id=call.owned(NETWORKS, network_id).id)
     return {"share_network_subnets": [_whole_subnet(call, subnet) for subnet in found]}
 
 
-@routes.post(f"{_NETWORK}/subnets", since="2.51", allow=MEMBER, envelope="share-network-subnet")
+@routes.post(f"{_NETWORK}/subnets", since=mv.V2_51, allow=MEMBER, envelope="share-network-subnet")
 def create_subnet(call: ShareCall, network_id: str, body: networks.NewSubnet) -> Json:
     return {
         "share_network_subnet": _whole_subnet(call, networks.add_subnet(call, network_id, body))
     }
 
 
-@routes.get(_SUBNET, since="2.51", allow=READER)
+@routes.get(_SUBNET, since=mv.V2_51, allow=READER)
 def show_subnet(call: ShareCall, network_id: str, subnet_id: str) -> Json:
     subnet = networks.get_subnet(call, network_id, subnet_id)
     return {"share_network_subnet": _whole_subnet(call, subnet)}
 
 
-@routes.delete(_SUBNET, since="2.51", allow=MEMBER, status=202)
+@routes.delete(_SUBNET, since=mv.V2_51, allow=MEMBER, status=202)
 def delete_subnet(call: ShareCall, network_id: str, subnet_id: str) -> None:
     networks.delete_subnet(call, network_id, subnet_id)
 
@@ -178,13 +179,16 @@ def _views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
             "project_id": network.project_id,
             "created_at": to_microsecond(network.created_at),
             "updated_at": network.edited_at and to_microsecond(network.edited_at),
-            **call.since(
-                "2.63", status="active", security_service_update_support=not hosted[network.id]
+            **call.versioned(
+                since=mv.V2_63,
+                status="active",
+                security_service_update_support=not hosted[network.id],
             ),
-            **call.before("2.26", nova_net_id=None),
-            **call.before("2.51", **_addressing(call, _default(subnets[network.id]))),
-            **call.since(
-                "2.51", share_network_subnets=[_subnet(call, s) for s in subnets[network.id]]
+            **call.versioned(until=mv.V2_26, nova_net_id=None),
+            **call.versioned(until=mv.V2_51, **_addressing(call, _default(subnets[network.id]))),
+            **call.versioned(
+                since=mv.V2_51,
+                share_network_subnets=[_subnet(call, s) for s in subnets[network.id]],
             ),
         }
         for network in rows
@@ -220,6 +224,6 @@ def _addressing(call: ShareCall, subnet: ShareSubnet | None) -> Json:
         "ip_version": subnet and subnet.ip_version,
         "network_type": subnet and subnet.network_type,
         "segmentation_id": subnet and subnet.segmentation_id,
-        **call.since("2.18", gateway=subnet and subnet.gateway),
-        **call.since("2.20", mtu=subnet and subnet.mtu),
+        **call.versioned(since=mv.V2_18, gateway=subnet and subnet.gateway),
+        **call.versioned(since=mv.V2_20, mtu=subnet and subnet.mtu),
     }

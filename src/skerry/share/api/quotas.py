@@ -5,20 +5,21 @@ from skerry.core.errors import Invalid
 from skerry.core.fields import Json, boolean
 from skerry.core.quota import UNLIMITED
 from skerry.http import quotas
+from skerry.http.quota_routes import add_routes
 from skerry.http.routes import READER, Routes
+from skerry.share import microversions as mv
 from skerry.share.api.common import ShareCall, renamed
 from skerry.share.tables import SHARE_TYPES
-from skerry.storage.api.quotas import add_routes
 
 routes = Routes("/v2")
 
 _SET = "/quota-sets/{project_id}"
 _SINCE = {
-    "share_groups": "2.40",
-    "share_group_snapshots": "2.40",
-    "share_replicas": "2.53",
-    "replica_gigabytes": "2.53",
-    "per_share_gigabytes": "2.62",
+    "share_groups": mv.V2_40,
+    "share_group_snapshots": mv.V2_40,
+    "share_replicas": mv.V2_53,
+    "replica_gigabytes": mv.V2_53,
+    "per_share_gigabytes": mv.V2_62,
 }
 _NOT_BY_TYPE = ("share_networks", "share_groups", "share_group_snapshots")
 _NOT_LIMITS = ("tenant_id", "id", "force", "share_type")
@@ -40,7 +41,7 @@ def show(call: ShareCall, project_id: str) -> Json:
     return {"quota_set": _limits(call, _scope(call, project_id)) | {"id": project_id}}
 
 
-@routes.get(f"{_SET}/detail", since="2.25", allow=READER)
+@routes.get(f"{_SET}/detail", since=mv.V2_25, allow=READER)
 def show_in_detail(call: ShareCall, project_id: str) -> Json:
     scope = _scope(call, project_id)
     used = call.service.quota.usage(call.tx, scope)
@@ -53,7 +54,7 @@ def show_limits(call: ShareCall) -> Json:
     used = call.service.quota.usage(call.tx, scope)
     absolute: Json = {}
     for name, limit in _limits(call, scope).items():
-        if (word := _IN_LIMITS.get(name)) and ("Group" not in word or call.at_least("2.58")):
+        if (word := _IN_LIMITS.get(name)) and ("Group" not in word or call.at_least(mv.V2_58)):
             absolute |= {f"maxTotal{word}": limit, f"total{word}Used": used[name]}
     return {"limits": {"rate": [], "absolute": absolute}}
 
@@ -61,7 +62,7 @@ def show_limits(call: ShareCall) -> Json:
 def _scope(call: ShareCall, project_id: str) -> str:
     call.caller.owner_for(project_id)
     user_id, share_type = call.query.text("user_id"), call.query.text("share_type")
-    if share_type and not call.at_least("2.39"):
+    if share_type and not call.at_least(mv.V2_39):
         raise Invalid("Quotas by 'share_type' need API version 2.39.")
     if user_id and share_type:
         raise Invalid("Give 'user_id' or 'share_type', not both.")
@@ -74,7 +75,7 @@ def _limits(call: ShareCall, scope: str) -> Json:
     return {
         name: limit
         for name, limit in call.service.quota.limits(call.tx, scope).items()
-        if call.at_least(_SINCE.get(name, "2.0"))
+        if call.at_least(_SINCE.get(name, mv.V2_0))
         and not ("/type:" in scope and name in _NOT_BY_TYPE)
     }
 

@@ -4,6 +4,7 @@ from skerry.core.fields import Json
 from skerry.http.call import Reply
 from skerry.http.listing import MAX_PAGE
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.share import microversions as mv
 from skerry.share import replicas
 from skerry.share.api import export_locations
 from skerry.share.api.common import NewStatus, ShareCall, require_version, times
@@ -12,7 +13,7 @@ from skerry.share.tables import EXPORT_LOCATIONS, SHARES, ExportLocation
 
 routes = Routes("/v2")
 _REPLICA = "/share-replicas/{replica_id}"
-_SINCE = "2.11"
+_SINCE = mv.V2_11
 
 
 class NewState(Struct):
@@ -31,8 +32,10 @@ def index_in_detail(call: ShareCall) -> Json:
 
 @routes.post("/share-replicas", since=_SINCE, allow=MEMBER, status=202, envelope="share_replica")
 def create(call: ShareCall, body: replicas.NewReplica) -> Json:
-    require_version(call, "2.67", only_host=body.scheduler_hints and body.scheduler_hints.only_host)
-    made = replicas.create(call, body, type_limits_zones=call.at_least("2.48"))
+    require_version(
+        call, mv.V2_67, only_host=body.scheduler_hints and body.scheduler_hints.only_host
+    )
+    made = replicas.create(call, body, type_limits_zones=call.at_least(mv.V2_48))
     return {"share_replica": _view(call, made)}
 
 
@@ -76,16 +79,16 @@ def force_delete(call: ShareCall, replica_id: str) -> None:
     replicas.delete(call, replicas.get(call, replica_id), force=True)
 
 
-@routes.get(f"{_REPLICA}/export-locations", since="2.47", allow=READER)
-@routes.get(f"{_REPLICA}/export_locations", since="2.47", allow=READER)
+@routes.get(f"{_REPLICA}/export-locations", since=mv.V2_47, allow=READER)
+@routes.get(f"{_REPLICA}/export_locations", since=mv.V2_47, allow=READER)
 def index_export_locations(call: ShareCall, replica_id: str) -> Json:
     instance = replicas.get(call, replica_id)
     found = EXPORT_LOCATIONS.all(call.tx, instance_id=replica_id)
     return {"export_locations": [_location(call, instance, each) for each in found]}
 
 
-@routes.get(_REPLICA + "/export-locations/{location_id}", since="2.47", allow=READER)
-@routes.get(_REPLICA + "/export_locations/{location_id}", since="2.47", allow=READER)
+@routes.get(_REPLICA + "/export-locations/{location_id}", since=mv.V2_47, allow=READER)
+@routes.get(_REPLICA + "/export_locations/{location_id}", since=mv.V2_47, allow=READER)
 def show_export_location(call: ShareCall, replica_id: str, location_id: str) -> Json:
     instance = replicas.get(call, replica_id)
     location = export_locations.get(call, [replica_id], location_id)
@@ -108,7 +111,7 @@ def _summary(instance: replicas.Instance) -> Json:
 
 def _view(call: ShareCall, instance: replicas.Instance) -> Json:
     share = instance.share
-    cast = call.since("2.30", cast_rules_to_readonly=instance.is_read_only)
+    cast = call.versioned(since=mv.V2_30, cast_rules_to_readonly=instance.is_read_only)
     return _summary(instance) | {
         "availability_zone": share.zone,
         "share_network_id": share.share_network_id,

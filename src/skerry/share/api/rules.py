@@ -4,20 +4,21 @@ from skerry.core.errors import Invalid, as_invalid
 from skerry.core.fields import Json
 from skerry.http import filters
 from skerry.http.listing import Listing
+from skerry.http.metadata_routes import without
 from skerry.http.routes import MEMBER, READER, Routes
+from skerry.share import microversions as mv
 from skerry.share import rules, shares, snapshots
 from skerry.share.api.common import RENAMED, ShareCall, renamed_action, times
 from skerry.share.api.shares import SHARE
 from skerry.share.api.snapshots import SNAPSHOT
 from skerry.share.tables import REPLICAS, RULES, AccessRule
-from skerry.storage.api.metadata import without
 
 routes = Routes("/v2")
 
 _RULE = "/share-access-rules/{rule_id}"
 _LISTING = Listing(
     RULES,
-    "access_type access_to access_level",
+    ["access_type", "access_to", "access_level"],
     filters={"metadata": filters.has_pairs(RULES.c.metadata)},
     order="created_at:asc",
 )
@@ -31,7 +32,7 @@ class Denial(Struct):
 def allow(call: ShareCall, share_id: str, body: rules.NewRule) -> Json:
     share = shares.get_own(call, share_id)
     _require_known_at_version(call, body)
-    if not call.at_least("2.28") and (
+    if not call.at_least(mv.V2_28) and (
         rules.summary(rules.of(call, share)) == "error"
         or REPLICAS.first(call.tx, share_id=share.id, status="error")
     ):
@@ -44,14 +45,14 @@ def deny(call: ShareCall, share_id: str, body: Denial) -> None:
     rules.deny(call, shares.get_own(call, share_id), body.access_id)
 
 
-@routes.action(SHARE, "os-access_list", before=RENAMED, allow=READER, status=200)
-@routes.action(SHARE, "access_list", since=RENAMED, before="2.45", allow=READER, status=200)
+@routes.action(SHARE, "os-access_list", until=RENAMED, allow=READER, status=200)
+@routes.action(SHARE, "access_list", since=RENAMED, until=mv.V2_45, allow=READER, status=200)
 def index_by_action(call: ShareCall, share_id: str) -> Json:
     found = rules.of(call, shares.get_own(call, share_id))
     return {"access_list": [_view(call, rule) for rule in found]}
 
 
-@routes.get("/share-access-rules", since="2.45", allow=READER)
+@routes.get("/share-access-rules", since=mv.V2_45, allow=READER)
 def index(call: ShareCall) -> Json:
     if not (share_id := call.query.text("share_id")):
         raise Invalid("Listing access rules needs a 'share_id'.")
@@ -61,46 +62,46 @@ def index(call: ShareCall) -> Json:
     return page.reply(call, "access_list", [_view(call, rule) for rule in page.rows])
 
 
-@routes.get(_RULE, since="2.45", allow=READER)
+@routes.get(_RULE, since=mv.V2_45, allow=READER)
 def show(call: ShareCall, rule_id: str) -> Json:
     rule = call.owned(RULES, rule_id)
     return {"access": _view(call, rule) | {"share_id": rule.share_id}}
 
 
-@routes.put(f"{_RULE}/metadata", since="2.45", allow=MEMBER, envelope="metadata")
+@routes.put(f"{_RULE}/metadata", since=mv.V2_45, allow=MEMBER, envelope="metadata")
 def merge_metadata(call: ShareCall, rule_id: str, body: shares.Metadata) -> Json:
     rule = call.owned(RULES, rule_id)
     return {"metadata": RULES.update(call.tx, rule, metadata=rule.metadata | body).metadata}
 
 
-@routes.delete(_RULE + "/metadata/{key}", since="2.45", allow=MEMBER)
+@routes.delete(_RULE + "/metadata/{key}", since=mv.V2_45, allow=MEMBER)
 def delete_metadata(call: ShareCall, rule_id: str, key: str) -> None:
     rule = call.owned(RULES, rule_id)
     RULES.update(call.tx, rule, metadata=without(rule.metadata, key))
 
 
-@routes.action(SNAPSHOT, "allow_access", since="2.32", allow=MEMBER)
+@routes.action(SNAPSHOT, "allow_access", since=mv.V2_32, allow=MEMBER)
 def allow_on_snapshot(call: ShareCall, snapshot_id: str, body: rules.NewRule) -> Json:
     snapshot = snapshots.get(call, snapshot_id)
     _require_known_at_version(call, body)
     return {"snapshot_access": _snapshot_view(call, rules.allow(call, snapshot, body))}
 
 
-@routes.action(SNAPSHOT, "deny_access", since="2.32", allow=MEMBER)
+@routes.action(SNAPSHOT, "deny_access", since=mv.V2_32, allow=MEMBER)
 def deny_on_snapshot(call: ShareCall, snapshot_id: str, body: Denial) -> None:
     rules.deny(call, snapshots.get(call, snapshot_id), body.access_id)
 
 
-@routes.get(f"{SNAPSHOT}/access-list", since="2.32", allow=READER)
+@routes.get(f"{SNAPSHOT}/access-list", since=mv.V2_32, allow=READER)
 def index_of_snapshot(call: ShareCall, snapshot_id: str) -> Json:
     found = rules.of(call, snapshots.get(call, snapshot_id))
     return {"snapshot_access_list": [_snapshot_view(call, rule) for rule in found]}
 
 
 def _require_known_at_version(call: ShareCall, new: rules.NewRule) -> None:
-    if new.access_type == "cephx" and not call.at_least("2.13"):
+    if new.access_type == "cephx" and not call.at_least(mv.V2_13):
         raise Invalid("The access type cephx needs API version 2.13.")
-    if new.access_type == "ip" and ":" in new.access_to and not call.at_least("2.38"):
+    if new.access_type == "ip" and ":" in new.access_to and not call.at_least(mv.V2_38):
         raise Invalid("A rule for IPv6 needs API version 2.38.")
 
 
@@ -111,10 +112,10 @@ def _view(call: ShareCall, rule: AccessRule) -> Json:
         "access_type": rule.access_type,
         "access_to": rule.access_to,
         "access_level": rule.access_level,
-        "state": rule.status if call.at_least("2.28") else older,
-        **call.since("2.21", access_key=call.secret(rule.access_key)),
-        **call.since("2.33", **times(rule)),
-        **call.since("2.45", metadata=rule.metadata),
+        "state": rule.status if call.at_least(mv.V2_28) else older,
+        **call.versioned(since=mv.V2_21, access_key=call.secret(rule.access_key)),
+        **call.versioned(since=mv.V2_33, **times(rule)),
+        **call.versioned(since=mv.V2_45, metadata=rule.metadata),
     }
 
 

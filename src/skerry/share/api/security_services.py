@@ -3,6 +3,7 @@ import sqlalchemy as sa
 from skerry.core.fields import Json
 from skerry.http.listing import Listing, Page
 from skerry.http.routes import MEMBER, READER, Routes
+from skerry.share import microversions as mv
 from skerry.share import security_services
 from skerry.share.api.common import ShareCall, require_version, times
 from skerry.share.security_services import NewSecurityService, SecurityServiceChanges
@@ -14,7 +15,7 @@ _ONE = "/security-services/{service_id}"
 _NOT_FIELDS = ("status", "all_tenants", "limit", "offset", "marker", "sort_key", "sort_dir")
 _LISTING = Listing(
     SECURITY_SERVICES,
-    "name description type dns_ip server domain ou user project_id",
+    ["name", "description", "type", "dns_ip", "server", "domain", "ou", "user", "project_id"],
     filters={"status": lambda text: sa.literal(text.lower() == "new")},
 )
 
@@ -37,7 +38,7 @@ def index_in_detail(call: ShareCall) -> Json:
 
 @routes.post("/security-services", allow=MEMBER, envelope="security_service")
 def create(call: ShareCall, body: NewSecurityService) -> Json:
-    require_version(call, "2.44", ou=body.ou)
+    require_version(call, mv.V2_44, ou=body.ou)
     return {"security_service": _view(call, security_services.create(call, body))}
 
 
@@ -80,5 +81,5 @@ def _view(call: ShareCall, service: SecurityService) -> Json:
         "user": service.user,
         "password": call.secret(service.password) if call.caller.may_access(service) else None,
         **times(service),
-        **call.since("2.44", ou=service.ou),
+        **call.versioned(since=mv.V2_44, ou=service.ou),
     }

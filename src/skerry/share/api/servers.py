@@ -5,6 +5,7 @@ from msgspec import Struct
 from skerry.core.errors import Invalid
 from skerry.core.fields import Flag, Json, boolean
 from skerry.http.routes import ADMIN, Routes
+from skerry.share import microversions as mv
 from skerry.share import servers
 from skerry.share.api.common import NewStatus, ShareCall, times
 from skerry.share.statuses import SERVER_LIFECYCLE
@@ -49,23 +50,23 @@ def delete(call: ShareCall, server_id: str) -> None:
 
 
 @routes.post(
-    "/share-servers/manage", since="2.49", allow=ADMIN, status=202, envelope="share_server"
+    "/share-servers/manage", since=mv.V2_49, allow=ADMIN, status=202, envelope="share_server"
 )
 def manage(call: ShareCall, body: servers.ManageServer) -> Json:
     return _reply(call, servers.manage(call, body))
 
 
-@routes.action(_SERVER, "unmanage", since="2.49", allow=ADMIN)
+@routes.action(_SERVER, "unmanage", since=mv.V2_49, allow=ADMIN)
 def unmanage(call: ShareCall, server_id: str, body: Unmanage | None) -> None:
     servers.unmanage(call, server_id, force=boolean(body.force, "force") if body else False)
 
 
-@routes.action(_SERVER, "reset_status", since="2.49", allow=ADMIN)
+@routes.action(_SERVER, "reset_status", since=mv.V2_49, allow=ADMIN)
 def reset_status(call: ShareCall, server_id: str, body: NewStatus) -> None:
     SERVER_LIFECYCLE.reset(call.tx, servers.get(call, server_id), body.status)
 
 
-@routes.action(_SERVER, "migration_check", since="2.57", allow=ADMIN, status=200)
+@routes.action(_SERVER, "migration_check", since=mv.V2_57, allow=ADMIN, status=200)
 def check_migration(call: ShareCall, server_id: str) -> Json:
     servers.get(call, server_id)
     abilities = ("writable", "nondisruptive", "preserve_snapshots", "migration_cancel")
@@ -73,11 +74,11 @@ def check_migration(call: ShareCall, server_id: str) -> Json:
     return {"compatible": False, "supported_capabilities": supported}
 
 
-@routes.action(_SERVER, "migration_start", since="2.57", allow=ADMIN)
-@routes.action(_SERVER, "migration_complete", since="2.57", allow=ADMIN)
-@routes.action(_SERVER, "migration_cancel", since="2.57", allow=ADMIN)
-@routes.action(_SERVER, "migration_get_progress", since="2.57", allow=ADMIN)
-@routes.action(_SERVER, "reset_task_state", since="2.57", allow=ADMIN)
+@routes.action(_SERVER, "migration_start", since=mv.V2_57, allow=ADMIN)
+@routes.action(_SERVER, "migration_complete", since=mv.V2_57, allow=ADMIN)
+@routes.action(_SERVER, "migration_cancel", since=mv.V2_57, allow=ADMIN)
+@routes.action(_SERVER, "migration_get_progress", since=mv.V2_57, allow=ADMIN)
+@routes.action(_SERVER, "reset_task_state", since=mv.V2_57, allow=ADMIN)
 def refuse_migration(call: ShareCall, server_id: str) -> None:
     servers.get(call, server_id)
     raise Invalid("The driver does not support migrating a share server. Migrate its shares.")
@@ -98,15 +99,15 @@ def _views(call: ShareCall, rows: Sequence[ShareServer]) -> list[Json]:
             "share_network_id": network.id,
             "share_network_name": network.name or network.id,
             **times(server),
-            **call.since(
-                "2.49",
+            **call.versioned(
+                since=mv.V2_49,
                 identifier=server.identifier,
                 is_imported=server.is_imported,
                 is_auto_deletable=server.is_auto_deletable,
             ),
-            **call.since("2.51", share_network_subnet_id=server.subnet_id),
-            **call.since("2.57", task_state=None, source_share_server_id=None),
-            **call.since("2.63", security_service_update_support=False),
+            **call.versioned(since=mv.V2_51, share_network_subnet_id=server.subnet_id),
+            **call.versioned(since=mv.V2_57, task_state=None, source_share_server_id=None),
+            **call.versioned(since=mv.V2_63, security_service_update_support=False),
         }
         for server in rows
         for network in networks[server.share_network_id or ""]

@@ -2,27 +2,28 @@ from collections.abc import Sequence
 
 from skerry.core.fields import Json
 from skerry.http.times import to_microsecond
+from skerry.share import microversions as mv
 from skerry.share import rules
 from skerry.share.api import export_locations
 from skerry.share.api.common import ShareCall
 from skerry.share.tables import REPLICAS, RULES, SHARE_TYPES, AccessRule, Group, Share
 
 FEATURES_SINCE = {
-    "snapshot_support": "2.2",
-    "create_share_from_snapshot_support": "2.24",
-    "revert_to_snapshot_support": "2.27",
-    "mount_snapshot_support": "2.32",
+    "snapshot_support": mv.V2_2,
+    "create_share_from_snapshot_support": mv.V2_24,
+    "revert_to_snapshot_support": mv.V2_27,
+    "mount_snapshot_support": mv.V2_32,
 }
 _SINCE = FEATURES_SINCE | {
-    "task_state": "2.5",
-    "share_type_name": "2.6",
-    "access_rules_status": "2.10",
-    "replication_type": "2.11",
-    "has_replicas": "2.11",
-    "user_id": "2.16",
-    "share_group_id": "2.31",
-    "source_share_group_snapshot_member_id": "2.31",
-    "progress": "2.54",
+    "task_state": mv.V2_5,
+    "share_type_name": mv.V2_6,
+    "access_rules_status": mv.V2_10,
+    "replication_type": mv.V2_11,
+    "has_replicas": mv.V2_11,
+    "user_id": mv.V2_16,
+    "share_group_id": mv.V2_31,
+    "source_share_group_snapshot_member_id": mv.V2_31,
+    "progress": mv.V2_54,
 }
 
 
@@ -36,7 +37,7 @@ def views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
     paths = export_locations.in_body(call, [share.instance_id for share in rows])
     others = REPLICAS.grouped(call.tx, "share_id", (s.id for s in rows if s.replication_type))
     replicated = {key for key, found in others.items() if any(not r.migration for r in found)}
-    has_type_ids, is_admin = call.at_least("2.6"), call.caller.is_admin
+    has_type_ids, is_admin = call.at_least(mv.V2_6), call.caller.is_admin
     found = []
     for share in rows:
         of_group, type_name = share.is_from_group_snapshot, type_names[share.type_id]
@@ -87,4 +88,4 @@ def whereabouts(call: ShareCall, share: Share | Group) -> Json:
 
 def rules_status(call: ShareCall, access: Sequence[AccessRule]) -> str:
     summary = rules.summary(access) if access else "active"
-    return "out_of_sync" if summary == "syncing" and not call.at_least("2.28") else summary
+    return "out_of_sync" if summary == "syncing" and not call.at_least(mv.V2_28) else summary

@@ -11,6 +11,7 @@ from skerry.http.call import Reply
 from skerry.http.listing import Listing, Page
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.share import adoption, creation, hints, shares, sizing
+from skerry.share import microversions as mv
 from skerry.share.api import export_locations, share_views
 from skerry.share.api.common import (
     RENAMED,
@@ -45,11 +46,24 @@ def _of_type_with(text: str) -> Condition:
 
 _LISTING = Listing(
     SHARES,
-    "name description status size snapshot_id share_network_id project_id user_id",
+    [
+        "name",
+        "description",
+        "status",
+        "size",
+        "snapshot_id",
+        "share_network_id",
+        "project_id",
+        "user_id",
+    ],
     filters={
         "metadata": filters.has_pairs(SHARES.c.metadata),
         "extra_specs": _of_type_with,
         "is_soft_deleted": lambda text: sa.literal(not boolean(text, "is_soft_deleted")),
+        **filters.versioned(
+            export_locations.filters(SHARES.c.instance_id), since=mv.V2_35, ignored=True
+        ),
+        **filters.versioned(inexact(SHARES), since=mv.V2_36, ignored=True),
     },
     aliases={
         "display_name": "name",
@@ -63,7 +77,6 @@ _LISTING = Listing(
         "share_server_id": filters.equals(SHARES.c.share_server_id),
         "host": partial(on_host, SHARES.c.pool),
     },
-    later_filters={"2.35": export_locations.filters(SHARES.c.instance_id), "2.36": inexact(SHARES)},
     sort_aliases={"host": "pool", "availability_zone_id": "zone"},
 )
 
@@ -83,10 +96,10 @@ def index_in_detail(call: ShareCall) -> Json:
 @routes.post("/shares", allow=MEMBER, envelope="share")
 def create(call: ShareCall, body: creation.NewShare) -> Json:
     given = body.scheduler_hints or hints.Hints()
-    require_version(call, "2.65", same_host=given.same_host, different_host=given.different_host)
-    require_version(call, "2.67", only_host=given.only_host)
+    require_version(call, mv.V2_65, same_host=given.same_host, different_host=given.different_host)
+    require_version(call, mv.V2_67, only_host=given.only_host)
     return share_views.reply(
-        call, creation.create(call, body, type_limits_zones=call.at_least("2.48"))
+        call, creation.create(call, body, type_limits_zones=call.at_least(mv.V2_48))
     )
 
 
@@ -107,7 +120,7 @@ def delete(call: ShareCall, share_id: str) -> None:
 
 @renamed_action(routes, SHARE, "extend", allow=MEMBER)
 def extend(call: ShareCall, share_id: str, body: NewSize) -> None:
-    force = call.at_least("2.64") and boolean(body.force, "force")
+    force = call.at_least(mv.V2_64) and boolean(body.force, "force")
     sizing.extend(call, share_id, body.new_size, force=force)
 
 
@@ -116,7 +129,7 @@ def shrink(call: ShareCall, share_id: str, body: NewSize) -> None:
     sizing.shrink(call, share_id, body.new_size)
 
 
-@routes.action(SHARE, "revert", since="2.27", allow=MEMBER)
+@routes.action(SHARE, "revert", since=mv.V2_27, allow=MEMBER)
 def revert(call: ShareCall, share_id: str, body: Revert) -> None:
     sizing.revert(call, share_id, body.snapshot_id)
 
@@ -131,25 +144,25 @@ def force_delete(call: ShareCall, share_id: str) -> None:
     shares.delete(call, share_id, force=True)
 
 
-@routes.post("/os-share-manage", before=RENAMED, allow=ADMIN)
+@routes.post("/os-share-manage", until=RENAMED, allow=ADMIN)
 @routes.post("/shares/manage", since=RENAMED, allow=ADMIN)
 def manage(call: ShareCall, body: Json) -> Reply:
     share = adoption.manage_share(call, bodies.convert_or_422(body, adoption.ManageShare, "share"))
     return Reply(share_views.reply(call, share), 202 if call.service.blueprint_replies else 200)
 
 
-@routes.post("/os-share-unmanage/{share_id}/unmanage", before=RENAMED, allow=ADMIN, status=202)
+@routes.post("/os-share-unmanage/{share_id}/unmanage", until=RENAMED, allow=ADMIN, status=202)
 @routes.action(SHARE, "unmanage", since=RENAMED, allow=ADMIN)
 def unmanage(call: ShareCall, share_id: str) -> None:
-    adoption.unmanage_share(call, share_id, on_servers=call.at_least("2.49"))
+    adoption.unmanage_share(call, share_id, on_servers=call.at_least(mv.V2_49))
 
 
-@routes.get(f"{SHARE}/export_locations", since="2.9", allow=READER)
+@routes.get(f"{SHARE}/export_locations", since=mv.V2_9, allow=READER)
 def index_export_locations(call: ShareCall, share_id: str) -> Json:
     return export_locations.index(call, _exported(call, share_id))
 
 
-@routes.get(SHARE + "/export_locations/{location_id}", since="2.9", allow=READER)
+@routes.get(SHARE + "/export_locations/{location_id}", since=mv.V2_9, allow=READER)
 def show_export_location(call: ShareCall, share_id: str, location_id: str) -> Json:
     return export_locations.show(call, _exported(call, share_id), location_id)
 
@@ -159,7 +172,7 @@ def _exported(call: ShareCall, share_id: str) -> list[str]:
     share = SHARES.get(call.tx, share_id)
     if not (share.is_public or call.caller.may_access(share)):
         raise Forbidden(f"Share {share.id} belongs to another project.")
-    if call.at_least("2.47"):
+    if call.at_least(mv.V2_47):
         return [share.instance_id]
     secondary = REPLICAS.all(call.tx, share_id=share.id, migration=None)
     return [share.instance_id, *(replica.id for replica in secondary)]
@@ -175,5 +188,5 @@ def _page(call: ShareCall) -> Page[Share]:
 
 
 def _list(call: ShareCall, page: Page[Share], views: list[Json]) -> Json:
-    counted = call.at_least("2.42") and call.query.flag("with_count")
+    counted = call.at_least(mv.V2_42) and call.query.flag("with_count")
     return page.reply(call, "shares", views) | ({"count": page.total()} if counted else {})

@@ -3,6 +3,7 @@
 from skerry.core.errors import NotFound
 from skerry.core.fields import Json
 from skerry.http.routes import ADMIN, Routes
+from skerry.share import microversions as mv
 from skerry.share.api import snapshots
 from skerry.share.api.common import NewStatus, ShareCall, times
 from skerry.share.snapshots import VISIBLE
@@ -13,14 +14,14 @@ routes = Routes("/v2")
 _INSTANCE = "/snapshot-instances/{instance_id}"
 
 
-@routes.get("/snapshot-instances", since="2.19", allow=ADMIN)
+@routes.get("/snapshot-instances", since=mv.V2_19, allow=ADMIN)
 def index_of_snapshots(call: ShareCall) -> Json:
     keys = ("id", "snapshot_id", "status")
     found = index_of_snapshots_in_detail(call)["snapshot_instances"]
     return {"snapshot_instances": [{key: view[key] for key in keys} for view in found]}
 
 
-@routes.get("/snapshot-instances/detail", since="2.19", allow=ADMIN)
+@routes.get("/snapshot-instances/detail", since=mv.V2_19, allow=ADMIN)
 def index_of_snapshots_in_detail(call: ShareCall) -> Json:
     views = _snapshot_views(call)
     return {
@@ -28,23 +29,23 @@ def index_of_snapshots_in_detail(call: ShareCall) -> Json:
     }
 
 
-@routes.get(_INSTANCE, since="2.19", allow=ADMIN)
+@routes.get(_INSTANCE, since=mv.V2_19, allow=ADMIN)
 def show_of_snapshot(call: ShareCall, instance_id: str) -> Json:
     return {"snapshot_instance": _snapshot_view(call, instance_id)}
 
 
-@routes.action(_INSTANCE, "reset_status", since="2.19", allow=ADMIN)
+@routes.action(_INSTANCE, "reset_status", since=mv.V2_19, allow=ADMIN)
 def reset_snapshot_status(call: ShareCall, instance_id: str, body: NewStatus) -> None:
     snapshot = SNAPSHOTS.get(call.tx, _snapshot_view(call, instance_id)["snapshot_id"])
     SNAPSHOT_LIFECYCLE.reset(call.tx, snapshot, body.status)
 
 
-@routes.get(f"{_INSTANCE}/export-locations", since="2.32", allow=ADMIN)
+@routes.get(f"{_INSTANCE}/export-locations", since=mv.V2_32, allow=ADMIN)
 def index_snapshot_export_locations(call: ShareCall, instance_id: str) -> Json:
     return snapshots.export_locations_of(call, _snapshot_view(call, instance_id)["id"])
 
 
-@routes.get(_INSTANCE + "/export-locations/{location_id}", since="2.32", allow=ADMIN)
+@routes.get(_INSTANCE + "/export-locations/{location_id}", since=mv.V2_32, allow=ADMIN)
 def show_snapshot_export_location(call: ShareCall, instance_id: str, location_id: str) -> Json:
     return snapshots.export_location_of(call, _snapshot_view(call, instance_id)["id"], location_id)
 

@@ -1,25 +1,26 @@
 from collections.abc import Sequence
 
 from skerry.core.fields import Json
-from skerry.http import bodies
+from skerry.http import bodies, filters
 from skerry.http.listing import Listing
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
 from skerry.share import adoption, snapshots
+from skerry.share import microversions as mv
 from skerry.share.api import export_locations
 from skerry.share.api.common import NewStatus, ShareCall, inexact, renamed_action, times
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
 from skerry.share.tables import EXPORT_LOCATIONS, SHARES, SNAPSHOTS, ExportLocation, Snapshot
-from skerry.storage.labels import Relabelling
+from skerry.storage.name_fields import NameChanges
 
 routes = Routes("/v2")
 
 SNAPSHOT = "/snapshots/{snapshot_id}"
 _LISTING = Listing(
     SNAPSHOTS,
-    "name description status size share_id project_id user_id",
+    ["name", "description", "status", "size", "share_id", "project_id", "user_id"],
     aliases={"display_name": "name", "display_description": "description"},
-    later_filters={"2.36": inexact(SNAPSHOTS)},
+    filters=filters.versioned(inexact(SNAPSHOTS), since=mv.V2_36, ignored=True),
 )
 
 
@@ -46,7 +47,7 @@ def show(call: ShareCall, snapshot_id: str) -> Json:
 
 
 @routes.put(SNAPSHOT, allow=MEMBER, envelope="snapshot")
-def update(call: ShareCall, snapshot_id: str, body: Relabelling) -> Json:
+def update(call: ShareCall, snapshot_id: str, body: NameChanges) -> Json:
     return _reply(call, snapshots.update(call, snapshot_id, body))
 
 
@@ -65,23 +66,23 @@ def force_delete(call: ShareCall, snapshot_id: str) -> None:
     snapshots.delete(call, snapshot_id, force=True)
 
 
-@routes.post("/snapshots/manage", since="2.12", allow=ADMIN, status=202)
+@routes.post("/snapshots/manage", since=mv.V2_12, allow=ADMIN, status=202)
 def manage(call: ShareCall, body: Json) -> Json:
     request = bodies.convert_or_422(body, adoption.ManageSnapshot, "snapshot")
     return _reply(call, adoption.manage_snapshot(call, request))
 
 
-@routes.action(SNAPSHOT, "unmanage", since="2.12", allow=ADMIN)
+@routes.action(SNAPSHOT, "unmanage", since=mv.V2_12, allow=ADMIN)
 def unmanage(call: ShareCall, snapshot_id: str) -> None:
-    adoption.unmanage_snapshot(call, snapshot_id, on_servers=call.at_least("2.49"))
+    adoption.unmanage_snapshot(call, snapshot_id, on_servers=call.at_least(mv.V2_49))
 
 
-@routes.get(f"{SNAPSHOT}/export-locations", since="2.32", allow=READER)
+@routes.get(f"{SNAPSHOT}/export-locations", since=mv.V2_32, allow=READER)
 def index_export_locations(call: ShareCall, snapshot_id: str) -> Json:
     return export_locations_of(call, _instance_id(call, snapshot_id))
 
 
-@routes.get(SNAPSHOT + "/export-locations/{location_id}", since="2.32", allow=READER)
+@routes.get(SNAPSHOT + "/export-locations/{location_id}", since=mv.V2_32, allow=READER)
 def show_export_location(call: ShareCall, snapshot_id: str, location_id: str) -> Json:
     return export_location_of(call, _instance_id(call, snapshot_id), location_id)
 
@@ -123,8 +124,10 @@ def _views(call: ShareCall, rows: Sequence[Snapshot]) -> list[Json]:
             "share_size": snapshot.size,
             "share_proto": parents[snapshot.share_id][0].protocol,
             "created_at": to_microsecond(snapshot.created_at),
-            **call.for_admin(call.since("2.12", provider_location=snapshot.location)),
-            **call.since("2.17", project_id=snapshot.project_id, user_id=snapshot.user_id),
+            **call.for_admin(call.versioned(since=mv.V2_12, provider_location=snapshot.location)),
+            **call.versioned(
+                since=mv.V2_17, project_id=snapshot.project_id, user_id=snapshot.user_id
+            ),
         }
         for snapshot in rows
     ]

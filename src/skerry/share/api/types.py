@@ -5,6 +5,7 @@ from skerry.core.fields import Flag, Json, Name, Text, boolean, given, truth
 from skerry.http import bodies, filters
 from skerry.http.call import Call
 from skerry.http.routes import ADMIN, READER, Routes
+from skerry.share import microversions as mv
 from skerry.share import specs
 from skerry.share.api.common import RENAMED, ShareCall, require_version
 from skerry.share.api.share_views import FEATURES_SINCE
@@ -34,14 +35,14 @@ class TypeChanges(Struct):
 @routes.get("/types", allow=READER)
 def index(call: ShareCall) -> Json:
     wanted = filters.pairs(call.query.text("extra_specs") or "", "extra_specs")
-    if wanted and not call.at_least("2.43"):
+    if wanted and not call.at_least(mv.V2_43):
         raise Invalid("Types can be filtered by 'extra_specs' only from API version 2.43.")
     zones = wanted.pop(specs.ZONES, None) or call.query.text(specs.ZONES)
     found = [
         _view(call, each)
         for each in SHARE_TYPES.table.all(call.tx, *types.listed(call, SHARE_TYPES))
         if _has_specs(_visible_specs(call, each), wanted)
-        and (not zones or not call.at_least("2.48") or _covers(each, zones))
+        and (not zones or not call.at_least(mv.V2_48) or _covers(each, zones))
     ]
     return {"share_types": found, "volume_types": found}
 
@@ -49,8 +50,10 @@ def index(call: ShareCall) -> Json:
 @routes.post("/types", allow=ADMIN)
 def create(call: ShareCall, body: Json) -> Json:
     new = bodies.convert(body, NewType, "volume_type" if "volume_type" in body else "share_type")
-    require_version(call, "2.41", description=new.description)
-    extra_specs = call.before("2.24", snapshot_support="True") | types.as_text(new.extra_specs)
+    require_version(call, mv.V2_41, description=new.description)
+    extra_specs = call.versioned(until=mv.V2_24, snapshot_support="True") | types.as_text(
+        new.extra_specs
+    )
     public = boolean(new.was_public if new.is_public is None else new.is_public, "is_public")
     created = SHARE_TYPES.create(
         call.tx, new.name, extra_specs, description=new.description, is_public=public
@@ -68,7 +71,7 @@ def show(call: ShareCall, type_id: str) -> Json:
     return _reply(call, SHARE_TYPES.get(call.tx, call.caller, type_id))
 
 
-@routes.put(_TYPE, since="2.50", allow=ADMIN, envelope="share_type")
+@routes.put(_TYPE, since=mv.V2_50, allow=ADMIN, envelope="share_type")
 def update(call: ShareCall, type_id: str, body: TypeChanges) -> Json:
     found = SHARE_TYPES.get(call.tx, call.caller, type_id)
     if not (changes := {key: value for key, value in given(body).items() if value is not None}):
@@ -93,14 +96,14 @@ def index_specs(call: ShareCall, type_id: str) -> Json:
     return {"extra_specs": _visible_specs(call, SHARE_TYPES.get(call.tx, call.caller, type_id))}
 
 
-@routes.get(f"{_TYPE}/os-share-type-access", before=RENAMED, allow=ADMIN)
+@routes.get(f"{_TYPE}/os-share-type-access", until=RENAMED, allow=ADMIN)
 @routes.get(f"{_TYPE}/share_type_access", since=RENAMED, allow=ADMIN)
 def index_access(call: ShareCall, type_id: str) -> Json:
     return {"share_type_access": types.access_list(call, SHARE_TYPES, type_id, "share_type_id")}
 
 
 def _required_specs(call: Call[object]) -> list[str]:
-    return [specs.HANDLES_SERVERS, *call.before("2.24", snapshot_support=True)]
+    return [specs.HANDLES_SERVERS, *call.versioned(until=mv.V2_24, snapshot_support=True)]
 
 
 types.add_spec_routes(
@@ -122,9 +125,11 @@ def _view(call: ShareCall, share_type: StorageType) -> Json:
         "extra_specs": extra_specs,
         "required_extra_specs": {specs.HANDLES_SERVERS: extra_specs[specs.HANDLES_SERVERS]},
         f"{prefix}:is_public": share_type.is_public,
-        **call.since("2.41", description=share_type.description),
-        **call.since("2.46", is_default=share_type.is_default),
-        **call.since("2.48", availability_zones=share_type.extra_specs.get(specs.ZONES, "*")),
+        **call.versioned(since=mv.V2_41, description=share_type.description),
+        **call.versioned(since=mv.V2_46, is_default=share_type.is_default),
+        **call.versioned(
+            since=mv.V2_48, availability_zones=share_type.extra_specs.get(specs.ZONES, "*")
+        ),
     }
 
 
@@ -133,7 +138,7 @@ def _visible_specs(call: ShareCall, share_type: StorageType) -> dict[str, str]:
     if not call.caller.is_admin:
         shown = {key: value for key, value in shown.items() if key in specs.VISIBLE_TO_TENANTS}
         shown = {k: "False" for k, since in FEATURES_SINCE.items() if call.at_least(since)} | shown
-    if call.service.blueprint_replies and call.at_least("2.48"):
+    if call.service.blueprint_replies and call.at_least(mv.V2_48):
         shown = {specs.ZONES: "*"} | shown
     return shown
 

@@ -14,7 +14,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import MAX_INTEGER
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host.file_locks import file_lock
 from skerry.host.interfaces import Interface
 from skerry.share.drivers.ledger_file import LedgerFile
@@ -239,7 +239,7 @@ class Ledger:
     """Each record's outline, which is all but its entries, has a copy to rebuild it from."""
 
     def __init__(self, directory: Path) -> None:
-        self._outlines = Shelf(directory / "outlines", Record)
+        self._outlines = JsonStore(directory / "outlines", Record)
         self.file = LedgerFile(directory, Record, self._outlines.names)
         self.locks = ServerLocks(directory / "locks", self._outlines.has)
 

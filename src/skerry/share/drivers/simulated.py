@@ -3,7 +3,7 @@ from pathlib import Path
 
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.share.drivers import ledger, rebuild
@@ -35,7 +35,7 @@ class SimulatedShares(SimulatedDriver):
     def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
         super().__init__("share", backend, faults)
         self._ledger = Ledger(directory / "ledger")
-        self._stopped = Shelf(directory / "stopped", bool)
+        self._stopped = JsonStore(directory / "stopped", bool)
 
     def space(self, pool: str) -> DiskSpace:
         self._ledger.file.require_readable()

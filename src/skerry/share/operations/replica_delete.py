@@ -2,8 +2,8 @@ from contextlib import suppress
 
 from skerry.core.dependents import Change
 from skerry.core.errors import SkerryError
-from skerry.core.operations import despite_failure, operation, step
-from skerry.core.service import unneeded
+from skerry.core.operations import ignore_failure, operation, step
+from skerry.core.service import require_no_dependents
 from skerry.share import departures, replication
 from skerry.share.drivers import protocol
 from skerry.share.located import locate_secondaries
@@ -22,13 +22,13 @@ def delete_replica(job: ReplicaJob) -> None:
     "share.replica.force_delete.v1", REPLICA_LIFECYCLE, during="deleting", failed="error_deleting"
 )
 def force_delete_replica(job: ReplicaJob) -> None:
-    despite_failure(discard_replica, job)
+    ignore_failure(discard_replica, job)
     forget_replica(job)
 
 
 @step
 def discard_replica(job: ReplicaJob) -> None:
-    if unneeded(job).pool is None:
+    if require_no_dependents(job).pool is None:
         return
     pair = replication.Pair.of(job.service, job.id)
     active, at = pair.active, pair.other

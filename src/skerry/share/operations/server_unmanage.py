@@ -1,4 +1,4 @@
-from skerry.core.operations import despite_failure, operation
+from skerry.core.operations import ignore_failure, operation
 from skerry.core.refusals import refusable
 from skerry.share.operations.steps import ServerJob, forget_server, release_server
 from skerry.share.statuses import SERVER_LIFECYCLE
@@ -22,5 +22,5 @@ def unmanage_server(job: ServerJob) -> None:
     failed="unmanage_error",
 )
 def force_unmanage_server(job: ServerJob) -> None:
-    despite_failure(release_server, job)
+    ignore_failure(release_server, job)
     forget_server(job)

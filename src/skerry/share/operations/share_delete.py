@@ -1,4 +1,4 @@
-from skerry.core.operations import despite_failure, operation
+from skerry.core.operations import ignore_failure, operation
 from skerry.core.refusals import refusable
 from skerry.share.operations.steps import ShareJob, discard_share, forget_share
 from skerry.share.statuses import SHARE_LIFECYCLE
@@ -12,5 +12,5 @@ def delete_share(job: ShareJob) -> None:
 
 @operation("share.force_delete.v1", SHARE_LIFECYCLE, during="deleting", failed="error_deleting")
 def force_delete_share(job: ShareJob) -> None:
-    despite_failure(discard_share, job)
+    ignore_failure(discard_share, job)
     forget_share(job)

@@ -1,4 +1,4 @@
-from skerry.core.operations import despite_failure, operation
+from skerry.core.operations import ignore_failure, operation
 from skerry.core.refusals import refusable
 from skerry.share.operations.steps import SnapshotJob, discard_snapshot, forget_snapshot
 from skerry.share.statuses import SNAPSHOT_LIFECYCLE
@@ -16,5 +16,5 @@ def delete_snapshot(job: SnapshotJob) -> None:
     "share.snapshot.force_delete.v1", SNAPSHOT_LIFECYCLE, during="deleting", failed="error_deleting"
 )
 def force_delete_snapshot(job: SnapshotJob) -> None:
-    despite_failure(discard_snapshot, job)
+    ignore_failure(discard_snapshot, job)
     forget_snapshot(job)

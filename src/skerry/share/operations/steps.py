@@ -5,10 +5,10 @@ from typing import Any
 
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
-from skerry.core.errors import DriverError, Invalid, Refusal, retold
+from skerry.core.errors import DriverError, Invalid, Refusal, translate_error
 from skerry.core.lifecycle import first_held
 from skerry.core.operations import Job, step, waiting_step
-from skerry.core.service import unneeded
+from skerry.core.service import require_no_dependents
 from skerry.network import bindings
 from skerry.share import departures, hosting, replication, secondaries
 from skerry.share.drivers.protocol import Granted
@@ -95,7 +95,7 @@ def await_server(job: ShareJob | ReplicaJob | Job[ShareService, Group]) -> None:
 
 @step
 def discard_share(job: ShareJob) -> None:
-    share = unneeded(job)
+    share = require_no_dependents(job)
     if at := place_if_built(job):
         if share.managed_from and not share.size:  # Its manage never ended, so the data is not its.
             at.backend.adopting().unmanage(at.share, at.server)
@@ -131,7 +131,7 @@ def keep_size(job: ShareJob) -> None:
 
 @step
 def discard_snapshot(job: SnapshotJob) -> None:
-    unneeded(job)
+    require_no_dependents(job)
     if active := place_if_built(job):
         with job.read() as (tx, snapshot):
             others = locate_secondaries(job.service, tx, _share(job, tx))
@@ -139,7 +139,7 @@ def discard_snapshot(job: SnapshotJob) -> None:
             active.backend.adopting().unmanage_snapshot(active.snapshot(snapshot), active.server)
             return
         active.driver.delete_snapshot(active.snapshot(snapshot), active.server)
-        with retold(Refusal, DriverError):  # The snapshot is no longer whole.
+        with translate_error(Refusal, DriverError):  # The snapshot is no longer whole.
             for _, at in others:
                 at.driver.delete_snapshot(at.snapshot(snapshot), at.server)
 
@@ -184,7 +184,7 @@ def thaw(job: ShareJob) -> None:
 def dismantle_server(job: ServerJob) -> None:
     """It stops answering on its addresses before they are free for another."""
     # A server whose build is undone has served none of the shares that wait for it.
-    server = unneeded(job) if job.current().status == "deleting" else job.current()
+    server = require_no_dependents(job) if job.current().status == "deleting" else job.current()
     driver = job.service.backend(server.backend).usable()
     driver.require_deletable(server_of(server))
     hosting.disconnect(job.service, server)

@@ -5,12 +5,13 @@ from skerry.core.messages import MESSAGES, Message
 from skerry.http import filters
 from skerry.http.call import Call
 from skerry.http.listing import Listing
+from skerry.http.microversions import Version
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
 
 LISTING = Listing(
     MESSAGES,
-    "resource_id resource_type request_id project_id expires_at",
+    ["resource_id", "resource_type", "request_id", "project_id", "expires_at"],
     filters={
         "created_since": filters.at_least(MESSAGES.c.created_at),
         "created_before": filters.at_most(MESSAGES.c.created_at),
@@ -34,7 +35,9 @@ def view(message: Message) -> Json:
     }
 
 
-def routes_for(service: str, base: str, since: str, render: Callable[[Message], Json]) -> Routes:
+def routes_for(
+    service: str, base: str, since: Version, render: Callable[[Message], Json]
+) -> Routes:
     routes = Routes(base)
 
     def linked(call: Call[object], message: Message) -> Json:

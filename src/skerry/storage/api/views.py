@@ -31,4 +31,6 @@ def service(call: StorageCall, backend: StorageBackend[StorageDriver], binary: s
 def services(call: StorageCall, binary: str) -> list[Json]:
     """Describe each back end as the service that OpenStack would run for it."""
     rows = (service(call, backend, binary) for backend in call.service.pools.backends.values())
-    return [row for row in rows if call.query.admits(row, "binary host zone status state")]
+    return [
+        row for row in rows if call.query.admits(row, "binary", "host", "zone", "status", "state")
+    ]

@@ -1,5 +1,5 @@
 from skerry.core.errors import WrongStatus
-from skerry.http.dialects import Dialect, nova_error
+from skerry.http.error_formats import ErrorFormat, nova_error
 from skerry.http.routes import Api
 from skerry.volume.api import (
     absent,
@@ -23,6 +23,7 @@ from skerry.volume.api import (
     types,
     volumes,
 )
+from skerry.volume.microversions import VERSIONS
 
 _MODULES = (
     *(absent, actions, adoption, attachments, backends, default_types, discovery),
@@ -32,9 +33,9 @@ _MODULES = (
 
 API = Api(
     "/volume",
-    Dialect(nova_error, {WrongStatus: 400}),
+    ErrorFormat(nova_error, {WrongStatus: 400}),
     [module.routes for module in _MODULES],
-    versions=discovery.VERSIONS,
+    versions=VERSIONS,
     project_after="/v3",
     former_base="/v2",
 )

@@ -6,10 +6,11 @@ from msgspec import Meta, Struct
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import Flag, Json, Name, Positive, Text, boolean
+from skerry.http import metadata_routes
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
-from skerry.storage.api import metadata
 from skerry.volume import legacy_attach, retyping, uploads, volumes
+from skerry.volume import microversions as mv
 from skerry.volume.api.common import VOLUME, VolumeCall
 from skerry.volume.tables import VOLUME_TYPES, VOLUMES
 
@@ -53,10 +54,10 @@ class Reset(Struct):
 
 @routes.action(VOLUME, "os-extend", allow=MEMBER)
 def extend(call: VolumeCall, volume_id: str, body: NewSize) -> None:
-    volumes.extend(call, volume_id, body.new_size, attached=call.at_least("3.42"))
+    volumes.extend(call, volume_id, body.new_size, attached=call.at_least(mv.V3_42))
 
 
-@routes.action(VOLUME, "os-extend_volume_completion", since="3.71", allow=ADMIN)
+@routes.action(VOLUME, "os-extend_volume_completion", since=mv.V3_71, allow=ADMIN)
 def complete_extend(call: VolumeCall, volume_id: str) -> None:
     volume = call.owned(VOLUMES, volume_id)
     raise Invalid(f"Volume {volume.id} waits for no completion: every extend finishes by itself.")
@@ -67,12 +68,12 @@ def retype(call: VolumeCall, volume_id: str, body: retyping.Retype) -> None:
     retyping.retype(call, volume_id, body)
 
 
-@routes.action(VOLUME, "revert", since="3.40", allow=MEMBER)
+@routes.action(VOLUME, "revert", since=mv.V3_40, allow=MEMBER)
 def revert(call: VolumeCall, volume_id: str, body: Revert) -> None:
     volumes.revert(call, volume_id, body.snapshot_id)
 
 
-@routes.action(VOLUME, "os-reimage", since="3.68", allow=MEMBER)
+@routes.action(VOLUME, "os-reimage", since=mv.V3_68, allow=MEMBER)
 def reimage(call: VolumeCall, volume_id: str, body: Reimage) -> None:
     reserved = boolean(body.reimage_reserved, "reimage_reserved")
     volumes.reimage(call, volume_id, body.image_id, reserved=reserved)
@@ -93,7 +94,7 @@ def upload(call: VolumeCall, volume_id: str, body: uploads.Upload) -> Json:
         "image_name": image.name,
         "disk_format": image.disk_format,
         "container_format": image.container_format,
-        **call.since("3.1", visibility=image.visibility, protected=image.protected),
+        **call.versioned(since=mv.V3_1, visibility=image.visibility, protected=image.protected),
     }
     return {"os-volume_upload_image": view}
 
@@ -121,7 +122,7 @@ def set_image_metadata(call: VolumeCall, volume_id: str, body: ImageMetadata) ->
 
 @routes.action(VOLUME, "os-unset_image_metadata", allow=MEMBER, status=200)
 def unset_image_metadata(call: VolumeCall, volume_id: str, body: MetadataKey) -> None:
-    kept = metadata.without(call.owned(VOLUMES, volume_id).image_metadata, body.key)
+    kept = metadata_routes.without(call.owned(VOLUMES, volume_id).image_metadata, body.key)
     volumes.set_image_metadata(call, volume_id, kept)
 
 

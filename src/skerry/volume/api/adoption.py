@@ -2,6 +2,7 @@ from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.http.routes import ADMIN, Routes
 from skerry.volume import adoption
+from skerry.volume import microversions as mv
 from skerry.volume.api import common, snapshots, volume_views
 from skerry.volume.api.common import SNAPSHOT, VOLUME, VolumeCall
 
@@ -9,13 +10,13 @@ routes = Routes("/v3")
 
 
 @routes.post("/os-volume-manage", allow=ADMIN, status=202, envelope="volume")
-@routes.post("/manageable_volumes", since="3.8", allow=ADMIN, status=202, envelope="volume")
+@routes.post("/manageable_volumes", since=mv.V3_8, allow=ADMIN, status=202, envelope="volume")
 def manage_volume(call: VolumeCall, body: adoption.ManageVolume) -> Json:
     return volume_views.reply(call, adoption.manage_volume(call, body))
 
 
 @routes.post("/os-snapshot-manage", allow=ADMIN, status=202, envelope="snapshot")
-@routes.post("/manageable_snapshots", since="3.8", allow=ADMIN, status=202, envelope="snapshot")
+@routes.post("/manageable_snapshots", since=mv.V3_8, allow=ADMIN, status=202, envelope="snapshot")
 def manage_snapshot(call: VolumeCall, body: adoption.ManageSnapshot) -> Json:
     return {"snapshot": snapshots.view(call, adoption.manage_snapshot(call, body))}
 
@@ -32,16 +33,16 @@ def unmanage_snapshot(call: VolumeCall, snapshot_id: str) -> None:
 
 @routes.get("/os-volume-manage", allow=ADMIN)
 @routes.get("/os-volume-manage/detail", allow=ADMIN)
-@routes.get("/manageable_volumes", since="3.8", allow=ADMIN)
-@routes.get("/manageable_volumes/detail", since="3.8", allow=ADMIN)
+@routes.get("/manageable_volumes", since=mv.V3_8, allow=ADMIN)
+@routes.get("/manageable_volumes/detail", since=mv.V3_8, allow=ADMIN)
 def index_manageable_volumes(call: VolumeCall) -> Json:
     return {"manageable-volumes": _manageable(call)}
 
 
 @routes.get("/os-snapshot-manage", allow=ADMIN)
 @routes.get("/os-snapshot-manage/detail", allow=ADMIN)
-@routes.get("/manageable_snapshots", since="3.8", allow=ADMIN)
-@routes.get("/manageable_snapshots/detail", since="3.8", allow=ADMIN)
+@routes.get("/manageable_snapshots", since=mv.V3_8, allow=ADMIN)
+@routes.get("/manageable_snapshots/detail", since=mv.V3_8, allow=ADMIN)
 def index_manageable_snapshots(call: VolumeCall) -> Json:
     """A file does not say what it is a snapshot of, so any can be managed as one."""
     return {"manageable-snapshots": [row | {"source_reference": None} for row in _manageable(call)]}

@@ -4,6 +4,7 @@ from skerry.core.fields import Json
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
 from skerry.volume import connections
+from skerry.volume import microversions as mv
 from skerry.volume.api import common
 from skerry.volume.api.common import VolumeCall
 from skerry.volume.drivers.protocol import ISCSI_LUN
@@ -12,10 +13,10 @@ from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, qos_of
 
 routes = Routes("/v3")
 
-_SINCE, _ATTACHMENT = "3.27", "/attachments/{attachment_id}"
+_SINCE, _ATTACHMENT = mv.V3_27, "/attachments/{attachment_id}"
 LISTING = common.listing(
     ATTACHMENTS,
-    "volume_id status project_id",
+    ["volume_id", "status", "project_id"],
     aliases={"instance_id": "server_id", "attach_status": "status"},
 )
 
@@ -48,7 +49,7 @@ def update(call: VolumeCall, attachment_id: str, body: Connector) -> Json:
     return _when_done(call, connections.connect(call, attachment, body.connector))
 
 
-@routes.action(_ATTACHMENT, "os-complete", since="3.44", allow=MEMBER, status=204)
+@routes.action(_ATTACHMENT, "os-complete", since=mv.V3_44, allow=MEMBER, status=204)
 def complete(call: VolumeCall, attachment_id: str) -> None:
     connections.complete(call, connections.get_external(call, attachment_id))
 

@@ -8,6 +8,7 @@ from skerry.core.errors import NotFound, as_invalid
 from skerry.core.fields import Json, Name
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.storage.api import views
+from skerry.volume import microversions as mv
 from skerry.volume import orders, specs
 from skerry.volume.api.common import VolumeCall
 from skerry.volume.tables import SNAPSHOTS, VOLUMES
@@ -116,7 +117,9 @@ def _services(call: VolumeCall) -> list[Json]:
             "active_backend_id": None,
         }
         rows.append(
-            row | call.since("3.7", cluster=None) | call.since("3.49", backend_state=row["state"])
+            row
+            | call.versioned(since=mv.V3_7, cluster=None)
+            | call.versioned(since=mv.V3_49, backend_state=row["state"])
         )
     return rows
 

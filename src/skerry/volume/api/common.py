@@ -12,6 +12,7 @@ from skerry.http import filters
 from skerry.http.call import Call
 from skerry.http.filters import Filter
 from skerry.http.listing import Listing, Page
+from skerry.volume import microversions as mv
 from skerry.volume.service import VolumeService
 
 R = TypeVar("R", bound=Record)
@@ -25,15 +26,17 @@ class NewStatus(Struct):
     status: str
 
 
-def listing(table: Table[R], columns: str, **options: Any) -> Listing[R]:
+def listing(table: Table[R], columns: list[str], **options: Any) -> Listing[R]:
     """List a table in Cinder's manner."""
     return Listing(
         table, columns, link_when_full=True, lost_marker=NotFound, zero_is_none=True, **options
     )
 
 
-def inexact(table: Table[Any], names: str = "name description status") -> dict[str, Filter]:
-    return {f"{name}~": filters.contains(table.c[name]) for name in names.split()}
+def inexact(
+    table: Table[Any], names: Sequence[str] = ("name", "description", "status")
+) -> dict[str, Filter]:
+    return {f"{name}~": filters.contains(table.c[name]) for name in names}
 
 
 def in_detail(call: Call[object]) -> bool:
@@ -41,5 +44,5 @@ def in_detail(call: Call[object]) -> bool:
 
 
 def counted(call: VolumeCall, page: Page[R], key: str, views: Sequence[Json]) -> Json:
-    wanted = call.at_least("3.45") and call.query.flag("with_count")
+    wanted = call.at_least(mv.V3_45) and call.query.flag("with_count")
     return page.reply(call, key, views) | ({"count": page.total()} if wanted else {})

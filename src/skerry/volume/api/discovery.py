@@ -2,9 +2,7 @@ from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
 from skerry.http.routes import ANYONE, Routes
-from skerry.http.versions import Microversions
-
-VERSIONS = Microversions("volume", "3.0", "3.71")
+from skerry.volume.microversions import VERSIONS
 
 routes = Routes()
 

@@ -3,10 +3,12 @@
 from typing import Any
 
 from skerry.core.fields import Json
+from skerry.http.filters import Versioned
 from skerry.http.listing import Listing
 from skerry.http.routes import READER, Routes
 from skerry.http.times import to_second
 from skerry.storage.api import messages
+from skerry.volume import microversions as mv
 from skerry.volume.api import attachments, group_snapshots, groups, snapshots, volumes
 from skerry.volume.api.common import VolumeCall
 
@@ -45,10 +47,14 @@ def index_extensions(call: VolumeCall) -> Json:
     return {"extensions": [{"alias": k, "name": name, **alike} for k, name in _EXTENSIONS.items()]}
 
 
-@routes.get("/resource_filters", since="3.33", allow=READER)
+@routes.get("/resource_filters", since=mv.V3_33, allow=READER)
 def index_filters(call: VolumeCall) -> Json:
     rows: list[Json] = [
-        {"resource": name, "filters": sorted({*each.columns.split(), *each.aliases, *each.filters})}
+        {"resource": name, "filters": sorted({*each.columns, *each.aliases, *_unversioned(each)})}
         for name, each in _FILTERED.items()
     ]
     return {"resource_filters": [row for row in rows if call.query.admits(row, "resource")]}
+
+
+def _unversioned(listing: Listing[Any]) -> list[str]:
+    return [name for name, each in listing.filters.items() if not isinstance(each, Versioned)]

@@ -3,6 +3,7 @@ from skerry.http.routes import ADMIN, READER, Options, Routes
 from skerry.storage.api import types as shared
 from skerry.storage.types import StorageType
 from skerry.volume import groups
+from skerry.volume import microversions as mv
 from skerry.volume.api import common
 from skerry.volume.api.common import VolumeCall
 from skerry.volume.api.types import NewType, TypeChanges, add_to, change_in, labels
@@ -11,8 +12,8 @@ from skerry.volume.tables import GROUP_TYPES
 routes = Routes("/v3")
 
 _TYPE = "/group_types/{type_id}"
-_SINCE = Options(since="3.11")
-_LISTING = common.listing(GROUP_TYPES.table, "name")
+_SINCE = Options(since=mv.V3_11)
+_LISTING = common.listing(GROUP_TYPES.table, ["name"])
 
 
 @routes.get("/group_types", allow=READER, **_SINCE)
@@ -21,7 +22,7 @@ def index(call: VolumeCall) -> Json:
     return page.reply(call, "group_types", [_view(call, each) for each in page.rows])
 
 
-@routes.post("/group_types", since="3.11", allow=ADMIN, status=202, envelope="group_type")
+@routes.post("/group_types", since=mv.V3_11, allow=ADMIN, status=202, envelope="group_type")
 def create(call: VolumeCall, body: NewType) -> Json:
     return {"group_type": _view(call, add_to(call, GROUP_TYPES, body, body.group_specs))}
 
@@ -36,12 +37,12 @@ def show(call: VolumeCall, type_id: str) -> Json:
     return {"group_type": _view(call, GROUP_TYPES.get(call.tx, call.caller, type_id))}
 
 
-@routes.put(_TYPE, since="3.11", allow=ADMIN, envelope="group_type")
+@routes.put(_TYPE, since=mv.V3_11, allow=ADMIN, envelope="group_type")
 def update(call: VolumeCall, type_id: str, body: TypeChanges) -> Json:
     return {"group_type": _view(call, change_in(call, GROUP_TYPES, type_id, body))}
 
 
-@routes.delete(_TYPE, since="3.11", allow=ADMIN, status=202)
+@routes.delete(_TYPE, since=mv.V3_11, allow=ADMIN, status=202)
 def delete(call: VolumeCall, type_id: str) -> None:
     groups.delete_type(call, type_id)
 

@@ -1,6 +1,7 @@
 from skerry.core.fields import Json
 from skerry.core.messages import Message
 from skerry.storage.api import messages
+from skerry.volume import microversions as mv
 
 
 def _view(message: Message) -> Json:
@@ -13,4 +14,4 @@ def _view(message: Message) -> Json:
     }
 
 
-routes = messages.routes_for("volume", "/v3", "3.3", _view)
+routes = messages.routes_for("volume", "/v3", mv.V3_3, _view)

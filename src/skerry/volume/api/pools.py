@@ -3,6 +3,7 @@ from importlib.metadata import version
 from skerry.core.fields import Json
 from skerry.http.routes import ADMIN, Routes
 from skerry.storage.api import views
+from skerry.volume import microversions as mv
 from skerry.volume import orders, specs
 from skerry.volume.api.common import VolumeCall
 from skerry.volume.tables import VOLUME_TYPES
@@ -13,7 +14,7 @@ routes = Routes("/v3")
 @routes.get("/scheduler-stats/get_pools", allow=ADMIN)
 def index_pools(call: VolumeCall) -> Json:
     wanted = {}
-    if call.at_least("3.35") and (reference := call.query.text("volume_type")):
+    if call.at_least(mv.V3_35) and (reference := call.query.text("volume_type")):
         wanted = specs.capabilities(VOLUME_TYPES.get(call.tx, call.caller, reference).extra_specs)
     rows = views.pools(call, wanted, detail=call.query.flag("detail"))
     return {"pools": [row for row in rows if call.query.admits(row, "name")]}

@@ -10,7 +10,7 @@ from skerry.volume.tables import QOS_SPECS, VOLUME_TYPES, QosSpecs
 routes = Routes("/v3")
 
 _QOS = "/qos-specs/{qos_id}"
-_LISTING = common.listing(QOS_SPECS, "name consumer")
+_LISTING = common.listing(QOS_SPECS, ["name", "consumer"])
 
 
 @routes.get("/qos-specs", allow=ADMIN)

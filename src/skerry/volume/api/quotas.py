@@ -1,8 +1,9 @@
 from skerry.core import quota
 from skerry.core.fields import Json
+from skerry.http.quota_routes import add_routes
 from skerry.http.quotas import in_detail, wanted
 from skerry.http.routes import READER, Routes
-from skerry.storage.api.quotas import add_routes
+from skerry.volume import microversions as mv
 from skerry.volume import quotas
 from skerry.volume.api.common import VolumeCall
 
@@ -29,7 +30,7 @@ def show(call: VolumeCall, project_id: str) -> Json:
 
 @routes.get("/limits", allow=READER)
 def show_limits(call: VolumeCall) -> Json:
-    scope = _scope(call, call.query.text("project_id") if call.at_least("3.39") else None)
+    scope = _scope(call, call.query.text("project_id") if call.at_least(mv.V3_39) else None)
     limits, used = quotas.limits(call, scope), quotas.usage(call, scope)
     absolute: Json = {}
     for name, (most, in_use) in _IN_LIMITS.items():

@@ -1,11 +1,11 @@
 from msgspec import Struct
 
 from skerry.core.fields import Json, Text
-from skerry.http import filters
+from skerry.http import filters, metadata_routes
 from skerry.http.routes import ADMIN, MEMBER, READER, Routes
 from skerry.http.times import to_microsecond
-from skerry.storage.api import metadata
-from skerry.storage.labels import Relabelling
+from skerry.storage.name_fields import NameChanges
+from skerry.volume import microversions as mv
 from skerry.volume import snapshots
 from skerry.volume.api import common
 from skerry.volume.api.common import SNAPSHOT, NewStatus, VolumeCall
@@ -16,11 +16,13 @@ routes = Routes("/v3")
 
 LISTING = common.listing(
     SNAPSHOTS,
-    "name description status size volume_id project_id user_id",
+    ["name", "description", "status", "size", "volume_id", "project_id", "user_id"],
     aliases={"display_name": "name"},
-    later_filters={
-        "3.22": {"metadata": filters.has_pairs(SNAPSHOTS.c.metadata)},
-        "3.34": common.inexact(SNAPSHOTS),
+    filters={
+        **filters.versioned(
+            {"metadata": filters.has_pairs(SNAPSHOTS.c.metadata)}, since=mv.V3_22, ignored=True
+        ),
+        **filters.versioned(common.inexact(SNAPSHOTS), since=mv.V3_34, ignored=True),
     },
 )
 
@@ -40,7 +42,7 @@ def index(call: VolumeCall) -> Json:
 
 @routes.post("/snapshots", allow=MEMBER, status=202, envelope="snapshot")
 def create(call: VolumeCall, body: snapshots.NewSnapshot) -> Json:
-    return {"snapshot": view(call, snapshots.create(call, body, attached=call.at_least("3.66")))}
+    return {"snapshot": view(call, snapshots.create(call, body, attached=call.at_least(mv.V3_66)))}
 
 
 @routes.get(SNAPSHOT, allow=READER, brief=True)
@@ -49,7 +51,7 @@ def show(call: VolumeCall, snapshot_id: str) -> Json:
 
 
 @routes.put(SNAPSHOT, allow=MEMBER, envelope="snapshot")
-def update(call: VolumeCall, snapshot_id: str, body: Relabelling) -> Json:
+def update(call: VolumeCall, snapshot_id: str, body: NameChanges) -> Json:
     return {"snapshot": view(call, snapshots.update(call, snapshot_id, **body.changes))}
 
 
@@ -73,7 +75,7 @@ def report(call: VolumeCall, snapshot_id: str, body: Report) -> None:
     snapshots.report(call, snapshot_id, body.status, body.progress)
 
 
-metadata.add_routes(
+metadata_routes.add_routes(
     routes,
     SNAPSHOT,
     Metadata,
@@ -98,7 +100,7 @@ def view(call: VolumeCall, snapshot: Snapshot, *, whole: bool = False) -> Json:
         "created_at": to_microsecond(snapshot.created_at),
         "updated_at": to_microsecond(snapshot.updated_at),
         **(extensions if whole else {}),
-        **call.since("3.14", group_snapshot_id=snapshot.group_snapshot_id),
-        **call.since("3.41", user_id=snapshot.user_id),
-        **call.since("3.65", consumes_quota=True),
+        **call.versioned(since=mv.V3_14, group_snapshot_id=snapshot.group_snapshot_id),
+        **call.versioned(since=mv.V3_41, user_id=snapshot.user_id),
+        **call.versioned(since=mv.V3_65, consumes_quota=True),
     }

@@ -6,6 +6,7 @@ from msgspec import Struct
 from skerry.core.fields import Json
 from skerry.http.routes import MEMBER, READER, Handler, Options, Permission, Routes
 from skerry.http.times import to_microsecond
+from skerry.volume import microversions as mv
 from skerry.volume import transfers
 from skerry.volume.api import common
 from skerry.volume.api.common import VolumeCall
@@ -13,7 +14,7 @@ from skerry.volume.tables import TRANSFERS, Transfer
 
 routes = Routes("/v3")
 
-_LISTING = common.listing(TRANSFERS, "name volume_id", order="created_at:asc")
+_LISTING = common.listing(TRANSFERS, ["name", "volume_id"], order="created_at:asc")
 
 
 class Accept(Struct):
@@ -25,7 +26,7 @@ def _both(
 ) -> Callable[[Handler], Handler]:
     """Version 3.55 added a second name for every path."""
     old = routes.add(method, f"/os-volume-transfer{path}", allow=allow, **options)
-    options["since"] = "3.55"
+    options["since"] = mv.V3_55
     new = routes.add(method, f"/volume-transfers{path}", allow=allow, **options)
     return lambda handler: old(new(handler))
 
@@ -64,10 +65,10 @@ def _summary(call: VolumeCall, transfer: Transfer) -> Json:
 
 
 def _view(call: VolumeCall, transfer: Transfer) -> Json:
-    parties = {"source_project_id": transfer.project_id, "destination_project_id": None}
+    parties: Json = {"source_project_id": transfer.project_id, "destination_project_id": None}
     return {
         **_summary(call, transfer),
         "created_at": to_microsecond(transfer.created_at),
-        **call.since("3.55", no_snapshots=transfer.no_snapshots),
-        **call.since("3.57", accepted=False, **parties),  # An accepted one is gone.
+        **call.versioned(since=mv.V3_55, no_snapshots=transfer.no_snapshots),
+        **call.versioned(since=mv.V3_57, accepted=False, **parties),  # An accepted one is gone.
     }

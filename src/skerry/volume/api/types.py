@@ -8,6 +8,7 @@ from skerry.http import filters
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.storage.api import types as shared
 from skerry.storage.types import StorageType, TypeCatalog
+from skerry.volume import microversions as mv
 from skerry.volume import specs, types
 from skerry.volume.api import common
 from skerry.volume.api.common import VolumeCall
@@ -16,7 +17,7 @@ from skerry.volume.tables import VOLUME_TYPES, qos_of
 routes = Routes("/v3")
 
 TYPE = "/types/{type_id}"
-_LISTING = common.listing(VOLUME_TYPES.table, "name")
+_LISTING = common.listing(VOLUME_TYPES.table, ["name"])
 
 
 class NewType(Struct):
@@ -36,7 +37,7 @@ class TypeChanges(Struct):
 
 @routes.get("/types", allow=READER)
 def index(call: VolumeCall) -> Json:
-    asked = call.query.text("extra_specs") if call.at_least("3.52") else None
+    asked = call.query.text("extra_specs") if call.at_least(mv.V3_52) else None
     wanted = filters.pairs(asked or "", "extra_specs")
     page = _LISTING.page(call, *shared.listed(call, VOLUME_TYPES))
     found = (each for each in page.rows if wanted.items() <= _visible_specs(call, each).items())

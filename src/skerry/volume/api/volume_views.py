@@ -6,6 +6,7 @@ from skerry.core.fields import Json
 from skerry.core.table import stable_id
 from skerry.http.times import to_microsecond
 from skerry.storage.pools import backend_name
+from skerry.volume import microversions as mv
 from skerry.volume.api.common import VolumeCall
 from skerry.volume.tables import (
     ATTACHMENTS,
@@ -18,13 +19,13 @@ from skerry.volume.tables import (
 )
 
 _SINCE = {
-    "group_id": "3.13",
-    "provider_id": "3.21",
-    "shared_targets": "3.48",
-    "service_uuid": "3.48",
-    "cluster_name": "3.61",
-    "volume_type_id": "3.63",
-    "consumes_quota": "3.65",
+    "group_id": mv.V3_13,
+    "provider_id": mv.V3_21,
+    "shared_targets": mv.V3_48,
+    "service_uuid": mv.V3_48,
+    "cluster_name": mv.V3_61,
+    "volume_type_id": mv.V3_63,
+    "consumes_quota": mv.V3_65,
 }
 
 
@@ -38,7 +39,7 @@ def views(call: VolumeCall, rows: Sequence[Volume], *, whole: bool = True) -> li
     type_names = VOLUME_TYPES.names(tx, {volume.type_id for volume in rows})
     used = ATTACHMENTS.grouped(tx, "volume_id", (v.id for v in rows if v.status != "available"))
     replicas = REPLICAS.grouped(tx, "volume_id", (v.id for v in rows if v.replica_pool))
-    has_groups = call.at_least("3.13")
+    has_groups = call.at_least(mv.V3_13)
     found = [
         {
             "id": volume.id,

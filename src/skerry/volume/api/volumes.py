@@ -6,11 +6,11 @@ import sqlalchemy as sa
 from skerry.core.errors import NotFound
 from skerry.core.fields import Json, boolean
 from skerry.core.table import Condition
-from skerry.http import bodies, filters
+from skerry.http import bodies, filters, metadata_routes
 from skerry.http.routes import MEMBER, READER, Routes
-from skerry.storage.api import metadata
 from skerry.storage.pools import on_host
 from skerry.volume import creating, volumes
+from skerry.volume import microversions as mv
 from skerry.volume.api import common, volume_views
 from skerry.volume.api.common import VOLUME, VolumeCall
 from skerry.volume.labels import Metadata
@@ -25,19 +25,40 @@ def _consumes_quota(text: str) -> Condition:
 
 LISTING = common.listing(
     VOLUMES,
-    "name description status size bootable multiattach project_id user_id snapshot_id source_volid",
-    filters={"metadata": filters.has_pairs(VOLUMES.c.metadata)},
+    [
+        "name",
+        "description",
+        "status",
+        "size",
+        "bootable",
+        "multiattach",
+        "project_id",
+        "user_id",
+        "snapshot_id",
+        "source_volid",
+    ],
+    filters={
+        "metadata": filters.has_pairs(VOLUMES.c.metadata),
+        **filters.versioned(
+            {"glance_metadata": filters.has_pairs(VOLUMES.c.image_metadata)},
+            since=mv.V3_4,
+            ignored=True,
+        ),
+        **filters.versioned(
+            {"group_id": filters.equals(VOLUMES.c.group_id)}, since=mv.V3_10, ignored=True
+        ),
+        **filters.versioned(common.inexact(VOLUMES), since=mv.V3_34, ignored=True),
+        **filters.versioned(
+            {name: filters.compared(VOLUMES.c[name]) for name in ("created_at", "updated_at")},
+            since=mv.V3_60,
+            ignored=True,
+        ),
+        **filters.versioned({"consumes_quota": _consumes_quota}, since=mv.V3_65, ignored=True),
+    },
     aliases={"availability_zone": "zone", "display_name": "name", "volume_type_id": "type_id"},
     admin_filters={
         "host": partial(on_host, VOLUMES.c.pool),
         "migration_status": filters.equals(VOLUMES.c.migration_status),
-    },
-    later_filters={
-        "3.4": {"glance_metadata": filters.has_pairs(VOLUMES.c.image_metadata)},
-        "3.10": {"group_id": filters.equals(VOLUMES.c.group_id)},
-        "3.34": common.inexact(VOLUMES),
-        "3.60": {name: filters.compared(VOLUMES.c[name]) for name in ("created_at", "updated_at")},
-        "3.65": {"consumes_quota": _consumes_quota},
     },
 )
 
@@ -56,7 +77,7 @@ def index_in_detail(call: VolumeCall) -> Json:
     return common.counted(call, page, "volumes", volume_views.views(call, page.rows))
 
 
-@routes.get("/volumes/summary", since="3.12", allow=READER)
+@routes.get("/volumes/summary", since=mv.V3_12, allow=READER)
 def summarise(call: VolumeCall) -> Json:
     rows, values = VOLUMES.all(call.tx, call.scope(VOLUMES)), defaultdict(set)
     for volume in rows:
@@ -64,7 +85,7 @@ def summarise(call: VolumeCall) -> Json:
             values[key].add(value)
     totals = {"total_count": len(rows), "total_size": sum(volume.size for volume in rows)}
     in_use = {key: sorted(each) for key, each in values.items()}
-    return {"volume-summary": totals | call.since("3.36", metadata=in_use)}
+    return {"volume-summary": totals | call.versioned(since=mv.V3_36, metadata=in_use)}
 
 
 @routes.post("/volumes", allow=MEMBER, status=202)
@@ -87,11 +108,11 @@ def update(call: VolumeCall, volume_id: str, body: volumes.VolumeChanges) -> Jso
 
 @routes.delete(VOLUME, allow=MEMBER, status=202)
 def delete(call: VolumeCall, volume_id: str) -> None:
-    force = call.at_least("3.23") and call.query.flag("force")
+    force = call.at_least(mv.V3_23) and call.query.flag("force")
     volumes.delete(call, volume_id, cascade=call.query.flag("cascade"), force=force)
 
 
-metadata.add_routes(
+metadata_routes.add_routes(
     routes,
     VOLUME,
     Metadata,

@@ -13,10 +13,10 @@ from skerry.core import files
 from skerry.core.backend import when_gone
 from skerry.core.errors import Unavailable
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host import mounts
 from skerry.host.machine import Machine
-from skerry.host.requirements import ROOT, Device, gaps
+from skerry.host.requirements import ROOT, Device, blockers
 from skerry.volume.drivers import nbd_tls, targets
 from skerry.volume.drivers.protocol import Connection
 
@@ -46,9 +46,9 @@ class FuseRelays:
     def open(self, connection: Connection) -> Path:
         home = self._directory / connection.id
         if not ((home / _READY).exists() and self._daemons.is_running(connection.id)):
-            for gap in gaps(_REQUIREMENTS):
+            for blocker in blockers(_REQUIREMENTS):
                 raise Unavailable(
-                    f"No other node's volume can be used: {gap.problem} ({gap.remedy})."
+                    f"No other node's volume can be used: {blocker.problem} ({blocker.remedy})."
                 )
             self.close(connection.id)
             home.mkdir(mode=0o700, parents=True)
@@ -73,7 +73,7 @@ class FuseRelays:
 
 class SimulatedRelays:
     def __init__(self, machine: Machine) -> None:
-        self._open = Shelf(machine.state_dir / "relays", str)
+        self._open = JsonStore(machine.state_dir / "relays", str)
 
     def open(self, connection: Connection) -> Path:
         self._open.put(connection.id, connection.portal)

@@ -12,7 +12,7 @@ from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
 from skerry.host import mounts, programs, reflinks
 from skerry.host.machine import DiskSpace, disk_space, file_lock, nearest_existing
-from skerry.host.requirements import ROOT, Device, Program, Requirement, gaps
+from skerry.host.requirements import ROOT, Device, Program, Requirement, blockers
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Shelter:
             return f"It clones by reflink, in the XFS image {self._image}."
         if reflinks.work_in(self._root):
             return f"It clones by reflink, in {self._root}."
-        lacking = [] if self._is_chosen else gaps(_XFS_REQUIREMENTS)
+        lacking = [] if self._is_chosen else blockers(_XFS_REQUIREMENTS)
         why = "".join(f" For an XFS image that can, {g.problem}: {g.remedy}." for g in lacking[:1])
         return f"It makes sparse copies, because {self._root} cannot reflink.{why}"
 
@@ -109,7 +109,7 @@ class Shelter:
         """What the first volume was put in stays in use."""
         if self._has_image or self._is_chosen or files.children(self._root):
             return self._has_image
-        if gaps(_XFS_REQUIREMENTS) or reflinks.work_in(self._root):
+        if blockers(_XFS_REQUIREMENTS) or reflinks.work_in(self._root):
             return False
         return disk_space(self._root).free >= _SMALLEST_IMAGE_GIB
 

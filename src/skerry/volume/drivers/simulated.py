@@ -6,9 +6,9 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
-from skerry.core.shelf import Shelf
+from skerry.core.json_store import JsonStore
 from skerry.host.disk_images import DiskImage
-from skerry.host.fence import Fence
+from skerry.host.fencing import Fence
 from skerry.host.machine import DiskSpace
 from skerry.storage.driver import SIMULATED_SPACE
 from skerry.volume.drivers.protocol import CAPABILITIES, CONNECTION, Connection, Disk
@@ -24,9 +24,11 @@ class SimulatedVolumes(SimulatedDriver):
     ) -> None:
         super().__init__("volume", backend, faults)
         self._fence = Fence(directory if shared else None)
-        self._disks = Shelf(directory / "disks", tuple[Disk, int])
-        self._unmanaged = Shelf(directory / "unmanaged", tuple[Disk, int])  # With names for ids.
-        self._connections = Shelf(directory / "connections", Disk)
+        self._disks = JsonStore(directory / "disks", tuple[Disk, int])
+        self._unmanaged = JsonStore(
+            directory / "unmanaged", tuple[Disk, int]
+        )  # With names for ids.
+        self._connections = JsonStore(directory / "connections", Disk)
 
     def fence(self, number: int) -> None:
         self._fence.raise_to(number)

@@ -11,7 +11,7 @@ from skerry.core.fields import GIB, whole_gib
 from skerry.core.inventory import Item
 from skerry.host import disk_images, reflinks
 from skerry.host.disk_images import DiskImage
-from skerry.host.fence import Fence
+from skerry.host.fencing import Fence
 from skerry.host.machine import DiskSpace, Machine
 from skerry.host.requirements import QEMU_IMG, Requirement
 from skerry.volume.drivers import targets

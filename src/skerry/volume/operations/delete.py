@@ -2,7 +2,7 @@ from functools import partial
 
 from skerry.core.operations import operation, remove, step, waiting_step
 from skerry.core.refusals import refusable
-from skerry.core.service import unneeded
+from skerry.core.service import require_no_dependents
 from skerry.volume.operations.replicate import provide_replica
 from skerry.volume.operations.steps import VolumeJob, await_parts, discard, discard_replica
 from skerry.volume.tables import LIFECYCLE, SNAPSHOTS
@@ -22,5 +22,5 @@ def await_snapshots(job: VolumeJob) -> None:
 
 @step
 def drop_replica(job: VolumeJob) -> None:
-    unneeded(job)
+    require_no_dependents(job)
     discard_replica(job)

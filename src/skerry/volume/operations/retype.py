@@ -4,7 +4,7 @@ from functools import partial
 from skerry.core.dependents import Change
 from skerry.core.operations import attempt, operation, settle, step
 from skerry.core.periodic import Task
-from skerry.core.service import unneeded
+from skerry.core.service import require_no_dependents
 from skerry.core.table import Condition
 from skerry.storage.pools import backend_name
 from skerry.volume import specs
@@ -46,7 +46,7 @@ def retype(job: VolumeJob) -> None:
 
 @step
 def prepare(job: VolumeJob) -> None:
-    unneeded(job, Change.REPLACE)
+    require_no_dependents(job, Change.REPLACE)
     with job.read() as (tx, volume):
         wanted = VOLUME_TYPES.table.get(tx, volume.wanted_type_id or volume.type_id).extra_specs
     at = locate(job.service, volume)

@@ -2,7 +2,7 @@ from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.operations import operation, step
 from skerry.core.refusals import refusable
-from skerry.core.service import unneeded
+from skerry.core.service import require_no_dependents
 from skerry.volume.located import disk_of, locate
 from skerry.volume.operations.steps import VolumeJob
 from skerry.volume.tables import LIFECYCLE, SNAPSHOT_LIFECYCLE, SNAPSHOTS
@@ -21,7 +21,7 @@ def revert(job: VolumeJob) -> None:
 
 @step
 def restore(job: VolumeJob) -> None:
-    unneeded(job, Change.REPLACE)
+    require_no_dependents(job, Change.REPLACE)
     with job.read() as (tx, volume):
         # It is the latest. An earlier one may have been reset to this status.
         snapshot = SNAPSHOTS.all(tx, volume_id=volume.id, status="restoring")[-1]

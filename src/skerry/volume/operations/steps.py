@@ -9,7 +9,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.lifecycle import Resource, first_held
 from skerry.core.operations import Job, step
-from skerry.core.service import unneeded
+from skerry.core.service import require_no_dependents
 from skerry.volume.located import discard_still_copy, in_pool, locate
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
@@ -56,7 +56,7 @@ def await_parts(
 def discard(job: VolumeJob) -> None:
     """Remove a volume's disk, and what an interrupted operation had beside it."""
     if (volume := job.current()).status != "creating":  # Until it is made, nobody has had it.
-        unneeded(job)
+        require_no_dependents(job)
     files.remove(staged_image(job))
     if volume.other_pool:
         in_pool(job.service, volume.other_pool, volume.id).delete()
@@ -77,7 +77,7 @@ def leave_pool(job: VolumeJob | SnapshotJob) -> None:
 
 @step
 def discard_snapshot(job: SnapshotJob) -> None:
-    if (snapshot := unneeded(job)).pool:
+    if (snapshot := require_no_dependents(job)).pool:
         locate(job.service, snapshot).delete()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from skerry.core.operations import Job, operation, remove, step
 from skerry.core.refusals import refusable
-from skerry.core.service import unneeded
+from skerry.core.service import require_no_dependents
 from skerry.volume.located import locate
 from skerry.volume.operations.delete import drop_replica
 from skerry.volume.operations.replicate import provide_replica
@@ -31,6 +31,6 @@ def unmanage_snapshot(job: SnapshotJob) -> None:
 
 @step
 def let_go(job: Job[VolumeService, Any], prefix: str) -> None:
-    if (record := unneeded(job)).pool:
+    if (record := require_no_dependents(job)).pool:
         at = locate(job.service, record)
         at.driver.unmanage(at.disk, prefix + record.id)

@@ -89,11 +89,11 @@ class LibvirtDaemons:
         """Make a disk's file appear in `DISKS`, in place of any that had this name."""
         self.hide(guest_id, name)
         for pid in self._keeper(guest_id):
-            mounts.graft(pid, disk, DISKS / name)
+            mounts.inject(pid, disk, DISKS / name)
 
     def hide(self, guest_id: str, name: str) -> None:
         for pid in self._keeper(guest_id):
-            mounts.ungraft(pid, DISKS / name)
+            mounts.remove_injected(pid, DISKS / name)
 
     def is_running(self, guest_id: str) -> bool:
         return self._families["libvirtd"].is_running(guest_id)

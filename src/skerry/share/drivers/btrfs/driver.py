@@ -11,7 +11,7 @@ from pathlib import Path
 
 from skerry.core import files
 from skerry.core.errors import DriverError
-from skerry.host import btrfs, rsync, sending
+from skerry.host import btrfs, rsync, streams
 from skerry.share.drivers.btrfs import subvolumes
 from skerry.share.drivers.btrfs.adoption import BtrfsAdoption
 from skerry.share.drivers.btrfs.shares import daemon_for, require_no_subvolume_in
@@ -40,7 +40,7 @@ class BtrfsDriver(BtrfsAdoption):
         path = self.directory(share, server)
         if source.address:
             files.empty(path)  # An interrupted call leaves a part.
-            sending.unpack(self._machine.sender(source.address).archive(source.path, "."), path)
+            streams.unpack(self._machine.sender(source.address).archive(source.path, "."), path)
         else:
             rsync.mirror(source.path, path)
         btrfs.commit(path)

@@ -162,7 +162,7 @@ class Ganesha:
         )
         if process := self.process:
             point = processes.resolve(config.root, self._directory_of(entry))
-            mounts.graft(process.pid, self._site.path(entry.place), point)
+            mounts.inject(process.pid, self._site.path(entry.place), point)
         self._apply(config, entry, wanted, changed)
 
     def unexport(self, entry: Entry) -> None:
@@ -173,7 +173,7 @@ class Ganesha:
         if config and (process := self.process):
             point = processes.resolve(config.root, self._directory_of(entry))
             if not (entry.served_at and _is_exported(config, point, apart_from=entry)):
-                mounts.ungraft(process.pid, point)
+                mounts.remove_injected(process.pid, point)
 
     @contextmanager
     def withdrawn(self, entry: Entry) -> Iterator[None]:

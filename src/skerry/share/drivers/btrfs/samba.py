@@ -90,7 +90,7 @@ class Samba:
         self._link_hosts(entry)
         self.start()
         assert self.process
-        mounts.graft(self.process.pid, self._site.path(entry.place), _directory_of(entry))
+        mounts.inject(self.process.pid, self._site.path(entry.place), _directory_of(entry))
         for user in (rule.to.lower() for rule in entry.rules if rule.kind == "user"):
             self._set_password(user)
         self._reload(entry if evict else None)
@@ -101,7 +101,7 @@ class Samba:
             self._write([each for each in self._site.exports("CIFS") if each is not entry])
             self._reload(entry)
             self._confirm(entry, [], None)
-            mounts.ungraft(process.pid, _directory_of(entry))
+            mounts.remove_injected(process.pid, _directory_of(entry))
         files.remove_tree(self._directory / "hosts" / entry.name)
 
     @contextmanager

@@ -7,23 +7,23 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from skerry.cluster import gauge
+from skerry.cluster import stats_poller
 from skerry.cluster.cluster import Cluster
 from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.protocol import Capacity, GuestFiles, Hypervisor
-from skerry.compute.service import Host, HostFigures
+from skerry.compute.service import Host, HostStats
 from skerry.compute.settings import HostSettings
-from skerry.core.backend import Backend, Gap, Registry
-from skerry.core.caretaker import carrying_on
+from skerry.core.backend import Backend, Blocker, Registry
 from skerry.core.errors import Conflict
 from skerry.core.fields import Json
+from skerry.core.service_hooks import logging_failure
 from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
-from skerry.storage.pools import PoolFigures, StorageBackend
+from skerry.storage.pools import PoolStats, StorageBackend
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.settings import VolumeBackendSettings
 
@@ -35,7 +35,7 @@ class Offer(Struct, frozen=True, kw_only=True):
 
     kind: str
     name: str
-    gaps: list[Gap]
+    blockers: list[Blocker] = msgspec.field(name="gaps")
 
     @property
     def lease(self) -> str:
@@ -47,9 +47,9 @@ class StorageOffer(Offer, frozen=True, kw_only=True):
     space: dict[str, tuple[Measure, Measure]]
     devices: dict[str, int | None] = {}  # By pool. An offer of format 1 has none.
 
-    def as_gauge(self) -> gauge.Gauge[Mapping[str, PoolFigures]]:
-        return gauge.fixed(
-            {pool: PoolFigures(*gib, self.devices.get(pool)) for pool, gib in self.space.items()}
+    def as_stats(self) -> stats_poller.StatsPoller[Mapping[str, PoolStats]]:
+        return stats_poller.fixed(
+            {pool: PoolStats(*gib, self.devices.get(pool)) for pool, gib in self.space.items()}
         )
 
 
@@ -59,9 +59,9 @@ class VolumeOffer(StorageOffer, frozen=True, kw_only=True, tag="volume"):
     def backend(self, cluster: Cluster, node: str) -> StorageBackend[VolumeDriver]:
         # Whether it can serve a protocol shows when it is asked to.
         known = {"space": self.space.__getitem__, "connection_requirements": lambda _: ()}
-        driver = cluster.stand_in(node, [VolumeDriver], self.name, **known)
-        described = self.gaps, self.settings, self.capabilities
-        return StorageBackend(self.kind, self.name, driver, *described, gauge=self.as_gauge())
+        driver = cluster.proxy(node, [VolumeDriver], self.name, **known)
+        described = self.blockers, self.settings, self.capabilities
+        return StorageBackend(self.kind, self.name, driver, *described, stats=self.as_stats())
 
 
 class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
@@ -72,9 +72,9 @@ class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
     def backend(self, cluster: Cluster, node: str) -> ShareBackend:
         classes = [ShareDriver, *(_ABILITIES[name] for name in self.abilities)]
         known = {"space": self.space.__getitem__, "local": self.local}
-        driver = cluster.stand_in(node, classes, self.name, **known)
-        described = self.gaps, self.settings, self.capabilities
-        return ShareBackend(self.kind, self.name, driver, *described, gauge=self.as_gauge())
+        driver = cluster.proxy(node, classes, self.name, **known)
+        described = self.blockers, self.settings, self.capabilities
+        return ShareBackend(self.kind, self.name, driver, *described, stats=self.as_stats())
 
 
 class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
@@ -84,15 +84,15 @@ class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
     device: int | None = None
 
     def backend(self, cluster: Cluster, node: str) -> Host:
-        files = cluster.stand_in(node, [GuestFiles], self.name)
+        files = cluster.proxy(node, [GuestFiles], self.name)
         known = {
             "capacity": lambda: self.capacity,
             "features": lambda: self.features,
             "files": files,
         }
-        driver = cluster.stand_in(node, [Hypervisor], self.name, **known)
-        figures = gauge.fixed(HostFigures(self.capacity, self.features, self.device))
-        return Host(self.kind, self.name, driver, self.gaps, self.settings, gauge=figures)
+        driver = cluster.proxy(node, [Hypervisor], self.name, **known)
+        figures = stats_poller.fixed(HostStats(self.capacity, self.features, self.device))
+        return Host(self.kind, self.name, driver, self.blockers, self.settings, stats=figures)
 
 
 AnyOffer = VolumeOffer | ShareOffer | HostOffer
@@ -103,7 +103,7 @@ class _Kind(NamedTuple):
     tag: str
 
 
-class Federation:
+class RemoteBackends:
     def __init__(
         self,
         cluster: Cluster,
@@ -132,7 +132,7 @@ class Federation:
         return [msgspec.to_builtins(_offer_of(backend)) for _, backend in self._configured()]
 
     def leases_wanted(self) -> list[str]:
-        usable = (each for _, each in self._configured() if each.is_shared and not each.gaps)
+        usable = (each for _, each in self._configured() if each.is_shared and not each.blockers)
         return [f"{each.kind} {each.name}" for each in usable]
 
     def verify(self) -> None:
@@ -167,22 +167,26 @@ class Federation:
         members = [node for node in by_node if not cluster.is_removed(node)]
         backend = by_node[node := (members or list(by_node))[0]]
         if not members:
-            return replace(backend, node=node, gaps=[], is_gone=True)
-        gaps: Sequence[Gap] = backend.gaps
+            return replace(backend, node=node, blockers=[], is_gone=True)
+        blockers: Sequence[Blocker] = backend.blockers
         if backend.is_shared:
             lease = cluster.roster.leases.get(f"{backend.kind} {backend.name}")
             if lease and lease.holder in members:
                 backend = by_node[node := lease.holder]
-                gaps = backend.gaps
+                blockers = backend.blockers
                 if isinstance(backend.driver, Fenced):  # Only this node's own driver is.
-                    with carrying_on(f"raise the fence of {backend.name}"):
+                    with logging_failure(f"raise the fence of {backend.name}"):
                         backend.driver.fence(lease.number)
             else:
-                gaps = gaps or [Gap("no node holds its lease", "start one that lists it")]
+                blockers = blockers or [
+                    Blocker("no node holds its lease", "start one that lists it")
+                ]
             backend = replace(backend, reached_from=frozenset(members))
         if node != cluster.name and node not in cluster.roster.up:
-            gaps = [Gap(f"its node {node} is down", f"start it, or `skerry node remove {node}`")]
-        return replace(backend, node=node, gaps=gaps)
+            blockers = [
+                Blocker(f"its node {node} is down", f"start it, or `skerry node remove {node}`")
+            ]
+        return replace(backend, node=node, blockers=blockers)
 
 
 def _abilities_of(driver: ShareDriver) -> list[type]:
@@ -191,10 +195,10 @@ def _abilities_of(driver: ShareDriver) -> list[type]:
 
 def _offer_of(backend: Host | StorageBackend[Any]) -> AnyOffer:
     facts: Json = {"kind": backend.kind, "name": backend.name, "settings": backend.settings}
-    facts["gaps"] = [*backend.gaps, *backend.troubles]
+    facts["blockers"] = [*backend.blockers, *backend.measured_blockers]
     if isinstance(backend, Host):
-        return HostOffer(**facts, **backend.gauge.value._asdict())
-    pools = backend.gauge.value.items()
+        return HostOffer(**facts, **backend.stats.value._asdict())
+    pools = backend.stats.value.items()
     facts["capabilities"] = dict(backend.capabilities)
     facts["space"] = {pool: (each.total, each.free) for pool, each in pools}
     facts["devices"] = {pool: each.device for pool, each in pools}

@@ -4,9 +4,9 @@ from skerry.core.lifecycle import Resource
 # The indexes that keep a page as quick among many rows as among few: a project's, everyone's, and
 # those with one name. The last finds the rows that operations hold.
 LISTED = (
-    "project_id created_at id",
-    "created_at id",
-    "name project_id created_at id",
+    ("project_id", "created_at", "id"),
+    ("created_at", "id"),
+    ("name", "project_id", "created_at", "id"),
     "operation_id",
 )
 

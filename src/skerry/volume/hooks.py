@@ -2,10 +2,10 @@ from collections.abc import Container, Iterable, Iterator
 from functools import partial
 
 from skerry.core import files
-from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item, located
 from skerry.core.periodic import Task
+from skerry.core.service_hooks import ServiceHooks, logging_failure
 from skerry.identity.tables import DOMAIN_ID, PROJECTS, Project
 from skerry.storage.pools import backend_name
 from skerry.volume import links
@@ -37,7 +37,7 @@ from skerry.volume.tables import (
 )
 
 
-class VolumeCaretaker(Caretaker[VolumeService]):
+class VolumeHooks(ServiceHooks[VolumeService]):
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
         VOLUME_TYPES.create(tx, "__DEFAULT__", {}, is_default=True)
         GROUP_TYPES.create(tx, "default", {}, is_default=True)
@@ -56,12 +56,12 @@ class VolumeCaretaker(Caretaker[VolumeService]):
     def verify(self, tx: Transaction) -> None:
         self.service.pools.require_configured(tx)
 
-    def restore(self) -> None:
+    def start_up(self) -> None:
         for backend in self.service.pools.backends.working:
-            with carrying_on(f"start volume back end {backend.name}"):
+            with logging_failure(f"start volume back end {backend.name}"):
                 backend.driver.start()
         for task in self._connection_tasks():
-            with carrying_on(task.name):
+            with logging_failure(task.name):
                 task.run()
 
     def tasks(self) -> Iterator[Task]:
@@ -75,7 +75,7 @@ class VolumeCaretaker(Caretaker[VolumeService]):
         yield Task("trim the image cache", partial(image_cache.trim, service))
         yield Task("update the volumes' replicas", partial(update_replicas, service))
 
-    def halt(self) -> Iterable[str]:
+    def shut_down(self) -> Iterable[str]:
         for backend in self.service.pools.backends.working:
             backend.driver.stop()
         with self.service.db.read() as tx:
@@ -118,12 +118,12 @@ class VolumeCaretaker(Caretaker[VolumeService]):
                 yield Item(attachment.volume_id, ATTACHMENT)
                 yield Item(attachment.id, ATTACHMENT)
 
-    def write_off(self, tx: Transaction, node: str) -> None:
+    def mark_lost(self, tx: Transaction, node: str) -> None:
         gone = self.service.pools.gone()
         for volume in VOLUMES.all(tx, VOLUMES.c.pool.in_(gone)):
-            LIFECYCLE.write_off(tx, volume, "volume")
+            LIFECYCLE.mark_lost(tx, volume, "volume")
         for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.pool.in_(gone)):
-            SNAPSHOT_LIFECYCLE.write_off(tx, snapshot, "volume")
+            SNAPSHOT_LIFECYCLE.mark_lost(tx, snapshot, "volume")
 
     def _served(self, tx: Transaction) -> list[Attachment]:
         """Return the attachments that this node has a daemon for."""

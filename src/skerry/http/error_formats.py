@@ -63,7 +63,7 @@ def message_in(body: Json) -> str:
 
 
 @dataclass(frozen=True)
-class Dialect:
+class ErrorFormat:
     body: Callable[[int, str], Json]
     statuses: Mapping[type[SkerryError], int] = field(default_factory=dict)  # Where it differs.
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 from functools import partial
 
 from skerry.core.backend import require_configured
-from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Claim, Item, located
 from skerry.core.periodic import Task
+from skerry.core.service_hooks import ServiceHooks, logging_failure
 from skerry.network import bindings
 from skerry.network.drivers.protocol import CABLE
 from skerry.share import claims, group_types, hosting, known, operations, replicas, specs
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 _SIDE_BY_SIDE = 8
 
 
-class ShareCaretaker(Caretaker[ShareService]):
+class ShareHooks(ServiceHooks[ShareService]):
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
         features = dict.fromkeys(specs.FEATURES, "True")
         plain, isolated = (features | {specs.HANDLES_SERVERS: on} for on in ("False", "True"))
@@ -48,14 +48,14 @@ class ShareCaretaker(Caretaker[ShareService]):
         in_use = (server.backend for server in SERVERS.all(tx))
         require_configured("share back end", in_use, pools.backends.known)
 
-    def mend(self) -> Iterator[str]:
+    def repair(self) -> Iterator[str]:
         for backend in self.service.pools.backends.working:
             if isinstance(driver := backend.driver, Rebuilding):
-                with carrying_on(f"mend share back end {backend.name}"):
+                with logging_failure(f"mend share back end {backend.name}"):
                     if line := driver.rebuild(partial(known.servers, self.service, backend.name)):
                         yield line
 
-    def restore(self) -> None:
+    def start_up(self) -> None:
         settings = self.service.settings
         for name, backend in settings.backends.items():
             if settings.storage_availability_zone and not backend.storage_availability_zone:
@@ -75,7 +75,7 @@ class ShareCaretaker(Caretaker[ShareService]):
             yield Task(f"delete share server {server.id}", partial(self._delete_if_idle, server))
         yield from replicas.tasks(self.service)
 
-    def halt(self) -> Iterable[str]:
+    def shut_down(self) -> Iterable[str]:
         with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
             list(threads.map(lambda each: hosting.take_down(self.service, each), self._servers()))
         return [
@@ -104,7 +104,7 @@ class ShareCaretaker(Caretaker[ShareService]):
             if isinstance(backend.driver, Adopting):
                 backend.driver.disown(owner_id)
 
-    def write_off(self, tx: Transaction, node: str) -> None:
+    def mark_lost(self, tx: Transaction, node: str) -> None:
         """A share that has a replica elsewhere stays available, so that this can be promoted."""
         pools = self.service.pools
         for target in REPLICAS.all(tx, status="migrating_to"):
@@ -113,12 +113,12 @@ class ShareCaretaker(Caretaker[ShareService]):
             if is_waiting and {share.pool, target.pool} & {*pools.gone()}:
                 self.service.engine.start(tx, operations.cancel_migration, share)
         for replica in REPLICAS.all(tx, REPLICAS.c.pool.in_(pools.gone()), status="available"):
-            REPLICA_LIFECYCLE.write_off(tx, replica, "share", state="error")
+            REPLICA_LIFECYCLE.mark_lost(tx, replica, "share", state="error")
         for share in SHARES.all(tx, SHARES.c.pool.in_(pools.gone())):
             if not REPLICAS.first(tx, share_id=share.id, status="available"):
-                SHARE_LIFECYCLE.write_off(tx, share, "share")
+                SHARE_LIFECYCLE.mark_lost(tx, share, "share")
         for server in SERVERS.all(tx, SERVERS.c.backend.in_(pools.backends.gone)):
-            SERVER_LIFECYCLE.write_off(tx, server, "share")
+            SERVER_LIFECYCLE.mark_lost(tx, server, "share")
 
     def _servers(self, backends: list[str] | None = None) -> list[ShareServer]:
         """Return those of these back ends, by default of the ones that work here."""
@@ -135,7 +135,7 @@ class ShareCaretaker(Caretaker[ShareService]):
 
     def _bring_up(self, seen: ShareServer) -> None:
         service = self.service
-        with carrying_on(f"start share server {seen.id}"), service.engine.locks.hold(seen.id):
+        with logging_failure(f"start share server {seen.id}"), service.engine.locks.hold(seen.id):
             with service.db.read() as tx:
                 server = SERVERS.find(tx, seen.id)
             if server and _should_run(server):

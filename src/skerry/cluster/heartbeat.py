@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Pulse:
+class Heartbeat:
     cluster: Cluster
     offers: Callable[[], Sequence[Json]]
     shared: Sequence[str]  # The back ends whose leases this node would take.
@@ -36,7 +36,7 @@ class Pulse:
             membership.give_up_leases(tx, self.cluster.name, keep=self.shared)
             self._beat(connection)
             tx.announce(EVERYONE)
-        threading.Thread(target=self._go_on, name="pulse", daemon=True).start()
+        threading.Thread(target=self._go_on, name="heartbeat", daemon=True).start()
         try:
             yield
         finally:

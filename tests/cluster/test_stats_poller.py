@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from skerry.cli.client import until
-from skerry.cluster.gauge import Gauge
+from skerry.cluster.stats_poller import StatsPoller
 from tests.volume.factories import make_volume, pool_of
 
 
@@ -19,21 +19,21 @@ def test_storage_that_hangs_or_fails_is_reported_and_holds_nothing_up():
         return outcomes[0]
 
     def troubles():
-        return "".join(gap.problem for gap in gauge.read()[1])
+        return "".join(blocker.problem for blocker in stats.read()[1])
 
-    gauge = Gauge(measure, 0, patience=0.2)
-    gauge.start()
+    stats = StatsPoller(measure, 0, patience=0.2)
+    stats.start()
     try:
-        assert (gauge.value, troubles()) == (0, "its storage does not answer")
+        assert (stats.value, troubles()) == (0, "its storage does not answer")
         answering.set()
-        until(lambda: gauge.read() == (7, []), "the storage to answer")
+        until(lambda: stats.read() == (7, []), "the storage to answer")
         answering.clear()
         until(lambda: "does not answer" in troubles(), "the hang to show")
         outcomes.clear()
         answering.set()
         until(lambda: "Stale file handle" in troubles(), "the failure to show")
     finally:
-        gauge.stop()
+        stats.stop()
 
 
 @pytest.mark.settings("cluster.node_timeout=1")
@@ -61,4 +61,4 @@ def test_a_pool_that_hangs_stalls_no_request_and_is_reported(cloud):
     finally:
         answering.set()
     until(lambda: not outages(), "the pool to recover")
-    assert askers == {"gauge"}
+    assert askers == {"stats"}

@@ -2,11 +2,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from skerry.core.backend import require_configured
-from skerry.core.caretaker import Caretaker
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.core.periodic import Task
+from skerry.core.service_hooks import ServiceHooks
 from skerry.host.machine import file_lock
 from skerry.network import bindings, metadata, networks, plans, subnets, visitors, wiring
 from skerry.network.drivers.protocol import FIXTURE
@@ -14,7 +14,7 @@ from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, PORTS, Network
 
 
-class NetworkCaretaker(Caretaker[NetworkService]):
+class NetworkHooks(ServiceHooks[NetworkService]):
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
         public = Network(
             id=networks.fresh_id(tx),
@@ -31,21 +31,21 @@ class NetworkCaretaker(Caretaker[NetworkService]):
 
     def verify(self, tx: Transaction) -> None:
         in_use = [network.provider for network in NETWORKS.all(tx) if network.provider]
-        if self.service.cluster.is_eldest:
+        if self.service.cluster.is_oldest:
             require_configured("network provider", in_use, self.service.settings.providers)
 
-    def restore(self) -> None:
+    def start_up(self) -> None:
         self.service.metadata_server.start(partial(metadata.identify, self.service))
-        self.tend()
+        self.run_tasks()
 
     def tasks(self) -> Iterator[Task]:
-        if not self.service.backend.gaps:
+        if not self.service.backend.blockers:
             yield Task("bring the networks in step with their records", self._synchronise)
             yield Task("restart the networks' daemons", self.service.backend.driver.mend)
 
-    def halt(self) -> Iterable[str]:
+    def shut_down(self) -> Iterable[str]:
         self.close()
-        if self.service.backend.gaps:
+        if self.service.backend.blockers:
             return ()
         with self.service.db.read() as tx:
             present = visitors.present(tx, self.service.cluster.name)
@@ -67,7 +67,7 @@ class NetworkCaretaker(Caretaker[NetworkService]):
             yield fixture.id, {FIXTURE}
             yield from ((network_id, None) for network_id in fixture.network_ids)
 
-    def write_off(self, tx: Transaction, node: str) -> None:
+    def mark_lost(self, tx: Transaction, node: str) -> None:
         for device_id in {port.device_id for port in PORTS.all(tx, node=node)}:
             bindings.release(tx, device_id)
 

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-class Shelf(Generic[T]):
+class JsonStore(Generic[T]):
     """Values kept as one JSON file each. A damaged one is named in the log, and counts as absent.
 
     So a shelf holds only what its driver can make again.

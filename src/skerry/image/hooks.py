@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
 from skerry.core import files
-from skerry.core.caretaker import Caretaker
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.core.periodic import Task
+from skerry.core.service_hooks import ServiceHooks
 from skerry.image import uploads
 from skerry.image.copies import Copies
 from skerry.image.service import ImageService
@@ -13,15 +13,15 @@ from skerry.image.tables import IMAGES, LIFECYCLE
 _DATA = "image data"
 
 
-class ImageCaretaker(Caretaker[ImageService]):
-    def restore(self) -> None:
+class ImageHooks(ServiceHooks[ImageService]):
+    def start_up(self) -> None:
         uploads.abort_all(self.service)
 
     def tasks(self) -> Iterator[Task]:
         if (cluster := self.service.cluster).is_joined:
             yield Task("prune the copies of images", cluster.reach(cluster.name, Copies).prune)
 
-    def write_off(self, tx: Transaction, node: str) -> None:
+    def mark_lost(self, tx: Transaction, node: str) -> None:
         for image in IMAGES.all(tx, status="saving", node=node):
             LIFECYCLE.move(tx, image, "queued")
 

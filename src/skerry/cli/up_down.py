@@ -9,33 +9,33 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from skerry.cli import opening
+from skerry.cli import loading
 from skerry.core import logs, pauses
 from skerry.core.fields import Json
 from skerry.dashboard.mount import WithDashboard
-from skerry.node import api, lifetime
+from skerry.node import api, lifecycle
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
-from skerry.node.reserve import Reserve
+from skerry.node.disk_reserve import Reserve
 from skerry.node.server import Listener
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 log = logging.getLogger(__name__)
 
 
 def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: Json) -> NoReturn:
     state = StateDirectory(state_dir)
-    settings = opening.settings_for(state, config, sets, flags)
+    settings = loading.settings_for(state, config, sets, flags)
     state.require_same_cloud(settings)
     logs.configure(settings.log_level, settings.log_format, [settings.metrics_token])
     Reserve(state, settings).make_room()
-    with state.hold("up"), opening.opened(state, settings) as cloud:
+    with state.hold("up"), loading.opened(state, settings) as cloud:
         listener = Listener(settings)
-        lifetime.prepare(cloud, settings.public_origin or listener.origin)
+        lifecycle.prepare(cloud, settings.public_origin or listener.origin)
         for backend in cloud.backends:
             if backend.outage:
                 log.warning("%s", backend.outage)
-        with lifetime.running(cloud), lifetime.looked_after(cloud):
+        with lifecycle.running(cloud), lifecycle.periodic_tasks(cloud):
             application = WithDashboard(api.application(cloud), settings.public_origin)
             listener.serve(application, lambda: _greet(cloud, listener.origin))
             _exit()
@@ -54,8 +54,8 @@ def _exit() -> NoReturn:
 def down(state_dir: Path | None) -> None:
     state = StateDirectory(state_dir)
     Reserve(state, state.settings()).make_room()
-    with state.hold("down", evict="up"), opening.existing(state.path) as cloud:
-        for line in lifetime.halt(cloud):
+    with state.hold("down", evict="up"), loading.existing(state.path) as cloud:
+        for line in lifecycle.shut_down(cloud):
             print(line, flush=True)
     print("Skerry is down. All data is kept, and `skerry up` restores what was running.")
 

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
-from skerry.core.backend import Gap
-from skerry.core.caretaker import Caretaker
+from skerry.core.backend import Blocker
 from skerry.core.errors import SkerryError
+from skerry.core.service_hooks import ServiceHooks
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ _START_SECONDS = 10  # Skerry starts without the figures that take longer than t
 _NO_ANSWER = "does not answer"
 
 
-class Gauge(Generic[T]):
+class StatsPoller(Generic[T]):
     """Holds the latest result of `measure`, which runs on a thread of its own after `start`."""
 
     def __init__(self, measure: Callable[[], T], unknown: T, patience: float = 30) -> None:
@@ -33,20 +33,22 @@ class Gauge(Generic[T]):
         self._is_stopping = False
 
     @property
-    def gaps(self) -> list[Gap]:
+    def blockers(self) -> list[Blocker]:
         """Why the value cannot be trusted."""
         since = self._running_since
         is_late = since is not None and time.monotonic() - since > self.patience
         trouble = _NO_ANSWER if is_late else self._trouble
-        return [Gap(f"its storage {trouble}", "see to the disk or the mount")] if trouble else []
+        return (
+            [Blocker(f"its storage {trouble}", "see to the disk or the mount")] if trouble else []
+        )
 
-    def read(self) -> tuple[T, list[Gap]]:
+    def read(self) -> tuple[T, list[Blocker]]:
         """Return the latest value and its gaps. This never waits, and calls no driver."""
-        return self.value, self.gaps
+        return self.value, self.blockers
 
     def start(self) -> None:
         self._trouble = _NO_ANSWER  # Until the first measurement has ended.
-        threading.Thread(target=self._run, name="gauge", daemon=True).start()
+        threading.Thread(target=self._run, name="stats", daemon=True).start()
 
     def stop(self) -> None:
         with self._changed:
@@ -84,32 +86,34 @@ class Gauge(Generic[T]):
             self._running_since = None
 
 
-def fixed(value: T) -> Gauge[T]:
+def fixed(value: T) -> StatsPoller[T]:
     """Return a gauge that holds what another node has measured."""
-    return Gauge(lambda: value, value)
+    return StatsPoller(lambda: value, value)
 
 
-UNMEASURED: Gauge[Any] = fixed(None)  # The default of a back end that is to make its own gauge.
+UNMEASURED: StatsPoller[Any] = fixed(
+    None
+)  # The default of a back end that is to make its own gauge.
 
 
-class GaugeCaretaker(Caretaker[Sequence[Gauge[Any]]]):
+class StatsHooks(ServiceHooks[Sequence[StatsPoller[Any]]]):
     """Runs the gauges of this node's back ends while Skerry is up."""
 
-    def __init__(self, gauges: Sequence[Gauge[Any]], patience: float) -> None:
-        super().__init__(gauges)
-        for gauge in gauges:
-            gauge.patience = patience
+    def __init__(self, stats_pollers: Sequence[StatsPoller[Any]], patience: float) -> None:
+        super().__init__(stats_pollers)
+        for stats in stats_pollers:
+            stats.patience = patience
 
-    def restore(self) -> None:
-        for gauge in self.service:
-            gauge.start()
+    def start_up(self) -> None:
+        for stats in self.service:
+            stats.start()
         self.refresh()
 
     def refresh(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
-        for gauge in self.service:
-            gauge.refresh(min(gauge.patience, deadline - time.monotonic()))
+        for stats in self.service:
+            stats.refresh(min(stats.patience, deadline - time.monotonic()))
 
     def close(self) -> None:
-        for gauge in self.service:
-            gauge.stop()
+        for stats in self.service:
+            stats.stop()

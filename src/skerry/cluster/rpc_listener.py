@@ -15,7 +15,7 @@ from skerry.host import wire
 log = logging.getLogger(__name__)
 
 
-class PeerListener(socketserver.ThreadingTCPServer):
+class RpcListener(socketserver.ThreadingTCPServer):
     allow_reuse_address = True
     daemon_threads = True
     block_on_close = False

@@ -19,11 +19,11 @@ from skerry.compute.lifecycle import LIFECYCLE
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import FLAVORS, GUESTS, SERVERS, STALE, Guest, Server
 from skerry.core.backend import require_configured
-from skerry.core.caretaker import Caretaker, carrying_on
 from skerry.core.database import Transaction
 from skerry.core.errors import SkerryError, Unavailable
 from skerry.core.inventory import Claim, Item, located
 from skerry.core.periodic import Task
+from skerry.core.service_hooks import ServiceHooks, logging_failure
 from skerry.network import bindings
 from skerry.volume import attachments
 
@@ -34,7 +34,7 @@ _FAULTS = {
 }
 
 
-class ComputeCaretaker(Caretaker[ComputeService]):
+class ComputeHooks(ServiceHooks[ComputeService]):
     def __init__(self, service: ComputeService) -> None:
         super().__init__(service)
         self._waiting: set[str] = set()  # For their guests to answer, or their volumes' nodes.
@@ -47,9 +47,9 @@ class ComputeCaretaker(Caretaker[ComputeService]):
         in_use = (guest.host for guest in GUESTS.all(tx))
         require_configured("compute host", in_use, self.service.hosts.known)
 
-    def restore(self) -> None:
+    def start_up(self) -> None:
         """A guest that is simply absent went with the machine or with `down`, so it returns."""
-        with carrying_on("give machine types their versions"):
+        with logging_failure("give machine types their versions"):
             machine_types.pin_unversioned(self.service)
         placed = self._placed()
         threads = ThreadPoolExecutor(max(1, len(placed)))
@@ -72,7 +72,7 @@ class ComputeCaretaker(Caretaker[ComputeService]):
         if service.cluster.is_joined:
             yield from leftovers.tasks(service)
 
-    def halt(self) -> Iterable[str]:
+    def shut_down(self) -> Iterable[str]:
         """Guests shut down side by side. Their rows stay as they are, for the next `up`."""
         placed = self._placed()
         with ThreadPoolExecutor(max(1, len(placed))) as threads:
@@ -92,9 +92,9 @@ class ComputeCaretaker(Caretaker[ComputeService]):
             for attachment, _ in attachments.of(tx, server.id):
                 yield attachment.id, None if server.in_doubt else {attachments.ATTACHMENT}
 
-    def write_off(self, tx: Transaction, node: str) -> None:
+    def mark_lost(self, tx: Transaction, node: str) -> None:
         for server in SERVERS.all(tx, SERVERS.c.host.in_(self.service.hosts.gone)):
-            LIFECYCLE.write_off(tx, server, "server", runs=False)
+            LIFECYCLE.mark_lost(tx, server, "server", runs=False)
 
     def inventory(self) -> Iterator[Item]:
         for host in self.service.hosts.own:

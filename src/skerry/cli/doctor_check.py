@@ -7,20 +7,20 @@ from pathlib import Path
 
 import msgspec
 
-from skerry.cli import opening, printing
+from skerry.cli import loading, printing
 from skerry.compute.consoles import novnc_gap
 from skerry.compute.drivers.qemu_support import kvm_works
-from skerry.core.backend import Gap
+from skerry.core.backend import Blocker
 from skerry.node import audit, repair
 from skerry.node.backends import Backends
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 from skerry.volume.backends import remarks as volume_remarks
 
 
 class _Diagnosis(msgspec.Struct):
     kind: str
     name: str
-    gaps: Sequence[Gap]
+    blockers: Sequence[Blocker] = msgspec.field(name="gaps")
     remarks: Sequence[str]
 
 
@@ -33,14 +33,14 @@ def doctor(
     as_json: bool,
 ) -> int:
     state = StateDirectory(state_dir)
-    settings = opening.settings_for(state, config, sets, {"profile": profile})
+    settings = loading.settings_for(state, config, sets, {"profile": profile})
     if not (config or sets or profile):
         with suppress(OSError):
             settings = state.last_settings() or settings
     backends = Backends(state.path, msgspec.structs.replace(settings, simulate=False))
     remarks = {each.name: list(volume_remarks(each)) for each in backends.volumes}
     found = [
-        _Diagnosis(b.kind, b.name, b.gaps, remarks[b.name] if b in backends.volumes else [])
+        _Diagnosis(b.kind, b.name, b.blockers, remarks[b.name] if b in backends.volumes else [])
         for b in backends
     ]
     novnc = novnc_gap(settings.compute.console)
@@ -48,23 +48,26 @@ def doctor(
         printing.as_json({"backends": found, "kvm": kvm_works(), "novnc": novnc is None})
     else:
         printing.lines(_tell(found, novnc))
-    return int(any(each.gaps for each in found))
+    return int(any(each.blockers for each in found))
 
 
-def _tell(found: Sequence[_Diagnosis], novnc: Gap | None) -> Iterator[str]:
+def _tell(found: Sequence[_Diagnosis], novnc: Blocker | None) -> Iterator[str]:
     for each in found:
-        yield f"{'cannot run' if each.gaps else 'ready':<11}{each.kind} {each.name}"
-        for remark in (*(f"{gap.problem}: {gap.remedy}" for gap in each.gaps), *each.remarks):
+        yield f"{'cannot run' if each.blockers else 'ready':<11}{each.kind} {each.name}"
+        for remark in (
+            *(f"{blocker.problem}: {blocker.remedy}" for blocker in each.blockers),
+            *each.remarks,
+        ):
             yield f"{'':<13}{remark}"
     yield "Guests use KVM." if kvm_works() else "KVM is not usable, so guests are emulated."
     if novnc:
         yield f"Guests' screens cannot be shown, as {novnc.problem}: {novnc.remedy}"
-    if any(each.gaps for each in found):
+    if any(each.blockers for each in found):
         yield "`skerry up` starts what can run. `skerry up --simulate` needs none of this."
 
 
 def check(state_dir: Path | None, *, as_json: bool, mend: bool) -> int:
-    with opening.existing(state_dir) as cloud:
+    with loading.existing(state_dir) as cloud:
         for finding in repair.run(cloud) if mend else ():
             print(f"{'mended':<11}{finding.subject}: {finding.detail}", file=sys.stderr)
         report = audit.run(cloud)

@@ -7,14 +7,14 @@ from pathlib import Path
 from skerry.cluster.cluster import Cluster
 from skerry.core import files
 from skerry.core.backend import when_gone
-from skerry.core.caretaker import Caretaker
 from skerry.core.errors import Unavailable
 from skerry.core.inventory import Item
-from skerry.host import sending
+from skerry.core.service_hooks import ServiceHooks
+from skerry.host import streams
 from skerry.host.machine import Machine
 
 
-class Courier:
+class FileTransfer:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
 
@@ -22,7 +22,7 @@ class Courier:
         """Copy another node's file to this one, and return the copy."""
         self.drop(owner_id, path.name)
         (inbox := _inbox(self._machine) / owner_id).mkdir(mode=0o700, parents=True, exist_ok=True)
-        sending.unpack(self._machine.sender(address).archive(path.parent, path.name), inbox)
+        streams.unpack(self._machine.sender(address).archive(path.parent, path.name), inbox)
         return inbox / path.name
 
     @when_gone(None)
@@ -33,24 +33,26 @@ class Courier:
 
 
 @contextmanager
-def carried(cluster: Cluster, owner_id: str, path: Path, holder: str, to: str) -> Iterator[Path]:
+def transferred(
+    cluster: Cluster, owner_id: str, path: Path, holder: str, to: str
+) -> Iterator[Path]:
     """Yield where the node `to` can read a file of `holder`. A simulated disk has no file."""
     if (address := cluster.address_for(to, holder)) is None or cluster.own.simulated:
         yield path
         return
-    courier = cluster.reach(to, Courier)
+    transfer = cluster.reach(to, FileTransfer)
     try:
-        yield courier.fetch(owner_id, address, path)
+        yield transfer.fetch(owner_id, address, path)
     finally:
         with suppress(Unavailable):  # It clears its inbox when it starts.
-            courier.drop(owner_id, path.name)
+            transfer.drop(owner_id, path.name)
 
 
 def clear(machine: Machine) -> None:
     files.remove_tree(_inbox(machine))
 
 
-class CourierCaretaker(Caretaker[Machine]):
+class FileTransferHooks(ServiceHooks[Machine]):
     def inventory(self) -> Iterator[Item]:
         for path in files.children(_inbox(self.service)):
             yield Item(path.name, "disk from another node")

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 S = TypeVar("S", covariant=True)
 
 
-class Caretaker(Generic[S]):
+class ServiceHooks(Generic[S]):
     """The node calls these at start-up, while it runs, for `down` and for `check`."""
 
     def __init__(self, service: S) -> None:
@@ -27,11 +27,11 @@ class Caretaker(Generic[S]):
     def verify(self, tx: Transaction) -> None:
         """Refuse a configuration that has lost a back end which holds resources."""
 
-    def mend(self) -> Iterable[str]:
+    def repair(self) -> Iterable[str]:
         """Rebuild the drivers' own records where they are damaged. Return a line for each."""
         return ()
 
-    def restore(self) -> None:
+    def start_up(self) -> None:
         """Bring back what should be running, before any operation or request does."""
 
     def tasks(self) -> Iterable[Task]:
@@ -41,18 +41,18 @@ class Caretaker(Generic[S]):
         """
         return ()
 
-    def tend(self) -> None:
+    def run_tasks(self) -> None:
         """Run each task once, one after another."""
         for task in self.tasks():
-            with carrying_on(task.name):
+            with logging_failure(task.name):
                 task.run()
 
-    def halt(self) -> Iterable[str]:
+    def shut_down(self) -> Iterable[str]:
         """Stop all that runs and keep all data. Return lines for the operator."""
         return ()
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterable[Claim]:
-        """Say what should exist on this node. After `halt`, `running` is false."""
+        """Say what should exist on this node. After `shut_down`, `running` is false."""
         return ()
 
     def inventory(self) -> Iterable[Item]:
@@ -62,7 +62,7 @@ class Caretaker(Generic[S]):
     def disown(self, owner_id: str) -> None:
         """Hand to the administrator what has this id and no row, if the service can."""
 
-    def write_off(self, tx: Transaction, node: str) -> None:
+    def mark_lost(self, tx: Transaction, node: str) -> None:
         """Mark as failed what a node that has just been removed took along."""
 
     def close(self) -> None:
@@ -70,7 +70,7 @@ class Caretaker(Generic[S]):
 
 
 @contextmanager
-def carrying_on(task: str) -> Iterator[None]:
+def logging_failure(task: str) -> Iterator[None]:
     """Log a failure, so that one broken resource does not keep the others from their turn."""
     try:
         yield

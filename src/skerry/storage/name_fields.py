@@ -16,7 +16,7 @@ class Described(Struct, kw_only=True):
         return self.name or self.display_name, self.description or self.display_description
 
 
-class Relabelling(Struct, kw_only=True):
+class NameChanges(Struct, kw_only=True):
     name: Text | UnsetType | None = UNSET
     display_name: Text | UnsetType | None = UNSET
     description: Text | UnsetType | None = UNSET

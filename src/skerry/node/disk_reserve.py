@@ -16,15 +16,15 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from skerry.cluster.gauge import Gauge
-from skerry.core.caretaker import Caretaker
+from skerry.cluster.stats_poller import StatsPoller
 from skerry.core.database import Database, is_outage
 from skerry.core.engine import StepWrapper
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.periodic import Task
+from skerry.core.service_hooks import ServiceHooks
 from skerry.host.machine import DiskSpace, Machine, device_of
 from skerry.node.settings import Settings
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Reserve:
         mib = settings.reserve_mib
         self._most = _MIB * (min(mib, _SIMULATED_MIB) if settings.simulate else mib)
         self._lock = threading.Lock()
-        self.gauge = Gauge(self._measure, Figures())
+        self.stats = StatsPoller(self._measure, Figures())
 
     @property
     def held(self) -> int:
@@ -117,13 +117,13 @@ class Reserve:
         return Figures(device_of(directory), self._machine.space(directory), self.held, self.wanted)
 
 
-class ReserveCaretaker(Caretaker[Reserve]):
+class ReserveHooks(ServiceHooks[Reserve]):
     def __init__(self, reserve: Reserve, db: Database, *, simulated: bool) -> None:
         super().__init__(reserve)
         self._db = db
         self._simulated = simulated
 
-    def restore(self) -> None:
+    def start_up(self) -> None:
         self._keep()
 
     def tasks(self) -> Iterator[Task]:
@@ -134,7 +134,7 @@ class ReserveCaretaker(Caretaker[Reserve]):
         reserve = self.service
         reserve.refill()
         reserve.make_room(keep=reserve.wanted // 2)
-        is_needed = not self._simulated or reserve.gauge.value.space.is_low
+        is_needed = not self._simulated or reserve.stats.value.space.is_low
         if self._db.is_local and reserve.wanted and is_needed and reserve.free > 2 * _SPARE_BYTES:
             try:
                 _keep_spare_pages(self._db)

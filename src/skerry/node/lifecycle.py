@@ -10,16 +10,16 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import timedelta
 from functools import partial
 
-from skerry.cluster import courier, membership
-from skerry.cluster.listener import PeerListener
-from skerry.cluster.pulse import Pulse
+from skerry.cluster import file_transfer, membership
+from skerry.cluster.heartbeat import Heartbeat
+from skerry.cluster.rpc_listener import RpcListener
 from skerry.core import events, messages, periodic
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict
 from skerry.core.periodic import Task
 from skerry.explain import decisions
 from skerry.identity import tokens
-from skerry.node import backup, migrations, seeding
+from skerry.node import backup, bootstrap, migrations
 from skerry.node.cloud import Cloud
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def prepare(cloud: Cloud, origin: str) -> None:
     cloud.db.verify()
     if cloud.cluster.is_joined:
         cloud.cluster.take_name()
-        PeerListener(cloud.cluster).server_close()  # A wrong address must not be stored.
+        RpcListener(cloud.cluster).server_close()  # A wrong address must not be stored.
         _await_earlier_release(cloud)
     if revision := migrations.outdated_revision(cloud.db):
         kept = backup.set_aside(cloud.state, cloud.settings, revision, "migration")
@@ -44,19 +44,19 @@ def prepare(cloud: Cloud, origin: str) -> None:
     with cloud.engine.locks.hold("migration"):
         cloud.engine.migrate()
     with cloud.db.write() as tx:
-        cloud.cluster.enrol(tx, has_state=cloud.state.last_settings() is not None)
-        cloud.federation.verify()
-        for caretaker in cloud.caretakers:
-            caretaker.verify(tx)
+        cloud.cluster.register(tx, has_state=cloud.state.last_settings() is not None)
+        cloud.remote_backends.verify()
+        for hooks in cloud.service_hooks:
+            hooks.verify(tx)
     cloud.state.remember(cloud.settings)
-    seeding.provide(cloud, origin)
-    for line in mend(cloud):
+    bootstrap.provide(cloud, origin)
+    for line in repair(cloud):
         log.warning("%s", line)
 
 
-def mend(cloud: Cloud) -> list[str]:
+def repair(cloud: Cloud) -> list[str]:
     """Rebuild the drivers' damaged records, and return a line for each."""
-    return [line for caretaker in cloud.caretakers for line in caretaker.mend()]
+    return [line for hooks in cloud.service_hooks for line in hooks.repair()]
 
 
 @contextmanager
@@ -64,38 +64,38 @@ def running(cloud: Cloud) -> Iterator[None]:
     """Run operations. Leaving the block ends the control plane only."""
     with ExitStack() as stack:
         if cloud.cluster.is_joined:  # First, as a step that waits for this node may hold a lock.
-            courier.clear(cloud.cluster.machine)
-            stack.enter_context(PeerListener(cloud.cluster).answering())
-        for caretaker in cloud.caretakers:
-            caretaker.restore()
+            file_transfer.clear(cloud.cluster.machine)
+            stack.enter_context(RpcListener(cloud.cluster).answering())
+        for hooks in cloud.service_hooks:
+            hooks.start_up()
         cloud.state.set_halted(False)
         if cloud.cluster.is_joined:
-            stack.enter_context(_pulse(cloud).beating())
+            stack.enter_context(_heartbeat(cloud).beating())
         cloud.engine.launch()
         stack.callback(cloud.engine.stop)
         yield
 
 
-def looked_after(cloud: Cloud) -> AbstractContextManager[None]:
+def periodic_tasks(cloud: Cloud) -> AbstractContextManager[None]:
     """Run the periodic tasks in the background, and more rarely `prune`."""
     rounds = itertools.count()
 
     def tasks() -> Iterator[Task]:
         yield from _own_tasks(cloud)
-        for caretaker in cloud.caretakers:
-            yield from caretaker.tasks()
+        for hooks in cloud.service_hooks:
+            yield from hooks.tasks()
         if next(rounds) % _ROUNDS_BETWEEN_PRUNING == 0:
             yield Task("prune old records", partial(prune, cloud))
 
     return periodic.running(tasks, _TEND_SECONDS, cloud.settings.work)
 
 
-def tend(cloud: Cloud) -> None:
+def run_tasks(cloud: Cloud) -> None:
     """Run each periodic task once, one after another."""
     for task in _own_tasks(cloud):
         task.run()
-    for caretaker in cloud.caretakers:
-        caretaker.tend()
+    for hooks in cloud.service_hooks:
+        hooks.run_tasks()
 
 
 def prune(cloud: Cloud) -> None:
@@ -107,20 +107,20 @@ def prune(cloud: Cloud) -> None:
     cloud.engine.prune(cloud.db.clock.now() - _HISTORY)
 
 
-def halt(cloud: Cloud) -> Iterator[str]:
+def shut_down(cloud: Cloud) -> Iterator[str]:
     """Stop all that runs and keep all data. Yield lines for the operator."""
     if cloud.cluster.is_joined:
         with cloud.db.write() as tx:
-            membership.fall_silent(tx, cloud.cluster.name)
-    yield from mend(cloud)
-    for caretaker in reversed(cloud.caretakers):
-        yield from caretaker.halt()
+            membership.mark_down(tx, cloud.cluster.name)
+    yield from repair(cloud)
+    for hooks in reversed(cloud.service_hooks):
+        yield from hooks.shut_down()
     cloud.state.set_halted(True)
 
 
-def write_off(cloud: Cloud, tx: Transaction, node: str) -> None:
-    for caretaker in cloud.caretakers:
-        caretaker.write_off(tx, node)
+def mark_lost(cloud: Cloud, tx: Transaction, node: str) -> None:
+    for hooks in cloud.service_hooks:
+        hooks.mark_lost(tx, node)
 
 
 def _await_earlier_release(cloud: Cloud) -> None:
@@ -144,7 +144,7 @@ def _await_earlier_release(cloud: Cloud) -> None:
 
 def _own_tasks(cloud: Cloud) -> Iterator[Task]:
     yield Task("roll back abandoned operations", cloud.engine.reconcile)
-    if cloud.cluster.deputy == cloud.cluster.name:
+    if cloud.cluster.coordinator == cloud.cluster.name:
         yield Task("finish removing nodes", partial(_finish_removals, cloud))
 
 
@@ -153,11 +153,15 @@ def _finish_removals(cloud: Cloud) -> None:
     for node in cloud.cluster.roster.nodes.values():
         if node.removed and cloud.db.clock.now() - node.updated_at < _REMOVAL_TAKES:
             with cloud.db.write() as tx:
-                write_off(cloud, tx, node.id)
+                mark_lost(cloud, tx, node.id)
 
 
-def _pulse(cloud: Cloud) -> Pulse:
-    federation, stop = cloud.federation, partial(os.kill, os.getpid(), signal.SIGTERM)
-    return Pulse(
-        cloud.cluster, federation.offers, federation.leases_wanted(), cloud.engine.wake, stop
+def _heartbeat(cloud: Cloud) -> Heartbeat:
+    remote_backends, stop = cloud.remote_backends, partial(os.kill, os.getpid(), signal.SIGTERM)
+    return Heartbeat(
+        cloud.cluster,
+        remote_backends.offers,
+        remote_backends.leases_wanted(),
+        cloud.engine.wake,
+        stop,
     )

@@ -12,7 +12,7 @@ from skerry.core.fields import Json
 from skerry.node import configuration, migrations
 from skerry.node.cloud import Cloud
 from skerry.node.settings import Settings
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 
 
 def settings_for(

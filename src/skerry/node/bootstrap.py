@@ -26,8 +26,8 @@ def provide(cloud: Cloud, origin: str) -> None:
             admin = accounts.provide(tx, f"admin{own}", "admin", "admin")
             member = accounts.provide(tx, f"demo{own}", "demo", "member")
             document = {"clouds": {MEMBER_CLOUD: _entry(member), ADMIN_CLOUD: _entry(admin)}}
-            for caretaker in cloud.caretakers if is_new else ():
-                caretaker.seed(tx, admin.project_id)
+            for hooks in cloud.service_hooks if is_new else ():
+                hooks.seed(tx, admin.project_id)
     before, authority = yaml.safe_dump(document), tls.own_authority(cloud.settings)
     for entry in (document["clouds"][name] for name in (MEMBER_CLOUD, ADMIN_CLOUD)):
         entry["auth"]["auth_url"] = f"{origin}/identity/v3"

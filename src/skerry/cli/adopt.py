@@ -9,7 +9,7 @@ from skerry.cli import printing
 from skerry.cli.client import Client, Refused
 from skerry.core.fields import Json
 from skerry.node.credentials import ADMIN_CLOUD
-from skerry.node.state import StateDirectory
+from skerry.node.state_directory import StateDirectory
 from skerry.share.drivers.protocol import FoundShare
 from skerry.share.hosting import PORT_OWNER
 from skerry.share.survey import Fit, Survey
