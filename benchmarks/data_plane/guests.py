@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import timing
 from benchmarks.client import Failed
 from benchmarks.data_plane.statuses import await_status
-from skerry.compute.drivers import qemu_support
+from skerry.compute.drivers.common import host_support
 from skerry.host import programs
 from tests.compute.factories import await_console, request_server
 from tests.image.factories import make_image
@@ -70,9 +70,9 @@ class ByHand:
 
 
 def _command() -> list[str]:
-    processor = "-accel kvm -cpu host" if qemu_support.kvm_works() else "-accel tcg -cpu max"
+    processor = "-accel kvm -cpu host" if host_support.kvm_works() else "-accel tcg -cpu max"
     return (
-        f"unshare --net {qemu_support.PROGRAM.name} {processor} -m 256 -nodefaults -display none "
+        f"unshare --net {host_support.PROGRAM.name} {processor} -m 256 -nodefaults -display none "
         "-monitor stdio -serial file:console -drive file=root.raw,format=raw,if=virtio"
     ).split()
 

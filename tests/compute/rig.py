@@ -9,7 +9,7 @@ from skerry.cli.client import Refused, until
 from skerry.compute.drivers.devices import Devices
 from skerry.compute.drivers.libvirt.driver import Libvirt
 from skerry.compute.drivers.protocol import Disk, Hardware, LocalDisk
-from skerry.compute.drivers.qemu import Qemu
+from skerry.compute.drivers.qemu.driver import Qemu
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine

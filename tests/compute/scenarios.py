@@ -23,62 +23,92 @@ def _after(*earlier, does, body=None, ends, operation, settings=()):
     return arrange
 
 
-stop = _after(does="os-stop", ends="stopped", operation=operations.stop)
-start = _after("os-stop", does="os-start", ends="active", operation=operations.start)
-reboot = _after(does="reboot", body={"type": "SOFT"}, ends="active", operation=operations.reboot)
-hard_reboot = _after(
-    "suspend", does="reboot", body={"type": "HARD"}, ends="active", operation=operations.hard_reboot
+stop = _after(does="os-stop", ends="stopped", operation=operations.stop_server_operation)
+start = _after(
+    "os-stop", does="os-start", ends="active", operation=operations.start_server_operation
 )
-pause = _after(does="pause", ends="paused", operation=operations.pause)
-unpause = _after("pause", does="unpause", ends="active", operation=operations.unpause)
-suspend = _after(does="suspend", ends="suspended", operation=operations.suspend)
-resume = _after("suspend", does="resume", ends="active", operation=operations.resume)
-rescue = _after(does="rescue", ends="rescued", operation=operations.rescue)
-unrescue = _after("rescue", does="unrescue", ends="active", operation=operations.unrescue)
-resize = _after(does="resize", body=_BIGGER, ends="resized", operation=operations.resize)
-confirm = _after("resize", does="confirmResize", ends="active", operation=operations.confirm_resize)
-revert = _after("resize", does="revertResize", ends="active", operation=operations.revert_resize)
-shelve = _after(does="shelve", ends="shelved_offloaded", operation=operations.shelve)
-unshelve = _after("shelve", does="unshelve", ends="active", operation=operations.unshelve)
+reboot = _after(
+    does="reboot",
+    body={"type": "SOFT"},
+    ends="active",
+    operation=operations.reboot_server_operation,
+)
+hard_reboot = _after(
+    "suspend",
+    does="reboot",
+    body={"type": "HARD"},
+    ends="active",
+    operation=operations.hard_reboot_server_operation,
+)
+pause = _after(does="pause", ends="paused", operation=operations.pause_server_operation)
+unpause = _after(
+    "pause", does="unpause", ends="active", operation=operations.unpause_server_operation
+)
+suspend = _after(does="suspend", ends="suspended", operation=operations.suspend_server_operation)
+resume = _after(
+    "suspend", does="resume", ends="active", operation=operations.resume_server_operation
+)
+rescue = _after(does="rescue", ends="rescued", operation=operations.rescue_server_operation)
+unrescue = _after(
+    "rescue", does="unrescue", ends="active", operation=operations.unrescue_server_operation
+)
+resize = _after(
+    does="resize", body=_BIGGER, ends="resized", operation=operations.resize_server_operation
+)
+confirm = _after(
+    "resize", does="confirmResize", ends="active", operation=operations.confirm_resize_operation
+)
+revert = _after(
+    "resize", does="revertResize", ends="active", operation=operations.revert_resize_operation
+)
+shelve = _after(
+    does="shelve", ends="shelved_offloaded", operation=operations.shelve_server_operation
+)
+unshelve = _after(
+    "shelve", does="unshelve", ends="active", operation=operations.unshelve_server_operation
+)
 offload = _after(
     "shelve",
     does="shelveOffload",
     ends="shelved_offloaded",
-    operation=operations.offload,
+    operation=operations.offload_server_operation,
     settings=[_NO_OFFLOADING],
 )
 snapshot = _after(
-    does="createImage", body={"name": "copy"}, ends="active", operation=operations.snapshot
+    does="createImage",
+    body={"name": "copy"},
+    ends="active",
+    operation=operations.snapshot_server_operation,
 )
 backup = _after(
     does="createBackup",
     body={"name": "copy", "backup_type": "daily", "rotation": 1},
     ends="active",
-    operation=operations.backup,
+    operation=operations.backup_server_operation,
 )
 
 
-@scenario(operations.create, ends="active", discard=_DISCARD)
+@scenario(operations.create_server_operation, ends="active", discard=_DISCARD)
 def create(cloud):
     blank = {"source_type": "blank", "destination_type": "volume", "volume_size": 1}
     disks = [root_volume(cloud.demo), blank]
     return lambda: id_in(request_server(cloud.demo, block_device_mapping_v2=disks))
 
 
-@scenario(operations.delete, ends=GONE, discard=_DISCARD)
+@scenario(operations.delete_server_operation, ends=GONE, discard=_DISCARD)
 def delete(cloud):
     server = make_server(cloud.demo, block_device_mapping_v2=[root_volume(cloud.demo)])
     take(cloud.admin, server, "migrate")
     return removing(cloud.demo, server)
 
 
-@scenario(operations.rebuild, ends="active", discard=_DISCARD)
+@scenario(operations.rebuild_server_operation, ends="active", discard=_DISCARD)
 def rebuild(cloud):
     image = {"imageRef": id_in(make_image(cloud.demo))}
     return acting(cloud.demo, make_server(cloud.demo), "rebuild", image)
 
 
-@scenario(operations.clear_up, ends="stopped", discard=_DISCARD)
+@scenario(operations.clean_up_server_operation, ends="stopped", discard=_DISCARD)
 def guest_halts_itself(cloud):
     server_id = id_in(make_server(cloud.demo, availability_zone="az1"))
 
@@ -102,7 +132,7 @@ def _delete_its_server(cloud, attachment_id):
         _DISCARD(cloud, attachment.server_id)
 
 
-@scenario(operations.attach_volume, ends="attached", discard=_delete_its_server)
+@scenario(operations.attach_volume_operation, ends="attached", discard=_delete_its_server)
 def attach_volume(cloud):
     server, volume = make_server(cloud.demo), make_volume(cloud.demo)
 
@@ -116,7 +146,7 @@ def attach_volume(cloud):
     return act
 
 
-@scenario(operations.detach_volume, ends=GONE, discard=_delete_its_server)
+@scenario(operations.detach_volume_operation, ends=GONE, discard=_delete_its_server)
 def detach_volume(cloud):
     data = {"source_type": "volume", "uuid": id_in(make_volume(cloud.demo))}
     image = id_in(make_image(cloud.demo))

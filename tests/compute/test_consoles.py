@@ -15,9 +15,10 @@ from websockets.exceptions import ConnectionClosed
 from skerry.cli import doctor_check
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
-from skerry.compute import consoles
-from skerry.compute.api.console_proxy import MAX_SESSIONS
-from skerry.compute.console_tokens import CONSOLE_TOKENS
+from skerry.compute.consoles.novnc import NOVNC_PAGE
+from skerry.compute.consoles.proxy import MAX_SESSIONS
+from skerry.compute.consoles.tokens import authenticate_token
+from skerry.compute.tables import CONSOLE_TOKENS
 from skerry.core.errors import DriverError, Unauthenticated
 from tests.compute.consoles import (
     PATIENCE,
@@ -47,7 +48,7 @@ def served(tmp_path_factory):
     """One Skerry serves the tests that need a real WebSocket."""
     directory = tmp_path_factory.mktemp("consoles")
     (novnc := directory / "novnc").mkdir()
-    (novnc / consoles.NOVNC_PAGE).write_text("<html>The viewer</html>")
+    (novnc / NOVNC_PAGE).write_text("<html>The viewer</html>")
     settings = [
         "log_level=debug",
         f"compute.console.novnc_dir={novnc}",
@@ -116,10 +117,10 @@ def test_a_token_expires_and_is_then_removed(cloud_on_each_database):
     token = token_in(serial_url(cloud.demo, server := make_server(cloud.demo)))
     cloud.restart()
     cloud.clock.advance(seconds=500)
-    assert consoles.authenticate(cloud.node.compute, token) == (id_in(server), "serial")
+    assert authenticate_token(cloud.node.compute, token) == (id_in(server), "serial")
     cloud.clock.advance(seconds=100)
     with pytest.raises(Unauthenticated, match="expired"):
-        consoles.authenticate(cloud.node.compute, token)
+        authenticate_token(cloud.node.compute, token)
     serial_url(cloud.demo, server)
     with cloud.node.db.read() as tx:
         assert CONSOLE_TOKENS.count(tx) == 1

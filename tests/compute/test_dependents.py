@@ -58,7 +58,7 @@ def test_the_image_of_a_shelved_server_cannot_be_deleted(any_cloud):
 @pytest.mark.parametrize("step", ["capture", "record_shelving", "finish"])
 def test_nor_can_it_be_deleted_or_written_to_while_the_server_is_shelved(cloud, step):
     server = make_server(cloud.demo)
-    with held_before(cloud, operations.shelve, step) as arrival:
+    with held_before(cloud, operations.shelve_server_operation, step) as arrival:
         cloud.demo.act(server, "shelve")
         arrival()
         cloud.demo.refused(409, "DELETE", image := image_named(cloud, "guest-shelved"))
@@ -92,7 +92,7 @@ def test_an_unshelve_keeps_the_image_that_a_volume_is_being_made_from(cloud):
 @pytest.mark.parametrize("step", ["prepare", "finish"])
 def test_a_boot_volume_outlives_a_server_whose_build_was_reset(any_cloud, drivers, step):
     cloud = any_cloud
-    with held_before(cloud, operations.create, step) as arrival:
+    with held_before(cloud, operations.create_server_operation, step) as arrival:
         server, volume = from_new_volume(cloud, delete_on_termination=False)
         arrival()
         reset(cloud, server)
@@ -109,7 +109,7 @@ def test_a_boot_volume_outlives_a_server_whose_build_was_reset(any_cloud, driver
 
 def test_a_server_that_was_reset_boots_once_its_volume_is_whole(cloud):
     with held_before(cloud, volume_operations.create, "provision"):
-        with held_before(cloud, operations.create, "await_new_volumes") as arrival:
+        with held_before(cloud, operations.create_server_operation, "await_new_volumes") as arrival:
             server, volume = from_new_volume(cloud)
             arrival()
             reset(cloud, server)
@@ -163,8 +163,10 @@ def test_a_boot_volume_outlives_a_server_whose_build_format_1_reset(cloud):
 
 
 def test_a_failed_build_takes_only_a_volume_that_nobody_else_could_have(cloud):
-    with failing(cloud, operations.create, "finish"):
-        with held_before(cloud, operations.create, "reserve_new_volumes") as arrival:
+    with failing(cloud, operations.create_server_operation, "finish"):
+        with held_before(
+            cloud, operations.create_server_operation, "reserve_new_volumes"
+        ) as arrival:
             _, volume = from_new_volume(cloud)
             arrival()
             wanted = {"volume_uuid": id_in(volume)}
@@ -213,7 +215,7 @@ def test_a_guest_that_fails_to_start_leaves_no_port_plugged(cloud):
 def test_a_server_whose_delete_took_its_shelved_image_cannot_be_unshelved(cloud):
     user, server = cloud.demo, make_server(cloud.demo)
     assert take(user, server, "shelve") == "SHELVED_OFFLOADED"
-    with failing(cloud, operations.delete, "remove"):
+    with failing(cloud, operations.delete_server_operation, "remove"):
         user.request("DELETE", server)
         cloud.settle()
     cloud.admin.act(server, "os-resetState", {"state": "active"})

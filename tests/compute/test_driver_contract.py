@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from skerry.cli.client import until
-from skerry.compute.drivers.homes import CONSOLE_BYTES
+from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES
 from skerry.compute.drivers.libvirt import connection as libvirt_connection
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.core.errors import DriverError

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from skerry.cli.client import until
-from skerry.compute.drivers import qemu_command
 from skerry.compute.drivers.devices import Bus, Devices, Firmware, Tpm
 from skerry.compute.drivers.protocol import CDROM_SLOT, Freeze, Hardware, LocalDisk, Nic, Power
+from skerry.compute.drivers.qemu import command_line
 from skerry.core.errors import DriverError
 from skerry.host import programs
 from tests.compute.rig import MIB, ROOT, SLOW, on_real_guests
@@ -209,5 +209,5 @@ def test_a_guest_without_a_video_device_has_no_screen(rig):
 @pytest.mark.parametrize(("model", "uses_it"), [("virtio", True), ("e1000", False)])
 def test_vhost_net_serves_only_virtio_cards(model, uses_it):
     hardware = Hardware("id", 1, 64, [], [Nic("mac", "namespace", "tap")], Devices(nic_model=model))
-    command = qemu_command.build("id", hardware, kvm=True, vhost=True, waking=False)
+    command = command_line.build("id", hardware, kvm=True, vhost=True, waking=False)
     assert ("vhost=on" in command[command.index("-netdev") + 1]) == uses_it

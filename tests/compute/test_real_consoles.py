@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from skerry.cli.client import until
-from skerry.compute.drivers import qemu_serial
-from skerry.compute.drivers.qmp import Monitor
+from skerry.compute.drivers.qemu import serial_port
+from skerry.compute.drivers.qemu.qmp import Monitor
 from tests.compute.consoles import SERIAL_SHELL, dial, reason_for_closing, serial_url, viewer_url
 from tests.compute.factories import await_console, console, make_server, take
 from tests.dashboard.browsing import chromium
@@ -116,7 +116,7 @@ def test_what_a_guest_prints_while_its_log_is_saved_is_kept_as_its_console_opens
             write_to_port("b")
 
     write_to_port("a")
-    with qemu_serial.connected(monitor, record):
+    with serial_port.connected(monitor, record):
         write_to_port("c")
     write_to_port("d")
-    assert b"".join(log) + qemu_serial.read_ring(monitor) == b"abcd"
+    assert b"".join(log) + serial_port.read_ring(monitor) == b"abcd"

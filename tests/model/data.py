@@ -4,8 +4,8 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skerry.compute import guests
 from skerry.compute.drivers.protocol import Power
+from skerry.compute.guests.lookup import find_guest
 from skerry.compute.tables import MAIN, SERVERS
 from skerry.core.errors import SkerryError
 from skerry.host import disk_images, programs
@@ -92,7 +92,7 @@ class Data:
         """Write to a running server's root disk or to one of its volumes, and say if it could."""
         with self.between_steps(server) as row:
             with self._node.db.read() as tx:
-                guest = guests.find(tx, server.id, MAIN)
+                guest = find_guest(tx, server.id, MAIN)
                 held = attachments.of(tx, server.id)
             opened = {volume.id for each, volume in held if each.status == "attached"}
             if not (row and guest) or (thing is not server and thing.id not in opened):
@@ -135,7 +135,7 @@ class Data:
 
     def _of_server(self, server):
         with self._node.db.read() as tx:
-            guest = guests.find(tx, server.id, MAIN)
+            guest = find_guest(tx, server.id, MAIN)
             image = IMAGES.find(tx, server.shelved_image_id or "")
         if guest:
             return self._node.compute.hypervisor(guest.host).files.path(guest.id, "root")

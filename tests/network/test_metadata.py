@@ -3,7 +3,8 @@
 import base64
 import json
 
-from skerry.compute import config_drive, guests
+from skerry.compute.guests.lookup import get_guest
+from skerry.compute.metadata.config_drive import config_drive_files
 from skerry.compute.tables import MAIN, SERVERS
 from skerry.network import bindings
 from tests.compute.factories import attach, take
@@ -90,8 +91,8 @@ def test_each_version_lists_its_documents_and_the_config_drive_has_the_same(gues
 
     with real_cloud.node.db.read() as tx:
         server = SERVERS.get(tx, id_in(own.server))
-        main, plugs = guests.get(tx, server.id, MAIN), bindings.plugs(tx, server.id)
-    drive = config_drive.contents(server, main, server.zone, plugs)
+        main, plugs = get_guest(tx, server.id, MAIN), bindings.plugs(tx, server.id)
+    drive = config_drive_files(server, main, server.zone, plugs)
     paths = {f"/openstack/{version}/{name}" for version in listed for name in listed[version]}
     assert drive.keys() == {path for path in paths if not path.endswith("password")}
     for path, on_drive in drive.items():

@@ -15,7 +15,7 @@ import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
-from skerry.compute.drivers import qmp
+from skerry.compute.drivers.qemu import qmp
 from skerry.core import waiting
 from skerry.core.faults import Faults
 from skerry.core.postgresql import Postgresql

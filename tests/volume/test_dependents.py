@@ -7,8 +7,8 @@ import pytest
 
 from skerry.cli import loading
 from skerry.cli.client import until
-from skerry.compute import guests
 from skerry.compute.drivers.protocol import Power
+from skerry.compute.guests.lookup import guest_in_use
 from skerry.host import reflinks
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
 from skerry.volume import operations
@@ -49,7 +49,7 @@ def test_a_stop_waits_for_a_copy_that_has_paused_a_guest(skerry):
     skerry.stop()
     assert "Waiting for a copy" in skerry.log.read_text()
     with loading.existing(skerry.state.path) as cloud, cloud.db.read() as tx:
-        guest = guests.in_use(tx, id_in(server))
+        guest = guest_in_use(tx, id_in(server))
         assert cloud.compute.hypervisor(guest.host).power(guest.id) is Power.RUNNING
     skerry.start()
     user.wait(snapshot, "available")

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from skerry.cli import loading, printing
-from skerry.compute.consoles import novnc_gap
-from skerry.compute.drivers.qemu_support import kvm_works
+from skerry.compute.consoles.novnc import novnc_blocker
+from skerry.compute.drivers.common.host_support import kvm_works
 from skerry.core.backend import Blocker
 from skerry.node import audit, repair
 from skerry.node.backends import Backends
@@ -43,7 +43,7 @@ def doctor(
         _Diagnosis(b.kind, b.name, b.blockers, remarks[b.name] if b in backends.volumes else [])
         for b in backends
     ]
-    novnc = novnc_gap(settings.compute.console)
+    novnc = novnc_blocker(settings.compute.console)
     if as_json:
         printing.as_json({"backends": found, "kvm": kvm_works(), "novnc": novnc is None})
     else:

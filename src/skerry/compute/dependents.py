@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skerry.compute.disks import CDROM, local
+from skerry.compute.hardware.disks import CDROM, local
 from skerry.compute.tables import ACTIONS, GUESTS, MAIN, NEXT, RESCUE, SERVERS, Guest, Server
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change, Dependent, name_for, protects

@@ -6,4 +6,4 @@ VERSIONS = Microversions("compute", "X-OpenStack-Nova-API-Version")
 add = VERSIONS.add
 
 # fmt: off
-V2_1 = add("2.1", "")
+BASE = add("2.1", "The base API: the calls of version 2.0 with its extensions, and the first version that a request can ask for.")

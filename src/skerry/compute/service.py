@@ -1,53 +1,20 @@
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
 
 from skerry.cluster.cluster import Cluster
-from skerry.cluster.stats_poller import UNMEASURED, StatsPoller
-from skerry.compute.drivers.devices import Features
-from skerry.compute.drivers.protocol import Capacity, Hypervisor
-from skerry.compute.quotas import ComputeQuotas
-from skerry.compute.settings import ComputeSettings, HostSettings
-from skerry.compute.signal_tally import SignalTally
-from skerry.compute.tables import Guest
-from skerry.core.backend import Backend, Blocker, Registry
+from skerry.compute.backends import Host
+from skerry.compute.drivers.protocol import Hypervisor
+from skerry.compute.quotas.limits import ComputeQuotas
+from skerry.compute.settings import ComputeSettings
+from skerry.compute.shutdown_signals import SignalTally
+from skerry.compute.tables import Guest, Server
+from skerry.core.backend import Registry
+from skerry.core.context import Context
+from skerry.core.operations import Job, Operation
 from skerry.core.service import Service
-from skerry.host.machine import DiskSpace, device_of
 from skerry.image.service import ImageService
 from skerry.network.service import NetworkService
 from skerry.storage.disks import SharedDisks
 from skerry.volume.service import VolumeService
-
-
-class HostStats(NamedTuple):
-    capacity: Capacity = Capacity(0, 0, DiskSpace(0, 0))
-    features: Features = Features()
-    device: int | None = None  # Of the disk that holds its guests' files.
-
-
-@dataclass(frozen=True)
-class Host(Backend[Hypervisor]):
-    settings: HostSettings
-    directory: Path | None = field(default=None, kw_only=True)  # Of real guests on this node.
-    # A new host makes its own, and a copy of one keeps it.
-    stats: StatsPoller[HostStats] = field(default=UNMEASURED, kw_only=True)
-
-    def __post_init__(self) -> None:
-        if self.stats is UNMEASURED:
-            object.__setattr__(self, "stats", StatsPoller(self._measure, HostStats()))
-
-    @property
-    def features(self) -> Features:
-        return self.stats.value.features
-
-    @property
-    def measured_blockers(self) -> Sequence[Blocker]:
-        return self.stats.blockers
-
-    def _measure(self) -> HostStats:
-        device = device_of(self.directory) if self.directory else None
-        return HostStats(self.driver.capacity(), self.driver.features(), device)
 
 
 @dataclass(frozen=True)
@@ -72,3 +39,15 @@ class ComputeService(Service):
 
     def node_of(self, guest: Guest) -> str:
         return self.hosts[guest.host].node
+
+
+ComputeContext = Context[ComputeService]
+
+ServerOperation = Operation[ComputeService, Server]
+
+
+ServerJob = Job[ComputeService, Server]
+
+
+def network_context(ctx: ComputeContext) -> Context[NetworkService]:
+    return ctx.on(ctx.service.network)

@@ -3,7 +3,8 @@
 import msgspec
 
 from skerry.compute.api import API as COMPUTE
-from skerry.compute.api import console_proxy, history
+from skerry.compute.consoles import proxy as console_proxy
+from skerry.compute.instance_actions.api import index_shutdowns
 from skerry.core import events
 from skerry.core.errors import Invalid
 from skerry.core.faults import Fault
@@ -104,7 +105,7 @@ def show_volume(call: Call[Cloud], volume_id: str) -> Json:
     return {"volume": volume_views.extras(call, volume_id)}
 
 
-routes.get("/servers/{server_id}/shutdowns", allow=READER)(history.index_shutdowns)
+routes.get("/servers/{server_id}/shutdowns", allow=READER)(index_shutdowns)
 
 SKERRY = Api("/skerry", ErrorFormat(keystone_error), [routes])
 

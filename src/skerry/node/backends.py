@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from skerry.cluster.stats_poller import StatsPoller
+from skerry.compute.backends import Host
 from skerry.compute.drivers.libvirt.driver import Libvirt
 from skerry.compute.drivers.protocol import Hypervisor
-from skerry.compute.drivers.qemu import Qemu
+from skerry.compute.drivers.qemu.driver import Qemu
 from skerry.compute.drivers.simulated import SimulatedHypervisor
-from skerry.compute.service import Host
 from skerry.core.backend import Backend, qualified
 from skerry.core.errors import Unavailable
 from skerry.core.faults import Faults

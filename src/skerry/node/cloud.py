@@ -10,15 +10,15 @@ from skerry.cluster.file_transfer import FileTransfer, FileTransferHooks
 from skerry.cluster.stats_poller import StatsHooks
 from skerry.cluster.tables import Node
 from skerry.compute import dependents as compute_dependents
-from skerry.compute import homes as compute_homes
-from skerry.compute import host_names
 from skerry.compute import operations as compute_operations
-from skerry.compute import placing as compute_placing
-from skerry.compute.consoles import NodeConsoles
-from skerry.compute.consumer import GuestConsumer
+from skerry.compute import routing as compute_routing
+from skerry.compute.consoles.connect import NodeConsoles
+from skerry.compute.guests.volume_consumer import GuestConsumer
 from skerry.compute.hooks import ComputeHooks
-from skerry.compute.metadata import service as metadata_service
-from skerry.compute.quotas import ComputeQuotas
+from skerry.compute.metadata import requests as metadata_service
+from skerry.compute.metadata.host_names import host_names_by_server_id
+from skerry.compute.quotas.limits import ComputeQuotas
+from skerry.compute.scheduler.capacity import disk_users
 from skerry.compute.service import ComputeService
 from skerry.core.backend import Registry
 from skerry.core.clock import Clock
@@ -153,9 +153,9 @@ class Cloud:
             self.volumes,
             disks=disks,
         )
-        disks.sources.append(partial(compute_placing.disk_users, self.compute))
+        disks.sources.append(partial(disk_users, self.compute))
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
-        self.network.devices.host_names = host_names.by_server_id
+        self.network.devices.host_names = host_names_by_server_id
         self.network.devices.respond = partial(metadata_service.respond, db)
         self.remote_backends = RemoteBackends(
             cluster, self.volumes.pools.backends, self.shares.pools.backends, self.compute.hosts
@@ -168,7 +168,7 @@ class Cloud:
         engine.register(self.images, image_operations)
         engine.register(self.volumes, volume_operations, volume_homes.of)
         engine.register(self.shares, share_operations, share_homes.of)
-        engine.register(self.compute, compute_operations, compute_homes.of)
+        engine.register(self.compute, compute_operations, compute_routing.host_of)
         # They start in this order and halt in the reverse, so guests find their mounts served.
         self.service_hooks: list[ServiceHooks[Any]] = [
             self.stats_pollers,

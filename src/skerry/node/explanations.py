@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
-from skerry.compute import booting
-from skerry.compute.api.history import index_shutdowns
+from skerry.compute.instance_actions.api import index_shutdowns
+from skerry.compute.scheduler.hints import Hints
+from skerry.compute.servers.create import NewServer, create_servers
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.context import Context
 from skerry.core.errors import Invalid, NotFound, OverQuota, Unavailable
@@ -30,7 +31,7 @@ _REQUESTS: dict[str, type[Struct]] = {
     "volume": creating.NewVolume,
     "share": creation.NewShare,
     "replica": replicas.NewReplica,
-    "server": booting.NewServer,
+    "server": NewServer,
 }
 
 
@@ -106,8 +107,8 @@ def _make(ctx: Context[Cloud], request: Struct, body: Json) -> str:
     cloud = ctx.service
     if isinstance(request, creating.NewVolume):
         return creating.create(ctx.on(cloud.volumes), request, hints(creating.Hints)).id
-    if isinstance(request, booting.NewServer):
-        made = booting.create(ctx.on(cloud.compute), request, hints(booting.Hints))
+    if isinstance(request, NewServer):
+        made = create_servers(ctx.on(cloud.compute), request, hints(Hints))
         return made.servers[-1].id
     if isinstance(request, replicas.NewReplica):
         return replicas.create(ctx.on(cloud.shares), request).share.instance_id

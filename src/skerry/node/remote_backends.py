@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from skerry.cluster import stats_poller
 from skerry.cluster.cluster import Cluster
+from skerry.compute.backends import Host, HostStats
 from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.protocol import Capacity, GuestFiles, Hypervisor
-from skerry.compute.service import Host, HostStats
 from skerry.compute.settings import HostSettings
 from skerry.core.backend import Backend, Blocker, Registry
 from skerry.core.errors import Conflict

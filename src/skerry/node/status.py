@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from skerry.compute import placing
+from skerry.compute.scheduler.capacity import host_candidates
 from skerry.compute.tables import DISABLED_HOSTS, RAM, VCPUS
 from skerry.core.backend import Backend
 from skerry.core.context import Context
@@ -125,7 +125,7 @@ def backends(cloud: Cloud, tx: Transaction) -> Iterator[BackendStatus]:
     for backend in cloud.volumes.pools.backends.values():
         order = orders.state(tx, backend.name)
         yield _backend("volume", backend, pools, disabled=order.disabled or order.frozen)
-    pools = placing.candidates(cloud.compute, tx)
+    pools = host_candidates(cloud.compute, tx)
     for host in cloud.compute.hosts.values():
         yield _backend("compute", host, pools, disabled=bool(DISABLED_HOSTS.find(tx, host.name)))
     yield _backend("network", cloud.backends.network, [], disabled=False)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES
+from skerry.compute.drivers.common.power_button import PowerButton
 from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
-from skerry.compute.drivers.homes import CONSOLE_BYTES
-from skerry.compute.drivers.power_button import PowerButton
 from skerry.compute.drivers.protocol import (
     ALIVE,
     FILES,

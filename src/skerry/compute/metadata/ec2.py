@@ -3,7 +3,9 @@
 import base64
 from collections.abc import Sequence
 
-from skerry.compute import disks, hardware, host_names
+from skerry.compute.hardware import disks
+from skerry.compute.hardware.properties import devices_of
+from skerry.compute.metadata.host_names import host_name_of
 from skerry.compute.tables import FLAVORS, Server
 from skerry.core.database import Transaction
 from skerry.core.fields import Json
@@ -48,7 +50,7 @@ def read(tx: Transaction, server: Server, version: str, path: Sequence[str]) -> 
 
 
 def _meta_data(tx: Transaction, server: Server) -> Json:
-    ports, host_name = bindings.of(tx, server.id), host_names.of(server)
+    ports, host_name = bindings.of(tx, server.id), host_name_of(server)
     fixed = [ip for plug in bindings.plugs(tx, server.id) for ip in plug.ipv4_addresses]
     floating = FLOATING_IPS.grouped(tx, "port_id", (port.id for port in ports)).values()
     groups = SECURITY_GROUPS.all(tx, id={each for port in ports for each in port.security_groups})
@@ -83,7 +85,7 @@ def _ec2_id(prefix: str, uuid: str) -> str:
 def _block_devices(tx: Transaction, server: Server) -> dict[str, str]:
     """cloud-init finds the ephemeral disk and the swap disk here."""
     attached = [attachment for attachment, _ in attachments.of(tx, server.id)]
-    local = disks.local_device_names(server, hardware.devices_of(server), attached)
+    local = disks.local_device_names(server, devices_of(server), attached)
     root = local.pop(disks.ROOT)
     volumes = sorted(each.device for each in attached if each.device)
     return {

@@ -7,7 +7,7 @@ from ipaddress import ip_network
 
 import msgspec
 
-from skerry.compute import host_names
+from skerry.compute.metadata.host_names import host_name_of
 from skerry.compute.tables import Server
 from skerry.core.fields import Json
 from skerry.network.drivers.protocol import Plug, PlugAddress, offered_by_dhcp
@@ -60,7 +60,7 @@ def _meta_data(server: Server, zone: str | None) -> Json:
     fields: Json = {
         "uuid": server.id,
         "name": server.name,
-        "hostname": host_names.of(server),
+        "hostname": host_name_of(server),
         "availability_zone": zone,
         "project_id": server.project_id,
         "launch_index": server.launch_index,

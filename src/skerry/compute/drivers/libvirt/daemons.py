@@ -11,8 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from skerry.compute.drivers import qemu_command, qemu_support
-from skerry.compute.drivers.homes import CONSOLE_BYTES, Homes
+from skerry.compute.drivers.common import host_support
+from skerry.compute.drivers.common.base import enter_network_namespace
+from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES, Homes
 from skerry.compute.drivers.protocol import Hardware
 from skerry.core import files
 from skerry.host import mounts, sandbox
@@ -64,7 +65,7 @@ class LibvirtDaemons:
         self.stop(guest_id)
         home = self._homes.of(guest_id)
         self._configure(home / "libvirt")
-        prefix = [*qemu_command.in_network_of(hardware.nics), *self._sandbox(home, kvm=kvm)]
+        prefix = [*enter_network_namespace(hardware.nics), *self._sandbox(home, kvm=kvm)]
         sockets = {"virtlogd": self.socket(guest_id, "virtlogd"), "libvirtd": self.socket(guest_id)}
         for name, family in self._families.items():
             command = [*prefix, *_COMMANDS[name]]
@@ -142,7 +143,7 @@ class LibvirtDaemons:
         command += ["--ro-bind", next(Path("/usr").glob(_DRIVER)), f"/drivers/{Path(_DRIVER).name}"]
         command += ["--setenv", "LIBVIRT_DRIVER_DIR", "/drivers"]
         # Shown a KVM that does not work, it would examine QEMU anew at every start.
-        for device in ["/dev/net/tun", *(["/dev/kvm", str(qemu_support.VHOST_NET)] if kvm else [])]:
+        for device in ["/dev/net/tun", *(["/dev/kvm", str(host_support.VHOST_NET)] if kvm else [])]:
             command += ["--dev-bind-try", device, device]
         return command
 

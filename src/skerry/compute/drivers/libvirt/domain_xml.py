@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring, tostring
 
-from skerry.compute.drivers import addresses, ovmf, swtpm
-from skerry.compute.drivers.addresses import Onboard
+from skerry.compute.drivers.common import addresses, ovmf, swtpm
+from skerry.compute.drivers.common.addresses import Onboard
+from skerry.compute.drivers.common.base import PRODUCT, disk_name
+from skerry.compute.drivers.common.guest_agent import CHANNEL
+from skerry.compute.drivers.common.guest_files import CONSOLE, uefi_variables
 from skerry.compute.drivers.devices import Bus, Devices, Firmware
-from skerry.compute.drivers.guest_agent import CHANNEL
-from skerry.compute.drivers.homes import CONSOLE, uefi_variables
 from skerry.compute.drivers.libvirt.daemons import DISKS, HOME
 from skerry.compute.drivers.protocol import Disk, Hardware, Nic
-from skerry.compute.drivers.qemu_command import PRODUCT, disk_name
 
 NAME = "guest"  # Each daemon has one domain.
 SERIAL_SOCKET = Path("libvirt/run/serial.sock")  # Below the guest's directory.

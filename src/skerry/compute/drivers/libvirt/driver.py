@@ -6,16 +6,16 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from skerry.compute.drivers import homes, qemu_support, qmp
+from skerry.compute.drivers.common import guest_files, host_support
+from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
+from skerry.compute.drivers.common.guest_files import MEMORY
+from skerry.compute.drivers.common.host_support import PROGRAM
+from skerry.compute.drivers.common.unix_socket import connect_unix_socket
 from skerry.compute.drivers.devices import Features
-from skerry.compute.drivers.homes import MEMORY
 from skerry.compute.drivers.libvirt import daemons, domain_xml
 from skerry.compute.drivers.libvirt.connection import CALL_SECONDS, Connection, bindings, within
 from skerry.compute.drivers.libvirt.daemons import DISKS, HOME, LibvirtDaemons
 from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
-from skerry.compute.drivers.qemu_base import NO_SCREEN, QemuBase
-from skerry.compute.drivers.qemu_command import disk_name
-from skerry.compute.drivers.qemu_support import PROGRAM
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
@@ -29,7 +29,13 @@ _MIRROR = "mirror"  # The name among the disks of the file that a snapshot is wr
 
 
 class Libvirt(QemuBase):
-    requirements = (ROOT, PROGRAM, Extra("libvirt"), *daemons.REQUIREMENTS, *homes.REQUIREMENTS)
+    requirements = (
+        ROOT,
+        PROGRAM,
+        Extra("libvirt"),
+        *daemons.REQUIREMENTS,
+        *guest_files.REQUIREMENTS,
+    )
 
     def __init__(self, machine: Machine, host: str, accelerator: str) -> None:
         super().__init__(machine, host, accelerator)
@@ -43,7 +49,7 @@ class Libvirt(QemuBase):
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
         self.files.prepared(guest_id)
-        kvm = qemu_support.uses_kvm(self._accelerator)
+        kvm = host_support.uses_kvm(self._accelerator)
         with self._locks.hold(guest_id):
             if self.power(guest_id) not in (Power.OFF, Power.SUSPENDED):
                 return
@@ -139,10 +145,12 @@ class Libvirt(QemuBase):
     def _launch(self, guest_id: str, hardware: Hardware, *, kvm: bool) -> None:
         if (connection := self._connection(guest_id)) is None:
             raise DriverError(f"libvirtd did not start: {self._daemons.failure(guest_id)}")
-        for drive in (drives := homes.drives_of(hardware, self.files.of(guest_id))):
+        for drive in (drives := guest_files.drives_of(hardware, self.files.of(guest_id))):
             self._daemons.show(guest_id, disk_name(drive.slot), drive.path)
         if self.files.has_memory(guest_id):  # One that format 1 suspended asks for it by this name.
-            self._daemons.show(guest_id, "config", self.files.of(guest_id) / homes.CONFIG_DRIVE)
+            self._daemons.show(
+                guest_id, "config", self.files.of(guest_id) / guest_files.CONFIG_DRIVE
+            )
 
         with self._calling(guest_id, _LONG_SECONDS if self.files.has_memory(guest_id) else None):
             domain = connection.daemon.defineXML(domain_xml.domain(hardware, drives, kvm=kvm))
@@ -178,7 +186,7 @@ class Libvirt(QemuBase):
         with self._domain(guest_id) as domain:
             if not _running(domain).has_serial_socket:
                 raise DriverError("The guest gets a serial console when it is stopped and started.")
-        return qmp.dial(self.files.of(guest_id) / domain_xml.SERIAL_SOCKET, None)
+        return connect_unix_socket(self.files.of(guest_id) / domain_xml.SERIAL_SOCKET, None)
 
     def _disk_size(self, guest_id: str, slot: int) -> int:
         with self._domain(guest_id) as domain:

@@ -1,0 +1,35 @@
+"""For `skerry check`: what the rows say should exist on this node, and what the drivers find."""
+
+from collections.abc import Iterator
+
+from skerry.compute.drivers.protocol import FILES, PROCESS
+from skerry.compute.guests.lookup import select_guest_in_use
+from skerry.compute.servers.recover import should_have_process
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import GUESTS, SERVERS, STALE
+from skerry.core.database import Transaction
+from skerry.core.inventory import Claim, Item, located
+from skerry.network import bindings
+from skerry.volume import attachments
+
+
+def claims(service: ComputeService, tx: Transaction, *, running: bool) -> Iterator[Claim]:
+    """Claim each server's guests, ports and attachments. None accepts whatever is found."""
+    yield from ((guest.id, None) for guest in GUESTS.all(tx, role=STALE))
+    servers, hosts = SERVERS.all(tx), service.hosts
+    guests = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
+    for server in servers:
+        alive = running and should_have_process(server) and hosts.is_own(server.host or "")
+        in_use = select_guest_in_use(server, guests[server.id])
+        for guest in (each for each in guests[server.id] if hosts.is_own(each.host)):
+            kinds = [FILES, PROCESS] if alive and guest == in_use else [FILES]
+            yield guest.id, None if server.in_doubt else {located(k, guest.host) for k in kinds}
+        yield from bindings.claims(tx, server.id, plugged=None if server.in_doubt else alive)
+        for attachment, _ in attachments.of(tx, server.id):
+            yield attachment.id, None if server.in_doubt else {attachments.ATTACHMENT}
+
+
+def inventory(service: ComputeService) -> Iterator[Item]:
+    for host in service.hosts.own:
+        for item in host.driver.inventory():
+            yield item._replace(kind=located(item.kind, host.name))

@@ -1,0 +1,194 @@
+"""What the QEMU and libvirt drivers do alike, since both run QEMU in a guest's directory."""
+
+import base64
+import logging
+import socket
+import threading
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from skerry.compute.drivers.common import host_support, swtpm
+from skerry.compute.drivers.common.guest_files import Homes
+from skerry.compute.drivers.common.power_button import PowerButton
+from skerry.compute.drivers.devices import Devices, Features
+from skerry.compute.drivers.protocol import ALIVE, Capacity, ConsoleKind, Freeze, Nic
+from skerry.core import files, pauses
+from skerry.core.errors import DriverError
+from skerry.core.fields import Json
+from skerry.core.locks import KeyedLock
+from skerry.host import namespaces, programs
+from skerry.host.machine import Machine
+
+log = logging.getLogger(__name__)
+
+NO_SCREEN = "The server has no video device. A rebuild gives it one."
+
+# Each of these files says that something must be undone, should Skerry die before it has.
+_MIRRORING, _FROZEN = "mirroring", "frozen"
+_COPY_SECONDS = 6 * 3600
+_PING_SECONDS, _AGENT_SECONDS = 5, 60
+
+
+class QemuBase(PowerButton):
+    def __init__(self, machine: Machine, host: str, accelerator: str) -> None:
+        self.files = Homes(directory := machine.state_dir / "guests" / host)
+        self._measure_disk = partial(machine.space, directory)
+        self._accelerator = accelerator
+        self._tpms = machine.daemons(f"swtpm@{host}")
+        self._locks = KeyedLock()
+        self._exporting: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._on_serial_console: set[str] = set()
+
+    def capacity(self) -> Capacity:
+        return self.files.capacity()._replace(disk=self._measure_disk())
+
+    def features(self) -> Features:
+        return host_support.features()
+
+    def destroy(self, guest_id: str) -> None:
+        self.power_off(guest_id)
+        self.files.remove(guest_id)
+        self._exporting.pop(guest_id, None)
+
+    def export_live(self, guest_id: str, slot: int, target: Path, freeze: Freeze) -> str:
+        """Mirror the disk until the copy has caught up, and end the mirror at a quiet moment."""
+        with self._exporting[guest_id], ExitStack() as stack:
+            self._undo_export(guest_id)
+            try:
+                self._mirror(guest_id, slot, target)
+                if freeze is not Freeze.NEVER:
+                    stack.enter_context(pauses.counted())
+                    self._freeze(guest_id, required=freeze is Freeze.REQUIRED)
+                self._finish_mirror(guest_id, slot)
+            finally:
+                self._undo_export(guest_id)
+        return "qcow2"
+
+    def set_password(self, guest_id: str, user: str, password: str) -> None:
+        encoded = base64.b64encode(password.encode()).decode()
+        account = {"username": user, "password": encoded, "crypted": False}
+        self._ask_agent(guest_id, "guest-ping", {}, _PING_SECONDS)
+        self._ask_agent(guest_id, "guest-set-user-password", account, _AGENT_SECONDS)
+
+    @contextmanager
+    def open_console(self, guest_id: str, kind: ConsoleKind) -> Iterator[socket.socket]:
+        if self.power(guest_id) not in ALIVE:
+            raise DriverError("The guest is not running.")
+        if kind == "vnc":
+            with self._connect_screen(guest_id) as screen:
+                yield screen
+            return
+        with self._locks.hold(guest_id):
+            if guest_id in self._on_serial_console:
+                raise DriverError("The serial console is in use. It takes one client at a time.")
+            self._on_serial_console.add(guest_id)
+        try:
+            with self._connect_serial(guest_id) as serial:
+                yield serial
+        finally:
+            self._on_serial_console.discard(guest_id)
+
+    def tend(self, guest_id: str) -> None:
+        home = self.files.of(guest_id)
+        if (home / _MIRRORING).exists() or (home / _FROZEN).exists():
+            # On a thread, because the guest's agent decides how long it takes.
+            threading.Thread(target=self._undo_abandoned, args=[guest_id], daemon=True).start()
+
+    def _prepare_devices(self, guest_id: str, devices: Devices) -> None:
+        self.files.provide_uefi_variables(guest_id, devices.firmware)
+        if devices.tpm:
+            swtpm.start(self._tpms, guest_id, self.files.of(guest_id), devices.tpm)
+
+    def _stop_tpm(self, guest_id: str) -> None:
+        if (self.files.of(guest_id) / swtpm.SOCKET.parent).exists():  # Looking costs milliseconds.
+            self._tpms.stop(guest_id)
+
+    def _forget_memory(self, guest_id: str) -> None:
+        """Remove what described the guest's last run, once its power has been cut."""
+        self.files.drop_memory(guest_id)
+        for name in (_MIRRORING, _FROZEN):
+            files.remove(self.files.of(guest_id) / name)
+
+    def _mirror(self, guest_id: str, slot: int, target: Path) -> None:
+        files.write(self.files.of(guest_id) / _MIRRORING, str(slot).encode())
+        size = str(self._disk_size(guest_id, slot))
+        programs.run("qemu-img", "create", "-f", "qcow2", target, size, timeout=600)
+        self._start_mirror(guest_id, slot, target)
+        programs.wait_for(lambda: self._is_mirrored(guest_id, slot), "the copy", _COPY_SECONDS)
+        files.sync(target)  # Now, so that a frozen guest does not wait for it.
+
+    def _freeze(self, guest_id: str, *, required: bool) -> None:
+        try:
+            self._ask_agent(guest_id, "guest-ping", {}, _PING_SECONDS)
+            files.write(self.files.of(guest_id) / _FROZEN, b"")
+            self._ask_agent(guest_id, "guest-fsfreeze-freeze", {}, _AGENT_SECONDS)
+        except DriverError as error:
+            if required:
+                raise DriverError(f"The image has os_require_quiesce. {error}") from None
+            log.warning("The file systems of guest %s are not frozen: %s", guest_id, error)
+
+    def _undo_abandoned(self, guest_id: str) -> None:
+        if (lock := self._exporting[guest_id]).acquire(blocking=False):
+            try:
+                self._undo_export(guest_id)
+            finally:
+                lock.release()
+
+    def _undo_export(self, guest_id: str) -> None:
+        """Thaw the guest and end its mirror. What fails is tried again by `tend`."""
+        home = self.files.of(guest_id)
+        with suppress(DriverError):
+            if (home / _FROZEN).exists():
+                self._ask_agent(guest_id, "guest-fsfreeze-thaw", {}, _PING_SECONDS)
+                files.remove(home / _FROZEN)
+        with suppress(DriverError, FileNotFoundError):
+            self._drop_mirror(guest_id, int((home / _MIRRORING).read_text()))
+            files.remove(home / _MIRRORING)
+
+    @abstractmethod
+    def power_off(self, guest_id: str) -> None: ...
+
+    @abstractmethod
+    def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None: ...
+
+    @abstractmethod
+    def _connect_screen(self, guest_id: str) -> socket.socket: ...
+
+    @abstractmethod
+    def _connect_serial(self, guest_id: str) -> AbstractContextManager[socket.socket]: ...
+
+    @abstractmethod
+    def _disk_size(self, guest_id: str, slot: int) -> int: ...
+
+    @abstractmethod
+    def _start_mirror(self, guest_id: str, slot: int, target: Path) -> None:
+        """Copy a disk into an empty qcow2 file, and from now on give both each of its writes."""
+
+    @abstractmethod
+    def _is_mirrored(self, guest_id: str, slot: int) -> bool:
+        """Return whether the copy has caught up, or raise if it has failed."""
+
+    @abstractmethod
+    def _finish_mirror(self, guest_id: str, slot: int) -> None:
+        """Leave the copy as the disk is now, or raise if it is not whole."""
+
+    @abstractmethod
+    def _drop_mirror(self, guest_id: str, slot: int) -> None:
+        """Close the copy, in whatever state it is. There may be none."""
+
+
+PRODUCT = "OpenStack Nova"  # cloud-init looks for this in the firmware's tables.
+
+
+def enter_network_namespace(nics: Sequence[Nic]) -> list[str]:
+    """Return a command prefix. A guest with no card gets a namespace with nothing in it."""
+    return namespaces.enter(nics[0].namespace) if nics else ["unshare", "--net"]
+
+
+def disk_name(slot: int) -> str:
+    """The id of a disk's device, of its block node and of its throttle group."""
+    return f"disk{slot}"

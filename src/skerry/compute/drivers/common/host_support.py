@@ -1,0 +1,67 @@
+"""What this machine's QEMU can do. It is asked, since its version and its packaging both matter."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from skerry.compute.drivers.common import ovmf, swtpm
+from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
+from skerry.host import programs, requirements
+from skerry.host.requirements import Program
+
+PROGRAM = Program("qemu-system-x86_64", "qemu-system-x86")
+VHOST_NET = Path("/dev/vhost-net")
+
+
+def features() -> Features:
+    listed = re.findall(r"^(\S+) .*?(?:\(alias of (\S+)\).*)?$", _help("-machine"), re.MULTILINE)
+    machine_types = {name: meant or name for name, meant in listed}
+    devices = re.findall(r'^name "([^"]+)"', _help("-device"), re.MULTILINE)
+    return Features(
+        {k: v for k, v in machine_types.items() if v.startswith(("pc-i440fx-", "pc-q35-"))},
+        [model for model, device in NIC_MODELS.items() if device in devices],
+        [model for model, device in VIDEO_MODELS.items() if device in devices],
+        [Firmware.BIOS, *ovmf.installed()],
+        tpm=not requirements.blockers(swtpm.REQUIREMENTS),
+    )
+
+
+def run_as(user: str) -> tuple[str, str]:
+    """Return the option that gives up root. QEMU 9.1 has both, and QEMU 10 only the first."""
+    if re.search(r"^-run-with .*\buser=", _help(), re.MULTILINE):
+        return "-run-with", f"user={user}"
+    return "-runas", user
+
+
+def uses_kvm(accelerator: str) -> bool:
+    return kvm_works() if accelerator == "auto" else accelerator == "kvm"
+
+
+def kvm_works() -> bool:
+    """In some nested machines /dev/kvm opens and guests then die. Those lack the processor flag."""
+    has_flag = re.search(
+        r"^flags\b.*\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text(), re.MULTILINE
+    )
+    return bool(has_flag) and os.access("/dev/kvm", os.R_OK | os.W_OK)
+
+
+def vhost_net_works() -> bool:
+    """The device file can exist without its module, which opening it loads."""
+    try:
+        os.close(os.open(VHOST_NET, os.O_RDWR))
+    except OSError:
+        return False
+    return True
+
+
+def _help(option: str | None = None) -> str:
+    if (program := programs.find(PROGRAM.name)) is None:
+        return ""
+    return _ask(program, Path(program).stat().st_mtime_ns, option)
+
+
+@cache
+def _ask(program: str, _modified: int, option: str | None) -> str:
+    """The time is part of the cache's key, so that a QEMU that was upgraded is asked again."""
+    return programs.run(program, *((option, "help") if option else ("-help",)))

@@ -1,0 +1,278 @@
+"""Guests as QEMU processes, driven by QMP.
+
+QEMU gives up root once it has started, so each file that it needs later is opened here and passed.
+"""
+
+import socket
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from skerry.compute.drivers.common import guest_agent, guest_files, host_support
+from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
+from skerry.compute.drivers.common.guest_files import MEMORY
+from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
+from skerry.compute.drivers.qemu import command_line, mirror, serial_port
+from skerry.compute.drivers.qemu.command_line import AGENT, BRIDGE, MONITOR
+from skerry.compute.drivers.qemu.qmp import Monitor
+from skerry.core import files
+from skerry.core.errors import DriverError
+from skerry.core.fields import Json
+from skerry.core.inventory import Item
+from skerry.host import programs
+from skerry.host.daemons import reason_in
+from skerry.host.machine import Machine
+from skerry.host.requirements import ROOT
+
+_POWER = {
+    None: Power.OFF,
+    "running": Power.RUNNING,
+    "shutdown": Power.HALTED,
+    "internal-error": Power.FAILED,
+    "guest-panicked": Power.FAILED,
+}
+_MIGRATION_ENDS = (None, "completed", "failed", "cancelled")
+_VHOST = "vhost-net"  # This file says that the guest was booted with it.
+
+
+class Qemu(QemuBase):
+    requirements = (ROOT, host_support.PROGRAM, *guest_files.REQUIREMENTS)
+
+    def __init__(self, machine: Machine, host: str, accelerator: str) -> None:
+        super().__init__(machine, host, accelerator)
+        self._daemons = machine.daemons(f"guest@{host}")
+        self._monitors: dict[str, Monitor] = {}
+
+    def start(self, guest_id: str, hardware: Hardware) -> None:
+        self.files.prepared(guest_id)
+        with self._locks.hold(guest_id):
+            if waking := self.files.has_memory(guest_id):
+                self._end_process(guest_id)  # One that an interrupted call left.
+            if not self._daemons.is_running(guest_id):
+                try:
+                    self._launch(guest_id, hardware, waking=waking)
+                except BaseException:
+                    self._stop_tpm(guest_id)
+                    raise
+            if waking:
+                self._wake(guest_id)
+
+    def power(self, guest_id: str) -> Power:
+        if self.files.has_memory(guest_id):
+            return Power.SUSPENDED
+        return _power(self._monitor(guest_id))
+
+    def press_power_button(self, guest_id: str) -> None:
+        if _power(monitor := self._monitor(guest_id)) in ALIVE:
+            monitor.execute("system_powerdown")
+
+    def power_off(self, guest_id: str) -> None:
+        with self._locks.hold(guest_id):
+            self._end_process(guest_id)
+            self._forget_memory(guest_id)
+
+    def pause(self, guest_id: str) -> None:
+        if self.power(guest_id) is Power.RUNNING:
+            self._monitor(guest_id).change_state("stop")
+
+    def unpause(self, guest_id: str) -> None:
+        if self.power(guest_id) is Power.PAUSED:
+            self._monitor(guest_id).change_state("cont")
+
+    def suspend(self, guest_id: str) -> None:
+        if self.power(guest_id) in ALIVE:
+            self._save(guest_id)
+        if self.files.has_memory(guest_id):
+            self._end_process(guest_id)
+
+    def plug(self, guest_id: str, disk: Disk) -> None:
+        monitor = self._monitor(guest_id)
+        if _power(monitor) not in ALIVE or _has_device(monitor, disk_name(disk.slot)):
+            return
+        _close_disk(monitor, disk.slot)  # What an interrupted call left.
+        monitor.execute("object-add", command_line.throttle_group(disk))
+        mode = "rb" if disk.read_only else "r+b"
+        with monitor.passing(disk.path, mode, direct=disk.direct) as filename:
+            monitor.execute("blockdev-add", command_line.block_node(disk, filename))
+        q35 = _has_device(monitor, BRIDGE)
+        monitor.execute("device_add", command_line.disk_device(disk, q35=q35))
+
+    def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
+        monitor = self._monitor(guest_id)
+        if not monitor.status:
+            return True
+        if _has_device(monitor, disk_name(slot)):
+            monitor.removed.discard(name := disk_name(slot))
+            with suppress(DriverError):  # It refuses while an earlier request is pending.
+                monitor.execute("device_del", {"id": name})
+            if not monitor.wait_until(lambda: name in monitor.removed, seconds):
+                return False
+        _close_disk(monitor, slot)
+        return True
+
+    def notice_growth(self, guest_id: str, disk: Disk) -> None:
+        monitor = self._monitor(guest_id)
+        if _power(monitor) in ALIVE and _has_device(monitor, disk_name(disk.slot)):
+            size = disk.path.stat().st_size  # Any less, and QEMU would cut the file.
+            monitor.execute("block_resize", {"node-name": disk_name(disk.slot), "size": size})
+
+    def console(self, guest_id: str) -> bytes:
+        with self._locks.hold(guest_id):
+            self._save_console(guest_id)
+            return self.files.console(guest_id)
+
+    def tend(self, guest_id: str) -> None:
+        super().tend(guest_id)
+        self._save_console(guest_id)
+
+    def inventory(self) -> Iterator[Item]:
+        yield from self.files.inventory()
+        yield from (Item(each, PROCESS) for each in self._daemons.running() | self._tpms.running())
+
+    def close(self) -> None:
+        while self._monitors:
+            self._monitors.popitem()[1].close()
+
+    def _launch(self, guest_id: str, hardware: Hardware, *, waking: bool) -> None:
+        home, kvm = self.files.of(guest_id), host_support.uses_kvm(self._accelerator)
+        vhost = kvm and host_support.vhost_net_works()
+        if waking:  # vhost-net lacks some features that the guest may have agreed on with QEMU.
+            vhost = vhost and (home / _VHOST).exists()
+            machine_type = _saved_machine_type(home / MEMORY) or hardware.devices.machine_type
+            hardware = hardware._replace(
+                devices=hardware.devices._replace(machine_type=machine_type)
+            )
+        if vhost:
+            (home / _VHOST).touch()
+        else:
+            files.remove(home / _VHOST)
+        self._prepare_devices(guest_id, hardware.devices)
+        command = command_line.build(guest_id, hardware, kvm=kvm, vhost=vhost, waking=waking)
+        self._daemons.start(guest_id, command, home / "qemu.log", lambda: self._connect(guest_id))
+
+    def _save_console(self, guest_id: str) -> None:
+        with self._locks.hold(guest_id), suppress(DriverError):  # It may exit at any moment.
+            if guest_id not in self._on_serial_console and self._connect(guest_id):
+                self.files.extend_console(guest_id, serial_port.read_ring(self._monitors[guest_id]))
+
+    def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
+        guest_agent.execute(self.files.of(guest_id) / AGENT, command, arguments, seconds)
+
+    def _connect_screen(self, guest_id: str) -> socket.socket:
+        monitor = self._monitor(guest_id)
+        if not monitor.execute("query-vnc-servers"):
+            raise DriverError(NO_SCREEN)
+        near, far = socket.socketpair()
+        with far, self._locks.hold(guest_id):  # Two viewers must not pass one name at once.
+            monitor.execute("getfd", {"fdname": "vnc"}, far)
+            monitor.execute("add_client", {"protocol": "vnc", "fdname": "vnc"})
+        return near
+
+    def _connect_serial(self, guest_id: str) -> AbstractContextManager[socket.socket]:
+        return serial_port.connected(
+            self._monitor(guest_id), lambda output: self.files.extend_console(guest_id, output)
+        )
+
+    def _disk_size(self, guest_id: str, slot: int) -> int:
+        return int(self._monitor(guest_id).block_nodes()[disk_name(slot)]["image"]["virtual-size"])
+
+    def _start_mirror(self, guest_id: str, slot: int, target: Path) -> None:
+        mirror.start(self._monitor(guest_id), disk_name(slot), target)
+
+    def _is_mirrored(self, guest_id: str, slot: int) -> bool:
+        return mirror.is_ready(self._monitor(guest_id))
+
+    def _finish_mirror(self, guest_id: str, slot: int) -> None:
+        mirror.finish(self._monitor(guest_id))
+
+    def _drop_mirror(self, guest_id: str, slot: int) -> None:
+        mirror.drop(self._monitor(guest_id))
+
+    def _save(self, guest_id: str) -> None:
+        monitor = self._monitor(guest_id)
+        monitor.execute("migrate_cancel")
+        if _await_migration(monitor) == "completed":  # QEMU saves again only after running again.
+            monitor.execute("cont")
+        monitor.change_state("stop")
+        monitor.execute("migrate-set-parameters", {"max-bandwidth": 2**40})
+        with files.building(self.files.of(guest_id) / MEMORY) as partial:
+            with partial.open("wb") as file:
+                monitor.execute("getfd", {"fdname": MEMORY}, file)
+            monitor.execute("migrate", {"uri": f"fd:{MEMORY}"})
+            if _await_migration(monitor) != "completed":
+                reason = monitor.execute("query-migrate").get("error-desc", "it gave no reason")
+                raise DriverError(f"QEMU could not save the guest's memory: {reason}.")
+
+    def _wake(self, guest_id: str) -> None:
+        monitor, home = self._monitor(guest_id), self.files.of(guest_id)
+        try:
+            with (home / MEMORY).open("rb") as file:
+                monitor.execute("getfd", {"fdname": MEMORY}, file)
+            monitor.execute("migrate-incoming", {"uri": f"fd:{MEMORY}"})
+            programs.wait_for(
+                lambda: monitor.execute("query-status")["status"] != "inmigrate", "QEMU", 3600
+            )
+        except DriverError:
+            self._end_process(guest_id)
+            complaint = reason_in(home / "qemu.log")
+            raise DriverError(f"QEMU could not load the guest's memory: {complaint}") from None
+        self.files.drop_memory(guest_id)
+        monitor.change_state("cont")
+
+    def _end_process(self, guest_id: str) -> None:
+        with self._locks.hold(guest_id):
+            with suppress(OSError):  # A full disk must not keep a guest running.
+                self._save_console(guest_id)
+            self._daemons.stop(guest_id)  # On SIGTERM, QEMU flushes what the guest has written.
+            self._stop_tpm(guest_id)
+            if monitor := self._monitors.pop(guest_id, None):
+                monitor.close()
+
+    def _monitor(self, guest_id: str) -> Monitor:
+        """Return the guest's monitor, which is connected unless the guest's process is gone."""
+        with self._locks.hold(guest_id):
+            programs.wait_for(
+                lambda: self._connect(guest_id) or not self._daemons.is_running(guest_id),
+                "QEMU's monitor",
+            )
+            return self._monitors.get(guest_id) or Monitor(guest_id)
+
+    def _connect(self, guest_id: str) -> bool:
+        if (known := self._monitors.get(guest_id)) and known.status:
+            return True
+        monitor = Monitor(guest_id)
+        if connected := monitor.connect(self.files.of(guest_id) / MONITOR):
+            self._monitors[guest_id] = monitor
+        return connected
+
+
+def _power(monitor: Monitor) -> Power:
+    return _POWER.get(monitor.status, Power.PAUSED)
+
+
+def _has_device(monitor: Monitor, name: str) -> bool:
+    devices = monitor.execute("qom-list", {"path": "/machine/peripheral"})
+    return any(device["name"] == name for device in devices)
+
+
+def _close_disk(monitor: Monitor, slot: int) -> None:
+    monitor.close_node(disk_name(slot))
+    with suppress(DriverError):
+        monitor.execute("object-del", {"id": disk_name(slot)})
+
+
+def _saved_machine_type(memory: Path) -> str | None:
+    """Read it from the stream's header. A guest from format 1 was started without a version."""
+    with memory.open("rb") as file:
+        if file.read(9) != b"QEVM\0\0\0\3\7":
+            return None
+        name = file.read(min(int.from_bytes(file.read(4)), 64)).decode(errors="replace")
+    return name if name in host_support.features().machine_types else None
+
+
+def _await_migration(monitor: Monitor) -> str | None:
+    def status() -> str | None:
+        return monitor.execute("query-migrate").get("status")  # type: ignore[no-any-return]
+
+    programs.wait_for(lambda: status() in _MIGRATION_ENDS, "QEMU to save the guest's memory", 3600)
+    return status()

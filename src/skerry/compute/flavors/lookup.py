@@ -1,0 +1,31 @@
+import sqlalchemy as sa
+
+from skerry.compute.tables import FLAVORS, Flavor
+from skerry.core.context import Caller
+from skerry.core.database import Transaction
+from skerry.core.errors import as_invalid
+from skerry.core.json_columns import has_item
+from skerry.core.table import Condition
+
+Reference = str | int  # An id, or a URL that ends in one.
+
+
+def id_from_reference(reference: Reference) -> str:
+    """Nova takes a flavor's or an image's URL in place of its id."""
+    return str(reference).rpartition("/")[2]
+
+
+def usable_by(caller: Caller) -> Condition:
+    return FLAVORS.c.is_public | has_item(FLAVORS.c.project_ids, caller.project_id)
+
+
+def get_flavor(tx: Transaction, caller: Caller, flavor_id: str) -> Flavor:
+    visible = sa.true() if caller.is_admin else usable_by(caller)
+    if (flavor := FLAVORS.first(tx, visible, id=flavor_id)) is None:
+        raise FLAVORS.not_found(flavor_id)
+    return flavor
+
+
+def get_requested_flavor(tx: Transaction, caller: Caller, reference: Reference) -> Flavor:
+    with as_invalid():
+        return get_flavor(tx, caller, id_from_reference(reference))

@@ -1,0 +1,74 @@
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from skerry.compute.drivers.devices import Devices
+from skerry.compute.drivers.protocol import Disk, Hardware, Nic
+from skerry.compute.guests.lookup import get_guest
+from skerry.compute.hardware import disks
+from skerry.compute.hardware.disks import CDROM, ROOT, root_volume
+from skerry.compute.hardware.properties import devices_of, disk_limits
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import MAIN, RESCUE, Guest
+from skerry.network import bindings, wiring
+from skerry.volume import attachments, links
+from skerry.volume.located import locate
+from skerry.volume.tables import Attachment
+
+
+def connect_volume(service: ComputeService, guest: Guest, attachment: Attachment) -> Disk:
+    """Make a volume usable on a guest's node."""
+    reached = links.reach(service.volumes, attachment.id, service.node_of(guest))
+    place = disks.place_volume(attachment, devices_of(guest))
+    return Disk(serial=attachment.volume_id, **reached._asdict(), **place._asdict())
+
+
+def root_disk_file(service: ComputeService, guest: Guest) -> AbstractContextManager[Path]:
+    """Yield where a guest's node can read its root disk."""
+    if guest.image_id:
+        return nullcontext(service.hypervisor(guest.host).files.path(guest.id, ROOT))
+    with service.db.read() as tx:
+        volume = root_volume(tx, guest.server_id)
+    return locate(service.volumes, volume).file_on(service.node_of(guest), guest.id)
+
+
+def connect_guest(service: ComputeService, guest: Guest) -> Hardware:
+    """Give a guest's node the server's ports and volumes, and describe what it starts with."""
+    with service.db.read() as tx:
+        plugs, held = bindings.plugs(tx, guest.server_id), attachments.of(tx, guest.server_id)
+        main = get_guest(tx, guest.server_id, MAIN)
+    devices = devices_of(guest)
+    found = list(_local_disks(service, main, devices))
+    found += [
+        connect_volume(service, guest, each) for each, _ in held if each.status != "detaching"
+    ]
+    if guest.role == RESCUE:  # It boots from its own disks, and has its server's after them.
+        found = [each._replace(boot_index=None) for each in found if each.serial != CDROM]
+        found += [
+            each._replace(serial=RESCUE, slot=disks.RESCUE_SLOT) if each.serial == ROOT else each
+            for each in _local_disks(service, guest, devices)
+        ]
+    found.sort(key=lambda disk: disk.slot)
+    node = service.node_of(guest)
+    nics = [Nic(each.mac, *service.network.driver_on(node).plug_guest(each)) for each in plugs]
+    wiring.update_guest_services(service.network)
+    return Hardware(guest.server_id, guest.vcpus, guest.ram, found, nics, devices)
+
+
+def disconnect_server(service: ComputeService, server_id: str, node: str) -> None:
+    """Undo `connect`, on a node where no guest of the server runs."""
+    bindings.unplug(service.network, server_id, node)
+    with service.db.read() as tx:
+        held = attachments.of(tx, server_id)
+    for attachment, _ in held:
+        if attachment.link_node == node:
+            links.cut(service.volumes, attachment.id)
+
+
+def _local_disks(service: ComputeService, owner: Guest, devices: Devices) -> Iterator[Disk]:
+    files = service.hypervisor(owner.host).files
+    limits = disk_limits(owner.hardware_specs)
+    for name, mapping in disks.local(owner).items():
+        place = disks.place_local(mapping, devices)
+        path = files.path(owner.id, name)
+        yield Disk(path, name, read_only=place.cdrom, limits=limits, **place._asdict())

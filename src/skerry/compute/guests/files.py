@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from skerry.cluster.file_transfer import transferred
+from skerry.compute.drivers.protocol import LocalDisk
+from skerry.compute.guests import nvram
+from skerry.compute.guests.lookup import find_guest, get_guest
+from skerry.compute.hardware import disks
+from skerry.compute.hardware.disks import CDROM, ROOT, SWAP
+from skerry.compute.metadata.config_drive import config_drive_files
+from skerry.compute.service import ComputeService, ServerJob
+from skerry.compute.tables import GUESTS, MAIN, NEXT, Guest, LocalMapping
+from skerry.host.disk_images import DiskImage
+from skerry.image import copies
+from skerry.network import bindings
+
+
+def create_guest_files(job: ServerJob, role: str, *, copying: bool = False) -> None:
+    """With `copying`, the guest's disks start as copies of the main guest's."""
+    service = job.service
+    with job.read() as (tx, server):
+        guest, main = get_guest(tx, job.id, role), find_guest(tx, job.id, MAIN)
+        zone = service.hosts[guest.host].settings.availability_zone
+        drive = config_drive_files(server, guest, zone, bindings.plugs(tx, job.id))
+    console = service.hypervisor(main.host).console(main.id) if main and role == NEXT else b""
+    inherited = nvram.read(service, job.id, main) if role == NEXT else {}
+    with _local_disks(service, guest, main if copying else None) as local:
+        service.hypervisor(guest.host).files.prepare(guest.id, drive, local, console, inherited)
+    with job.write() as (tx, _):
+        GUESTS.update(tx, GUESTS.get(tx, guest.id), admin_password=None)
+
+
+@contextmanager
+def _local_disks(
+    service: ComputeService, guest: Guest, original: Guest | None
+) -> Iterator[dict[str, LocalDisk]]:
+    """Yield what a guest's disks are made from, with every file on its node."""
+    copied = disks.local(original).keys() - {SWAP} if original else set()
+    with ExitStack() as stack:
+        found = {}
+        for name, mapping in disks.local(guest).items():
+            if original and name in copied:
+                path = service.hypervisor(original.host).files.path(original.id, name)
+                nodes = service.node_of(original), service.node_of(guest)
+                here = stack.enter_context(transferred(service.cluster, guest.id, path, *nodes))
+                found[name] = LocalDisk(mapping.size_mib, DiskImage(here, "raw"))
+            else:
+                found[name] = _new_disk(service, guest, mapping)
+        yield found
+
+
+def _new_disk(service: ComputeService, guest: Guest, mapping: LocalMapping) -> LocalDisk:
+    if mapping.name not in (ROOT, CDROM):
+        return LocalDisk(mapping.size_mib, "swap" if mapping.name == SWAP else "ext4")
+    image_id = guest.image_id if mapping.name == CDROM else guest.source_id
+    assert image_id, "a guest with a local root disk has an image"
+    if mapping.name == ROOT and image_id == guest.image_id and CDROM in disks.local(guest):
+        return LocalDisk(mapping.size_mib, "blank")
+    return LocalDisk(mapping.size_mib, copies.on(service.images, service.node_of(guest), image_id))

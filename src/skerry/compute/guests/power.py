@@ -1,0 +1,77 @@
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from skerry.compute.drivers.protocol import ALIVE, Power
+from skerry.compute.guests.connections import connect_guest, disconnect_server
+from skerry.compute.guests.lookup import guest_in_use, guests_of, possibly_running
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import Guest
+from skerry.core import pauses
+from skerry.core.errors import SkerryError
+from skerry.core.service_hooks import logging_failure
+
+
+def power_state(service: ComputeService, guest: Guest) -> Power:
+    return service.hypervisor(guest.host).power(guest.id)
+
+
+def power_on_guest(service: ComputeService, guest: Guest) -> None:
+    """Boot, wake or unpause a guest. One that already runs notices nothing."""
+    hypervisor = service.hypervisor(guest.host)
+    if hypervisor.power(guest.id) in (Power.OFF, Power.SUSPENDED):
+        try:
+            hypervisor.start(guest.id, connect_guest(service, guest))
+        except (SkerryError, OSError):
+            with logging_failure(f"unplug server {guest.server_id}"):
+                if hypervisor.power(guest.id) not in ALIVE:
+                    disconnect_server(service, guest.server_id, service.node_of(guest))
+            raise
+    hypervisor.unpause(guest.id)
+
+
+def power_off_guests(service: ComputeService, server_id: str) -> None:
+    """Cut the power of all the server's guests, and unplug its ports."""
+    with service.db.read() as tx:
+        found = possibly_running(service, guests_of(tx, server_id))
+    for guest in found:
+        service.hypervisor(guest.host).power_off(guest.id)
+    for node in {service.node_of(guest) for guest in found} or [service.cluster.name]:
+        disconnect_server(service, server_id, node)
+
+
+def power_off_other_guests(
+    service: ComputeService, found: Sequence[Guest], kept: Guest | None
+) -> None:
+    for guest in possibly_running(service, found):
+        if guest != kept:
+            service.hypervisor(guest.host).power_off(guest.id)
+
+
+def pause_or_suspend_guest(service: ComputeService, guest: Guest, wanted: Power) -> bool:
+    """Pause or suspend a guest, and return whether there was a living one to do that to."""
+    hypervisor = service.hypervisor(guest.host)
+    if hypervisor.power(guest.id) not in (*ALIVE, Power.SUSPENDED):
+        return False
+    if wanted is Power.PAUSED:
+        hypervisor.pause(guest.id)
+    else:
+        hypervisor.suspend(guest.id)
+        disconnect_server(service, guest.server_id, service.node_of(guest))
+    return hypervisor.power(guest.id) is wanted
+
+
+@contextmanager
+def paused_for_copy(service: ComputeService, server_id: str) -> Iterator[None]:
+    """Keep a server from writing to its disks, and its operations from starting it meanwhile."""
+    with service.engine.locks.hold(server_id):
+        with service.db.read() as tx:
+            guest = guest_in_use(tx, server_id)
+        if not guest or service.hypervisor(guest.host).power(guest.id) is not Power.RUNNING:
+            yield
+            return
+        with pauses.counted():
+            try:
+                service.hypervisor(guest.host).pause(guest.id)
+                yield
+            finally:
+                service.hypervisor(guest.host).unpause(guest.id)

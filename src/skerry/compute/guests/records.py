@@ -1,0 +1,53 @@
+from msgspec import structs
+
+from skerry.compute.guests.lookup import find_guest, guests_of
+from skerry.compute.hardware.ports import port_owner
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import GUESTS, MAIN, PREVIOUS, SERVERS, STALE, Guest, Server, config_of
+from skerry.core.database import Transaction
+from skerry.core.table import new_id
+from skerry.network import bindings
+from skerry.network.tables import PORTS
+
+
+def add_guest(
+    tx: Transaction, server: Server, role: str, host: str, **differences: object
+) -> Guest:
+    """Store a guest like the main one. The first has its server's id, and the others begin so."""
+    for leftover in GUESTS.all(tx, GUESTS.c.role != MAIN, server_id=server.id):
+        GUESTS.update(tx, leftover, role=STALE)
+    guest = Guest(
+        id=server.id if role == MAIN else f"{server.id}-{new_id()[:8]}",
+        server_id=server.id,
+        role=role,
+        host=host,
+        source_id=None,
+        **config_of(server),
+    )
+    return GUESTS.insert(tx, structs.replace(guest, **differences))
+
+
+def make_main_guest(
+    service: ComputeService, tx: Transaction, server: Server, guest: Guest
+) -> Server:
+    """Make a guest the main one, and the main one the previous."""
+    if (main := find_guest(tx, server.id, MAIN)) and main != guest:
+        GUESTS.update(tx, main, role=PREVIOUS, takes_room=guest.takes_room)
+    GUESTS.update(tx, guest, role=MAIN, takes_room=True)
+    zone = service.hosts[guest.host].settings.availability_zone
+    for port in bindings.of(tx, server.id):
+        PORTS.update(tx, port, device_owner=port_owner(zone))
+    return update_spare_quota(
+        tx, SERVERS.update(tx, server, host=guest.host, zone=zone, **config_of(guest))
+    )
+
+
+def update_spare_quota(tx: Transaction, server: Server) -> Server:
+    """Charge for the largest of the server's guests, so that no revert can pass a limit."""
+    shapes: list[Server | Guest] = [server, *guests_of(tx, server.id)]
+    return SERVERS.update(
+        tx,
+        server,
+        spare_ram=max(each.ram for each in shapes) - server.ram,
+        spare_vcpus=max(each.vcpus for each in shapes) - server.vcpus,
+    )

@@ -1,0 +1,124 @@
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+
+from skerry.compute.drivers.protocol import Power
+from skerry.compute.guests.lookup import guests_of, possibly_running
+from skerry.compute.instance_actions.shutdowns import end_shutdown
+from skerry.compute.service import ComputeService
+from skerry.compute.settings import LONGEST_SHUTDOWN
+from skerry.compute.tables import SHUTDOWNS, Action, Guest, Shutdown
+from skerry.core.database import Transaction
+from skerry.core.operations import Superseded
+from skerry.core.table import new_id
+
+log = logging.getLogger(__name__)
+
+TIMEOUT_PROPERTY = "os_shutdown_timeout"
+
+
+def _shutdown_timeout(service: ComputeService, guest: Guest) -> float:
+    default = service.settings.shutdown_timeout
+    if (text := guest.image_properties.get(TIMEOUT_PROPERTY)) is None:
+        return default
+    try:
+        if 0 <= (seconds := float(text)) < float("inf"):
+            return min(seconds, LONGEST_SHUTDOWN)
+    except ValueError:
+        pass
+    log.warning(
+        "The image of server %s has %s=%r, which is no number of seconds. Using %g instead.",
+        *(guest.server_id, TIMEOUT_PROPERTY, text, default),
+    )
+    return default
+
+
+def shut_down_guest(
+    service: ComputeService,
+    server_id: str,
+    action: Action | None,
+    require_wanted: Callable[[Transaction], object] = lambda _: None,
+) -> Shutdown | None:
+    """Return once the guest is off or has had its time. There is no record if it was already off.
+
+    `action` is None for `skerry down`. A wait that was interrupted goes on to its first deadline.
+    """
+    if not (found := _powered_guest(service, server_id)):
+        service.signals.save(service.db)
+        with service.db.write() as tx:
+            require_wanted(tx)
+            for lost in SHUTDOWNS.all(tx, server_id=server_id, outcome="waiting"):
+                end_shutdown(tx, lost, "forced", "crashed")
+        return None
+    guest, power = found
+    with service.db.write() as tx:
+        require_wanted(tx)
+        shutdown = _find_shutdown(tx, server_id, action) or _start_shutdown(
+            service, tx, guest, action
+        )
+        left = (shutdown.deadline - tx.now).total_seconds()
+    if shutdown.outcome != "waiting":
+        return shutdown
+
+    def count_signal() -> None:
+        try:
+            with service.db.read() as tx:
+                require_wanted(tx)
+        except Superseded:
+            service.signals.save(service.db)
+            raise
+        service.signals.add(service.db, shutdown.id)
+
+    if power is Power.RUNNING:
+        hypervisor = service.hypervisor(guest.host)
+        interval = service.settings.shutdown_retry_interval
+        hypervisor.shut_down(guest.id, left, interval, count_signal)
+        power = hypervisor.power(guest.id)
+        power = Power.RUNNING if power is Power.PAUSED else power  # It is only being held still.
+    service.signals.save(service.db)
+    with service.db.write() as tx:
+        require_wanted(tx)
+        return _record_outcome(tx, SHUTDOWNS.get(tx, shutdown.id), power)
+
+
+def _powered_guest(service: ComputeService, server_id: str) -> tuple[Guest, Power] | None:
+    with service.engine.locks.hold(server_id):  # So that it is not just being held still.
+        with service.db.read() as tx:
+            found = possibly_running(service, guests_of(tx, server_id))
+        powers = ((guest, service.hypervisor(guest.host).power(guest.id)) for guest in found)
+        return next((each for each in powers if each[1] is not Power.OFF), None)
+
+
+def _find_shutdown(tx: Transaction, server_id: str, action: Action | None) -> Shutdown | None:
+    if action:
+        return SHUTDOWNS.find(tx, action.id)
+    return SHUTDOWNS.first(tx, server_id=server_id, outcome="waiting")
+
+
+def _start_shutdown(
+    service: ComputeService, tx: Transaction, guest: Guest, action: Action | None
+) -> Shutdown:
+    for earlier in SHUTDOWNS.all(tx, server_id=guest.server_id, outcome="waiting"):
+        end_shutdown(tx, earlier, "cancelled", None)  # `skerry down` was interrupted.
+    hard = bool(action and action.hard)
+    shutdown = Shutdown(
+        id=action.id if action else new_id(),
+        server_id=guest.server_id,
+        action=action.name if action else "down",
+        request_id=action.request_id if action else None,
+        hard=hard,
+        started_at=tx.now,
+        deadline=tx.now + timedelta(seconds=0 if hard else _shutdown_timeout(service, guest)),
+    )
+    return SHUTDOWNS.insert(tx, shutdown)
+
+
+def _record_outcome(tx: Transaction, shutdown: Shutdown, power: Power) -> Shutdown:
+    if power is Power.HALTED:
+        return end_shutdown(tx, shutdown, "clean", None)
+    reasons = {
+        Power.RUNNING: "hard" if shutdown.hard else "timeout",
+        Power.PAUSED: "paused",
+        Power.SUSPENDED: "suspended",
+    }
+    return end_shutdown(tx, shutdown, "forced", reasons.get(power, "crashed"))

@@ -1,0 +1,60 @@
+"""What running guests do for their volumes."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+from skerry.compute.drivers.protocol import ALIVE
+from skerry.compute.guests.connections import connect_volume
+from skerry.compute.guests.lookup import guest_in_use
+from skerry.compute.guests.power import paused_for_copy
+from skerry.compute.instance_actions.records import record_completed_action
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import ACTIONS, SERVERS
+from skerry.core import logs, messages
+from skerry.core.context import Caller
+from skerry.volume import attachments
+from skerry.volume.tables import VOLUMES
+
+
+class GuestConsumer:
+    def __init__(self, service: ComputeService) -> None:
+        self._service = service
+
+    def holding_still(self, server_id: str) -> AbstractContextManager[None]:
+        """The guest's own node holds it, and lets it go even if this one dies."""
+        service = self._service
+        with service.db.read() as tx:
+            guest = guest_in_use(tx, server_id)
+        if guest and (node := service.node_of(guest)) != service.cluster.name:
+            if service.cluster.is_removed(node):
+                return nullcontext()
+            return service.cluster.reach(node, GuestConsumer).holding_still(server_id)
+        return paused_for_copy(service, server_id)
+
+    def notice_growth(self, server_id: str, volume_id: str, size_gib: int) -> None:
+        service = self._service
+        with service.engine.locks.hold(server_id):
+            with service.db.read() as tx:
+                guest = guest_in_use(tx, server_id)
+                held = attachments.of(tx, server_id)
+            for attachment, volume in held:
+                if not guest or volume.id != volume_id:
+                    continue
+                # NBD tells a size only at the start, and QEMU resizes no read-only disk.
+                if attachment.link_node or attachment.read_only:
+                    text = f"Server {server_id} sees the new size once it is stopped and started."
+                    with service.db.write() as tx:
+                        messages.leave(tx, "volume.extend", VOLUMES.noun, volume, text)
+                    continue
+                if (hypervisor := service.hypervisor(guest.host)).power(guest.id) in ALIVE:
+                    disk = connect_volume(service, guest, attachment)
+                    hypervisor.notice_growth(guest.id, disk)
+                self._note_growth(server_id)
+
+    def _note_growth(self, server_id: str) -> None:
+        """Clients wait for this action to know that the guest has the new size."""
+        with self._service.db.write() as tx:
+            server = SERVERS.find(tx, server_id)
+            has_run = ACTIONS.first(tx, server_id=server_id, request_id=logs.request_id.get())
+            if server and not has_run:
+                owner = Caller(server.user_id, server.project_id)
+                record_completed_action(tx, owner, server, "extend_volume")

@@ -1,0 +1,209 @@
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from skerry.compute.flavors.lookup import id_from_reference
+from skerry.compute.hardware import disks
+from skerry.compute.hardware.disks import EPHEMERAL, SWAP
+from skerry.compute.hardware.properties import devices_of
+from skerry.compute.hardware.root_disk import RootDisk, require_min_ram, root_disk_from_image
+from skerry.compute.hardware.validation import validate_hardware
+from skerry.compute.service import ComputeContext
+from skerry.compute.tables import Flavor, LocalMapping, Server
+from skerry.core.errors import Invalid, as_invalid
+from skerry.core.fields import MAX_INTEGER, Count, Flag, boolean
+from skerry.volume import attachments, creating, sources
+from skerry.volume.tables import VOLUMES, Attachment, Volume
+
+
+class DiskMapping(Struct):
+    source_type: Literal["volume", "image", "snapshot", "blank"]
+    destination_type: Literal["volume", "local"] | None = None
+    uuid: str | None = None
+    boot_index: Annotated[int, Meta(le=MAX_INTEGER)] | None = None
+    volume_size: Count | None = None
+    volume_type: str | None = None
+    delete_on_termination: Flag = False
+    device_type: Literal["disk", "cdrom", ""] | None = None
+    disk_bus: Literal["virtio", "scsi", "sata", "ide", "usb", ""] | None = None
+    guest_format: Literal["ext4", "swap", ""] | None = None
+
+    @property
+    def is_local(self) -> bool:
+        by_default = "local" if self.source_type in ("image", "blank") else "volume"
+        return (self.destination_type or by_default) == "local"
+
+    @property
+    def is_local_blank(self) -> bool:
+        return self.is_local and self.source_type == "blank"
+
+    @property
+    def boots(self) -> bool:
+        return self.boot_index is not None and self.boot_index >= 0
+
+
+def validate_mappings(mappings: Sequence[DiskMapping], image_ref: str | None, count: int) -> None:
+    for mapping in mappings:
+        _check_source(mapping, count)
+        _check_device(mapping)
+    roots = [mapping for mapping in mappings if mapping.boot_index == 0]
+    if len(roots) > 1 or not (roots or image_ref):
+        raise Invalid(
+            "A server needs one disk to boot from: an 'imageRef', or a 'boot_index' of 0."
+        )
+
+
+def choose_root_disk(
+    ctx: ComputeContext, mappings: Sequence[DiskMapping], image_ref: str | None, flavor: Flavor
+) -> RootDisk:
+    mapping = _root_mapping(mappings)
+    if mapping and not mapping.is_local:
+        with as_invalid():
+            properties = _image_metadata(ctx, mapping)
+        require_min_ram(flavor.ram, properties)
+        root = RootDisk(None, 0, properties, properties.get("disk_format") == "iso")
+    else:
+        named = image_ref or (mapping and mapping.uuid) or ""
+        root = root_disk_from_image(ctx, named, flavor.ram, flavor.disk)
+        if mapping:
+            _check_local_root(mapping, root)
+    is_iso = mapping.device_type == "cdrom" if mapping and mapping.device_type else root.is_iso
+    if is_iso and mapping:
+        _check_cdrom_bus(mapping)
+    return root._replace(is_iso=is_iso)
+
+
+def local_disk_mappings(
+    mappings: Sequence[DiskMapping], root: RootDisk, flavor: Flavor
+) -> list[LocalMapping]:
+    """As in Nova, blank disks divide the flavor's ephemeral and swap space, and add none."""
+    blank = [each for each in mappings if each.is_local_blank]
+    swap = [each for each in blank if each.guest_format == "swap"]
+    ephemeral = [each for each in blank if each.guest_format != "swap"]
+    if len(swap) > 1:
+        raise Invalid("A server can have only one swap disk.")
+    if len(blank) >= len(disks.LETTERS) - 1:
+        raise Invalid(f"A server can have no more than {len(disks.LETTERS) - 2} blank local disks.")
+    mapping = _root_mapping(mappings)
+    return [
+        *root.local_mappings((mapping and mapping.disk_bus) or None),
+        *_divide_space(SWAP, swap, flavor.swap, "MiB"),
+        *_divide_space(EPHEMERAL, ephemeral, flavor.ephemeral, "GiB"),
+    ]
+
+
+def reserve_volumes(
+    ctx: ComputeContext, server: Server, mappings: Sequence[DiskMapping], root: RootDisk
+) -> Server:
+    """Reserve a server's volumes, and start making those that do not exist."""
+    free, devices = iter(disks.free_letters(server, [])), devices_of(server)
+    reserved, to_come = list[Attachment](), list[Attachment]()
+    for mapping in (each for each in mappings if not each.is_local):
+        is_root = mapping.boot_index == 0
+        if (letter := disks.LETTERS[0] if is_root else next(free, None)) is None:
+            raise Invalid(f"A server can have no more than {len(disks.LETTERS)} disks.")
+        with as_invalid():
+            volume = _volume_for(ctx, mapping)
+        is_cdrom = root.is_iso if is_root else mapping.device_type == "cdrom"
+        attachment = Attachment(
+            volume_id=volume.id,
+            server_id=server.id,
+            device=disks.device_name(
+                letter, disks.bus_of(mapping.disk_bus, devices, cdrom=is_cdrom)
+            ),
+            delete_on_termination=boolean(mapping.delete_on_termination, "delete_on_termination"),
+            read_only=is_cdrom,
+            disk_bus=mapping.disk_bus or None,
+            is_cdrom=is_cdrom,
+            boot_index=mapping.boot_index if mapping.boots else None,
+        )
+        if mapping.source_type == "volume":
+            reserved.append(attachments.reserve(ctx.tx, volume, attachment))
+            if is_root and not volume.bootable:
+                raise Invalid(f"Volume {volume.id} is not bootable.")
+        else:
+            to_come.append(attachments.reserve_new(ctx.tx, volume, attachment))
+    server = validate_hardware(server, [*reserved, *to_come])
+    return msgspec.structs.replace(server, new_volumes=msgspec.to_builtins(to_come))
+
+
+def _check_source(mapping: DiskMapping, count: int) -> None:
+    is_root_image = (mapping.source_type, mapping.boot_index) == ("image", 0)
+    if mapping.is_local and not (is_root_image or (mapping.is_local_blank and not mapping.boots)):
+        raise Invalid(
+            "A local disk is either an image with a 'boot_index' of 0, "
+            "or blank with a 'boot_index' of -1."
+        )
+    if mapping.source_type != "blank" and not mapping.uuid:
+        raise Invalid(f"A mapping from a source of type {mapping.source_type} needs a 'uuid'.")
+    if mapping.source_type == "volume" and count > 1:
+        raise Invalid("A volume that exists can go to one server only: the count must be 1.")
+    if mapping.source_type in ("image", "blank") and not (mapping.is_local or mapping.volume_size):
+        raise Invalid(f"A volume made from source {mapping.source_type} needs a 'volume_size'.")
+
+
+def _check_device(mapping: DiskMapping) -> None:
+    if mapping.guest_format and not mapping.is_local_blank:
+        raise Invalid("Only a local disk whose source is blank takes a 'guest_format'.")
+    if mapping.device_type == "cdrom":
+        if mapping.is_local_blank:
+            raise Invalid("A blank local disk cannot have the 'device_type' cdrom.")
+        _check_cdrom_bus(mapping)
+
+
+def _check_local_root(mapping: DiskMapping, root: RootDisk) -> None:
+    if id_from_reference(mapping.uuid or "") != root.image_id:
+        raise Invalid("'imageRef' and the mapping with a 'boot_index' of 0 name different images.")
+    if (mapping.volume_size or 0) > root.size_gib:
+        raise Invalid(
+            f"A local root disk has the flavor's {root.size_gib} GiB, "
+            f"and its mapping has a 'volume_size' of {mapping.volume_size}."
+        )
+
+
+def _check_cdrom_bus(mapping: DiskMapping) -> None:
+    if mapping.disk_bus in ("virtio", "usb"):
+        raise Invalid(f"A CD drive's 'disk_bus' is ide, sata or scsi, and not {mapping.disk_bus}.")
+
+
+def _root_mapping(mappings: Sequence[DiskMapping]) -> DiskMapping | None:
+    return next((mapping for mapping in mappings if mapping.boot_index == 0), None)
+
+
+def _image_metadata(ctx: ComputeContext, mapping: DiskMapping) -> dict[str, str]:
+    """Return what a mapping's volume has, or will have once it is made."""
+    if mapping.source_type == "blank":
+        return {}
+    if mapping.source_type == "volume":
+        return ctx.owned(VOLUMES, mapping.uuid or "").image_metadata
+    find = sources.of_image if mapping.source_type == "image" else sources.of_snapshot
+    source = find(ctx.on(ctx.service.volumes), mapping.uuid or "")
+    return dict(source.inherited["image_metadata"])
+
+
+def _divide_space(
+    name: str, mappings: Sequence[DiskMapping], allowed: int, unit: str
+) -> Iterator[LocalMapping]:
+    sizes = [mapping.volume_size or allowed for mapping in mappings]
+    if sum(sizes) > allowed or 0 in sizes:
+        raise Invalid(
+            f"The flavor has {allowed} {unit} of {name} space, "
+            f"and the mappings ask for {sum(sizes) or 'some'}."
+        )
+    for number, (mapping, size) in enumerate(zip(mappings, sizes, strict=True)):
+        size_mib = size * 1024 if unit == "GiB" else size
+        yield LocalMapping(f"{name}{number or ''}", size_mib, mapping.disk_bus or None)
+
+
+def _volume_for(ctx: ComputeContext, mapping: DiskMapping) -> Volume:
+    if mapping.source_type == "volume":
+        return ctx.owned(VOLUMES, mapping.uuid or "")
+    new = creating.NewVolume(
+        size=mapping.volume_size or None,
+        volume_type=mapping.volume_type,
+        image_id=mapping.uuid if mapping.source_type == "image" else None,
+        snapshot_id=mapping.uuid if mapping.source_type == "snapshot" else None,
+    )
+    return creating.create(ctx.on(ctx.service.volumes), new)

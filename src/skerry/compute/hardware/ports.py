@@ -1,0 +1,61 @@
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from skerry.compute.service import ComputeContext, network_context
+from skerry.compute.tables import Server
+from skerry.core.context import Caller
+from skerry.core.errors import Conflict, Invalid, as_invalid
+from skerry.network import bindings, ownership, ports, security_groups
+from skerry.network.ports import FixedIp
+from skerry.network.tables import NETWORKS, PORTS
+
+
+class Nic(Struct):
+    uuid: str | None = None
+    port: str | None = None
+    fixed_ip: str | None = None
+
+
+def validate_networks(nics: Sequence[Nic], count: int) -> None:
+    for nic in nics:
+        if not (nic.port or nic.uuid):
+            raise Invalid("Each of 'networks' needs a 'uuid' or a 'port'.")
+        if nic.port and nic.fixed_ip:
+            raise Invalid("A 'port' has its addresses already, so it cannot have a 'fixed_ip'.")
+        if count > 1 and (nic.port or nic.fixed_ip):
+            raise Invalid("A port or an address can go to one server only: the count must be 1.")
+
+
+def bind_ports(
+    ctx: ComputeContext, server: Server, nics: Sequence[Nic], groups: Sequence[str]
+) -> None:
+    """A port that someone made keeps its own security groups."""
+    tx, service = ctx.tx, ctx.service.network
+    device = bindings.Device(server.id, port_owner(server.zone), server.project_id)
+    with as_invalid():
+        group_ids = [security_groups.find(tx, server.project_id, each).id for each in groups]
+        for nic in nics or _only_network(ctx):
+            if nic.port:
+                service.backend.usable()
+                bindings.borrow_port(tx, device, ctx.owned(PORTS, nic.port))
+                continue
+            network = ownership.get(tx, ctx.caller, NETWORKS, nic.uuid or "")
+            if nic.fixed_ip:
+                ports.require_may_choose_addresses(ctx.caller, network)
+            fixed_ips = [FixedIp(ip_address=nic.fixed_ip)] if nic.fixed_ip else None
+            port = bindings.make_port(service, tx, device, network.id, fixed_ips)
+            if group_ids and (port.port_security_enabled or list(groups) != ["default"]):
+                security_groups.assign(network_context(ctx), port, group_ids)
+
+
+def _only_network(ctx: ComputeContext) -> list[Nic]:
+    as_tenant = Caller(project_id=ctx.caller.project_id)
+    choices = NETWORKS.all(ctx.tx, ownership.visible(as_tenant, NETWORKS))
+    if len(choices) > 1:
+        raise Conflict("Multiple possible networks were found. Name one in 'networks'.")
+    return [Nic(uuid=network.id) for network in choices]
+
+
+def port_owner(zone: str | None) -> str:
+    return f"compute:{zone}"

@@ -1,0 +1,56 @@
+from msgspec import structs
+
+from skerry.compute.instance_actions.shutdowns import end_shutdown
+from skerry.compute.migrations.records import update_migration_status
+from skerry.compute.tables import ACTIONS, MIGRATIONS, SHUTDOWNS, Action, Server
+from skerry.core import logs
+from skerry.core.context import Caller
+from skerry.core.database import Transaction
+from skerry.core.table import new_id
+
+
+def open_action(
+    tx: Transaction, caller: Caller, server: Server, name: str, **more: object
+) -> Action:
+    action = Action(
+        project_id=caller.project_id,
+        user_id=caller.user_id,
+        server_id=server.id,
+        name=name,
+        request_id=logs.request_id.get() or f"req-{new_id()}",
+    )
+    return ACTIONS.insert(tx, structs.replace(action, **more))
+
+
+def record_completed_action(tx: Transaction, caller: Caller, server: Server, name: str) -> None:
+    """Record an action that no operation on the server follows."""
+    open_action(tx, caller, server, name, finished_at=tx.now)
+
+
+def interrupt_action(tx: Transaction, server: Server, *, forcing: bool) -> None:
+    """End the records of an operation that is losing the server to a later request."""
+    for shutdown in SHUTDOWNS.all(tx, server_id=server.id, outcome="waiting"):
+        end_shutdown(tx, shutdown, "forced" if forcing else "cancelled", "interrupted")
+    if server.operation_id:
+        close_action(tx, server, "A later request took over.")
+
+
+def close_action(tx: Transaction, server: Server, failure: str | None = None) -> Server:
+    """End the records of the server's operation."""
+    if action := ACTIONS.first(tx, id=server.action_id, finished_at=None):
+        ACTIONS.update(tx, action, finished_at=tx.now, failure=failure)
+    for shutdown in SHUTDOWNS.all(tx, server_id=server.id, outcome="waiting"):
+        end_shutdown(tx, shutdown, "cancelled", None)
+    update_migration_status(tx, server, reverting=bool(action and action.name == "revertResize"))
+    return server
+
+
+def close_request_action(tx: Transaction, server_id: str | None, failure: str | None) -> None:
+    """End the action of the request that an operation on something else is running for."""
+    for action in ACTIONS.all(tx, server_id=server_id, request_id=logs.request_id.get()):
+        ACTIONS.update(tx, action, finished_at=tx.now, failure=failure)
+
+
+def delete_history(tx: Transaction, server: Server) -> None:
+    for table in (ACTIONS, SHUTDOWNS, MIGRATIONS):
+        table.delete_all(tx, server_id=server.id)

@@ -1,0 +1,47 @@
+from collections.abc import Iterator
+from functools import partial
+
+from skerry.compute.drivers.protocol import Power
+from skerry.compute.guests.delete import delete_stale_guest
+from skerry.compute.guests.lookup import local_servers
+from skerry.compute.guests.power import power_state
+from skerry.compute.servers.recover import check_for_exit, recover_server, should_have_process
+from skerry.compute.servers.shelve import offload_overdue_servers
+from skerry.compute.service import ComputeService
+from skerry.compute.tables import GUESTS, SERVERS, STALE, Guest, Server
+from skerry.core.periodic import Task
+
+
+def tasks(service: ComputeService, unrecovered: set[str]) -> Iterator[Task]:
+    """`unrecovered` has the servers that start-up left. Each is removed once it is recovered."""
+    for server, guest in local_servers(service):
+        if server.id in unrecovered or should_have_process(server):
+            check = partial(_check_server, service, server, guest, unrecovered)
+            yield Task(f"look after server {server.id}", check, guest.host, server.project_id)
+    yield Task("offload shelved servers", partial(offload_overdue_servers, service))
+    if service.cluster.is_joined:
+        yield from _stale_guest_tasks(service)
+
+
+def _check_server(
+    service: ComputeService, server: Server, guest: Guest, unrecovered: set[str]
+) -> None:
+    if server.id in unrecovered:
+        power_state(service, guest)  # This raises for as long as the guest does not answer.
+        if recover_server(service, server, guest):
+            unrecovered.discard(server.id)
+    else:
+        service.hypervisor(guest.host).tend(guest.id)
+        check_for_exit(service, server, guest, Power.HALTED, Power.FAILED, Power.OFF)
+
+
+def _stale_guest_tasks(service: ComputeService) -> Iterator[Task]:
+    hosts = [*(host.name for host in service.hosts.working), *service.hosts.gone]
+    with service.db.read() as tx:
+        stale = GUESTS.all(tx, GUESTS.c.host.in_(hosts), role=STALE)
+        busy = SERVERS.grouped(tx, "id", (guest.server_id for guest in stale))
+    for guest in stale:
+        if not any(server.operation_id for server in busy[guest.server_id]):
+            yield Task(
+                f"discard guest {guest.id}", partial(delete_stale_guest, service, guest), guest.host
+            )

@@ -1,0 +1,24 @@
+"""Reading a request's `availability_zone`, which is ZONE or, from an administrator, ZONE:HOST."""
+
+from skerry.compute.scheduler.choose_host import veto_all_except
+from skerry.compute.service import ComputeContext
+from skerry.core.errors import Invalid
+from skerry.placement.scheduler import require_zone
+
+
+def requested_zone(ctx: ComputeContext, availability_zone: str | None) -> str | None:
+    """Return the zone that the request names, if any. An unknown one is refused."""
+    if zone := (availability_zone or "").partition(":")[0] or None:
+        require_zone(zone, ctx.service.zones)
+    return zone
+
+
+def forced_host_vetoes(ctx: ComputeContext, availability_zone: str | None) -> dict[str, str]:
+    """If the request names a host, rule out all the others."""
+    host = (availability_zone or "").partition(":")[2].strip(":").partition(":")[0]
+    if not host:
+        return {}
+    ctx.caller.require_admin("choose a server's host")
+    if host not in ctx.service.hosts:
+        raise Invalid(f"There is no compute host '{host}'.")
+    return veto_all_except(ctx.service, [host], "is not the host that was asked for")

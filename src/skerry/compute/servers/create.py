@@ -1,0 +1,216 @@
+import base64
+import secrets
+from typing import Annotated, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct, field, structs
+
+from skerry.compute.drivers.protocol import NIC_SLOTS
+from skerry.compute.flavors.lookup import Reference, get_requested_flavor
+from skerry.compute.guests.records import add_guest
+from skerry.compute.hardware.block_device_mappings import (
+    DiskMapping,
+    choose_root_disk,
+    local_disk_mappings,
+    reserve_volumes,
+    validate_mappings,
+)
+from skerry.compute.hardware.machine_types import pin_machine_type
+from skerry.compute.hardware.ports import Nic, bind_ports, validate_networks
+from skerry.compute.hardware.properties import read_extra_specs, read_image_properties
+from skerry.compute.hardware.root_disk import RootDisk
+from skerry.compute.hardware.validation import validate_hardware
+from skerry.compute.instance_actions.records import open_action
+from skerry.compute.key_pairs.records import get_key_pair
+from skerry.compute.scheduler.choose_host import choose_host
+from skerry.compute.scheduler.hints import Hints, hint_vetoes
+from skerry.compute.scheduler.zones import forced_host_vetoes, requested_zone
+from skerry.compute.servers.delete import await_new_volumes, tear_down
+from skerry.compute.servers.lifecycle import LIFECYCLE
+from skerry.compute.servers.metadata import Metadata
+from skerry.compute.servers.password import generate_password
+from skerry.compute.servers.steps import finish, prepare_guest
+from skerry.compute.servers.update import ServerDetails
+from skerry.compute.service import ComputeContext, ServerJob
+from skerry.compute.tables import MAIN, SERVER_GROUPS, SERVERS, Flavor, Server
+from skerry.core.errors import Invalid, NoValidHost, OverQuota, as_invalid
+from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_unsupported
+from skerry.core.operations import operation, step
+from skerry.core.table import new_id
+from skerry.volume import attachments
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
+
+ServerCount = Annotated[int, Meta(ge=1, le=1000)]
+
+_MOST_USER_DATA = 49151  # That is 65,535 in base64.
+
+
+class GroupName(Struct):
+    name: Name
+
+
+class NewServer(ServerDetails, kw_only=True):
+    name: Name
+    flavor_ref: Reference = field(name="flavorRef")
+    image_ref: str | None = field(name="imageRef", default=None)
+    block_device_mapping_v2: Annotated[list[DiskMapping], Meta(max_length=64)] = []
+    networks: Annotated[list[Nic], Meta(max_length=NIC_SLOTS)] | None = None
+    security_groups: Annotated[list[GroupName], Meta(max_length=100)] | None = None
+    availability_zone: str | None = None
+    metadata: Metadata | None = None
+    user_data: Annotated[str, Meta(description="In base64, of at most 49,151 bytes")] | None = None
+    config_drive: Flag | None = None
+    key_name: str | None = None
+    admin_password: Text | None = field(name="adminPass", default=None)
+    min_count: ServerCount = 1
+    max_count: ServerCount | None = None
+    return_reservation_id: Flag = False
+    block_device_mapping: Unsupported = None
+    personality: Unsupported = None
+
+
+class CreateRequest(Struct):
+    """The whole body of the request. Nova takes the scheduler hints under either of two keys."""
+
+    server: NewServer
+    hints: Hints | None = field(name="os:scheduler_hints", default=None)
+    extension_hints: Hints | None = field(name="OS-SCH-HNT:scheduler_hints", default=None)
+
+
+class Reservation(NamedTuple):
+    servers: list[Server]
+    admin_password: str
+
+
+def create_servers(ctx: ComputeContext, new: NewServer, hints: Hints) -> Reservation:
+    """Make as many servers as the quota allows, between the two counts."""
+    refuse_unsupported(new)
+    if (most := new.max_count or new.min_count) < new.min_count:
+        raise Invalid("'max_count' cannot be less than 'min_count'.")
+    validate_mappings(new.block_device_mapping_v2, new.image_ref, most)
+    validate_networks(new.networks or (), most)
+    flavor = get_requested_flavor(ctx.tx, ctx.caller, new.flavor_ref)
+    root = choose_root_disk(ctx, new.block_device_mapping_v2, new.image_ref, flavor)
+    pattern = _template(ctx, new, hints, flavor, root)
+    vetoes = hint_vetoes(ctx, hints) | forced_host_vetoes(ctx, new.availability_zone)
+    made = Reservation([], new.admin_password or generate_password())
+    for number in range(most):
+        name = pattern.name if most == 1 else f"{pattern.name[:250]}-{number + 1}"
+        server = structs.replace(pattern, id=new_id(), name=name, launch_index=number)
+        try:
+            _admit_quota(ctx, server)
+        except OverQuota:
+            if number < new.min_count:
+                raise
+            break
+        made.servers.append(
+            _schedule_and_create(ctx, server, new, root, vetoes, made.admin_password)
+        )
+    return made
+
+
+def _template(
+    ctx: ComputeContext, new: NewServer, hints: Hints, flavor: Flavor, root: RootDisk
+) -> Server:
+    """Return what the servers of one request have in common."""
+    caller = ctx.caller
+    zone = requested_zone(ctx, new.availability_zone)
+    specs = read_extra_specs(flavor.extra_specs)
+    config_drive = boolean(new.config_drive or False, "config_drive")
+    config_drive |= ctx.service.settings.force_config_drive
+    with as_invalid():
+        key = get_key_pair(ctx, new.key_name) if new.key_name else None
+        group = ctx.owned(SERVER_GROUPS, hints.group) if hints.group else None
+    server = Server(
+        project_id=caller.project_id,
+        user_id=caller.user_id,
+        status="building",
+        name=new.name,
+        metadata=new.metadata or {},
+        user_data=_normalize_user_data(new.user_data or ""),
+        key_name=key.name if key else None,
+        public_key=key.public_key if key else None,
+        reservation_id=f"r-{secrets.token_hex(4)}",
+        group_id=group.id if group else None,
+        flavor_id=flavor.id,
+        ram=flavor.ram,
+        vcpus=flavor.vcpus,
+        disk=root.size_gib,
+        ephemeral=flavor.ephemeral,
+        swap=flavor.swap,
+        image_id=root.image_id,
+        image_properties=root.image_properties,
+        hardware_properties=read_image_properties(
+            root.image_properties, specs, config_drive=config_drive
+        ),
+        hardware_specs=specs,
+        local_mappings=local_disk_mappings(new.block_device_mapping_v2, root, flavor),
+        asked_zone=zone,
+        zone=zone,
+    )
+    return validate_hardware(structs.replace(server, **new.changes()), [])
+
+
+def _normalize_user_data(text: str) -> str | None:
+    """Ruby and base64(1) break their output into lines."""
+    try:
+        data = base64.b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise Invalid("Invalid input for 'server.user_data': it is not in base64.") from None
+    if len(data) > _MOST_USER_DATA:
+        raise Invalid(f"'user_data' holds {len(data)} bytes, and the limit is {_MOST_USER_DATA}.")
+    return base64.b64encode(data).decode() or None
+
+
+def _admit_quota(ctx: ComputeContext, server: Server) -> None:
+    ctx.service.quota.admit(ctx.tx, SERVERS.charges(server))
+    counts = {"metadata_items": len(server.metadata)}
+    if server.group_id:
+        counts["server_group_members"] = SERVERS.count(ctx.tx, group_id=server.group_id) + 1
+    ctx.service.quota.admit_count(ctx.tx, server.project_id, server.user_id, **counts)
+
+
+def _schedule_and_create(
+    ctx: ComputeContext,
+    server: Server,
+    new: NewServer,
+    root: RootDisk,
+    vetoes: dict[str, str],
+    password: str,
+) -> Server:
+    service, tx = ctx.service, ctx.tx
+    action = open_action(tx, ctx.caller, server, "create")
+    server = structs.replace(server, action_id=action.id)
+    try:
+        host = choose_host(service, tx, server, vetoes)
+    except NoValidHost as error:
+        return service.engine.refuse(tx, create_server_operation, server, str(error))
+    server = structs.replace(server, host=host.name, zone=host.zone)
+    server = pin_machine_type(server, service.hosts[host.name])
+    server = reserve_volumes(ctx, server, new.block_device_mapping_v2, root)
+    groups = [group.name for group in new.security_groups or ()]
+    bind_ports(ctx, server, new.networks or (), groups)
+    add_guest(tx, server, MAIN, host.name, source_id=server.image_id, admin_password=password)
+    return service.engine.create(tx, create_server_operation, server)
+
+
+def _undo_create(job: ServerJob) -> None:
+    tear_down(job, terminated=False)
+
+
+@operation("server.create.v1", LIFECYCLE, during="building", failed="error", undo=_undo_create)
+def create_server_operation(job: ServerJob) -> None:
+    prepare_guest(job, MAIN)
+    await_new_volumes(job)
+    reserve_new_volumes(job)
+    finish(job, "active")
+
+
+@step
+def reserve_new_volumes(job: ServerJob) -> None:
+    with job.write() as (tx, server):
+        for attachment in msgspec.convert(server.new_volumes, list[Attachment]):
+            if (volume := VOLUMES.get(tx, attachment.volume_id)).status == "error":
+                raise Invalid(f"Volume {volume.id} could not be made. {volume.fault}")
+            if not ATTACHMENTS.find(tx, attachment.id):  # Format 1 reserved them only here.
+                attachments.reserve(tx, volume, attachment)

@@ -1,0 +1,88 @@
+from skerry.compute.guests.delete import delete_guests
+from skerry.compute.guests.lookup import guests_of
+from skerry.compute.guests.power import power_off_guests
+from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
+from skerry.compute.servers.lookup import get_unlocked_server, require_state
+from skerry.compute.servers.steps import wait_for_new_volumes
+from skerry.compute.service import ComputeContext, ServerJob
+from skerry.compute.tables import ACTIONS, SERVERS, Server
+from skerry.core import messages
+from skerry.core.database import Transaction
+from skerry.core.operations import operation, remove, step, waiting_step
+from skerry.image import captures
+from skerry.image.tables import IMAGES
+from skerry.network import bindings, wiring
+from skerry.volume import attachments, volumes
+from skerry.volume.tables import VOLUMES, Volume
+
+
+def delete_server(ctx: ComputeContext, server_id: str) -> None:
+    server = get_unlocked_server(ctx, server_id)
+    if server.status != "deleting":
+        start_action(ctx, delete_server_operation, server, "delete")
+
+
+def restore_server(ctx: ComputeContext, server_id: str) -> None:
+    """A delete here is final, as in a Nova that reclaims at once, so no server qualifies."""
+    require_state(get_unlocked_server(ctx, server_id), "soft-deleted")
+
+
+@operation("server.delete.v1", LIFECYCLE, during="deleting", failed="error")
+def delete_server_operation(job: ServerJob) -> None:
+    """As in OpenStack, the guest gets no warning."""
+    tear_down(job, terminated=True)
+    remove(job)
+
+
+def tear_down(job: ServerJob, *, terminated: bool) -> None:
+    destroy(job)
+    await_new_volumes(job)
+    release(job, terminated=terminated)
+
+
+@step
+def destroy(job: ServerJob) -> None:
+    power_off_guests(job.service, job.current().id)
+    with job.read() as (tx, _):
+        found = guests_of(tx, job.id)
+    delete_guests(job, found)
+
+
+@waiting_step
+def await_new_volumes(job: ServerJob) -> None:
+    wait_for_new_volumes(job)
+
+
+@step
+def release(job: ServerJob, *, terminated: bool) -> None:
+    """Give back the ports and the volumes, and delete what was made for the server alone."""
+    service = job.service
+    with job.write() as (tx, server):
+        bindings.release(tx, server.id)
+        wiring.follow_names(service.network, tx)
+        for attachment, _ in attachments.of(tx, server.id):
+            attachments.release(service.volumes, tx, attachment.id, terminated=terminated)
+        for volume in _new_volumes(tx, server):
+            if volume.multiattach and volume.status == "available":
+                text = "Its server was never built. It was kept, as others could attach it."
+                messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
+            else:
+                volumes.delete_or_say_why_not(service.volumes, tx, volume)
+        for image_id in _own_images(tx, server):
+            captures.discard(service.images, tx, image_id, server.id)
+        SERVERS.update(tx, server, new_volumes=[], shelved_image_id=None)
+
+
+def _new_volumes(tx: Transaction, server: Server) -> list[Volume]:
+    """Return those that were made for a build that has not ended, which no guest has had."""
+    ids = {attachment["volume_id"] for attachment in server.new_volumes}
+    if not ids or server.state != "building":  # Format 1 kept the list after a reset.
+        return []
+    return VOLUMES.all(tx, VOLUMES.c.status != "deleting", id=ids)
+
+
+def _own_images(tx: Transaction, server: Server) -> list[str]:
+    """Return the image of a shelved server, and the snapshots that will now never be made."""
+    promised = [action.image_id for action in ACTIONS.all(tx, server_id=server.id)]
+    unmade = IMAGES.c.id.in_(filter(None, promised)) & (IMAGES.c.status == "queued")
+    return [image.id for image in IMAGES.all(tx, unmade | (IMAGES.c.id == server.shelved_image_id))]

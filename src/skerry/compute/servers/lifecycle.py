@@ -1,0 +1,82 @@
+from skerry.compute.guests import nvram
+from skerry.compute.guests.lookup import find_guest
+from skerry.compute.instance_actions.records import (
+    close_action,
+    delete_history,
+    interrupt_action,
+    open_action,
+)
+from skerry.compute.service import ComputeContext, ComputeService, ServerOperation
+from skerry.compute.tables import MAIN, SERVERS, Server
+from skerry.compute.tables.statuses import (
+    TASKS_BY_STATE,
+    TRANSITIONS,
+)
+from skerry.core.database import Transaction
+from skerry.core.errors import WrongStatus
+from skerry.core.lifecycle import Lifecycle
+from skerry.volume import attachments
+
+
+class ServerLifecycle(Lifecycle[Server]):
+    """Whatever ends an operation also ends its records."""
+
+    def require(self, record: Server, status: str) -> None:
+        try:
+            super().require(record, status)
+        except WrongStatus:
+            ready = [state for state, tasks in TASKS_BY_STATE.items() if status in tasks]
+            busy = " with no task under way" if record.operation_id else ""
+            raise WrongStatus(
+                f"Server {record.id} is {record.status}, "
+                f"and for this it must be {' or '.join(ready)}{busy}."
+            ) from None
+
+    def settle(self, tx: Transaction, record: Server, status: str, /, **changes: object) -> Server:
+        return close_action(tx, super().settle(tx, record, status, **changes))
+
+    def fail(self, tx: Transaction, record: Server, status: str, reason: str) -> Server:
+        failed = super().fail(tx, record, record.recovered_state or status, reason)
+        return close_action(tx, failed, reason)
+
+    def remove(self, tx: Transaction, record: Server) -> None:
+        delete_history(tx, record)
+        nvram.forget(tx, record.id)
+        super().remove(tx, record)
+
+
+LIFECYCLE = ServerLifecycle(SERVERS, TRANSITIONS)
+
+
+def start_action(
+    ctx: ComputeContext, operation: ServerOperation, server: Server, name: str, **details: object
+) -> Server:
+    """Record the action under Nova's name for it, and start its operation."""
+    interrupt_action(ctx.tx, server, forcing=True)
+    action = open_action(ctx.tx, ctx.caller, server, name, **details)
+    return start_operation(ctx.service, ctx.tx, operation, server, action_id=action.id)
+
+
+def start_operation(
+    service: ComputeService,
+    tx: Transaction,
+    operation: ServerOperation,
+    server: Server,
+    **changes: object,
+) -> Server:
+    main = find_guest(tx, server.id, MAIN)
+    start: dict[str, object] = {
+        "action_id": None,
+        "interrupted_state": server.state,
+        "interrupted_guest_id": main.id if main else None,
+        "recovered_state": None,
+    }
+    return service.engine.start(tx, operation, server, **start | changes)
+
+
+def end_build(tx: Transaction, server: Server) -> Server:
+    """From now on a guest may write to the server's volumes, so no undo may take them."""
+    for attachment, _ in attachments.of(tx, server.id):
+        if not attachment.operation_id:
+            attachments.complete(tx, attachment.id)
+    return SERVERS.update(tx, server, new_volumes=[])

@@ -1,0 +1,20 @@
+from skerry.compute.instance_actions.records import record_completed_action
+from skerry.compute.service import ComputeContext
+from skerry.compute.tables import SERVERS
+
+
+def lock_server(ctx: ComputeContext, server_id: str) -> None:
+    server = ctx.owned(SERVERS, server_id)
+    locked_by = "owner" if ctx.caller.project_id == server.project_id else "admin"
+    if server.locked_by not in (locked_by, "admin"):
+        record_completed_action(ctx.tx, ctx.caller, server, "lock")
+        SERVERS.update(ctx.tx, server, locked_by=locked_by)
+
+
+def unlock_server(ctx: ComputeContext, server_id: str) -> None:
+    server = ctx.owned(SERVERS, server_id)
+    if server.locked_by == "admin":
+        ctx.caller.require_admin("undo an administrator's lock")
+    if server.locked_by:
+        record_completed_action(ctx.tx, ctx.caller, server, "unlock")
+        SERVERS.update(ctx.tx, server, locked_by=None)

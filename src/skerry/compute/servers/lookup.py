@@ -1,0 +1,42 @@
+from skerry.compute.servers.lifecycle import LIFECYCLE
+from skerry.compute.service import ComputeContext, ServerOperation
+from skerry.compute.tables import SERVERS, Server
+from skerry.core.errors import Conflict, WrongStatus
+from skerry.volume import attachments
+
+
+def get_unlocked_server(ctx: ComputeContext, server_id: str) -> Server:
+    server = ctx.owned(SERVERS, server_id)
+    if server.locked_by and not ctx.caller.is_admin:
+        raise Conflict(f"Server {server.id} is locked.")
+    return server
+
+
+def get_ready_server(ctx: ComputeContext, operation: ServerOperation, server_id: str) -> Server:
+    return require_ready(ctx, operation, get_unlocked_server(ctx, server_id))
+
+
+def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Server) -> Server:
+    LIFECYCLE.require(server, operation.during)
+    if server.status != "shelved_offloaded":
+        ctx.service.hypervisor(require_host(server))
+    if operation.during in ("pausing", "suspending"):  # A disk may be waiting for the guest.
+        for attachment, volume in attachments.of(ctx.tx, server.id):
+            if attachment.operation_id:
+                raise WrongStatus(f"Volume {volume.id} of this server is {attachment.status}.")
+    return server
+
+
+def require_host(server: Server) -> str:
+    if server.host is None:
+        raise WrongStatus(f"Server {server.id} is {server.status}, and is on no host.")
+    return server.host
+
+
+def require_state(server: Server, *states: str) -> None:
+    """Refuse a server that is in none of these, which stand between spaces, or has a task."""
+    if server.status not in states:
+        wanted = " or ".join(states)
+        raise WrongStatus(
+            f"Server {server.id} is {server.status}, and for this it must be {wanted}."
+        )

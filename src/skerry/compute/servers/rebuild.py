@@ -1,0 +1,114 @@
+from collections.abc import Sequence
+
+from msgspec import field, structs
+
+from skerry.compute.flavors.lookup import id_from_reference
+from skerry.compute.guests.records import add_guest
+from skerry.compute.hardware.disks import CDROM, ROOT, root_volume
+from skerry.compute.hardware.machine_types import pin_machine_type
+from skerry.compute.hardware.properties import devices_of, read_image_properties
+from skerry.compute.hardware.root_disk import RootDisk, root_disk_from_image
+from skerry.compute.hardware.validation import validate_hardware
+from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
+from skerry.compute.servers.lookup import get_ready_server, require_host
+from skerry.compute.servers.metadata import Metadata, admit_metadata
+from skerry.compute.servers.password import generate_password
+from skerry.compute.servers.steps import (
+    finish,
+    prepare_guest,
+    promote_guest,
+    restore_prior_state,
+    shut_down,
+)
+from skerry.compute.servers.update import ServerDetails
+from skerry.compute.service import ComputeContext, ServerJob
+from skerry.compute.tables import NEXT, SERVERS, LocalMapping, Server, config_of
+from skerry.core.errors import Invalid
+from skerry.core.fields import Text, Unsupported, refuse_unsupported
+from skerry.core.operations import operation, step
+from skerry.image import images
+from skerry.volume import attachments
+
+
+class Rebuild(ServerDetails, kw_only=True):
+    image_ref: str = field(name="imageRef")
+    metadata: Metadata | None = None
+    admin_password: Text | None = field(name="adminPass", default=None)
+    personality: Unsupported = None
+    preserve_ephemeral: Unsupported = None
+
+
+def rebuild_server(ctx: ComputeContext, server_id: str, asked: Rebuild) -> tuple[Server, str]:
+    """Return the server as it will be, and its new password."""
+    refuse_unsupported(asked)
+    server = get_ready_server(ctx, rebuild_server_operation, server_id)
+    images.require_open_to(ctx, server, id_from_reference(asked.image_ref))
+    changes = asked.changes()
+    if asked.metadata is not None:
+        admit_metadata(ctx, server, asked.metadata)
+        changes["metadata"] = asked.metadata
+    changes |= config_of(_rebuilt(ctx, server, id_from_reference(asked.image_ref)))
+    server = SERVERS.update(ctx.tx, server, **changes)
+    password = asked.admin_password or generate_password()
+    add_guest_on_same_host(ctx, server, NEXT, password, source_id=server.image_id)
+    return start_action(ctx, rebuild_server_operation, server, "rebuild"), password
+
+
+def _rebuilt(ctx: ComputeContext, server: Server, image_id: str) -> Server:
+    """A root volume keeps its data, and its image metadata is read again for the hardware."""
+    same_image = image_id == server.image_properties.get("image_id")
+    if not server.image_id:
+        if not same_image:
+            raise Invalid("A server that boots from a volume cannot be rebuilt with another image.")
+        volume = root_volume(ctx.tx, server.id)
+        properties = volume.image_metadata | {"image_id": image_id}
+        return with_image(ctx, server, RootDisk(None, 0, properties, is_iso=False))
+    root = root_disk_from_image(ctx, image_id, server.ram, server.disk)
+    mapped = {mapping.name: mapping for mapping in server.local_mappings}
+    if same_image and mapped.keys() & {ROOT, CDROM}:  # A mapping may overrule the image's format.
+        root = root._replace(is_iso=CDROM in mapped)
+    earlier = mapped.get(CDROM if root.is_iso else ROOT)
+    blank = [mapping for name, mapping in mapped.items() if name not in (ROOT, CDROM)]
+    mappings = [*root.local_mappings(earlier.bus if earlier else None), *blank]
+    return with_image(ctx, structs.replace(server, local_mappings=mappings), root)
+
+
+def with_image(
+    ctx: ComputeContext, server: Server, root: RootDisk, other_disks: Sequence[LocalMapping] = ()
+) -> Server:
+    """Return the server with the hardware that another image asks for, if its host has that."""
+    config_drive = devices_of(server).config_drive
+    server = structs.replace(
+        server,
+        image_id=root.image_id,
+        image_properties=root.image_properties,
+        hardware_properties=read_image_properties(
+            root.image_properties, server.hardware_specs, config_drive=config_drive
+        ),
+    )
+    attached = [attachment for attachment, _ in attachments.of(ctx.tx, server.id)]
+    host = ctx.service.hosts[require_host(server)]
+    return pin_machine_type(validate_hardware(server, attached, other_disks), host)
+
+
+def add_guest_on_same_host(
+    ctx: ComputeContext, server: Server, role: str, password: str, **differences: object
+) -> None:
+    host = require_host(server)
+    add_guest(ctx.tx, server, role, host, takes_room=False, admin_password=password, **differences)
+
+
+@operation(
+    "server.rebuild.v1", LIFECYCLE, during="rebuilding", failed="error", undo=restore_prior_state
+)
+def rebuild_server_operation(job: ServerJob) -> None:
+    """The old disk is kept until the new guest has started."""
+    shut_down(job)
+    prepare_guest(job, NEXT)
+    promote_guest(job, NEXT)
+    finish(job, "stopped" if was_stopped(job) else "active")
+
+
+@step
+def was_stopped(job: ServerJob) -> bool:
+    return job.current().state == "stopped"

@@ -1,0 +1,83 @@
+from skerry.compute.drivers.protocol import Power
+from skerry.compute.guests.power import power_on_guest, power_state
+from skerry.compute.servers.lifecycle import LIFECYCLE, start_operation
+from skerry.compute.servers.steps import power_off
+from skerry.compute.service import ComputeService, ServerJob
+from skerry.compute.tables import SERVERS, Guest, Server
+from skerry.core.errors import SkerryError, Unavailable
+from skerry.core.operations import operation, step
+from skerry.volume import attachments
+
+_FAULTS = {
+    Power.FAILED: "The guest crashed: the hypervisor could not go on with it.",
+    Power.OFF: "The guest's process ended unexpectedly.",
+}
+
+
+def should_have_process(server: Server) -> bool:
+    return server.state == "paused" or (server.runs and server.state != "error")
+
+
+def recover_server(service: ComputeService, seen: Server, guest: Guest) -> bool:
+    """After Skerry has started, bring a guest back to the state that its server's row has.
+
+    `seen` is the row as it was before the server's lock was taken. Return False if this must be
+    tried again later, because a volume's node is not up yet.
+    """
+    with service.engine.locks.hold(seen.id):
+        with service.db.read() as tx:
+            server, volumes = SERVERS.find(tx, seen.id), attachments.of(tx, seen.id)
+        try:
+            if server and server.host == seen.host:
+                _restore_power_state(service, server, guest)
+        except (SkerryError, OSError) as error:
+            is_local = (service.volumes.pools.is_own(each.pool or "") for _, each in volumes)
+            if isinstance(error, Unavailable) and not all(is_local):
+                return False
+            _start_clean_up(
+                service, server or seen, f"The guest could not be started again. {error}"
+            )
+    return True
+
+
+def _restore_power_state(service: ComputeService, server: Server, guest: Guest) -> None:
+    if server.runs:  # Skerry may have died while it had paused the guest to copy a volume.
+        service.hypervisor(guest.host).unpause(guest.id)
+    if server.operation_id or not should_have_process(server):
+        return
+    if server.runs:
+        power_on_guest(service, guest)
+    elif power_state(service, guest) is Power.OFF:  # It was paused, and its memory is lost.
+        _start_clean_up(service, server, None)
+
+
+def check_for_exit(service: ComputeService, server: Server, guest: Guest, *exits: Power) -> None:
+    """Clean up after a guest that should be on, if it is in one of these power states."""
+    if server.operation_id or not should_have_process(server):
+        return
+    if (power := power_state(service, guest)) in exits:
+        _start_clean_up(service, server, _FAULTS.get(power))
+
+
+def _start_clean_up(service: ComputeService, server: Server, fault: str | None) -> None:
+    """Start the operation, unless a request has changed the server since its row was read."""
+    with service.db.write() as tx:
+        if SERVERS.find(tx, server.id) == server and not server.operation_id:
+            start_operation(service, tx, clean_up_server_operation, server, fault=fault, runs=False)
+
+
+@operation("server.clear_up.v1", LIFECYCLE, during="clearing_up", failed="error")
+def clean_up_server_operation(job: ServerJob) -> None:
+    """Follow a guest that has powered itself off or, if the row has a fault, crashed."""
+    power_off(job)
+    record_end(job)
+
+
+@step
+def record_end(job: ServerJob) -> None:
+    with job.write() as (tx, server):
+        if server.fault:
+            LIFECYCLE.fail(tx, server, "error", server.fault)
+        else:
+            undecided = server.state in ("rescued", "resized")  # Its owner has yet to end that.
+            LIFECYCLE.settle(tx, server, server.state if undecided else "stopped")

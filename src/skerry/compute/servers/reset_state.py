@@ -1,0 +1,47 @@
+from typing import Literal
+
+from msgspec import Struct
+
+from skerry.compute.drivers.protocol import Power
+from skerry.compute.guests.lookup import guests_of
+from skerry.compute.instance_actions.records import interrupt_action
+from skerry.compute.servers.lifecycle import LIFECYCLE, end_build
+from skerry.compute.servers.lookup import require_host
+from skerry.compute.service import ComputeContext
+from skerry.compute.tables import MAIN, PREVIOUS, RESCUE, SERVERS, Server
+from skerry.core.errors import WrongStatus
+
+
+class NewState(Struct):
+    state: Literal["active", "error"]
+
+
+def reset_server_state(ctx: ComputeContext, server_id: str, state: str) -> None:
+    """Clearing an error gives the state that the guests are really in."""
+    server = ctx.owned(SERVERS, server_id)
+    status = "error" if state == "error" else _actual_state(ctx, server)
+    interrupt_action(ctx.tx, server, forcing=False)
+    if server.status == "building":
+        server = end_build(ctx.tx, server)
+    server = LIFECYCLE.reset(ctx.tx, server, status)
+    SERVERS.update(ctx.tx, server, runs=status in ("active", "rescued", "resized"), fault=None)
+
+
+def _actual_state(ctx: ComputeContext, server: Server) -> str:
+    if server.host is None and server.shelved_at:
+        return "shelved_offloaded"
+    require_host(server)
+    known = guests_of(ctx.tx, server.id)
+    asked = ctx.outside(
+        lambda: {guest.id: ctx.service.hypervisor(guest.host).power(guest.id) for guest in known}
+    )
+    powers = {guest.role: asked.get(guest.id) for guest in known}
+    if powers.get(RESCUE) is Power.RUNNING:
+        return "rescued"
+    if set(powers) - {MAIN, PREVIOUS}:
+        raise WrongStatus(f"Server {server.id} is between two guests. A hard reboot settles that.")
+    if powers[MAIN] is Power.RUNNING:
+        return "resized" if PREVIOUS in powers else "active"
+    if (power := powers[MAIN]) in (Power.PAUSED, Power.SUSPENDED):
+        return power.value
+    return "stopped"

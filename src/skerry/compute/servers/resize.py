@@ -1,0 +1,165 @@
+from msgspec import field, structs
+
+from skerry.compute.flavors.lookup import Reference, get_requested_flavor, id_from_reference
+from skerry.compute.guests.lookup import find_guest
+from skerry.compute.guests.records import add_guest, update_spare_quota
+from skerry.compute.hardware.disks import SWAP
+from skerry.compute.hardware.properties import read_extra_specs
+from skerry.compute.hardware.root_disk import require_min_ram
+from skerry.compute.hardware.validation import validate_hardware
+from skerry.compute.scheduler.choose_host import choose_host
+from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
+from skerry.compute.servers.lookup import get_ready_server, require_host
+from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown
+from skerry.compute.servers.steps import (
+    finish,
+    prepare_guest,
+    promote_guest,
+    restore_prior_state,
+    shut_down,
+)
+from skerry.compute.servers.update import DiskConfig
+from skerry.compute.service import ComputeContext, ServerJob
+from skerry.compute.tables import MIGRATIONS, NEXT, PREVIOUS, SERVERS, Migration, Server, config_of
+from skerry.core import counters
+from skerry.core.errors import Invalid, WrongStatus
+from skerry.core.operations import operation, step
+from skerry.volume import attachments
+
+
+class Resize(PowerOff, kw_only=True):
+    flavor_ref: Reference | None = field(name="flavorRef", default=None)
+    flavor_id: Reference | None = None
+    disk_config: DiskConfig | None = field(name="OS-DCF:diskConfig", default=None)
+
+
+def resize_server(ctx: ComputeContext, server_id: str, body: Resize) -> None:
+    named = {
+        id_from_reference(each) for each in (body.flavor_ref, body.flavor_id) if each is not None
+    }
+    if len(named) != 1 or "" in named:
+        raise Invalid("A resize names one flavor, in 'flavorRef' or in 'flavor_id'.")
+    hard = wants_hard_shutdown(body)
+    server = get_ready_server(ctx, resize_server_operation, server_id)
+    flavor = get_requested_flavor(ctx.tx, ctx.caller, named.pop())
+    if flavor.id == server.flavor_id:
+        raise Invalid(f"Server {server.id} already has the flavor {flavor.name}.")
+    wanted = structs.replace(
+        server,
+        flavor_id=flavor.id,
+        ram=flavor.ram,
+        vcpus=flavor.vcpus,
+        disk=(flavor.disk or server.disk) if server.image_id else 0,
+        ephemeral=flavor.ephemeral,
+        swap=flavor.swap,
+        hardware_specs=read_extra_specs(flavor.extra_specs),
+        # Ephemeral disks that were mapped keep their sizes, and swap follows the flavor.
+        local_mappings=[
+            each
+            for each in server.local_mappings
+            if each.name != SWAP or flavor.swap == server.swap
+        ],
+    )
+    wanted = validate_hardware(wanted, [each for each, _ in attachments.of(ctx.tx, server.id)])
+    sizes = {"root": (server.disk, wanted.disk), "ephemeral": (server.ephemeral, wanted.ephemeral)}
+    for name, (present, offered) in sizes.items():
+        if offered < present:
+            raise Invalid(
+                f"A disk cannot shrink: the server's {name} disk has {present} GiB, "
+                f"and that of {flavor.name} has {offered}."
+            )
+    require_min_ram(flavor.ram, server.image_properties)
+    increase = counters.difference(SERVERS.charges(server), SERVERS.charges(wanted))
+    ctx.service.quota.admit(ctx.tx, increase)
+    server = SERVERS.update(ctx.tx, server, disk_config=body.disk_config or server.disk_config)
+    start_migration(ctx, server, wanted, "resize", {}, hard=hard)
+
+
+def start_migration(
+    ctx: ComputeContext,
+    server: Server,
+    wanted: Server,
+    name: str,
+    vetoes: dict[str, str],
+    *,
+    hard: bool,
+) -> None:
+    """The server holds room on both hosts, and the larger quota, until the journey ends."""
+    tx, source = ctx.tx, require_host(server)
+    host = choose_host(ctx.service, tx, wanted, vetoes, prefer=source)
+    guest = add_guest(tx, server, NEXT, host.name, **config_of(wanted))
+    server = start_action(
+        ctx, resize_server_operation, update_spare_quota(tx, server), name, hard=hard
+    )
+    migration = Migration(
+        server_id=server.id,
+        guest_id=guest.id,
+        source=source,
+        destination=host.name,
+        was_running=server.runs,
+    )
+    MIGRATIONS.insert(tx, migration)
+
+
+@operation(
+    "server.resize.v1",
+    LIFECYCLE,
+    during="resize_migrating",
+    failed="error",
+    undo=restore_prior_state,
+)
+def resize_server_operation(job: ServerJob) -> None:
+    """Move to another flavor, another host, or both. The old guest waits for a revert."""
+    shut_down(job)
+    prepare_guest(job, NEXT, copying=True)
+    promote_guest(job, NEXT)
+    finish(job, "resized")
+
+
+def confirm_resize(ctx: ComputeContext, server_id: str) -> None:
+    server = get_ready_server(ctx, confirm_resize_operation, server_id)
+    start_action(ctx, confirm_resize_operation, server, "confirmResize")
+
+
+@operation(
+    "server.confirm_resize.v1",
+    LIFECYCLE,
+    during="resize_confirming",
+    failed="error",
+    undo=restore_prior_state,
+)
+def confirm_resize_operation(job: ServerJob) -> None:
+    finish(job, "active" if is_running(job) else "stopped")
+
+
+@step
+def is_running(job: ServerJob) -> bool:
+    return job.current().runs
+
+
+def revert_resize(ctx: ComputeContext, server_id: str) -> None:
+    """It is also the way out for a server that crashed in its new flavor."""
+    server = get_ready_server(ctx, revert_resize_operation, server_id)
+    unsettled = MIGRATIONS.first(ctx.tx, server_id=server.id, status="finished")
+    if not (unsettled and find_guest(ctx.tx, server.id, PREVIOUS)):
+        raise WrongStatus(f"Server {server.id} has no resize to revert.")
+    start_action(ctx, revert_resize_operation, server, "revertResize")
+
+
+@operation(
+    "server.revert_resize.v1",
+    LIFECYCLE,
+    during="resize_reverting",
+    failed="error",
+    undo=restore_prior_state,
+)
+def revert_resize_operation(job: ServerJob) -> None:
+    shut_down(job)
+    promote_guest(job, PREVIOUS)
+    finish(job, state_before_resize(job))
+
+
+@step
+def state_before_resize(job: ServerJob) -> str:
+    with job.read() as (tx, _):
+        return "active" if MIGRATIONS.all(tx, server_id=job.id)[-1].was_running else "stopped"

@@ -1,0 +1,136 @@
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from msgspec import Struct
+
+from skerry.compute.drivers.protocol import Freeze, Power
+from skerry.compute.guests.connections import root_disk_file
+from skerry.compute.guests.lookup import get_guest
+from skerry.compute.hardware import disks
+from skerry.compute.hardware.disks import root_volume
+from skerry.compute.hardware.properties import devices_of, is_true
+from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
+from skerry.compute.servers.lookup import require_ready
+from skerry.compute.servers.metadata import Metadata, admit_metadata
+from skerry.compute.servers.steps import current_action, finish, restore_prior_state
+from skerry.compute.service import ComputeContext, ServerJob
+from skerry.compute.tables import MAIN, SERVERS, Guest, Server
+from skerry.core.fields import Name
+from skerry.core.operations import operation, step
+from skerry.image import captures, images
+from skerry.image.tables import Image
+from skerry.volume.located import held_still
+
+# What describes one image or one volume, and is not handed down to an image made from it.
+_NOT_INHERITED = frozenset(
+    [
+        "image_id",
+        "image_name",
+        "checksum",
+        "container_format",
+        "disk_format",
+        "min_disk",
+        "min_ram",
+        "size",
+        "image_type",
+        "backup_type",
+        "instance_uuid",
+        "user_id",
+        "base_image_ref",
+    ]
+)
+
+
+class Snapshot(Struct, kw_only=True):
+    name: Name
+    metadata: Metadata = {}
+
+
+def snapshot_server(ctx: ComputeContext, server_id: str, body: Snapshot) -> Image:
+    """A lock does not keep a server from being copied."""
+    server = require_ready(ctx, snapshot_server_operation, ctx.owned(SERVERS, server_id))
+    image = create_queued_image(ctx, server, body.name, body.metadata)
+    start_action(ctx, snapshot_server_operation, server, "createImage", image_id=image.id)
+    return image
+
+
+def create_queued_image(
+    ctx: ComputeContext, server: Server, name: str, metadata: dict[str, str], kind: str = "snapshot"
+) -> Image:
+    """Store an image of the server's project, whose data an operation will supply."""
+    admit_metadata(ctx, server, metadata)
+    inherited = server.image_properties
+    origin = {
+        "image_type": kind,
+        "instance_uuid": server.id,
+        "user_id": ctx.caller.user_id,
+        "base_image_ref": inherited.get("image_id", ""),
+    }
+    min_ram = inherited.get("min_ram", "")
+    new = images.NewImage(
+        name=name,
+        owner=server.project_id,
+        visibility="private",
+        container_format="bare",
+        min_disk=server.disk,
+        min_ram=int(min_ram) if min_ram.isdecimal() else 0,
+    )
+    kept = {key: value for key, value in inherited.items() if key not in _NOT_INHERITED}
+    return images.create(ctx.on(ctx.service.images), new, kept | metadata | origin)
+
+
+def undo_capture(job: ServerJob) -> None:
+    drop_image(job)
+    restore_prior_state(job)
+
+
+@operation(
+    "server.snapshot.v1", LIFECYCLE, during="image_snapshot", failed="error", undo=undo_capture
+)
+def snapshot_server_operation(job: ServerJob) -> None:
+    capture(job)
+    finish(job)
+
+
+@step
+def capture(job: ServerJob) -> None:
+    service = job.service
+
+    def write(target: Path) -> str:
+        with job.read() as (tx, _):
+            guest = get_guest(tx, job.id, MAIN)
+        hypervisor = service.hypervisor(guest.host)
+        with _without_other_writers(job, guest):
+            if hypervisor.power(guest.id) is Power.RUNNING:
+                return hypervisor.export_live(
+                    guest.id, disks.ROOT_SLOT, target, _freeze_policy(guest)
+                )
+            with root_disk_file(service, guest) as root:
+                return hypervisor.files.export(root, target)
+
+    if image_id := current_action(job).image_id:
+        captures.store(service.images, image_id, write)
+
+
+@step
+def drop_image(job: ServerJob) -> None:
+    """An image that is all that is left of the server stays."""
+    image_id = current_action(job).image_id
+    with job.write() as (tx, server):
+        if image_id and server.host:
+            captures.discard(job.service.images, tx, image_id, server.id)
+            if server.shelved_image_id == image_id:
+                SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)
+
+
+def _without_other_writers(job: ServerJob, guest: Guest) -> AbstractContextManager[None]:
+    """A root volume may be multiattach, and a guest's mirror sees only that guest's writes."""
+    with job.read() as (tx, _):
+        ids = [] if guest.image_id else [root_volume(tx, job.id).id]
+    return held_still(job.service.volumes, ids, but=job.id)
+
+
+def _freeze_policy(guest: Guest) -> Freeze:
+    if is_true(guest.hardware_properties, "os_require_quiesce"):
+        return Freeze.REQUIRED
+    return Freeze.IF_POSSIBLE if devices_of(guest).guest_agent else Freeze.NEVER

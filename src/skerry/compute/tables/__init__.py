@@ -1,0 +1,62 @@
+from skerry.compute.tables.consoles import CONSOLE_TOKENS, ConsoleToken
+from skerry.compute.tables.flavors import FLAVORS, Flavor
+from skerry.compute.tables.guests import (
+    DISK,
+    GUESTS,
+    MAIN,
+    NEXT,
+    PREVIOUS,
+    RAM,
+    RESCUE,
+    SHELVED_NVRAM,
+    STALE,
+    VCPUS,
+    Guest,
+    ShelvedNvram,
+    config_of,
+    host_account,
+    needs,
+)
+from skerry.compute.tables.instance_actions import ACTIONS, SHUTDOWNS, Action, Shutdown
+from skerry.compute.tables.key_pairs import KEY_PAIRS, KeyPair
+from skerry.compute.tables.migrations import MIGRATIONS, Migration
+from skerry.compute.tables.server_groups import SERVER_GROUPS, ServerGroup
+from skerry.compute.tables.servers import SERVERS, LocalMapping, Server
+from skerry.compute.tables.services import DISABLED_HOSTS, DisabledHost
+
+__all__ = [
+    "ACTIONS",
+    "CONSOLE_TOKENS",
+    "DISABLED_HOSTS",
+    "DISK",
+    "FLAVORS",
+    "GUESTS",
+    "KEY_PAIRS",
+    "MAIN",
+    "MIGRATIONS",
+    "NEXT",
+    "PREVIOUS",
+    "RAM",
+    "RESCUE",
+    "SERVERS",
+    "SERVER_GROUPS",
+    "SHELVED_NVRAM",
+    "SHUTDOWNS",
+    "STALE",
+    "VCPUS",
+    "Action",
+    "ConsoleToken",
+    "DisabledHost",
+    "Flavor",
+    "Guest",
+    "KeyPair",
+    "LocalMapping",
+    "Migration",
+    "Server",
+    "ServerGroup",
+    "ShelvedNvram",
+    "Shutdown",
+    "config_of",
+    "host_account",
+    "needs",
+]

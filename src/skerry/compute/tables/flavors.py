@@ -1,0 +1,17 @@
+from skerry.core.table import Record, Table
+
+
+class Flavor(Record, frozen=True, kw_only=True):
+    name: str
+    ram: int  # MiB.
+    vcpus: int
+    disk: int  # GiB.
+    ephemeral: int = 0  # GiB.
+    swap: int = 0  # MiB.
+    rxtx_factor: str = "1.0"
+    is_public: bool = True
+    project_ids: list[str] = []  # Those that may use it, if it is private.
+    extra_specs: dict[str, str] = {}
+
+
+FLAVORS = Table("flavors", Flavor, "flavor", unique=["name"])

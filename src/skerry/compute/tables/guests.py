@@ -1,0 +1,74 @@
+from skerry.compute.tables.servers import LocalMapping, Server
+from skerry.core.counters import Account, Charges
+from skerry.core.fields import Json
+from skerry.core.table import Record, Table
+
+RAM, VCPUS, DISK = "MiB of RAM", "vCPUs", "GiB of disk"
+
+# A guest's role. One of a server's guests is its own, and the others exist for a while.
+MAIN, NEXT, PREVIOUS, RESCUE, STALE = "main", "next", "previous", "rescue", "stale"
+
+_CONFIG_FIELDS = (
+    "flavor_id",
+    "ram",
+    "vcpus",
+    "disk",
+    "ephemeral",
+    "swap",
+    "image_id",
+    "image_properties",
+    "hardware_properties",
+    "hardware_specs",
+    "local_mappings",
+)
+
+
+class Guest(Record, frozen=True, kw_only=True):
+    """A virtual machine on a host. A resize, a rebuild or a rescue gives its server another."""
+
+    server_id: str
+    role: str
+    host: str
+    takes_room: bool = True  # Not so if it only stands in for another guest on the same host.
+    source_id: str | None  # The image that its root disk is copied from.
+    admin_password: str | None = None  # Until it is on the config drive.
+    flavor_id: str
+    ram: int
+    vcpus: int
+    disk: int
+    ephemeral: int
+    swap: int
+    image_id: str | None
+    image_properties: dict[str, str]
+    hardware_properties: dict[str, str]
+    hardware_specs: dict[str, str]
+    local_mappings: list[LocalMapping]
+
+
+class ShelvedNvram(Record, frozen=True, kw_only=True):
+    """The UEFI variables and TPM state of a server that is on no host. The id is the server's."""
+
+    files: dict[str, str]  # Compressed, and in base64.
+
+
+def config_of(source: Server | Guest) -> Json:
+    """Return the fields that a server and its main guest have alike."""
+    return {name: getattr(source, name) for name in _CONFIG_FIELDS}
+
+
+def needs(config: Server | Guest) -> dict[str, int]:
+    disk = config.disk + config.ephemeral + -(-config.swap // 1024)
+    return {RAM: config.ram, VCPUS: config.vcpus, DISK: disk}
+
+
+def host_account(host: str, unit: str) -> Account:
+    return Account(f"host:{host}", f"compute.{unit}")
+
+
+def _room_used(guest: Guest) -> Charges:
+    taken = needs(guest) if guest.takes_room else {}
+    return {host_account(guest.host, unit): amount for unit, amount in taken.items()}
+
+
+GUESTS = Table("guests", Guest, "guest", indexes=["server_id"], charges=_room_used)
+SHELVED_NVRAM = Table("shelved_nvram", ShelvedNvram, "NVRAM")

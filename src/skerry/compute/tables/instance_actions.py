@@ -1,0 +1,36 @@
+from datetime import datetime
+
+from skerry.core.table import Owned, Record, Table
+
+
+class Action(Owned, frozen=True, kw_only=True):
+    """A request that changed a server."""
+
+    server_id: str
+    user_id: str
+    name: str
+    request_id: str
+    hard: bool = False  # The guest is not to be asked to shut down.
+    image_id: str | None = None  # Of the snapshot that it makes.
+    rotation: int | None = None  # How many backups are kept.
+    finished_at: datetime | None = None
+    failure: str | None = None
+
+
+class Shutdown(Record, frozen=True, kw_only=True):
+    """One guest being powered off. It has the id of its action, unless `skerry down` is why."""
+
+    server_id: str
+    action: str
+    request_id: str | None
+    hard: bool
+    started_at: datetime
+    deadline: datetime
+    signals: int = 0
+    finished_at: datetime | None = None
+    outcome: str = "waiting"  # Then "clean", "forced" or "cancelled".
+    reason: str | None = None  # Why it was not clean.
+
+
+ACTIONS = Table("server_actions", Action, "action", indexes=["server_id"])
+SHUTDOWNS = Table("server_shutdowns", Shutdown, "shutdown", indexes=["server_id"])

@@ -1,0 +1,11 @@
+from skerry.core.table import Record, Table
+
+
+class KeyPair(Record, frozen=True, kw_only=True):
+    user_id: str
+    name: str
+    public_key: str
+    fingerprint: str
+
+
+KEY_PAIRS = Table("key_pairs", KeyPair, "key pair", unique=[("user_id", "name")])

@@ -1,0 +1,84 @@
+from datetime import datetime
+
+from msgspec import Struct
+
+from skerry.core import quota
+from skerry.core.counters import Charges
+from skerry.core.fields import Json
+from skerry.core.lifecycle import Resource
+from skerry.core.table import Table
+
+
+class LocalMapping(Struct, frozen=True):
+    """A local disk as its request mapped it. The flavor gives those that have no mapping."""
+
+    name: str
+    size_mib: int = 0
+    bus: str | None = None
+
+
+class Server(Resource, frozen=True, kw_only=True):
+    user_id: str
+    name: str
+    metadata: dict[str, str]
+    user_data: str | None  # In base64.
+    key_name: str | None = None
+    public_key: str | None = None
+    encrypted_password: str | None = None  # As its guest posted it to the metadata service.
+    access_ipv4: str = ""
+    access_ipv6: str = ""
+    disk_config: str = "MANUAL"
+    reservation_id: str  # Shared by the servers of one request.
+    launch_index: int = 0
+    group_id: str | None = None
+    locked_by: str | None = None  # "owner" or "admin".
+    launched_at: datetime | None = None
+
+    # What its main guest is made of, which is also what an unshelved one will be.
+    flavor_id: str
+    ram: int
+    vcpus: int
+    disk: int  # Of the local root disk. It is 0 if the server boots from a volume.
+    ephemeral: int
+    swap: int
+    image_id: str | None  # Of the local root disk.
+    image_properties: dict[str, str]  # As they were when the root disk was made.
+    hardware_properties: dict[str, str]  # Those of them that concern hardware, and the defaults.
+    hardware_specs: dict[str, str]  # The flavor's extra specs that do, as they were then.
+    local_mappings: list[LocalMapping]
+
+    asked_zone: str | None
+    zone: str | None
+    host: str | None = None  # Of its main guest, if it has one.
+    spare_ram: int = 0  # Quota that it holds beyond its flavor until a resize is settled.
+    spare_vcpus: int = 0
+    runs: bool = False  # Whether a guest of it is meant to be running.
+    shelved_image_id: str | None = None
+    shelved_at: datetime | None = None
+    new_volumes: list[Json] = []  # While it is built, the attachments of the volumes made for it.
+
+    # About the current operation.
+    action_id: str | None = None
+    interrupted_state: str = "building"  # Its state when the operation began.
+    interrupted_guest_id: str | None = None  # Its main guest at that time.
+    recovered_state: str | None = None  # Where undoing the operation has left it.
+
+    @property
+    def state(self) -> str:
+        """Nova's `vm_state`, which an operation leaves as it is until it ends."""
+        return self.interrupted_state if self.operation_id else self.status
+
+
+def _quota_used(server: Server) -> Charges:
+    cores, ram = server.vcpus + server.spare_vcpus, server.ram + server.spare_ram
+    amounts = {"instances": 1, "cores": cores, "ram": ram}
+    return quota.charge("compute", server.project_id, amounts, user=server.user_id)
+
+
+SERVERS = Table(
+    "servers",
+    Server,
+    "server",
+    indexes=[("project_id", "created_at", "id"), "operation_id", "status", "group_id"],
+    charges=_quota_used,
+)

@@ -1,0 +1,10 @@
+from skerry.core.table import Record, Table
+
+
+class DisabledHost(Record, frozen=True, kw_only=True):
+    """A host that takes no new guest. The id is its name."""
+
+    reason: str | None
+
+
+DISABLED_HOSTS = Table("disabled_compute_hosts", DisabledHost, "host")

@@ -1,0 +1,50 @@
+_IMAGE_TASKS = ["image_snapshot", "image_backup"]
+
+TASKS_BY_STATE = {
+    "active": [
+        "powering-off",
+        "rebooting",
+        "rebooting_hard",
+        "pausing",
+        "suspending",
+        "rebuilding",
+        "rescuing",
+        "resize_migrating",
+        "shelving",
+        "clearing_up",
+        *_IMAGE_TASKS,
+    ],
+    "stopped": [
+        "powering-on",
+        "rebooting_hard",
+        "rebuilding",
+        "rescuing",
+        "resize_migrating",
+        "shelving",
+        *_IMAGE_TASKS,
+    ],
+    "paused": ["unpausing", "rebooting_hard", "shelving", "clearing_up", *_IMAGE_TASKS],
+    "suspended": ["resuming", "rebooting_hard", "shelving", *_IMAGE_TASKS],
+    "rescued": ["unrescuing", "clearing_up"],
+    "resized": ["resize_confirming", "resize_reverting", "clearing_up"],
+    "shelved": ["unshelving", "shelving_offloading"],
+    "shelved_offloaded": ["unshelving"],
+    "error": ["powering-off", "rebooting_hard", "rebuilding", "rescuing", "resize_reverting"],
+}
+
+_INTERRUPTED_BY = {
+    "powering-off": ["powering-off"],
+    "clearing_up": ["powering-off"],
+    "rebooting": ["powering-off", "rebooting_hard"],
+}
+
+_TASKS = {"building", *(task for tasks in TASKS_BY_STATE.values() for task in tasks)}
+
+_STATES = list(TASKS_BY_STATE)  # A task that is undone may end in any.
+
+
+TRANSITIONS = {
+    **{state: [*tasks, "deleting"] for state, tasks in TASKS_BY_STATE.items()},
+    **{task: [*_STATES, *_INTERRUPTED_BY.get(task, []), "deleting"] for task in _TASKS},
+    "deleting": ["error"],
+}

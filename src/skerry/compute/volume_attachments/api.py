@@ -1,0 +1,35 @@
+from skerry.compute.api_common import SERVER, ComputeCall
+from skerry.compute.volume_attachments.attach import NewAttachment, attach_volume
+from skerry.compute.volume_attachments.detach import detach_volume
+from skerry.compute.volume_attachments.lookup import get_attachment, list_attachments
+from skerry.compute.volume_attachments.views import attachment_view
+from skerry.core.fields import Json
+from skerry.http.routes import MEMBER, READER, Routes
+
+routes = Routes("/v2.1")
+
+_ALL, _ONE = f"{SERVER}/os-volume_attachments", SERVER + "/os-volume_attachments/{volume_id}"
+
+
+@routes.get(_ALL, allow=READER)
+def index(call: ComputeCall, server_id: str) -> Json:
+    return {
+        "volumeAttachments": [
+            attachment_view(call, each) for each in list_attachments(call, server_id)
+        ]
+    }
+
+
+@routes.post(_ALL, allow=MEMBER, envelope="volumeAttachment")
+def attach(call: ComputeCall, server_id: str, body: NewAttachment) -> Json:
+    return {"volumeAttachment": attachment_view(call, attach_volume(call, server_id, body))}
+
+
+@routes.get(_ONE, allow=READER)
+def show(call: ComputeCall, server_id: str, volume_id: str) -> Json:
+    return {"volumeAttachment": attachment_view(call, get_attachment(call, server_id, volume_id))}
+
+
+@routes.delete(_ONE, allow=MEMBER, status=202)
+def detach(call: ComputeCall, server_id: str, volume_id: str) -> None:
+    detach_volume(call, server_id, volume_id)

@@ -1,0 +1,44 @@
+from skerry.compute.hardware import disks
+from skerry.compute.hardware.properties import devices_of
+from skerry.compute.instance_actions.records import open_action
+from skerry.compute.service import ComputeContext
+from skerry.compute.volume_attachments.lookup import (
+    get_attachment,
+    get_idle_server,
+    require_pluggable,
+)
+from skerry.compute.volume_attachments.steps import LIFECYCLE, AttachmentJob, plug, unplug
+from skerry.core.errors import Invalid
+from skerry.core.operations import operation, step
+from skerry.volume import attachments
+from skerry.volume.tables import ATTACHMENTS
+
+
+def detach_volume(ctx: ComputeContext, server_id: str, volume_id: str) -> None:
+    """A guest must agree to lose a disk, which one that is paused cannot."""
+    server = get_idle_server(ctx, server_id, "active", "stopped", "resized")
+    attachment = get_attachment(ctx, server.id, volume_id)
+    if disks.is_root(attachment):
+        raise Invalid(f"Volume {volume_id} is the server's root disk, and cannot be detached.")
+    if attachment.status != "attached":
+        raise Invalid(f"Volume {volume_id} is {attachment.status}, and must be attached.")
+    require_pluggable(server, disks.place_volume(attachment, devices_of(server)).bus)
+    attachments.begin_detaching(ctx.tx, attachment.id)
+    open_action(ctx.tx, ctx.caller, server, "detach_volume")
+    attachment = ATTACHMENTS.get(ctx.tx, attachment.id)
+    ctx.service.engine.start(ctx.tx, detach_volume_operation, attachment)
+
+
+@operation(
+    "volume.detach_from_guest.v1", LIFECYCLE, during="detaching", failed="attached", undo=plug
+)
+def detach_volume_operation(job: AttachmentJob) -> None:
+    unplug(job)
+    release(job)
+
+
+@step
+def release(job: AttachmentJob) -> None:
+    with job.write() as (tx, attachment):
+        LIFECYCLE.let_go(tx, attachment)
+        attachments.release(job.service.volumes, tx, job.id)

@@ -1,0 +1,31 @@
+from skerry.compute.drivers.devices import FIXED_BUSES, Bus
+from skerry.compute.servers.lookup import get_unlocked_server, require_state
+from skerry.compute.service import ComputeContext
+from skerry.compute.tables import SERVERS, Server
+from skerry.core.errors import Conflict, NotFound
+from skerry.volume import attachments
+from skerry.volume.tables import Attachment
+
+
+def list_attachments(ctx: ComputeContext, server_id: str) -> list[Attachment]:
+    server = ctx.owned(SERVERS, server_id)
+    return [attachment for attachment, _ in attachments.of(ctx.tx, server.id)]
+
+
+def get_attachment(ctx: ComputeContext, server_id: str, volume_id: str) -> Attachment:
+    for attachment in list_attachments(ctx, server_id):
+        if attachment.volume_id == volume_id:
+            return attachment
+    raise NotFound(f"Volume {volume_id} is not attached to server {server_id}.")
+
+
+def require_pluggable(server: Server, bus: Bus) -> None:
+    if bus in FIXED_BUSES and server.status != "stopped":
+        raise Conflict(f"Drives on the {bus} bus cannot be hot-plugged. Stop the server first.")
+
+
+def get_idle_server(ctx: ComputeContext, server_id: str, *states: str) -> Server:
+    server = get_unlocked_server(ctx, server_id)
+    require_state(server, *states)
+    ctx.service.hypervisor(server.host)
+    return server
