@@ -21,7 +21,7 @@ def test_storage_that_hangs_or_fails_is_reported_and_holds_nothing_up():
     def troubles():
         return "".join(blocker.problem for blocker in stats.read()[1])
 
-    stats = StatsPoller(measure, 0, patience=0.2)
+    stats = StatsPoller(measure, 0, answer_timeout=0.2)
     stats.start()
     try:
         assert (stats.value, troubles()) == (0, "its storage does not answer")

@@ -32,7 +32,7 @@ class MovableClock(Clock):
 
 
 class LocalCloud:
-    """Nothing tends it in the background: a test calls `tend` when it wants that."""
+    """No periodic task runs in the background. A test calls `run_periodic` for them."""
 
     def __init__(self, state_dir, assignments=(), *, simulate):
         self.state = StateDirectory(state_dir)

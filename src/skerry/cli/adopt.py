@@ -123,7 +123,7 @@ class Adoption:
         return self._manage("share", share.export_path, request)
 
     def _manage(self, noun: str, label: str, request: Json, status: str = "available") -> str:
-        """A failure leaves no record, so that the command can simply be run again."""
+        """Manage one resource. A failure leaves no record, so the command can be run again."""
         collection = f"/share/v2/{noun.replace('_', '-')}s"
         record_id = str(self._api.post(f"{collection}/manage", **{noun: request})["id"])
         try:

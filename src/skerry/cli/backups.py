@@ -60,5 +60,5 @@ def _keep_present(state: StateDirectory) -> None:
             print(f"Moved {damaged} to {kept}.")
     else:
         if revision:
-            kept = archive.set_aside(state, settings, revision, "restore")
+            kept = archive.write_automatic(state, settings, revision, "restore")
             print(f"Kept the present records in {kept}.")

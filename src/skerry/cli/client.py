@@ -65,7 +65,7 @@ class Client:
         return _unwrap(self.request("POST", path, json=body))
 
     def wait(self, path: str, *statuses: str) -> Json:
-        """Return a resource once it has such a status. One that fails instead raises, with why."""
+        """Wait until a resource has one of these statuses. If it fails, raise with the reason."""
 
         def reached() -> Json | None:
             resource: Json = self.get(path)
@@ -81,7 +81,7 @@ class Client:
         self.wait_until_gone(path, self.request("DELETE", path).headers["X-OpenStack-Request-Id"])
 
     def wait_until_gone(self, path: str, request_id: str | None = None) -> None:
-        """Given the id of the request that removes the resource, raise if that is refused later."""
+        """Wait until a resource is gone, or raise if its deletion is refused later."""
 
         def is_gone() -> bool:
             if (reply := self.http.get(path)).is_success:

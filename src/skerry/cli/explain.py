@@ -10,7 +10,7 @@ import msgspec
 from skerry.cli import printing, sign_in
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
-from skerry.explain.decisions import Ruling
+from skerry.explain.decisions import StoredVerdict
 from skerry.explain.timeline import Run
 from skerry.node.explanations import Attempt, Explanation
 
@@ -78,7 +78,7 @@ def _placement(number: int, attempt: Attempt) -> Iterator[str]:
     yield from printing.columns([_ruling(each, attempt.chosen) for each in attempt.candidates])
 
 
-def _ruling(ruling: Ruling, chosen: str | None) -> list[str]:
+def _ruling(ruling: StoredVerdict, chosen: str | None) -> list[str]:
     if ruling.removed_by:
         return [ruling.removed_by, ruling.zone, f"{ruling.name}: {ruling.detail or ruling.reason}"]
     weights = [f"{name} {weight:.12g}" for name, weight in ruling.weights.items()]

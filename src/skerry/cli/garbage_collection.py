@@ -1,4 +1,4 @@
-"""Python's garbage collector, set for a process that runs long."""
+"""Tuning Python's garbage collector for a process that runs for long."""
 
 import gc
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ _YOUNG_OBJECTS = 20_000  # Python's 700 would collect many times within one long
 
 
 @contextmanager
-def lasting() -> Iterator[None]:
-    """What the block makes is there to stay, so the collector never looks at it."""
+def long_lived() -> Iterator[None]:
+    """Exempt the objects that the block makes from collection, since they live for ever."""
     gc.disable()
     try:
         yield

@@ -1,4 +1,4 @@
-"""How commands come by settings and a cloud."""
+"""Loading the settings and opening the cloud, for the commands that work on a state directory."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager

@@ -42,7 +42,7 @@ def up(
     advertise: options.Advertise = None,
 ) -> None:
     """Run the cloud in the foreground. Ctrl-C leaves guests and shares running."""
-    with garbage_collection.lasting():
+    with garbage_collection.long_lived():
         from skerry.cli import up_down
 
     flags = {"listen": listen, "profile": profile, "simulate": simulate, "public_url": public_url}
@@ -67,7 +67,7 @@ def doctor(
     profile: options.Profile = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say what this machine can run, and the command that mends each gap."""
+    """Say what this machine can run, and the command that installs each missing thing."""
     from skerry.cli import doctor_check
 
     raise typer.Exit(

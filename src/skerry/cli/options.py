@@ -1,3 +1,5 @@
+"""The command-line options that several commands share."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""How the reading commands print."""
+"""Printing tables, lines and JSON."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -11,7 +11,7 @@ def as_json(document: object) -> None:
 
 
 def lines(texts: Iterable[str]) -> None:
-    """A name that a tenant chose must not steer the administrator's terminal."""
+    """Print lines with control characters escaped, since tenants choose the names in them."""
     for text in texts:
         print("".join(each if each.isprintable() else ascii(each)[1:-1] for each in text))
 

@@ -1,4 +1,4 @@
-"""The work behind `skerry server`."""
+"""The API calls that `skerry server` makes."""
 
 import math
 from collections.abc import Sequence

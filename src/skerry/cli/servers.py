@@ -1,4 +1,4 @@
-"""`skerry server`: what other clients of Nova's API lack: hard shutdowns and a serial console."""
+"""`skerry server`, for what other Nova clients lack: hard shutdowns and a serial console."""
 
 from typing import Annotated
 

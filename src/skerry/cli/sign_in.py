@@ -38,7 +38,7 @@ def _auth(state_dir: Path | None, cloud: str) -> Json:
 
 
 def _places(state_dir: Path | None) -> Iterator[Path]:
-    """Where a file or a directory is named, no other is used: it could be another cloud's."""
+    """Return where to look for clouds.yaml. A named place excludes the rest, which may be wrong."""
     named = os.environ.get("OS_CLIENT_CONFIG_FILE")
     if state_dir:
         yield StateDirectory(state_dir).clouds_yaml

@@ -42,7 +42,7 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
 
 
 def _exit() -> NoReturn:
-    """Every step is safe to cut short, so wait only for one that has paused something."""
+    """Exit at once, since steps are safe to cut short, unless one has paused a guest or daemon."""
     waiting = "Waiting for a copy that has paused a guest or a target. Interrupt again to leave it."
     with suppress(KeyboardInterrupt), pauses.none(partial(print, waiting, flush=True)):
         print("Skerry has stopped. Guests and shares run on until `skerry down`.", flush=True)

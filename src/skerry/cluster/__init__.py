@@ -1,1 +1,1 @@
-"""Several nodes as one cloud: who is there, locks that they share, and calls between them."""
+"""Running several nodes as one cloud: membership, heartbeats, shared locks and RPC."""

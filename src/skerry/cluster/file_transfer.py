@@ -1,4 +1,4 @@
-"""Bringing a disk's file to the node whose driver is to read it."""
+"""Copying a disk's file to the node whose driver must read it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,13 +21,15 @@ class FileTransfer:
     def fetch(self, owner_id: str, address: str, path: Path) -> Path:
         """Copy another node's file to this one, and return the copy."""
         self.drop(owner_id, path.name)
-        (inbox := _inbox(self._machine) / owner_id).mkdir(mode=0o700, parents=True, exist_ok=True)
+        (inbox := _incoming(self._machine) / owner_id).mkdir(
+            mode=0o700, parents=True, exist_ok=True
+        )
         streams.unpack(self._machine.sender(address).archive(path.parent, path.name), inbox)
         return inbox / path.name
 
     @when_gone(None)
     def drop(self, owner_id: str, name: str) -> None:
-        (inbox := _inbox(self._machine) / owner_id).joinpath(name).unlink(missing_ok=True)
+        (inbox := _incoming(self._machine) / owner_id).joinpath(name).unlink(missing_ok=True)
         with suppress(OSError):
             inbox.rmdir()
 
@@ -44,19 +46,19 @@ def transferred(
     try:
         yield transfer.fetch(owner_id, address, path)
     finally:
-        with suppress(Unavailable):  # It clears its inbox when it starts.
+        with suppress(Unavailable):  # A node that is down clears its copies when it starts.
             transfer.drop(owner_id, path.name)
 
 
 def clear(machine: Machine) -> None:
-    files.remove_tree(_inbox(machine))
+    files.remove_tree(_incoming(machine))
 
 
 class FileTransferHooks(ServiceHooks[Machine]):
     def inventory(self) -> Iterator[Item]:
-        for path in files.children(_inbox(self.service)):
+        for path in files.children(_incoming(self.service)):
             yield Item(path.name, "disk from another node")
 
 
-def _inbox(machine: Machine) -> Path:
+def _incoming(machine: Machine) -> Path:
     return machine.state_dir / "incoming"

@@ -30,13 +30,13 @@ class Heartbeat:
     _doubt_until: float = 0
 
     @contextmanager
-    def beating(self) -> Iterator[None]:
+    def running(self) -> Iterator[None]:
         with self._connected() as connection:
             tx = Transaction(lambda: connection, self.cluster.db.clock)
             membership.give_up_leases(tx, self.cluster.name, keep=self.shared)
             self._beat(connection)
             tx.announce(EVERYONE)
-        threading.Thread(target=self._go_on, name="heartbeat", daemon=True).start()
+        threading.Thread(target=self._run, name="heartbeat", daemon=True).start()
         try:
             yield
         finally:
@@ -51,7 +51,7 @@ class Heartbeat:
         finally:
             connection.invalidate()
 
-    def _go_on(self) -> None:
+    def _run(self) -> None:
         settings, is_failing = self.cluster.settings, False
         while not self._stopping.wait(settings.beat_seconds * is_failing):
             try:
@@ -74,7 +74,7 @@ class Heartbeat:
         cluster.locks.keep_alive()
         in_doubt = time.monotonic() < self._doubt_until
         for backend in () if in_doubt else self.shared:
-            membership.seek_lease(tx, backend, cluster.name, timeout)
+            membership.acquire_lease(tx, backend, cluster.name, timeout)
         roster = membership.read(tx, timeout)
         if (is_removed := roster.nodes[cluster.name].removed) or cluster.has_lost_name:
             why = "was removed from the cloud" if is_removed else "has lost its name to another"
@@ -86,7 +86,7 @@ class Heartbeat:
             roster = roster._replace(up=roster.up | cluster.roster.up)
         for name in (roster.up ^ cluster.roster.up) - {cluster.name}:
             log.warning("The node %s is %s.", name, "up" if name in roster.up else "down")
-        cluster.adopt(roster)
+        cluster.set_roster(roster)
 
     def _listen(self, connection: sa.Connection) -> None:
         driver: Any = connection.connection.dbapi_connection

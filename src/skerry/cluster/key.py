@@ -1,4 +1,4 @@
-"""The one key that all nodes have. Whoever can read the database can be a node."""
+"""The key and certificate that all nodes share. Whoever can read the database has them."""
 
 from datetime import datetime
 

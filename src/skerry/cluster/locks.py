@@ -65,7 +65,7 @@ class ClusterLocks(ResourceLocks):
         return time.monotonic() - since if (since := self._lost.get(key)) else 0
 
     def require_held(self) -> None:
-        """Fail as a lost connection does, if a lock of the calling thread is no longer ours."""
+        """Raise as for a lost connection, if this node has lost a lock that the thread holds."""
         if self._own.keys:
             self.keep_alive()
             if lost := self._own.keys.keys() & self._lost.keys():
@@ -112,7 +112,7 @@ class ClusterLocks(ResourceLocks):
                     self._execute(self._connection, _GIVE, {"key": key})
 
     def _connect(self) -> sa.Connection:
-        """After a restart of PostgreSQL, every node gets time to take back what it held."""
+        """Connect. After a restart of PostgreSQL, every node gets time to take its locks again."""
         self._connection = connection = self._db.own_connection()
         self._shy_until = time.monotonic() + self._pause * self._was_connected
         self._was_connected = True

@@ -16,10 +16,11 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.core.fields import Json
 
-EVERYONE = "*"  # Announced when the roster has changed. A node's name means that it has work.
+# The notification for a changed roster. A node's name instead means that it has new work.
+EVERYONE = "*"
 
 _NOW = sa.func.timezone("utc", sa.func.clock_timestamp(), type_=sa.DateTime)
-# From the clock, so that it has risen even in a database that was restored.
+# A lease's number comes from the clock, so that it rises even after a database is restored.
 _MILLISECONDS = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()) * 1000, sa.BigInteger)
 
 
@@ -51,7 +52,14 @@ def register(tx: Transaction, node: Node, *, has_state: bool) -> None:
             flag = "with" if other.simulated else "without"
             raise Invalid(f"The node {other.id} runs {flag} --simulate, and so must this one.")
     if known:
-        NODES.update(tx, known, address=node.address, version=node.version)
+        NODES.update(
+            tx,
+            known,
+            address=node.address,
+            version=node.version,
+            rpc_version=node.rpc_version,
+            operations=node.operations,
+        )
     else:
         NODES.insert(tx, node)
 
@@ -67,7 +75,7 @@ def remove(tx: Transaction, name: str, timeout: float) -> None:
 
 
 def mark_down(tx: Transaction, name: str) -> None:
-    """Count as down at once, and so get no work that would only wait."""
+    """Make a node count as down at once, so that it is given no more work."""
     NODES.update(tx, NODES.get(tx, name), beat_at=datetime.min)
     tx.announce(EVERYONE)
 
@@ -78,16 +86,16 @@ def read(tx: Transaction, timeout: float) -> Roster:
 
 
 def names_up(tx: Transaction, timeout: float) -> frozenset[str]:
-    """It reads only columns that every format of the database has."""
-    return frozenset(tx.execute(_beating(timeout)).scalars())
+    """Return the nodes with a recent heartbeat. This works on every format of the database."""
+    return frozenset(tx.execute(_up_nodes(timeout)).scalars())
 
 
 def beat(tx: Transaction, name: str, offers: Sequence[Json]) -> None:
     tx.execute(sa.update(NODES.sql).where(NODES.c.id == name).values(beat_at=_NOW, offers=offers))
 
 
-def seek_lease(tx: Transaction, backend: str, node: str, timeout: float) -> None:
-    """Take a lease that nobody has, or whose holder is silent."""
+def acquire_lease(tx: Transaction, backend: str, node: str, timeout: float) -> None:
+    """Take a lease that nobody holds, or whose holder is down."""
     first = {"id": backend, "created_at": _NOW, "updated_at": _NOW, "number": _MILLISECONDS}
     number = sa.func.greatest(LEASES.c.number + 1, _MILLISECONDS)
     tx.execute(
@@ -96,7 +104,7 @@ def seek_lease(tx: Transaction, backend: str, node: str, timeout: float) -> None
         .on_conflict_do_update(
             index_elements=["id"],
             set_={"holder": node, "number": number, "updated_at": _NOW},
-            where=LEASES.c.holder.not_in(_beating(timeout)),
+            where=LEASES.c.holder.not_in(_up_nodes(timeout)),
         )
     )
 
@@ -105,6 +113,6 @@ def give_up_leases(tx: Transaction, node: str, keep: Sequence[str]) -> None:
     LEASES.delete_all(tx, LEASES.c.id.not_in(keep), holder=node)
 
 
-def _beating(timeout: float) -> sa.Select[str]:
+def _up_nodes(timeout: float) -> sa.Select[str]:
     recent = NODES.c.beat_at > _NOW - timedelta(seconds=timeout)
     return sa.select(NODES.c.id).where(recent, ~NODES.c.removed)

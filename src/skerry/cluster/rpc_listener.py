@@ -1,4 +1,4 @@
-"""Where a node answers the others."""
+"""The TCP port on which a node accepts the calls of the others."""
 
 import logging
 import socket
@@ -10,7 +10,7 @@ from typing import Any
 
 from skerry.cluster.cluster import Cluster
 from skerry.core.errors import Unavailable
-from skerry.host import wire
+from skerry.host.rpc import transport
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class RpcListener(socketserver.ThreadingTCPServer):
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        host, port = wire.split(cluster.own.address or "")
+        host, port = transport.split_address(cluster.own.address or "")
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), socketserver.BaseRequestHandler)
@@ -34,7 +34,7 @@ class RpcListener(socketserver.ThreadingTCPServer):
             ) from None
 
     @contextmanager
-    def answering(self) -> Iterator[None]:
+    def serving(self) -> Iterator[None]:
         threading.Thread(target=self.serve_forever, name="peers", daemon=True).start()
         try:
             yield
@@ -44,7 +44,7 @@ class RpcListener(socketserver.ThreadingTCPServer):
 
     def finish_request(self, request: Any, client_address: Any) -> None:
         try:
-            with closing(wire.accept(request, self._cluster.machine.key_file)) as caller:
-                self._cluster.switchboard.answer(caller)
+            with closing(transport.accept(request, self._cluster.machine.key_file)) as caller:
+                self._cluster.rpc.answer(caller)
         except OSError as error:
             log.info("A call from %s was refused or broke off: %s", client_address[0], error)

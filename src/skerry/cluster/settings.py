@@ -1,3 +1,5 @@
+"""The settings of a cluster."""
+
 from typing import Annotated
 
 from msgspec import Meta

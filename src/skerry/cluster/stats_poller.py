@@ -1,4 +1,4 @@
-"""Measuring a back end in the background, so that one which hangs or fails stalls no reader."""
+"""Polling back ends for their statistics in the background, so that no request waits for one."""
 
 import logging
 import threading
@@ -22,11 +22,13 @@ _NO_ANSWER = "does not answer"
 class StatsPoller(Generic[T]):
     """Holds the latest result of `measure`, which runs on a thread of its own after `start`."""
 
-    def __init__(self, measure: Callable[[], T], unknown: T, patience: float = 30) -> None:
+    def __init__(self, measure: Callable[[], T], unknown: T, answer_timeout: float = 30) -> None:
         self.value = unknown
-        self.patience = patience  # Seconds after which a measurement counts as unanswered.
+        self.answer_timeout = (
+            answer_timeout  # Seconds after which a measurement counts as unanswered.
+        )
         self._measure = measure
-        self._trouble: str | None = None
+        self._failure: str | None = None
         self._running_since: float | None = None
         self._changed = threading.Condition()
         self._requested = self._answered = 0
@@ -34,20 +36,20 @@ class StatsPoller(Generic[T]):
 
     @property
     def blockers(self) -> list[Blocker]:
-        """Why the value cannot be trusted."""
+        """The reasons why the latest value cannot be trusted, if there are any."""
         since = self._running_since
-        is_late = since is not None and time.monotonic() - since > self.patience
-        trouble = _NO_ANSWER if is_late else self._trouble
+        is_late = since is not None and time.monotonic() - since > self.answer_timeout
+        failure = _NO_ANSWER if is_late else self._failure
         return (
-            [Blocker(f"its storage {trouble}", "see to the disk or the mount")] if trouble else []
+            [Blocker(f"its storage {failure}", "see to the disk or the mount")] if failure else []
         )
 
     def read(self) -> tuple[T, list[Blocker]]:
-        """Return the latest value and its gaps. This never waits, and calls no driver."""
+        """Return the latest value and its blockers. This never waits, and calls no driver."""
         return self.value, self.blockers
 
     def start(self) -> None:
-        self._trouble = _NO_ANSWER  # Until the first measurement has ended.
+        self._failure = _NO_ANSWER  # Until the first measurement has ended.
         threading.Thread(target=self._run, name="stats", daemon=True).start()
 
     def stop(self) -> None:
@@ -76,18 +78,18 @@ class StatsPoller(Generic[T]):
     def _take(self) -> None:
         self._running_since = time.monotonic()
         try:
-            self.value, self._trouble = self._measure(), None
+            self.value, self._failure = self._measure(), None
         except Exception as error:  # A driver from another package may raise anything.
-            trouble = f"fails with '{getattr(error, 'strerror', None) or error}'"
-            if trouble != self._trouble and not isinstance(error, OSError | SkerryError):
+            failure = f"fails with '{getattr(error, 'strerror', None) or error}'"
+            if failure != self._failure and not isinstance(error, OSError | SkerryError):
                 log.exception("A back end could not be measured")
-            self._trouble = trouble
+            self._failure = failure
         finally:
             self._running_since = None
 
 
 def fixed(value: T) -> StatsPoller[T]:
-    """Return a gauge that holds what another node has measured."""
+    """Return a poller that only holds what another node has measured."""
     return StatsPoller(lambda: value, value)
 
 
@@ -97,12 +99,12 @@ UNMEASURED: StatsPoller[Any] = fixed(
 
 
 class StatsHooks(ServiceHooks[Sequence[StatsPoller[Any]]]):
-    """Runs the gauges of this node's back ends while Skerry is up."""
+    """Runs the pollers of this node's back ends while Skerry is up."""
 
-    def __init__(self, stats_pollers: Sequence[StatsPoller[Any]], patience: float) -> None:
+    def __init__(self, stats_pollers: Sequence[StatsPoller[Any]], answer_timeout: float) -> None:
         super().__init__(stats_pollers)
         for stats in stats_pollers:
-            stats.patience = patience
+            stats.answer_timeout = answer_timeout
 
     def start_up(self) -> None:
         for stats in self.service:
@@ -112,7 +114,7 @@ class StatsHooks(ServiceHooks[Sequence[StatsPoller[Any]]]):
     def refresh(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
         for stats in self.service:
-            stats.refresh(min(stats.patience, deadline - time.monotonic()))
+            stats.refresh(min(stats.answer_timeout, deadline - time.monotonic()))
 
     def close(self) -> None:
         for stats in self.service:

@@ -1,3 +1,5 @@
+"""The rows of a cluster: its nodes, its leases and its key."""
+
 from datetime import datetime
 
 from skerry.core.fields import Json
@@ -5,18 +7,21 @@ from skerry.core.table import Record, Table
 
 
 class Node(Record, frozen=True, kw_only=True):
-    """The id is its name."""
+    """One node of the cloud. Its id is its name."""
 
     address: str | None  # "HOST:PORT". None if it runs alone.
     version: str
+    rpc_version: int = 0  # Format 1 had none.
+    operations: list[str] = []  # The names of those that its release can run.
     simulated: bool
     offers: list[Json] = []  # Its back ends, as other nodes need to know them.
-    beat_at: datetime = datetime.min  # By the database's clock, so the nodes' need not agree.
+    # By the database's clock, so the nodes' clocks need not agree.
+    beat_at: datetime = datetime.min
     removed: bool = False
 
 
 class Lease(Record, frozen=True, kw_only=True):
-    """The right to run a shared back end, whose name is the id, while the holder beats."""
+    """The right to run a shared back end, while the holder is up. Its id names the back end."""
 
     holder: str
     number: int  # It rises with each holder.

@@ -1,1 +1,1 @@
-"""What every service stands on: records, operations, quota, errors and events."""
+"""The machinery that every service uses: tables, operations, quota, errors and events."""

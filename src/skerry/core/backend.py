@@ -1,4 +1,4 @@
-"""A configured driver, the node that runs it, and what keeps it from running."""
+"""Back ends. Each is a configured driver on a node, with any reasons why it cannot run."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -11,12 +11,13 @@ B = TypeVar("B", bound="Backend[object]", covariant=True)
 F = TypeVar("F", bound=Callable[..., object])
 
 DEFAULT_NODE = "skerry"
-ANY_NODE = "cluster"  # It stands for the node in the name of a back end that several reach.
+# This replaces the node's name in the name of a back end that several nodes reach.
+ANY_NODE = "cluster"
 
 
 @dataclass(frozen=True)
 class Blocker:
-    """Something that this machine lacks."""
+    """Why a back end cannot run, and what an operator can do about it."""
 
     problem: str
     remedy: str
@@ -31,7 +32,7 @@ class Backend(Generic[D]):
     _: KW_ONLY
     node: str = DEFAULT_NODE
     reached_from: frozenset[str] = frozenset()  # The nodes that list it, if it is shared.
-    is_gone: bool = False  # With a node that was removed.
+    is_gone: bool = False  # Its node was removed from the cluster.
 
     @property
     def is_shared(self) -> bool:
@@ -39,12 +40,12 @@ class Backend(Generic[D]):
 
     @property
     def measured_blockers(self) -> Sequence[Blocker]:
-        """What its latest measurement showed. It then gets no new resources."""
+        """The problems that the latest statistics showed. They keep new resources away."""
         return ()
 
     @property
     def outage(self) -> str | None:
-        """Why it cannot run, and what mends that."""
+        """A sentence that says why the back end cannot run and how to fix that, or None."""
         if not (blockers := self.blockers or self.measured_blockers):
             return None
         reasons = "; ".join(f"{blocker.problem} ({blocker.remedy})" for blocker in blockers)
@@ -57,7 +58,10 @@ class Backend(Generic[D]):
 
 
 class Registry(Mapping[str, B]):
-    """All nodes' back ends of one kind. One that is gone is found by name, and not listed."""
+    """The back ends of one kind on all nodes, by name.
+
+    A back end whose node was removed can still be looked up, but is left out when iterating.
+    """
 
     def __init__(self, node: str, configured: Iterable[B]) -> None:
         self.node = node
@@ -85,7 +89,7 @@ class Registry(Mapping[str, B]):
 
     @property
     def working(self) -> list[B]:
-        """Those that this node runs, and can."""
+        """The back ends of this node that have all that they need to run."""
         return [each for each in self.own if not each.blockers]
 
     @property
@@ -97,12 +101,15 @@ class Registry(Mapping[str, B]):
 
 
 def qualified(node: str, name: str) -> str:
-    """Name a node's back end or host for the whole cloud. The default node goes unsaid."""
+    """Return the cluster-wide name of a back end or host. The default node's name is left out."""
     return name if node == DEFAULT_NODE else f"{node}@{name}"
 
 
 def when_gone(result: object) -> Callable[[F], F]:
-    """Declare what a call gives if its node was removed, so that resources can still be deleted."""
+    """Declare what a driver call returns once its node has been removed.
+
+    The call is then not made, so that resources on that node can still be deleted.
+    """
 
     def mark(method: F) -> F:
         method.__dict__["when_gone"] = result

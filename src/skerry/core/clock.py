@@ -1,4 +1,4 @@
-"""The time, as a collaborator that can be replaced."""
+"""The clock. Code asks it for the time, so that tests can replace it."""
 
 from datetime import UTC, datetime
 
@@ -12,7 +12,7 @@ class Clock:
 
 
 def as_utc(text: str) -> datetime:
-    """Read a time that a user wrote, in the form that `Clock` gives."""
+    """Parse a time that a user wrote, and return it as UTC with no zone attached."""
     try:
         moment = datetime.fromisoformat(text.strip())
         return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

@@ -1,4 +1,4 @@
-"""Who is asking, and what a service function works with."""
+"""The context of a request: the caller, the transaction and the service."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -21,7 +21,7 @@ T = TypeVar("T")
 class Caller:
     user_id: str = ""
     project_id: str = ""  # Empty for a token that is not scoped to a project.
-    roles: frozenset[str] = frozenset()  # With those that they imply.
+    roles: frozenset[str] = frozenset()  # These include the roles that they imply.
     system: bool = False  # The roles are held on the whole cloud.
 
     @property
@@ -47,7 +47,7 @@ class Caller:
         return project_id or self.project_id
 
     def scope(self, table: Table[R], *, all_projects: bool) -> Condition:
-        """Select the caller's rows, or everyone's for an administrator who asks."""
+        """Return a condition for the caller's rows, or for all rows if an administrator asks."""
         if all_projects and self.is_admin:
             return sa.true()
         return table.c.project_id == self.project_id
@@ -83,7 +83,7 @@ class Context(Generic[S]):
         return cast("T", made.result())
 
     def owned(self, table: Table[R], record_id: str) -> R:
-        """Return a row. Another project's looks exactly like one that does not exist."""
+        """Return a row that the caller may see. Another project's row is reported as not found."""
         record = table.find(self.tx, record_id)
         if record is None or not self.caller.may_access(record):
             raise table.not_found(record_id)
@@ -91,9 +91,10 @@ class Context(Generic[S]):
 
     @contextmanager
     def as_owner(self, resource: Owned) -> Iterator["Context[S]"]:
-        """Yield the context in which to look up what a request would tie to a resource.
+        """Yield a context that sees only what the owner of a resource sees.
 
-        An administrator finds every project's rows, and a tenant's resource must get only its own.
+        Use it to look up an id that a request would link to the resource. An administrator can see
+        every project's rows, and must not link one project's resource to another's by accident.
         """
         if resource.project_id == self.caller.project_id:
             yield self

@@ -51,6 +51,6 @@ def add(tx: Transaction, changes: Charges) -> None:
 
 
 def read(tx: Transaction, scopes: Iterable[str] | None = None) -> Charges:
-    """Return the totals of these scopes, or of all. An account that is absent stands at zero."""
+    """Return the totals of these scopes, or of all scopes. A missing account means zero."""
     rows = tx.run(_READ_ALL, {}) if scopes is None else tx.run(_READ, {"scopes": list(scopes)})
     return {Account(scope, resource): used for scope, resource, used in rows}

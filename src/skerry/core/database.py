@@ -20,7 +20,7 @@ from skerry.core.postgresql import Postgresql
 from skerry.core.prepared import Prepared
 from skerry.core.sqlite import Sqlite
 
-CHANNEL = "skerry"  # Of PostgreSQL's notifications.
+CHANNEL = "skerry"  # The channel of PostgreSQL's notifications.
 
 _ENGINE_OPTIONS: dict[str, Any] = {
     "json_serializer": schema.to_json,
@@ -31,7 +31,7 @@ _ENGINE_OPTIONS: dict[str, Any] = {
 
 
 class Transaction:
-    """One transaction. It begins at its first statement, so work before that holds no lock."""
+    """One transaction. It begins at its first statement, so earlier work holds no lock."""
 
     def __init__(self, begin: Callable[[], sa.Connection], clock: Clock) -> None:
         self._begin = begin
@@ -41,8 +41,10 @@ class Transaction:
         self._now: datetime | None = None
         self._stamps = itertools.count()
         self.changed: set[str] = set()  # The ids of the rows that were updated or deleted.
-        self.after_commit: list[Callable[[], object]] = []  # Each must be quick.
-        self.follow_ups: list[Callable[[], object]] = []  # Each may wait, or call a driver.
+        # These run after the commit, and must be quick.
+        self.after_commit: list[Callable[[], object]] = []
+        # These run after those, and may wait or call a driver.
+        self.follow_ups: list[Callable[[], object]] = []
 
     @property
     def connection(self) -> sa.Connection:
@@ -71,12 +73,12 @@ class Transaction:
         return statement.run(self.connection, values)
 
     def announce(self, news: str) -> None:
-        """Tell the other nodes of a cluster, once this commits."""
+        """Send a notification to the other nodes of a cluster when this transaction commits."""
         self.execute(sa.select(sa.func.pg_notify(CHANNEL, news)))
 
     @contextmanager
     def rehearsal(self) -> Iterator["Transaction"]:
-        """Yield a transaction within this one, of which nothing is kept and nothing follows."""
+        """Yield a nested transaction that is always rolled back, and whose callbacks never run."""
         savepoint = self.connection.begin_nested()
         try:
             yield Transaction(lambda: self.connection, self._clock)
@@ -95,19 +97,19 @@ class Database:
             else Postgresql(place, _ENGINE_OPTIONS)
         )
         self.engine = self._store.engine
-        self.before_write: list[Callable[[], object]] = []  # Each may refuse, by raising.
+        self.before_write: list[Callable[[], object]] = []  # Each may raise to refuse the write.
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
-        """Read from one snapshot."""
+        """Yield a read-only transaction that sees one snapshot of the database."""
         with ExitStack() as stack:
             yield Transaction(lambda: stack.enter_context(self._store.reading()), self.clock)
 
     @contextmanager
     def write(self, *, follow_up: bool = True) -> Iterator[Transaction]:
-        """Commit at the end of the block, or roll back if it raises.
+        """Yield a transaction that commits at the end of the block, or rolls back if that raises.
 
-        Without `follow_up`, it is for the caller to run the transaction's `follow_ups`.
+        If `follow_up` is false, the caller must run the transaction's `follow_ups` itself.
         """
         for check in self.before_write:
             check()
@@ -122,10 +124,12 @@ class Database:
         """Return a connection on which each statement commits. End it with `invalidate`."""
         return self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
 
-    def patient_engine(self) -> AbstractContextManager[sa.Engine]:
-        """Give an engine that waits for the database to return, where the usual one would fail."""
+    def retrying_engine(self) -> AbstractContextManager[sa.Engine]:
+        """Yield an SQLAlchemy engine that keeps trying to connect while the database is away."""
         store = self._store
-        return store.patient_engine() if isinstance(store, Postgresql) else nullcontext(self.engine)
+        return (
+            store.retrying_engine() if isinstance(store, Postgresql) else nullcontext(self.engine)
+        )
 
     def verify(self) -> None:
         """Refuse a database that Skerry could not work with."""

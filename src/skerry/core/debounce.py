@@ -1,4 +1,4 @@
-"""A call that is made soon after it is asked for, and once for a burst of requests."""
+"""Debouncing: a burst of requests for some work leads to one prompt call."""
 
 import threading
 import time

@@ -64,7 +64,7 @@ class Dependents:
     def first(
         self, tx: Transaction, record: Record, change: Change, *, besides: Container[str] = ()
     ) -> Dependent | None:
-        """Return a row that stands against a change, other than those whose ids are `besides`."""
+        """Return a row that the change would harm, ignoring those whose ids are in `besides`."""
         for rule in self._rules:
             if isinstance(record, rule.kind) and change in rule.changes:
                 for dependent in rule.find(tx, record):

@@ -39,14 +39,14 @@ StepWrapper = Callable[[str, str, Callable[[], object]], object]
 """Runs every step, given the operation's name, the step's name and the work."""
 
 _APPLICATION = "skerry"
-_QUEUE = "node-"  # And its name.
+_QUEUE = "node-"  # The node's name follows.
 _UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
 _BATCH_SECONDS = 0.015  # Between looks at the queue. One look costs as much as one operation.
 _MAX_STEPS_TOLD = 100
 
 
 class Peers(Protocol):
-    """The other nodes of a cluster."""
+    """What the engine needs to know about the other nodes of a cluster."""
 
     @property
     def locks(self) -> ResourceLocks: ...
@@ -57,6 +57,8 @@ class Peers(Protocol):
     def is_down(self, name: str) -> bool: ...
 
     def is_removed(self, name: str) -> bool: ...
+
+    def require_operation(self, name: str, operation: str) -> None: ...
 
 
 class FinishedStep(Struct, frozen=True):
@@ -70,8 +72,8 @@ def run_plainly(operation: str, step: str, work: Callable[[], object]) -> object
     return work()
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """DBOS warns of each task that `stop` cancels."""
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Drop the warning that DBOS logs for each task that `stop` cancels."""
     return not str(record.msg).startswith("Asyncio task cancelled")
 
 
@@ -86,7 +88,7 @@ class Engine:
         peers: Peers | None = None,
         settings: WorkSettings | None = None,
     ) -> None:
-        # By resource id. Held by whoever calls a driver about it.
+        # There is a lock for each resource id. Whoever calls a driver about the resource holds it.
         self.locks = peers.locks if peers else ResourceLocks()
         self._peers = peers
         self._backend_of: dict[str, Callable[[Transaction, Resource], Backend[object] | None]] = {}
@@ -100,20 +102,20 @@ class Engine:
         self._settings = settings or WorkSettings()
         self._launched = ExitStack()
         dbos_log = logging.getLogger("dbos")
-        dbos_log.addHandler(logging.NullHandler())  # Or it adds a console.
-        dbos_log.addFilter(_is_news)
+        dbos_log.addHandler(logging.NullHandler())  # Otherwise DBOS adds a console handler.
+        dbos_log.addFilter(_is_worth_logging)
 
     def register(
         self, service: S, module: ModuleType, backend: BackendOf[S] = lambda *_: None
     ) -> None:
-        """Take on the operations that a service's `operations` module exports."""
+        """Register every operation that a service's `operations` module exports."""
         for operation in vars(module).values():
             if isinstance(operation, Operation):
                 self.operations[operation.name] = (operation, service)
                 self._backend_of[operation.name] = partial(backend, service)
 
     def create(self, tx: Transaction, operation: Operation[Any, R], record: R) -> R:
-        """Store a new resource, and the operation that builds it."""
+        """Store a new resource, and enqueue the operation that builds it."""
         operation_id = self._announce(tx, operation, record)
         self._enqueue(tx, operation, operation_id, record)
         record = structs.replace(record, status=operation.during, operation_id=operation_id)
@@ -122,7 +124,7 @@ class Engine:
     def start(
         self, tx: Transaction, operation: Operation[Any, R], record: R, /, **changes: object
     ) -> R:
-        """Hand a resource to an operation, if its status allows. An earlier one is superseded."""
+        """Enqueue an operation on a resource whose status allows it, replacing any earlier one."""
         operation_id = changes["operation_id"] = self._announce(tx, operation, record)
         self._enqueue(tx, operation, operation_id, record)
         return operation.lifecycle.move(tx, record, operation.during, **changes)
@@ -132,7 +134,7 @@ class Engine:
         record = structs.replace(record, operation_id=self._announce(tx, operation, record))
         record = operation.lifecycle.table.insert(tx, record)
         operation.lifecycle.fail(tx, record, operation.failed, reason)
-        return record  # As it was when accepted, which is what OpenStack's reply shows.
+        return record  # OpenStack's reply shows the resource as it was when accepted.
 
     def migrate(self) -> None:
         """Create or update the tables that hold operations."""
@@ -145,7 +147,7 @@ class Engine:
         pool = self._launched.enter_context(closing(FairPool("step", self._settings)))
         self._launched.callback(DBOS.destroy, destroy_registry=True)
         # After a failure DBOS would rest for up to a minute, long after the database was back.
-        sql_engine = self._launched.enter_context(self._db.patient_engine())
+        sql_engine = self._launched.enter_context(self._db.retrying_engine())
         DBOS(
             config={
                 "name": _APPLICATION,
@@ -170,7 +172,7 @@ class Engine:
         self.wake()
 
     def wake(self) -> None:
-        """Look for new work now."""
+        """Make the engine look at its queue now, without waiting for the next poll."""
         if debouncer := self._debouncer:
             debouncer.trigger()
 
@@ -194,7 +196,7 @@ class Engine:
     def held(self, tx: Transaction) -> list[Resource]:
         """Return the resources that an operation is working on."""
         tables = {operation.lifecycle.table for operation, _ in self.operations.values()}
-        # Asked for an order, SQLite would read every row in that order.
+        # Sort here, because with ORDER BY SQLite would read every row.
         found = (table.query(tx, table.select(is_held(table))) for table in tables)
         return sorted(chain.from_iterable(found), key=attrgetter("created_at", "id"))
 
@@ -204,8 +206,10 @@ class Engine:
             return
         alive = self.unfinished()
         for record in held:
-            if record.operation_id and record.operation_id not in alive:
-                yield self.operations[record.operation_id.partition(":")[0]][0], record
+            name = (record.operation_id or "").partition(":")[0]
+            # An operation that only a later release has is left to a node that runs that release.
+            if record.operation_id not in alive and name in self.operations:
+                yield self.operations[name][0], record
 
     def reconcile(self) -> None:
         """Roll back every abandoned operation."""
@@ -214,7 +218,7 @@ class Engine:
                 self._take_over(tx, self._peers)
             if not any(self.abandoned(tx)):
                 return
-        # Writing keeps an operation from finishing between the look at rows and at workflows.
+        # Hold the write lock, so that no operation ends between reading rows and workflows.
         with self._db.write() as tx:
             for operation, record in list(self.abandoned(tx)):
                 reason = f"The {operation.lifecycle.table.noun}'s operation was interrupted."
@@ -246,15 +250,16 @@ class Engine:
         return {workflow.workflow_id: workflow for workflow in found}
 
     def _take_over(self, tx: Transaction, peers: Peers) -> None:
-        """Run what a node that is away has not begun, if the resource's home has moved.
+        """Run the operations that a node which is down has queued, if their back end is now ours.
 
-        What it has begun waits for it, unless it was removed or has lost the back end's lease.
+        An operation that the node had begun waits for it to return. If the node was removed or has
+        lost the back end's lease, that operation is rolled back instead.
         """
         held = self.held(tx)
         workflows = self.unfinished() if held else {}
         for record in held:
             workflow = workflows.get(record.operation_id or "")
-            if workflow is None or workflow.queue_name is None:
+            if not (workflow and workflow.queue_name and workflow.name in self.operations):
                 continue
             node = workflow.queue_name.removeprefix(_QUEUE)
             if not (peers.is_down(node) or peers.is_removed(node)):
@@ -267,7 +272,8 @@ class Engine:
             if workflow.status == "ENQUEUED" and not workflow.recovery_attempts:
                 self._client.resume_workflow(workflow.workflow_id, queue_name=self._queue)
             elif peers.is_removed(node) or (backend and backend.is_shared):
-                self._client.cancel_workflow(workflow.workflow_id)  # And so it is rolled back.
+                # `reconcile` then rolls it back.
+                self._client.cancel_workflow(workflow.workflow_id)
 
     def _announce(self, tx: Transaction, operation: AnyOperation, record: Resource) -> str:
         operation_id = operation.new_id()
@@ -284,6 +290,8 @@ class Engine:
     ) -> None:
         backend = self._backend_of[operation.name](tx, record)
         node = backend.node if self._peers and backend and not backend.is_gone else self._node
+        if self._peers and node != self._node:
+            self._peers.require_operation(node, operation.name)
         self._client.enqueue_in_transaction(
             tx.connection,
             {
@@ -339,7 +347,7 @@ class Engine:
         *,
         exclusive: bool,
     ) -> object:
-        """Bodies are plain functions. greenback lets them await their steps on the loop."""
+        """Run one step. Bodies are plain functions, so greenback lets them await it on the loop."""
 
         def locked() -> object:
             with self.locks.hold(resource_id) if exclusive else nullcontext():

@@ -78,7 +78,7 @@ class Refusal(DriverError):
 
 @contextmanager
 def translate_error(kind: type[SkerryError], other: type[SkerryError]) -> Iterator[None]:
-    """Change an error's kind, where OpenStack answers with an unusual status."""
+    """Raise an error as another kind, where OpenStack answers with an unusual status."""
     try:
         yield
     except kind as error:
@@ -86,5 +86,5 @@ def translate_error(kind: type[SkerryError], other: type[SkerryError]) -> Iterat
 
 
 def as_invalid() -> AbstractContextManager[None]:
-    """Make a missing thing the request's fault, for one that is named in a body and not a path."""
+    """Turn "not found" into "invalid", for an id that came in the body and not in the path."""
     return translate_error(NotFound, Invalid)

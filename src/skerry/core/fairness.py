@@ -66,7 +66,7 @@ class FairPool:
         self._grant(queue)
 
     def _grant(self, queue: _Queue) -> None:
-        """Serve the project that has the fewest running, and among equals each in turn."""
+        """Give free threads to the project with the fewest running, and to equal ones in turn."""
         while queue.waiting:
             project_id = min(queue.waiting, key=queue.running.__getitem__)
             if (running := queue.running[project_id]) and (

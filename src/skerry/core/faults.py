@@ -60,7 +60,7 @@ class Faults:
             self._cleared = threading.Event()
 
     def strike(self, call: str, backend: str) -> None:
-        """Apply the oldest fault that matches."""
+        """Delay or fail a call, as the oldest matching fault says."""
         with self._lock:
             for fault in self._faults:
                 if fault.call == call and fault.backend in (None, backend) and fault.times != 0:
@@ -95,7 +95,7 @@ Simulated = TypeVar("Simulated", bound=SimulatedDriver)
 def faultable(
     method: Callable[Concatenate[Simulated, P], T],
 ) -> Callable[Concatenate[Simulated, P], T]:
-    """Offer a simulated driver's method to the fault API, as "SERVICE.METHOD"."""
+    """Let the fault API delay or fail this method of a simulated driver, as "SERVICE.METHOD"."""
 
     @functools.wraps(method)
     def call(driver: Simulated, /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -16,7 +16,7 @@ Positive = Annotated[int, Meta(ge=1, le=MAX_INTEGER)]
 Count = Annotated[int, Meta(ge=0, le=MAX_INTEGER)]
 Limit = Annotated[int, Meta(ge=-1, le=MAX_INTEGER)]  # -1 is unlimited.
 Label = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}\Z")]  # Safe in a path.
-Flag = bool | int | str  # As OpenStack's users spell a boolean. `boolean` reads it.
+Flag = bool | int | str  # A boolean as OpenStack's users spell it. `boolean` parses it.
 Unsupported = object  # A field of OpenStack's that clients send empty, and Skerry lacks.
 
 _TRUTH = dict.fromkeys(("1", "t", "true", "on", "y", "yes"), True) | dict.fromkeys(
@@ -45,7 +45,7 @@ def whole_gib(size: int) -> int:
 
 
 def given(body: Struct) -> Json:
-    """Return the fields that an update named."""
+    """Return the fields that the body of an update has set."""
     return {name: value for name, value in structs.asdict(body).items() if value is not UNSET}
 
 

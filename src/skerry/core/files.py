@@ -1,4 +1,4 @@
-"""Files that are whole or absent, even after a power cut."""
+"""Writing files atomically, so that each is whole or absent even after a power cut."""
 
 import ctypes
 import os
@@ -15,7 +15,7 @@ def partial_of(path: Path) -> Path:
 
 
 def publish(partial: Path, path: Path) -> None:
-    """Give a finished file its name, once its content is on the disk."""
+    """Flush a finished file to the disk, and rename it to its final name."""
     sync(partial)
     partial.replace(path)
     sync(path.parent)

@@ -1,4 +1,4 @@
-"""What drivers hold outside the database, in the terms that the audit compares."""
+"""The items that drivers hold outside the database, which the audit compares with the rows."""
 
 from collections.abc import Set
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Item(NamedTuple):
     owner_id: str  # The resource that it serves.
     kind: str  # What and where, in words: "disk in alpha#pool1".
-    foreign: bool = False  # An administrator may have it there, so unclaimed it is no leak.
+    foreign: bool = False  # It may be an administrator's, so it is no leak if no row claims it.
 
 
 Claim = tuple[str, Set[str] | None]
@@ -15,5 +15,5 @@ Claim = tuple[str, Set[str] | None]
 
 
 def located(kind: str, backend: str) -> str:
-    """Add to the kind of an item which back end it is on."""
+    """Return the kind of an item with the name of its back end added."""
     return f"{kind} on {backend}"

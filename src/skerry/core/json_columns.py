@@ -1,4 +1,4 @@
-"""JSON in statements, in forms that mean the same on both databases."""
+"""SQL expressions on JSON that behave the same on SQLite and on PostgreSQL."""
 
 from typing import Any
 
@@ -21,15 +21,16 @@ def has_item(column: sa.Column[Any], value: str) -> Condition:
 
 
 def is_among(column: sa.Column[Any], parameter: str) -> Condition:
-    """Take a list of texts as one parameter, so that one statement serves every length."""
+    """Match any of these texts. They are one parameter, so one statement serves every length."""
     each = _JsonItems(sa.bindparam(parameter, type_=sa.JSON)).table_valued("value")
     return column.in_(sa.select(each.c.value))
 
 
 class WholeRow(FunctionElement[str]):
-    """The row of a column, as the text of a JSON object.
+    """Selects the whole row that a column belongs to, as the text of a JSON object.
 
-    That is decoded in one call, and SQLite's driver gives up the GIL once and not for each column.
+    That text is decoded in one call, and SQLite's driver releases the GIL once for the row and not
+    once for each column.
     """
 
     type = sa.Text()

@@ -1,4 +1,4 @@
-"""A driver's own memory, which outlives the process and knows nothing of the database."""
+"""A key-value store of JSON files, in which a driver keeps its own state across restarts."""
 
 import logging
 from functools import lru_cache
@@ -15,9 +15,9 @@ T = TypeVar("T")
 
 
 class JsonStore(Generic[T]):
-    """Values kept as one JSON file each. A damaged one is named in the log, and counts as absent.
+    """Keeps each value as one JSON file. A damaged file is logged, and counts as absent.
 
-    So a shelf holds only what its driver can make again.
+    A driver should therefore store here only what it can make again.
     """
 
     def __init__(self, directory: Path, kind: type[T]) -> None:
@@ -30,7 +30,7 @@ class JsonStore(Generic[T]):
         except FileNotFoundError:
             return None
         except ValueError as error:
-            _tell_once(f"The file {self._path(key)} is damaged, and is passed over: {error}.")
+            _warn_once(f"The file {self._path(key)} is damaged, and is passed over: {error}.")
             return None
 
     def has(self, key: str) -> bool:
@@ -55,5 +55,5 @@ class JsonStore(Generic[T]):
 
 
 @lru_cache(maxsize=256)
-def _tell_once(line: str) -> None:
+def _warn_once(line: str) -> None:
     log.warning("%s", line)

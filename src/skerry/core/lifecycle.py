@@ -15,11 +15,11 @@ class Resource(Owned, frozen=True, kw_only=True):
     status: str
     operation_id: str | None = None  # The one operation that may change it now.
     fault: str | None = None  # Why the last operation failed.
-    prior_status: str | None = None  # Before the last operation, if it was at rest then.
+    prior_status: str | None = None  # The status before the last operation, if it was a stable one.
 
     @property
     def in_doubt(self) -> bool:
-        """Whether its back end may hold any part of it: it is changing, or a change failed."""
+        """Whether the back end's state is uncertain, because a change is running or has failed."""
         return self.operation_id is not None or "error" in self.status
 
 
@@ -27,7 +27,10 @@ R = TypeVar("R", bound=Resource)
 
 
 def is_held(table: Table[Any]) -> Condition:
-    """By an operation. For `IS NOT NULL`, SQLite would read every row and not the index."""
+    """Select the rows that an operation is working on.
+
+    `IS NOT NULL` would make SQLite read every row and ignore the index.
+    """
     return table.c.operation_id > ""
 
 
@@ -43,7 +46,7 @@ def action_of(operation_id: str) -> str:
 
 class Lifecycle(Generic[R]):
     def __init__(self, table: Table[R], moves: Mapping[str, list[str]]) -> None:
-        """`moves` gives, for each status, those that may follow it."""
+        """`moves` maps each status to the statuses that may follow it."""
         self.table = table
         self._moves = {status: frozenset(after) for status, after in moves.items()}
 
@@ -63,7 +66,7 @@ class Lifecycle(Generic[R]):
         return self.table.update(tx, record, status=status, **changes)
 
     def reset(self, tx: Transaction, record: R, status: str) -> R:
-        """Set any status, as an administrator may. An operation that is running loses the row."""
+        """Set any status, as an administrator may. A running operation stops at its next step."""
         if status.lower() not in self._moves:
             raise Invalid(f"The status must be one of {', '.join(self._moves)}, not '{status}'.")
         return self.table.update(tx, record, status=status.lower(), operation_id=None)
@@ -90,7 +93,10 @@ class Lifecycle(Generic[R]):
         return self.table.update(tx, record, status=record.prior_status, operation_id=None)
 
     def mark_lost(self, tx: Transaction, record: R, service: str, **changes: object) -> None:
-        """Fail a resource whose node was removed. One that an operation holds fails through it."""
+        """Put a resource whose node was removed in `error`.
+
+        A resource that an operation holds is skipped, because that operation will fail it.
+        """
         if not record.in_doubt:
             reason = f"The node that held the {self.table.noun} was removed. It can be deleted."
             messages.leave(tx, f"{service}.write_off", self.table.noun, record, reason)

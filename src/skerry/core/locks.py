@@ -14,9 +14,9 @@ _BRIEF_SECONDS = 0.25  # A wait this short costs less than running a step again.
 
 
 class KeyedLock:
-    """One re-entrant lock per key, kept only while someone holds it or waits for it.
+    """One re-entrant lock for each key, kept only while a thread holds it or waits for it.
 
-    Drivers use these. A thread waits for one, because a driver's call cannot be left half done.
+    Drivers use these. The waiting thread blocks, because a driver's call cannot be left half done.
     """
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class KeyedLock:
 
 
 class ResourceLocks(KeyedLock):
-    """The locks of resources. A step that finds one taken waits as `waiting.wait` does."""
+    """One lock for each resource. A step that must wait for one gives up its thread meanwhile."""
 
     @contextmanager
     def hold(self, key: str) -> Iterator[None]:

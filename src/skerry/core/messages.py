@@ -25,7 +25,7 @@ MESSAGES = Table(
 
 
 def leave(tx: Transaction, action: str, noun: str, subject: Owned, text: str) -> None:
-    """Tell the subject's project why `action`, such as "volume.create", failed."""
+    """Store a message that tells the resource's project why an action failed."""
     message = Message(
         project_id=subject.project_id,
         service=action.partition(".")[0],

@@ -26,9 +26,11 @@ S = TypeVar("S")
 R = TypeVar("R", bound=Resource)
 P = ParamSpec("P")
 Function = TypeVar("Function", bound=Callable[..., object])
-Result = TypeVar("Result", bound=str | int | list[str] | None)  # What survives JSON unchanged.
+# These types survive JSON unchanged.
+Result = TypeVar("Result", bound=str | int | list[str] | None)
 
-within_step = ContextVar("within_step", default=False)  # No request is waiting for the work.
+# True while a step runs, for which no request is waiting.
+within_step = ContextVar("within_step", default=False)
 
 
 class StepFailed(SkerryError):
@@ -45,12 +47,12 @@ class StepRunner(Protocol):
 
 @dataclass(frozen=True)
 class Job(Generic[S, R]):
-    """One run of an operation: what its steps work with."""
+    """One run of an operation on one resource. Every step is given it."""
 
     service: S
     db: Database
     lifecycle: Lifecycle[R]
-    id: str  # Of the resource.
+    id: str  # The resource's id.
     operation_id: str
     run_step: StepRunner
 
@@ -76,7 +78,10 @@ class Job(Generic[S, R]):
             return record
 
     def wait_for(self, busy: Callable[[Transaction], Resource | None]) -> None:
-        """Go on once `busy` finds no resource. Until then the step has no thread and no lock."""
+        """Wait until `busy` returns no resource, such as a child that is still being deleted.
+
+        The step holds no thread and no lock meanwhile, and then runs again from its start.
+        """
 
         def look() -> Awaited | None:
             with self.read() as (tx, _):
@@ -93,7 +98,7 @@ Step = Callable[Concatenate[J, P], Result]
 
 
 def step(function: Step[J, P, Result]) -> Step[J, P, Result]:
-    """Mark a unit of work. No two steps run on one resource at the same time."""
+    """Mark a function as a step. No two steps run on one resource at the same time."""
     return _as_step(function, exclusive=True)
 
 
@@ -149,7 +154,7 @@ def attempt(action: Callable[[J], object], job: J) -> str | None:
 
 
 def ignore_failure(action: Callable[[J], object], job: J) -> None:
-    """Call a step that an administrator has forced. The audit shows what its failure leaves."""
+    """Call a step and go on if it fails, as a forced delete does. The audit shows what is left."""
     if reason := attempt(action, job):
         log.warning("Going on with %s by force, although: %s", job.id, reason)
 

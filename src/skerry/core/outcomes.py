@@ -1,4 +1,4 @@
-"""How a step ended, as a value that can be stored. DBOS replays an exception as another class."""
+"""The outcome of a step as plain JSON, since DBOS would replay an exception as another class."""
 
 import asyncio
 import logging
@@ -17,7 +17,7 @@ _RETRY_SECONDS = (0.2, 2)
 
 
 async def of(operation: str, step: str, slot: Slot, work: Callable[[], object]) -> Json:
-    """Run a step to its end. It outwaits the database, without which no failure could be stored."""
+    """Run a step to its end. While the database is away it retries, as no failure can be stored."""
     pause, longest = _RETRY_SECONDS
     while True:
         try:

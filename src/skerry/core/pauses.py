@@ -1,4 +1,4 @@
-"""The guests and daemons that this process has paused, which would stay so if it ended."""
+"""Tracking the guests and daemons that are paused, so that Skerry resumes them before it exits."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ _pauses: set[object] = set()
 
 @contextmanager
 def counted() -> Iterator[None]:
-    """Surround the code that pauses something and resumes it."""
+    """Mark a block that pauses a guest or a daemon and then resumes it."""
     with _changed:
         _pauses.add(pause := object())
     try:

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class Task(NamedTuple):
-    name: str  # It completes "Could not", and no other task has it.
+    name: str  # It is unique, and completes the log line "Could not ...".
     run: Callable[[], object]
     backend: str = ""
     project_id: str = ""
@@ -26,7 +26,7 @@ class Task(NamedTuple):
 def running(
     tasks: Callable[[], Iterable[Task]], seconds: float, settings: WorkSettings
 ) -> Iterator[None]:
-    """Ask for the tasks at this interval, and start each whose last run has ended."""
+    """Call `tasks` at this interval, and start each task whose previous run has ended."""
     loop, stopping = asyncio.new_event_loop(), asyncio.Event()
 
     def work() -> None:

@@ -15,7 +15,7 @@ _WRITE_LOCK = (
     "pg_advisory_xact_lock(hashtext('skerry'))"
 )
 _TURN_SECONDS = 90
-# Both ends give a connection up within seconds of the other's going, and its locks with it.
+# Each end drops the connection, and so its locks, within seconds of losing the other.
 _CLIENT_DEFAULTS = {
     "connect_timeout": "10",
     "keepalives_idle": "2",
@@ -39,7 +39,8 @@ class Postgresql:
         )
         self._options = options
         self.engine = self._create_engine()
-        self._turn = threading.Lock()  # So that those who wait hold no connection.
+        # Threads wait here first, so that waiting takes no connection.
+        self._turn = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -58,7 +59,7 @@ class Postgresql:
             self._turn.release()
 
     @contextmanager
-    def patient_engine(self) -> Iterator[sa.Engine]:
+    def retrying_engine(self) -> Iterator[sa.Engine]:
         engine, closing = self._create_engine(pool_size=4, max_overflow=2), threading.Event()
 
         def connect(dialect: Any, _: object, arguments: Any, keywords: Any) -> Any:

@@ -13,7 +13,7 @@ _SQLITE = dialect(paramstyle="named", json_serializer=schema.to_json)
 
 
 class Prepared:
-    """It may return only texts and numbers, and each parameter must be a named one.
+    """A statement that is compiled once. It has named parameters, and returns texts and numbers.
 
     On SQLite it goes straight to the driver, since SQLAlchemy would take longer than the query.
     """

@@ -12,7 +12,7 @@ from skerry.core.fields import Section
 from skerry.core.table import Record, Table
 
 UNLIMITED = -1
-DEFAULTS = "class:default"  # The scope whose limits stand in for the configured ones.
+DEFAULTS = "class:default"  # The limits of this scope replace the configured ones.
 
 
 class Override(Record, frozen=True, kw_only=True):
@@ -25,27 +25,27 @@ OVERRIDES = Table("quota_overrides", Override, "quota", unique=[("scope", "resou
 
 
 def scope_of(project_id: str, **part: str) -> str:
-    """Name a project, or a part of one, such as `user=ID`."""
+    """Return the scope of a project, or of a part of one such as `user=ID`."""
     return "/".join(f"{kind}:{key}" for kind, key in {"project": project_id, **part}.items())
 
 
 def charge(
     service: str, project_id: str, amounts: Mapping[str, int], **parts: str
 ) -> dict[Account, int]:
-    """Charge a project, and each of these parts of it."""
+    """Return the charges for a project and for each of these parts of it."""
     scopes = [scope_of(project_id), *(scope_of(project_id, **{k: v}) for k, v in parts.items())]
     return {Account(s, f"{service}.{name}"): n for s in scopes for name, n in amounts.items()}
 
 
 class Quota:
-    """One service's limits. What `defaults` does not name is unlimited until it is overridden."""
+    """One service's limits. Whatever `defaults` lacks is unlimited until it is overridden."""
 
     def __init__(self, service: str, defaults: Section) -> None:
         self.service = service
         self._defaults: dict[str, int] = structs.asdict(defaults)
 
     def admit(self, tx: Transaction, wanted: Charges) -> None:
-        """Refuse charges that would pass a limit."""
+        """Raise `OverQuota` if these charges would pass a limit."""
         scopes = {account.scope for account in wanted if account.scope.startswith("project:")}
         used, overrides = counters.read(tx, scopes), self._overrides(tx, scopes)
         for account, amount in wanted.items():

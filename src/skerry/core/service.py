@@ -1,4 +1,4 @@
-"""The collaborators that every service with operations is given."""
+"""The base class of the services that have operations."""
 
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -20,7 +20,7 @@ class Service:
 
 
 def require_no_dependents(job: Job[Any, R], change: Change = Change.DELETE) -> R:
-    """Return the row of a step that is about to destroy data, or fail if another row needs it."""
+    """Return the row whose data a step is about to destroy, or fail if another row needs it."""
     service: Service = job.service
     with job.read() as (tx, record):
         service.dependents.require_none(tx, record, change)

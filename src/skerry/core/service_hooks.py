@@ -1,4 +1,4 @@
-"""What a service does outside requests."""
+"""The hooks through which a node starts, stops, audits and repairs each service."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -22,7 +22,7 @@ class ServiceHooks(Generic[S]):
         self.service = service
 
     def seed(self, tx: Transaction, admin_project_id: str) -> None:
-        """Store what a new cloud starts with."""
+        """Store the rows that a new cloud starts with."""
 
     def verify(self, tx: Transaction) -> None:
         """Refuse a configuration that has lost a back end which holds resources."""
@@ -32,12 +32,13 @@ class ServiceHooks(Generic[S]):
         return ()
 
     def start_up(self) -> None:
-        """Bring back what should be running, before any operation or request does."""
+        """Restart what should be running. This comes before any operation or request."""
 
     def tasks(self) -> Iterable[Task]:
-        """List what notices things that died or changed by themselves. It only reads the database.
+        """Return the periodic tasks, which notice what has died or changed by itself.
 
-        This is called every few seconds. Whatever can hang is a task for each resource.
+        This is called every few seconds, and may only read the database. Work that can hang must be
+        a separate task for each resource, so that it delays no other.
         """
         return ()
 
@@ -52,21 +53,21 @@ class ServiceHooks(Generic[S]):
         return ()
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterable[Claim]:
-        """Say what should exist on this node. After `shut_down`, `running` is false."""
+        """Return what the rows say should exist on this node. After `shut_down`, nothing runs."""
         return ()
 
     def inventory(self) -> Iterable[Item]:
-        """Say what does exist."""
+        """Return what the drivers find on this node, for the audit to compare with the claims."""
         return ()
 
     def disown(self, owner_id: str) -> None:
-        """Hand to the administrator what has this id and no row, if the service can."""
+        """Unmanage whatever has this id on a back end but no row, if the service can."""
 
     def mark_lost(self, tx: Transaction, node: str) -> None:
-        """Mark as failed what a node that has just been removed took along."""
+        """Put the resources of a node that has been removed in `error`."""
 
     def close(self) -> None:
-        """Let go of what runs, and leave it running."""
+        """Close connections to guests and daemons, and leave them running."""
 
 
 @contextmanager

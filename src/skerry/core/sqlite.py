@@ -1,4 +1,4 @@
-"""SQLite: its connections, and the turns that their writers take."""
+"""SQLite: its connections, and the lock that lets one writer in at a time."""
 
 import sqlite3
 import threading
@@ -25,7 +25,8 @@ class Sqlite:
             **options,
         )
         self._turn = threading.Lock()
-        self._spare: list[sa.Connection] = []  # The pool takes longer than a read does.
+        # Reused directly, since SQLAlchemy's pool takes longer than a read.
+        self._spare: list[sa.Connection] = []
         sa.event.listen(self.engine, "connect", self._configure)
 
     @contextmanager
@@ -63,7 +64,7 @@ class Sqlite:
 
 
 def run(connection: sa.Connection, sql: str, values: Mapping[str, Any]) -> list[Any]:
-    """Go straight to the driver, and fail as SQLAlchemy would."""
+    """Run SQL directly on the driver's connection, and raise what SQLAlchemy would."""
     try:
         return _driver(connection).cursor().execute(sql, values).fetchall()
     except sqlite3.Error as error:
@@ -75,7 +76,10 @@ def _driver(connection: sa.Connection) -> "Connection":
 
 
 class Connection(sqlite3.Connection):
-    """Writers queue on a lock, DBOS's too. SQLite's own wait is a sleep, and is not fair."""
+    """A connection whose writers, DBOS's too, queue on a lock.
+
+    SQLite's own wait for a writer is a sleep, and is not fair.
+    """
 
     turn: threading.Lock
     has_turn = False

@@ -27,12 +27,12 @@ def new_id() -> str:
 
 
 def stable_id(name: str) -> str:
-    """Give an id to something that has only a name."""
+    """Derive a UUID from a name, for something that has no stored id."""
     return str(uuid.uuid5(uuid.NAMESPACE_OID, name))
 
 
 class Record(Struct, frozen=True, kw_only=True):
-    """A row. `Table` sets the two times."""
+    """A row. `Table` sets `created_at` and `updated_at`."""
 
     id: str = field(default_factory=new_id)
     created_at: datetime = datetime.min
@@ -128,7 +128,7 @@ class Table(Generic[R]):
         return self._select.where(*where, *compared)
 
     def query(self, tx: Transaction, statement: sa.Select[Any]) -> list[R]:
-        """Run a statement that began as `select`."""
+        """Run a statement that was built on the result of `select`."""
         return self._load(tx.execute(statement).all())
 
     def insert(self, tx: Transaction, record: R) -> R:
@@ -188,13 +188,13 @@ class Table(Generic[R]):
         return Prepared(self._finished(statement, only_one))
 
     def _build_store(self, changed: tuple[str, ...] | None) -> Prepared:
-        """Update these columns, or with None insert a row."""
+        """Build the statement that updates these columns, or with None inserts a row."""
         values: dict[str, Any] = {name: sa.bindparam(name) for name in changed or self.c.keys()}
         statement = sa.update(self.sql).where(self._by_id) if changed else sa.insert(self.sql)
         return Prepared(statement.values(values))
 
     def _checked(self, record: R) -> dict[str, Any]:
-        """A value of the wrong type is refused now, or the row could not be read again."""
+        """Refuse a value of the wrong type now, because the row could not be read back later."""
         values = structs.asdict(record)
         msgspec.convert(values, self._record)
         return values
@@ -204,7 +204,7 @@ class Table(Generic[R]):
 
 
 def _simplest(wanted: object) -> object:
-    """A set of one text is that text, which the database finds with less work."""
+    """Turn a set of one text into that text, which the database finds with less work."""
     return next(iter(wanted)) if isinstance(wanted, set) and len(wanted) == 1 else wanted
 
 

@@ -1,8 +1,9 @@
-"""Waiting without a thread, and never for ever.
+"""Waiting for a condition, with a deadline and without holding a thread.
 
-Code that must wait calls `wait`. Under `run`, which is how steps and slow requests are called, that
-raises `Blocked`: the work lets go of its thread, its locks and its transaction, and is called again
-from its start once the wait is over. Anywhere else, as in a command, the calling thread waits.
+Code that must wait calls `wait`. Steps and slow requests are called through `run`, and there `wait`
+raises `Blocked`. The work then releases its thread, its locks and its transaction, and is called
+again from its start once the wait is over. Anywhere else, as in a command, the calling thread
+blocks.
 """
 
 import asyncio
@@ -20,15 +21,15 @@ from skerry.core.fairness import Slot
 
 T = TypeVar("T")
 
-LONGEST_SECONDS = 24 * 3600  # That of the slowest copy.
+LONGEST_SECONDS = 24 * 3600  # The time that the slowest copy may take.
 _POLL_SECONDS = (0.25, 5)  # For changes that bring no wake-up, such as another node's.
 
 _can_resume = ContextVar("can_resume", default=False)
 
 
 class Awaited(NamedTuple):
-    what: str  # "volume ID", to complete "Waited in vain for".
-    keys: tuple[str, ...] = ()  # Those in `wakeups` after which to look again.
+    what: str  # Such as "volume ID". It completes the message "Waited in vain for ...".
+    keys: tuple[str, ...] = ()  # A wake-up for one of these keys makes the waiter look again.
     seconds: float | None = None  # Until the next look, for a wait that keeps its own deadline.
 
 
@@ -37,7 +38,7 @@ Look = Callable[[], Awaited | None]
 
 
 class Blocked(Exception):
-    """The work cannot go on yet. It is no failure, and only `run` may catch it."""
+    """The work must wait. This is not a failure, and only `run` may catch it."""
 
     def __init__(self, look: Look, awaited: Awaited) -> None:
         self.look = look
@@ -45,7 +46,7 @@ class Blocked(Exception):
 
 
 def wait(look: Look) -> None:
-    """Return once nothing is awaited."""
+    """Return once `look` finds nothing left to wait for."""
     if (awaited := look()) and _can_resume.get():
         raise Blocked(look, awaited)
     began = time.monotonic()

@@ -1,4 +1,4 @@
-"""Telling those who wait that something has changed, within this process.
+"""Wake-ups, which tell the waiters in this process that something has changed.
 
 A key is the id of a row or of a guest, or the name of a lock. A wake-up only says that it is worth
 looking again, and waiters also look now and then without one.
@@ -36,7 +36,7 @@ def notify(*keys: str) -> None:
 
 
 def notify_first(key: str) -> None:
-    """Wake only the watcher that came first, because only one can take what has come free."""
+    """Wake only the first watcher, because only one can take a lock that has come free."""
     with _guard:
         _wake(list(_watchers.get(key, ()))[:1])
 

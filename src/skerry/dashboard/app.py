@@ -23,7 +23,7 @@ from skerry.dashboard.gateway import Gateway, Refusal
 from skerry.dashboard.mount import ROOT
 from skerry.dashboard.pages import KINDS, images, overview
 from skerry.dashboard.views import Page, Redirect
-from skerry.http.app import Application, Receive, patiently, read_body
+from skerry.http.app import Application, Receive, read_body, with_timeouts
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class Dashboard:
         self._falcon.add_sink(self._respond)
 
     async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
-        await self._falcon(scope, patiently(scope, receive), send)
+        await self._falcon(scope, with_timeouts(scope, receive), send)
 
     async def _respond(self, req: Request, resp: Response | None, **kwargs: Any) -> None:
         assert resp is not None

@@ -1,1 +1,1 @@
-"""Why a resource went where it did, and what was done to it."""
+"""The records behind `skerry explain`: where a resource was placed and why, and its operations."""

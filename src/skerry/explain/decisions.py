@@ -1,4 +1,4 @@
-"""Choosing a pool or a host, and remembering the verdict on every candidate."""
+"""Running the scheduler, and storing its verdict on every candidate."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -15,14 +15,14 @@ from skerry.placement import scheduler
 from skerry.placement.policy import DEFAULT, Policy
 from skerry.placement.scheduler import Candidate, Demand, Verdict
 
-MAX_CANDIDATES = 100  # Of one decision. The best come first, so they are kept.
-MAX_SHOWN = 10  # Decisions about one resource.
-MAX_KEPT = 50_000  # Decisions about all.
+MAX_CANDIDATES = 100  # The most that one decision stores. The best come first, so they are kept.
+MAX_SHOWN = 10  # The most decisions that are shown for one resource.
+MAX_KEPT = 50_000  # The most decisions that are stored in all.
 _LONGEST_TEXT = 400
 
 
-class Ruling(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A verdict, as it is stored and shown."""
+class StoredVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The scheduler's verdict on one candidate, as it is stored and shown."""
 
     name: str
     zone: str
@@ -50,7 +50,7 @@ def choose(
     prefer: str | None = None,
     policy: Policy = DEFAULT,
 ) -> Candidate:
-    """Return the best candidate. The record is one more row in the caller's transaction."""
+    """Return the best candidate, and store the decision in the caller's transaction."""
     verdicts = scheduler.judge(candidates, demand, prefer, policy)
     rulings = msgspec.to_builtins([_ruling(each, prefer) for each in verdicts[:MAX_CANDIDATES]])
     decision = Decision(resource_id=resource_id, wanted=dict(demand.amounts), rulings=rulings)
@@ -75,7 +75,7 @@ def prune(tx: Transaction, before: datetime, keep: int = MAX_KEPT) -> None:
     tx.execute(sa.delete(DECISIONS.sql).where((made < before) | (made <= first_too_many)))
 
 
-def _ruling(verdict: Verdict, prefer: str | None) -> Ruling:
+def _ruling(verdict: Verdict, prefer: str | None) -> StoredVerdict:
     candidate, objection = verdict.candidate, verdict.objection
     if objection:
         reason, detail = (text[:_LONGEST_TEXT] for text in objection)
@@ -85,4 +85,4 @@ def _ruling(verdict: Verdict, prefer: str | None) -> Ruling:
         figures = {"weights": weights, "score": round(verdict.score, 3)}
         if candidate.name == prefer:
             figures["reason"] = "is preferred for this request, whatever its score"
-    return Ruling(name=candidate.name, zone=candidate.zone, **figures)
+    return StoredVerdict(name=candidate.name, zone=candidate.zone, **figures)

@@ -14,7 +14,7 @@ from skerry.core.lifecycle import Resource, action_of
 from skerry.core.messages import MESSAGES
 
 MAX_RUNS = 20
-MAX_ALIKE = 5  # Or a replica's syncs would crowd out all else.
+MAX_ALIKE = 5  # Of one kind of operation, or a replica's syncs would hide all else.
 _EVENTS_READ = 400
 
 Outcome = Literal["running", "succeeded", "failed", "superseded"]

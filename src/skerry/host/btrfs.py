@@ -32,7 +32,7 @@ class Subvolume(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """In bytes."""
+    """The space that a subvolume uses and may use, in bytes."""
 
     used: int
     limit: int | None
@@ -66,7 +66,7 @@ def last_change(subvolume: Path) -> int:
 
 
 def quota_is_sound(top: Path) -> bool:
-    """Limits silently stop working while the accounting is marked inconsistent."""
+    """Whether quota is consistent. While it is not, limits silently stop working."""
     try:
         return (_qgroups(top) / "inconsistent").read_text().strip() == "0"
     except FileNotFoundError:  # Quota is off, or the kernel is older than 6.1 and does not tell.
@@ -78,7 +78,7 @@ def is_rescanning(top: Path) -> bool:
 
 
 def start_quota(top: Path) -> bool:
-    """Have limits enforced, and return whether they are already. A rescan goes on by itself."""
+    """Turn quota on, and return whether limits hold yet. A rescan goes on in the background."""
     if not _qgroups(top).exists():
         programs.run("btrfs", "quota", "enable", top)
     with suppress(FileNotFoundError):  # Or deleting a large snapshot marks it inconsistent.

@@ -7,13 +7,13 @@ from skerry.core.errors import DriverError
 
 
 class Fence:
-    """Each holder leaves its number on the storage itself, and only the highest may act.
+    """A mark on shared storage of the latest lease. Only the node with the highest number may act.
 
-    A number is an empty file's name, so taking over waits for no lock that a lost node holds.
+    A number is the name of an empty file, so a takeover waits for no lock that a lost node holds.
     """
 
     def __init__(self, storage: Path | None) -> None:
-        """Storage that no other node reaches is None, and has nothing to check."""
+        """`storage` is None if no other node reaches it, and then nothing is checked."""
         self._directory = storage / ".fence" if storage else None
         self._number: int | None = None
 

@@ -12,12 +12,12 @@ from weakref import WeakValueDictionary
 
 from skerry.core.errors import DriverError
 
-_PATIENCE_SECONDS = 900  # Longer than any program that is run under one.
+_TIMEOUT_SECONDS = 900  # Longer than any program that is run under one.
 _POLL_SECONDS = 0.01
 
 
-class _Turn:
-    """Threads queue here, so that only a wait for another process needs to poll."""
+class _Waiters:
+    """The threads that want one file. They queue here, so only a wait for a process polls."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
@@ -25,14 +25,14 @@ class _Turn:
 
 
 _guard = threading.Lock()
-_turns: WeakValueDictionary[Path, _Turn] = WeakValueDictionary()
+_turns: WeakValueDictionary[Path, _Waiters] = WeakValueDictionary()
 
 
 @contextmanager
 def file_lock(
-    path: Path, timeout: float = _PATIENCE_SECONDS, *, keep: Callable[[], bool] = lambda: True
+    path: Path, timeout: float = _TIMEOUT_SECONDS, *, keep: Callable[[], bool] = lambda: True
 ) -> Iterator[None]:
-    """A thread may take one that it holds. The file is removed afterwards unless `keep` says so."""
+    """Hold a re-entrant lock on a file. The file is removed afterwards unless `keep` is true."""
 
     def let_go() -> None:
         turn.has_file = False
@@ -42,7 +42,7 @@ def file_lock(
     deadline = time.monotonic() + timeout
     late = DriverError(f"Waited {timeout:g} seconds in vain for the lock {path}.")
     with _guard:
-        turn = _turns.setdefault(path, _Turn())
+        turn = _turns.setdefault(path, _Waiters())
     if not turn.lock.acquire(timeout=timeout):
         raise late
     with ExitStack() as stack:

@@ -1,8 +1,8 @@
-"""A program that mounts a directory or file into another process's mount namespace, or removes it.
+"""A program that adds a mount to another process's mount namespace, or removes one.
 
 `mount --bind` would need the source to be visible there, and a sandbox hides it.
 
-usage: graft.py PID TARGET [SOURCE]
+usage: inject_mount.py PID TARGET [SOURCE]
 """
 
 import ctypes

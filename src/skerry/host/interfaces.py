@@ -11,7 +11,7 @@ NAME = "eth0"
 
 
 class Interface(Struct, frozen=True):
-    """All its text has been parsed and written anew, so none of it is a user's."""
+    """The addresses of a network card. Its texts were parsed and formatted again, so are safe."""
 
     addresses: Sequence[str]  # With their prefixes: "10.0.0.5/24".
     gateways: Sequence[str] = ()
@@ -44,7 +44,7 @@ def read(namespace: str) -> Interface:
 
 
 def configure(namespace: str, interface: Interface) -> None:
-    """Bring the card up. One that is already so set notices nothing."""
+    """Bring the card up with these addresses. Doing so a second time disturbs no traffic."""
     commands = ["link set dev lo up"]
     if interface.mac and interface.mac != namespaces.links(namespace)[NAME]["address"]:
         commands.append(f"link set dev {NAME} address {interface.mac}")

@@ -1,4 +1,4 @@
-"""One cloud's share of the machine."""
+"""What one cloud has on this machine: its names, its daemons, its key and its disk space."""
 
 import hashlib
 import hmac
@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from skerry.core.fields import GIB
-from skerry.host import calls, wire
 from skerry.host.daemons import Daemons
 from skerry.host.file_locks import file_lock as file_lock
+from skerry.host.rpc import client, transport
 from skerry.host.streams import Sender
+
+SENDER_TARGET = "streams"  # The name under which every node exports its `Sender`.
 
 _LOW_PART = 0.1
 _QUIET_SECONDS = 600  # For the next part of a stream.
@@ -24,7 +26,7 @@ class Machine:
 
     @property
     def tag(self) -> str:
-        """Starts every machine-wide name, so that two state directories never collide."""
+        """The prefix of every machine-wide name, so that two state directories never collide."""
         return "skerry-" + hashlib.sha256(bytes(self.state_dir)).hexdigest()[:10]
 
     def daemons(self, *family: str) -> Daemons:
@@ -33,16 +35,16 @@ class Machine:
 
     @property
     def key_file(self) -> Path:
-        """What this node proves itself to the others with."""
+        """The file with the key by which this node authenticates to the others."""
         return self.state_dir / "cluster.pem"
 
     @property
     def reserve_mark(self) -> Path:
-        """It exists while the reserve on the state directory's disk is not whole."""
+        """A file that exists while part of the disk reserve has been released."""
         return self.state_dir / "reserve.drawn"
 
     def is_on_reserve(self, directory: Path) -> bool:
-        """Whether what is free on a directory's disk is the reserve's, and so no tenant's."""
+        """Whether the free space on a directory's disk is released reserve, and not for tenants."""
         return self.reserve_mark.exists() and device_of(directory) == device_of(self.state_dir)
 
     def space(self, directory: Path) -> "DiskSpace":
@@ -51,19 +53,21 @@ class Machine:
         return found._replace(free=0) if self.is_on_reserve(directory) else found
 
     def derived_key(self, purpose: str) -> bytes:
-        """Return a key that every node can work out, and that does not reveal the cluster's."""
+        """Derive a key from the cluster's. Every node gets the same, and it reveals nothing."""
         return hmac.digest(self.key_file.read_bytes(), purpose.encode(), "sha256")
 
     def sender(self, address: str | None) -> Sender:
         """Return what reads the data of the node at this address, or of this one."""
         if address is None:
             return Sender()
-        connect = partial(wire.dial, address, self.key_file, wire.patience(_QUIET_SECONDS))
-        return cast("Sender", calls.proxy([Sender], partial(calls.ask, connect, "Sender")))
+        connect = partial(
+            transport.dial, address, self.key_file, transport.time_limit(_QUIET_SECONDS)
+        )
+        return cast("Sender", client.proxy([Sender], partial(client.call, connect, SENDER_TARGET)))
 
 
 class DiskSpace(NamedTuple):
-    """In GiB."""
+    """The size and the free space of a disk, in GiB."""
 
     total: float
     free: float

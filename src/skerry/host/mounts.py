@@ -34,7 +34,7 @@ def table(pid: int | str = "self") -> list[Mount]:
 
 
 def holder(mounts: Sequence[Mount], path: Path) -> Mount:
-    """Return the mount of a table that a path without links is on."""
+    """Return the mount that a path is on. The path must contain no symbolic links."""
     above = [mount for mount in reversed(mounts) if path.is_relative_to(mount.point)]
     unknown = Mount(Path("/"), Path("/"), "", "")  # A chroot's table may lack its root.
     return max(above, key=lambda mount: len(mount.point.parts), default=unknown)
@@ -85,7 +85,7 @@ def looped_files(directory: Path) -> list[Path]:
 
 
 def _times_mounted(pid: int, point: Path) -> int:
-    """A file server has a mount for each share, and `table` is slow with a thousand."""
+    """Count the mounts at a point. `table` is too slow for a file server with a thousand."""
     return [unescape(line.split(" ", 5)[4]) for line in _lines(pid)].count(str(point))
 
 

@@ -62,7 +62,10 @@ def file_of(name: str) -> Path:
 
 
 def enter(name: str) -> list[str]:
-    """Return a command prefix. `ip netns exec` would also copy, and so pin, every mount."""
+    """Return a command prefix that enters a namespace.
+
+    `ip netns exec` is not used, because it would copy every mount and so keep each one busy.
+    """
     return ["nsenter", f"--net={file_of(name)}"]
 
 
@@ -113,5 +116,5 @@ def describe(name: str | None, *subject: str) -> list[dict[str, Any]]:
 
 
 def _ip(name: str | None) -> list[str]:
-    """None stands for the namespace that Skerry runs in."""
+    """Run `ip` in a namespace, or in Skerry's own if that is None."""
     return ["ip"] if name is None else ["ip", "-netns", name]

@@ -49,7 +49,7 @@ def run(
     accept: Container[int] = (0,),
     environment: Mapping[str, str] | None = None,
 ) -> str:
-    """Return what the program printed, or raise with what it complained of."""
+    """Run a program and return its output, or raise `DriverError` with its error message."""
     with _started(
         tied_to_skerry(command),
         timeout,
@@ -117,7 +117,7 @@ def _started(
     environment: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Iterator[subprocess.Popen[Any]]:
-    """Kill a program that the block has not waited for, with its children.
+    """Start a program, and kill it with its children if it still runs when the block ends.
 
     One that is stuck in the kernel, as on a hung mount, cannot die yet, and is left behind.
     """

@@ -27,7 +27,7 @@ def work_in(directory: Path) -> bool:
 
 
 def share(source: Path, target: Path) -> bool:
-    """Give a file the blocks of another, in one atomic step, and return whether that could be."""
+    """Make a file a reflink copy of another, atomically, and return whether that was possible."""
     with source.open("rb") as read, target.open("wb") as written:
         return _share(read, written)
 

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
+from skerry import compat
 from skerry.core.backend import Blocker
 from skerry.host import programs
 
@@ -70,7 +71,9 @@ QEMU_IMG = Program("qemu-img", "qemu-utils")
 
 
 def blockers(requirements: Iterable[Requirement]) -> list[Blocker]:
-    return [blocker for requirement in requirements if (blocker := requirement.blocker())]
+    """Return what this machine lacks of these requirements."""
+    found = (compat.call_method(each, __name__, "blocker") for each in requirements)
+    return [blocker for blocker in found if blocker]
 
 
 def _not_installed(name: str, package: str) -> Blocker:

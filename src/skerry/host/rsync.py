@@ -12,6 +12,6 @@ _EVERYTHING = ("--archive", "--hard-links", "--acls", "--xattrs", "--numeric-ids
 
 
 def mirror(source: Path, target: Path) -> None:
-    """Files change in place, so that those who have them open can go on reading."""
+    """Make `target` the same as `source`. Files change in place, so open ones stay readable."""
     exactly = ("--delete", "--modify-window=-1", "--inplace", "--no-whole-file")
     programs.run("rsync", *_EVERYTHING, *exactly, f"{source}/", target, timeout=_SECONDS)

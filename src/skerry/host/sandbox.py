@@ -9,7 +9,7 @@ from skerry.host.requirements import Program
 
 REQUIREMENT = Program("bwrap", "bubblewrap")
 
-# What acting for any user on any file takes. Mounting, modules and raw devices are not among them.
+# The capabilities for acting as any user on any file, but not for mounts, modules or devices.
 _CAPABILITIES = [
     "CHOWN",
     "DAC_OVERRIDE",
@@ -38,7 +38,7 @@ SYSTEM = (
 
 
 def prefix(namespace: str, binds: Mapping[Path, Path], links: Mapping[str, str]) -> list[Argument]:
-    """`binds` and `links` give, for each path inside, what it stands for."""
+    """Return the command prefix of a sandbox. `binds` and `links` are keyed by the path inside."""
     command: list[Argument] = [*namespaces.enter(namespace), "bwrap", "--cap-drop", "ALL"]
     for capability in _CAPABILITIES:
         command += ["--cap-add", f"CAP_{capability}"]

@@ -1,4 +1,4 @@
-"""Data as a stream, for another file system or another node."""
+"""Streaming files and btrfs snapshots to another file system or another node."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -54,7 +54,7 @@ CountRequest = Callable[[str, str, int, float], None]  # Service, method, status
 
 MAX_URL_LENGTH = 30_000
 MAX_TERMS = 900
-_PATIENCE_SECONDS = 120  # For the next part of a body, and for a lock.
+_TIMEOUT_SECONDS = 120  # The timeout for the next part of a body, and for a lock.
 _CHUNK_BYTES = 1 << 20
 
 
@@ -94,7 +94,7 @@ class Application:
     async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
         application = self._mounted.get(_prefix(scope["path"]))
         if scope["type"] != "websocket":
-            await (application or self._falcon)(scope, patiently(scope, receive), send)
+            await (application or self._falcon)(scope, with_timeouts(scope, receive), send)
         elif application:
             await application(scope, receive, send)
         else:
@@ -132,7 +132,7 @@ class Application:
             reply = await self._dispatch(api, service, request, response)
         except Exception as error:
             error_format = api.error_format if api else ErrorFormat(keystone_error)
-            status, body = error_format.tell(explain(error))
+            status, body = error_format.render(explain(error))
             reply = Reply(body, status)
         self._send(reply, request, response)
         if api:
@@ -142,7 +142,7 @@ class Application:
     async def _dispatch(self, api: Api, service: object, request: Request, out: Response) -> Reply:
         parameters = _query_parameters(request)
         full_path = request.path.removeprefix(api.prefix)
-        path, project_id = api.split_project(modern := api.modernise(full_path))
+        path, project_id = api.split_project(modern := api.current_path(full_path))
         routes, fields = api.find(path)
         version = UNVERSIONED
         if api.versions and routes[0].base:
@@ -152,12 +152,13 @@ class Application:
             )
             out.set_headers(api.versions.reply_headers(version))
         query = Query(parameters, version)
-        # Behind a final slash, the client may have put an empty id.
+        # A path that ends in a slash may have an empty id, which is not found.
         with translate_error(
             MethodNotAllowed, NotFound if path.endswith("/") else MethodNotAllowed
         ):
             routes = by_method(routes, request.method, version)
-        kind = routes[0]  # Routes that share a path and a method are alike in what follows.
+        # Routes with the same path and method agree on the options that are read below.
+        kind = routes[0]
         writes = kind.method != "GET" or kind.writes
         raw = await read_body(request) if kind.method != "GET" and not kind.upload else b""
         origin = self._public_url or f"{request.scheme}://{request.netloc}"
@@ -180,7 +181,11 @@ class Application:
                 call = Call(*asked, *place, *client, outside_results=iter(outside_results))
                 if route.body_type is None:
                     return route, route.handler(call, **fields), tx
-                return route, _hand_over(route, call, fields, document or bodies.parse(raw)), tx
+                return (
+                    route,
+                    _call_with_body(route, call, fields, document or bodies.parse(raw)),
+                    tx,
+                )
 
         threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
         is_brief = kind.brief and self._db.is_local
@@ -206,17 +211,17 @@ class Application:
         return replace(result, status=result.status or route.status)
 
     async def _run_slow(self, api: Api, caller: Caller, work: Callable[[], object]) -> Future[Any]:
-        """Return the result or the error, for the handler to meet as if it had made the call."""
+        """Run a slow call in the caller's share of threads, and return its result or its error."""
         made: Future[Any] = Future()
         async with self._slow.slot(api.prefix, caller.project_id) as slot:
             try:
-                made.set_result(await waiting.run(slot, work, _PATIENCE_SECONDS))
+                made.set_result(await waiting.run(slot, work, _TIMEOUT_SECONDS))
             except Exception as error:
                 made.set_exception(error)
         return made
 
     def _identify(self, request: Request, reading: Transaction | None, public: bool) -> Caller:
-        """A request that writes is authenticated apart, so that a bad one takes no lock."""
+        """Authenticate a request. A write uses a separate read, so a bad token takes no lock."""
         if public:
             return Caller()
         token = request.get_header("X-Auth-Token")
@@ -255,18 +260,18 @@ class Application:
         log.log(level, "%s %r %s", request.method, request.path, status)
 
 
-def patiently(scope: Any, receive: Receive) -> Receive:
-    # Falcon waits for a first part of the body, and a refusal should not.
+def with_timeouts(scope: Any, receive: Receive) -> Receive:
+    # Falcon waits for the first part of the body. Give it an empty one, so a refusal is prompt.
     opening = [{"type": "http.request", "body": b"", "more_body": True}]
 
     async def receive_whole() -> Any:
         if opening and scope["type"] == "http":
             return opening.pop()
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
                 event = await receive()
         except TimeoutError:
-            raise Invalid(f"None of the body came for {_PATIENCE_SECONDS} seconds.") from None
+            raise Invalid(f"None of the body came for {_TIMEOUT_SECONDS} seconds.") from None
         # Falcon would end the stream quietly, and half an upload would pass for a whole one.
         if event["type"] == "http.disconnect":
             raise Invalid("The connection closed before the body was complete.")
@@ -283,7 +288,9 @@ def _run(threads: Executor, work: Callable[[], T]) -> Awaitable[T]:
     return asyncio.get_running_loop().run_in_executor(threads, contextvars.copy_context().run, work)
 
 
-def _hand_over(route: Route, call: Call[object], fields: Mapping[str, str], document: Any) -> Any:
+def _call_with_body(
+    route: Route, call: Call[object], fields: Mapping[str, str], document: Any
+) -> Any:
     def handle(one: Any) -> Any:
         body = bodies.convert(one, route.body_type, route.envelope, version=call.version)
         return route.handler(call, **fields, body=body)
@@ -310,7 +317,7 @@ def _query_parameters(request: Request) -> dict[str, list[str]]:
         name: [ids.as_stored(name, each) for each in ([text] if isinstance(text, str) else text)]
         for name, text in request.params.items()
     }
-    # Each may become a condition, and SQLite takes a thousand.
+    # Each value may become a condition, and SQLite allows only a thousand.
     if sum(1 + text.count(",") for each in values.values() for text in each) > MAX_TERMS:
         raise Invalid(f"The query has more than {MAX_TERMS} values, counting those between commas.")
     return values

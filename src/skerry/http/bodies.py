@@ -1,4 +1,4 @@
-"""From the bytes of a request to a typed body."""
+"""Parsing and validating the JSON body of a request."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def parse(raw: bytes) -> Any:
 def convert_or_422(
     document: Any, kind: Any, envelope: str, *, version: Version | None = None
 ) -> Any:
-    """Manila's manage calls answer a malformed body with this status."""
+    """Convert a body, and answer a malformed one with 422 as Manila's manage calls do."""
     with translate_error(Invalid, Unprocessable):
         return convert(document, kind, envelope, version=version)
 
@@ -93,7 +93,7 @@ def _describe(kind: Any) -> inspect.Type:
 
 
 def _choices(kind: inspect.Type, place: str) -> Iterator[str]:
-    """Yield the values allowed at a place such as ".disks[0].type", which msgspec leaves unsaid."""
+    """Yield the values allowed at a place such as ".disks[0].type", which msgspec's errors omit."""
     match kind:
         case inspect.LiteralType() if not place:
             yield from map(str, kind.values)
@@ -124,7 +124,7 @@ def _normalised_fields(value: Json, kind: inspect.StructType, version: Version |
 
 
 def _normalised(value: Any, kind: inspect.Type, name: str, version: Version | None) -> Any:
-    """Respell what people type, in declared fields only, so that metadata stays as it was sent."""
+    """Normalise the ids, booleans and numbers in declared fields. Metadata stays as it was sent."""
     options = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
     for option in options:
         if isinstance(value, dict) and isinstance(option, inspect.StructType):

@@ -1,4 +1,4 @@
-"""What a handler is given, and what it may return."""
+"""The request as a handler sees it, and the replies that a handler may return."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class Query:
         return None if (value := self.text(name)) is None else whole_number(value, name, highest)
 
     def admits(self, view: Json, *keys: str) -> bool:
-        """Filter a short list that is not a table, by those of these keys that were given."""
+        """Whether a view matches those of these parameters that were given."""
         return all(self.text(key) in (None, view[key]) for key in keys)
 
 
@@ -64,7 +64,8 @@ class Call(Context[S]):
     base: str  # "/v3".
     path: str  # All that follows the prefix.
     peer: str  # The client's address.
-    hold_reply: Callable[[float], None]  # For so many seconds, which takes no thread.
+    # Delays the reply by so many seconds, without holding a thread.
+    hold_reply: Callable[[float], None]
 
     @property
     def root(self) -> str:
@@ -84,7 +85,7 @@ class Call(Context[S]):
         return fields if self.caller.is_admin else {}
 
     def secret(self, value: T) -> T | None:
-        """Hide from a reader what would let them change something, such as a password."""
+        """Return a secret such as a password to a member, and None to a reader."""
         return value if "member" in self.caller.roles else None
 
     def narrowed(
@@ -102,7 +103,7 @@ class Call(Context[S]):
         return views
 
     def scope(self, table: Table[R]) -> Condition:
-        """Select the rows that a list is about."""
+        """Return a condition for the caller's rows, or for all rows with `all_tenants`."""
         return self.caller.scope(table, all_projects=self.query.flag("all_tenants"))
 
     def summary(self, collection: str, record: Named) -> Json:

@@ -1,4 +1,4 @@
-"""Each kind of error as each service tells it."""
+"""The HTTP status of each kind of error, and the form of the error body in each service."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -53,21 +53,22 @@ def neutron_error(status: int, message: str) -> Json:
 
 
 def nova_error(status: int, message: str) -> Json:
-    """Cinder and Manila use this form too."""
+    """Return Nova's error body, which Cinder and Manila use too."""
     return {_FAULT_NAMES.get(status, "computeFault"): {"code": status, "message": message}}
 
 
 def message_in(body: Json) -> str:
-    """Find the text in any of these forms."""
+    """Return the message from an error body in any of these forms."""
     return str(body.get("message") or next(iter(body.values()))["message"])
 
 
 @dataclass(frozen=True)
 class ErrorFormat:
     body: Callable[[int, str], Json]
-    statuses: Mapping[type[SkerryError], int] = field(default_factory=dict)  # Where it differs.
+    # Only those that differ from the usual ones.
+    statuses: Mapping[type[SkerryError], int] = field(default_factory=dict)
 
-    def tell(self, error: SkerryError) -> tuple[int, Json]:
+    def render(self, error: SkerryError) -> tuple[int, Json]:
         status = self.statuses.get(type(error)) or _STATUSES.get(type(error), 500)
         # In OpenStack it is Keystone's middleware that answers 401, for every service.
         body = keystone_error if status == 401 else self.body

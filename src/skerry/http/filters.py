@@ -1,4 +1,4 @@
-"""From the text of a query parameter to a condition on rows."""
+"""Filters of lists, each of which turns a query parameter into a condition on rows."""
 
 import ast
 import operator
@@ -70,7 +70,7 @@ def compared(column: sa.Column[Any]) -> Filter:
 
 
 def contains(column: sa.ColumnElement[Any]) -> Filter:
-    """Ignore the case of ASCII letters, which are all that both databases fold alike."""
+    """Match a substring. Case is ignored for ASCII only, which both databases fold alike."""
     lowered = sa.func.lower(column, type_=sa.Text)
     return lambda text: lowered.contains(text.encode().lower().decode(), autoescape=True)
 

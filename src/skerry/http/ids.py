@@ -1,4 +1,4 @@
-"""Ids as people paste them."""
+"""Normalising the ids in requests, which people often paste in upper case."""
 
 import re
 
@@ -7,5 +7,5 @@ _UUID = re.compile(r"\s*[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\s*", re.IGNO
 
 
 def as_stored(name: str, text: str) -> str:
-    """Return a UUID in lower case, if the field, parameter or part of a path is named for one."""
+    """Return a UUID in lower case, if the name of its field or parameter says that it is an id."""
     return text.strip().lower() if _UUID.fullmatch(text) and _NAMES.fullmatch(name) else text

@@ -36,12 +36,12 @@ class Listing(Generic[R]):
 
     table: Table[R]
     columns: list[str]  # Those that a client may filter and sort by.
-    filters: Mapping[str, Filter] = field(default_factory=dict)  # Further ones.
+    filters: Mapping[str, Filter] = field(default_factory=dict)  # Further parameters, by name.
     aliases: Mapping[str, str] = field(default_factory=dict)  # Other names for `columns`.
     admin_filters: Mapping[str, Filter] = field(default_factory=dict)
     sort_aliases: Mapping[str, str] = field(default_factory=dict)  # Keys that do not filter.
     order: str = "created_at:desc"
-    link_when_full: bool = False  # A full page leads on, even if to an empty one.
+    link_when_full: bool = False  # A full page links to a next one, even if that is empty.
     lost_marker: type[SkerryError] = Invalid
     zero_is_none: bool = False  # Otherwise a limit of 0 is no limit.
 
@@ -82,7 +82,7 @@ class Listing(Generic[R]):
                 yield sa.or_(*map(equals(column), values))
 
     def _order(self, query: Query) -> list[tuple[sa.Column[Any], bool]]:
-        """Return columns, each with whether it descends. The last makes the order total."""
+        """Return the sort columns, each with whether it descends. The id breaks ties."""
         default_key, _, default_direction = self.order.partition(":")
         keys, directions = query.values.get("sort_key", []), query.values.get("sort_dir", [])
         if combined := query.text("sort"):
@@ -106,7 +106,7 @@ class Listing(Generic[R]):
 
 
 def _sorted(column: sa.Column[Any], descending: bool) -> sa.UnaryExpression[Any]:
-    """Null comes before every value, on both databases."""
+    """Order by a column, with null before every value on both databases."""
     if not column.nullable:
         return column.desc() if descending else column.asc()
     return column.desc().nulls_last() if descending else column.asc().nulls_first()
@@ -123,7 +123,7 @@ def _after(last: Record, order: Sequence[tuple[sa.Column[Any], bool]]) -> Condit
             beyond = (column < bound) | column.is_(None) if descending else column > bound
         after = beyond | ((column == value) & after)
     column, descending = order[0]
-    if not column.nullable:  # This says nothing new, and lets an index start at the marker.
+    if not column.nullable:  # This condition is redundant, but lets an index start at the marker.
         bound = sa.literal(getattr(last, column.name), column.type)
         after &= column <= bound if descending else column >= bound
     return after

@@ -1,4 +1,4 @@
-"""The routes of a resource's metadata."""
+"""The metadata routes that shares, volumes, snapshots and servers have alike."""
 
 from collections.abc import Callable
 from typing import Any
@@ -21,7 +21,7 @@ def add_routes(
     deleted_status: int = 200,
     kept: Callable[[Metadata], Metadata] = lambda _: {},
 ) -> None:
-    """`resource` is a path with one field, whose value goes to `read` and `write`.
+    """Add the routes below `resource`, a path whose one field is passed to `read` and `write`.
 
     `kind` is the type that given metadata must have. `kept` picks what survives a replacement.
     """

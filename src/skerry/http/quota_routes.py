@@ -28,7 +28,10 @@ def add_routes(
     reset_status: int = 202,
     class_reader: Permission = ADMIN,
 ) -> None:
-    """`add` is like `Routes.add`. `scope_of` takes a project's id, and the others a scope."""
+    """Add the routes through `add`, which is like `Routes.add`.
+
+    `scope_of` takes a project's id. The other functions take the scope that it returns.
+    """
     of_project, of_class = prefix + "quota-sets/{project_id}", prefix + "quota-class-sets/{name}"
 
     @add("GET", f"{of_project}/defaults", allow=READER)

@@ -1,4 +1,4 @@
-"""Limits as every service's API takes and shows them."""
+"""Parsing and rendering quota limits, for every service."""
 
 from collections.abc import Collection, Mapping
 
@@ -11,7 +11,7 @@ Figures = Mapping[str, int]
 
 
 def wanted(body: Json, known: Collection[str], ignored: Collection[str] = ()) -> dict[str, int]:
-    """Read new limits. `ignored` are the keys that clients send among them."""
+    """Parse the new limits in a body. `ignored` are other keys that clients send among them."""
     names = [name for name in body if name not in ignored]
     if unknown := sorted(name for name in names if name not in known):
         raise Invalid(f"There is no quota '{unknown[0]}' here. These are: {', '.join(known)}.")
@@ -25,5 +25,5 @@ def require_above_use(limits: Figures, used: Figures) -> None:
 
 
 def in_detail(limits: Figures, used: Figures, use_key: str = "in_use") -> Json:
-    """Nothing is ever reserved, because a request is charged as it is accepted."""
+    """Render limits with their use. None is reserved, as a request is charged when accepted."""
     return {name: {"limit": limits[name], use_key: used[name], "reserved": 0} for name in limits}

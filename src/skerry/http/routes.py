@@ -50,7 +50,10 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Route:
-    """A handler takes the `Call`, the path's fields by name, and `body` if it declares one."""
+    """One call of an API.
+
+    Its handler takes the `Call`, the path's fields by name, and `body` if it declares one.
+    """
 
     method: str
     base: str
@@ -129,7 +132,7 @@ class Routes(list[Route]):
 
 
 class Api:
-    """One service's routes, and the manners that they share."""
+    """One service's routes, with its error format and its microversions."""
 
     def __init__(
         self,
@@ -158,7 +161,7 @@ class Api:
 
     @cached_property
     def _router(self) -> CompiledRouter:
-        """Built at the service's first request, so that a start does not wait for them all."""
+        """The router. It is built at the first request, so that start-up does not wait for it."""
         by_path: dict[str, list[Route]] = {}
         for route in self.routes:
             by_path.setdefault(route.base + route.path or "/", []).append(route)
@@ -167,7 +170,7 @@ class Api:
             router.add_route(path, group)
         return router
 
-    def modernise(self, path: str) -> str:
+    def current_path(self, path: str) -> str:
         former, present = self._bases
         if former and present and f"{path}/".startswith(f"{former}/"):
             return present + path.removeprefix(former)
@@ -182,7 +185,7 @@ class Api:
     def find(self, path: str) -> tuple[Sequence[Route], dict[str, str]]:
         """Return the routes of a path, and the values of its fields."""
         found: Any = self._router.find(path.removesuffix("/") or "/")
-        # For Nova, Cinder and Manila, a slash at the end stands before an empty id.
+        # For Nova, Cinder and Manila, a final slash means that an id is empty.
         lacks_id = self.versions and path.endswith("/") and path.count("/") > 2
         if found is None or lacks_id:
             raise NotFound(f"Skerry serves nothing at {self.prefix}{path}.")

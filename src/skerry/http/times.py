@@ -1,4 +1,4 @@
-"""Times as the services write them."""
+"""Formatting times for replies."""
 
 from datetime import datetime
 
@@ -10,6 +10,6 @@ def to_second(moment: datetime) -> str:
 
 
 def to_microsecond(moment: datetime) -> str:
-    """Cinder's and Manila's form, which names no zone."""
+    """Format a time as Cinder and Manila do, with no zone."""
     text: str = to_builtins(moment)  # Several times quicker than `isoformat`, and lists have many.
     return text if moment.microsecond else f"{text}.000000"

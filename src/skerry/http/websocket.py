@@ -112,7 +112,7 @@ class WebSocket:
                     await asyncio.get_running_loop().sock_sendall(stream, chunk)
 
     async def _keep_alive(self) -> None:
-        """ASGI has no ping. Empty messages keep proxies open, and find a client that has died."""
+        """Send empty messages, as ASGI has no ping, to keep proxies open and find dead clients."""
         while True:
             await asyncio.sleep(_KEEPALIVE_SECONDS)
             await self._send({"type": "websocket.send", "bytes": b""})

@@ -1,1 +1,1 @@
-"""One running Skerry: its configuration, its wiring, and how it starts and stops."""
+"""One running Skerry: its configuration, how its services are put together, start-up and exit."""

@@ -62,7 +62,7 @@ def index_events(call: Call[Cloud]) -> Json:
 
 @routes.get("/messages", allow=READER)
 def index_messages(call: Call[Cloud]) -> Json:
-    """The user messages of every service, also of those whose own API has none."""
+    """List the user messages of every service, also of those whose own API has none."""
     page = messages.LISTING.page(call, call.scope(MESSAGES))
     return page.reply(call, "messages", [messages.view(message) for message in page.rows])
 
@@ -84,7 +84,7 @@ def explain_request(call: Call[Cloud], body: Json) -> Json:
 
 @routes.get("/share-replicas/{replica_id}", allow=READER)
 def show_replica(call: Call[Cloud], replica_id: str) -> Json:
-    """What Manila's own replies have no field for. The active replica has neither figure."""
+    """Show the figures that Manila's view of a replica lacks. An active replica has none."""
     secondary = replicas.get(call.on(call.service.shares), replica_id).replica
     synced_at = secondary.synced_at if secondary else None
     lag = synced_at and round((call.tx.now - synced_at).total_seconds(), 3)
@@ -101,7 +101,7 @@ def survey_share_server(call: Call[Cloud]) -> Json:
 
 @routes.get("/volumes/{volume_id}", allow=READER)
 def show_volume(call: Call[Cloud], volume_id: str) -> Json:
-    """What Cinder's own replies have no field for."""
+    """Show the facts that Cinder's view of a volume has no field for."""
     return {"volume": volume_views.extras(call, volume_id)}
 
 

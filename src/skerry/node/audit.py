@@ -1,4 +1,4 @@
-"""Whether rows, files, processes, addresses, quota and capacity agree."""
+"""The audit of `skerry check`: whether rows, files, processes, quota and capacity agree."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
@@ -31,7 +31,7 @@ class Report(Struct, frozen=True):
 
 
 def run(cloud: Cloud) -> Report:
-    """The cloud may be changing meanwhile, so only what two looks agree on is reported."""
+    """Audit the cloud. It may be changing meanwhile, so report only what two passes both find."""
     found = set(_look(cloud))
     if found:
         found &= set(_look(cloud))
@@ -40,7 +40,7 @@ def run(cloud: Cloud) -> Report:
 
 
 def recount(tx: Transaction) -> Counter[Account]:
-    """Return what the counters should stand at."""
+    """Add up what the rows charge, which is what the counters should hold."""
     charged: Counter[Account] = Counter()
     for table in TABLES:
         for record in table.all(tx):
@@ -78,7 +78,7 @@ def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
 
 
 def _inventory(hooks: ServiceHooks[Any]) -> list[Item]:
-    """What is being looked at may go away meanwhile, so a failure counts only if it lasts."""
+    """List a service's items. One may vanish while it is read, so a failure is retried."""
     for _ in range(_RETRIES):
         with suppress(DriverError, OSError):
             return list(hooks.inventory())

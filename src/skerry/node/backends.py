@@ -1,4 +1,4 @@
-"""From settings to drivers, real or simulated."""
+"""Building this node's back ends from its settings, with real or simulated drivers."""
 
 import platform
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ _HYPERVISORS: dict[str, type[Qemu | Libvirt]] = {"qemu": Qemu, "libvirt": Libvir
 
 
 class Backends:
-    """Making them touches nothing."""
+    """This node's back ends. Making them starts nothing and writes nothing."""
 
     def __init__(self, state_dir: Path, settings: Settings, overlay: Overlay | None = None) -> None:
         if not settings.simulate and platform.system() != "Linux":

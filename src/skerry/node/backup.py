@@ -29,7 +29,7 @@ _SECONDS = 3600
 
 
 def write(state: StateDirectory, settings: Settings, revision: str, target: Path) -> None:
-    """The cloud may be running. Operations that are pending go on after a restore."""
+    """Write a backup, even while the cloud runs. Pending operations resume after a restore."""
     with TemporaryDirectory(dir=state.path) as scratch, files.building(target) as partial:
         _dump(state, settings, Path(scratch, _DATABASE))
         Path(scratch, _FORMAT).write_text(revision)
@@ -47,8 +47,10 @@ def write(state: StateDirectory, settings: Settings, revision: str, target: Path
                     archive.add(Path(source).expanduser(), name)
 
 
-def set_aside(state: StateDirectory, settings: Settings, revision: str, occasion: str) -> Path:
-    """Back up what is about to be changed."""
+def write_automatic(
+    state: StateDirectory, settings: Settings, revision: str, occasion: str
+) -> Path:
+    """Write a backup into the state directory before a migration or a restore."""
     target = state.path / "backups" / f"before-{occasion}-{Clock().now():%Y%m%dT%H%M%S%f}.tar.gz"
     write(state, settings, revision, target)
     return target
@@ -83,7 +85,7 @@ def unpack(source: Path, directory: Path) -> Settings:
 
 
 def install(state: StateDirectory, settings: Settings, unpacked: Path) -> None:
-    """Put an unpacked backup in place, all of its database or none."""
+    """Put an unpacked backup in place. Its database is restored whole or not at all."""
     dump = unpacked / _DATABASE
     if settings.database:
         _restore_postgresql(settings.database, dump)
@@ -104,7 +106,10 @@ def _dump(state: StateDirectory, settings: Settings, target: Path) -> None:
 
 
 def _restore_postgresql(url: str, dump: Path) -> None:
-    """pg_restore drops only what the dump holds, which would leave the tables of later formats."""
+    """Restore a dump into an emptied database.
+
+    pg_restore drops only what the dump holds, which would leave the tables of later formats.
+    """
     tables = ", ".join(f'"{name}"' for name in schema.metadata.tables)
     with TemporaryDirectory(dir=dump.parent) as scratch:
         script = Path(scratch, "restore.sql")
@@ -134,7 +139,8 @@ def _require_client(program: str) -> None:
 def _run_client(program: str, url: str, *arguments: Argument) -> None:
     _require_client(program)
     parsed = sa.make_url(url).set(drivername="postgresql")
-    # Anyone can read arguments. SQLAlchemy would write a space as "+", which libpq keeps.
+    # Keep the password out of the arguments, which anyone can read. SQLAlchemy would write a space
+    # as "+", which libpq does not decode.
     public = parsed._replace(password=None).set(query={}).render_as_string()
     public += "?" + urlencode(parsed.query, doseq=True, quote_via=quote)
     password = {"PGPASSWORD": parsed.password} if parsed.password else {}

@@ -1,4 +1,4 @@
-"""What a new cloud is seeded with, and the clouds.yaml that lets its first users in."""
+"""Creating a new cloud's first users and rows, and writing its clouds.yaml."""
 
 import yaml
 
@@ -13,7 +13,7 @@ from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
 
 
 def provide(cloud: Cloud, origin: str) -> None:
-    """Passwords are stored only as hashes, so a lost clouds.yaml is written with new ones."""
+    """Seed the cloud. Only hashes are stored, so a lost clouds.yaml gets new passwords."""
     with cloud.db.write() as tx:
         is_new = not ROLES.first(tx)
         if is_new:

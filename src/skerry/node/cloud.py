@@ -1,4 +1,4 @@
-"""The services, wired together."""
+"""Building every service of a node, and connecting them to each other."""
 
 from functools import partial
 from importlib.metadata import version
@@ -27,8 +27,8 @@ from skerry.core.dependents import Dependents
 from skerry.core.engine import Engine, StepWrapper, run_plainly
 from skerry.core.quota import Quota
 from skerry.core.service_hooks import ServiceHooks
-from skerry.host import wire
-from skerry.host.machine import Machine
+from skerry.host.machine import SENDER_TARGET, Machine
+from skerry.host.rpc import transport, versions
 from skerry.host.streams import Sender
 from skerry.identity.service import CatalogEntry, IdentityService
 from skerry.image import operations as image_operations
@@ -73,7 +73,7 @@ _CATALOG = (
 
 
 class Cloud:
-    """Making one starts nothing, so commands other than `up` use it too."""
+    """All of a node's services. Making this starts nothing, so other commands use it too."""
 
     def __init__(
         self,
@@ -92,6 +92,7 @@ class Cloud:
             id=settings.node,
             address=settings.peer_address,
             version=version("skerry"),
+            rpc_version=versions.VERSION,
             simulated=settings.simulate,
         )
         self.cluster = cluster = Cluster(db, Machine(state.path), own, settings.cluster)
@@ -160,16 +161,20 @@ class Cloud:
         self.remote_backends = RemoteBackends(
             cluster, self.volumes.pools.backends, self.shares.pools.backends, self.compute.hosts
         )
-        cluster.offer(backends.network.driver, NetworkDriver)
-        cluster.offer(backends.relays, Relays)
-        helpers = FileTransfer(cluster.machine), Copies(self.images), Wiring(self.network)
-        for target in (Sender(), consumer, NodeConsoles(self.compute), *helpers):
-            cluster.offer(target, type(target))
+        # Other nodes call these by name, so the names belong to the RPC version.
+        cluster.rpc.export("network_driver", backends.network.driver, NetworkDriver)
+        cluster.rpc.export("network_sync", Wiring(self.network))
+        cluster.rpc.export("remote_volumes", backends.relays, Relays)
+        cluster.rpc.export("volume_consumers", consumer)
+        cluster.rpc.export("consoles", NodeConsoles(self.compute))
+        cluster.rpc.export("image_copies", Copies(self.images))
+        cluster.rpc.export("file_transfer", FileTransfer(cluster.machine))
+        cluster.rpc.export(SENDER_TARGET, Sender())
         engine.register(self.images, image_operations)
         engine.register(self.volumes, volume_operations, volume_homes.of)
         engine.register(self.shares, share_operations, share_homes.of)
         engine.register(self.compute, compute_operations, compute_routing.host_of)
-        # They start in this order and halt in the reverse, so guests find their mounts served.
+        # These start in this order and stop in the reverse, so guests stop before their storage.
         self.service_hooks: list[ServiceHooks[Any]] = [
             self.stats_pollers,
             ReserveHooks(reserve, db, simulated=settings.simulate),
@@ -194,4 +199,6 @@ def _overlay(cluster: Cluster) -> Overlay | None:
 
     if cluster.own.address is None:
         return None
-    return Overlay(wire.split(cluster.own.address)[0], cluster.settings.vxlan_port, peers)
+    return Overlay(
+        transport.split_address(cluster.own.address)[0], cluster.settings.vxlan_port, peers
+    )

@@ -1,4 +1,4 @@
-"""From a TOML file and the command line to settings, validated whole."""
+"""Loading and validating the settings, from a TOML file and the command line."""
 
 import difflib
 import tomllib
@@ -17,7 +17,7 @@ from skerry.node.settings import Settings
 
 
 def load(file: Path | None, assignments: Sequence[str], flags: Json, remembered: Json) -> Settings:
-    """Lay over the profile, in this order: `remembered`, the file, `--set`, and the flags."""
+    """Merge the settings. Later ones win: the profile, `remembered`, the file, `--set`, flags."""
     layers = [remembered, _read(file) if file else {}, *map(_assignment, assignments), flags]
     try:
         return _settings(layers)
@@ -114,7 +114,7 @@ def _check(value: Any, kind: inspect.Type, path: str) -> None:
 
 
 def _nearest(name: str, siblings: list[str]) -> str:
-    """Prefer a key of the same table, unless this one's name is clearly at home in another."""
+    """Suggest the key that was meant. One in the same table wins, unless another is far closer."""
 
     def likeness(key: str) -> float:
         ratio = difflib.SequenceMatcher(None, name.lower(), key.rpartition(".")[2]).ratio()

@@ -80,7 +80,7 @@ class Reserve:
                     self._machine.reserve_mark.touch()
 
     def refill(self) -> None:
-        """Take back what was given. Until that is done, pools see a full disk."""
+        """Grow the reserve back to its size. Until that is done, pools see a full disk."""
         with self._lock, suppress(OSError):  # Another writer may be quicker.
             held = self.held
             size = min(self.wanted, held + max(0, self.free - self._portion))
@@ -100,7 +100,10 @@ class Reserve:
         return wrapped
 
     def _naming_a_full_disk(self, work: Callable[[], object]) -> object:
-        """A file system in a sparse image tells only of an input/output error."""
+        """Run a step, and name a full disk as the cause of its failure if it is one.
+
+        A file system in a sparse image reports only an input/output error.
+        """
         try:
             return work()
         except DriverError as error:
@@ -130,7 +133,7 @@ class ReserveHooks(ServiceHooks[Reserve]):
         yield Task("keep the reserve on the disk", self._keep)
 
     def _keep(self) -> None:
-        """Half of it is kept for operations and commands, since only those can make room."""
+        """Release up to half of the reserve. The rest is kept for deletes, which make room."""
         reserve = self.service
         reserve.refill()
         reserve.make_room(keep=reserve.wanted // 2)
@@ -151,7 +154,7 @@ def spare_bytes(db: Database) -> int:
 
 
 def _keep_spare_pages(db: Database) -> None:
-    """Store a large value and drop it. SQLite shrinks neither its file nor its log."""
+    """Give SQLite unused pages by storing a large value and dropping it. Its files never shrink."""
     logged = Path(f"{db.engine.url.database}-wal").stat().st_size
     if spare_bytes(db) >= _SPARE_BYTES // 2 and logged >= _SPARE_BYTES:
         return

@@ -1,4 +1,4 @@
-"""All that is known of why a resource is as it is, or of what a request would lead to."""
+"""The replies of `skerry explain`, about an existing resource or about a dry run of a request."""
 
 import re
 from datetime import datetime
@@ -15,7 +15,7 @@ from skerry.core.context import Context
 from skerry.core.errors import Invalid, NotFound, OverQuota, Unavailable
 from skerry.core.fields import Json
 from skerry.explain import decisions, timeline
-from skerry.explain.decisions import Decision, Ruling
+from skerry.explain.decisions import Decision, StoredVerdict
 from skerry.explain.timeline import Run
 from skerry.http import bodies
 from skerry.http.microversions import LATEST
@@ -36,12 +36,12 @@ _REQUESTS: dict[str, type[Struct]] = {
 
 
 class Attempt(Struct, frozen=True, kw_only=True):
-    """One choice of a place."""
+    """One run of the scheduler for a resource."""
 
     at: datetime
     wanted: dict[str, int]
     chosen: str | None
-    candidates: list[Ruling]
+    candidates: list[StoredVerdict]
 
 
 class Explanation(Struct, frozen=True, kw_only=True):
@@ -76,7 +76,7 @@ def of_resource(ctx: Context[Cloud], resource_id: str) -> Explanation:
 
 
 def of_request(ctx: Context[Cloud], body: Json) -> Explanation:
-    """Make the request in earnest, and then undo it."""
+    """Make a dry run: admit the request in a transaction that is then rolled back."""
     kind, request = _parse(body)
     with ctx.tx.rehearsal() as tx:
         rehearsing = Context(ctx.service, tx, ctx.caller, outside_results=ctx.outside_results)
@@ -92,7 +92,7 @@ def _parse(body: Json) -> tuple[str, Struct]:
     if len(kinds := body.keys() & _REQUESTS.keys()) != 1:
         raise Invalid(f"A dry run is of exactly one of: {', '.join(_REQUESTS)}.")
     request: Struct = bodies.convert(body, _REQUESTS[kind := kinds.pop()], kind, version=LATEST)
-    # The services ignore a misspelt field, and the answer would be to another question.
+    # Refuse a misspelt field, which the services would ignore, making the answer misleading.
     if unknown := sorted(body[kind].keys() - set(request.__struct_encode_fields__)):
         raise Invalid(f"A request for a {kind} has no field '{unknown[0]}'.")
     return kind, request
@@ -131,7 +131,7 @@ def _find(ctx: Context[Cloud], resource_id: str) -> tuple[str, Explainable]:
 
 
 def _attempt(decision: Decision) -> Attempt:
-    rulings = msgspec.convert(decision.rulings, list[Ruling])
+    rulings = msgspec.convert(decision.rulings, list[StoredVerdict])
     chosen = rulings[0].name if rulings and not rulings[0].removed_by else None
     return Attempt(
         at=decision.created_at, wanted=decision.wanted, chosen=chosen, candidates=rulings
@@ -139,7 +139,7 @@ def _attempt(decision: Decision) -> Attempt:
 
 
 def _for_caller(ctx: Context[Cloud], whole: Explanation) -> Explanation:
-    """A tenant learns neither what the back ends are called nor how full they are."""
+    """Hide the names and the figures of back ends from a caller who is no administrator."""
     if ctx.caller.is_admin:
         return whole
     backends = ctx.service.backends
@@ -155,7 +155,7 @@ def _for_caller(ctx: Context[Cloud], whole: Explanation) -> Explanation:
         noun = "host" if whole.kind == "server" else "pool"
         return aliases.setdefault(name, f"{noun} {len(aliases) + 1}")
 
-    def ruling(each: Ruling) -> Ruling:
+    def ruling(each: StoredVerdict) -> StoredVerdict:
         reason = veiled(each.reason)
         return structs.replace(each, name=alias(each.name), reason=reason, detail=None, weights={})
 

@@ -16,7 +16,7 @@ from skerry.node.cloud import Cloud
 
 PATH = "/healthcheck"
 
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 _FRESH_SECONDS = 1  # Anyone may ask, and each look costs a commit.
 _LEAST_BYTES = 1 << 18
 _PROBE = Account("health", "probe")
@@ -25,7 +25,7 @@ Verdict = tuple[int, dict[str, str]]
 
 
 class Health:
-    """It has a thread of its own, so it answers when the requests' threads are all stuck."""
+    """The health check. It has its own thread, so it answers when all others are stuck."""
 
     def __init__(self, cloud: Cloud) -> None:
         self._cloud = cloud
@@ -50,9 +50,9 @@ class Health:
         is_stale = time.monotonic() - self._ended_at > _FRESH_SECONDS
         if self._latest is None or (self._latest.done() and is_stale):
             self._latest = self._thread.submit(self._look)
-        done, _ = await asyncio.wait([asyncio.wrap_future(self._latest)], timeout=_PATIENCE_SECONDS)
+        done, _ = await asyncio.wait([asyncio.wrap_future(self._latest)], timeout=_TIMEOUT_SECONDS)
         if not done:
-            return _failing(f"The database took no change within {_PATIENCE_SECONDS} seconds.")
+            return _failing(f"The database took no change within {_TIMEOUT_SECONDS} seconds.")
         return done.pop().result()
 
     def _look(self) -> Verdict:

@@ -1,4 +1,4 @@
-"""Starting a cloud, looking after it while it runs, and halting it."""
+"""Starting a node, running its periodic tasks, and shutting it down."""
 
 import itertools
 import logging
@@ -24,7 +24,7 @@ from skerry.node.cloud import Cloud
 
 log = logging.getLogger(__name__)
 
-_TEND_SECONDS = 2
+_PERIODIC_SECONDS = 2
 _ROUNDS_BETWEEN_PRUNING = 300
 _REMOVAL_TAKES = timedelta(minutes=10)
 _HISTORY = timedelta(days=7)  # Of events, of placements, and of the steps of finished operations.
@@ -38,13 +38,15 @@ def prepare(cloud: Cloud, origin: str) -> None:
         RpcListener(cloud.cluster).server_close()  # A wrong address must not be stored.
         _await_earlier_release(cloud)
     if revision := migrations.outdated_revision(cloud.db):
-        kept = backup.set_aside(cloud.state, cloud.settings, revision, "migration")
+        kept = backup.write_automatic(cloud.state, cloud.settings, revision, "migration")
         log.info("Migrating the database. Its present state is in %s.", kept)
     migrations.upgrade(cloud.db)
     with cloud.engine.locks.hold("migration"):
         cloud.engine.migrate()
     with cloud.db.write() as tx:
-        cloud.cluster.register(tx, has_state=cloud.state.last_settings() is not None)
+        cloud.cluster.register(
+            tx, cloud.engine.operations, has_state=cloud.state.last_settings() is not None
+        )
         cloud.remote_backends.verify()
         for hooks in cloud.service_hooks:
             hooks.verify(tx)
@@ -61,16 +63,16 @@ def repair(cloud: Cloud) -> list[str]:
 
 @contextmanager
 def running(cloud: Cloud) -> Iterator[None]:
-    """Run operations. Leaving the block ends the control plane only."""
+    """Start the services and run operations. Leaving the block ends only the control plane."""
     with ExitStack() as stack:
         if cloud.cluster.is_joined:  # First, as a step that waits for this node may hold a lock.
             file_transfer.clear(cloud.cluster.machine)
-            stack.enter_context(RpcListener(cloud.cluster).answering())
+            stack.enter_context(RpcListener(cloud.cluster).serving())
         for hooks in cloud.service_hooks:
             hooks.start_up()
         cloud.state.set_halted(False)
         if cloud.cluster.is_joined:
-            stack.enter_context(_heartbeat(cloud).beating())
+            stack.enter_context(_heartbeat(cloud).running())
         cloud.engine.launch()
         stack.callback(cloud.engine.stop)
         yield
@@ -87,7 +89,7 @@ def periodic_tasks(cloud: Cloud) -> AbstractContextManager[None]:
         if next(rounds) % _ROUNDS_BETWEEN_PRUNING == 0:
             yield Task("prune old records", partial(prune, cloud))
 
-    return periodic.running(tasks, _TEND_SECONDS, cloud.settings.work)
+    return periodic.running(tasks, _PERIODIC_SECONDS, cloud.settings.work)
 
 
 def run_tasks(cloud: Cloud) -> None:
@@ -149,7 +151,7 @@ def _own_tasks(cloud: Cloud) -> Iterator[Task]:
 
 
 def _finish_removals(cloud: Cloud) -> None:
-    """An operation that is rolled back may leave its resource looking sound."""
+    """Mark a removed node's resources again, since a rollback can restore a healthy status."""
     for node in cloud.cluster.roster.nodes.values():
         if node.removed and cloud.db.clock.now() - node.updated_at < _REMOVAL_TAKES:
             with cloud.db.write() as tx:

@@ -30,7 +30,7 @@ _FORCED = "server.shutdown.forced."
 
 
 class Metrics:
-    """The counters start at zero with the process."""
+    """The metrics of one process. Its counters start at zero."""
 
     def __init__(self, cloud: Cloud) -> None:
         self.cloud = cloud
@@ -90,7 +90,7 @@ class Metrics:
 
 
 class _Gauges:
-    """How things stand in one transaction."""
+    """The gauges, all read in one transaction."""
 
     def __init__(self, cloud: Cloud, tx: Transaction) -> None:
         self._cloud, self._tx = cloud, tx

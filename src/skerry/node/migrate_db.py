@@ -16,7 +16,7 @@ _BATCH = 1000
 
 
 def to_postgresql(cloud: Cloud, url: str) -> int:
-    """Return how many rows were copied. The SQLite file is left as it is."""
+    """Copy every row to PostgreSQL, and return how many. The SQLite file is left as it is."""
     if cloud.settings.database:
         raise Invalid("This cloud already keeps its records in PostgreSQL.")
     try:
@@ -47,5 +47,5 @@ def to_postgresql(cloud: Cloud, url: str) -> int:
 
 
 def _in_order(table: sa.Table) -> sa.Select[Any]:
-    """A row that refers to another of its table was made after it."""
+    """Order a table's rows by age, so that each comes after the rows that it refers to."""
     return sa.select(table).order_by(*([table.c.created_at] if "created_at" in table.c else []))

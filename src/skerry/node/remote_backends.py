@@ -1,4 +1,4 @@
-"""Telling the other nodes of this one's back ends, and making theirs usable here."""
+"""Offering this node's back ends to the others, and using theirs through RPC proxies."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -17,6 +17,7 @@ from skerry.core.backend import Backend, Blocker, Registry
 from skerry.core.errors import Conflict
 from skerry.core.fields import Json
 from skerry.core.service_hooks import logging_failure
+from skerry.host.rpc import versions
 from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
@@ -27,11 +28,16 @@ from skerry.storage.pools import PoolStats, StorageBackend
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.settings import VolumeBackendSettings
 
-_ABILITIES = {each.__name__: each for each in (Adopting, Copying, Grouping, Replicating)}
+_ABILITIES = {
+    "Adopting": Adopting,
+    "Copying": Copying,
+    "Grouping": Grouping,
+    "Replicating": Replicating,
+}
 
 
 class Offer(Struct, frozen=True, kw_only=True):
-    """A back end, with all that placement and lists need, so that they call no other node."""
+    """A back end as a heartbeat describes it. Placement and lists need no call beyond this."""
 
     kind: str
     name: str
@@ -58,8 +64,8 @@ class VolumeOffer(StorageOffer, frozen=True, kw_only=True, tag="volume"):
 
     def backend(self, cluster: Cluster, node: str) -> StorageBackend[VolumeDriver]:
         # Whether it can serve a protocol shows when it is asked to.
-        known = {"space": self.space.__getitem__, "connection_requirements": lambda _: ()}
-        driver = cluster.proxy(node, [VolumeDriver], self.name, **known)
+        local = {"space": self.space.__getitem__, "connection_requirements": lambda _: ()}
+        driver = cluster.proxy(node, f"volume_driver {self.name}", [VolumeDriver], **local)
         described = self.blockers, self.settings, self.capabilities
         return StorageBackend(self.kind, self.name, driver, *described, stats=self.as_stats())
 
@@ -70,9 +76,12 @@ class ShareOffer(StorageOffer, frozen=True, kw_only=True, tag="share"):
     local: bool
 
     def backend(self, cluster: Cluster, node: str) -> ShareBackend:
-        classes = [ShareDriver, *(_ABILITIES[name] for name in self.abilities)]
-        known = {"space": self.space.__getitem__, "local": self.local}
-        driver = cluster.proxy(node, classes, self.name, **known)
+        classes = [
+            ShareDriver,
+            *(each for name, each in _ABILITIES.items() if name in self.abilities),
+        ]
+        local = {"space": self.space.__getitem__, "local": self.local}
+        driver = cluster.proxy(node, f"share_driver {self.name}", classes, **local)
         described = self.blockers, self.settings, self.capabilities
         return ShareBackend(self.kind, self.name, driver, *described, stats=self.as_stats())
 
@@ -84,13 +93,13 @@ class HostOffer(Offer, frozen=True, kw_only=True, tag="compute"):
     device: int | None = None
 
     def backend(self, cluster: Cluster, node: str) -> Host:
-        files = cluster.proxy(node, [GuestFiles], self.name)
-        known = {
+        files = cluster.proxy(node, f"guest_files {self.name}", [GuestFiles])
+        local = {
             "capacity": lambda: self.capacity,
             "features": lambda: self.features,
             "files": files,
         }
-        driver = cluster.proxy(node, [Hypervisor], self.name, **known)
+        driver = cluster.proxy(node, f"hypervisor {self.name}", [Hypervisor], **local)
         figures = stats_poller.fixed(HostStats(self.capacity, self.features, self.device))
         return Host(self.kind, self.name, driver, self.blockers, self.settings, stats=figures)
 
@@ -118,15 +127,16 @@ class RemoteBackends:
             _Kind(hosts, "compute"),
         ]
         for name, volume in volumes.configured.items():
-            cluster.offer(volume.driver, VolumeDriver, name=name)
+            cluster.rpc.export(f"volume_driver {name}", volume.driver, VolumeDriver)
         for name, share in shares.configured.items():
-            cluster.offer(share.driver, ShareDriver, *_abilities_of(share.driver), name=name)
+            abilities = _abilities_of(share.driver).values()
+            cluster.rpc.export(f"share_driver {name}", share.driver, ShareDriver, *abilities)
         for name, host in hosts.configured.items():
-            cluster.offer(host.driver, Hypervisor, name=name)
-            cluster.offer(host.driver.files, GuestFiles, name=name)
+            cluster.rpc.export(f"hypervisor {name}", host.driver, Hypervisor)
+            cluster.rpc.export(f"guest_files {name}", host.driver.files, GuestFiles)
         for kind in self._kinds:
             kind.registry.on_miss = cluster.refresh
-        cluster.followers.append(self._follow)
+        cluster.on_new_roster.append(self._update_registries)
 
     def offers(self) -> list[Json]:
         return [msgspec.to_builtins(_offer_of(backend)) for _, backend in self._configured()]
@@ -150,19 +160,20 @@ class RemoteBackends:
         for node in self._cluster.roster.nodes.values():
             for stored in node.offers if node.id != self._cluster.name else ():
                 if stored["type"] == kind.tag:
-                    yield node.id, msgspec.convert(stored, AnyOffer)
+                    # A later release may offer fields that this one does not know.
+                    yield node.id, msgspec.convert(versions.known_part(stored, AnyOffer), AnyOffer)
 
-    def _follow(self) -> None:
+    def _update_registries(self) -> None:
         for kind in self._kinds:
             listed: dict[str, dict[str, Backend[object]]] = {
                 name: {self._cluster.name: each} for name, each in kind.registry.configured.items()
             }
             for node, offer in self._of_others(kind):
                 listed.setdefault(offer.name, {})[node] = offer.backend(self._cluster, node)
-            kind.registry.known = {name: self._as_run(by) for name, by in listed.items()}
+            kind.registry.known = {name: self._as_running(by) for name, by in listed.items()}
 
-    def _as_run(self, by_node: dict[str, Backend[object]]) -> Backend[object]:
-        """Return a back end as the node that runs it has it."""
+    def _as_running(self, by_node: dict[str, Backend[object]]) -> Backend[object]:
+        """Pick the node that runs a back end, and return the back end as that node describes it."""
         cluster = self._cluster
         members = [node for node in by_node if not cluster.is_removed(node)]
         backend = by_node[node := (members or list(by_node))[0]]
@@ -189,8 +200,8 @@ class RemoteBackends:
         return replace(backend, node=node, blockers=blockers)
 
 
-def _abilities_of(driver: ShareDriver) -> list[type]:
-    return [each for each in _ABILITIES.values() if isinstance(driver, each)]
+def _abilities_of(driver: ShareDriver) -> dict[str, type]:
+    return {name: each for name, each in _ABILITIES.items() if isinstance(driver, each)}
 
 
 def _offer_of(backend: Host | StorageBackend[Any]) -> AnyOffer:
@@ -203,6 +214,6 @@ def _offer_of(backend: Host | StorageBackend[Any]) -> AnyOffer:
     facts["space"] = {pool: (each.total, each.free) for pool, each in pools}
     facts["devices"] = {pool: each.device for pool, each in pools}
     if isinstance(backend, ShareBackend):
-        abilities = [each.__name__ for each in _abilities_of(backend.driver)]
+        abilities = list(_abilities_of(backend.driver))
         return ShareOffer(**facts, abilities=abilities, local=backend.driver.local)
     return VolumeOffer(**facts)

@@ -1,6 +1,6 @@
-"""Mending what the audit finds, where that is safe.
+"""`skerry check --repair`: fixing what the audit finds, where that is safe.
 
-It deletes no data. What has no row may be newer than a database that was restored.
+It deletes no data, because data that has no row may be newer than a database that was restored.
 """
 
 from skerry.core import counters
@@ -10,7 +10,7 @@ from skerry.node.cloud import Cloud
 
 
 def run(cloud: Cloud) -> list[Finding]:
-    """Return the findings that are gone afterwards."""
+    """Repair what can be repaired, and return the findings that are gone afterwards."""
     rebuilt = [Finding("damaged", "ledger", line) for line in lifecycle.repair(cloud)]
     found = audit.run(cloud).findings
     with cloud.db.write() as tx:

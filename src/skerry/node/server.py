@@ -21,7 +21,7 @@ _MAX_CONNECTIONS = 4096
 
 
 class Listener:
-    """An address that was free, reserved until it is served. Port 0 takes any."""
+    """A listening address, reserved from now until it is served. Port 0 takes any free port."""
 
     def __init__(self, settings: Settings) -> None:
         self.host, port = split_address(settings.listen)
@@ -38,7 +38,7 @@ class Listener:
 
     @property
     def origin(self) -> str:
-        """How a client on this machine reaches it."""
+        """The URL by which a client on this machine reaches the server."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         scheme = "https" if self._tls else "http"
         return (
@@ -46,7 +46,7 @@ class Listener:
         )
 
     def serve(self, application: Asgi, on_ready: Callable[[], object]) -> None:
-        """Return after SIGTERM or Ctrl-C."""
+        """Serve requests until SIGTERM or Ctrl-C."""
         if self._is_taken():
             self._reservation.close()  # On macOS, the reservation keeps Granian out as well.
             self._bind(self.port).close()  # Granian would share the port with another listener.
@@ -103,7 +103,7 @@ class Listener:
 
 
 def _raise_file_limit(wanted: int) -> None:
-    """With the usual 1,024 descriptors, idle connections would leave none for the database."""
+    """Raise the limit on open files, or idle connections could leave none for the database."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if hard != resource.RLIM_INFINITY:
         wanted = min(wanted, hard)

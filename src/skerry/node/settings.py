@@ -1,3 +1,5 @@
+"""The top level of the settings, which holds those of every service."""
+
 import ipaddress
 import re
 from contextlib import suppress
@@ -85,7 +87,7 @@ class Settings(Section, frozen=True):
 
     @property
     def peer_address(self) -> str | None:
-        """`advertise`, with its port."""
+        """The address in `advertise`, with the default port added if it has none."""
         if self.advertise is None:
             return None
         for text in (f"[{self.advertise.strip('[]')}]:{_PEER_PORT}", self.advertise):

@@ -1,4 +1,4 @@
-"""The state directory: all that one cloud keeps."""
+"""The state directory, in which one cloud keeps all of its files."""
 
 import fcntl
 import os
@@ -32,7 +32,7 @@ class StateDirectory:
 
     @contextmanager
     def hold(self, command: str, *, evict: str | None = None) -> Iterator[None]:
-        """Be the only Skerry that changes this cloud. A holder that runs `evict` is ended first."""
+        """Lock the directory for one command. If the command `evict` holds it, end that first."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (self.path / "lock").open("a+") as lock:
             if not _try_lock(lock):

@@ -1,4 +1,4 @@
-"""The cloud at a glance: zones, back ends, capacity and the operations under way."""
+"""The reply of `skerry status`: zones, back ends, capacity and the operations under way."""
 
 import math
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _STATES = ("up", "disabled", "down")  # A service in a zone is as good as its be
 
 
 class Capacity(Struct, frozen=True, kw_only=True):
-    """A figure is None where it is not measured."""
+    """The capacity of a pool or a host in one unit. A figure that is not measured is None."""
 
     unit: str
     total: float | None
@@ -92,7 +92,7 @@ class Status(Struct, frozen=True, kw_only=True):
 
 
 def look(ctx: Context[Cloud]) -> Status:
-    """A tenant is told of zones and of its own operations, and not of what is behind them."""
+    """Describe the cloud. A tenant sees zones and its own operations, but no back ends."""
     cloud, found = ctx.service, list(backends(ctx.service, ctx.tx))
     held = [record for record in cloud.engine.held(ctx.tx) if ctx.caller.may_access(record)]
     status = Status(

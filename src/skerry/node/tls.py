@@ -17,7 +17,7 @@ class Tls(NamedTuple):
 
 
 def load(settings: Settings) -> Tls | None:
-    """Check the pair now, since the server would fail later and say less."""
+    """Load and check the pair now, because the server would fail later with a vaguer error."""
     if not (settings.tls_cert or settings.tls_key):
         return None
     if not (settings.tls_cert and settings.tls_key):

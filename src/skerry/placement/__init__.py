@@ -1,1 +1,1 @@
-"""Choosing a pool or a host. Pure functions, shared by volumes, shares and servers."""
+"""The scheduler that chooses a pool or a host: pure functions that all three services use."""

@@ -1,4 +1,4 @@
-"""The one definition of room, used to filter, to weigh and to report."""
+"""How much room a pool or a host has. Filters, weighers and reports all use this figure."""
 
 import math
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class Space:
         total, free = self.total, self.free
         if not isinstance(free, int | float):
             return math.inf
-        if not isinstance(total, int | float):  # A share of it cannot be set aside.
+        if not isinstance(total, int | float):  # The reserve is a percentage, which needs a total.
             return 0 if self.reserved_percentage else free
         reserve = total * self.reserved_percentage // 100
         if not self.thin:

@@ -1,4 +1,4 @@
-"""Each filter says why a candidate cannot meet a demand, or returns None."""
+"""The scheduler's filters. Each says why a candidate cannot meet a demand, or returns None."""
 
 from collections.abc import Callable
 from typing import NamedTuple

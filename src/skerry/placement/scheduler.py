@@ -1,4 +1,4 @@
-"""Filter the candidates, weigh the rest, and say why when none is left."""
+"""Choosing among candidates: filter them, weigh the rest, and say why when none is left."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -45,7 +45,7 @@ def choose(
 
 
 def best(verdicts: Sequence[Verdict], demand: Demand) -> Candidate:
-    """Return the best candidate. A refusal gives reasons that name no back end."""
+    """Return the best candidate, or raise `NoValidHost` with reasons that name no back end."""
     if verdicts and not verdicts[0].objection:
         return verdicts[0].candidate
     suitable = [each.candidate for each in verdicts if _would_suit(each, demand)]
@@ -65,7 +65,7 @@ def require_zone(zone: str, zones: Collection[str], error: type[SkerryError] = I
 
 
 def _filter(candidate: Candidate, demand: Demand, policy: Policy) -> Verdict:
-    """No policy can turn off the filters that are added here."""
+    """Apply the policy's filters, and the built-in ones that no policy can turn off."""
     chain = {
         "VetoFilter": filters.veto,
         "RetryFilter": filters.retry,
@@ -79,13 +79,13 @@ def _filter(candidate: Candidate, demand: Demand, policy: Policy) -> Verdict:
 
 
 def _rank(verdict: Verdict, demand: Demand, prefer: str | None) -> tuple[bool, float, float]:
-    """Pools on one disk have the same room, so the one that has promised least goes first."""
+    """Order by score. Among pools on one disk, which tie, prefer the least provisioned."""
     space = demand.space_on(verdict.candidate)
     return verdict.candidate.name == prefer, verdict.score, -space.provisioned if space.whole else 0
 
 
 def _would_suit(verdict: Verdict, demand: Demand) -> bool:
-    """Whether it is the right kind of candidate, whatever its state."""
+    """Whether a candidate is in the right zone and has the specs, whatever its state."""
     checks = (filters.veto, filters.availability_zone, filters.capabilities)
     return not any(check(verdict.candidate, demand) for check in checks)
 

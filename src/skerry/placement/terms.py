@@ -1,4 +1,4 @@
-"""What is offered and what is wanted."""
+"""The scheduler's inputs: the candidates, and the demand that one of them must meet."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace

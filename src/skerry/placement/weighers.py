@@ -1,4 +1,4 @@
-"""Each weigher rates a candidate that has passed the filters. Higher is better."""
+"""The scheduler's weighers. Each rates a candidate that passed the filters, higher for better."""
 
 from collections.abc import Callable
 

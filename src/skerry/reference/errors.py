@@ -15,7 +15,7 @@ _OPENING = (
 def page(apis: Mapping[str, Api]) -> str:
     kinds = [k for k in errors.SkerryError.__subclasses__() if k.__module__ == errors.__name__]
     rows = (
-        [str(kind.__doc__), *(str(api.error_format.tell(kind())[0]) for api in apis.values())]
+        [str(kind.__doc__), *(str(api.error_format.render(kind())[0]) for api in apis.values())]
         for kind in kinds
     )
     return markdown.page("Errors", _OPENING, markdown.table(["When", *apis], rows))

@@ -26,7 +26,7 @@ _READS_QUERY = re.compile(r"(\w+\.)?query\.(text|flag|number|values\.get|admits)
 
 
 @dataclass
-class Habits:
+class HandlerFacts:
     parameters: dict[str, VersionRange | None] = field(default_factory=dict)
     listings: list[Listing[Any]] = field(default_factory=list)
     parts: dict[str | None, Any] = field(default_factory=dict)  # Of the body: types, by key.
@@ -34,17 +34,17 @@ class Habits:
     refuses: bool = False  # It ends by raising, whatever it is given.
 
 
-def read(handler: Callable[..., Any]) -> Habits:
+def read(handler: Callable[..., Any]) -> HandlerFacts:
     definition = _definition(handler)
     returns = any(isinstance(node, ast.Return) for node in ast.walk(definition))
-    habits = Habits(refuses=isinstance(definition.body[-1], ast.Raise) and not returns)
-    _Reader(habits, handler, {}).read()
-    return habits
+    facts = HandlerFacts(refuses=isinstance(definition.body[-1], ast.Raise) and not returns)
+    _Reader(facts, handler, {}).read()
+    return facts
 
 
 class _Reader(ast.NodeVisitor):
-    def __init__(self, habits: Habits, function: Callable[..., Any], arguments: Scope) -> None:
-        self._habits, self._function = habits, function
+    def __init__(self, facts: HandlerFacts, function: Callable[..., Any], arguments: Scope) -> None:
+        self._habits, self._function = facts, function
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         self._scope = function.__globals__ | {name: cell.cell_contents for name, cell in cells}
         for name in function.__code__.co_varnames:

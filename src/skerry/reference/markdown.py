@@ -1,3 +1,5 @@
+"""Writing Markdown pages and tables."""
+
 from collections.abc import Iterable, Sequence
 
 
@@ -7,7 +9,7 @@ def page(title: str, *blocks: str) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Leave out the columns that hold nothing, and so all of a table that has no rows."""
+    """Return a table without its empty columns, or nothing if it has no rows."""
     body = list(rows)
     if not (used := [n for n in range(len(headings)) if any(row[n] for row in body)]):
         return ""

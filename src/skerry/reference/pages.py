@@ -1,3 +1,5 @@
+"""The list of the reference's pages."""
+
 from skerry.compute.api import API as COMPUTE
 from skerry.identity.api import API as IDENTITY
 from skerry.image.api import API as IMAGE

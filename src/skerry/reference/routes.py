@@ -10,7 +10,7 @@ from skerry.http.listing import Listing
 from skerry.http.microversions import split_range
 from skerry.http.routes import Api, Route
 from skerry.reference import handlers, markdown, values
-from skerry.reference.handlers import Habits
+from skerry.reference.handlers import HandlerFacts
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _HEADINGS = ("Request", "Versions", "Who", "Status", "Query", "Body")
@@ -36,16 +36,16 @@ def page(title: str, api: Api) -> str:
 
 
 def _collection(routes: Sequence[Route], prefix: str) -> Iterator[str]:
-    """With a prefix, paths are given whole."""
+    """Yield the tables of one collection. With a prefix, paths are given whole."""
     rows, lists, structs = [], dict[str, None](), dict[type, inspect.StructType]()
     for route in sorted(routes, key=_place):
-        habits = handlers.read(route.handler)
-        parts = _parts(route, habits)
+        facts = handlers.read(route.handler)
+        parts = _parts(route, facts)
         path = prefix + route.base + route.path if prefix else route.path
         request = f"`{route.method} {path}`" + (f" `{route.action}`" if route.action else "")
-        rest = _statuses(route, habits), _query(habits), _body(route, parts)
+        rest = _statuses(route, facts), _query(facts), _body(route, parts)
         rows.append((request, values.describe_range(route.versions), route.allow.value, *rest))
-        lists |= dict.fromkeys(map(_filters, habits.listings))
+        lists |= dict.fromkeys(map(_filters, facts.listings))
         structs |= {each.cls: each for kind in parts.values() for each in values.structs_in(kind)}
     yield markdown.table(_HEADINGS, rows)
     yield from lists
@@ -58,15 +58,15 @@ def _place(route: Route) -> tuple[object, ...]:
     return route.base, route.path, _METHODS.index(route.method), route.action or ""
 
 
-def _statuses(route: Route, habits: Habits) -> str:
-    if habits.refuses:
+def _statuses(route: Route, facts: HandlerFacts) -> str:
+    if facts.refuses:
         return "refused"
-    return ", ".join(map(str, sorted({route.status, *habits.statuses})))
+    return ", ".join(map(str, sorted({route.status, *facts.statuses})))
 
 
-def _query(habits: Habits) -> str:
-    lists = dict.fromkeys(f"*{each.table.noun} list*" for each in habits.listings)
-    parameters = (values.with_range(*each) for each in sorted(habits.parameters.items()))
+def _query(facts: HandlerFacts) -> str:
+    lists = dict.fromkeys(f"*{each.table.noun} list*" for each in facts.listings)
+    parameters = (values.with_range(*each) for each in sorted(facts.parameters.items()))
     return ", ".join([*lists, *parameters])
 
 
@@ -86,12 +86,12 @@ def _filters(listing: Listing[Any]) -> str:
     return f"The *{listing.table.noun} list* {said}. Its default order is `{listing.order}`."
 
 
-def _parts(route: Route, habits: Habits) -> dict[str | None, inspect.Type]:
+def _parts(route: Route, facts: HandlerFacts) -> dict[str | None, inspect.Type]:
     """Return the body's types by their keys. None is the key of the whole."""
     if route.body_type is None:
         return {}
     parts: dict[str | None, Any] = {}
-    for key, kind in habits.parts.items():
+    for key, kind in facts.parts.items():
         parts.setdefault(key or route.envelope, kind)  # A later one is for the keys left over.
     parts = parts or {route.envelope: route.body_type}
     return {key: inspect.type_info(kind) for key, kind in parts.items()}

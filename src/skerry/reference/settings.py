@@ -22,7 +22,7 @@ def page() -> str:
 
 
 def _meanings(table: type) -> dict[str, str]:
-    """Python discards these strings, so they cost a running cloud nothing."""
+    """Read the string under each field from the source, since Python discards those strings."""
     found: dict[str, str] = {}
     for each in reversed(table.__mro__):
         if issubclass(each, Section):

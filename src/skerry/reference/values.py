@@ -51,7 +51,7 @@ def describe(kind: inspect.Type) -> str:
 
 
 def describe_field(field: inspect.Field) -> str:
-    """Where the default is null, it goes without saying that null may be sent."""
+    """Describe a field's type. "or null" is left out where null is the default."""
     said = describe(split_range(field.type)[0])
     return said.removesuffix(" or null") if field.default is None else said
 

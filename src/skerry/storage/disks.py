@@ -15,7 +15,7 @@ class DiskUser(NamedTuple):
     """A pool or a compute host, with the figures in GiB of the whole disk under it."""
 
     name: str  # "volume alpha#pool1".
-    account: Account  # What its promises are charged to.
+    account: Account  # What its provisioned space is charged to.
     node: str
     device: int
     total: float
@@ -52,9 +52,9 @@ class SharedDisks:
 
 
 def divide(users: Sequence[DiskUser], provisioned: Sequence[int]) -> Iterator[Space]:
-    """Give each user a part of one disk to report, and let it promise what no other has.
+    """Split one disk's figures among its users, and let each provision what the others have not.
 
-    A thin promise takes its size divided by its pool's ratio from the disk.
+    Thinly provisioned space takes from the disk its size divided by its pool's ratio.
     """
     total, free = max(user.total for user in users), max(user.free for user in users)
     taken = [amount / user.ratio for user, amount in zip(users, provisioned, strict=True)]

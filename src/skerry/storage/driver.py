@@ -1,3 +1,5 @@
+"""What volume drivers and share drivers have in common."""
+
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol, runtime_checkable
@@ -24,7 +26,7 @@ class StorageDriver(Protocol):
         """Return a pool's total and free GiB. It is asked each second, in the background."""
 
     def inventory(self) -> Iterable[Item]:
-        """Yield all that exists on the back end, found by looking and not by remembering."""
+        """Yield all that exists on the back end, by looking there and not in any records."""
 
 
 @runtime_checkable
@@ -40,4 +42,4 @@ class Fenced(Protocol):
     """A driver whose storage several nodes reach, one at a time."""
 
     def fence(self, number: int) -> None:
-        """Act under this lease. From now on the storage refuses whoever has a lower number."""
+        """Act under this lease number. From now on the storage refuses any lower one."""

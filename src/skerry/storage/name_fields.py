@@ -1,10 +1,12 @@
+"""The name and the description in request bodies."""
+
 from msgspec import UNSET, Struct, UnsetType
 
 from skerry.core.fields import Text, given
 
 
 class Described(Struct, kw_only=True):
-    """Cinder and Manila take the name and the description under two keys each."""
+    """A new resource's name and description. Cinder and Manila take each under two keys."""
 
     name: Text | None = None
     display_name: Text | None = None

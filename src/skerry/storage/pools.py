@@ -44,7 +44,7 @@ class PoolStats(NamedTuple):
 class StorageBackend(Backend[D]):
     settings: BackendSettings
     capabilities: Mapping[str, object]  # The driver's, and those that configuration gives.
-    # A new back end makes its own, and a copy of one keeps it.
+    # A new back end makes its own poller, and a copy of a back end keeps the original's.
     stats: StatsPoller[Mapping[str, PoolStats]] = field(default=UNMEASURED, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -87,7 +87,7 @@ def on_host(pool: sa.Column[str], host: str) -> Condition:
 
 
 class Pools(Generic[D]):
-    """A pool is known as "BACKEND#POOL", where the back end's name is `qualified`."""
+    """One service's pools. Each is named "BACKEND#POOL", with the back end's cluster-wide name."""
 
     def __init__(
         self,
@@ -112,7 +112,7 @@ class Pools(Generic[D]):
         return _pools_of(self.backends.own)
 
     def gone(self) -> list[str]:
-        """Return the pools that went with a node."""
+        """Return the pools of nodes that were removed."""
         return _pools_of(self.backends[name] for name in self.backends.gone)
 
     def backend(self, pool: str) -> StorageBackend[D]:

@@ -1,3 +1,5 @@
+"""The base class of the volume service and the share service."""
+
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 

@@ -1,3 +1,5 @@
+"""The settings that every volume back end and share back end has."""
+
 from typing import Annotated
 
 from msgspec import Meta

@@ -1,3 +1,5 @@
+"""The columns and indexes that volumes and shares have in common."""
+
 from skerry.core.counters import Account
 from skerry.core.lifecycle import Resource
 

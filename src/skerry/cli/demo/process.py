@@ -28,7 +28,7 @@ class SkerryProcess:
         self._child: subprocess.Popen[bytes] | None = None
 
     def launch(self) -> subprocess.Popen[bytes]:
-        """It takes a free port, and the same one after a restart."""
+        """Start `skerry up` on a free port, or on the same port as before after a restart."""
         command = self._command("up", "--listen", self._listen, *self._defaults, *self._arguments)
         with self.log.open("wb") as log:
             self._child = subprocess.Popen(

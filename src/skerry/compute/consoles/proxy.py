@@ -90,7 +90,7 @@ class ConsoleProxy:
         try:
             console = await self._admit(client)
         except Exception as error:
-            status, _ = ErrorFormat(nova_error).tell(refusal := explain(error))
+            status, _ = ErrorFormat(nova_error).render(refusal := explain(error))
             log.info("A console was refused to %s: %s", client.peer, refusal)
             await client.refuse(status, str(refusal))
             return

@@ -73,7 +73,7 @@ def context(api: Gateway) -> Json:
             _happening(each["name"], each, Status("running"), each["changed_at"])
             for each in status["operations"][:_EVENTS_SHOWN]
         ],
-        "events": [_event(each) for each in filter(_is_news, events)][:_EVENTS_SHOWN],
+        "events": [_event(each) for each in filter(_is_worth_logging, events)][:_EVENTS_SHOWN],
         "failures": [
             _happening(each["action_id"], each, Status("failed"), each["created_at"])._replace(
                 text=each["user_message"]
@@ -83,7 +83,7 @@ def context(api: Gateway) -> Json:
     }
 
 
-def _is_news(event: Json) -> bool:
+def _is_worth_logging(event: Json) -> bool:
     name = event["event_type"]
     is_routine = name.startswith(_ROUTINE) and name.endswith(".end")
     return name.startswith(tuple(_SLUGS)) and not (is_routine or name.endswith(".start"))

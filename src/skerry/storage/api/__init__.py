@@ -1,0 +1,1 @@
+"""The routes and views that Cinder and Manila have in common."""

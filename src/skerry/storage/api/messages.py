@@ -1,3 +1,5 @@
+"""The routes of user messages."""
+
 from collections.abc import Callable
 
 from skerry.core.fields import Json

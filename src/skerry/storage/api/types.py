@@ -44,7 +44,10 @@ def add_spec_routes(
     merged: int = 200,
     required: Callable[[Call[object]], Container[str]] = lambda _: (),
 ) -> None:
-    """`key` wraps the specs in a body. `deleted` and `merged` are the statuses of those calls."""
+    """Add the routes of a type's specs, which a body holds under `key`.
+
+    `deleted` and `merged` are the statuses of those two replies.
+    """
 
     def get(call: Call[object], type_id: str) -> StorageType:
         return catalog.get(call.tx, call.caller, type_id)

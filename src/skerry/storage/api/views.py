@@ -1,4 +1,4 @@
-"""Parts of replies that Cinder and Manila word alike."""
+"""The views of pools and services, which are alike in Cinder and Manila."""
 
 from skerry.core.fields import Json
 from skerry.http.call import Call

@@ -1,4 +1,4 @@
-"""Messages between nodes, over TLS in which both ends prove that they have the cluster's key."""
+"""Connections between nodes, over TLS in which both ends prove that they have the cluster's key."""
 
 import socket
 import ssl
@@ -10,8 +10,8 @@ from pathlib import Path
 
 from skerry.host.relay import relay
 
-Watch = Callable[[float], object]
-"""Told each second how long the other end has been quiet. It raises to give up."""
+Watchdog = Callable[[float], object]
+"""Called each second with how long the other end has been silent. It raises to end the wait."""
 
 _HEADER = struct.Struct("!cI")  # The kind of message, and its length.
 _CONNECT_SECONDS = 3
@@ -20,12 +20,12 @@ _KEEPALIVE = {"TCP_KEEPIDLE": 5, "TCP_KEEPALIVE": 5, "TCP_KEEPINTVL": 2, "TCP_KE
 _SEND_SECONDS = 600
 
 
-class Wire:
-    """A broken connection raises `OSError`."""
+class Connection:
+    """Sends and receives whole messages. A broken connection raises `OSError`."""
 
-    def __init__(self, secured: ssl.SSLSocket, watch: Watch) -> None:
+    def __init__(self, secured: ssl.SSLSocket, watchdog: Watchdog) -> None:
         self._socket = secured
-        self.watch = watch
+        self.watchdog = watchdog
         secured.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         secured.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for name, value in _KEEPALIVE.items():
@@ -56,7 +56,7 @@ class Wire:
             except TimeoutError as error:
                 if error.errno:  # The kernel has given the connection up.
                     raise
-                self.watch(time.monotonic() - heard)
+                self.watchdog(time.monotonic() - heard)
                 continue
             if not part:
                 raise ConnectionResetError("the connection was closed")
@@ -65,28 +65,30 @@ class Wire:
         return bytes(data)
 
 
-def split(address: str) -> tuple[str, int]:
+def split_address(address: str) -> tuple[str, int]:
     host, _, port = address.rpartition(":")
     return host.strip("[]"), int(port)
 
 
-def dial(address: str, key_file: Path, watch: Watch) -> Wire:
-    with socket.create_connection(split(address), _CONNECT_SECONDS) as plain:
-        return Wire(_context(key_file, ssl.PROTOCOL_TLS_CLIENT).wrap_socket(plain), watch)
+def dial(address: str, key_file: Path, watchdog: Watchdog) -> Connection:
+    with socket.create_connection(split_address(address), _CONNECT_SECONDS) as plain:
+        return Connection(_context(key_file, ssl.PROTOCOL_TLS_CLIENT).wrap_socket(plain), watchdog)
 
 
-def accept(plain: socket.socket, key_file: Path) -> Wire:
+def accept(plain: socket.socket, key_file: Path) -> Connection:
     plain.settimeout(_CONNECT_SECONDS)
     context = _context(key_file, ssl.PROTOCOL_TLS_SERVER)
-    return Wire(context.wrap_socket(plain, server_side=True), lambda _: None)
+    return Connection(context.wrap_socket(plain, server_side=True), lambda _: None)
 
 
-def patience(seconds: float) -> Watch:
-    def watch(quiet: float) -> None:
+def time_limit(seconds: float) -> Watchdog:
+    """Return a watchdog that gives up after this much silence."""
+
+    def watchdog(quiet: float) -> None:
         if quiet > seconds:
             raise TimeoutError(f"it was quiet for {seconds:g} seconds")
 
-    return watch
+    return watchdog
 
 
 @cache

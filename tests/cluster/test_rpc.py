@@ -12,13 +12,14 @@ from skerry.cli.client import until
 from skerry.cluster import key
 from skerry.cluster.rpc_listener import RpcListener
 from skerry.core.errors import DriverError, Unavailable
-from skerry.host import calls, streams, wire
-from skerry.host.machine import Machine
+from skerry.host import streams
+from skerry.host.machine import SENDER_TARGET, Machine
+from skerry.host.rpc import client, server, transport
 from skerry.share.drivers.protocol import Share, WouldLoseData
 from tests.cluster.nodes import free_address
 
 
-class Errands:
+class Example:
     def __init__(self):
         self.holding = threading.Event()
 
@@ -59,74 +60,76 @@ def peer(tmp_path):
     peer = SimpleNamespace(
         machine=machine_with_a_key(tmp_path / "peer"),
         own=SimpleNamespace(address=free_address()),
-        switchboard=calls.Switchboard(require_up),
-        errands=Errands(),
+        rpc=server.RpcServer("peer", require_up),
+        example=Example(),
         is_caller_down=False,
     )
-    peer.switchboard.targets["errands"] = peer.errands, [Errands]
-    peer.switchboard.targets["Sender"] = streams.Sender(), [streams.Sender]
-    with RpcListener(peer).answering():
+    peer.rpc.export("example", peer.example)
+    peer.rpc.export(SENDER_TARGET, streams.Sender())
+    with RpcListener(peer).serving():
         yield peer
 
 
-def errands_of(peer, key_file=None, target="errands", dialled=None):
+def example_on(peer, key_file=None, target="example", dialled=None, kind=Example):
     def connect():
-        made = wire.dial(peer.own.address, key_file or peer.machine.key_file, wire.patience(30))
+        made = transport.dial(
+            peer.own.address, key_file or peer.machine.key_file, transport.time_limit(30)
+        )
         (dialled if dialled is not None else []).append(made)
         return made
 
-    return calls.proxy([Errands], partial(calls.ask, connect, target))
+    return client.proxy([kind], partial(client.call, connect, target))
 
 
 def test_values_and_errors_keep_their_types(peer):
-    errands = errands_of(peer)
-    assert errands.place(Share("id", "p", "NFS", 1), Path("/a"), times=2) == Path("/a/pp")
+    example = example_on(peer)
+    assert example.place(Share("id", "p", "NFS", 1), Path("/a"), times=2) == Path("/a/pp")
     with pytest.raises(WouldLoseData, match="holds too much"):
-        errands.refuse()
+        example.refuse()
     with pytest.raises(Unavailable, match="has no other"):
-        errands_of(peer, target="other").refuse()
+        example_on(peer, target="other").refuse()
 
 
 def test_a_stream_that_breaks_off_does_not_pass_for_whole(peer):
-    chunks = errands_of(peer).break_off()
+    chunks = example_on(peer).break_off()
     assert next(chunks) == b"half"
     with pytest.raises(DriverError, match="disk failed"):
         next(chunks)
 
 
 def test_a_hold_ends_with_its_block_or_its_caller(peer):
-    with errands_of(peer).hold():
-        assert peer.errands.holding.is_set()
-    assert not peer.errands.holding.is_set()
-    unfinished = errands_of(peer, dialled=(dialled := [])).hold()
-    assert peer.errands.holding.is_set()
+    with example_on(peer).hold():
+        assert peer.example.holding.is_set()
+    assert not peer.example.holding.is_set()
+    unfinished = example_on(peer, dialled=(dialled := [])).hold()
+    assert peer.example.holding.is_set()
     dialled[0].close()
-    until(lambda: not peer.errands.holding.is_set(), f"{unfinished} to end")
+    until(lambda: not peer.example.holding.is_set(), f"{unfinished} to end")
 
 
 def test_a_caller_that_froze_loses_its_hold_and_is_told(peer):
-    hold = errands_of(peer).hold()
+    hold = example_on(peer).hold()
     peer.is_caller_down = True
     with pytest.raises((Unavailable, OSError)), hold:
-        until(lambda: not peer.errands.holding.is_set(), "the hold to end")
+        until(lambda: not peer.example.holding.is_set(), "the hold to end")
 
 
 def test_a_caller_needs_the_key(peer, tmp_path):
     stranger = machine_with_a_key(tmp_path / "stranger")
     with pytest.raises(ssl.SSLCertVerificationError):
-        errands_of(peer, stranger.key_file).hold()
+        example_on(peer, stranger.key_file).hold()
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
     trusting.load_cert_chain(stranger.key_file)
 
     def connect():
-        plain = wire.socket.create_connection(wire.split(peer.own.address))
+        plain = transport.socket.create_connection(transport.split_address(peer.own.address))
         with closing(plain):
-            return wire.Wire(trusting.wrap_socket(plain), wire.patience(30))
+            return transport.Connection(trusting.wrap_socket(plain), transport.time_limit(30))
 
     with pytest.raises((ssl.SSLError, ConnectionError)):
-        calls.proxy([Errands], partial(calls.ask, connect, "errands")).hold()
-    assert not peer.errands.holding.is_set()
+        client.proxy([Example], partial(client.call, connect, "example")).hold()
+    assert not peer.example.holding.is_set()
 
 
 def test_a_file_arrives_with_its_holes(peer, tmp_path):

@@ -1,0 +1,76 @@
+"""All that the author of a share driver may import.
+
+A package offers a driver as an entry point in `skerry.share_drivers`.
+"""
+
+from skerry.core.backend import Blocker
+from skerry.core.errors import DriverError, Refusal
+from skerry.core.inventory import Item
+from skerry.core.json_store import JsonStore
+from skerry.host import programs
+from skerry.host.daemons import Daemons
+from skerry.host.interfaces import Interface
+from skerry.host.machine import Machine
+from skerry.host.requirements import ROOT, Device, Extra, Library, Program, Requirement
+from skerry.placement.capacity import Measure
+from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
+from skerry.share.drivers.protocol import (
+    DATA,
+    LINK,
+    RUNNING_SERVER,
+    SERVER,
+    DriverSetup,
+    FoundShare,
+    Granted,
+    Hosting,
+    Rule,
+    Served,
+    Server,
+    Share,
+    ShareDriver,
+    Snapshot,
+    Source,
+    WouldLoseData,
+)
+from skerry.storage.driver import Fenced, OnLocalDisk
+
+__all__ = [
+    "DATA",
+    "LINK",
+    "ROOT",
+    "RUNNING_SERVER",
+    "SERVER",
+    "Adopting",
+    "Blocker",
+    "Copying",
+    "Daemons",
+    "Device",
+    "DriverError",
+    "DriverSetup",
+    "Extra",
+    "Fenced",
+    "FoundShare",
+    "Granted",
+    "Grouping",
+    "Hosting",
+    "Interface",
+    "Item",
+    "JsonStore",
+    "Library",
+    "Machine",
+    "Measure",
+    "OnLocalDisk",
+    "Program",
+    "Refusal",
+    "Replicating",
+    "Requirement",
+    "Rule",
+    "Served",
+    "Server",
+    "Share",
+    "ShareDriver",
+    "Snapshot",
+    "Source",
+    "WouldLoseData",
+    "programs",
+]
