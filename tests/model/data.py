@@ -10,8 +10,8 @@ from skerry.compute.tables import MAIN, SERVERS
 from skerry.core.errors import SkerryError
 from skerry.host import disk_images, programs
 from skerry.image.tables import IMAGES
-from skerry.share import located as share_located
 from skerry.share import tables as share_tables
+from skerry.share.driver_values import backend_instance, other_backend_instances
 from skerry.volume import attachments
 from skerry.volume.located import locate
 from skerry.volume.tables import SNAPSHOTS, VOLUMES
@@ -143,7 +143,7 @@ class Data:
 
     def _of_share(self, share):
         with self._node.db.read() as tx:
-            at = share_located.locate(self._node.shares, tx, share)
+            at = backend_instance(self._node.shares, tx, share)
         return at.backend.copying().directory(at.share, at.server)
 
     def _of_share_snapshot(self, snapshot):
@@ -151,8 +151,8 @@ class Data:
         service = self._node.shares
         with self._node.db.read() as tx:
             share = share_tables.SHARES.get(tx, snapshot.share_id)
-            others = [at for _, at in share_located.locate_secondaries(service, tx, share)]
-            instances = [share_located.locate(service, tx, share), *others]
+            others = [at for _, at in other_backend_instances(service, tx, share)]
+            instances = [backend_instance(service, tx, share), *others]
         # One whose create was reset has no copy on record, and was never whole.
         at = next((each for each in instances if each.share.id in snapshot.copies), None)
         return at and at.driver.snapshot_source(at.snapshot(snapshot), at.server)

@@ -1,4 +1,4 @@
-from skerry.share.specs import FEATURES, HANDLES_SERVERS
+from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
 

@@ -3,7 +3,7 @@
 import pytest
 
 from skerry.network.drivers.protocol import Cable
-from skerry.share.hosting import PORT_OWNER
+from skerry.share.servers.addresses import PORT_OWNER
 from tests.network.factories import PORTS, make_subnet
 from tests.share import factories as make
 from tests.share.filer import ADDRESS

@@ -40,76 +40,79 @@ def _empty_server(cloud):
     return server
 
 
-@scenario(operations.create_share, ends="available", discard=deleting(SHARES))
+@scenario(operations.create_share_operation, ends="available", discard=deleting(SHARES))
 def create_share(cloud):
     snapshot = _snapshot(cloud)
     return lambda: id_in(make.request_share(cloud.demo, snapshot_id=id_in(snapshot)))
 
 
-@scenario(operations.delete_share, ends=GONE, discard=deleting(SHARES))
+@scenario(operations.delete_share_operation, ends=GONE, discard=deleting(SHARES))
 def delete_share(cloud):
     return removing(cloud.demo, _share(cloud))
 
 
 @scenario(
-    operations.force_delete_share, ends=GONE, discard=deleting(SHARES), forces="discard_share"
+    operations.force_delete_share_operation,
+    ends=GONE,
+    discard=deleting(SHARES),
+    forces="discard_share",
 )
 def force_delete_share(cloud):
     return acting(cloud.admin, _share(cloud), "force_delete")
 
 
-@scenario(operations.extend_share, ends="available", discard=deleting(SHARES))
+@scenario(operations.extend_share_operation, ends="available", discard=deleting(SHARES))
 def extend_share(cloud):
     return acting(cloud.demo, _share(cloud), "extend", {"new_size": 2})
 
 
-@scenario(operations.shrink_share, ends="available", discard=deleting(SHARES))
+@scenario(operations.shrink_share_operation, ends="available", discard=deleting(SHARES))
 def shrink_share(cloud):
     return acting(cloud.demo, _share(cloud, size=2), "shrink", {"new_size": 1})
 
 
-@scenario(operations.revert_share, ends="available", discard=_deleting_with_snapshots)
+@scenario(operations.revert_share_operation, ends="available", discard=_deleting_with_snapshots)
 def revert_share(cloud):
     snapshot = make.make_snapshot(cloud.demo, share := _share(cloud))
     return acting(cloud.demo, share, "revert", {"snapshot_id": id_in(snapshot)})
 
 
-@scenario(operations.manage_share, ends="available", discard=_unmanaging(SHARES))
+@scenario(operations.manage_share_operation, ends="available", discard=_unmanaging(SHARES))
 def manage_share(cloud):
     body = make.release_share(cloud.admin, _share(cloud))
     return lambda: id_in(make.request_manage(cloud.admin, SHARES, body))
 
 
-@scenario(operations.unmanage_share, ends=GONE, discard=_unmanaging(SHARES))
+@scenario(operations.unmanage_share_operation, ends=GONE, discard=_unmanaging(SHARES))
 def unmanage_share(cloud):
     return acting(cloud.admin, _share(cloud), "unmanage")
 
 
-@scenario(operations.allow_access, ends="active", discard=_denying)
+@scenario(operations.allow_access_operation, ends="active", discard=_denying)
 def allow_access(cloud):
     share = make_share(cloud.demo, share_proto="CIFS")
     return lambda: id_in(make.request_rule(cloud.demo, share, "alice", kind="user"))
 
 
-@scenario(operations.deny_access, ends=GONE, discard=_denying)
+@scenario(operations.deny_access_operation, ends=GONE, discard=_denying)
 def deny_access(cloud):
     rule = make.allow(cloud.demo, share := make_share(cloud.demo), "10.0.0.7")
     return lambda: cloud.demo.act(share, "deny_access", {"access_id": rule["id"]}) or rule["id"]
 
 
-@scenario(operations.create_snapshot, ends="available", discard=deleting(SNAPSHOTS))
+@scenario(operations.create_snapshot_operation, ends="available", discard=deleting(SNAPSHOTS))
 def create_snapshot(cloud):
     share = make_share(cloud.demo)
     return lambda: id_in(make.request_snapshot(cloud.demo, share))
 
 
-@scenario(operations.delete_snapshot, ends=GONE, discard=deleting(SNAPSHOTS))
+@scenario(operations.delete_snapshot_operation, ends=GONE, discard=deleting(SNAPSHOTS))
 def delete_snapshot(cloud):
     return removing(cloud.demo, _snapshot(cloud))
 
 
 @scenario(
-    operations.force_delete_snapshot,
+    operations.force_delete_snapshot_operation,
     ends=GONE,
     discard=deleting(SNAPSHOTS),
     forces="discard_snapshot",
@@ -118,41 +121,41 @@ def force_delete_snapshot(cloud):
     return acting(cloud.admin, _snapshot(cloud), "force_delete")
 
 
-@scenario(operations.manage_snapshot, ends="available", discard=_unmanaging(SNAPSHOTS))
+@scenario(operations.manage_snapshot_operation, ends="available", discard=_unmanaging(SNAPSHOTS))
 def manage_snapshot(cloud):
     body = make.release_snapshot(cloud.admin, _snapshot(cloud))
     return lambda: id_in(make.request_manage(cloud.admin, SNAPSHOTS, body))
 
 
-@scenario(operations.unmanage_snapshot, ends=GONE, discard=_unmanaging(SNAPSHOTS))
+@scenario(operations.unmanage_snapshot_operation, ends=GONE, discard=_unmanaging(SNAPSHOTS))
 def unmanage_snapshot(cloud):
     return acting(cloud.admin, _snapshot(cloud), "unmanage")
 
 
-@scenario(operations.create_server, ends="active", discard=_deleting_with_shares)
+@scenario(operations.create_server_operation, ends="active", discard=_deleting_with_shares)
 def create_server(cloud):
     fields = isolated(cloud.demo)
     return lambda: id_in(make.server_of(cloud.admin, make.request_share(cloud.demo, **fields)))
 
 
-@scenario(operations.delete_server, ends=GONE, discard=deleting(SHARE_SERVERS))
+@scenario(operations.delete_server_operation, ends=GONE, discard=deleting(SHARE_SERVERS))
 def delete_server(cloud):
     return removing(cloud.admin, _empty_server(cloud))
 
 
-@scenario(operations.manage_server, ends="active", discard=_unmanaging(SHARE_SERVERS))
+@scenario(operations.manage_server_operation, ends="active", discard=_unmanaging(SHARE_SERVERS))
 def manage_server(cloud):
     body = make.release_server(cloud.admin, _empty_server(cloud))
     return lambda: id_in(make.request_manage(cloud.admin, SHARE_SERVERS, body))
 
 
-@scenario(operations.unmanage_server, ends=GONE, discard=_unmanaging(SHARE_SERVERS))
+@scenario(operations.unmanage_server_operation, ends=GONE, discard=_unmanaging(SHARE_SERVERS))
 def unmanage_server(cloud):
     return acting(cloud.admin, _empty_server(cloud), "unmanage")
 
 
 @scenario(
-    operations.force_unmanage_server,
+    operations.force_unmanage_server_operation,
     ends=GONE,
     discard=_unmanaging(SHARE_SERVERS),
     forces="release_server",
@@ -191,26 +194,26 @@ def _deleting_group(cloud, group_id):
     cloud.demo.remove(f"{make.GROUPS}/{group_id}")
 
 
-@scenario(operations.create_replica, ends="available", discard=deleting(make.REPLICAS))
+@scenario(operations.create_replica_operation, ends="available", discard=deleting(make.REPLICAS))
 def create_replica(cloud):
     share, _ = _replica(cloud)
     return lambda: id_in(make.request_replica(cloud.demo, share))
 
 
-@scenario(operations.sync_replica, ends="available", discard=deleting(make.REPLICAS))
+@scenario(operations.sync_replica_operation, ends="available", discard=deleting(make.REPLICAS))
 def sync_replica(cloud):
     share, replica = _replica(cloud)
     make.make_snapshot(cloud.demo, share)
     return acting(cloud.admin, replica, "resync")
 
 
-@scenario(operations.delete_replica, ends=GONE, discard=deleting(make.REPLICAS))
+@scenario(operations.delete_replica_operation, ends=GONE, discard=deleting(make.REPLICAS))
 def delete_replica(cloud):
     return removing(cloud.demo, _replica(cloud)[1])
 
 
 @scenario(
-    operations.force_delete_replica,
+    operations.force_delete_replica_operation,
     ends=GONE,
     discard=deleting(make.REPLICAS),
     forces="discard_replica",
@@ -219,48 +222,54 @@ def force_delete_replica(cloud):
     return acting(cloud.admin, _replica(cloud)[1], "force_delete")
 
 
-@scenario(operations.promote_replica, ends="available", discard=_deleting_with_snapshots)
+@scenario(operations.promote_replica_operation, ends="available", discard=_deleting_with_snapshots)
 def promote_replica(cloud):
     _, replica = _replica(cloud)
     return lambda: cloud.demo.act(replica, "promote")["share_id"]
 
 
-@scenario(operations.migrate_share, ends="migrating", discard=_deleting_with_snapshots)
+@scenario(operations.start_migration_operation, ends="migrating", discard=_deleting_with_snapshots)
 def migrate_share(cloud):
     share, body = _migrating(cloud)
     return acting(cloud.admin, share, "migration_start", body)
 
 
-@scenario(operations.migrate_share, ends="migrating", discard=_deleting_with_snapshots)
+@scenario(operations.start_migration_operation, ends="migrating", discard=_deleting_with_snapshots)
 def migrate_share_by_host(cloud):
     share, body = _migrating(cloud, force_host_assisted_migration=True)
     return acting(cloud.admin, share, "migration_start", body)
 
 
-@scenario(operations.complete_migration, ends="available", discard=_deleting_with_snapshots)
+@scenario(
+    operations.complete_migration_operation, ends="available", discard=_deleting_with_snapshots
+)
 def complete_migration(cloud):
     return acting(cloud.admin, _migrated_half_way(cloud), "migration_complete")
 
 
-@scenario(operations.cancel_migration, ends="available", discard=_deleting_with_snapshots)
+@scenario(operations.cancel_migration_operation, ends="available", discard=_deleting_with_snapshots)
 def cancel_migration(cloud):
     return acting(cloud.admin, _migrated_half_way(cloud), "migration_cancel")
 
 
-@scenario(operations.create_group, ends="available", discard=_deleting_group)
+@scenario(operations.create_group_operation, ends="available", discard=_deleting_group)
 def create_group(cloud):
     source = id_in(make.make_group_snapshot(cloud.demo, _group(cloud)))
     return lambda: id_in(make.request_group(cloud.demo, source_share_group_snapshot_id=source))
 
 
 @scenario(
-    operations.create_group_snapshot, ends="available", discard=deleting(make.GROUP_SNAPSHOTS)
+    operations.create_group_snapshot_operation,
+    ends="available",
+    discard=deleting(make.GROUP_SNAPSHOTS),
 )
 def create_group_snapshot(cloud):
     group = _group(cloud)
     return lambda: id_in(make.request_group_snapshot(cloud.demo, group))
 
 
-@scenario(operations.delete_group_snapshot, ends=GONE, discard=deleting(make.GROUP_SNAPSHOTS))
+@scenario(
+    operations.delete_group_snapshot_operation, ends=GONE, discard=deleting(make.GROUP_SNAPSHOTS)
+)
 def delete_group_snapshot(cloud):
     return removing(cloud.demo, make.make_group_snapshot(cloud.demo, _group(cloud)))

@@ -1,8 +1,9 @@
 import secrets
 
-from skerry.share.adoption import ManageShare, ManageSnapshot
-from skerry.share.api.types import NewType
-from skerry.share.specs import FEATURES, HANDLES_SERVERS
+from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
+from skerry.share.shares.manage import ManageShare
+from skerry.share.snapshots.manage import ManageSnapshot
+from skerry.share.types.records import NewType
 from tests.share import factories as make
 from tests.share.factories import SHARE_NETWORKS, TYPES
 from tests.support.routes import metadata_shapes

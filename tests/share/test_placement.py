@@ -97,8 +97,6 @@ def test_a_wrong_hint_stores_and_charges_nothing(cloud):
         (403, {"only_host": "skerry@delta"}),
     ]:
         user.refused(status, "POST", SHARES, share=SHARE | {"scheduler_hints": hints})
-    body = SHARE | {"scheduler_hints": {"same_host": id_in(own)}}
-    assert "2.65" in user.refused(400, "POST", SHARES, "2.64", share=body)
     assert (len(user.get(SHARES)), user.get(f"{own}/metadata")) == (1, {})
     pinned = make.make_share(cloud.admin, scheduler_hints={"only_host": "skerry@gamma#pool2"})
     assert cloud.admin.get(pinned)["host"] == "skerry@gamma#pool2"

@@ -6,7 +6,7 @@ import pytest
 
 from skerry.cli.client import Refused
 from skerry.host.streams import Sender
-from skerry.share import hosting
+from skerry.share.servers.start import stop_server
 from skerry.share.tables import SERVERS
 from tests.compute.factories import await_console, console, make_server
 from tests.image.factories import make_image
@@ -38,7 +38,7 @@ def disks_lost(cloud, backend):
     with cloud.node.db.read() as tx:
         servers = SERVERS.all(tx, backend=backend)
     for server in servers:
-        hosting.take_down(cloud.node.shares, server)
+        stop_server(cloud.node.shares, server)
     pools = cloud.state.path / "shares" / backend / "pools"
     away = pools.rename(pools.with_name("away"))
     try:

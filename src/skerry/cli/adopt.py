@@ -11,8 +11,8 @@ from skerry.core.fields import Json
 from skerry.node.credentials import ADMIN_CLOUD
 from skerry.node.state_directory import StateDirectory
 from skerry.share.drivers.protocol import FoundShare
-from skerry.share.hosting import PORT_OWNER
-from skerry.share.survey import Fit, Survey
+from skerry.share.servers.addresses import PORT_OWNER
+from skerry.share.servers.adopt import MatchingNetwork, Survey
 
 
 class Adoption:
@@ -71,7 +71,7 @@ class Adoption:
             undo.pop_all()
         return int(finished < len(shares))
 
-    def _fit(self, share_network: str | None) -> Fit:
+    def _fit(self, share_network: str | None) -> MatchingNetwork:
         fits = self._found.fits
         if share_network:
             named = self._api.get("/share/v2/share-networks", name=share_network, all_tenants=1)
@@ -86,7 +86,7 @@ class Adoption:
             raise Refused("Several share networks fit. Choose one with --share-network.")
         return fits[0]
 
-    def _manage_server(self, fit: Fit, undo: ExitStack) -> str:
+    def _manage_server(self, fit: MatchingNetwork, undo: ExitStack) -> str:
         for address in fit.missing_ports:
             port = {
                 "network_id": fit.network_id,

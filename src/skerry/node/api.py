@@ -22,8 +22,9 @@ from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
 from skerry.node import explanations, health, metrics, status
 from skerry.node.cloud import Cloud
-from skerry.share import replicas, survey
 from skerry.share.api import API as SHARE
+from skerry.share.replicas.lookup import get_replica
+from skerry.share.servers.adopt import survey_server
 from skerry.storage.api import messages
 from skerry.volume.api import API as VOLUME
 from skerry.volume.api import volume_views
@@ -85,7 +86,7 @@ def explain_request(call: Call[Cloud], body: Json) -> Json:
 @routes.get("/share-replicas/{replica_id}", allow=READER)
 def show_replica(call: Call[Cloud], replica_id: str) -> Json:
     """Show the figures that Manila's view of a replica lacks. An active replica has none."""
-    secondary = replicas.get(call.on(call.service.shares), replica_id).replica
+    secondary = get_replica(call.on(call.service.shares), replica_id).replica
     synced_at = secondary.synced_at if secondary else None
     lag = synced_at and round((call.tx.now - synced_at).total_seconds(), 3)
     return {"share_replica": {"id": replica_id, "synced_at": synced_at, "lag_seconds": lag}}
@@ -96,7 +97,7 @@ def survey_share_server(call: Call[Cloud]) -> Json:
     if not (identifier := call.query.text("identifier")):
         raise Invalid("A survey needs the share server's 'identifier'.")
     ctx = call.on(call.service.shares)
-    return {"survey": msgspec.to_builtins(survey.look(ctx, identifier, call.query.text("host")))}
+    return {"survey": msgspec.to_builtins(survey_server(ctx, identifier, call.query.text("host")))}
 
 
 @routes.get("/volumes/{volume_id}", allow=READER)

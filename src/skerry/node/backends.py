@@ -73,7 +73,7 @@ class Backends:
         faults = self.faults if self._settings.simulate else None
         for name, settings in self._settings.share.backends.items():
             if settings.enabled:
-                zoned = self._settings.share.zoned(settings)
+                zoned = self._settings.share.with_default_zone(settings)
                 yield share_backends.make(
                     name, zoned, self._settings.node, self._machine, faults, self.network.blockers
                 )

@@ -47,8 +47,8 @@ from skerry.node.settings import Settings
 from skerry.node.state_directory import StateDirectory
 from skerry.placement import policy
 from skerry.share import dependents as share_dependents
-from skerry.share import homes as share_homes
 from skerry.share import operations as share_operations
+from skerry.share import routing as share_routing
 from skerry.share.hooks import ShareHooks
 from skerry.share.service import ShareService
 from skerry.storage.disks import SharedDisks
@@ -172,7 +172,7 @@ class Cloud:
         cluster.rpc.export(SENDER_TARGET, Sender())
         engine.register(self.images, image_operations)
         engine.register(self.volumes, volume_operations, volume_homes.of)
-        engine.register(self.shares, share_operations, share_homes.of)
+        engine.register(self.shares, share_operations, share_routing.backend_of)
         engine.register(self.compute, compute_operations, compute_routing.host_of)
         # These start in this order and stop in the reverse, so guests stop before their storage.
         self.service_hooks: list[ServiceHooks[Any]] = [

@@ -20,8 +20,9 @@ from skerry.explain.timeline import Run
 from skerry.http import bodies
 from skerry.http.microversions import LATEST
 from skerry.node.cloud import Cloud
-from skerry.share import creation, replicas
-from skerry.share.tables import SHARES, Replica, Share
+from skerry.share.replicas.create import NewReplica, create_replica
+from skerry.share.shares.create import NewShare, create_share
+from skerry.share.tables import SHARES, Replica, Share, find_instance
 from skerry.volume import creating
 from skerry.volume.tables import VOLUMES, Volume
 
@@ -29,8 +30,8 @@ Explainable = Volume | Share | Replica | Server
 
 _REQUESTS: dict[str, type[Struct]] = {
     "volume": creating.NewVolume,
-    "share": creation.NewShare,
-    "replica": replicas.NewReplica,
+    "share": NewShare,
+    "replica": NewReplica,
     "server": NewServer,
 }
 
@@ -110,14 +111,14 @@ def _make(ctx: Context[Cloud], request: Struct, body: Json) -> str:
     if isinstance(request, NewServer):
         made = create_servers(ctx.on(cloud.compute), request, hints(Hints))
         return made.servers[-1].id
-    if isinstance(request, replicas.NewReplica):
-        return replicas.create(ctx.on(cloud.shares), request).share.instance_id
-    assert isinstance(request, creation.NewShare)
-    return creation.create(ctx.on(cloud.shares), request).id
+    if isinstance(request, NewReplica):
+        return create_replica(ctx.on(cloud.shares), request).share.instance_id
+    assert isinstance(request, NewShare)
+    return create_share(ctx.on(cloud.shares), request).id
 
 
 def _find(ctx: Context[Cloud], resource_id: str) -> tuple[str, Explainable]:
-    instance = replicas.find_instance(ctx.tx, resource_id)
+    instance = find_instance(ctx.tx, resource_id)
     found: dict[str, Explainable | None] = {
         "volume": VOLUMES.find(ctx.tx, resource_id),
         "share": SHARES.find(ctx.tx, resource_id),

@@ -1,4 +1,4 @@
-"""Share drivers, found by entry point."""
+"""Share back ends: each is a driver, found by its entry point, with its settings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,25 +30,26 @@ class ShareBackend(StorageBackend[ShareDriver]):
 
     def adopting(self) -> Adopting:
         if not isinstance(driver := self.usable(), Adopting):
-            raise self._lacks("manage and unmanage")
+            raise self._unsupported("manage and unmanage")
         return driver
 
     def copying(self) -> Copying:
         if not isinstance(driver := self.usable(), Copying):
-            raise self._lacks("migration")
+            raise self._unsupported("migration")
         return driver
 
     def replicating(self) -> Replicating:
         if not isinstance(driver := self.usable(), Replicating):
-            raise self._lacks("replication")
+            raise self._unsupported("replication")
         return driver
 
     def can_send_to(self, other: "ShareBackend") -> bool:
+        """Return whether the driver itself can copy a share to the other back end."""
         return (
             isinstance(self.driver, Replicating) and self.settings.driver == other.settings.driver
         )
 
-    def _lacks(self, ability: str) -> DriverError:
+    def _unsupported(self, ability: str) -> DriverError:
         return DriverError(
             f"The back end's driver, {self.settings.driver}, does not support {ability}."
         )
@@ -60,29 +61,29 @@ def make(
     node: str,
     machine: Machine,
     faults: Faults | None,
-    network_gaps: Sequence[Blocker],
+    network_blockers: Sequence[Blocker],
 ) -> ShareBackend:
-    """Given `faults`, the back end is simulated."""
+    """Build a back end from its settings. Given `faults`, it gets the simulated driver."""
     directory = machine.state_dir / "shares" / name
-    offered = _installed_drivers()
-    if settings.driver not in offered.names:
+    installed = _installed_drivers()
+    if settings.driver not in installed.names:
         raise Invalid(
             f"The share back end {name} names the driver '{settings.driver}', which is not "
-            f"installed. These are: {', '.join(sorted(offered.names))}."
+            f"installed. These are: {', '.join(sorted(installed.names))}."
         )
     setup = DriverSetup(name, directory, machine, settings.capacity_gib, settings.driver_options)
     driver: ShareDriver = (
         SimulatedShares(directory, name, faults)
         if faults
-        else offered[settings.driver].load()(setup)
+        else installed[settings.driver].load()(setup)
     )
     if settings.shared and not isinstance(driver, Fenced):
         raise Invalid(
             f"The share back end {name} cannot be shared, because its driver, {settings.driver}, "
             "cannot keep a node that has lost the lease away from the data. Use replicas."
         )
-    lacking = dict.fromkeys(
-        [*blockers(driver.requirements), *(network_gaps if driver.local else ())]
+    missing = dict.fromkeys(
+        [*blockers(driver.requirements), *(network_blockers if driver.local else ())]
     )
     capabilities = {
         **driver.capabilities,
@@ -95,7 +96,7 @@ def make(
         capabilities |= {"replication_type": "readable", "replication_domain": domain}
     name = settings.name_on(node, name)
     return ShareBackend(
-        "share back end", name, driver, list(lacking), settings, capabilities, node=node
+        "share back end", name, driver, list(missing), settings, capabilities, node=node
     )
 
 

@@ -1,4 +1,4 @@
-"""What needs a share, a snapshot, a replica, a group or a share server."""
+"""The rules that refuse to delete a share, snapshot, replica, group or server that is needed."""
 
 from collections.abc import Iterator
 
@@ -43,7 +43,7 @@ def clones_being_made(tx: Transaction, snapshot: Snapshot) -> Iterator[Dependent
 
 @protects(Snapshot, Change.DELETE)
 def share_being_reverted(tx: Transaction, snapshot: Snapshot) -> Iterator[Dependent]:
-    """A share reverts to its latest snapshot, whatever that one's status has been reset to."""
+    """Protect the latest snapshot of a share that is reverting, even if its status was reset."""
     if share := SHARES.first(tx, is_held(SHARES), id=snapshot.share_id, status="reverting"):
         own = SNAPSHOTS.all(tx, share_id=share.id, group_snapshot_id=None)
         if own and own[-1].id == snapshot.id:
@@ -53,8 +53,8 @@ def share_being_reverted(tx: Transaction, snapshot: Snapshot) -> Iterator[Depend
 @protects(Replica, Change.DELETE)
 def snapshots_held_nowhere_else(tx: Transaction, replica: Replica) -> Iterator[Dependent]:
     for snapshot in SNAPSHOTS.all(tx, share_id=replica.share_id):
-        is_leaving = snapshot.operation_id and snapshot.status == "deleting"
-        if snapshot.copies.keys() == {replica.id} and not is_leaving:
+        is_being_deleted = snapshot.operation_id and snapshot.status == "deleting"
+        if snapshot.copies.keys() == {replica.id} and not is_being_deleted:
             yield Dependent(
                 snapshot,
                 f"Replica {replica.id} has the only copy of snapshot {snapshot.id}. "
@@ -65,13 +65,15 @@ def snapshots_held_nowhere_else(tx: Transaction, replica: Replica) -> Iterator[D
 @protects(Group, Change.DELETE)
 def group_members(tx: Transaction, group: Group) -> Iterator[Dependent]:
     for table in (GROUP_SNAPSHOTS, SHARES):
-        if held := table.first(tx, group_id=group.id):
-            yield Dependent(held, f"Share group {group.id} still has the {table.noun} {held.id}.")
+        if member := table.first(tx, group_id=group.id):
+            yield Dependent(
+                member, f"Share group {group.id} still has the {table.noun} {member.id}."
+            )
 
 
 @protects(ShareServer, Change.DELETE)
-def served(tx: Transaction, server: ShareServer) -> Iterator[Dependent]:
+def users_of_server(tx: Transaction, server: ShareServer) -> Iterator[Dependent]:
     for table in (SHARES, REPLICAS, GROUPS):
-        if held := table.first(tx, share_server_id=server.id):
-            reason = f"Share server {server.id} still has shares: it serves {table.noun} {held.id}."
-            yield Dependent(held, reason)
+        if user := table.first(tx, share_server_id=server.id):
+            reason = f"Share server {server.id} still has shares: it serves {table.noun} {user.id}."
+            yield Dependent(user, reason)

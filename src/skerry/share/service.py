@@ -1,3 +1,5 @@
+"""What the share service's requests and operations work with."""
+
 from dataclasses import dataclass
 from typing import cast
 
@@ -12,7 +14,7 @@ from skerry.storage.service import StorageService
 class ShareService(StorageService[ShareDriver]):
     settings: ShareSettings
     network: NetworkService
-    blueprint_replies: bool
+    blueprint_replies: bool  # The setting `api.blueprint_replies`.
 
     @property
     def backends(self) -> list[ShareBackend]:

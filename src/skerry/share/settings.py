@@ -1,3 +1,5 @@
+"""The settings under `share`."""
+
 from ipaddress import ip_address, ip_network
 from typing import Annotated
 
@@ -86,6 +88,6 @@ class ShareSettings(Section, frozen=True):
         if self.replica_max_lag_seconds <= self.replica_sync_seconds:
             raise ValueError("replica_max_lag_seconds must be more than replica_sync_seconds")
 
-    def zoned(self, backend: ShareBackendSettings) -> ShareBackendSettings:
+    def with_default_zone(self, backend: ShareBackendSettings) -> ShareBackendSettings:
         zone = backend.storage_availability_zone or self.storage_availability_zone
         return structs.replace(backend, storage_availability_zone=zone)

@@ -1,0 +1,1 @@
+"""Access rules: which addresses and users may mount a share or a mountable snapshot."""

@@ -1,0 +1,1 @@
+"""What a client asks first: which versions and extensions the API has."""

@@ -1,0 +1,79 @@
+"""The extra specs of a share type that the service itself reads.
+
+The scheduler matches every other spec against the capabilities of each pool.
+"""
+
+import re
+from collections.abc import Mapping
+
+from skerry.core.errors import Invalid
+from skerry.core.fields import boolean, truth
+
+HANDLES_SERVERS = "driver_handles_share_servers"
+AVAILABILITY_ZONES = "availability_zones"
+# A share copies these from its type when it is created, so changing the type does not affect it.
+FEATURES = (
+    "snapshot_support",
+    "create_share_from_snapshot_support",
+    "revert_to_snapshot_support",
+    "mount_snapshot_support",
+)
+MIN_SIZE, MAX_SIZE = "provisioning:min_share_size", "provisioning:max_share_size"
+VISIBLE_TO_TENANTS = (
+    HANDLES_SERVERS,
+    *FEATURES,
+    "replication_type",
+    AVAILABILITY_ZONES,
+    MIN_SIZE,
+    MAX_SIZE,
+)
+
+
+def validate_extra_specs(specs: Mapping[str, str]) -> Mapping[str, str]:
+    """Refuse specs that make no sense, and return the rest in the form in which they are stored."""
+    if HANDLES_SERVERS not in specs:
+        raise Invalid(f"A share type needs the extra spec '{HANDLES_SERVERS}'.")
+    for name in specs.keys() & {HANDLES_SERVERS, *FEATURES}:
+        boolean(specs[name], name)
+    if specs.get("replication_type", "dr") not in ("dr", "readable", "writable"):
+        raise Invalid("'replication_type' must be dr, readable or writable.")
+    for name in specs.keys() & {MIN_SIZE, MAX_SIZE}:
+        if not re.fullmatch(r"[1-9][0-9]{0,8}", specs[name]):
+            raise Invalid(f"'{name}' must be a number of GiB, not '{specs[name]}'.")
+    if MAX_SIZE in specs:
+        require_size_in_range(specs, int(specs[MAX_SIZE]))
+    if (named := zones_of_type(specs)) is None:
+        return specs
+    if not all(named):
+        raise Invalid(
+            f"'{AVAILABILITY_ZONES}' must be zone names between commas, and none may be empty."
+        )
+    return {**specs, AVAILABILITY_ZONES: ",".join(named)}
+
+
+def require_size_in_range(specs: Mapping[str, str], size: int) -> None:
+    if size < int(specs.get(MIN_SIZE, size)):
+        raise Invalid(f"The share type's {MIN_SIZE} is {specs[MIN_SIZE]} GiB, more than {size}.")
+    if size > int(specs.get(MAX_SIZE, size)):
+        raise Invalid(f"The share type's {MAX_SIZE} is {specs[MAX_SIZE]} GiB, less than {size}.")
+
+
+def handles_servers(specs: Mapping[str, str]) -> bool:
+    return bool(truth(specs[HANDLES_SERVERS]))
+
+
+def enabled_features(specs: Mapping[str, str]) -> list[str]:
+    return [name for name in FEATURES if truth(specs.get(name))]
+
+
+def zones_of_type(specs: Mapping[str, str]) -> list[str] | None:
+    """Return the zones that a type allows, or None if it allows all."""
+    if specs.get(AVAILABILITY_ZONES, "*").strip() == "*":
+        return None
+    return [zone.strip() for zone in specs[AVAILABILITY_ZONES].split(",")]
+
+
+def required_capabilities(specs: Mapping[str, str]) -> dict[str, str]:
+    """Return what a pool must offer. A type that turns a feature off suits a pool that has it."""
+    off = {name for name in FEATURES if truth(specs.get(name)) is False}
+    return {name: value for name, value in specs.items() if name not in (AVAILABILITY_ZONES, *off)}

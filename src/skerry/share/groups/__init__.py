@@ -1,0 +1,1 @@
+"""Share groups: sets of shares in one pool, of which snapshots can be taken together."""

@@ -1,0 +1,176 @@
+"""Starting a migration: checking the request, and filling the target."""
+
+from dataclasses import replace
+
+import sqlalchemy as sa
+from msgspec import Struct, structs
+
+from skerry.core import counters, messages
+from skerry.core.context import Context
+from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
+from skerry.core.fields import Flag, Name, boolean
+from skerry.core.operations import operation, step, waiting_step
+from skerry.explain import decisions
+from skerry.share.driver_values import backend_instance, with_source_address
+from skerry.share.drivers.protocol import Source
+from skerry.share.extra_specs import enabled_features, handles_servers, require_size_in_range
+from skerry.share.instance_sync.data import send_data
+from skerry.share.instance_sync.freeze import freeze
+from skerry.share.jobs import ShareJob
+from skerry.share.migrations.steps import migration_pair, undo_migration
+from skerry.share.networks.lookup import get_usable_network, network_id_for_type
+from skerry.share.replicas.create import assign_pool, replica_row
+from skerry.share.scheduler.choose_pool import named_pool, share_demand
+from skerry.share.scheduler.constraints import PoolConstraints
+from skerry.share.scheduler.hints import migration_constraints
+from skerry.share.scheduler.zones import allowed_zones
+from skerry.share.servers.steps import wait_for_server
+from skerry.share.service import ShareService
+from skerry.share.shares.lookup import require_idle, require_one_instance
+from skerry.share.tables import REPLICAS, SHARE_LIFECYCLE, SHARE_TYPES, SHARES, SNAPSHOTS, Share
+from skerry.storage.types import StorageType
+
+_GUARANTEES = ("writable", "preserve_metadata", "preserve_snapshots", "nondisruptive")
+
+
+class NewMigration(Struct):
+    host: Name
+    writable: Flag
+    preserve_metadata: Flag
+    preserve_snapshots: Flag
+    nondisruptive: Flag
+    force_host_assisted_migration: Flag | None = False
+    new_share_type_id: str | None = None
+    new_share_network_id: str | None = None
+    force: Flag = False  # Move the share even if that breaks scheduler hints.
+
+
+def start_migration(
+    ctx: Context[ShareService], share_id: str, new: NewMigration, *, check_type_zones: bool = True
+) -> bool:
+    """Start a migration. Return false if it is already done, because only the share's type changes.
+
+    As in Manila, a pool that does not suit the share is no error in the reply. The share gets the
+    task state `migration_error`, and its owner a message.
+    """
+    service, tx, share = ctx.service, ctx.tx, ctx.owned(SHARES, share_id)
+    guarantees = [name for name in _GUARANTEES if boolean(getattr(new, name), name)]
+    by_host = boolean(new.force_host_assisted_migration or False, "force_host_assisted_migration")
+    if by_host and guarantees:
+        raise Invalid(f"A host-assisted migration cannot promise '{guarantees[0]}'.")
+    require_one_instance(ctx, share)
+    require_idle(ctx, share)
+    if share.group_id:
+        raise Invalid(f"Share {share.id} is in a share group, so it cannot be migrated.")
+    pool = named_pool(service, tx, new.host)
+    moved, share_type = _after_migration(ctx, share, new)
+    types_to_check = [share_type] if check_type_zones else []
+    allowed_zones(tx, types_to_check, moved.share_network_id, pool.zone)
+    by_host = by_host or not backend_instance(service, tx, share).backend.can_send_to(
+        service.backend(pool.name)
+    )
+    _require_snapshots_can_follow(ctx, share, moved, by_host=by_host)
+    service.quota.admit(tx, counters.difference(SHARES.charges(share), SHARES.charges(moved)))
+
+    stays = (pool.name, moved.share_network_id) == (share.pool, share.share_network_id)
+    constraints = (
+        PoolConstraints() if boolean(new.force, "force") else migration_constraints(tx, share)
+    )
+    wanted = share_demand(tx, moved, 0 if stays else share.size, None)
+    try:
+        decisions.choose(tx, share.id, [pool], replace(wanted, vetoes=constraints.vetoes([pool])))
+        if impossible := [name for name in guarantees if by_host or name == "nondisruptive"]:
+            raise NoValidHost(f"These back ends cannot migrate with '{impossible[0]}'.")
+    except NoValidHost as error:
+        SHARES.update(tx, share, task_state="migration_error")
+        messages.leave(tx, "share.migrate", SHARES.noun, share, str(error))
+        return True
+    if stays:
+        new_type = {
+            name: getattr(moved, name) for name in ("type_id", "features", "replication_type")
+        }
+        SHARES.update(tx, share, task_state="migration_success", **new_type)
+        for snapshot in SNAPSHOTS.all(tx, share_id=share.id):
+            SNAPSHOTS.update(tx, snapshot, type_id=moved.type_id)
+        return False
+    target = assign_pool(service, tx, replica_row(moved, "migrating_to"), pool)
+    REPLICAS.insert(tx, structs.replace(target, migration="host" if by_host else "driver"))
+    task_state = "data_copying_in_progress" if by_host else "migration_driver_in_progress"
+    service.engine.start(tx, start_migration_operation, share, task_state=task_state)
+    return True
+
+
+def _after_migration(
+    ctx: Context[ShareService], share: Share, new: NewMigration
+) -> tuple[Share, StorageType]:
+    """Return the share as it will be, with its new type and share network, and that type."""
+    with as_invalid():
+        share_type = SHARE_TYPES.get(ctx.tx, ctx.caller, new.new_share_type_id or share.type_id)
+        kept = share.share_network_id if handles_servers(share_type.extra_specs) else None
+        if new.new_share_network_id and new.new_share_network_id != share.share_network_id:
+            with ctx.as_owner(share) as owner:
+                get_usable_network(owner, new.new_share_network_id)
+        network_id = network_id_for_type(ctx, new.new_share_network_id or kept, share_type)
+    moved = structs.replace(share, type_id=share_type.id, share_network_id=network_id)
+    if share_type.id != share.type_id:
+        require_size_in_range(share_type.extra_specs, share.size)
+        replication_type = share_type.extra_specs.get("replication_type")
+        features = enabled_features(share_type.extra_specs)
+        moved = structs.replace(moved, features=features, replication_type=replication_type)
+    return moved, share_type
+
+
+def _require_snapshots_can_follow(
+    ctx: Context[ShareService], share: Share, moved: Share, *, by_host: bool
+) -> None:
+    if not SNAPSHOTS.first(ctx.tx, share_id=share.id):
+        return
+    if by_host:
+        raise Conflict(f"Share {share.id} has snapshots, which a host-assisted migration loses.")
+    if changed := sorted(set(share.features) ^ set(moved.features)):
+        raise Conflict(f"Share {share.id} has snapshots, so its {changed[0]} cannot change.")
+    is_clone = SHARES.c.snapshot_id.in_(
+        sa.select(SNAPSHOTS.c.id).where(SNAPSHOTS.c.share_id == share.id)
+    )
+    if clone := SHARES.first(ctx.tx, is_clone, status="creating"):
+        raise Conflict(f"Share {clone.id} is still being made from one of the share's snapshots.")
+
+
+@operation(
+    "share.migrate.v1",
+    SHARE_LIFECYCLE,
+    during="migrating",
+    failed="available",
+    undo=undo_migration,
+)
+def start_migration_operation(job: ShareJob) -> None:
+    """Fill the target. The share then stays `migrating` until it is completed or cancelled."""
+    if await_target(job) == "host":
+        freeze(job)
+    fill(job)
+
+
+@waiting_step
+def await_target(job: ShareJob) -> str | None:
+    """Wait for the target's share server, and return who copies: "driver" or "host"."""
+    target = migration_pair(job).replica
+    wait_for_server(job, target.share_server_id)
+    return target.migration
+
+
+@step
+def fill(job: ShareJob) -> None:
+    pair = migration_pair(job)
+    source, target, by_host = pair.active, pair.other, pair.replica.migration == "host"
+    if by_host:
+        target.driver.create_share(target.share, None, target.server)
+        files = Source(source.backend.copying().directory(source.share, source.server))
+        target.backend.copying().fill(
+            target.share, with_source_address(job.service, target, source, files), target.server
+        )
+    else:
+        send_data(pair)
+    with job.write() as (tx, share):
+        REPLICAS.update(tx, REPLICAS.get(tx, pair.replica.id), synced_at=tx.now)
+        task_state = "data_copying_completed" if by_host else "migration_driver_phase1_done"
+        SHARE_LIFECYCLE.settle(tx, share, "migrating", task_state=task_state)

@@ -1,0 +1,38 @@
+"""The routes of a share network's subnets."""
+
+from skerry.core.fields import Json
+from skerry.http.routes import MEMBER, READER, Routes
+from skerry.share import microversions as mv
+from skerry.share.api_common import ShareCall
+from skerry.share.networks.create import NewSubnet, create_subnet
+from skerry.share.networks.delete import delete_subnet
+from skerry.share.networks.lookup import get_subnet
+from skerry.share.networks.views import subnet_view
+from skerry.share.tables import NETWORKS, SUBNETS
+
+routes = Routes("/v2")
+
+_SUBNETS = "/share-networks/{network_id}/subnets"
+_SUBNET = _SUBNETS + "/{subnet_id}"
+
+
+@routes.get(_SUBNETS, since=mv.SUBNETS, allow=READER)
+def index(call: ShareCall, network_id: str) -> Json:
+    found = SUBNETS.all(call.tx, share_network_id=call.owned(NETWORKS, network_id).id)
+    return {"share_network_subnets": [subnet_view(call, subnet) for subnet in found]}
+
+
+@routes.post(_SUBNETS, since=mv.SUBNETS, allow=MEMBER, envelope="share-network-subnet")
+def create(call: ShareCall, network_id: str, body: NewSubnet) -> Json:
+    return {"share_network_subnet": subnet_view(call, create_subnet(call, network_id, body))}
+
+
+@routes.get(_SUBNET, since=mv.SUBNETS, allow=READER)
+def show(call: ShareCall, network_id: str, subnet_id: str) -> Json:
+    subnet = get_subnet(call, network_id, subnet_id)
+    return {"share_network_subnet": subnet_view(call, subnet)}
+
+
+@routes.delete(_SUBNET, since=mv.SUBNETS, allow=MEMBER, status=202)
+def delete(call: ShareCall, network_id: str, subnet_id: str) -> None:
+    delete_subnet(call, network_id, subnet_id)

@@ -1,0 +1,32 @@
+"""Changing a share network's name and description, or the Neutron ids of its default subnet."""
+
+from msgspec import UNSET, Struct, UnsetType
+
+from skerry.core.context import Context
+from skerry.core.errors import Invalid
+from skerry.core.fields import Text, given
+from skerry.share.networks.lookup import require_both_neutron_ids, require_no_servers
+from skerry.share.service import ShareService
+from skerry.share.tables import NETWORKS, SUBNETS, ShareNetwork
+
+
+class NetworkChanges(Struct):
+    name: Text | UnsetType | None = UNSET
+    description: Text | UnsetType | None = UNSET
+    neutron_net_id: Text | UnsetType | None = UNSET
+    neutron_subnet_id: Text | UnsetType | None = UNSET
+
+
+def update_network(
+    ctx: Context[ShareService], network_id: str, body: NetworkChanges
+) -> ShareNetwork:
+    network, changes = ctx.owned(NETWORKS, network_id), given(body)
+    if subnet_changes := {
+        key: changes.pop(key) for key in list(changes) if key.startswith("neutron_")
+    }:
+        require_no_servers(ctx, network, "its name and description")
+        if (subnet := SUBNETS.first(ctx.tx, share_network_id=network.id, zone=None)) is None:
+            raise Invalid(f"Share network {network.id} has no default subnet to change.")
+        subnet = SUBNETS.update(ctx.tx, subnet, **subnet_changes)
+        require_both_neutron_ids(subnet.neutron_net_id, subnet.neutron_subnet_id)
+    return NETWORKS.update(ctx.tx, network, edited_at=ctx.tx.now, **changes)

@@ -1,0 +1,78 @@
+"""Share networks and their subnets as JSON."""
+
+from collections.abc import Sequence
+
+from skerry.core.fields import Json
+from skerry.http.times import to_microsecond
+from skerry.share import microversions as mv
+from skerry.share.api_common import ShareCall, timestamps
+from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork, ShareSubnet
+
+
+def network_reply(call: ShareCall, network: ShareNetwork) -> Json:
+    return {"share_network": network_views(call, [network])[0]}
+
+
+def network_views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
+    ids = [network.id for network in rows]
+    subnets = SUBNETS.grouped(call.tx, "share_network_id", ids)
+    servers = SERVERS.grouped(call.tx, "share_network_id", ids)
+    return [
+        {
+            "id": network.id,
+            "name": network.name,
+            "description": network.description,
+            "project_id": network.project_id,
+            "created_at": to_microsecond(network.created_at),
+            "updated_at": network.edited_at and to_microsecond(network.edited_at),
+            **call.versioned(
+                since=mv.UPDATE_SECURITY_SERVICE,
+                status="active",
+                security_service_update_support=not servers[network.id],
+            ),
+            **call.versioned(until=mv.NO_NOVA_NETWORK, nova_net_id=None),
+            **call.versioned(
+                until=mv.SUBNETS, **_addressing(call, _default_subnet(subnets[network.id]))
+            ),
+            **call.versioned(
+                since=mv.SUBNETS,
+                share_network_subnets=[_subnet_fields(call, s) for s in subnets[network.id]],
+            ),
+        }
+        for network in rows
+    ]
+
+
+def subnet_view(call: ShareCall, subnet: ShareSubnet) -> Json:
+    network = NETWORKS.get(call.tx, subnet.share_network_id)
+    return _subnet_fields(call, subnet) | {
+        "share_network_id": network.id,
+        "share_network_name": network.name,
+    }
+
+
+def _default_subnet(subnets: Sequence[ShareSubnet]) -> ShareSubnet | None:
+    return next((subnet for subnet in subnets if subnet.zone is None), None)
+
+
+def _subnet_fields(call: ShareCall, subnet: ShareSubnet) -> Json:
+    return {
+        "id": subnet.id,
+        "availability_zone": subnet.zone,
+        **timestamps(subnet),
+        **_addressing(call, subnet),
+    }
+
+
+def _addressing(call: ShareCall, subnet: ShareSubnet | None) -> Json:
+    """Return the fields that were a share network's own before it had subnets."""
+    return {
+        "neutron_net_id": subnet and subnet.neutron_net_id,
+        "neutron_subnet_id": subnet and subnet.neutron_subnet_id,
+        "cidr": subnet and subnet.cidr,
+        "ip_version": subnet and subnet.ip_version,
+        "network_type": subnet and subnet.network_type,
+        "segmentation_id": subnet and subnet.segmentation_id,
+        **call.versioned(since=mv.NETWORK_GATEWAY, gateway=subnet and subnet.gateway),
+        **call.versioned(since=mv.NETWORK_MTU, mtu=subnet and subnet.mtu),
+    }

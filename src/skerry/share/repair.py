@@ -1,0 +1,91 @@
+"""Rebuilding a driver's own records from the database, if they are damaged."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from skerry.core.database import Transaction
+from skerry.core.service_hooks import logging_failure
+from skerry.share.driver_values import backend_instance, driver_rule, driver_server
+from skerry.share.drivers.protocol import Granted
+from skerry.share.drivers.rebuild import (
+    Exported,
+    KnownServer,
+    KnownShare,
+    KnownSnapshot,
+    Rebuilding,
+)
+from skerry.share.servers.addresses import server_interface
+from skerry.share.service import ShareService
+from skerry.share.tables import (
+    EXPORT_LOCATIONS,
+    REPLICAS,
+    RULES,
+    SERVERS,
+    SHARES,
+    SNAPSHOTS,
+    Replica,
+    Share,
+    ShareServer,
+)
+
+
+def rebuild_driver_records(service: ShareService) -> Iterator[str]:
+    """Have each driver check its records. Yield a line for each that had to rebuild them."""
+    for backend in service.pools.backends.working:
+        if isinstance(driver := backend.driver, Rebuilding):
+            with logging_failure(f"mend share back end {backend.name}"):
+                if line := driver.rebuild(partial(_known_servers, service, backend.name)):
+                    yield line
+
+
+def _known_servers(service: ShareService, backend: str) -> list[KnownServer]:
+    """Return all that the database says a back end holds."""
+    with service.db.read() as tx:
+        built = SERVERS.all(tx, backend=backend, is_built=True)
+        return [_known_server(service, tx, server) for server in built]
+
+
+def _known_server(service: ShareService, tx: Transaction, server: ShareServer) -> KnownServer:
+    instances: list[tuple[Share, Replica | None]] = [
+        *((share, None) for share in SHARES.all(tx, share_server_id=server.id)),
+        *(
+            (replica.as_share(SHARES.get(tx, replica.share_id)), replica)
+            for replica in REPLICAS.all(tx, share_server_id=server.id)
+        ),
+    ]
+    shares = [_known_share(service, tx, *each) for each in instances if each[0].pool]
+    interface = server_interface(service, tx, server)
+    return KnownServer(driver_server(server), server.details["namespace"], interface, shares)
+
+
+def _known_share(
+    service: ShareService, tx: Transaction, share: Share, replica: Replica | None
+) -> KnownShare:
+    def exported(target_id: str, snapshot_id: str | None) -> Exported:
+        if (location := EXPORT_LOCATIONS.first(tx, instance_id=target_id)) is None:
+            return Exported(None, [])
+        own = (rule for rule in rules if rule.snapshot_id == snapshot_id)
+        return Exported(
+            location.path, [Granted(driver_rule(rule), rule.access_key) for rule in own]
+        )
+
+    rules = RULES.all(tx, share_id=share.id, status="active")
+    snapshots = [
+        KnownSnapshot(
+            target_id := each.instance_id(share.instance_id),
+            each.copies.get(share.instance_id),
+            exported(target_id, each.id),
+        )
+        for each in SNAPSHOTS.all(tx, share_id=share.id)
+    ]
+    replicated = [each for each in REPLICAS.all(tx, share_id=share.id) if each.migration != "host"]
+    is_copy = replica in replicated
+    is_secondary = replica is not None and is_copy and not replica.rescue_id
+    return KnownShare(
+        backend_instance(service, tx, share).share,
+        exported(share.instance_id, None),
+        snapshots,
+        [each.link for each in replicated if each == replica or not is_secondary],
+        read_only=is_copy or (share.is_frozen and replica is None),
+        is_secondary=is_secondary,
+    )

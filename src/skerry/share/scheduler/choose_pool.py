@@ -1,0 +1,100 @@
+"""Choosing a pool. This states what is needed, and `skerry.placement` filters and weighs."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from skerry.core.database import Transaction
+from skerry.core.errors import Invalid, NotFound
+from skerry.explain import decisions
+from skerry.placement.scheduler import Candidate, Demand, choose, judge
+from skerry.placement.specs import unmet
+from skerry.share.extra_specs import required_capabilities
+from skerry.share.scheduler.constraints import PoolConstraints
+from skerry.share.service import ShareService
+from skerry.share.tables import REPLICAS, SHARE_TYPES, Group, Share
+from skerry.storage.pools import GIB_UNIT
+from skerry.storage.types import StorageType
+
+
+def share_demand(tx: Transaction, share: Share, size: int, zones: Collection[str] | None) -> Demand:
+    """Return what a share needs of a pool: `size` GiB, its protocol and its type's extra specs."""
+    wanted = required_capabilities(SHARE_TYPES.table.get(tx, share.type_id).extra_specs)
+    return Demand({GIB_UNIT: size}, zones, {"storage_protocol": f"<in> {share.protocol}"} | wanted)
+
+
+def choose_share_pool(
+    service: ShareService,
+    tx: Transaction,
+    share: Share,
+    zones: Collection[str] | None,
+    constraints: PoolConstraints,
+) -> Candidate:
+    candidates = service.pools.candidates(tx)
+    wanted = replace(
+        share_demand(tx, share, share.size, zones), vetoes=constraints.vetoes(candidates)
+    )
+    return decisions.choose(tx, share.instance_id, candidates, wanted, constraints.prefer)
+
+
+def choose_replica_pool(
+    service: ShareService,
+    tx: Transaction,
+    share: Share,
+    replica_id: str,
+    zones: list[str] | None,
+    constraints: PoolConstraints,
+) -> Candidate:
+    """Choose a pool in the share's replication domain, if possible in a zone that is new to it."""
+    active = service.backend(share.pool or "")
+    domain = active.capabilities["replication_domain"]
+    instances = [share, *(each.as_share(share) for each in REPLICAS.all(tx, share_id=share.id))]
+    constraints.avoid({each.pool for each in instances}, "already holds a replica")
+    constraints.require(
+        lambda pool: active.can_send_to(service.backend(pool)), "has another driver than the share"
+    )
+    candidates, wanted = service.pools.candidates(tx), share_demand(tx, share, share.size, zones)
+    # If the type names a back end, that is for the share itself, and not for its replicas.
+    needed = {k: v for k, v in wanted.specs.items() if not k.endswith("share_backend_name")}
+    vetoes = constraints.vetoes(candidates)
+    for pool in candidates:
+        if pool.capabilities["replication_domain"] != domain:
+            vetoes.setdefault(pool.name, "is in another replication domain")
+    wanted = replace(wanted, specs=needed, vetoes=vetoes)
+    passed = [verdict.candidate for verdict in judge(candidates, wanted) if not verdict.objection]
+    in_other_zones = [
+        pool.name for pool in passed if pool.zone not in {each.zone for each in instances}
+    ]
+    return decisions.choose(
+        tx, replica_id, candidates, wanted, in_other_zones[0] if in_other_zones else None
+    )
+
+
+def choose_group_pool(
+    service: ShareService,
+    tx: Transaction,
+    demand: Demand,
+    share_types: Iterable[StorageType],
+    source: Group | None,
+) -> Candidate:
+    """Choose a pool that suits all of a group's types. A copy of a group stays in its pool."""
+    candidates, vetoes = service.pools.candidates(tx), {}
+    for pool in candidates:
+        for share_type in share_types:
+            if lacking := unmet(required_capabilities(share_type.extra_specs), pool.capabilities):
+                vetoes[pool.name] = f"does not offer {lacking}"
+        if source and pool.name != source.pool:
+            vetoes[pool.name] = "is not the pool of the group snapshot"
+    return choose(candidates, replace(demand, vetoes=vetoes))
+
+
+def named_pool(service: ShareService, tx: Transaction, host: str) -> Candidate:
+    """Return the pool that "node@backend#pool" names. A back end's only pool can be left out."""
+    by_host = {str(service.pools.host(pool.name)): pool for pool in service.pools.candidates(tx)}
+    within = [pool for name, pool in by_host.items() if name.partition("#")[0] == host]
+    if len(within) > 1:
+        raise Invalid(f"'{host}' has several pools. Name one of: {', '.join(by_host)}.")
+    if host not in by_host and not within:
+        raise NotFound(f"There is no pool '{host}'. The pools are: {', '.join(by_host)}.")
+    pool = by_host.get(host) or within[0]
+    service.backend(pool.name).usable()
+    return pool

@@ -1,0 +1,80 @@
+"""Creating a share server. No request does that directly: a share, replica or group needs one."""
+
+from skerry.core.database import Transaction
+from skerry.core.operations import operation, step
+from skerry.core.table import new_id
+from skerry.share.driver_values import driver_server
+from skerry.share.jobs import ServerJob
+from skerry.share.servers.addresses import allocate_addresses, server_interface
+from skerry.share.servers.lookup import security_service_types
+from skerry.share.servers.plug import plug_server
+from skerry.share.servers.steps import destroy_server
+from skerry.share.service import ShareService
+from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, SUBNETS, ShareServer
+
+
+def find_or_create_server(
+    service: ShareService, tx: Transaction, project_id: str, network_id: str | None, pool: str
+) -> str | None:
+    """Return the id of the server for a share in this pool, or None if the back end needs none.
+
+    If there is no such server yet, its creation is started.
+    """
+    backend = service.backend(pool)
+    if not (backend.handles_servers or backend.driver.local):
+        return None
+    subnet_id = None
+    if network_id:
+        subnets = SUBNETS.all(tx, share_network_id=network_id, leaving=False)
+        by_zone = {each.zone: each for each in subnets}
+        subnet = by_zone.get(backend.zone) or by_zone[None]
+        subnet_id, project_id = subnet.id, subnet.project_id
+    usable = SERVERS.all(
+        tx,
+        status={"creating", "active"},
+        project_id=project_id,
+        backend=backend.name,
+        subnet_id=subnet_id,
+    )
+    if usable:
+        return usable[0].id
+    server = ShareServer(
+        id=(server_id := new_id()),
+        identifier=server_id,
+        status="creating",
+        project_id=project_id,
+        backend=backend.name,
+        share_network_id=network_id,
+        subnet_id=subnet_id,
+    )
+    return service.engine.create(tx, create_server_operation, server).id
+
+
+@operation(
+    "share.server.create.v1",
+    SERVER_LIFECYCLE,
+    during="creating",
+    failed="error",
+    undo=destroy_server,
+)
+def create_server_operation(job: ServerJob) -> None:
+    take_address(job)
+    build(job)
+
+
+@step
+def take_address(job: ServerJob) -> None:
+    with job.write() as (tx, server):
+        allocate_addresses(job.service, tx, server)
+
+
+@step
+def build(job: ServerJob) -> None:
+    with job.read() as (tx, server):
+        interface = server_interface(job.service, tx, server)
+        security_services = security_service_types(tx, server)
+    plug_server(job.service, server)
+    driver = job.service.backend(server.backend).usable()
+    built = driver.create_server(driver_server(server), interface, security_services)
+    with job.write() as (tx, server):
+        SERVER_LIFECYCLE.settle(tx, server, "active", details=built.details, is_built=True)

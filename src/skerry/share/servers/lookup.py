@@ -1,0 +1,32 @@
+"""Finding a share server, and the back end that a request names for one."""
+
+from skerry.core.context import Context
+from skerry.core.database import Transaction
+from skerry.core.errors import Invalid
+from skerry.share.backends import ShareBackend
+from skerry.share.service import ShareService
+from skerry.share.tables import IS_VISIBLE_SERVER, NETWORKS, SECURITY_SERVICES, SERVERS, ShareServer
+
+
+def get_server(ctx: Context[ShareService], server_id: str) -> ShareServer:
+    if (server := SERVERS.first(ctx.tx, IS_VISIBLE_SERVER, id=server_id)) is None:
+        raise SERVERS.not_found(server_id)
+    return server
+
+
+def backend_for_host(service: ShareService, host: str) -> ShareBackend:
+    """Return the back end with share servers that "node@backend" names."""
+    by_host = {service.pools.host(b.name): b for b in service.backends if b.handles_servers}
+    if host not in by_host:
+        names = ", ".join(map(str, by_host))
+        raise Invalid(f"'{host}' is not a back end with share servers. These are: {names}.")
+    by_host[host].usable()
+    return by_host[host]
+
+
+def security_service_types(tx: Transaction, server: ShareServer) -> list[str]:
+    """Return the types of the security services that a server's share network has, sorted."""
+    if server.share_network_id is None:
+        return []
+    attached = NETWORKS.get(tx, server.share_network_id).security_service_ids
+    return sorted(SECURITY_SERVICES.get(tx, each).type for each in attached)

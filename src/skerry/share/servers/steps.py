@@ -1,0 +1,70 @@
+"""Steps that several verbs of share servers take, and waiting for a server to be built."""
+
+from typing import Any
+
+from skerry.core.database import Transaction
+from skerry.core.errors import DriverError
+from skerry.core.lifecycle import first_held
+from skerry.core.operations import Job, step, stored_as, waiting_step
+from skerry.core.service import require_no_dependents
+from skerry.network import bindings
+from skerry.share.driver_values import driver_server
+from skerry.share.jobs import ReplicaJob, ServerJob, ShareJob
+from skerry.share.servers.network_deletion import finish_network_deletion
+from skerry.share.servers.plug import unplug_server
+from skerry.share.service import ShareService
+from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, Group
+
+
+@waiting_step
+def await_server(job: ShareJob | ReplicaJob | Job[ShareService, Group]) -> None:
+    wait_for_server(job, job.current().share_server_id)
+
+
+def wait_for_server(job: Job[ShareService, Any], server_id: str | None) -> None:
+    """Wait until no operation works on a server, and raise if it is not active then."""
+    job.wait_for(lambda tx: first_held([SERVERS.find(tx, server_id or "")]))
+    with job.db.read() as tx:
+        if (found := SERVERS.find(tx, server_id or "")) and found.status != "active":
+            raise DriverError(f"The share's server could not be built. {found.fault or ''}".strip())
+
+
+@step
+@stored_as("dismantle_server")
+def destroy_server(job: ServerJob) -> None:
+    """Delete a server on its back end, and only then free its addresses for another."""
+    # When this undoes a create, shares may be waiting for the server, but none has data on it.
+    server = require_no_dependents(job) if job.current().status == "deleting" else job.current()
+    driver = job.service.backend(server.backend).usable()
+    driver.require_deletable(driver_server(server))
+    unplug_server(job.service, server)
+    driver.delete_server(driver_server(server))
+    with job.write() as (tx, server):
+        bindings.release(tx, server.id)
+        SERVERS.update(tx, server, network_id=None, addresses=[], is_built=False)
+
+
+@step
+def release_server(job: ServerJob) -> None:
+    """Unmanage a server on its back end. Its ports stay, since it still uses their addresses."""
+    server = job.current()
+    job.service.backend(server.backend).adopting().unmanage_server(driver_server(server))
+    with job.write() as (tx, server):
+        bindings.leave_ports(tx, server.id)
+        SERVERS.update(tx, server, network_id=None, addresses=[], is_built=False)
+
+
+@step
+def forget_server(job: ServerJob) -> None:
+    """Remove a server's row, and its share network's if that was only waiting for it."""
+    with job.write() as (tx, server):
+        bindings.leave_ports(tx, server.id)
+        SERVER_LIFECYCLE.remove(tx, server)
+        if server.share_network_id:
+            finish_network_deletion(tx, server.share_network_id)
+
+
+def restart_idle_time(tx: Transaction, server_id: str | None) -> None:
+    """Note that something has left a server. Its idle time is counted from its last update."""
+    if server_id:
+        SERVERS.update(tx, SERVERS.get(tx, server_id))

@@ -1,0 +1,1 @@
+"""The back ends, as Manila shows them: availability zones, services and pools."""

@@ -1,0 +1,1 @@
+"""Shares: file systems of a fixed size, which clients mount over NFS or SMB."""

@@ -1,0 +1,64 @@
+"""Share networks, their subnets, and security services."""
+
+from datetime import datetime
+
+from skerry.core import quota
+from skerry.core.errors import Invalid
+from skerry.core.table import Owned, Table
+
+
+class ShareNetwork(Owned, frozen=True, kw_only=True):
+    name: str | None
+    description: str | None
+    security_service_ids: list[str] = []
+    edited_at: datetime | None = None  # When a user last changed it. The API's `updated_at`.
+    leaving: bool = False  # It is being deleted. The row stays until its share servers are gone.
+
+    def require_usable(self) -> None:
+        if self.leaving:
+            raise Invalid(f"Share network {self.id} is being deleted.")
+
+
+class ShareSubnet(Owned, frozen=True, kw_only=True):
+    share_network_id: str
+    zone: str | None  # None for the subnet that serves every other zone.
+    neutron_net_id: str | None
+    neutron_subnet_id: str | None
+    leaving: bool = False  # It is being deleted. The row stays until its share servers are gone.
+    network_type: str | None = None
+    segmentation_id: int | None = None
+    # These are filled in when a share server is built on the subnet.
+    cidr: str | None = None
+    gateway: str | None = None
+    mtu: int | None = None
+    ip_version: int | None = None
+
+
+class SecurityService(Owned, frozen=True, kw_only=True):
+    type: str
+    name: str | None = None
+    description: str | None = None
+    dns_ip: str | None = None
+    server: str | None = None
+    domain: str | None = None
+    ou: str | None = None
+    user: str | None = None
+    password: str | None = None
+
+
+SECURITY_SERVICES = Table(
+    "security_services", SecurityService, "security service", indexes=["project_id"]
+)
+NETWORKS = Table(
+    "share_networks",
+    ShareNetwork,
+    "share network",
+    indexes=["project_id"],
+    charges=lambda row: quota.charge("share", row.project_id, {"share_networks": 1}),
+)
+SUBNETS = Table(
+    "share_subnets",
+    ShareSubnet,
+    "share network subnet",
+    references={"share_network_id": "share_networks"},
+)

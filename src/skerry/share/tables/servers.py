@@ -1,0 +1,35 @@
+"""Share servers."""
+
+from skerry.core.lifecycle import Resource
+from skerry.core.table import Table
+
+
+class ShareServer(Resource, frozen=True, kw_only=True):
+    """A file server that exports shares on one network.
+
+    A driver that serves from its own node needs a server even for shares without a share network.
+    Each project gets a hidden one for those: it has no `share_network_id`, and the API never shows
+    it.
+    """
+
+    backend: str
+    identifier: str  # The back end's name for it.
+    share_network_id: str | None = None
+    subnet_id: str | None = None
+    is_imported: bool = False  # It was managed, and not created by Skerry.
+    is_auto_deletable: bool = True
+    is_built: bool = False  # Its back end has it, whatever its status says.
+    network_id: str | None = None  # The network that it is plugged into, once it has addresses.
+    addresses: list[str] = []
+    details: dict[str, str] = {}
+    driver_options: dict[str, str] = {}
+
+
+SERVERS = Table(
+    "share_servers",
+    ShareServer,
+    "share server",
+    indexes=["operation_id", "project_id"],
+    references={"share_network_id": "share_networks", "subnet_id": "share_subnets"},
+)
+IS_VISIBLE_SERVER = SERVERS.c.share_network_id.is_not(None)

@@ -1,0 +1,22 @@
+"""Share types and share group types."""
+
+from skerry.core.table import Record, Table
+from skerry.share.extra_specs import validate_extra_specs
+from skerry.storage.types import TypeCatalog
+
+
+class GroupTypeMember(Record, frozen=True, kw_only=True):
+    """A share type that the groups of one group type may use."""
+
+    group_type_id: str
+    share_type_id: str
+
+
+SHARE_TYPES = TypeCatalog("share_types", "share type", validate_extra_specs)
+GROUP_TYPES = TypeCatalog("share_group_types", "share group type")
+GROUP_TYPE_MEMBERS = Table(
+    "share_group_type_members",
+    GroupTypeMember,
+    "share type of a group type",
+    references={"group_type_id": "share_group_types", "share_type_id": "share_types"},
+)
