@@ -16,9 +16,9 @@ from skerry.network.drivers import fabric, outlets
 from skerry.network.drivers.fabric import Fabric
 from skerry.network.drivers.protocol import SEGMENT_DIGITS, Attachment, Plug, PlugAddress
 from skerry.network.drivers.tunnels import Overlay
+from skerry.volume.drivers.nbd_clients import FuseNbdClients
 from skerry.volume.drivers.protocol import Connection, Disk
-from skerry.volume.drivers.relays import FuseRelays
-from skerry.volume.drivers.sparse_files import SparseFiles
+from skerry.volume.drivers.sparse_files.driver import SparseFiles
 from tests.network.hosts import private_machine
 from tests.support.machine import sweep
 
@@ -138,11 +138,11 @@ def test_nbd_between_nodes_needs_the_clusters_key(state_dir):
             stack.callback(sweep, machine.state_dir)
         driver.create(disk, 1)
         driver.open_connection(disk, link)
-        with FuseRelays(member).open(link).open("r+b", buffering=0) as file:
+        with FuseNbdClients(member).open(link).open("r+b", buffering=0) as file:
             file.write(b"written")
         with driver.local_path(disk).open("rb") as file:
             assert file.read(7) == b"written"
         with pytest.raises(DriverError, match="TLS"):
-            FuseRelays(stranger).open(link)
+            FuseNbdClients(stranger).open(link)
         with pytest.raises(DriverError, match="TLS"):
-            FuseRelays(stranger).open(link._replace(tls=False))
+            FuseNbdClients(stranger).open(link._replace(tls=False))

@@ -5,7 +5,7 @@ from skerry.host import reflinks
 from skerry.host.fencing import Fence
 from skerry.host.machine import Machine
 from skerry.volume.drivers.protocol import Disk
-from skerry.volume.drivers.sparse_files import SparseFiles
+from skerry.volume.drivers.sparse_files.driver import SparseFiles
 
 
 def test_only_the_highest_number_passes_a_fence(tmp_path):

@@ -1,5 +1,6 @@
 from skerry.compute import operations
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
+from skerry.volume.tables import ATTACHMENTS
 from tests.compute.factories import SERVERS, make_server, request_server, root_volume, take
 from tests.image.factories import make_image
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
@@ -123,8 +124,8 @@ def guest_halts_itself(cloud):
 def _attachment(cloud, attachment_id=None, server=None):
     with cloud.node.db.read() as tx:
         if server:
-            return attachments.of(tx, id_in(server))[0][0]
-        return attachments.ATTACHMENTS.find(tx, attachment_id)
+            return attached_volumes(tx, id_in(server))[0][0]
+        return ATTACHMENTS.find(tx, attachment_id)
 
 
 def _delete_its_server(cloud, attachment_id):

@@ -82,7 +82,7 @@ def test_an_image_stays_while_a_server_or_a_volume_is_made_from_it(cloud):
 def test_an_unshelve_keeps_the_image_that_a_volume_is_being_made_from(cloud):
     take(cloud.demo, server := make_server(cloud.demo), "shelve")
     image = image_named(cloud, "guest-shelved")
-    with held_before(cloud, volume_operations.create, "provision"):
+    with held_before(cloud, volume_operations.create_volume_operation, "provision"):
         volume = request_volume(cloud.demo, imageRef=id_in(image))
         assert take(cloud.demo, server, "unshelve") == "ACTIVE"
     cloud.demo.wait(volume, "available")
@@ -108,7 +108,7 @@ def test_a_boot_volume_outlives_a_server_whose_build_was_reset(any_cloud, driver
 
 
 def test_a_server_that_was_reset_boots_once_its_volume_is_whole(cloud):
-    with held_before(cloud, volume_operations.create, "provision"):
+    with held_before(cloud, volume_operations.create_volume_operation, "provision"):
         with held_before(cloud, operations.create_server_operation, "await_new_volumes") as arrival:
             server, volume = from_new_volume(cloud)
             arrival()

@@ -169,7 +169,7 @@ def test_a_guest_that_is_held_still_for_a_volume_keeps_its_chance(cloud):
     server = make_server(cloud.demo)
     deafen(cloud)
     stop_and_await_signal(cloud, server)
-    with cloud.node.volumes.consumers[0].holding_still(id_in(server)):
+    with cloud.node.volumes.consumers[0].pause_writes(id_in(server)):
         (signals,) = last(cloud, server, "signals")
         until(lambda: last(cloud, server, "signals") > (signals + 2,), "more signals")
     cloud.admin.request("DELETE", "/skerry/v1/faults")

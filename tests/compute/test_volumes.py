@@ -82,13 +82,13 @@ def test_a_volume_that_the_guest_will_not_let_go_of_stays_in_use(cloud):
 def test_a_guest_is_held_still_for_a_snapshot_and_left_as_it_was(cloud):
     server_id = id_in(server := make_server(cloud.demo, availability_zone="az1"))
     consumer, hypervisor = cloud.node.volumes.consumers[0], cloud.node.compute.hypervisor("host1")
-    with consumer.holding_still(server_id):
-        with consumer.holding_still(server_id), consumer.holding_still("gone"):
+    with consumer.pause_writes(server_id):
+        with consumer.pause_writes(server_id), consumer.pause_writes("gone"):
             pass
         assert hypervisor.power(server_id) == "paused"
     assert hypervisor.power(server_id) == "running"
     take(cloud.demo, server, "pause")
-    with consumer.holding_still(server_id):
+    with consumer.pause_writes(server_id):
         pass
     assert hypervisor.power(server_id) == "paused"
 
@@ -99,7 +99,7 @@ def test_until_a_rescue_guest_runs_it_is_the_servers_own_that_is_held_still(clou
     cloud.fault("compute.press_power_button")
     cloud.demo.act(server, "rescue")
     assert "has started" in console(cloud.demo, server)
-    with cloud.node.volumes.consumers[0].holding_still(server_id):
+    with cloud.node.volumes.consumers[0].pause_writes(server_id):
         assert cloud.node.compute.hypervisor("host1").power(server_id) == "paused"
     cloud.demo.remove(server)
 

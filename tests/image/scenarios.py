@@ -3,6 +3,6 @@ from tests.image.factories import IMAGES, make_image
 from tests.support.scenarios import GONE, deleting, removing, scenario
 
 
-@scenario(operations.delete, ends=GONE, discard=deleting(IMAGES))
+@scenario(operations.delete_image_operation, ends=GONE, discard=deleting(IMAGES))
 def delete(cloud):
     return removing(cloud.demo, make_image(cloud.demo))

@@ -1,6 +1,6 @@
 from typing import Literal
 
-from skerry.image.images import NewImage
+from skerry.image.images.attributes import NewImage
 from tests.image.factories import make_image
 from tests.support.scenarios import id_in
 

@@ -12,8 +12,8 @@ from skerry.host import disk_images, programs
 from skerry.image.tables import IMAGES
 from skerry.share import tables as share_tables
 from skerry.share.driver_values import backend_instance, other_backend_instances
-from skerry.volume import attachments
-from skerry.volume.located import locate
+from skerry.volume.attachments.lookup import attached_volumes
+from skerry.volume.disks import locate_disk
 from skerry.volume.tables import SNAPSHOTS, VOLUMES
 from tests.model.things import BLANK, SIZE
 from tests.volume.disks import qemu_io
@@ -93,7 +93,7 @@ class Data:
         with self.between_steps(server) as row:
             with self._node.db.read() as tx:
                 guest = find_guest(tx, server.id, MAIN)
-                held = attachments.of(tx, server.id)
+                held = attached_volumes(tx, server.id)
             opened = {volume.id for each, volume in held if each.status == "attached"}
             if not (row and guest) or (thing is not server and thing.id not in opened):
                 return False
@@ -125,7 +125,7 @@ class Data:
         return False
 
     def _of_disk(self, row):
-        at = row.pool and locate(self._node.volumes, row)
+        at = row.pool and locate_disk(self._node.volumes, row)
         return at and at.driver.local_path(at.disk)
 
     def _of_image(self, image):

@@ -105,7 +105,7 @@ class Volumes(_Remembering, SimulatedVolumes):
         super().unmanage(disk, name)
         self._move(self._place(disk), self._place(disk).with_name("unmanaged") / name)
 
-    def holding_still(self, connection_id):
+    def pause_connection(self, connection_id):
         return self.memory.connections.hold(connection_id)
 
     def _move(self, source, target):

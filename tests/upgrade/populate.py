@@ -18,11 +18,11 @@ from collections import Counter
 from pathlib import Path
 
 import sqlalchemy as sa
+from skerry.volume.operations.image_cache import keep_copy
 
 from skerry.cli.client import until
 from skerry.core import events, schema
 from skerry.explain import decisions
-from skerry.volume.operations.image_cache import keep_copy
 from skerry.volume.tables import CACHED_IMAGE, VOLUMES
 from tests.compute import factories as compute
 from tests.image.factories import make_image

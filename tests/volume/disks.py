@@ -4,7 +4,7 @@ import random
 from contextlib import contextmanager
 
 from skerry.host import mounts, programs
-from skerry.volume.located import locate
+from skerry.volume.disks import locate_disk
 from skerry.volume.tables import VOLUMES
 from tests.support.scenarios import id_in
 
@@ -17,7 +17,7 @@ def noise(seed, size=MIB):
 
 def file_of(cloud, volume):
     with cloud.node.db.read() as tx:
-        at = locate(cloud.node.volumes, VOLUMES.get(tx, id_in(volume)))
+        at = locate_disk(cloud.node.volumes, VOLUMES.get(tx, id_in(volume)))
     return at.driver.local_path(at.disk)
 
 

@@ -4,12 +4,16 @@ from contextlib import contextmanager
 import pytest
 
 from skerry.core.context import Caller, Context, OutsideCallNeeded
-from skerry.volume import connections, operations
-from skerry.volume.operations import image_cache
-from skerry.volume.operations.replicate import update_replicas
+from skerry.volume import operations
+from skerry.volume.attachments.connect import connect_attachment
+from skerry.volume.attachments.create import NewAttachment, create_attachment
+from skerry.volume.attachments.delete import delete_attachment
+from skerry.volume.attachments.lookup import get_external_attachment
+from skerry.volume.replicas.sync import sync_due_replicas
 from skerry.volume.tables import ATTACHMENTS as ATTACHMENT_ROWS
 from skerry.volume.tables import CACHED_IMAGE, REPLICAS
 from skerry.volume.tables import VOLUMES as VOLUME_ROWS
+from skerry.volume.volumes.image_volumes import create_image_volume
 from tests.image.factories import make_image
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
 from tests.volume.factories import (
@@ -70,7 +74,7 @@ def _replicated(cloud, **fields):
 
 def _updating_replica(cloud, volume):
     def act():
-        update_replicas(cloud.node.volumes)
+        sync_due_replicas(cloud.node.volumes)
         with cloud.node.db.read() as tx:
             return REPLICAS.first(tx, volume_id=id_in(volume)).id
 
@@ -85,68 +89,68 @@ def _without_http(cloud, *outside_results):
         yield Context(cloud.node.volumes, tx, caller, outside_results=iter(outside_results))
 
 
-@scenario(operations.create, ends="available", discard=_discard)
+@scenario(operations.create_volume_operation, ends="available", discard=_discard)
 def create(cloud):
     image = make_image(cloud.demo)
     return lambda: id_in(request_volume(cloud.demo, imageRef=id_in(image)))
 
 
-@scenario(operations.create, ends="available", discard=_discard)
+@scenario(operations.create_volume_operation, ends="available", discard=_discard)
 def create_after_a_pool_fails(cloud):
     cloud.fault("volume.create", backend="alpha")  # It stays empty, so it is tried first.
     return lambda: id_in(request_volume(cloud.demo))
 
 
-@scenario(operations.create, ends="available", discard=_discard)
+@scenario(operations.create_volume_operation, ends="available", discard=_discard)
 def clone(cloud):
     source = _replicated(cloud)
     return lambda: id_in(request_volume(cloud.demo, size=2, source_volid=id_in(source)))
 
 
-@scenario(operations.copy_for_image, ends="available", discard=deleting(VOLUMES))
+@scenario(operations.create_image_volume_operation, ends="available", discard=deleting(VOLUMES))
 def copy_for_image(cloud):
     source_id, service = id_in(make_volume(cloud.demo)), cloud.node.volumes
 
     def act():
         with service.db.write() as tx:
             source = VOLUME_ROWS.get(tx, source_id)
-            return image_cache.keep_copy(service, tx, source, CACHED_IMAGE, 1, "image").id
+            return create_image_volume(service, tx, source, CACHED_IMAGE, 1, "image").id
 
     return act
 
 
-@scenario(operations.delete, ends=GONE, discard=_discard)
+@scenario(operations.delete_volume_operation, ends=GONE, discard=_discard)
 def delete_with_snapshots_and_replica(cloud):
     make_snapshot(cloud.demo, volume := _replicated(cloud))
     return lambda: removing(cloud.demo, f"{volume}?cascade=true")() and id_in(volume)
 
 
-@scenario(operations.extend, ends="in-use", discard=_discard)
+@scenario(operations.extend_volume_operation, ends="in-use", discard=_discard)
 def extend(cloud):
     connect(cloud.demo, volume := make_volume(cloud.demo))
     return acting(cloud.demo, volume, "os-extend", {"new_size": 2})
 
 
-@scenario(operations.retype, ends="available", discard=_discard)
+@scenario(operations.retype_volume_operation, ends="available", discard=_discard)
 def retype(cloud):
     wanted = {"new_type": make_type(cloud, volume_backend_name="beta")}
     wanted["migration_policy"] = "on-demand"
     return acting(cloud.demo, _replicated(cloud), "os-retype", wanted)
 
 
-@scenario(operations.revert, ends="available", discard=_discard)
+@scenario(operations.revert_volume_operation, ends="available", discard=_discard)
 def revert(cloud):
     snapshot = make_snapshot(cloud.demo, volume := make_volume(cloud.demo))
     return acting(latest(cloud.demo), volume, "revert", {"snapshot_id": id_in(snapshot)})
 
 
-@scenario(operations.reimage, ends="available", discard=_discard)
+@scenario(operations.reimage_volume_operation, ends="available", discard=_discard)
 def reimage(cloud):
     wanted = {"image_id": id_in(make_image(cloud.demo))}
     return acting(latest(cloud.demo), make_volume(cloud.demo), "os-reimage", wanted)
 
 
-@scenario(operations.upload, ends="available", discard=_discard)
+@scenario(operations.upload_volume_operation, ends="available", discard=_discard)
 def upload(cloud):
     wanted = {"image_name": "copy"}
     return acting(cloud.demo, make_volume(cloud.demo), "os-volume_upload_image", wanted)
@@ -155,30 +159,30 @@ def upload(cloud):
 upload_into_a_volume = upload._replace(settings=("volume.image_upload_use_cinder_backend=true",))
 
 
-@scenario(operations.manage, ends="available", discard=_discard)
+@scenario(operations.manage_volume_operation, ends="available", discard=_discard)
 def manage(cloud):
     cloud.admin.act(volume := make_volume(cloud.demo, availability_zone="az1"), "os-unmanage")
     wanted = {"host": _ALPHA, "ref": {"source-name": f"volume-{id_in(volume)}"}}
     return lambda: cloud.admin.post(f"{API}/os-volume-manage", volume=wanted)["id"]
 
 
-@scenario(operations.unmanage, ends=GONE, discard=_discard)
+@scenario(operations.unmanage_volume_operation, ends=GONE, discard=_discard)
 def unmanage(cloud):
     return acting(cloud.admin, _replicated(cloud), "os-unmanage")
 
 
-@scenario(operations.create_snapshot, ends="available", discard=deleting(SNAPSHOTS))
+@scenario(operations.create_snapshot_operation, ends="available", discard=deleting(SNAPSHOTS))
 def create_snapshot(cloud):
     volume = make_volume(cloud.demo)
     return lambda: id_in(request_snapshot(cloud.demo, volume))
 
 
-@scenario(operations.delete_snapshot, ends=GONE, discard=deleting(SNAPSHOTS))
+@scenario(operations.delete_snapshot_operation, ends=GONE, discard=deleting(SNAPSHOTS))
 def delete_snapshot(cloud):
     return removing(cloud.demo, make_snapshot(cloud.demo, make_volume(cloud.demo)))
 
 
-@scenario(operations.manage_snapshot, ends="available", discard=deleting(SNAPSHOTS))
+@scenario(operations.manage_snapshot_operation, ends="available", discard=deleting(SNAPSHOTS))
 def manage_snapshot(cloud):
     snapshot = make_snapshot(cloud.demo, volume := make_volume(cloud.demo))
     cloud.admin.act(snapshot, "os-unmanage")
@@ -186,51 +190,51 @@ def manage_snapshot(cloud):
     return lambda: cloud.admin.post(f"{API}/os-snapshot-manage", snapshot=wanted)["id"]
 
 
-@scenario(operations.unmanage_snapshot, ends=GONE, discard=deleting(SNAPSHOTS))
+@scenario(operations.unmanage_snapshot_operation, ends=GONE, discard=deleting(SNAPSHOTS))
 def unmanage_snapshot(cloud):
     return acting(cloud.admin, make_snapshot(cloud.demo, make_volume(cloud.demo)), "os-unmanage")
 
 
-@scenario(operations.connect, ends="attaching", discard=_discard_attachment)
+@scenario(operations.connect_attachment_operation, ends="attaching", discard=_discard_attachment)
 def open_connection(cloud):
-    wanted = connections.NewAttachment(id_in(make_volume(cloud.demo)), connector=CONNECTOR)
+    wanted = NewAttachment(id_in(make_volume(cloud.demo)), connector=CONNECTOR)
 
     def act():
         with pytest.raises(OutsideCallNeeded) as needed, _without_http(cloud) as ctx:
-            connections.create(ctx, wanted)
+            create_attachment(ctx, wanted)
         (free_ports := Future()).set_result(needed.value.call())
         with _without_http(cloud, free_ports) as ctx:
-            return connections.create(ctx, wanted).id
+            return create_attachment(ctx, wanted).id
 
     return act
 
 
-@scenario(operations.reconnect, ends="attached", discard=_discard_attachment)
+@scenario(operations.reconnect_attachment_operation, ends="attached", discard=_discard_attachment)
 def open_connection_again(cloud):
     attachment, _ = connect(cloud.demo, make_volume(cloud.demo))
 
     def act():
         with _without_http(cloud) as ctx:
-            found = connections.get_external(ctx, id_in(attachment))
-            return connections.connect(ctx, found, CONNECTOR).id
+            found = get_external_attachment(ctx, id_in(attachment))
+            return connect_attachment(ctx, found, CONNECTOR).id
 
     return act
 
 
-@scenario(operations.disconnect, ends=GONE, discard=_discard_attachment)
+@scenario(operations.delete_attachment_operation, ends=GONE, discard=_discard_attachment)
 def close_connection(cloud):
     attachment, _ = connect(cloud.demo, make_volume(cloud.demo))
 
     def act():
         with _without_http(cloud) as ctx:
-            connections.delete(ctx, ATTACHMENT_ROWS.get(ctx.tx, id_in(attachment)))
+            delete_attachment(ctx, ATTACHMENT_ROWS.get(ctx.tx, id_in(attachment)))
         return id_in(attachment)
 
     return act
 
 
 @scenario(
-    operations.create_replica,
+    operations.create_replica_operation,
     ends="active",
     discard=_discard_replica,
     settings=["volume.replication_interval=0"],
@@ -241,7 +245,7 @@ def create_replica(cloud):
 
 
 @scenario(
-    operations.update_replica,
+    operations.sync_replica_operation,
     ends="active",
     discard=_discard_replica,
     settings=["volume.replication_interval=0"],
@@ -251,23 +255,32 @@ def update_replica(cloud):
     return _updating_replica(cloud, volume)
 
 
-@scenario(operations.create_group, ends="available", discard=_discard_group, settings=_MANY_GROUPS)
+@scenario(
+    operations.create_group_operation,
+    ends="available",
+    discard=_discard_group,
+    settings=_MANY_GROUPS,
+)
 def create_group(cloud):
     wanted = {"source_group_id": id_in(make_group(cloud.demo, 2)[0])}
     return lambda: cloud.demo.act(GROUPS, "create-from-src", wanted)["id"]
 
 
-@scenario(operations.delete_group, ends=GONE, discard=_discard_group, settings=_MANY_GROUPS)
+@scenario(
+    operations.delete_group_operation, ends=GONE, discard=_discard_group, settings=_MANY_GROUPS
+)
 def delete_group(cloud):
     return acting(cloud.demo, make_group(cloud.demo, 2)[0], "delete", {"delete-volumes": True})
 
 
-@scenario(operations.create_group_snapshot, ends="available", discard=_discard_group_snapshot)
+@scenario(
+    operations.create_group_snapshot_operation, ends="available", discard=_discard_group_snapshot
+)
 def create_group_snapshot(cloud):
     group, _ = make_group(cloud.demo, 2)
     return lambda: id_in(request_group_snapshot(cloud.demo, group))
 
 
-@scenario(operations.delete_group_snapshot, ends=GONE, discard=_discard_group_snapshot)
+@scenario(operations.delete_group_snapshot_operation, ends=GONE, discard=_discard_group_snapshot)
 def delete_group_snapshot(cloud):
     return removing(cloud.demo, make_group_snapshot(cloud.demo, make_group(cloud.demo, 2)[0]))

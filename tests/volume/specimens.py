@@ -1,4 +1,5 @@
-from skerry.volume.creating import Hints, NewVolume
+from skerry.volume.scheduler.hints import Hints
+from skerry.volume.volumes.create import NewVolume
 from tests.support.routes import metadata_shapes
 from tests.support.scenarios import id_in
 from tests.volume import factories as make

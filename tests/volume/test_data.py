@@ -12,7 +12,7 @@ from skerry.host import mounts, programs, reflinks
 from skerry.host.machine import Machine
 from skerry.node.credentials import MEMBER_CLOUD
 from skerry.volume.drivers.protocol import Disk
-from skerry.volume.drivers.sparse_files import SparseFiles
+from skerry.volume.drivers.sparse_files.driver import SparseFiles
 from tests.image.factories import IMAGES, make_image, upload
 from tests.support.clients import User
 from tests.support.scenarios import id_in

@@ -177,7 +177,7 @@ def test_a_snapshot_whose_manage_was_cut_short_is_not_deleted(cloud):
     cloud.admin.act(left, "os-unmanage")
     cloud.settle()
     wanted = {"volume_id": id_in(volume), "ref": {"source-name": f"_snapshot-{id_in(left)}"}}
-    with held_before(cloud, operations.manage_snapshot, "mark_whole") as arrival:
+    with held_before(cloud, operations.manage_snapshot_operation, "mark_whole") as arrival:
         made = cloud.admin.post("/volume/v3/os-snapshot-manage", snapshot=wanted)
         arrival()
         snapshot = f"{SNAPSHOTS}/{made['id']}"
@@ -187,15 +187,15 @@ def test_a_snapshot_whose_manage_was_cut_short_is_not_deleted(cloud):
 def test_a_second_connect_that_fails_leaves_the_first_open(cloud):
     attachment, _ = connect(cloud.demo, make_volume(cloud.demo, availability_zone="az1"))
     with (
-        failing(cloud, operations.connect, "open_connection"),
-        failing(cloud, operations.reconnect, "open_connection"),
+        failing(cloud, operations.connect_attachment_operation, "open_connection"),
+        failing(cloud, operations.reconnect_attachment_operation, "open_connection"),
     ):
         cloud.demo.refused(503, "PUT", attachment, attachment={"connector": CONNECTOR})
     assert cloud.node.volumes.driver("alpha#pool1").connections() == [id_in(attachment)]
 
 
 def test_no_reset_lets_a_write_into_the_image_cache(cloud):
-    with held_before(cloud, operations.copy_for_image, "clone") as arrival:
+    with held_before(cloud, operations.create_image_volume_operation, "clone") as arrival:
         volume = request_volume(cloud.demo, imageRef=id_in(make_image(cloud.demo)))
         arrival()
         wanted = {"status": "available"}

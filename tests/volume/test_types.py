@@ -1,6 +1,6 @@
 import pytest
 
-from skerry.volume import io_limits
+from skerry.volume.types.io_limits import resolve_io_limits
 from tests.volume.factories import (
     API,
     TYPES,
@@ -28,7 +28,7 @@ QOS = f"{API}/qos-specs"
     ],
 )
 def test_qos_specs_become_qemus_limits(specs, limits):
-    assert io_limits.resolve(specs, size_gib=10) == limits
+    assert resolve_io_limits(specs, size_gib=10) == limits
 
 
 def test_limits_that_qemu_would_refuse_are_refused_when_they_are_set(cloud):

@@ -10,7 +10,8 @@ from skerry.compute.tables import GUESTS, SERVERS, STALE
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item, located
 from skerry.network import bindings
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
+from skerry.volume.audit import ATTACHMENT_ITEM
 
 
 def claims(service: ComputeService, tx: Transaction, *, running: bool) -> Iterator[Claim]:
@@ -25,8 +26,8 @@ def claims(service: ComputeService, tx: Transaction, *, running: bool) -> Iterat
             kinds = [FILES, PROCESS] if alive and guest == in_use else [FILES]
             yield guest.id, None if server.in_doubt else {located(k, guest.host) for k in kinds}
         yield from bindings.claims(tx, server.id, plugged=None if server.in_doubt else alive)
-        for attachment, _ in attachments.of(tx, server.id):
-            yield attachment.id, None if server.in_doubt else {attachments.ATTACHMENT}
+        for attachment, _ in attached_volumes(tx, server.id):
+            yield attachment.id, None if server.in_doubt else {ATTACHMENT_ITEM}
 
 
 def inventory(service: ComputeService) -> Iterator[Item]:

@@ -1,38 +1,30 @@
+"""What the image service does when a node starts, runs, is audited or is lost."""
+
 from collections.abc import Iterator
 
-from skerry.core import files
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.core.periodic import Task
 from skerry.core.service_hooks import ServiceHooks
-from skerry.image import uploads
-from skerry.image.copies import Copies
+from skerry.image import audit, periodic
+from skerry.image.images.upload import abort_interrupted_uploads
 from skerry.image.service import ImageService
-from skerry.image.tables import IMAGES, LIFECYCLE
-
-_DATA = "image data"
+from skerry.image.tables import IMAGE_LIFECYCLE, IMAGES
 
 
 class ImageHooks(ServiceHooks[ImageService]):
     def start_up(self) -> None:
-        uploads.abort_all(self.service)
+        abort_interrupted_uploads(self.service)
 
     def tasks(self) -> Iterator[Task]:
-        if (cluster := self.service.cluster).is_joined:
-            yield Task("prune the copies of images", cluster.reach(cluster.name, Copies).prune)
+        return periodic.tasks(self.service)
 
     def mark_lost(self, tx: Transaction, node: str) -> None:
         for image in IMAGES.all(tx, status="saving", node=node):
-            LIFECYCLE.move(tx, image, "queued")
+            IMAGE_LIFECYCLE.move(tx, image, "queued")
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
-        for image in IMAGES.all(tx, IMAGES.c.status != "queued"):
-            is_whole = image.status in ("active", "deactivated")
-            yield (
-                image.id,
-                {_DATA} if is_whole and image.node == self.service.cluster.name else None,
-            )
+        return audit.claims(self.service, tx)
 
     def inventory(self) -> Iterator[Item]:
-        for path in files.children(self.service.directory):
-            yield Item(files.id_of(path), "partial upload" if path.suffix else _DATA)
+        return audit.inventory(self.service)

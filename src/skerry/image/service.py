@@ -1,3 +1,5 @@
+"""The image service's collaborators, which every request and every step is given."""
+
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""The settings under `image`."""
+
 from skerry.core.fields import Positive, Section
 
 

@@ -1,3 +1,5 @@
+"""The rows of images and their members, and the legal changes of an image's status."""
+
 from skerry.core.lifecycle import Lifecycle, Resource
 from skerry.core.table import Owned, Record, Table
 
@@ -13,7 +15,7 @@ class Image(Resource, frozen=True, kw_only=True):
     min_ram: int
     tags: list[str]
     properties: dict[str, str]
-    node: str | None = None  # That received its data. Others may have copies.
+    node: str | None = None  # The node that received its data. Others may have copies.
     size: int | None = None
     virtual_size: int | None = None
     md5: str | None = None
@@ -21,7 +23,7 @@ class Image(Resource, frozen=True, kw_only=True):
 
 
 class Member(Owned, frozen=True, kw_only=True):
-    """Its project is the one that the image is shared with."""
+    """Its `project_id` is the project that the image is shared with."""
 
     image_id: str
     status: str = "pending"
@@ -35,9 +37,10 @@ MEMBERS = Table(
     unique=[("project_id", "image_id")],
     references={"image_id": "images"},
 )
-# Users choose ids. One that came free would let anyone supply the disk for another's next server.
-SPENT_IDS = Table("spent_image_ids", Record, "image id")
-LIFECYCLE = Lifecycle(
+# Every id that an image has ever had. Users may choose an id, so if a deleted image's could be
+# used again, anyone could supply the disk of another project's next server.
+USED_IDS = Table("spent_image_ids", Record, "image id")
+IMAGE_LIFECYCLE = Lifecycle(
     IMAGES,
     {
         "queued": ["saving", "pending_delete"],

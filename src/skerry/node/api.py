@@ -27,7 +27,7 @@ from skerry.share.replicas.lookup import get_replica
 from skerry.share.servers.adopt import survey_server
 from skerry.storage.api import messages
 from skerry.volume.api import API as VOLUME
-from skerry.volume.api import volume_views
+from skerry.volume.volumes import views as volume_views
 
 routes = Routes("/v1")
 

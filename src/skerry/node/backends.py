@@ -25,8 +25,8 @@ from skerry.share import backends as share_backends
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.storage.pools import StorageBackend
 from skerry.volume import backends as volume_backends
+from skerry.volume.drivers.nbd_clients import FuseNbdClients, NbdClients, SimulatedNbdClients
 from skerry.volume.drivers.protocol import VolumeDriver
-from skerry.volume.drivers.relays import FuseRelays, Relays, SimulatedRelays
 
 _HYPERVISORS: dict[str, type[Qemu | Libvirt]] = {"qemu": Qemu, "libvirt": Libvirt}
 
@@ -45,7 +45,9 @@ class Backends:
         self.volumes = list(self._volumes())
         self.shares = list(self._shares())
         self.hosts = list(self._hosts())
-        self.relays: Relays = (SimulatedRelays if settings.simulate else FuseRelays)(self._machine)
+        self.nbd_clients: NbdClients = (
+            SimulatedNbdClients if settings.simulate else FuseNbdClients
+        )(self._machine)
 
     def __iter__(self) -> Iterator[Backend[object]]:
         return iter([self.network, *self.volumes, *self.shares, *self.hosts])

@@ -32,8 +32,8 @@ from skerry.host.rpc import transport, versions
 from skerry.host.streams import Sender
 from skerry.identity.service import CatalogEntry, IdentityService
 from skerry.image import operations as image_operations
-from skerry.image.copies import Copies
 from skerry.image.hooks import ImageHooks
+from skerry.image.images.store import ImageStore
 from skerry.image.service import ImageService
 from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.drivers.tunnels import Overlay
@@ -54,9 +54,9 @@ from skerry.share.service import ShareService
 from skerry.storage.disks import SharedDisks
 from skerry.storage.pools import Pools
 from skerry.volume import dependents as volume_dependents
-from skerry.volume import homes as volume_homes
 from skerry.volume import operations as volume_operations
-from skerry.volume.drivers.relays import Relays
+from skerry.volume import routing as volume_routing
+from skerry.volume.drivers.nbd_clients import NbdClients
 from skerry.volume.hooks import VolumeHooks
 from skerry.volume.service import VolumeService
 
@@ -128,7 +128,7 @@ class Cloud:
             self.images,
             policy.load(settings.volume.scheduler_filters, settings.volume.scheduler_weighers),
             Path(settings.volume.image_conversion_dir or state.path / "conversions"),
-            backends.relays,
+            backends.nbd_clients,
         )
         self.shares = ShareService(
             db,
@@ -164,14 +164,14 @@ class Cloud:
         # Other nodes call these by name, so the names belong to the RPC version.
         cluster.rpc.export("network_driver", backends.network.driver, NetworkDriver)
         cluster.rpc.export("network_sync", Wiring(self.network))
-        cluster.rpc.export("remote_volumes", backends.relays, Relays)
+        cluster.rpc.export("remote_volumes", backends.nbd_clients, NbdClients)
         cluster.rpc.export("volume_consumers", consumer)
         cluster.rpc.export("consoles", NodeConsoles(self.compute))
-        cluster.rpc.export("image_copies", Copies(self.images))
+        cluster.rpc.export("image_copies", ImageStore(self.images))
         cluster.rpc.export("file_transfer", FileTransfer(cluster.machine))
         cluster.rpc.export(SENDER_TARGET, Sender())
         engine.register(self.images, image_operations)
-        engine.register(self.volumes, volume_operations, volume_homes.of)
+        engine.register(self.volumes, volume_operations, volume_routing.backend_of)
         engine.register(self.shares, share_operations, share_routing.backend_of)
         engine.register(self.compute, compute_operations, compute_routing.host_of)
         # These start in this order and stop in the reverse, so guests stop before their storage.

@@ -23,13 +23,14 @@ from skerry.node.cloud import Cloud
 from skerry.share.replicas.create import NewReplica, create_replica
 from skerry.share.shares.create import NewShare, create_share
 from skerry.share.tables import SHARES, Replica, Share, find_instance
-from skerry.volume import creating
+from skerry.volume.scheduler.hints import Hints as VolumeHints
 from skerry.volume.tables import VOLUMES, Volume
+from skerry.volume.volumes.create import NewVolume, create_volume
 
 Explainable = Volume | Share | Replica | Server
 
 _REQUESTS: dict[str, type[Struct]] = {
-    "volume": creating.NewVolume,
+    "volume": NewVolume,
     "share": NewShare,
     "replica": NewReplica,
     "server": NewServer,
@@ -106,8 +107,8 @@ def _make(ctx: Context[Cloud], request: Struct, body: Json) -> str:
         )
 
     cloud = ctx.service
-    if isinstance(request, creating.NewVolume):
-        return creating.create(ctx.on(cloud.volumes), request, hints(creating.Hints)).id
+    if isinstance(request, NewVolume):
+        return create_volume(ctx.on(cloud.volumes), request, hints(VolumeHints)).id
     if isinstance(request, NewServer):
         made = create_servers(ctx.on(cloud.compute), request, hints(Hints))
         return made.servers[-1].id

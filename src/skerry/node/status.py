@@ -18,7 +18,7 @@ from skerry.node.cloud import Cloud
 from skerry.placement.capacity import Space
 from skerry.placement.scheduler import Candidate
 from skerry.storage.pools import backend_name
-from skerry.volume import orders
+from skerry.volume.services.lookup import get_backend_state
 from skerry.volume.tables import ATTACHMENTS
 
 MAX_OPERATIONS = 100
@@ -123,7 +123,7 @@ def backends(cloud: Cloud, tx: Transaction) -> Iterator[BackendStatus]:
         yield _backend("share", share_backend, pools, disabled=False)
     pools = cloud.volumes.pools.candidates(tx)
     for backend in cloud.volumes.pools.backends.values():
-        order = orders.state(tx, backend.name)
+        order = get_backend_state(tx, backend.name)
         yield _backend("volume", backend, pools, disabled=order.disabled or order.frozen)
     pools = host_candidates(cloud.compute, tx)
     for host in cloud.compute.hosts.values():

@@ -1,4 +1,7 @@
-"""What volumes ask of the guests that use them. The compute service answers."""
+"""What the volume service needs from the guests that use its volumes.
+
+The compute service implements it, so that this lower layer need not import that one.
+"""
 
 from contextlib import AbstractContextManager
 from typing import Protocol
@@ -7,15 +10,15 @@ from typing import Protocol
 class Consumer(Protocol):
     """Calls come from an operation's step, outside any transaction, and may be repeated.
 
-    A server that is gone, or whose guest is not running, is no failure.
+    A call succeeds if the server is gone, or if its guest is not running.
     """
 
-    def holding_still(self, server_id: str) -> AbstractContextManager[None]:
-        """Keep a guest from writing, with all that it has written in its disks' files.
+    def pause_writes(self, server_id: str) -> AbstractContextManager[None]:
+        """Keep a guest from writing, and flush what it has written to its disks' files.
 
-        Blocks for one guest may overlap, and it runs again when the last one ends. If Skerry is
-        killed within one, the guest must run again after the next start.
+        Several blocks for one guest may overlap, and it resumes when the last one ends. If Skerry
+        is killed inside one, the guest must resume after the next start.
         """
 
-    def notice_growth(self, server_id: str, volume_id: str, size_gib: int) -> None:
-        """Show a guest the new size of a volume, whose file has already grown."""
+    def volume_extended(self, server_id: str, volume_id: str, size_gib: int) -> None:
+        """Tell a guest the new size of a volume, whose file has already been extended."""

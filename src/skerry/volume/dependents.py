@@ -1,4 +1,4 @@
-"""What needs a volume or a snapshot, and which images volumes need."""
+"""The rules that protect a volume, a snapshot or an image while something else needs it."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from skerry.volume.tables import ATTACHMENTS, SNAPSHOTS, VOLUMES, Attachment, Sn
 
 
 @protects(Volume, *Change)
-def copies_being_made(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
+def copies_being_created(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
     is_source = (VOLUMES.c.source_volid == volume.id) | (VOLUMES.c.source_replica == volume.id)
     clones = VOLUMES.all(tx, is_source, is_held(VOLUMES), status="creating")
     for copy in (*clones, *SNAPSHOTS.all(tx, volume_id=volume.id, status="creating")):
@@ -26,7 +26,7 @@ def attachments(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
 
 @protects(Volume, Change.REPLACE)
 def attachments_that_may_be_open(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
-    """An outside consumer that has only reserved a volume cannot connect during an operation."""
+    """Leave out an external consumer's reservation, since it cannot connect during an operation."""
     for attachment in ATTACHMENTS.all(tx, volume_id=volume.id):
         if not (attachment.external and attachment.status == "reserved"):
             yield _in_use(attachment)
@@ -41,14 +41,14 @@ def snapshots(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
 
 
 @protects(Snapshot, Change.DELETE)
-def volumes_being_made(tx: Transaction, snapshot: Snapshot) -> Iterator[Dependent]:
+def volumes_being_created(tx: Transaction, snapshot: Snapshot) -> Iterator[Dependent]:
     for volume in VOLUMES.all(tx, is_held(VOLUMES), status="creating", snapshot_id=snapshot.id):
         reason = f"Volume {volume.id} is still being made from snapshot {snapshot.id}."
         yield Dependent(volume, reason)
 
 
 @protects(Image, Change.DELETE)
-def volumes_being_filled(tx: Transaction, image: Image) -> Iterator[Dependent]:
+def volumes_being_written(tx: Transaction, image: Image) -> Iterator[Dependent]:
     filling = {"creating", "downloading"}
     for volume in VOLUMES.all(tx, is_held(VOLUMES), status=filling, image_id=image.id, role=None):
         name = name_for(image, "volume", volume)

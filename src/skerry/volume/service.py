@@ -1,3 +1,5 @@
+"""The volume service's collaborators, which every request and every step is given."""
+
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
@@ -6,8 +8,8 @@ from skerry.image.service import ImageService
 from skerry.placement.policy import Policy
 from skerry.storage.service import StorageService
 from skerry.volume.consumers import Consumer
+from skerry.volume.drivers.nbd_clients import NbdClients
 from skerry.volume.drivers.protocol import VolumeDriver
-from skerry.volume.drivers.relays import Relays
 from skerry.volume.settings import VolumeBackendSettings, VolumeSettings
 
 
@@ -17,8 +19,9 @@ class VolumeService(StorageService[VolumeDriver]):
     images: ImageService
     policy: Policy
     conversion_dir: Path
-    relays: Relays
-    consumers: list[Consumer] = field(default_factory=list)  # They are made later, and added.
+    nbd_clients: NbdClients
+    # The compute service is built after this one, and then adds itself.
+    consumers: list[Consumer] = field(default_factory=list)
 
     def driver(self, pool: str) -> VolumeDriver:
         return self.pools.backend(pool).usable()

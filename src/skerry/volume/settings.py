@@ -1,3 +1,5 @@
+"""The settings under `volume`."""
+
 import re
 from ipaddress import ip_address
 from pathlib import PurePath

@@ -11,14 +11,15 @@ from skerry.compute.hardware.properties import devices_of, disk_limits
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import MAIN, RESCUE, Guest
 from skerry.network import bindings, wiring
-from skerry.volume import attachments, links
-from skerry.volume.located import locate
+from skerry.volume.attachments.guest_disks import close_guest_disk, open_guest_disk
+from skerry.volume.attachments.lookup import attached_volumes
+from skerry.volume.disks import locate_disk
 from skerry.volume.tables import Attachment
 
 
 def connect_volume(service: ComputeService, guest: Guest, attachment: Attachment) -> Disk:
     """Make a volume usable on a guest's node."""
-    reached = links.reach(service.volumes, attachment.id, service.node_of(guest))
+    reached = open_guest_disk(service.volumes, attachment.id, service.node_of(guest))
     place = disks.place_volume(attachment, devices_of(guest))
     return Disk(serial=attachment.volume_id, **reached._asdict(), **place._asdict())
 
@@ -29,13 +30,13 @@ def root_disk_file(service: ComputeService, guest: Guest) -> AbstractContextMana
         return nullcontext(service.hypervisor(guest.host).files.path(guest.id, ROOT))
     with service.db.read() as tx:
         volume = root_volume(tx, guest.server_id)
-    return locate(service.volumes, volume).file_on(service.node_of(guest), guest.id)
+    return locate_disk(service.volumes, volume).file_on(service.node_of(guest), guest.id)
 
 
 def connect_guest(service: ComputeService, guest: Guest) -> Hardware:
     """Give a guest's node the server's ports and volumes, and describe what it starts with."""
     with service.db.read() as tx:
-        plugs, held = bindings.plugs(tx, guest.server_id), attachments.of(tx, guest.server_id)
+        plugs, held = bindings.plugs(tx, guest.server_id), attached_volumes(tx, guest.server_id)
         main = get_guest(tx, guest.server_id, MAIN)
     devices = devices_of(guest)
     found = list(_local_disks(service, main, devices))
@@ -59,10 +60,10 @@ def disconnect_server(service: ComputeService, server_id: str, node: str) -> Non
     """Undo `connect`, on a node where no guest of the server runs."""
     bindings.unplug(service.network, server_id, node)
     with service.db.read() as tx:
-        held = attachments.of(tx, server_id)
+        held = attached_volumes(tx, server_id)
     for attachment, _ in held:
         if attachment.link_node == node:
-            links.cut(service.volumes, attachment.id)
+            close_guest_disk(service.volumes, attachment.id)
 
 
 def _local_disks(service: ComputeService, owner: Guest, devices: Devices) -> Iterator[Disk]:

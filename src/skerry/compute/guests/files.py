@@ -11,7 +11,7 @@ from skerry.compute.metadata.config_drive import config_drive_files
 from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.tables import GUESTS, MAIN, NEXT, Guest, LocalMapping
 from skerry.host.disk_images import DiskImage
-from skerry.image import copies
+from skerry.image.images.store import fetch_image
 from skerry.network import bindings
 
 
@@ -56,4 +56,6 @@ def _new_disk(service: ComputeService, guest: Guest, mapping: LocalMapping) -> L
     assert image_id, "a guest with a local root disk has an image"
     if mapping.name == ROOT and image_id == guest.image_id and CDROM in disks.local(guest):
         return LocalDisk(mapping.size_mib, "blank")
-    return LocalDisk(mapping.size_mib, copies.on(service.images, service.node_of(guest), image_id))
+    return LocalDisk(
+        mapping.size_mib, fetch_image(service.images, service.node_of(guest), image_id)
+    )

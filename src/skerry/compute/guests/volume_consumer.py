@@ -11,7 +11,7 @@ from skerry.compute.service import ComputeService
 from skerry.compute.tables import ACTIONS, SERVERS
 from skerry.core import logs, messages
 from skerry.core.context import Caller
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import VOLUMES
 
 
@@ -19,7 +19,7 @@ class GuestConsumer:
     def __init__(self, service: ComputeService) -> None:
         self._service = service
 
-    def holding_still(self, server_id: str) -> AbstractContextManager[None]:
+    def pause_writes(self, server_id: str) -> AbstractContextManager[None]:
         """The guest's own node holds it, and lets it go even if this one dies."""
         service = self._service
         with service.db.read() as tx:
@@ -27,15 +27,15 @@ class GuestConsumer:
         if guest and (node := service.node_of(guest)) != service.cluster.name:
             if service.cluster.is_removed(node):
                 return nullcontext()
-            return service.cluster.reach(node, GuestConsumer).holding_still(server_id)
+            return service.cluster.reach(node, GuestConsumer).pause_writes(server_id)
         return paused_for_copy(service, server_id)
 
-    def notice_growth(self, server_id: str, volume_id: str, size_gib: int) -> None:
+    def volume_extended(self, server_id: str, volume_id: str, size_gib: int) -> None:
         service = self._service
         with service.engine.locks.hold(server_id):
             with service.db.read() as tx:
                 guest = guest_in_use(tx, server_id)
-                held = attachments.of(tx, server_id)
+                held = attached_volumes(tx, server_id)
             for attachment, volume in held:
                 if not guest or volume.id != volume_id:
                     continue

@@ -14,8 +14,10 @@ from skerry.compute.service import ComputeContext
 from skerry.compute.tables import Flavor, LocalMapping, Server
 from skerry.core.errors import Invalid, as_invalid
 from skerry.core.fields import MAX_INTEGER, Count, Flag, boolean
-from skerry.volume import attachments, creating, sources
+from skerry.volume.attachments.records import reserve_new_volume, reserve_volume
 from skerry.volume.tables import VOLUMES, Attachment, Volume
+from skerry.volume.volumes.create import NewVolume, create_volume
+from skerry.volume.volumes.sources import image_source, snapshot_source
 
 
 class DiskMapping(Struct):
@@ -120,11 +122,11 @@ def reserve_volumes(
             boot_index=mapping.boot_index if mapping.boots else None,
         )
         if mapping.source_type == "volume":
-            reserved.append(attachments.reserve(ctx.tx, volume, attachment))
+            reserved.append(reserve_volume(ctx.tx, volume, attachment))
             if is_root and not volume.bootable:
                 raise Invalid(f"Volume {volume.id} is not bootable.")
         else:
-            to_come.append(attachments.reserve_new(ctx.tx, volume, attachment))
+            to_come.append(reserve_new_volume(ctx.tx, volume, attachment))
     server = validate_hardware(server, [*reserved, *to_come])
     return msgspec.structs.replace(server, new_volumes=msgspec.to_builtins(to_come))
 
@@ -178,7 +180,7 @@ def _image_metadata(ctx: ComputeContext, mapping: DiskMapping) -> dict[str, str]
         return {}
     if mapping.source_type == "volume":
         return ctx.owned(VOLUMES, mapping.uuid or "").image_metadata
-    find = sources.of_image if mapping.source_type == "image" else sources.of_snapshot
+    find = image_source if mapping.source_type == "image" else snapshot_source
     source = find(ctx.on(ctx.service.volumes), mapping.uuid or "")
     return dict(source.inherited["image_metadata"])
 
@@ -200,10 +202,10 @@ def _divide_space(
 def _volume_for(ctx: ComputeContext, mapping: DiskMapping) -> Volume:
     if mapping.source_type == "volume":
         return ctx.owned(VOLUMES, mapping.uuid or "")
-    new = creating.NewVolume(
+    new = NewVolume(
         size=mapping.volume_size or None,
         volume_type=mapping.volume_type,
         image_id=mapping.uuid if mapping.source_type == "image" else None,
         snapshot_id=mapping.uuid if mapping.source_type == "snapshot" else None,
     )
-    return creating.create(ctx.on(ctx.service.volumes), new)
+    return create_volume(ctx.on(ctx.service.volumes), new)

@@ -13,7 +13,7 @@ from skerry.compute.hardware import disks
 from skerry.compute.tables import Guest, LocalMapping, Server
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, WrongStatus
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import Attachment, Volume
 
 # Local disks. Ephemeral ones after the first are "ephemeral1" and so on.
@@ -121,7 +121,7 @@ def require_room(
 
 
 def root_volume(tx: Transaction, server_id: str) -> Volume:
-    for attachment, volume in attachments.of(tx, server_id):
+    for attachment, volume in attached_volumes(tx, server_id):
         if disks.is_root(attachment):
             return volume
     raise WrongStatus(f"Server {server_id} has no root disk: its build was reset. Delete it.")

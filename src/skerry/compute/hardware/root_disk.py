@@ -6,7 +6,7 @@ from skerry.compute.service import ComputeContext
 from skerry.compute.tables import LocalMapping
 from skerry.core.errors import Invalid
 from skerry.core.fields import whole_gib
-from skerry.image import images
+from skerry.image.images.lookup import get_source_image
 
 
 class RootDisk(NamedTuple):
@@ -24,7 +24,7 @@ class RootDisk(NamedTuple):
 
 def root_disk_from_image(ctx: ComputeContext, image_ref: str, ram: int, size_gib: int) -> RootDisk:
     """A flavor with no disk size leaves that to the image."""
-    image = images.source(ctx.tx, ctx.caller, id_from_reference(image_ref), size_gib)
+    image = get_source_image(ctx.tx, ctx.caller, id_from_reference(image_ref), size_gib)
     # It is described as it is by a volume that was made from it.
     properties = image.properties | {"image_id": image.id, "min_ram": str(image.min_ram)}
     require_min_ram(ram, properties)

@@ -11,7 +11,7 @@ from skerry.core.database import Transaction
 from skerry.core.fields import Json
 from skerry.network import bindings
 from skerry.network.tables import FLOATING_IPS, SECURITY_GROUPS
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
 
 # These sort in this order as text, so versions are compared as text.
 VERSIONS = (
@@ -84,7 +84,7 @@ def _ec2_id(prefix: str, uuid: str) -> str:
 
 def _block_devices(tx: Transaction, server: Server) -> dict[str, str]:
     """cloud-init finds the ephemeral disk and the swap disk here."""
-    attached = [attachment for attachment, _ in attachments.of(tx, server.id)]
+    attached = [attachment for attachment, _ in attached_volumes(tx, server.id)]
     local = disks.local_device_names(server, devices_of(server), attached)
     root = local.pop(disks.ROOT)
     volumes = sorted(each.device for each in attached if each.device)

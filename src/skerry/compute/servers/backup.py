@@ -8,7 +8,7 @@ from skerry.core.database import Transaction
 from skerry.core.fields import Count, Text
 from skerry.core.json_columns import has_pair
 from skerry.core.operations import operation
-from skerry.image import captures
+from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import IMAGES, Image
 
 
@@ -53,5 +53,5 @@ def _rotate(job: ServerJob, tx: Transaction, server: Server) -> Server:
         backups = IMAGES.all(tx, own, *alike, project_id=server.project_id, status="active")
         for image in backups[::-1][action.rotation :]:
             if not image.protected:
-                captures.discard(job.service.images, tx, image.id, server.id)
+                delete_captured_image(job.service.images, tx, image.id, server.id)
     return server

@@ -37,7 +37,7 @@ from skerry.core.errors import Invalid, NoValidHost, OverQuota, as_invalid
 from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_unsupported
 from skerry.core.operations import operation, step
 from skerry.core.table import new_id
-from skerry.volume import attachments
+from skerry.volume.attachments.records import reserve_volume
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 ServerCount = Annotated[int, Meta(ge=1, le=1000)]
@@ -213,4 +213,4 @@ def reserve_new_volumes(job: ServerJob) -> None:
             if (volume := VOLUMES.get(tx, attachment.volume_id)).status == "error":
                 raise Invalid(f"Volume {volume.id} could not be made. {volume.fault}")
             if not ATTACHMENTS.find(tx, attachment.id):  # Format 1 reserved them only here.
-                attachments.reserve(tx, volume, attachment)
+                reserve_volume(tx, volume, attachment)

@@ -9,11 +9,13 @@ from skerry.compute.tables import ACTIONS, SERVERS, Server
 from skerry.core import messages
 from skerry.core.database import Transaction
 from skerry.core.operations import operation, remove, step, waiting_step
-from skerry.image import captures
+from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import IMAGES
 from skerry.network import bindings, wiring
-from skerry.volume import attachments, volumes
+from skerry.volume.attachments.lookup import attached_volumes
+from skerry.volume.attachments.records import release_attachment
 from skerry.volume.tables import VOLUMES, Volume
+from skerry.volume.volumes.delete import delete_volume_with_server
 
 
 def delete_server(ctx: ComputeContext, server_id: str) -> None:
@@ -60,16 +62,19 @@ def release(job: ServerJob, *, terminated: bool) -> None:
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
         wiring.follow_names(service.network, tx)
-        for attachment, _ in attachments.of(tx, server.id):
-            attachments.release(service.volumes, tx, attachment.id, terminated=terminated)
+        for attachment, _ in attached_volumes(tx, server.id):
+            release_attachment(tx, attachment.id)
+            if terminated and attachment.delete_on_termination:
+                volume = VOLUMES.get(tx, attachment.volume_id)
+                delete_volume_with_server(service.volumes, tx, volume)
         for volume in _new_volumes(tx, server):
             if volume.multiattach and volume.status == "available":
                 text = "Its server was never built. It was kept, as others could attach it."
                 messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
             else:
-                volumes.delete_or_say_why_not(service.volumes, tx, volume)
+                delete_volume_with_server(service.volumes, tx, volume)
         for image_id in _own_images(tx, server):
-            captures.discard(service.images, tx, image_id, server.id)
+            delete_captured_image(service.images, tx, image_id, server.id)
         SERVERS.update(tx, server, new_volumes=[], shelved_image_id=None)
 
 

@@ -15,7 +15,8 @@ from skerry.compute.tables.statuses import (
 from skerry.core.database import Transaction
 from skerry.core.errors import WrongStatus
 from skerry.core.lifecycle import Lifecycle
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
+from skerry.volume.attachments.records import complete_attachment
 
 
 class ServerLifecycle(Lifecycle[Server]):
@@ -76,7 +77,7 @@ def start_operation(
 
 def end_build(tx: Transaction, server: Server) -> Server:
     """From now on a guest may write to the server's volumes, so no undo may take them."""
-    for attachment, _ in attachments.of(tx, server.id):
+    for attachment, _ in attached_volumes(tx, server.id):
         if not attachment.operation_id:
-            attachments.complete(tx, attachment.id)
+            complete_attachment(tx, attachment.id)
     return SERVERS.update(tx, server, new_volumes=[])

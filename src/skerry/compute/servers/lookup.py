@@ -2,7 +2,7 @@ from skerry.compute.servers.lifecycle import LIFECYCLE
 from skerry.compute.service import ComputeContext, ServerOperation
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.errors import Conflict, WrongStatus
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
 
 
 def get_unlocked_server(ctx: ComputeContext, server_id: str) -> Server:
@@ -21,7 +21,7 @@ def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Serve
     if server.status != "shelved_offloaded":
         ctx.service.hypervisor(require_host(server))
     if operation.during in ("pausing", "suspending"):  # A disk may be waiting for the guest.
-        for attachment, volume in attachments.of(ctx.tx, server.id):
+        for attachment, volume in attached_volumes(ctx.tx, server.id):
             if attachment.operation_id:
                 raise WrongStatus(f"Volume {volume.id} of this server is {attachment.status}.")
     return server

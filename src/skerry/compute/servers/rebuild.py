@@ -26,8 +26,8 @@ from skerry.compute.tables import NEXT, SERVERS, LocalMapping, Server, config_of
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text, Unsupported, refuse_unsupported
 from skerry.core.operations import operation, step
-from skerry.image import images
-from skerry.volume import attachments
+from skerry.image.images.lookup import require_visible_to_owner
+from skerry.volume.attachments.lookup import attached_volumes
 
 
 class Rebuild(ServerDetails, kw_only=True):
@@ -42,7 +42,7 @@ def rebuild_server(ctx: ComputeContext, server_id: str, asked: Rebuild) -> tuple
     """Return the server as it will be, and its new password."""
     refuse_unsupported(asked)
     server = get_ready_server(ctx, rebuild_server_operation, server_id)
-    images.require_open_to(ctx, server, id_from_reference(asked.image_ref))
+    require_visible_to_owner(ctx, server, id_from_reference(asked.image_ref))
     changes = asked.changes()
     if asked.metadata is not None:
         admit_metadata(ctx, server, asked.metadata)
@@ -86,7 +86,7 @@ def with_image(
             root.image_properties, server.hardware_specs, config_drive=config_drive
         ),
     )
-    attached = [attachment for attachment, _ in attachments.of(ctx.tx, server.id)]
+    attached = [attachment for attachment, _ in attached_volumes(ctx.tx, server.id)]
     host = ctx.service.hosts[require_host(server)]
     return pin_machine_type(validate_hardware(server, attached, other_disks), host)
 

@@ -6,7 +6,7 @@ from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.tables import SERVERS, Guest, Server
 from skerry.core.errors import SkerryError, Unavailable
 from skerry.core.operations import operation, step
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
 
 _FAULTS = {
     Power.FAILED: "The guest crashed: the hypervisor could not go on with it.",
@@ -26,7 +26,7 @@ def recover_server(service: ComputeService, seen: Server, guest: Guest) -> bool:
     """
     with service.engine.locks.hold(seen.id):
         with service.db.read() as tx:
-            server, volumes = SERVERS.find(tx, seen.id), attachments.of(tx, seen.id)
+            server, volumes = SERVERS.find(tx, seen.id), attached_volumes(tx, seen.id)
         try:
             if server and server.host == seen.host:
                 _restore_power_state(service, server, guest)

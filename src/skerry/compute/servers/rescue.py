@@ -15,7 +15,7 @@ from skerry.compute.tables import RESCUE, config_of
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text
 from skerry.core.operations import operation
-from skerry.image import images
+from skerry.image.images.lookup import require_visible_to_owner
 
 
 class Rescue(PowerOff, kw_only=True):
@@ -27,7 +27,7 @@ def rescue_server(ctx: ComputeContext, server_id: str, body: Rescue) -> str:
     """Return the rescue guest's password. By default its image is the server's own."""
     hard = wants_hard_shutdown(body)
     server = get_ready_server(ctx, rescue_server_operation, server_id)
-    images.require_open_to(ctx, server, id_from_reference(body.rescue_image_ref or ""))
+    require_visible_to_owner(ctx, server, id_from_reference(body.rescue_image_ref or ""))
     if not (image_ref := body.rescue_image_ref or server.image_properties.get("image_id")):
         raise Invalid(f"Server {server.id} came from no image, so it needs a 'rescue_image_ref'.")
     root = root_disk_from_image(ctx, image_ref, server.ram, 0)

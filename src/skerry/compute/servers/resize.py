@@ -24,7 +24,7 @@ from skerry.compute.tables import MIGRATIONS, NEXT, PREVIOUS, SERVERS, Migration
 from skerry.core import counters
 from skerry.core.errors import Invalid, WrongStatus
 from skerry.core.operations import operation, step
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
 
 
 class Resize(PowerOff, kw_only=True):
@@ -60,7 +60,7 @@ def resize_server(ctx: ComputeContext, server_id: str, body: Resize) -> None:
             if each.name != SWAP or flavor.swap == server.swap
         ],
     )
-    wanted = validate_hardware(wanted, [each for each, _ in attachments.of(ctx.tx, server.id)])
+    wanted = validate_hardware(wanted, [each for each, _ in attached_volumes(ctx.tx, server.id)])
     sizes = {"root": (server.disk, wanted.disk), "ephemeral": (server.ephemeral, wanted.ephemeral)}
     for name, (present, offered) in sizes.items():
         if offered < present:

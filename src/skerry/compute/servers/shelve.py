@@ -25,7 +25,7 @@ from skerry.compute.tables import NEXT, SERVERS, Server, config_of
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict
 from skerry.core.operations import operation, step
-from skerry.image import captures
+from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import IMAGES
 
 
@@ -129,7 +129,7 @@ def was_offloaded(job: ServerJob) -> bool:
 def _delete_shelved_image(job: ServerJob, tx: Transaction, server: Server) -> Server:
     nvram.forget(tx, server.id)
     if server.shelved_image_id:
-        captures.discard(job.service.images, tx, server.shelved_image_id, server.id)
+        delete_captured_image(job.service.images, tx, server.shelved_image_id, server.id)
     return SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)
 
 

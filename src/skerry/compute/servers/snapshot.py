@@ -17,9 +17,12 @@ from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import MAIN, SERVERS, Guest, Server
 from skerry.core.fields import Name
 from skerry.core.operations import operation, step
-from skerry.image import captures, images
+from skerry.image.images.attributes import NewImage
+from skerry.image.images.capture import capture_image
+from skerry.image.images.create import create_image
+from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import Image
-from skerry.volume.located import held_still
+from skerry.volume.quiesce import quiesce_volumes
 
 # What describes one image or one volume, and is not handed down to an image made from it.
 _NOT_INHERITED = frozenset(
@@ -67,7 +70,7 @@ def create_queued_image(
         "base_image_ref": inherited.get("image_id", ""),
     }
     min_ram = inherited.get("min_ram", "")
-    new = images.NewImage(
+    new = NewImage(
         name=name,
         owner=server.project_id,
         visibility="private",
@@ -76,7 +79,7 @@ def create_queued_image(
         min_ram=int(min_ram) if min_ram.isdecimal() else 0,
     )
     kept = {key: value for key, value in inherited.items() if key not in _NOT_INHERITED}
-    return images.create(ctx.on(ctx.service.images), new, kept | metadata | origin)
+    return create_image(ctx.on(ctx.service.images), new, kept | metadata | origin)
 
 
 def undo_capture(job: ServerJob) -> None:
@@ -109,7 +112,7 @@ def capture(job: ServerJob) -> None:
                 return hypervisor.files.export(root, target)
 
     if image_id := current_action(job).image_id:
-        captures.store(service.images, image_id, write)
+        capture_image(service.images, image_id, write)
 
 
 @step
@@ -118,7 +121,7 @@ def drop_image(job: ServerJob) -> None:
     image_id = current_action(job).image_id
     with job.write() as (tx, server):
         if image_id and server.host:
-            captures.discard(job.service.images, tx, image_id, server.id)
+            delete_captured_image(job.service.images, tx, image_id, server.id)
             if server.shelved_image_id == image_id:
                 SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)
 
@@ -127,7 +130,7 @@ def _without_other_writers(job: ServerJob, guest: Guest) -> AbstractContextManag
     """A root volume may be multiattach, and a guest's mirror sees only that guest's writes."""
     with job.read() as (tx, _):
         ids = [] if guest.image_id else [root_volume(tx, job.id).id]
-    return held_still(job.service.volumes, ids, but=job.id)
+    return quiesce_volumes(job.service.volumes, ids, except_server=job.id)
 
 
 def _freeze_policy(guest: Guest) -> Freeze:

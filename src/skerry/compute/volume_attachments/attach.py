@@ -13,7 +13,11 @@ from skerry.compute.volume_attachments.lookup import (
 from skerry.compute.volume_attachments.steps import LIFECYCLE, AttachmentJob, plug, unplug
 from skerry.core.errors import Conflict, Forbidden, Invalid
 from skerry.core.operations import attempt, operation, step, stored_as
-from skerry.volume import attachments
+from skerry.volume.attachments.records import (
+    complete_attachment,
+    release_attachment,
+    reserve_volume,
+)
 from skerry.volume.tables import VOLUMES, Attachment
 
 
@@ -37,7 +41,7 @@ def attach_volume(ctx: ComputeContext, server_id: str, new: NewAttachment) -> At
     require_pluggable(server, bus)
     device = new.device if new.device in free else free[0]
     attachment = Attachment(volume_id=volume.id, server_id=server.id, device=device)
-    attachment = attachments.reserve(ctx.tx, volume, attachment)
+    attachment = reserve_volume(ctx.tx, volume, attachment)
     validate_hardware(server, [*attached, attachment])
     open_action(ctx.tx, ctx.caller, server, "attach_volume")
     return ctx.service.engine.start(ctx.tx, attach_volume_operation, attachment)
@@ -56,7 +60,7 @@ def attach_volume_operation(job: AttachmentJob) -> None:
 def complete(job: AttachmentJob) -> None:
     with job.write() as (tx, attachment):
         LIFECYCLE.let_go(tx, attachment)
-        attachments.complete(tx, job.id)
+        complete_attachment(tx, job.id)
 
 
 @step
@@ -64,4 +68,4 @@ def complete(job: AttachmentJob) -> None:
 def cancel(job: AttachmentJob, reason: str) -> None:
     with job.write() as (tx, attachment):
         LIFECYCLE.let_go(tx, attachment, reason)
-        attachments.release(job.service.volumes, tx, job.id)
+        release_attachment(tx, job.id)

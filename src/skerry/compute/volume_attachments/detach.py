@@ -10,7 +10,7 @@ from skerry.compute.volume_attachments.lookup import (
 from skerry.compute.volume_attachments.steps import LIFECYCLE, AttachmentJob, plug, unplug
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
-from skerry.volume import attachments
+from skerry.volume.attachments.records import begin_detaching, release_attachment
 from skerry.volume.tables import ATTACHMENTS
 
 
@@ -23,7 +23,7 @@ def detach_volume(ctx: ComputeContext, server_id: str, volume_id: str) -> None:
     if attachment.status != "attached":
         raise Invalid(f"Volume {volume_id} is {attachment.status}, and must be attached.")
     require_pluggable(server, disks.place_volume(attachment, devices_of(server)).bus)
-    attachments.begin_detaching(ctx.tx, attachment.id)
+    begin_detaching(ctx.tx, attachment.id)
     open_action(ctx.tx, ctx.caller, server, "detach_volume")
     attachment = ATTACHMENTS.get(ctx.tx, attachment.id)
     ctx.service.engine.start(ctx.tx, detach_volume_operation, attachment)
@@ -41,4 +41,4 @@ def detach_volume_operation(job: AttachmentJob) -> None:
 def release(job: AttachmentJob) -> None:
     with job.write() as (tx, attachment):
         LIFECYCLE.let_go(tx, attachment)
-        attachments.release(job.service.volumes, tx, job.id)
+        release_attachment(tx, job.id)

@@ -3,13 +3,13 @@ from skerry.compute.servers.lookup import get_unlocked_server, require_state
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.errors import Conflict, NotFound
-from skerry.volume import attachments
+from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import Attachment
 
 
 def list_attachments(ctx: ComputeContext, server_id: str) -> list[Attachment]:
     server = ctx.owned(SERVERS, server_id)
-    return [attachment for attachment, _ in attachments.of(ctx.tx, server.id)]
+    return [attachment for attachment, _ in attached_volumes(ctx.tx, server.id)]
 
 
 def get_attachment(ctx: ComputeContext, server_id: str, volume_id: str) -> Attachment:

@@ -14,7 +14,8 @@ from skerry.core.errors import DriverError
 from skerry.core.lifecycle import Lifecycle, action_of
 from skerry.core.operations import Job, step, waiting_step
 from skerry.core.waiting import Awaited
-from skerry.volume import attachments, links
+from skerry.volume.attachments.guest_disks import close_guest_disk
+from skerry.volume.attachments.records import complete_attachment
 from skerry.volume.tables import ATTACHMENTS, Attachment
 
 AttachmentJob = Job[ComputeService, Attachment]
@@ -36,7 +37,7 @@ class AttachmentLifecycle(Lifecycle[Attachment]):
     def fail(self, tx: Transaction, record: Attachment, status: str, reason: str) -> Attachment:
         """The guest may have the disk, so the volume is in use."""
         record = self.let_go(tx, record, reason)
-        attachments.complete(tx, record.id)
+        complete_attachment(tx, record.id)
         return record
 
 
@@ -52,7 +53,7 @@ def plug(job: AttachmentJob) -> None:
             hypervisor = job.service.hypervisor(guest.host)
             hypervisor.plug(guest.id, connect_volume(job.service, guest, job.current()))
             if hypervisor.power(guest.id) is Power.OFF:
-                links.cut(job.service.volumes, job.id)
+                close_guest_disk(job.service.volumes, job.id)
 
 
 @waiting_step
@@ -64,7 +65,7 @@ def unplug(job: AttachmentJob) -> None:
             if guest is None:
                 return None
         if job.service.hypervisor(guest.host).unplug(guest.id, disks.slot_of(attachment), 0):
-            links.cut(job.service.volumes, job.id)
+            close_guest_disk(job.service.volumes, job.id)
             return None
         left = timeout - (job.db.clock.now() - attachment.updated_at).total_seconds()
         if left <= 0:

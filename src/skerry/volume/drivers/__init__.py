@@ -1,0 +1,1 @@
+"""Volume drivers, and the iSCSI and NBD daemons that carry a disk to its consumer."""

@@ -1,6 +1,6 @@
 """What a volume driver does. Every call is safe to repeat.
 
-A call that makes a disk replaces any that has its name, and leaves it whole or absent.
+A call that makes a disk replaces any that has its name, and never leaves a partial one there.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,6 @@ from skerry.core.errors import DriverError
 from skerry.host.disk_images import DiskImage
 from skerry.host.requirements import Requirement
 from skerry.storage.driver import StorageDriver
-from skerry.volume.io_limits import IoLimits
 
 CAPABILITIES = {
     "thin_provisioning_support": True,
@@ -25,25 +24,28 @@ CAPABILITIES = {
 CONNECTION = "connection"
 ISCSI_LUN = 1
 
-Kind = Literal["volume", "snapshot", "replica"]
+DiskKind = Literal["volume", "snapshot", "replica"]
+
+IoLimits = Mapping[str, int]
+"""Keyed as the `limits` of QEMU's throttle-group object: {"iops-total": 100, "bps-read": 4096}."""
 
 
 class Disk(NamedTuple):
     pool: str
     id: str
-    kind: Kind = "volume"
+    kind: DiskKind = "volume"
 
     @property
-    def item(self) -> str:
-        """The kind of item that it is."""
+    def inventory_kind(self) -> str:
+        """What the audit calls it, such as "snapshot in pool1"."""
         return f"{self.kind} in {self.pool}"
 
-    def missing(self) -> DriverError:
+    def missing_error(self) -> DriverError:
         return DriverError(f"The disk of {self.kind} {self.id} is missing.")
 
 
 class Connection(NamedTuple):
-    """How a consumer outside this cloud reaches a volume."""
+    """How an external consumer, or a guest on another node, reaches a volume."""
 
     id: str
     protocol: str  # "iscsi" or "nbd".
@@ -58,7 +60,7 @@ class Connection(NamedTuple):
     # A UUID that names the disk to iSCSI consumers. A connection from format 1 has none, and keeps
     # the numbers that its consumer knows: multipath fails a disk whose WWN changes.
     serial: str | None = None
-    tls: bool = False  # For a link between nodes, unless format 1 made it.
+    tls: bool = False  # A connection between nodes uses it, unless format 1 made the connection.
 
     @property
     def portal(self) -> str:
@@ -74,7 +76,7 @@ class VolumeDriver(StorageDriver, Protocol):
         """Make the pools usable again, after `stop` or a reboot."""
 
     def stop(self) -> None:
-        """End every connection and let go of the pools, keeping all data."""
+        """Close every connection and unmount the pools, keeping all data."""
 
     def create(self, disk: Disk, size_gib: int) -> None:
         """Make a blank disk."""
@@ -85,7 +87,7 @@ class VolumeDriver(StorageDriver, Protocol):
         """Make a disk from another of this back end, in any of its pools."""
 
     def copy_in(self, disk: Disk, source: Path) -> None:
-        """Make a disk from the `local_path` of another back end's."""
+        """Make a disk from a raw file, which is the `local_path` of another back end's disk."""
 
     def clone_image(self, disk: Disk, image: DiskImage) -> bool:
         """Make a disk from an image without copying it, or return False and do nothing."""
@@ -96,7 +98,7 @@ class VolumeDriver(StorageDriver, Protocol):
     def read_image(self, disk: Disk, image: DiskImage) -> None:
         """Write a disk's content to a new image file."""
 
-    def lend(self, disk: Disk, link: Path) -> None:
+    def link_as_image(self, disk: Disk, link: Path) -> None:
         """Make a disk readable as a raw image at this path, without copying it."""
 
     def extend(self, disk: Disk, size_gib: int, *, thick: bool) -> None:
@@ -122,21 +124,21 @@ class VolumeDriver(StorageDriver, Protocol):
     def manage(self, disk: Disk, name: str) -> None: ...
 
     def unmanage(self, disk: Disk, name: str) -> None:
-        """Leave a disk, if there is one, among the unmanaged ones. It replaces none of them."""
+        """Make a disk unmanaged under this name, if it exists. No unmanaged disk is replaced."""
 
     def connection_requirements(self, protocol: str) -> Sequence[Requirement]: ...
 
     def is_port_free(self, address: str, port: int) -> bool: ...
 
     def open_connection(self, disk: Disk, connection: Connection) -> None:
-        """Serve a disk until `close_connection`. One that is served notices nothing."""
+        """Serve a disk until `close_connection`. A connection that is open is not disturbed."""
 
     @when_gone(None)
     def close_connection(self, connection_id: str) -> None:
         """Stop serving, and cut off whoever is connected."""
 
     def connections(self) -> Sequence[str]:
-        """Return the ids of those that are open. It must be quick."""
+        """Return the ids of the open connections. It must be quick."""
 
-    def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
-        """Delay the writes that come through a connection."""
+    def pause_connection(self, connection_id: str) -> AbstractContextManager[None]:
+        """Delay the writes that come through a connection until the block ends."""

@@ -1,3 +1,5 @@
+"""A driver that keeps only each disk's size and no data, and whose calls can be made to fail."""
+
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -25,9 +27,8 @@ class SimulatedVolumes(SimulatedDriver):
         super().__init__("volume", backend, faults)
         self._fence = Fence(directory if shared else None)
         self._disks = JsonStore(directory / "disks", tuple[Disk, int])
-        self._unmanaged = JsonStore(
-            directory / "unmanaged", tuple[Disk, int]
-        )  # With names for ids.
+        # An unmanaged disk has its name in place of an id.
+        self._unmanaged = JsonStore(directory / "unmanaged", tuple[Disk, int])
         self._connections = JsonStore(directory / "connections", Disk)
 
     def fence(self, number: int) -> None:
@@ -41,7 +42,7 @@ class SimulatedVolumes(SimulatedDriver):
         return "It is simulated, and keeps no data."
 
     def start(self) -> None:
-        """A shelf is always there."""
+        """Do nothing, since there is nothing to mount."""
 
     def stop(self) -> None:
         for connection_id, _ in self._connections.items():
@@ -72,9 +73,9 @@ class SimulatedVolumes(SimulatedDriver):
 
     @faultable
     def read_image(self, disk: Disk, image: DiskImage) -> None:
-        self.lend(disk, image.path)
+        self.link_as_image(disk, image.path)
 
-    def lend(self, disk: Disk, link: Path) -> None:
+    def link_as_image(self, disk: Disk, link: Path) -> None:
         self._size(disk)
         files.write(link, _IMAGE_DATA)
 
@@ -115,7 +116,8 @@ class SimulatedVolumes(SimulatedDriver):
     @faultable
     def unmanage(self, disk: Disk, name: str) -> None:
         if found := self._disks.get(_key(disk)):
-            self._unmanaged.put(_key(left := Disk(disk.pool, name)), (left, found[1]))
+            unmanaged = Disk(disk.pool, name)
+            self._unmanaged.put(_key(unmanaged), (unmanaged, found[1]))
             self._disks.discard(_key(disk))
 
     def connection_requirements(self, protocol: str) -> tuple[()]:
@@ -140,7 +142,7 @@ class SimulatedVolumes(SimulatedDriver):
     def connections(self) -> list[str]:
         return [connection_id for connection_id, _ in self._connections.items()]
 
-    def holding_still(self, connection_id: str) -> AbstractContextManager[None]:
+    def pause_connection(self, connection_id: str) -> AbstractContextManager[None]:
         return nullcontext()
 
     def space(self, pool: str) -> DiskSpace:
@@ -148,7 +150,7 @@ class SimulatedVolumes(SimulatedDriver):
 
     def inventory(self) -> Iterator[Item]:
         for _, (disk, _) in self._disks.items():
-            yield Item(disk.id, disk.item)
+            yield Item(disk.id, disk.inventory_kind)
         for _, (disk, _) in self._unmanaged.items():
             yield Item(disk.id, f"disk in {disk.pool}", foreign=True)
         for connection_id, _ in self._connections.items():
@@ -159,7 +161,7 @@ class SimulatedVolumes(SimulatedDriver):
 
     def _size(self, disk: Disk) -> int:
         if (found := self._disks.get(_key(disk))) is None:
-            raise disk.missing()
+            raise disk.missing_error()
         return found[1]
 
 

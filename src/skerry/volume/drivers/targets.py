@@ -1,6 +1,6 @@
-"""Serving disks to outside consumers: iSCSI through tgt, and NBD through qemu-storage-daemon.
+"""Serves disks over the network: iSCSI through tgt, and NBD through qemu-storage-daemon.
 
-Each connection has a daemon and a port of its own. So ending one cuts off its consumer for
+Each connection has a daemon and a port of its own. So closing one cuts off its consumer for
 certain, and disturbs no other.
 """
 
@@ -29,12 +29,15 @@ REQUIREMENTS = {
     "nbd": (Program("qemu-storage-daemon", "qemu-system-common"),),
 }
 
-# A daemon runs in its own directory, as a socket's path must be short and tgt's hold no commas.
+# Each daemon runs in its own directory and is given relative paths, because a socket's path must
+# be short, and a path given to tgt must have no commas.
 _DISK, _READY = "disk", "ready"
 _PRIVATE_TGT = ("env", "TGT_IPC_SOCKET=control")
 
 
 class Targets:
+    """The iSCSI targets and NBD servers of one back end."""
+
     def __init__(self, directory: Path, daemons: Daemons, machine: Machine | None = None) -> None:
         """A connection with TLS needs the `machine`, which has the cluster's key."""
         self._directory = directory
@@ -43,27 +46,29 @@ class Targets:
         self._locks = KeyedLock()
 
     def open(self, disk: Path, connection: Connection) -> None:
-        home = self._directory / connection.id
-        is_whole = (home / _READY).exists() and (home / f"port-{connection.port}").exists()
-        if is_whole and self._daemons.is_running(connection.id):
+        directory = self._directory / connection.id
+        is_ready = (directory / _READY).exists() and (
+            directory / f"port-{connection.port}"
+        ).exists()
+        if is_ready and self._daemons.is_running(connection.id):
             return
         with self._locks.hold(connection.id):
             self.close(connection.id)
-            if refusal := _bind_error(connection.address, connection.port):  # tgtd would run on.
+            if refusal := _bind_error(connection.address, connection.port):  # tgtd would not exit.
                 raise DriverError(f"Cannot listen on {connection.portal}: {refusal.strerror}.")
-            home.mkdir(mode=0o700, parents=True)
-            (home / _DISK).symlink_to(disk)
-            (home / f"port-{connection.port}").touch()  # The id may come again with another.
+            directory.mkdir(mode=0o700, parents=True)
+            (directory / _DISK).symlink_to(disk)
+            (directory / f"port-{connection.port}").touch()  # A later open may use another port.
             try:
                 serve = self._serve_iscsi if connection.protocol == "iscsi" else self._serve_nbd
-                serve(home, connection)
+                serve(directory, connection)
             except BaseException:
                 self.close(connection.id)
                 raise
 
     def close(self, connection_id: str) -> None:
         with self._locks.hold(connection_id):
-            # tgtd ignores SIGTERM. Neither daemon keeps back a write that it has acknowledged.
+            # tgtd ignores SIGTERM. Killing is safe: neither daemon buffers an acknowledged write.
             for process in (processes := self._processes(connection_id)):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
@@ -71,14 +76,14 @@ class Targets:
             files.remove_tree(self._directory / connection_id)
 
     def ids(self) -> list[str]:
-        return [home.name for home in files.children(self._directory)]
+        return [directory.name for directory in files.children(self._directory)]
 
     def close_all(self) -> None:
         for connection_id in {item.owner_id for item in self.inventory()}:
             self.close(connection_id)
 
     @contextmanager
-    def holding_still(self, connection_id: str) -> Iterator[None]:
+    def pause(self, connection_id: str) -> Iterator[None]:
         with self._locks.hold(connection_id), pauses.counted():
             processes = self._processes(connection_id)
             try:
@@ -88,7 +93,7 @@ class Targets:
                 _resume(processes)
 
     def resume_all(self) -> None:
-        """Skerry may have been killed while it held one still."""
+        """Resume every daemon, since Skerry may have been killed while one was paused."""
         for processes in self._daemons.running().values():
             _resume(processes)
 
@@ -96,26 +101,26 @@ class Targets:
         running = self._daemons.running()
         for connection_id in running:
             yield Item(connection_id, CONNECTION)
-        for home in files.children(self._directory):
-            if home.name not in running:
-                yield Item(home.name, f"ended {CONNECTION}")
+        for directory in files.children(self._directory):
+            if directory.name not in running:
+                yield Item(directory.name, f"ended {CONNECTION}")
 
     def _processes(self, connection_id: str) -> list[psutil.Process]:
         return self._daemons.running().get(connection_id, [])
 
-    def _serve_iscsi(self, home: Path, connection: Connection) -> None:
+    def _serve_iscsi(self, directory: Path, connection: Connection) -> None:
         def control(mode: str, verb: str, *options: str) -> None:
             words = ("tgtadm", "--lld", "iscsi", "--mode", mode, "--op", verb, *options)
-            programs.run(*_PRIVATE_TGT, *words, cwd=home)
+            programs.run(*_PRIVATE_TGT, *words, cwd=directory)
 
-        def answers() -> bool:
+        def is_listening() -> bool:
             with suppress(DriverError):
                 control("target", "show")
                 return True
             return False
 
         command = [*_PRIVATE_TGT, "tgtd", "--foreground", "--iscsi", f"portal={connection.portal}"]
-        self._daemons.start(connection.id, command, home / "tgtd.log", answers)
+        self._daemons.start(connection.id, command, directory / "tgtd.log", is_listening)
         # tgt makes a long WWN from the hex digits of `scsi_id`, and a short one from the target's
         # number and the unit's.
         digits = uuid.UUID(connection.serial).hex if connection.serial else None
@@ -124,16 +129,17 @@ class Targets:
         unit = (*target, "--lun", str(ISCSI_LUN))
         control("target", "new", *target, "--targetname", connection.name)
         control("logicalunit", "new", *unit, "--backing-store", _DISK)
-        traits = f"thin_provisioning=1,readonly={connection.read_only:d}"
+        parameters = f"thin_provisioning=1,readonly={connection.read_only:d}"
         if digits:
-            traits += f",scsi_sn={connection.serial},scsi_id={digits}"
-        control("logicalunit", "update", *unit, "--params", traits)
+            parameters += f",scsi_sn={connection.serial},scsi_id={digits}"
+        control("logicalunit", "update", *unit, "--params", parameters)
         control("account", "new", *user, "--password", connection.password)
         control("account", "bind", *target, *user)
-        control("target", "bind", *target, "--initiator-address", "ALL")  # Last: it admits.
-        (home / _READY).touch()
+        # This comes last, because it lets initiators in.
+        control("target", "bind", *target, "--initiator-address", "ALL")
+        (directory / _READY).touch()
 
-    def _serve_nbd(self, home: Path, connection: Connection) -> None:
+    def _serve_nbd(self, directory: Path, connection: Connection) -> None:
         access = {"read-only": connection.read_only, "discard": "unmap"}
         file = {"driver": "file", "filename": _DISK, **access}
         if connection.shared:
@@ -145,14 +151,18 @@ class Targets:
         command = [
             "qemu-storage-daemon",
             *("--object", json.dumps(group)),
-            *(nbd_tls.provide(self._machine, connection, home, "server") if self._machine else ()),
+            *(
+                nbd_tls.write_credentials(self._machine, connection, directory, "server")
+                if self._machine
+                else ()
+            ),
             *("--blockdev", json.dumps(node | {"file": file})),
             *("--nbd-server", json.dumps({"addr": address, **nbd_tls.options(connection)})),
             *("--export", json.dumps(export | {"writable": not connection.read_only})),
             *("--pidfile", _READY),  # Written once the export is there.
         ]
-        log = home / "qemu-storage-daemon.log"
-        self._daemons.start(connection.id, command, log, (home / _READY).exists)
+        log = directory / "qemu-storage-daemon.log"
+        self._daemons.start(connection.id, command, log, (directory / _READY).exists)
 
 
 def is_port_free(address: str, port: int) -> bool:

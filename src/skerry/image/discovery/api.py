@@ -1,0 +1,42 @@
+"""The routes of versions, and of the schemas that glanceclient builds its models from."""
+
+import msgspec
+
+from skerry.core.fields import Json
+from skerry.http import discovery
+from skerry.http.call import Call
+from skerry.http.routes import ANYONE, READER, Routes
+from skerry.image.images.attributes import READ_ONLY_ATTRIBUTES, NewImage
+
+routes = Routes()
+
+
+@routes.get("/", allow=ANYONE, status=300)
+@routes.get("/versions", allow=ANYONE)
+def index(call: Call[object]) -> Json:
+    return {"versions": [discovery.version(call, "v2.0", "/v2")]}
+
+
+@routes.get("/v2/schemas/image", allow=READER)
+def image_schema(call: Call[object]) -> Json:
+    writable = msgspec.json.schema(NewImage)["$defs"]["NewImage"]["properties"]
+    properties = writable | {name: {"readOnly": True} for name in READ_ONLY_ATTRIBUTES}
+    return {"name": "image", "properties": properties, "additionalProperties": {"type": "string"}}
+
+
+@routes.get("/v2/schemas/images", allow=READER)
+def images_schema(call: Call[object]) -> Json:
+    listed = {"type": "array", "items": image_schema(call)}
+    return {"name": "images", "properties": {"images": listed}}
+
+
+@routes.get("/v2/schemas/member", allow=READER)
+def member_schema(call: Call[object]) -> Json:
+    names = ("image_id", "member_id", "status", "created_at", "updated_at", "schema")
+    return {"name": "member", "properties": {name: {"type": "string"} for name in names}}
+
+
+@routes.get("/v2/schemas/members", allow=READER)
+def members_schema(call: Call[object]) -> Json:
+    listed = {"type": "array", "items": member_schema(call)}
+    return {"name": "members", "properties": {"members": listed}}

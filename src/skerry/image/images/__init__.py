@@ -1,0 +1,1 @@
+"""Images: a row of attributes and properties, and a file of data once that has been uploaded."""

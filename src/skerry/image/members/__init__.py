@@ -1,0 +1,1 @@
+"""Members: the projects that an image is shared with. Each says whether it wants it listed."""

@@ -1,0 +1,5 @@
+"""Every operation of the image service, for the engine to register."""
+
+from skerry.image.images.delete import delete_image_operation
+
+__all__ = ["delete_image_operation"]

@@ -1,3 +1,0 @@
-from skerry.image.operations.delete import delete
-
-__all__ = ["delete"]

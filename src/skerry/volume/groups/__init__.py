@@ -1,0 +1,1 @@
+"""Groups: sets of volumes that are snapshotted, copied and deleted together."""

@@ -1,0 +1,1 @@
+"""User messages, which tell a project why an accepted request failed later."""

@@ -1,0 +1,69 @@
+"""The routes of services, hosts and availability zones."""
+
+from skerry.core.fields import Json
+from skerry.http.routes import ADMIN, READER, Routes
+from skerry.volume.api_common import VolumeCall
+from skerry.volume.services import views
+from skerry.volume.services.lookup import find_backend_name
+from skerry.volume.services.records import (
+    Host,
+    Service,
+    ServiceWithReason,
+    disable_service,
+    enable_service,
+    set_frozen,
+)
+
+routes = Routes("/v3")
+
+
+@routes.get("/os-availability-zone", allow=READER)
+def index_zones(call: VolumeCall) -> Json:
+    return {"availabilityZoneInfo": views.zones(call)}
+
+
+@routes.get("/os-services", allow=ADMIN)
+def index(call: VolumeCall) -> Json:
+    host = call.query.text("host")
+    on_host = (
+        row
+        for row in views.services(call)
+        if host in (None, row["host"], row["host"].partition("@")[0])
+    )
+    return {"services": [row for row in on_host if call.query.admits(row, "binary")]}
+
+
+@routes.put("/os-services/enable", allow=ADMIN)
+def enable(call: VolumeCall, body: Service) -> Json:
+    return views.service_status(body.host, enable_service(call, body)) | {"disabled_reason": None}
+
+
+@routes.put("/os-services/disable", allow=ADMIN)
+def disable(call: VolumeCall, body: Service) -> Json:
+    return views.service_status(body.host, disable_service(call, body))
+
+
+@routes.put("/os-services/disable-log-reason", allow=ADMIN)
+def disable_with_reason(call: VolumeCall, body: ServiceWithReason) -> Json:
+    state = disable_service(call, body, body.disabled_reason)
+    return views.service_status(body.host, state) | {"disabled_reason": state.disabled_reason}
+
+
+@routes.put("/os-services/freeze", allow=ADMIN)
+def freeze(call: VolumeCall, body: Host) -> None:
+    set_frozen(call, body.host, frozen=True)
+
+
+@routes.put("/os-services/thaw", allow=ADMIN)
+def thaw(call: VolumeCall, body: Host) -> None:
+    set_frozen(call, body.host, frozen=False)
+
+
+@routes.get("/os-hosts", allow=ADMIN)
+def index_hosts(call: VolumeCall) -> Json:
+    return {"hosts": [row for row in views.hosts(call) if call.query.admits(row, "zone")]}
+
+
+@routes.get("/os-hosts/{host}", allow=ADMIN)
+def show_host(call: VolumeCall, host: str) -> Json:
+    return {"host": views.host_usage(call, host, find_backend_name(call.service, host))}

@@ -1,0 +1,107 @@
+"""A back end as JSON: as a service, as a host, in its zone, and by its capabilities."""
+
+from collections import Counter, defaultdict
+from importlib.metadata import version
+
+from skerry.core.fields import Json
+from skerry.storage.api import views as storage_views
+from skerry.storage.pools import StorageBackend
+from skerry.volume import microversions as mv
+from skerry.volume.api_common import VolumeCall
+from skerry.volume.drivers.protocol import VolumeDriver
+from skerry.volume.extra_specs import MULTIATTACH, PROVISIONING_TYPE, REPLICATION_ENABLED
+from skerry.volume.services.lookup import BINARY, get_backend_state
+from skerry.volume.tables import SNAPSHOTS, VOLUMES, BackendState
+
+_ALL_PROJECTS = "(total)"
+_EXTRA_SPEC_PROPERTIES = {
+    MULTIATTACH: ("boolean", "Lets several consumers attach a volume at once."),
+    REPLICATION_ENABLED: ("boolean", "Keeps an asynchronous copy in the replication target."),
+    PROVISIONING_TYPE: ("string", "thick takes all of a volume's space at once."),
+}
+
+
+def services(call: VolumeCall) -> list[Json]:
+    return [_service(call, backend) for backend in call.service.pools.backends.values()]
+
+
+def service_status(host: str, state: BackendState) -> Json:
+    """Render the reply to enabling or disabling a service."""
+    return {
+        "host": host,
+        "binary": BINARY,
+        "service": "",
+        "disabled": state.disabled,
+        "status": "disabled" if state.disabled else "enabled",
+    }
+
+
+def zones(call: VolumeCall) -> list[Json]:
+    available = {
+        row["zone"] for row in services(call) if (row["state"], row["status"]) == ("up", "enabled")
+    }
+    return [
+        {"zoneName": zone, "zoneState": {"available": zone in available}}
+        for zone in call.service.pools.zones
+    ]
+
+
+def hosts(call: VolumeCall) -> list[Json]:
+    return [
+        {
+            "host_name": row["host"],
+            "service": row["binary"],
+            "zone": row["zone"],
+            "service-status": "available" if row["state"] == "up" else "unavailable",
+            "service-state": row["status"],
+            "last-update": row["updated_at"],
+        }
+        for row in services(call)
+    ]
+
+
+def host_usage(call: VolumeCall, host: str, backend: str) -> list[Json]:
+    """Total a back end's volumes and snapshots, for all projects and then for each."""
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter, {_ALL_PROJECTS: Counter()})
+    for noun, table in (("volume", VOLUMES), ("snapshot", SNAPSHOTS)):
+        for row in table.all(call.tx, table.c.pool.startswith(f"{backend}#", autoescape=True)):
+            for project in (_ALL_PROJECTS, row.project_id):
+                totals[project].update({f"{noun}_count": 1, f"total_{noun}_gb": row.size})
+    keys = ("volume_count", "total_volume_gb", "snapshot_count", "total_snapshot_gb")
+    return [
+        {"resource": {"host": host, "project": project, **{key: str(total[key]) for key in keys}}}
+        for project, total in totals.items()
+    ]
+
+
+def capabilities(call: VolumeCall, backend: StorageBackend[VolumeDriver]) -> Json:
+    target = call.service.settings_of(backend.name).replication_target
+    return {
+        "namespace": f"OS::Storage::Capabilities::{call.service.pools.host(backend.name)}",
+        "volume_backend_name": backend.name.rpartition("@")[2],
+        "vendor_name": "Skerry",
+        "driver_version": version("skerry"),
+        "storage_protocol": backend.capabilities["storage_protocol"],
+        "description": call.outside(backend.driver.describe),
+        "replication_targets": [target] if backend.capabilities[REPLICATION_ENABLED] else [],
+        "properties": {
+            key: {"title": key, "type": kind, "description": text}
+            for key, (kind, text) in _EXTRA_SPEC_PROPERTIES.items()
+        },
+        **dict.fromkeys(("pool_name", "display_name", "visibility")),
+    }
+
+
+def _service(call: VolumeCall, backend: StorageBackend[VolumeDriver]) -> Json:
+    row = storage_views.service(call, backend, BINARY)
+    state = get_backend_state(call.tx, backend.name)
+    if state.disabled or state.frozen:
+        row |= {"status": "disabled", "disabled_reason": state.disabled_reason}
+    replicates = backend.capabilities[REPLICATION_ENABLED]
+    return row | {
+        "frozen": state.frozen,
+        "replication_status": "enabled" if replicates else "disabled",
+        "active_backend_id": None,
+        **call.versioned(since=mv.CLUSTERS, cluster=None),
+        **call.versioned(since=mv.BACKEND_STATE, backend_state=row["state"]),
+    }

@@ -1,0 +1,78 @@
+"""The volume service's rows, what each charges, and the legal changes of status."""
+
+from skerry.volume.tables.attachments import ATTACHMENTS, Attachment
+from skerry.volume.tables.groups import GROUP_SNAPSHOTS, GROUPS, Group, GroupSnapshot
+from skerry.volume.tables.services import BACKEND_STATES, BackendState
+from skerry.volume.tables.statuses import (
+    ATTACHMENT_LIFECYCLE,
+    GROUP_LIFECYCLE,
+    GROUP_SNAPSHOT_LIFECYCLE,
+    REPLICA_LIFECYCLE,
+    SNAPSHOT_LIFECYCLE,
+    USABLE_STATUSES,
+    VOLUME_LIFECYCLE,
+    refresh_volume_status,
+    status_from_attachments,
+)
+from skerry.volume.tables.types import (
+    DEFAULT_TYPES,
+    GROUP_TYPES,
+    QOS_SPECS,
+    VOLUME_TYPES,
+    DefaultType,
+    QosSpecs,
+)
+from skerry.volume.tables.volumes import (
+    CACHED_IMAGE,
+    REPLICAS,
+    SERVICE_PROJECT_ID,
+    SNAPSHOTS,
+    STORED_IMAGE,
+    TRANSFERS,
+    VOLUMES,
+    Replica,
+    Snapshot,
+    Transfer,
+    Volume,
+    get_changeable_volume,
+    is_being_created,
+)
+
+__all__ = [
+    "ATTACHMENTS",
+    "ATTACHMENT_LIFECYCLE",
+    "BACKEND_STATES",
+    "CACHED_IMAGE",
+    "DEFAULT_TYPES",
+    "GROUPS",
+    "GROUP_LIFECYCLE",
+    "GROUP_SNAPSHOTS",
+    "GROUP_SNAPSHOT_LIFECYCLE",
+    "GROUP_TYPES",
+    "QOS_SPECS",
+    "REPLICAS",
+    "REPLICA_LIFECYCLE",
+    "SERVICE_PROJECT_ID",
+    "SNAPSHOTS",
+    "SNAPSHOT_LIFECYCLE",
+    "STORED_IMAGE",
+    "TRANSFERS",
+    "USABLE_STATUSES",
+    "VOLUMES",
+    "VOLUME_LIFECYCLE",
+    "VOLUME_TYPES",
+    "Attachment",
+    "BackendState",
+    "DefaultType",
+    "Group",
+    "GroupSnapshot",
+    "QosSpecs",
+    "Replica",
+    "Snapshot",
+    "Transfer",
+    "Volume",
+    "get_changeable_volume",
+    "is_being_created",
+    "refresh_volume_status",
+    "status_from_attachments",
+]

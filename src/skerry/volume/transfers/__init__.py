@@ -1,0 +1,1 @@
+"""Transfers, which hand a volume to whichever project presents the transfer's key."""
