@@ -10,7 +10,7 @@ from benchmarks.data_plane.statuses import await_status
 from skerry.cli import loading
 from skerry.host import namespaces
 from skerry.host.machine import Machine
-from skerry.network import visitors
+from skerry.network.local_ports.exec import exec_namespace
 from skerry.node.credentials import ADMIN_CLOUD
 from tests.network.factories import make_subnet
 from tests.share import factories
@@ -22,7 +22,7 @@ def through_skerry(skerry: clouds.Skerry) -> Iterator["Shares"]:
     subnet = make_subnet(skerry.user())
     with (
         loading.existing(skerry.state.path) as cloud,
-        visitors.visit(cloud.network, subnet["network_id"], None) as namespace,
+        exec_namespace(cloud.network, subnet["network_id"], None) as namespace,
     ):
         yield Shares(skerry, subnet, nfs.NfsClient(namespace))
 

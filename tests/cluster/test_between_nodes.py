@@ -12,10 +12,10 @@ import pytest
 from skerry.core.errors import DriverError
 from skerry.host import namespaces, programs
 from skerry.host.machine import Machine
-from skerry.network.drivers import fabric, outlets
-from skerry.network.drivers.fabric import Fabric
+from skerry.network.drivers.linux_bridge import fabric, host_links
+from skerry.network.drivers.linux_bridge.fabric import Fabric
+from skerry.network.drivers.linux_bridge.vxlan import Overlay
 from skerry.network.drivers.protocol import SEGMENT_DIGITS, Attachment, Plug, PlugAddress
-from skerry.network.drivers.tunnels import Overlay
 from skerry.volume.drivers.nbd_clients import FuseNbdClients
 from skerry.volume.drivers.protocol import Connection, Disk
 from skerry.volume.drivers.sparse_files.driver import SparseFiles
@@ -48,7 +48,9 @@ class Lan:
 
     def listen_on(self, where, network_id):
         """Return a socket of a tenant's host."""
-        where.wire(fabric.PORT, "host", host := where.namespace("host"), network_id, 1400)
+        where.connect_namespace(
+            fabric.PORT, "host", host := where.namespace("host"), network_id, 1400
+        )
         namespaces.configure(host, "link set dev eth0 up")
         tenant = self.socket(host, socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(ETHER_TYPE))
         tenant.settimeout(15)
@@ -83,15 +85,15 @@ def test_vxlan_is_accepted_only_from_members(state_dir, version):
         assert heard(lan.stranger, lan.member) == [lan.member]
         programs.run("nft", "flush", "ruleset")  # As a reload of the machine's firewall does.
         assert heard(lan.stranger, lan.member) == [lan.stranger, lan.member]
-        where.span()
+        where.connect_nodes()
         assert heard(lan.stranger, lan.member) == [lan.member]
         members[:] = [lan.stranger]  # One node is removed, and another joins.
-        where.span()
+        where.connect_nodes()
         assert heard(lan.member, lan.stranger) == [lan.stranger]
 
         where.cut(fabric.interface(fabric.PORT, "host"))
         where.sweep()
-        where.span()
+        where.connect_nodes()
         assert programs.run("nft", "list", "ruleset") == ""
 
 
@@ -101,13 +103,15 @@ def test_a_network_that_the_node_is_attached_to_cannot_pass_for_a_member(state_d
         lan = Lan(stack, tag, ADDRESSES["4"])
         where = Fabric(tag, Overlay(lan.own, PORT, lambda: [lan.member]))
         tenant = lan.listen_on(where, other)
-        where.wire(fabric.PORT, "forger", forger := where.namespace("forger"), attached, 1400)
+        where.connect_namespace(
+            fabric.PORT, "forger", forger := where.namespace("forger"), attached, 1400
+        )
         address = PlugAddress(
             ip="10.0.0.9", cidr="10.0.0.0/24", gateway=None, dhcp=False, nameservers=[], routes=[]
         )
         plug = Plug("machine", attached, mac := "02:00:00:00:00:09", 1400, [address])
-        outlets.build(where, Attachment("machine", plug))
-        near = fabric.near_end(outlets.link_name("machine"))
+        host_links.build(where, Attachment("machine", plug))
+        near = fabric.host_end(host_links.link_name("machine"))
         for card in ("all", near):  # Whatever the distribution sets.
             Path(f"/proc/sys/net/ipv4/conf/{card}/rp_filter").write_text("0")
         namespaces.configure(

@@ -7,7 +7,7 @@ import pytest
 
 from skerry.cli.client import Refused, until
 from skerry.host import namespaces
-from skerry.network import visitors
+from skerry.network.local_ports.exec import exec_namespace
 from tests.compute.factories import console, make_server
 from tests.image.factories import make_image
 from tests.network.factories import make_port, make_subnet
@@ -62,5 +62,5 @@ def workstation(cloud, directory):
     key_file.write_text(pair["private_key"])
     subnet = make_subnet(user)
     port = make_port(user, subnet)["id"]
-    with visitors.visit(cloud.node.network, subnet["network_id"], None, port) as namespace:
+    with exec_namespace(cloud.node.network, subnet["network_id"], None, port) as namespace:
         yield Workstation(user, subnet, namespace, key_file)

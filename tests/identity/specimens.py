@@ -1,4 +1,4 @@
-from skerry.identity.users import NewUser, UserChanges
+from skerry.identity.users.records import NewUser, UserChanges
 from tests.identity.factories import USERS, V3, user_id_of
 
 SHAPES = {"POST /users": NewUser, "PATCH /users/{user_id}": UserChanges}

@@ -8,7 +8,7 @@ import httpx
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.core.faults import Faults
 from skerry.host import namespaces
-from skerry.network import bindings
+from skerry.network.ports import bindings
 from skerry.node import backends
 from tests.compute.factories import SERVERS, make_server
 from tests.network.factories import make_port

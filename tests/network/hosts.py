@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from skerry.host import namespaces
-from skerry.network import visitors
+from skerry.network.local_ports.exec import exec_namespace
 from tests.network.factories import PORTS
 
 _CLONE_NEWNET = 0x40000000
@@ -44,7 +44,7 @@ class Host:
     def on(cls, stack, cloud, subnet, user=None, **fields):
         """Make a port, as `user` would for a server, and stand behind it."""
         port = (user or cloud.demo).post(PORTS, port={"network_id": subnet["network_id"]} | fields)
-        visit = visitors.visit(cloud.node.network, port["network_id"], None, port["id"])
+        visit = exec_namespace(cloud.node.network, port["network_id"], None, port["id"])
         return cls(stack, stack.enter_context(visit), port["fixed_ips"][0]["ip_address"], port)
 
     @property

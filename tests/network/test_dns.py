@@ -12,7 +12,7 @@ import pytest
 from skerry.cli.client import until
 from skerry.core.errors import Invalid
 from skerry.host import daemons, programs
-from skerry.network import dns as zones
+from skerry.network import dns_zones as zones
 from skerry.network.settings import NetworkSettings
 from skerry.node import configuration
 from tests.network.factories import (

@@ -6,7 +6,7 @@ import json
 from skerry.compute.guests.lookup import get_guest
 from skerry.compute.metadata.config_drive import config_drive_files
 from skerry.compute.tables import MAIN, SERVERS
-from skerry.network import bindings
+from skerry.network.ports import bindings
 from tests.compute.factories import attach, take
 from tests.network.factories import FLOATING_IPS, make_router, make_subnet, public_subnet
 from tests.support.scenarios import id_in

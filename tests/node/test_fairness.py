@@ -11,7 +11,7 @@ from skerry.cli.client import Refused, until
 from skerry.compute import hooks
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.core.errors import DriverError
-from skerry.dashboard.mount import ROOT
+from skerry.dashboard.paths import ROOT
 from skerry.host import daemons
 from skerry.node import lifecycle
 from tests.compute.factories import at_rest, make_server, shutdowns, take

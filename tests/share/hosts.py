@@ -8,7 +8,7 @@ from pathlib import Path
 from skerry.core.errors import DriverError
 from skerry.host import interfaces, namespaces, programs
 from skerry.host.machine import Machine
-from skerry.network import visitors
+from skerry.network.local_ports.exec import exec_namespace
 from skerry.share.drivers.ledger import Ledger
 
 _numbers = itertools.count()
@@ -16,7 +16,7 @@ _numbers = itertools.count()
 
 @contextmanager
 def visiting(cloud, network="public", ip=None):
-    with visitors.visit(cloud.node.network, network, ip) as namespace:
+    with exec_namespace(cloud.node.network, network, ip) as namespace:
         yield Host(namespace)
 
 

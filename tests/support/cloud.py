@@ -9,7 +9,7 @@ from skerry.cli.client import until
 from skerry.cli.demo.process import NO_DNS_FORWARDING
 from skerry.core.clock import Clock
 from skerry.core.engine import run_plainly
-from skerry.dashboard.mount import WithDashboard
+from skerry.dashboard.middleware import WithDashboard
 from skerry.node import api, audit, configuration, lifecycle
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD

@@ -12,7 +12,7 @@ from skerry.cli import loading
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
 from skerry.core.messages import MESSAGES
-from skerry.network import visitors
+from skerry.network.local_ports.exec import exec_namespace
 from skerry.node import audit
 from skerry.node.credentials import ADMIN_CLOUD
 from tests.share.hosts import Host
@@ -50,7 +50,7 @@ def torture(state_dir, kills, seed, *, real, database=None):
         stack.callback(skerry.stop)
         skerry.start()
         node = stack.enter_context(loading.existing(state_dir))
-        host = real and Host(stack.enter_context(visitors.visit(node.network, "public", None)))
+        host = real and Host(stack.enter_context(exec_namespace(node.network, "public", None)))
         admin = User(User.auth_of(skerry.state, ADMIN_CLOUD))
         tenants = [Tenant(admin, f"{seed}-{n}", host, state_dir) for n in range(_TENANTS)]
         _kill_under_load(skerry, tenants, kills, random.Random(seed))

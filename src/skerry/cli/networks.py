@@ -10,8 +10,10 @@ from pathlib import Path
 from skerry.cli import loading
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.host import interfaces, namespaces, programs
-from skerry.network import attachments, networks, visitors
 from skerry.network.drivers.protocol import Cable
+from skerry.network.local_ports.attach import attach_machine, detach_machine
+from skerry.network.local_ports.exec import exec_namespace
+from skerry.network.networks.records import find_network
 from skerry.network.service import NetworkService
 from skerry.node.state_directory import StateDirectory
 
@@ -24,7 +26,7 @@ def execute(
         raise Invalid("A port has its own addresses: give --ip or --port, and not both.")
     with (
         _real_networks(state_dir) as service,
-        visitors.visit(service, network, ip, port) as namespace,
+        exec_namespace(service, network, ip, port) as namespace,
     ):
         child = subprocess.Popen(
             programs.tied_to_skerry([*namespaces.enter(namespace), "--", *command]),
@@ -41,19 +43,19 @@ def attach(state_dir: Path | None, network: str, ip: str | None) -> None:
     with _real_networks(state_dir) as service:
         if StateDirectory(state_dir).is_halted:
             raise Conflict("The cloud is down. Start it with `skerry up` first.")
-        addresses = attachments.attach(service, network, ip)
+        addresses = attach_machine(service, network, ip)
     print(f"This machine is on {network} as {' and '.join(addresses)}.")
 
 
 def detach(state_dir: Path | None, network: str) -> None:
     with _real_networks(state_dir) as service:
-        attachments.detach(service, network, running=not StateDirectory(state_dir).is_halted)
+        detach_machine(service, network, running=not StateDirectory(state_dir).is_halted)
     print(f"This machine has left {network}.")
 
 
 def link(state_dir: Path | None, reference: str, namespace: str) -> None:
     with _real_networks(state_dir) as service, service.db.read() as tx:
-        network, driver = networks.find(tx, reference), service.backend.usable()
+        network, driver = find_network(tx, reference), service.backend.usable()
         cable = Cable(_administrators(namespace), network.id)
         if interfaces.NAME in namespaces.links(namespace) and cable not in driver.cables():
             raise Conflict(f"The namespace {namespace} already has an {interfaces.NAME}.")
@@ -63,7 +65,7 @@ def link(state_dir: Path | None, reference: str, namespace: str) -> None:
 
 def unlink(state_dir: Path | None, reference: str, namespace: str) -> None:
     with _real_networks(state_dir) as service, service.db.read() as tx:
-        cable = Cable(_administrators(namespace), networks.find(tx, reference).id)
+        cable = Cable(_administrators(namespace), find_network(tx, reference).id)
         if cable not in service.backend.usable().cables():
             raise NotFound(f"The namespace {namespace} is not plugged into network {reference}.")
         service.backend.usable().disconnect(cable)

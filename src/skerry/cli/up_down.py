@@ -12,7 +12,7 @@ from typing import NoReturn
 from skerry.cli import loading
 from skerry.core import logs, pauses
 from skerry.core.fields import Json
-from skerry.dashboard.mount import WithDashboard
+from skerry.dashboard.middleware import WithDashboard
 from skerry.node import api, lifecycle
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD

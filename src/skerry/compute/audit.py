@@ -9,7 +9,7 @@ from skerry.compute.service import ComputeService
 from skerry.compute.tables import GUESTS, SERVERS, STALE
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item, located
-from skerry.network import bindings
+from skerry.network.ports import bindings
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.audit import ATTACHMENT_ITEM
 

@@ -18,10 +18,10 @@ from falcon.asgi import Request, Response
 from skerry.core.errors import SkerryError
 from skerry.core.fairness import FairPool, WorkSettings
 from skerry.dashboard import rendering, sessions, views
+from skerry.dashboard.api_client import ApiClient, ApiError
 from skerry.dashboard.forms import Entries
-from skerry.dashboard.gateway import Gateway, Refusal
-from skerry.dashboard.mount import ROOT
 from skerry.dashboard.pages import KINDS, images, overview
+from skerry.dashboard.paths import ROOT
 from skerry.dashboard.views import Page, Redirect
 from skerry.http.app import Application, Receive, read_body, with_timeouts
 
@@ -41,8 +41,8 @@ _HEADERS = {
 
 
 @dataclass(frozen=True)
-class Visit:
-    api: Gateway
+class PageRequest:
+    api: ApiClient
     path: str  # Within the dashboard.
     entries: Entries  # The form's, or the query's.
     is_post: bool
@@ -71,7 +71,7 @@ class Dashboard:
         request, response = req, resp  # Falcon's protocol fixes the parameters' names.
         jar = _Cookies(request, response, self._base, is_secure=self._public.scheme == "https")
         peer = str((request.scope.get("client") or [""])[0])
-        api = Gateway(self._api, peer, jar.get("session"))
+        api = ApiClient(self._api, peer, jar.get("session"))
         path = request.path.removeprefix(ROOT).rstrip("/")
         secret = api.token or jar.get("visitor") or jar.set("visitor", secrets.token_hex(16))
         try:
@@ -82,28 +82,32 @@ class Dashboard:
                 return
             entries = await _entries(request)
         except SkerryError as error:
-            response.status = error.status if isinstance(error, Refusal) else 400
+            response.status = error.status if isinstance(error, ApiError) else 400
             response.content_type, response.text = falcon.MEDIA_TEXT, str(error)
             return
-        visit = Visit(api, path, entries, request.method == "POST", secret)
-        answer = partial(self._answer, visit, jar, response)
+        page_request = PageRequest(api, path, entries, request.method == "POST", secret)
+        answer = partial(self._answer, page_request, jar, response)
         if path == "/sign-in":
             await asyncio.wrap_future(self._sign_ins.submit(answer))
         else:  # A page may wait for a driver, as a server's does for its console log.
             await self._pages.call("pages", await api.project_id(), answer)
 
-    def _answer(self, visit: Visit, jar: "_Cookies", response: Response) -> None:
+    def _answer(self, page_request: PageRequest, jar: "_Cookies", response: Response) -> None:
         try:
-            self._deliver(visit, _route(visit), jar, response)
-        except Refusal as refusal:
-            self._deliver(visit, _after_refusal(visit, refusal), jar, response)
+            self._deliver(page_request, _route(page_request), jar, response)
+        except ApiError as refusal:
+            self._deliver(page_request, _after_refusal(page_request, refusal), jar, response)
         except Exception:
-            log.exception("The dashboard failed at %r", visit.path)
-            failure = Refusal(500, "The dashboard failed unexpectedly. Skerry's log has details.")
-            self._deliver(visit, _after_refusal(visit, failure), jar, response)
+            log.exception("The dashboard failed at %r", page_request.path)
+            failure = ApiError(500, "The dashboard failed unexpectedly. Skerry's log has details.")
+            self._deliver(page_request, _after_refusal(page_request, failure), jar, response)
 
     def _deliver(
-        self, visit: Visit, answer: Page | Redirect, jar: "_Cookies", response: Response
+        self,
+        page_request: PageRequest,
+        answer: Page | Redirect,
+        jar: "_Cookies",
+        response: Response,
     ) -> None:
         if isinstance(answer, Redirect):
             if answer.session is not None:
@@ -113,8 +117,8 @@ class Dashboard:
             response.status, response.location = 303, self._base + answer.path
             return
         around = {"base": self._base, "theme": jar.get("theme"), "notice": jar.take("notice")}
-        around["csrf"] = sessions.csrf_token(visit.secret)
-        response.text = rendering.render(visit.api, answer, around)
+        around["csrf"] = sessions.csrf_token(page_request.secret)
+        response.text = rendering.render(page_request.api, answer, around)
         response.status, response.content_type = answer.status, falcon.MEDIA_HTML
 
 
@@ -161,57 +165,67 @@ class _Cookies:
 
 async def _entries(request: Request) -> Entries:
     if request.method not in ("GET", "HEAD", "POST"):
-        raise Refusal(405, "The dashboard takes GET and POST.")
+        raise ApiError(405, "The dashboard takes GET and POST.")
     is_post = request.method == "POST"
     text = (await read_body(request)).decode(errors="replace") if is_post else request.query_string
     with suppress(ValueError):
         return parse_qs(text, keep_blank_values=True, max_num_fields=2000)
-    raise Refusal(413, "The form has too many fields.")
+    raise ApiError(413, "The form has too many fields.")
 
 
-def _route(visit: Visit) -> Page | Redirect:
-    api, path = visit.api, visit.path
+def _route(page_request: PageRequest) -> Page | Redirect:
+    api, path = page_request.api, page_request.path
     if path != "/sign-in":
         _ = api.identity  # Nobody goes further without a token that works.
-    if visit.is_post:
-        sessions.require_csrf(visit.secret, visit.entry("csrf"))
+    if page_request.is_post:
+        sessions.require_csrf(page_request.secret, page_request.entry("csrf"))
     if path == "/sign-in":
-        return _sign_in(visit)
-    if path == "/sign-out" and visit.is_post:
+        return _sign_in(page_request)
+    if path == "/sign-out" and page_request.is_post:
         sessions.sign_out(api)
         return Redirect("/sign-in", "You are signed out.", session="")
-    if path == "/project" and visit.is_post:
-        return Redirect("/", session=sessions.switch(api, visit.entry("project")))
+    if path == "/project" and page_request.is_post:
+        return Redirect("/", session=sessions.switch(api, page_request.entry("project")))
     if not path:
         return Page("overview.html", overview.context(api))
     if (found := _RESOURCE.fullmatch(path)) and (kind := KINDS.get(found["slug"])):
         if found["action"]:
             name = found["action"]
-            return views.act(api, kind, found["id"], name, visit.entries, submit=visit.is_post)
+            return views.act(
+                api, kind, found["id"], name, page_request.entries, submit=page_request.is_post
+            )
         if found["id"]:
             return views.detail(api, kind, found["id"])
         if kind.about:
-            return views.listing(api, kind, visit.entries)
-    raise Refusal(404, "There is no such page.")
+            return views.listing(api, kind, page_request.entries)
+    raise ApiError(404, "There is no such page.")
 
 
-def _sign_in(visit: Visit) -> Page | Redirect:
-    wanted = visit.entry("next") if _OWN_PAGE.fullmatch(visit.entry("next")) else "/"
-    form = {"user": visit.entry("user"), "domain": visit.entry("domain") or "Default"}
-    if not visit.is_post:
+def _sign_in(page_request: PageRequest) -> Page | Redirect:
+    wanted = page_request.entry("next") if _OWN_PAGE.fullmatch(page_request.entry("next")) else "/"
+    form = {"user": page_request.entry("user"), "domain": page_request.entry("domain") or "Default"}
+    if not page_request.is_post:
         return Page("sign_in.html", form | {"next": wanted, "error": None})
     try:
-        token = sessions.sign_in(visit.api, form["user"], visit.entry("password"), form["domain"])
-    except Refusal as refusal:
+        token = sessions.sign_in(
+            page_request.api, form["user"], page_request.entry("password"), form["domain"]
+        )
+    except ApiError as refusal:
         return Page("sign_in.html", form | {"next": wanted, "error": str(refusal)}, 422)
     return Redirect(wanted, session=token)
 
 
-def _after_refusal(visit: Visit, refusal: Refusal) -> Page | Redirect:
+def _after_refusal(page_request: PageRequest, refusal: ApiError) -> Page | Redirect:
     if refusal.status != 401:
         return Page("error.html", {"message": str(refusal), "code": refusal.status}, refusal.status)
-    if visit.path == "/project" and visit.api.find("/skerry/v1/status"):  # The session is sound.
+    if page_request.path == "/project" and page_request.api.find(
+        "/skerry/v1/status"
+    ):  # The session is sound.
         return Page("error.html", {"message": str(refusal), "code": 403}, 403)
-    query = f"?{urlencode({'next': visit.path})}" if visit.path and not visit.is_post else ""
-    notice = "Your session has ended. Sign in again." if visit.api.token else None
+    query = (
+        f"?{urlencode({'next': page_request.path})}"
+        if page_request.path and not page_request.is_post
+        else ""
+    )
+    notice = "Your session has ended. Sign in again." if page_request.api.token else None
     return Redirect(f"/sign-in{query}", notice, session="")

@@ -1,10 +1,10 @@
-"""What a table's cell or a fact can hold, beside text and lists. cells.html draws each."""
+"""The kinds of value that a table's cell can hold, beside text and lists. cells.html draws them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from skerry.dashboard.gateway import Item
+from skerry.dashboard.api_client import Item
 
 Getter = Callable[[Item], object]
 
@@ -38,14 +38,14 @@ class Status:
 
     @property
     def tone(self) -> str:
-        """A status that is not known as one of rest is one that passes."""
+        """The colour of a status. One that is not known to be stable counts as in progress."""
         word = self.word.lower()
         return self.shown_as or ("bad" if "error" in word else _TONES.get(word, "busy"))
 
 
 @dataclass(frozen=True)
 class Ref:
-    """Another resource, shown by name. It is a link if the visitor may follow it."""
+    """Another resource, shown by name. It is a link if the user may follow it."""
 
     slug: str
     id: str

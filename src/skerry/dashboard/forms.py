@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from skerry.core.fields import Json
-from skerry.dashboard.gateway import Gateway, Item
+from skerry.dashboard.api_client import ApiClient, Item
 
 Entries = Mapping[str, Sequence[str]]  # What a browser sent, by field.
 Control = Literal["text", "number", "area", "flag", "select", "radio", "many", "file"]
@@ -36,7 +36,7 @@ class Field:
     only_with: tuple[str, str] | None = None  # A field, and a value or tag that it must have.
     within: str | None = None  # A field whose choice has, as its tags, the options to offer.
     narrows: Literal["type", "zone"] | None = None
-    cues: str = ""  # Phrases, between commas, by which a refusal points here.
+    error_phrases: Sequence[str] = ()  # An error that has one of these is shown at this field.
 
     def is_tagged(self, entries: Entries, tag: str) -> bool:
         chosen = (each for each in self.options if each.value in entries.get(self.name, ()))
@@ -55,7 +55,7 @@ def action_on(path: str, name: str) -> Request:
 
 @dataclass(frozen=True)
 class Action:
-    """It is offered to those whom the API's route table lets make its request."""
+    """A button and its form. It is shown to the users whom the route table lets use it."""
 
     name: str
     label: str
@@ -74,7 +74,7 @@ class Action:
     def has_page(self) -> bool:
         return bool(self.fields or self.warning or self.shows)
 
-    def is_open_to(self, api: Gateway) -> bool:
+    def is_open_to(self, api: ApiClient) -> bool:
         return self.request is None or api.may(*self.request)
 
     def send(self, item: Item, values: Json) -> Any:
@@ -107,8 +107,16 @@ def name_field(*, required: bool = False) -> Field:
 
 
 def size_field(name: str, label: str, default: int | str, hint: str = "") -> Field:
-    cues = "gigabytes, GiB, size"
-    return Field(name, label, "number", required=True, default=str(default), hint=hint, cues=cues)
+    error_phrases = ["gigabytes", "GiB", "size"]
+    return Field(
+        name,
+        label,
+        "number",
+        required=True,
+        default=str(default),
+        hint=hint,
+        error_phrases=error_phrases,
+    )
 
 
 def extension_field(stored: Item, by: int) -> Field:
@@ -116,12 +124,18 @@ def extension_field(stored: Item, by: int) -> Field:
     return size_field("new_size", "New size in GiB", now + by, f"It has {now} GiB.")
 
 
-def zone_field(api: Gateway, service: str, blank: str = "Any zone") -> Field:
+def zone_field(api: ApiClient, service: str, blank: str = "Any zone") -> Field:
     zones = api.get("/skerry/v1/status")["zones"]
     served = words(*(zone["name"] for zone in zones if service in zone["services"]))
-    label, cues = "Availability zone", "availability zone"
+    label, error_phrases = "Availability zone", ["availability zone"]
     return Field(
-        "availability_zone", label, "select", served, blank=blank, narrows="zone", cues=cues
+        "availability_zone",
+        label,
+        "select",
+        served,
+        blank=blank,
+        narrows="zone",
+        error_phrases=error_phrases,
     )
 
 
@@ -149,15 +163,14 @@ def values(fields: Sequence[Field], entries: Entries) -> Json:
     return found
 
 
-def blame(fields: Sequence[Field], entries: Entries, message: str) -> dict[str, str]:
+def errors_by_field(fields: Sequence[Field], entries: Entries, message: str) -> dict[str, str]:
     """Return a refusal under the name of the field that it is about, or under "" if none."""
 
     def evidence(each: Field) -> tuple[bool, int]:
         key = re.escape(each.name.rpartition(".")[2])
         is_named = bool(re.search(rf"['`.]{key}['`\[]", message))
-        cues = [cue.strip() for cue in each.cues.split(",") if cue.strip()]
         typed = [text for text in entries.get(each.name, ()) if len(text) > 7]
-        quoted = (clue for clue in (*cues, *typed) if clue.lower() in message.lower())
+        quoted = (text for text in (*each.error_phrases, *typed) if text.lower() in message.lower())
         return is_named, max(map(len, quoted), default=0)
 
     culprit = max(fields, key=evidence, default=None)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skerry.dashboard import cells
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import Getter, Ref, Status
 from skerry.dashboard.forms import Action
-from skerry.dashboard.gateway import Item
 
 
 @dataclass(frozen=True)

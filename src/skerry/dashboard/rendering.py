@@ -6,7 +6,7 @@ import jinja2
 
 from skerry.core.fields import Json
 from skerry.dashboard import cells, views
-from skerry.dashboard.gateway import Gateway, Item
+from skerry.dashboard.api_client import ApiClient, Item
 from skerry.dashboard.pages import KINDS, NAVIGATION
 from skerry.dashboard.views import Page
 
@@ -24,18 +24,18 @@ _TEMPLATES.globals |= {"cells": cells, "offered": views.offered, "above": views.
 _TEMPLATES.globals |= {"KINDS": KINDS, "NAVIGATION": NAVIGATION}
 
 
-def render(api: Gateway, page: Page, around: Json) -> str:
+def render(api: ApiClient, page: Page, around: Json) -> str:
     helpers = {"api": api, "nothing": Item(api, {}), "resolve": partial(views.resolve, api)}
     helpers["project_name"] = partial(_project_name, api)
     helpers["last_message"] = partial(_last_message, api)
     return _TEMPLATES.get_template(page.template).render(around | helpers | page.context)
 
 
-def _last_message(api: Gateway, resource_id: str) -> str | None:
+def _last_message(api: ApiClient, resource_id: str) -> str | None:
     found = api.all("/skerry/v1/messages", resource_id=resource_id, all_tenants=1, limit=1)
     return found[0]["user_message"] if found else None
 
 
-def _project_name(api: Gateway, project_id: str) -> str:
+def _project_name(api: ApiClient, project_id: str) -> str:
     project = api.find(f"/identity/v3/projects/{project_id}")
     return str(project["name"]) if project else project_id[:8]

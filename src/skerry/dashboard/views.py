@@ -1,4 +1,4 @@
-"""From a kind's declaration and a visitor's request to a page, or to where the browser goes."""
+"""Building a list, a detail page or a form from the declaration of a kind of resource."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 from skerry.core.fields import Json
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import ApiClient, ApiError, Item
 from skerry.dashboard.cells import Ref
 from skerry.dashboard.forms import Action, Entries, Field
-from skerry.dashboard.gateway import Gateway, Item, Refusal
 from skerry.dashboard.kinds import Kind
 from skerry.dashboard.pages import KINDS
 
@@ -29,7 +29,7 @@ class Redirect:
     session: str | None = None  # A new token, or "" for none.
 
 
-def listing(api: Gateway, kind: Kind, query: Entries) -> Page:
+def listing(api: ApiClient, kind: Kind, query: Entries) -> Page:
     may_widen = api.caller.is_admin and not kind.spans_projects
     everyone = {"all_tenants": "1"} if may_widen and "all_tenants" in query else {}
     marker = {"marker": query["marker"][-1]} if "marker" in query and kind.is_paged else {}
@@ -43,21 +43,21 @@ def listing(api: Gateway, kind: Kind, query: Entries) -> Page:
     return Page("list.html", {"kind": kind, "items": found, **paging})
 
 
-def detail(api: Gateway, kind: Kind, record_id: str) -> Page:
+def detail(api: ApiClient, kind: Kind, record_id: str) -> Page:
     item = _item(api, kind, record_id)
     explanation = api.get(f"/skerry/v1/explain/{record_id}") if kind.is_explained else None
     return Page("detail.html", {"kind": kind, "item": item, "explanation": explanation})
 
 
 def act(
-    api: Gateway, kind: Kind, record_id: str | None, name: str, entries: Entries, *, submit: bool
+    api: ApiClient, kind: Kind, record_id: str | None, name: str, entries: Entries, *, submit: bool
 ) -> Page | Redirect:
     """Show an action's form, or make its request. A refusal shows the form again."""
     actions = (*kind.actions, *kind.panel_actions) if record_id else kind.creations
     if (action := next((each for each in actions if each.name == name), None)) is None:
-        raise Refusal(404, "There is no such page.")
+        raise ApiError(404, "There is no such page.")
     if not action.is_open_to(api):
-        raise Refusal(403, f"Your roles on this project do not allow '{action.label}'.")
+        raise ApiError(403, f"Your roles on this project do not allow '{action.label}'.")
     item = _item(api, kind, record_id) if record_id else Item(api, {})
     context = {"kind": kind, "item": item, "action": action}
     if action.shows:
@@ -69,10 +69,10 @@ def act(
     elif not (errors := forms.missing(asked := forms.applicable(fields, entries), entries)):
         try:
             return _submit(kind, item, action, asked, entries)
-        except Refusal as refusal:
+        except ApiError as refusal:
             if refusal.status == 401:
                 raise
-            errors = forms.blame(asked, entries, str(refusal))
+            errors = forms.errors_by_field(asked, entries, str(refusal))
     form = {"fields": fields, "entries": entries, "errors": errors}
     return Page("form.html", context | form, 422 if errors else 200)
 
@@ -81,8 +81,8 @@ def offered(item: Item, actions: Sequence[Action]) -> list[Action]:
     return [each for each in actions if each.is_open_to(item.api) and each.when(item)]
 
 
-def resolve(api: Gateway, ref: Ref) -> tuple[str, str | None]:
-    """Return a resource's name, and its page if the visitor may see that."""
+def resolve(api: ApiClient, ref: Ref) -> tuple[str, str | None]:
+    """Return a resource's name, and its page if the user may see that."""
     kind = KINDS[ref.slug]
     if (found := api.find(f"{kind.path}/{ref.id}")) is None:
         return ref.id[:8], None
@@ -95,7 +95,7 @@ def above(kind: Kind, item: Item) -> str:
     return f"/{parent.slug}/{parent.id}" if parent else f"/{kind.slug}"
 
 
-def _item(api: Gateway, kind: Kind, record_id: str) -> Item:
+def _item(api: ApiClient, kind: Kind, record_id: str) -> Item:
     return Item(api, api.get(f"{kind.path}/{record_id}"))
 
 

@@ -1,1 +1,5 @@
-"""Keystone: tokens, domains, projects, users, roles and application credentials."""
+"""Keystone.
+
+Its resources, from the lowest layer to the highest: the catalog and roles, projects, domains and
+users, role assignments and tokens, application credentials.
+"""

@@ -1,4 +1,4 @@
-"""Rules that projects, users and roles share."""
+"""The rules for the names of projects, users and roles."""
 
 from typing import Annotated, TypeVar
 

@@ -11,7 +11,7 @@ def hash_of(secret: str) -> str:
 
 
 def hashed(password: str | None) -> str | None:
-    """With no password, a user cannot sign in."""
+    """Hash a password, or return None for a user who has none and so cannot sign in."""
     return hash_of(password) if password else None
 
 

@@ -1,3 +1,5 @@
+"""The identity service."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -1,3 +1,5 @@
+"""The settings of the identity service."""
+
 from skerry.core.fields import Positive, Section
 
 

@@ -1,3 +1,5 @@
+"""The rows of the identity service."""
+
 import uuid
 from datetime import datetime
 

@@ -29,7 +29,7 @@ class Throttle:
         self._records: OrderedDict[Hashable, _Record] = OrderedDict()
 
     def admit(self, key: Hashable, now: datetime) -> float:
-        """Count an attempt as failed until `forgive`, and return the seconds until its turn."""
+        """Count an attempt as failed until `record_success`, and return how long it must wait."""
         with self._lock:
             failures, last_turn = self._records.get(key, (0, now))
             if now - last_turn > _MEMORY:
@@ -46,6 +46,6 @@ class Throttle:
                 self._records.popitem(last=False)
             return wait
 
-    def forgive(self, key: Hashable) -> None:
+    def record_success(self, key: Hashable) -> None:
         with self._lock:
             self._records.pop(key, None)

@@ -1,1 +1,5 @@
-"""Neutron: networks, subnets, ports, routers, floating IPs and security groups."""
+"""Neutron.
+
+Its resources, from the lowest layer to the highest: security groups, networks and subnets, ports,
+routers, floating IPs.
+"""

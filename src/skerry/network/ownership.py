@@ -1,4 +1,4 @@
-"""Who sees and who changes the rows of the network service."""
+"""Which rows a project may see and change, and storing them with quota and events."""
 
 from typing import TypeVar
 
@@ -27,7 +27,7 @@ class NewDescribed(Struct, kw_only=True):
         return caller.owner_for(self.project_id or self.tenant_id)
 
 
-class Renaming(Struct, kw_only=True, forbid_unknown_fields=True):
+class NameChanges(Struct, kw_only=True, forbid_unknown_fields=True):
     name: Text | UnsetType = UNSET
     description: Text | UnsetType = UNSET
 

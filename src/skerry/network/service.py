@@ -1,3 +1,5 @@
+"""The network service, and what the compute service lends it."""
+
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +25,7 @@ class DeviceHooks:
 
 @dataclass(frozen=True)
 class NetworkService:
-    """It has no operations. A port's user plugs it in, and `wiring` keeps the rest in step."""
+    """It has no operations. A port's device plugs it in, and `sync` keeps the rest in step."""
 
     db: Database
     cluster: Cluster
@@ -31,7 +33,7 @@ class NetworkService:
     quota: Quota
     backend: Backend[NetworkDriver]
     lock: Path  # Held from reading the rows until the driver has followed them.
-    troubles: dict[str, str] = field(default_factory=dict)  # Why a fixture is not in place, by id.
+    failures: dict[str, str] = field(default_factory=dict)  # Why a connector is missing, by its id.
     devices: DeviceHooks = field(default_factory=DeviceHooks)
     metadata_server: MetadataServer = field(default_factory=MetadataServer)
 

@@ -1,3 +1,5 @@
+"""The settings of the network service."""
+
 from ipaddress import IPv4Network, ip_address
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""The rows of the network service."""
+
 from collections.abc import Callable
 
 from skerry.core import quota

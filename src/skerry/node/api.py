@@ -16,8 +16,8 @@ from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.listing import MAX_PAGE
 from skerry.http.routes import ADMIN, MEMBER, READER, Api, Routes
 from skerry.http.times import to_microsecond
-from skerry.identity import tokens
 from skerry.identity.api import API as IDENTITY
+from skerry.identity.tokens.lookup import authenticate
 from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
 from skerry.node import explanations, health, metrics, status
@@ -128,7 +128,7 @@ def application(cloud: Cloud) -> Application:
     public_url = cloud.settings.public_origin
     return Application(
         cloud.db,
-        tokens.authenticate,
+        authenticate,
         apis(cloud) | {metrics.API: figures},
         figures.count_request,
         public_url,

@@ -16,10 +16,10 @@ from skerry.core.errors import Unavailable
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import blockers
-from skerry.network.drivers.bridges import LinuxBridges
+from skerry.network.drivers.linux_bridge.driver import LinuxBridges
+from skerry.network.drivers.linux_bridge.vxlan import Overlay
 from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.drivers.simulated import SimulatedNetwork
-from skerry.network.drivers.tunnels import Overlay
 from skerry.node.settings import Settings
 from skerry.share import backends as share_backends
 from skerry.share.drivers.protocol import ShareDriver

@@ -4,7 +4,7 @@ import yaml
 
 from skerry.core import files
 from skerry.core.fields import Json
-from skerry.identity import accounts
+from skerry.identity import bootstrap_accounts
 from skerry.identity.service import REGION
 from skerry.identity.tables import DOMAIN_NAME, ROLES
 from skerry.node import credentials, tls
@@ -23,8 +23,8 @@ def provide(cloud: Cloud, origin: str) -> None:
         else:
             # A later node has users of its own, or it would change the passwords of the first.
             own = "" if cloud.cluster.is_founder else f"@{cloud.cluster.name}"
-            admin = accounts.provide(tx, f"admin{own}", "admin", "admin")
-            member = accounts.provide(tx, f"demo{own}", "demo", "member")
+            admin = bootstrap_accounts.provide(tx, f"admin{own}", "admin", "admin")
+            member = bootstrap_accounts.provide(tx, f"demo{own}", "demo", "member")
             document = {"clouds": {MEMBER_CLOUD: _entry(member), ADMIN_CLOUD: _entry(admin)}}
             for hooks in cloud.service_hooks if is_new else ():
                 hooks.seed(tx, admin.project_id)
@@ -39,7 +39,7 @@ def provide(cloud: Cloud, origin: str) -> None:
         files.write(cloud.state.clouds_yaml, yaml.safe_dump(document).encode())
 
 
-def _entry(account: accounts.Account) -> Json:
+def _entry(account: bootstrap_accounts.Account) -> Json:
     return {
         "auth": {
             "username": account.name,

@@ -35,11 +35,11 @@ from skerry.image import operations as image_operations
 from skerry.image.hooks import ImageHooks
 from skerry.image.images.store import ImageStore
 from skerry.image.service import ImageService
+from skerry.network.drivers.linux_bridge.vxlan import Overlay
 from skerry.network.drivers.protocol import NetworkDriver
-from skerry.network.drivers.tunnels import Overlay
 from skerry.network.hooks import NetworkHooks
 from skerry.network.service import NetworkService
-from skerry.network.wiring import Wiring
+from skerry.network.sync import NetworkSync
 from skerry.node.backends import Backends
 from skerry.node.disk_reserve import Reserve, ReserveHooks
 from skerry.node.remote_backends import RemoteBackends
@@ -163,7 +163,7 @@ class Cloud:
         )
         # Other nodes call these by name, so the names belong to the RPC version.
         cluster.rpc.export("network_driver", backends.network.driver, NetworkDriver)
-        cluster.rpc.export("network_sync", Wiring(self.network))
+        cluster.rpc.export("network_sync", NetworkSync(self.network))
         cluster.rpc.export("remote_volumes", backends.nbd_clients, NbdClients)
         cluster.rpc.export("volume_consumers", consumer)
         cluster.rpc.export("consoles", NodeConsoles(self.compute))

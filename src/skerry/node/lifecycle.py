@@ -18,7 +18,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Conflict
 from skerry.core.periodic import Task
 from skerry.explain import decisions
-from skerry.identity import tokens
+from skerry.identity.tokens.lookup import prune_tokens
 from skerry.node import backup, bootstrap, migrations
 from skerry.node.cloud import Cloud
 
@@ -102,7 +102,7 @@ def run_tasks(cloud: Cloud) -> None:
 
 def prune(cloud: Cloud) -> None:
     with cloud.db.write() as tx:
-        tokens.prune(tx)
+        prune_tokens(tx)
         messages.prune(tx)
         events.prune(tx, tx.now - _HISTORY)
         decisions.prune(tx, tx.now - _HISTORY)

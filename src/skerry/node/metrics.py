@@ -16,7 +16,7 @@ from skerry.core.fields import GIB, Json
 from skerry.http.call import Call, Reply
 from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.routes import ANYONE, Api, Routes
-from skerry.identity import tokens
+from skerry.identity.tokens.lookup import authenticate
 from skerry.node import status
 from skerry.node.cloud import Cloud
 from skerry.share.tables import REPLICAS as SHARE_REPLICAS
@@ -160,7 +160,7 @@ def scrape(call: Call[Metrics]) -> Reply:
     secret = bearer.strip() if scheme.lower() == "bearer" else call.header("X-Auth-Token") or ""
     expected = call.service.cloud.settings.metrics_token
     if not (expected and hmac.compare_digest(secret.encode(), expected.encode())):
-        tokens.authenticate(call.tx, secret).require_observer("read the metrics")
+        authenticate(call.tx, secret).require_observer("read the metrics")
     text = call.service.scrape(call.tx)
     return Reply(data=text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 

@@ -13,7 +13,7 @@ from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.lifecycle import action_of
 from skerry.host.machine import DiskSpace
-from skerry.network import dns
+from skerry.network.dns_zones import upstreams
 from skerry.node.cloud import Cloud
 from skerry.placement.capacity import Space
 from skerry.placement.scheduler import Candidate
@@ -110,7 +110,7 @@ def look(ctx: Context[Cloud]) -> Status:
             for record in sorted(held, key=lambda each: each.updated_at)[:MAX_OPERATIONS]
         ],
         operation_count=len(held),
-        dns_upstreams=[] if cloud.settings.simulate else dns.upstreams(cloud.settings.network),
+        dns_upstreams=[] if cloud.settings.simulate else upstreams(cloud.settings.network),
     )
     if ctx.caller.is_admin:
         return structs.replace(status, disks=disks(cloud), warnings=list(_warnings(cloud, ctx.tx)))

@@ -9,8 +9,8 @@ from collections.abc import Container, Iterator
 
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, located
-from skerry.network import bindings
 from skerry.network.drivers.protocol import CABLE
+from skerry.network.ports import bindings
 from skerry.share.driver_values import driver_rule, driver_server
 from skerry.share.drivers.abilities import Adopting
 from skerry.share.drivers.protocol import DATA, RUNNING_SERVER, SERVER

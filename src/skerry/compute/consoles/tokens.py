@@ -9,7 +9,7 @@ from skerry.compute.service import ComputeContext, ComputeService
 from skerry.compute.tables import CONSOLE_TOKENS, SERVERS, ConsoleToken
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, Unauthenticated
-from skerry.identity import tokens
+from skerry.identity.tokens.lookup import new_secret, token_id_of
 
 _NOT_VALID = "The console token is unknown or has expired, or its server was deleted."
 
@@ -39,7 +39,7 @@ def authenticate_token(service: ComputeService, secret: str) -> Console:
 def _issue_token(tx: Transaction, server_id: str, kind: str, seconds: int) -> str:
     """Store a new token, and return its secret."""
     CONSOLE_TOKENS.delete_all(tx, CONSOLE_TOKENS.c.expires_at <= tx.now)
-    secret, token_id = tokens.new_secret()
+    secret, token_id = new_secret()
     expires_at = tx.now + timedelta(seconds=seconds)
     token = ConsoleToken(id=token_id, server_id=server_id, kind=kind, expires_at=expires_at)
     CONSOLE_TOKENS.insert(tx, token)
@@ -47,7 +47,7 @@ def _issue_token(tx: Transaction, server_id: str, kind: str, seconds: int) -> st
 
 
 def _get_token(tx: Transaction, secret: str) -> ConsoleToken:
-    token = CONSOLE_TOKENS.find(tx, tokens.id_of(secret))
+    token = CONSOLE_TOKENS.find(tx, token_id_of(secret))
     if token is None or token.expires_at <= tx.now:
         raise Unauthenticated(_NOT_VALID)
     return token

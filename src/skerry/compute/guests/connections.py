@@ -10,7 +10,8 @@ from skerry.compute.hardware.disks import CDROM, ROOT, root_volume
 from skerry.compute.hardware.properties import devices_of, disk_limits
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import MAIN, RESCUE, Guest
-from skerry.network import bindings, wiring
+from skerry.network import sync
+from skerry.network.ports import bindings
 from skerry.volume.attachments.guest_disks import close_guest_disk, open_guest_disk
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.disks import locate_disk
@@ -52,7 +53,7 @@ def connect_guest(service: ComputeService, guest: Guest) -> Hardware:
     found.sort(key=lambda disk: disk.slot)
     node = service.node_of(guest)
     nics = [Nic(each.mac, *service.network.driver_on(node).plug_guest(each)) for each in plugs]
-    wiring.update_guest_services(service.network)
+    sync.update_guest_services(service.network)
     return Hardware(guest.server_id, guest.vcpus, guest.ram, found, nics, devices)
 
 

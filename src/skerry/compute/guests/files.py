@@ -12,7 +12,7 @@ from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.tables import GUESTS, MAIN, NEXT, Guest, LocalMapping
 from skerry.host.disk_images import DiskImage
 from skerry.image.images.store import fetch_image
-from skerry.network import bindings
+from skerry.network.ports import bindings
 
 
 def create_guest_files(job: ServerJob, role: str, *, copying: bool = False) -> None:

@@ -6,7 +6,7 @@ from skerry.compute.service import ComputeService
 from skerry.compute.tables import GUESTS, MAIN, PREVIOUS, SERVERS, STALE, Guest, Server, config_of
 from skerry.core.database import Transaction
 from skerry.core.table import new_id
-from skerry.network import bindings
+from skerry.network.ports import bindings
 from skerry.network.tables import PORTS
 
 
@@ -35,7 +35,7 @@ def make_main_guest(
         GUESTS.update(tx, main, role=PREVIOUS, takes_room=guest.takes_room)
     GUESTS.update(tx, guest, role=MAIN, takes_room=True)
     zone = service.hosts[guest.host].settings.availability_zone
-    for port in bindings.of(tx, server.id):
+    for port in bindings.ports_of(tx, server.id):
         PORTS.update(tx, port, device_owner=port_owner(zone))
     return update_spare_quota(
         tx, SERVERS.update(tx, server, host=guest.host, zone=zone, **config_of(guest))

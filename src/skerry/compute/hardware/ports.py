@@ -6,8 +6,10 @@ from skerry.compute.service import ComputeContext, network_context
 from skerry.compute.tables import Server
 from skerry.core.context import Caller
 from skerry.core.errors import Conflict, Invalid, as_invalid
-from skerry.network import bindings, ownership, ports, security_groups
-from skerry.network.ports import FixedIp
+from skerry.network import ownership
+from skerry.network.ports import bindings
+from skerry.network.ports.records import FixedIp, require_may_choose_addresses
+from skerry.network.security_groups.records import find_security_group, set_security_groups
 from skerry.network.tables import NETWORKS, PORTS
 
 
@@ -34,19 +36,19 @@ def bind_ports(
     tx, service = ctx.tx, ctx.service.network
     device = bindings.Device(server.id, port_owner(server.zone), server.project_id)
     with as_invalid():
-        group_ids = [security_groups.find(tx, server.project_id, each).id for each in groups]
+        group_ids = [find_security_group(tx, server.project_id, each).id for each in groups]
         for nic in nics or _only_network(ctx):
             if nic.port:
                 service.backend.usable()
-                bindings.borrow_port(tx, device, ctx.owned(PORTS, nic.port))
+                bindings.bind_port(tx, device, ctx.owned(PORTS, nic.port))
                 continue
             network = ownership.get(tx, ctx.caller, NETWORKS, nic.uuid or "")
             if nic.fixed_ip:
-                ports.require_may_choose_addresses(ctx.caller, network)
+                require_may_choose_addresses(ctx.caller, network)
             fixed_ips = [FixedIp(ip_address=nic.fixed_ip)] if nic.fixed_ip else None
             port = bindings.make_port(service, tx, device, network.id, fixed_ips)
             if group_ids and (port.port_security_enabled or list(groups) != ["default"]):
-                security_groups.assign(network_context(ctx), port, group_ids)
+                set_security_groups(network_context(ctx), port, group_ids)
 
 
 def _only_network(ctx: ComputeContext) -> list[Nic]:

@@ -9,7 +9,7 @@ from skerry.compute.metadata.host_names import host_name_of
 from skerry.compute.tables import FLAVORS, Server
 from skerry.core.database import Transaction
 from skerry.core.fields import Json
-from skerry.network import bindings
+from skerry.network.ports import bindings
 from skerry.network.tables import FLOATING_IPS, SECURITY_GROUPS
 from skerry.volume.attachments.lookup import attached_volumes
 
@@ -50,7 +50,7 @@ def read(tx: Transaction, server: Server, version: str, path: Sequence[str]) -> 
 
 
 def _meta_data(tx: Transaction, server: Server) -> Json:
-    ports, host_name = bindings.of(tx, server.id), host_name_of(server)
+    ports, host_name = bindings.ports_of(tx, server.id), host_name_of(server)
     fixed = [ip for plug in bindings.plugs(tx, server.id) for ip in plug.ipv4_addresses]
     floating = FLOATING_IPS.grouped(tx, "port_id", (port.id for port in ports)).values()
     groups = SECURITY_GROUPS.all(tx, id={each for port in ports for each in port.security_groups})

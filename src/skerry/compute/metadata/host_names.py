@@ -2,11 +2,11 @@ from collections.abc import Set
 
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.database import Transaction
-from skerry.network import dns
+from skerry.network import dns_zones
 
 
 def host_name_of(server: Server) -> str:
-    return dns.label(server.name) or f"server-{server.id}"
+    return dns_zones.label(server.name) or f"server-{server.id}"
 
 
 def host_names_by_server_id(tx: Transaction, server_ids: Set[str]) -> dict[str, str]:

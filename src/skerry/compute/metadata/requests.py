@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from skerry.compute.metadata import ec2, openstack
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.database import Database, Transaction
-from skerry.network import bindings
 from skerry.network.metadata_server import Request, Response
+from skerry.network.ports import bindings
 
 _MAX_PASSWORD_BYTES = 1020  # As in Nova. It holds a password encrypted for a 4096-bit key.
 _NOT_FOUND = Response.error(404, "The metadata service has no such document for this server.")

@@ -13,7 +13,19 @@ from skerry.compute.service import network_context
 from skerry.core.errors import Conflict, Invalid, translate_error
 from skerry.core.fields import Json, Name, Text
 from skerry.http.routes import MEMBER, READER, Routes
-from skerry.network import security_groups, security_rules
+from skerry.network.security_groups.records import (
+    GroupChanges,
+    NewGroup,
+    create_security_group,
+    default_security_group,
+    delete_security_group,
+    update_security_group,
+)
+from skerry.network.security_groups.rules import (
+    NewSecurityRule,
+    create_security_rule,
+    delete_security_rule,
+)
 from skerry.network.tables import SECURITY_GROUPS
 
 routes = Routes("/v2.1")
@@ -40,7 +52,7 @@ class NewRule(Struct):
 
 @routes.get(_GROUPS, allow=READER, writes=True)
 def index(call: ComputeCall) -> Json:
-    security_groups.default(call.tx, call.caller.project_id)
+    default_security_group(call.tx, call.caller.project_id)
     return {
         "security_groups": security_group_views(
             call, SECURITY_GROUPS.all(call.tx, call.scope(SECURITY_GROUPS))
@@ -50,11 +62,11 @@ def index(call: ComputeCall) -> Json:
 
 @routes.post(_GROUPS, allow=MEMBER, envelope="security_group")
 def create(call: ComputeCall, body: GroupFields) -> Json:
-    new = security_groups.NewGroup(name=body.name, description=body.description)
+    new = NewGroup(name=body.name, description=body.description)
     with translate_error(Conflict, Invalid):
         return {
             "security_group": security_group_views(
-                call, [security_groups.create(network_context(call), new)]
+                call, [create_security_group(network_context(call), new)]
             )[0]
         }
 
@@ -68,22 +80,22 @@ def show(call: ComputeCall, group_id: str) -> Json:
 
 @routes.put(_GROUP, allow=MEMBER, envelope="security_group")
 def update(call: ComputeCall, group_id: str, body: GroupFields) -> Json:
-    changes = security_groups.GroupChanges(name=body.name, description=body.description)
+    changes = GroupChanges(name=body.name, description=body.description)
     with translate_error(Conflict, Invalid):
-        group = security_groups.update(network_context(call), group_id, changes)
+        group = update_security_group(network_context(call), group_id, changes)
     return {"security_group": security_group_views(call, [group])[0]}
 
 
 @routes.delete(_GROUP, allow=MEMBER, status=202)
 def delete(call: ComputeCall, group_id: str) -> None:
     with translate_error(Conflict, Invalid):
-        security_groups.delete(network_context(call), group_id)
+        delete_security_group(network_context(call), group_id)
 
 
 @routes.post("/os-security-group-rules", allow=MEMBER, envelope="security_group_rule")
 def create_rule(call: ComputeCall, body: NewRule) -> Json:
     cidr = None if body.group_id else body.cidr or "0.0.0.0/0"
-    new = security_rules.NewRule(
+    new = NewSecurityRule(
         security_group_id=body.parent_group_id,
         direction="ingress",
         ethertype="IPv6" if ":" in (cidr or "") else "IPv4",
@@ -95,15 +107,13 @@ def create_rule(call: ComputeCall, body: NewRule) -> Json:
     )
     with translate_error(Conflict, Invalid):
         return {
-            "security_group_rule": rule_view(
-                call, security_rules.create(network_context(call), new)
-            )
+            "security_group_rule": rule_view(call, create_security_rule(network_context(call), new))
         }
 
 
 @routes.delete("/os-security-group-rules/{rule_id}", allow=MEMBER, status=202)
 def delete_rule(call: ComputeCall, rule_id: str) -> None:
-    security_rules.delete(network_context(call), rule_id)
+    delete_security_rule(network_context(call), rule_id)
 
 
 @routes.get(SERVER + _GROUPS, allow=READER)

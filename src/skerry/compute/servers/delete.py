@@ -11,7 +11,8 @@ from skerry.core.database import Transaction
 from skerry.core.operations import operation, remove, step, waiting_step
 from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import IMAGES
-from skerry.network import bindings, wiring
+from skerry.network import sync
+from skerry.network.ports import bindings
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.attachments.records import release_attachment
 from skerry.volume.tables import VOLUMES, Volume
@@ -61,7 +62,7 @@ def release(job: ServerJob, *, terminated: bool) -> None:
     service = job.service
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
-        wiring.follow_names(service.network, tx)
+        sync.update_names_after_commit(service.network, tx)
         for attachment, _ in attached_volumes(tx, server.id):
             release_attachment(tx, attachment.id)
             if terminated and attachment.delete_on_termination:

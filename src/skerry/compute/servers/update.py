@@ -8,7 +8,7 @@ from skerry.compute.tables import SERVERS, Server
 from skerry.core import events
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json, Name, Text, given
-from skerry.network import wiring
+from skerry.network import sync
 
 DiskConfig = Literal["AUTO", "MANUAL"]
 
@@ -41,5 +41,5 @@ class ServerDetails(Struct, kw_only=True):
 def update_server(ctx: ComputeContext, server_id: str, details: ServerDetails) -> Server:
     server = ctx.owned(SERVERS, server_id)
     events.emit(ctx.tx, "server.update.end", server)
-    wiring.follow_names(ctx.service.network, ctx.tx)
+    sync.update_names_after_commit(ctx.service.network, ctx.tx)
     return SERVERS.update(ctx.tx, server, **details.changes())

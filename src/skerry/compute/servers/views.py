@@ -6,7 +6,7 @@ from skerry.compute.hardware.properties import CONFIG_DRIVE
 from skerry.compute.tables import Server
 from skerry.core.fields import Json
 from skerry.http.times import to_microsecond, to_second
-from skerry.network import security_groups
+from skerry.network.security_groups.records import security_groups_of
 from skerry.network.tables import ADDRESSES, FLOATING_IPS, NETWORKS, PORTS, Port
 from skerry.volume.tables import ATTACHMENTS
 
@@ -167,7 +167,7 @@ def _ports(call: ComputeCall, server_ids: Sequence[str]) -> list[Port]:
 
 def _group_names(call: ComputeCall, server_ids: Sequence[str]) -> dict[str, list[Json]]:
     ports = _ports(call, server_ids)
-    names = {group.id: group.name for group in security_groups.of(call.tx, ports)}
+    names = {group.id: group.name for group in security_groups_of(call.tx, ports)}
     found: dict[str, list[Json]] = {}
     for server_id, group_id in dict.fromkeys(
         (p.device_id, g) for p in ports for g in p.security_groups

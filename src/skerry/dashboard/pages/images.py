@@ -1,11 +1,13 @@
+"""The pages of images."""
+
 from collections.abc import AsyncIterable
 from contextlib import suppress
 
 from skerry.core.errors import SkerryError
 from skerry.dashboard import cells, forms
+from skerry.dashboard.api_client import ApiClient, ApiError
 from skerry.dashboard.cells import CREATED, field
 from skerry.dashboard.forms import Action, Field, Request
-from skerry.dashboard.gateway import Gateway, Refusal
 from skerry.dashboard.kinds import Kind
 from skerry.host.disk_images import FORMATS
 
@@ -13,7 +15,7 @@ PATH = "/image/v2/images"
 
 
 async def receive(
-    api: Gateway, image_id: str, size: int | None, data: AsyncIterable[bytes]
+    api: ApiClient, image_id: str, size: int | None, data: AsyncIterable[bytes]
 ) -> None:
     """Pass an upload on as it arrives. One that fails leaves no empty image behind."""
     path = f"{PATH}/{image_id}"
@@ -21,7 +23,7 @@ async def receive(
     try:
         await api.send("PUT", f"{path}/file", content=data, headers=headers)
     except SkerryError:
-        with suppress(Refusal):
+        with suppress(ApiError):
             if (await api.send("GET", path)).json()["status"] == "queued":
                 await api.send("DELETE", path)
         raise

@@ -2,20 +2,20 @@
 
 from skerry.core.fields import Json
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import ApiClient, ApiError, Item
 from skerry.dashboard.cells import CREATED, Code, Ref, field
 from skerry.dashboard.forms import Action, Field, Option, Request
-from skerry.dashboard.gateway import Gateway, Item, Refusal
 from skerry.dashboard.kinds import Kind, Panel
 
 PATH, _SUBNETS = "/network/v2.0/networks", "/network/v2.0/subnets"
 _SHARE_NETWORKS = "/share/v2/share-networks"
 
 
-def ranges(api: Gateway, network: Json) -> list[str]:
+def ranges(api: ApiClient, network: Json) -> list[str]:
     return [subnet["cidr"] for subnet in _subnets(api, network)]
 
 
-def _subnets(api: Gateway, network: Json) -> list[Json]:
+def _subnets(api: ApiClient, network: Json) -> list[Json]:
     return [each for each in api.all(_SUBNETS) if each["network_id"] == network["id"]]
 
 
@@ -28,18 +28,18 @@ def _new_network(_: Item) -> list[Field]:
             required=True,
             default="10.0.0.0/24",
             hint="Its subnet, on which servers get their addresses by DHCP.",
-            cues="subnet, cidr",
+            error_phrases=["subnet", "cidr"],
         ),
     ]
 
 
 def _add_subnet(blank: Item, values: Json, network: Json) -> None:
-    """The form is one request to its user, so a subnet that is refused leaves no network."""
+    """Add the subnet, or delete the new network again, since the user sent them as one form."""
     version = 6 if ":" in values["cidr"] else 4
     subnet = {"network_id": network["id"], "ip_version": version, **values}
     try:
         blank.api.call("POST", _SUBNETS, {"subnet": subnet})
-    except Refusal:
+    except ApiError:
         blank.api.call("DELETE", f"{PATH}/{network['id']}")
         raise
 
@@ -60,7 +60,7 @@ def _new_share_network(blank: Item) -> list[Field]:
     ]
     return [
         forms.name_field(),
-        Field("subnet", "Network", "select", subnets, required=True, cues="subnet"),
+        Field("subnet", "Network", "select", subnets, required=True, error_phrases=["subnet"]),
         forms.zone_field(blank.api, "share", "All zones"),
         Field("description", "Description"),
     ]

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from skerry.core.fields import Json
+from skerry.dashboard.api_client import ApiClient
 from skerry.dashboard.cells import Moment, Ref, Status, title_of
-from skerry.dashboard.gateway import Gateway
 
 _EVENTS_SHOWN, _FAILURES_SHOWN = 8, 5
 _QUOTAS = {  # The names that each service's limits have for the most and for the used.
@@ -56,7 +56,7 @@ class Happening(NamedTuple):
     text: str = ""
 
 
-def context(api: Gateway) -> Json:
+def context(api: ApiClient) -> Json:
     everyone = {"all_tenants": 1}  # It means something only from an administrator.
     status = api.get("/skerry/v1/status")
     failures = api.all("/skerry/v1/messages", limit=_FAILURES_SHOWN, **everyone)

@@ -1,9 +1,11 @@
+"""The pages of share replicas."""
+
 from dataclasses import replace
 
 from skerry.dashboard import cells, forms
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import ZONE, Code, Ref, Status, field
 from skerry.dashboard.forms import Action, Request, action_on, is_in
-from skerry.dashboard.gateway import Item
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages import share_choices
 

@@ -1,3 +1,5 @@
+"""The pages of servers."""
+
 import base64
 import math
 from collections.abc import Callable
@@ -5,9 +7,9 @@ from dataclasses import replace
 
 from skerry.core.fields import Json
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import ApiClient, Item
 from skerry.dashboard.cells import Code, Console, Moment, Progress, Ref, Status, field
 from skerry.dashboard.forms import Action, Field, Option, Request, action_on, is_in
-from skerry.dashboard.gateway import Gateway, Item
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages import images, networks, volumes
 
@@ -23,18 +25,20 @@ _SHUTDOWN = Field(
         Option("HARD", "Immediate", "The power is cut, and unsaved data is lost"),
     ],
     default="SOFT",
-    cues="HARD stop",
+    error_phrases=["HARD stop"],
 )
 
 
-def _flavor_field(api: Gateway, but: str | None = None) -> Field:
+def _flavor_field(api: ApiClient, but: str | None = None) -> Field:
     found = sorted(api.all(_FLAVORS), key=lambda each: (each["ram"], each["disk"]))
     flavors = forms.options(
         (each for each in found if each["id"] != but),
         lambda each: f"{each['vcpus']} vCPU, {each['ram']} MiB, {each['disk']} GiB disk",
     )
-    cues = "flavor, cores, for ram, cannot shrink"
-    return Field("flavorRef", "Flavor", "select", flavors, required=True, cues=cues)
+    error_phrases = ["flavor", "cores", "for ram", "cannot shrink"]
+    return Field(
+        "flavorRef", "Flavor", "select", flavors, required=True, error_phrases=error_phrases
+    )
 
 
 def _new_server(blank: Item) -> list[Field]:
@@ -50,7 +54,7 @@ def _new_server(blank: Item) -> list[Field]:
         Field("imageRef", "Image", "select", pictures, True, only_with=("source", "image")),
         Field("volume", "Volume", "select", disks, True, only_with=("source", "volume")),
         _flavor_field(api),
-        Field("networks", "Networks", "many", nets, required=True, cues="network"),
+        Field("networks", "Networks", "many", nets, required=True, error_phrases=["network"]),
         forms.zone_field(api, "compute"),
         Field("key_name", "Key pair", "select", keys),
         Field("user_data", "User data", "area", hint="It is put on the guest's config drive."),

@@ -2,9 +2,9 @@
 
 from skerry.core.fields import Json
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import Progress
 from skerry.dashboard.forms import Action, Field, Option, Request, action_on, is_in
-from skerry.dashboard.gateway import Item
 from skerry.dashboard.pages import share_choices
 from skerry.dashboard.pages.share_choices import API, WITH_SERVERS
 
@@ -31,8 +31,8 @@ def _share_to_manage(blank: Item) -> list[Field]:
     pools = share_choices.pools(api)
     return [
         forms.name_field(),
-        Field("service_host", "Pool", "select", pools, required=True, cues="pool"),
-        Field("export_path", "Export location", required=True, cues="already managed"),
+        Field("service_host", "Pool", "select", pools, required=True, error_phrases=["pool"]),
+        Field("export_path", "Export location", required=True, error_phrases=["already managed"]),
         Field("protocol", "Protocol", "radio", PROTOCOLS, default="NFS"),
         share_choices.type_field(api),
         Field(
@@ -53,7 +53,14 @@ def _migration(share: Item) -> list[Field]:
     networks = forms.options(api.all(f"{API}/share-networks", all_tenants=1))
     kept = "Keep the present one"
     return [
-        Field("host", "Destination", "select", pools, required=True, cues="availability zone"),
+        Field(
+            "host",
+            "Destination",
+            "select",
+            pools,
+            required=True,
+            error_phrases=["availability zone"],
+        ),
         Field(
             "new_share_type_id", "New share type", "select", share_choices.types(api), blank=kept
         ),
@@ -63,7 +70,7 @@ def _migration(share: Item) -> list[Field]:
             "select",
             networks,
             blank=kept,
-            cues="share network",
+            error_phrases=["share network"],
         ),
         *(Field(name, label, "flag") for name, label in _DEMANDS.items()),
         Field("force_host_assisted_migration", "Copy through the host, not by the driver", "flag"),
@@ -127,7 +134,12 @@ MANAGE_SNAPSHOT = Action(
     Request("POST", f"{API}/snapshots/manage", "snapshot"),
     lambda _: [
         forms.name_field(),
-        Field("provider_location", "Provider location", required=True, cues="already managed"),
+        Field(
+            "provider_location",
+            "Provider location",
+            required=True,
+            error_phrases=["already managed"],
+        ),
     ],
     about="Bring in a snapshot of this share that is on the back end already.",
     when=lambda share: share["snapshot_support"] and share["status"] == "available",

@@ -4,28 +4,34 @@ import shlex
 
 from skerry.core.fields import Json, truth
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import ApiClient, Item
 from skerry.dashboard.cells import Code, copyable
 from skerry.dashboard.forms import Field, Option
-from skerry.dashboard.gateway import Gateway, Item
 from skerry.dashboard.kinds import Panel
 
 API = "/share/v2"
 WITH_SERVERS = "with-servers"
 
 
-def types(api: Gateway) -> list[Option]:
+def types(api: ApiClient) -> list[Option]:
     """The default comes first."""
     found = sorted(api.all(f"{API}/types"), key=lambda each: not each["is_default"])
     return list(map(_type, found))
 
 
-def type_field(api: Gateway, name: str = "share_type") -> Field:
+def type_field(api: ApiClient, name: str = "share_type") -> Field:
     return Field(
-        name, "Share type", "select", types(api), required=True, narrows="type", cues="share type"
+        name,
+        "Share type",
+        "select",
+        types(api),
+        required=True,
+        narrows="type",
+        error_phrases=["share type"],
     )
 
 
-def network_field(api: Gateway, type_name: str, name: str = "share_network_id") -> Field:
+def network_field(api: ApiClient, type_name: str, name: str = "share_network_id") -> Field:
     return Field(
         name,
         "Share network",
@@ -33,11 +39,11 @@ def network_field(api: Gateway, type_name: str, name: str = "share_network_id") 
         forms.options(api.all(f"{API}/share-networks")),
         hint="A type with share servers needs one. Create one under Share networks.",
         only_with=(type_name, WITH_SERVERS),
-        cues="needs a share network, takes no share network, has no subnet",
+        error_phrases=["needs a share network", "takes no share network", "has no subnet"],
     )
 
 
-def pools(api: Gateway, *, with_servers: bool = False) -> list[Option]:
+def pools(api: ApiClient, *, with_servers: bool = False) -> list[Option]:
     found = api.all(f"{API}/scheduler-stats/pools/detail")
     return [
         Option(pool["name"], pool["name"], "share servers" if has_servers else "")

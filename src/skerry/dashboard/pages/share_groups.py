@@ -1,7 +1,9 @@
+"""The pages of share groups."""
+
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import CREATED, ZONE, Code, field, ref
 from skerry.dashboard.forms import Action, Field, Option, Request
-from skerry.dashboard.gateway import Item
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages import share_choices
 from skerry.dashboard.pages.share_choices import API
@@ -24,7 +26,7 @@ def _new_group(blank: Item) -> list[Field]:
             hint="With none chosen, the group takes all those of its group type.",
             within="share_group_type_id",
             narrows="type",
-            cues="lacks the share type",
+            error_phrases=["lacks the share type"],
         ),
         forms.zone_field(api, "share"),
         share_choices.network_field(api, "share_types"),

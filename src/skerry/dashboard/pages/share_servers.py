@@ -1,9 +1,11 @@
+"""The pages of share servers."""
+
 from dataclasses import replace
 
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import CREATED, Code, copyable, field, ref
 from skerry.dashboard.forms import Action, Field, Request, action_on
-from skerry.dashboard.gateway import Item
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages import share_choices
 from skerry.dashboard.pages.share_choices import API
@@ -22,10 +24,15 @@ def _server_to_manage(blank: Item) -> list[Field]:
             "Identifier",
             required=True,
             hint="Its network namespace, or the identifier that it had when it was unmanaged.",
-            cues="already managed",
+            error_phrases=["already managed"],
         ),
         Field(
-            "share_network_id", "Share network", "select", networks, required=True, cues="subnet"
+            "share_network_id",
+            "Share network",
+            "select",
+            networks,
+            required=True,
+            error_phrases=["subnet"],
         ),
     ]
 

@@ -1,9 +1,9 @@
 """Shares, with their snapshots and access rules."""
 
 from skerry.dashboard import cells, forms
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import CREATED, ZONE, Code, Getter, Ref, field, gib, ref
 from skerry.dashboard.forms import Action, Field, Option, Request, action_on, is_in
-from skerry.dashboard.gateway import Item
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages import replicas, share_admin, share_choices
 from skerry.dashboard.pages.share_choices import API
@@ -23,7 +23,7 @@ def _new_share(blank: Item) -> list[Field]:
         share_choices.type_field(api),
         forms.zone_field(api, "share"),
         share_choices.network_field(api, "share_type"),
-        Field("share_group_id", "Share group", "select", groups, cues="share group"),
+        Field("share_group_id", "Share group", "select", groups, error_phrases=["share group"]),
         *(
             Field(f"scheduler_hints.{hint}", label, "many", neighbours)
             for hint, label in _HINTS.items()
@@ -68,7 +68,7 @@ _ALLOW = Action(
             "Access to",
             required=True,
             hint="An address, a range such as 10.0.0.0/24, or a user's name.",
-            cues="address, already, user name",
+            error_phrases=["address", "already", "user name"],
         ),
         Field(
             "access_level",

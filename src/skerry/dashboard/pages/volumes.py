@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from skerry.core.fields import Json
 from skerry.dashboard import forms
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import CREATED, ZONE, Code, Ref, field, gib, ref
 from skerry.dashboard.forms import Action, Field, Option, Request, action_on, is_in
-from skerry.dashboard.gateway import Item
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages import images
 
@@ -63,7 +63,7 @@ def _attached(volume: Item) -> list[Field]:
 
 def _attachable(volume: Item) -> list[Field]:
     servers = forms.options(volume.api.all(_SERVERS))
-    return [Field("server", "Server", "select", servers, required=True, cues="server")]
+    return [Field("server", "Server", "select", servers, required=True, error_phrases=["server"])]
 
 
 _TAKE_SNAPSHOT = Action(

@@ -1,0 +1,1 @@
+"""The network drivers, which never see the database."""

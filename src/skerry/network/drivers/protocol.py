@@ -10,9 +10,9 @@ from skerry.core.inventory import Item
 from skerry.host.interfaces import Interface
 from skerry.host.requirements import Requirement
 
-# The kinds of item that a plugged port, a `Cable` and a `Fixture` are.
-LINK, CABLE, FIXTURE = "link", "cable", "router, uplink or attachment"
-SEGMENT_DIGITS = 6  # No two networks' ids begin with the same so many, which can number a tunnel.
+# The kinds of item that a plugged port, a `Cable` and a `Connector` are.
+LINK, CABLE, CONNECTOR = "link", "cable", "router, uplink or attachment"
+SEGMENT_DIGITS = 6  # So many first digits of a network's id are unique, and number its tunnel.
 
 # Where a guest finds DHCP and DNS, and the metadata service. They are the same on every network.
 RESOLVER_IP, METADATA_IP = "169.254.169.253", "169.254.169.254"
@@ -55,7 +55,7 @@ class PlugAddress(Struct, frozen=True, kw_only=True):
         return [*((destination, ON_LINK) for destination in services), *others]
 
 
-class Permit(Struct, frozen=True, kw_only=True):
+class FirewallRule(Struct, frozen=True, kw_only=True):
     """A rule of a security group. None matches anything."""
 
     inward: bool
@@ -67,23 +67,23 @@ class Permit(Struct, frozen=True, kw_only=True):
     group_id: str | None = None
 
 
-class Guard(Struct, frozen=True, kw_only=True):
-    """A port sends only from its own addresses, and opens only what is permitted."""
+class PortSecurity(Struct, frozen=True, kw_only=True):
+    """A port's firewall. The port sends only from its own addresses, and as its rules allow."""
 
-    permits: Sequence[Permit]
+    permits: Sequence[FirewallRule]
     group_ids: Sequence[str]  # That it is a member of.
     other_sources: Sequence[tuple[str, str]]  # An address or a CIDR, and a MAC address.
 
 
 class Plug(Struct, frozen=True):
-    """A port. All its text has been parsed and written anew, so none of it is a user's."""
+    """A port as the driver sees it. Its texts were parsed and formatted again, so are safe."""
 
     port_id: str
     network_id: str
     mac: str
     mtu: int
     addresses: Sequence[PlugAddress]
-    guard: Guard | None = None
+    guard: PortSecurity | None = None
     enabled: bool = True
 
     @property
@@ -167,8 +167,8 @@ class Attachment(Struct, frozen=True, tag=True):
         return [self.plug.network_id]
 
 
-Fixture = RouterPlan | Uplink | Attachment
-"""What exists for as long as its rows do, with no other service to plug it in."""
+Connector = RouterPlan | Uplink | Attachment
+"""What connects a network to something outside it. It exists for as long as its rows do."""
 
 
 class NetworkDriver(Protocol):
@@ -193,12 +193,12 @@ class NetworkDriver(Protocol):
     def publish(self, zones: Sequence[Zone]) -> None:
         """Have the networks' resolvers answer from these zones."""
 
-    def arrange(self, fixtures: Sequence[Fixture]) -> Mapping[str, str]:
-        """Have exactly these in place. Return why, by id, for any that could not be."""
+    def sync_connectors(self, connectors: Sequence[Connector]) -> Mapping[str, str]:
+        """Build exactly these, and remove the rest. Return the reason for each failure, by id."""
 
     @when_gone(None)
     def unplug(self, port_id: str, network_id: str) -> None:
-        """Undo either kind of plugging. A network's last port takes the rest of it along."""
+        """Undo either kind of plugging. A network's bridge and daemons go with its last port."""
 
     def connect(self, cable: Cable, mtu: int) -> None:
         """Give a namespace, which is made if need be, an eth0 on a network."""
@@ -209,8 +209,8 @@ class NetworkDriver(Protocol):
 
     def cables(self) -> Sequence[Cable]: ...
 
-    def mend(self) -> None:
-        """Start again what has died, and remove what nothing uses."""
+    def repair(self) -> None:
+        """Restart the daemons that have died, and remove what nothing uses."""
 
     def inventory(self) -> Iterable[Item]:
-        """Yield each `LINK`, `CABLE` and `FIXTURE`, and what exists for each network."""
+        """Yield each `LINK`, `CABLE` and `CONNECTOR`, and what exists for each network."""

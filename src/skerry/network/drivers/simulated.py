@@ -1,3 +1,5 @@
+"""A network driver that only remembers what is plugged in."""
+
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -5,7 +7,16 @@ from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
 from skerry.core.json_store import JsonStore
-from skerry.network.drivers.protocol import CABLE, FIXTURE, LINK, Cable, Fixture, Plug, Tap, Zone
+from skerry.network.drivers.protocol import (
+    CABLE,
+    CONNECTOR,
+    LINK,
+    Cable,
+    Connector,
+    Plug,
+    Tap,
+    Zone,
+)
 
 
 class SimulatedNetwork(SimulatedDriver):
@@ -13,7 +24,7 @@ class SimulatedNetwork(SimulatedDriver):
         super().__init__("network", backend, faults)
         self._plugs = JsonStore(directory / "ports", Plug)
         self._cables = JsonStore(directory / "cables", Cable)
-        self._fixtures = JsonStore(
+        self._connectors = JsonStore(
             directory / "fixtures", list[str]
         )  # The networks that each is on.
 
@@ -39,21 +50,21 @@ class SimulatedNetwork(SimulatedDriver):
     def publish(self, zones: Sequence[Zone]) -> None:
         """A simulated network has no resolver."""
 
-    def arrange(self, fixtures: Sequence[Fixture]) -> dict[str, str]:
-        built, troubles = dict(self._fixtures.items()), {}
-        for fixture_id in built.keys() - {fixture.id for fixture in fixtures}:
-            self._fixtures.discard(fixture_id)
-        for fixture in fixtures:
-            if built.get(fixture.id) != fixture.network_ids:
+    def sync_connectors(self, connectors: Sequence[Connector]) -> dict[str, str]:
+        built, failures = dict(self._connectors.items()), {}
+        for connector_id in built.keys() - {connector.id for connector in connectors}:
+            self._connectors.discard(connector_id)
+        for connector in connectors:
+            if built.get(connector.id) != connector.network_ids:
                 try:
-                    self.build(fixture)
+                    self.build(connector)
                 except DriverError as error:
-                    troubles[fixture.id] = str(error)
-        return troubles
+                    failures[connector.id] = str(error)
+        return failures
 
     @faultable
-    def build(self, fixture: Fixture) -> None:
-        self._fixtures.put(fixture.id, fixture.network_ids)
+    def build(self, connector: Connector) -> None:
+        self._connectors.put(connector.id, connector.network_ids)
 
     @faultable
     def unplug(self, port_id: str, network_id: str) -> None:
@@ -71,15 +82,15 @@ class SimulatedNetwork(SimulatedDriver):
     def cables(self) -> list[Cable]:
         return [cable for _, cable in self._cables.items()]
 
-    def mend(self) -> None:
+    def repair(self) -> None:
         """Nothing simulated can die."""
 
     def inventory(self) -> Iterator[Item]:
         for port_id, plug in self._plugs.items():
             yield Item(port_id, LINK)
             yield Item(plug.network_id, "bridge")
-        for fixture_id, network_ids in self._fixtures.items():
-            yield Item(fixture_id, FIXTURE)
+        for connector_id, network_ids in self._connectors.items():
+            yield Item(connector_id, CONNECTOR)
             yield from (Item(network_id, "bridge") for network_id in network_ids)
         for cable in self.cables():
             yield Item(cable.namespace, CABLE, foreign=True)

@@ -7,9 +7,11 @@ from skerry.core.context import Caller
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
 from skerry.host.interfaces import Interface
-from skerry.network import bindings, networks, ownership
+from skerry.network import ownership
 from skerry.network import tables as neutron
-from skerry.network.ports import FixedIp
+from skerry.network.networks.records import find_network, public_network
+from skerry.network.ports import bindings
+from skerry.network.ports.records import FixedIp
 from skerry.share.drivers.protocol import Hosting
 from skerry.share.servers.lookup import security_service_types
 from skerry.share.service import ShareService
@@ -24,7 +26,7 @@ def allocate_addresses(service: ShareService, tx: Transaction, server: ShareServ
     if server.network_id:
         return
     if standalone := service.backend(server.backend).settings.standalone:
-        network = networks.find(tx, standalone.network)
+        network = find_network(tx, standalone.network)
         addresses = [_free_address(tx, standalone, network)]
     else:
         network, subnet = _neutron_network(tx, server)
@@ -42,7 +44,7 @@ def adopt_addresses(
     """Give a server that is being managed the existing ports that hold its addresses."""
     network, ports = require_matching_network(service, tx, server, found)
     for port in ports:
-        bindings.take_port(tx, bindings.Device(server.id, PORT_OWNER, port.project_id), port)
+        bindings.take_over_port(tx, bindings.Device(server.id, PORT_OWNER, port.project_id), port)
     _store_addresses(service, tx, server, network, found.addresses)
 
 
@@ -60,7 +62,7 @@ def require_matching_network(
         )
     standalone = service.backend(server.backend).settings.standalone
     network = (
-        networks.find(tx, standalone.network) if standalone else _neutron_network(tx, server)[0]
+        find_network(tx, standalone.network) if standalone else _neutron_network(tx, server)[0]
     )
     ports = {} if standalone else unused_ports_by_address(tx, network.id, found.addresses)
     if missing := [ip for ip in found.addresses if not standalone and ip not in ports]:
@@ -100,7 +102,7 @@ def _neutron_network(
     them.
     """
     if server.subnet_id is None:
-        return networks.public(tx), None
+        return public_network(tx), None
     named, tenant = SUBNETS.get(tx, server.subnet_id), Caller(project_id=server.project_id)
     if not (named.neutron_net_id and named.neutron_subnet_id):
         raise Invalid("The share network names no Neutron network and subnet.")

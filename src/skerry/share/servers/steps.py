@@ -7,7 +7,7 @@ from skerry.core.errors import DriverError
 from skerry.core.lifecycle import first_held
 from skerry.core.operations import Job, step, stored_as, waiting_step
 from skerry.core.service import require_no_dependents
-from skerry.network import bindings
+from skerry.network.ports import bindings
 from skerry.share.driver_values import driver_server
 from skerry.share.jobs import ReplicaJob, ServerJob, ShareJob
 from skerry.share.servers.network_deletion import finish_network_deletion
@@ -50,7 +50,7 @@ def release_server(job: ServerJob) -> None:
     server = job.current()
     job.service.backend(server.backend).adopting().unmanage_server(driver_server(server))
     with job.write() as (tx, server):
-        bindings.leave_ports(tx, server.id)
+        bindings.unbind_ports(tx, server.id)
         SERVERS.update(tx, server, network_id=None, addresses=[], is_built=False)
 
 
@@ -58,7 +58,7 @@ def release_server(job: ServerJob) -> None:
 def forget_server(job: ServerJob) -> None:
     """Remove a server's row, and its share network's if that was only waiting for it."""
     with job.write() as (tx, server):
-        bindings.leave_ports(tx, server.id)
+        bindings.unbind_ports(tx, server.id)
         SERVER_LIFECYCLE.remove(tx, server)
         if server.share_network_id:
             finish_network_deletion(tx, server.share_network_id)

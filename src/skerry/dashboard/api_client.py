@@ -1,0 +1,116 @@
+"""The dashboard's client of the API. Its requests go through the route table, over no socket."""
+
+import asyncio
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import httpx
+
+from skerry.core.context import Caller
+from skerry.core.errors import SkerryError
+from skerry.core.fields import Json
+from skerry.http.app import Application
+from skerry.http.error_formats import message_in
+
+TOKENS = "/identity/v3/auth/tokens"
+_LATEST = {"OpenStack-API-Version": "volume latest, shared-file-system latest, compute latest"}
+
+
+class ApiError(SkerryError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class ApiClient:
+    """Calls the API as one user, for one page, and caches what it reads.
+
+    The async methods are for the event loop, and the others for the page's thread.
+    """
+
+    def __init__(self, application: Application, peer: str, token: str = "") -> None:
+        self.token = token
+        self._application = application
+        self._transport = httpx.ASGITransport(application, client=(peer, 0))
+        self._loop = asyncio.get_running_loop()
+        self._read: dict[str, Any] = {}
+
+    async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        headers = _LATEST | {"X-Auth-Token": self.token} | options.pop("headers", {})
+        request = httpx.Request(method, f"http://skerry{path}", headers=headers, **options)
+        await (reply := await self._transport.handle_async_request(request)).aread()
+        if reply.is_error:
+            raise ApiError(reply.status_code, message_in(reply.json()))
+        return reply
+
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        sending = self.send(method, path, **options)
+        return asyncio.run_coroutine_threadsafe(sending, self._loop).result()
+
+    def call(self, method: str, path: str, body: Json | None = None) -> Any:
+        """Return the reply, out of its envelope if it has one."""
+        reply = self.request(method, path, json=body)
+        document = reply.json() if reply.content else {}
+        return next(iter(document.values())) if len(document) == 1 else document
+
+    def get(self, path: str, **query: str | int) -> Any:
+        url = str(httpx.URL(path, params=query))
+        if url not in self._read:
+            self._read[url] = self.call("GET", url)
+        return self._read[url]
+
+    def all(self, path: str, **query: str | int) -> list[Json]:
+        """Return a collection, without the links and counts that come with it."""
+        found = self.get(path, **query)
+        candidates = [found] if isinstance(found, list) else found.values()
+        return next(each for each in candidates if isinstance(each, list))
+
+    def find(self, path: str) -> Any:
+        """Return a resource, or None if it is gone or the user may not see it."""
+        with suppress(ApiError):
+            return self.get(path)
+        return None
+
+    def may(self, method: str, path: str, action: str | None = None) -> bool:
+        return self._application.permits(self.caller, method, path, action)
+
+    @cached_property
+    def identity(self) -> Json:
+        """The user's token, as Keystone describes it."""
+        return asyncio.run_coroutine_threadsafe(self._identify(), self._loop).result()
+
+    async def project_id(self) -> str:
+        """Return the user's project, or "" if they are not signed in."""
+        with suppress(ApiError):
+            if self.token:
+                self.identity = await self._identify()
+                return str(self.identity["project"]["id"])
+        return ""
+
+    async def _identify(self) -> Json:
+        headers = {"X-Subject-Token": self.token}
+        reply = await self.send("GET", f"{TOKENS}?nocatalog", headers=headers)
+        if "project" not in (token := reply.json()["token"]):
+            raise ApiError(401, "The token is not for a project.")
+        return dict(token)
+
+    @cached_property
+    def caller(self) -> Caller:
+        roles = frozenset(role["name"] for role in self.identity["roles"])
+        return Caller(self.identity["user"]["id"], self.identity["project"]["id"], roles)
+
+    @property
+    def projects(self) -> list[Json]:
+        return self.all("/identity/v3/auth/projects")
+
+
+class Item(dict[str, Any]):
+    """A resource as the API shows it, with the means to ask more about it."""
+
+    def __init__(self, api: ApiClient, view: Json) -> None:
+        super().__init__(view)
+        self.api = api
+
+    def related(self, path: str, **query: str | int) -> "list[Item]":
+        return [Item(self.api, each) for each in self.api.all(path, **query)]

@@ -1,0 +1,1 @@
+"""Secrets with which a program acts for a user on one project, with some of that user's roles."""

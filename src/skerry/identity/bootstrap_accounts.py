@@ -1,0 +1,42 @@
+"""The accounts that a cloud starts with."""
+
+import secrets
+from typing import NamedTuple
+
+from skerry.core.database import Transaction
+from skerry.identity.projects.records import (
+    NewProject,
+    ProjectChanges,
+    create_project,
+    update_project,
+)
+from skerry.identity.roles.records import IMPLIED_ORDER, NewRole, create_role, grant_role
+from skerry.identity.tables import DOMAIN_ID, DOMAIN_NAME, PROJECTS, ROLES, SYSTEM, USERS, Project
+from skerry.identity.users.records import NewUser, UserChanges, create_user, update_user
+
+
+class Account(NamedTuple):
+    name: str
+    project_name: str
+    password: str
+    project_id: str
+
+
+def provide(tx: Transaction, name: str, project_name: str, role_name: str) -> Account:
+    """Make sure that a user has a role on a project, with a new password."""
+    if not PROJECTS.find(tx, DOMAIN_ID):
+        PROJECTS.insert(tx, Project(id=DOMAIN_ID, name=DOMAIN_NAME, domain_id=None, parent_id=None))
+    role_ids = {
+        each: (ROLES.first(tx, name=each) or create_role(tx, NewRole(each))).id
+        for each in IMPLIED_ORDER
+    }
+    project = PROJECTS.first(tx, name=project_name, domain_id=DOMAIN_ID)
+    project = project or create_project(tx, NewProject(project_name))
+    user = USERS.first(tx, name=name, domain_id=DOMAIN_ID)
+    user = user or create_user(tx, NewUser(name), {})
+    password = secrets.token_hex(16)
+    update_project(tx, project, ProjectChanges(enabled=True))
+    update_user(tx, user.id, UserChanges(password=password, enabled=True), {})
+    for target_id in (project.id, SYSTEM) if role_name == "admin" else (project.id,):
+        grant_role(tx, target_id, user.id, role_ids[role_name])
+    return Account(name, project_name, password, project.id)

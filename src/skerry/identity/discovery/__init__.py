@@ -1,0 +1,1 @@
+"""Keystone's version documents."""

@@ -1,0 +1,1 @@
+"""Projects, which own resources and may nest."""

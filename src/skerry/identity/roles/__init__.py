@@ -1,0 +1,1 @@
+"""Roles, of which the four built-in ones imply each other."""

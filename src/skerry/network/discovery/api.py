@@ -1,0 +1,60 @@
+"""The routes from which clients learn Neutron's versions and extensions."""
+
+from skerry.core.errors import NotFound
+from skerry.core.fields import Json
+from skerry.http import discovery
+from skerry.http.call import Call
+from skerry.http.routes import ANYONE, READER, Routes
+
+routes = Routes()
+
+_EXTENSIONS = {
+    "allowed-address-pairs": "Allowed address pairs",
+    "ext-gw-mode": "Source NAT that can be turned off",
+    "external-net": "External networks",
+    "extraroute": "Static routes on routers",
+    "ip-substring-filtering": "Ports by part of an address",
+    "net-mtu": "Network MTU",
+    "pagination": "Pagination",
+    "port-security": "Port security",
+    "project-id": "project_id beside tenant_id",
+    "provider": "Provider networks",
+    "quota_details": "Quota usage",
+    "quotas": "Quotas",
+    "router": "Routers and floating IPs",
+    "security-group": "Security groups",
+    "sorting": "Sorting",
+    "standard-attr-description": "Descriptions",
+    "standard-attr-timestamp": "Timestamps",
+}
+
+
+@routes.get("/", allow=ANYONE)
+def index(call: Call[object]) -> Json:
+    return {"versions": [discovery.version(call, "v2.0", "/v2.0")]}
+
+
+@routes.get("/v2.0", allow=READER)
+def index_resources(call: Call[object]) -> Json:
+    return {
+        "resources": [
+            {
+                "name": name,
+                "collection": f"{name}s",
+                "links": [{"rel": "self", "href": f"{call.root}/v2.0/{name}s"}],
+            }
+            for name in ("network", "subnet", "port")
+        ]
+    }
+
+
+@routes.get("/v2.0/extensions", allow=READER)
+def index_extensions(call: Call[object]) -> Json:
+    return {"extensions": [show_extension(call, alias)["extension"] for alias in _EXTENSIONS]}
+
+
+@routes.get("/v2.0/extensions/{alias}", allow=READER)
+def show_extension(call: Call[object], alias: str) -> Json:
+    if (name := _EXTENSIONS.get(alias)) is None:
+        raise NotFound(f"The extension {alias} is not supported.")
+    return {"extension": {"alias": alias, "name": name, "description": name, "links": []}}

@@ -1,0 +1,1 @@
+"""The real driver: Linux bridges, nftables and dnsmasq, in namespaces of Skerry's own."""

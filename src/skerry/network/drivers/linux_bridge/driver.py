@@ -1,0 +1,231 @@
+"""Networks as Linux bridges, all inside one private namespace: the fabric.
+
+The machine's own network is touched only for an `Uplink`, an `Attachment` or a cluster's tunnels.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
+
+from msgspec import Struct
+
+from skerry.core.inventory import Item
+from skerry.core.json_store import JsonStore
+from skerry.host import interfaces, namespaces, sandbox
+from skerry.host.machine import Machine, file_lock
+from skerry.host.requirements import IP, ROOT, Device, Program
+from skerry.network.drivers.linux_bridge import fabric, firewall, guest_service_rules
+from skerry.network.drivers.linux_bridge.connectors import Connectors
+from skerry.network.drivers.linux_bridge.fabric import Fabric, interface
+from skerry.network.drivers.linux_bridge.guest_services import GuestServices
+from skerry.network.drivers.linux_bridge.vxlan import Overlay
+from skerry.network.drivers.protocol import (
+    CABLE,
+    CONNECTOR,
+    LINK,
+    Cable,
+    Connector,
+    Plug,
+    Tap,
+    Zone,
+)
+
+_KINDS = {
+    fabric.BRIDGE: "bridge",
+    fabric.PORT: LINK,
+    fabric.DHCP: "DHCP link",
+    fabric.CABLE: CABLE,
+    fabric.CONNECTOR: CONNECTOR,
+}
+
+_GUARDED = "guarded"
+_REVISION = 2  # Raise it when ports are served differently, and running guests are served anew.
+
+
+class _Plugged(Struct, frozen=True):
+    plug: Plug
+    is_guest: bool
+    revision: int = 0
+
+
+class LinuxBridges:
+    requirements = (
+        ROOT,
+        IP,
+        Program("dnsmasq", "dnsmasq-base"),
+        Program("nft", "nftables"),
+        sandbox.REQUIREMENT,
+        Device("/dev/net/tun", "tun"),
+    )
+
+    def __init__(self, machine: Machine, overlay: Overlay | None = None) -> None:
+        self._fabric = Fabric(machine.tag, overlay)
+        self._directory = machine.state_dir / "networks"
+        self._services = GuestServices(self._fabric, self._directory, machine)
+        self._plugged = JsonStore(self._directory / "ports", _Plugged)
+        self._elsewhere = JsonStore(self._directory / "elsewhere", list[Plug])
+        self._connectors = Connectors(self._fabric, self._directory / "fixtures")
+        self._has_current_rules = False
+
+    def plug_guest(self, plug: Plug) -> Tap:
+        name = interface(fabric.PORT, plug.port_id)
+        with self._locked():
+            create = f"tuntap add dev {name} mode tap"
+            self._fabric.join(create, name, plug.port_id, plug.network_id, plug.mtu)
+            self._serve([_Plugged(plug, is_guest=True, revision=_REVISION)])
+        return Tap(self._fabric.name, name)
+
+    def plug_host(self, plug: Plug) -> str:
+        namespace = self._fabric.namespace(plug.port_id)
+        with self._locked():
+            self._fabric.connect_namespace(
+                fabric.PORT, plug.port_id, namespace, plug.network_id, plug.mtu
+            )
+            self._serve([_Plugged(plug, is_guest=False, revision=_REVISION)])
+            interfaces.configure(namespace, plug.interface)
+        return namespace
+
+    def refresh(self, plugs: Sequence[Plug]) -> None:
+        with self._locked():
+            self._update_service_rules()
+            known = {port_id: self._plugged.get(port_id) for port_id in self._plugged.names()}
+            wanted = [
+                _Plugged(plug, self._is_guest(plug, known[plug.port_id]), _REVISION)
+                for plug in plugs
+                if plug.port_id in known
+            ]
+            changed = [
+                each
+                for each in wanted
+                if known[each.plug.port_id] != each
+                or (each.is_guest and self._services.has_lost_lease(each.plug))
+            ]
+            if changed and namespaces.exists(self._fabric.name):
+                self._serve(changed)
+            # A group has members on other nodes too.
+            others = [plug for plug in plugs if plug.guard and plug.port_id not in known]
+            if self._fabric.overlay and others != (self._elsewhere.get(_GUARDED) or []):
+                self._filter([], others)
+                self._elsewhere.put(_GUARDED, others)
+
+    def unplug(self, port_id: str, network_id: str) -> None:
+        with self._locked():
+            # The link goes first, because the kernel dismantles a namespace in the background.
+            self._fabric.delete_link(interface(fabric.PORT, port_id))
+            namespaces.delete(self._fabric.namespace(port_id))
+            guests = self._guests()
+            was_guest = guests.pop(port_id, None)
+            is_last = all(each.network_id != network_id for each in guests.values())
+            self._services.remove(port_id, network_id, is_last=is_last)
+            self._fabric.remove_unused()
+            if was_guest and namespaces.exists(self._fabric.name):
+                self._set_owners(guests.values())
+                self._services.forget_addresses(was_guest)
+            if (gone := self._plugged.get(port_id)) and firewall.concerns(gone.plug):
+                self._filter([])
+            self._plugged.discard(port_id)
+
+    def served_networks(self) -> dict[str, str]:
+        return self._services.namespaces()
+
+    def is_sole_sender(self, port_id: str, address: str) -> bool:
+        plugged = self._plugged.get(port_id)  # It is stored after the rules are in force.
+        return bool(plugged and plugged.is_guest and address in plugged.plug.ipv4_addresses)
+
+    def publish(self, zones: Sequence[Zone]) -> None:
+        with self._locked():
+            self._services.publish(zones)
+
+    def sync_connectors(self, connectors: Sequence[Connector]) -> dict[str, str]:
+        with self._locked():
+            return self._connectors.sync_connectors(connectors)
+
+    def connect(self, cable: Cable, mtu: int) -> None:
+        with self._locked():
+            self._fabric.connect_namespace(
+                fabric.CABLE, cable.namespace, cable.namespace, cable.network_id, mtu
+            )
+
+    def disconnect(self, cable: Cable) -> None:
+        with self._locked():
+            if cable in self.cables():
+                self._fabric.delete_link(interface(fabric.CABLE, cable.namespace))
+            self._fabric.remove_unused()
+
+    def cables(self) -> list[Cable]:
+        links = self._fabric.links()
+        return [
+            Cable(link["ifalias"], links[link["master"]]["ifalias"])
+            for name, link in links.items()
+            if name[0] == fabric.CABLE and link.get("master") in links
+        ]
+
+    def repair(self) -> None:
+        with self._locked():
+            self._services.restart_dead()
+            # A cable goes with its namespace, which its owner may delete.
+            self._fabric.remove_unused()
+            self._fabric.connect_nodes()
+
+    def inventory(self) -> Iterator[Item]:
+        links, prefix = self._fabric.links(), self._fabric.namespace("")
+        cabled = {link.get("master") for name, link in links.items() if name[0] == fabric.CABLE}
+        for name, link in links.items():
+            if name not in cabled:  # The cable's own item already covers its bridge.
+                yield Item(link["ifalias"], _KINDS[name[0]], foreign=name[0] == fabric.CABLE)
+        linked = {link["ifalias"] for link in links.values()}
+        for namespace in namespaces.names(prefix):
+            if (owner_id := namespace.removeprefix(prefix)) not in linked:
+                yield Item(owner_id, "unplugged namespace")
+        yield from self._services.inventory()
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return file_lock(self._directory / ".lock")  # `skerry net exec` is another process.
+
+    def _serve(self, changed: Sequence[_Plugged]) -> None:
+        """Set up firewall and leases. The ports are stored last, so that a failure is retried."""
+        before = [each for one in changed if (each := self._plugged.get(one.plug.port_id))]
+        if any(firewall.concerns(each.plug) for each in (*before, *changed)):
+            self._filter([each.plug for each in changed])
+        if guests := {each.plug.port_id: each.plug for each in changed if each.is_guest}:
+            self._set_owners((self._guests() | guests).values())
+        for each in before:
+            if each.is_guest:
+                self._services.forget_addresses(each.plug)
+        for each in changed:
+            if each.is_guest:
+                self._services.add(each.plug)
+            self._plugged.put(each.plug.port_id, each)
+
+    def _is_guest(self, plug: Plug, stored: _Plugged | None) -> bool:
+        """Whether a port is a guest's. If its file is damaged, only a host's has a namespace."""
+        if stored:
+            return stored.is_guest
+        return not namespaces.exists(self._fabric.namespace(plug.port_id))
+
+    def _guests(self) -> dict[str, Plug]:
+        return {port_id: each.plug for port_id, each in self._plugged.items() if each.is_guest}
+
+    def _set_owners(self, guests: Collection[Plug]) -> None:
+        """Record which port has each address. One that is moving belongs to neither port."""
+        self._update_service_rules()
+        holders = Counter((each.network_id, ip) for each in guests for ip in each.ipv4_addresses)
+        owners = [
+            (interface(fabric.PORT, each.port_id), ip)
+            for each in guests
+            for ip in each.ipv4_addresses
+            if holders[each.network_id, ip] == 1
+        ]
+        guest_service_rules.set_owners(self._fabric.name, owners)
+
+    def _update_service_rules(self) -> None:
+        """Replace the rules of a fabric that an earlier release left running."""
+        if not self._has_current_rules and namespaces.exists(self._fabric.name):
+            self._fabric.install_service_rules()
+            self._has_current_rules = True
+
+    def _filter(self, changed: Sequence[Plug], others: Sequence[Plug] | None = None) -> None:
+        others = self._elsewhere.get(_GUARDED) or [] if others is None else others
+        plugs = {port_id: each.plug for port_id, each in self._plugged.items()}
+        plugs |= {plug.port_id: plug for plug in changed}
+        firewall.enforce(self._fabric, plugs.values(), others)

@@ -1,0 +1,42 @@
+"""The routes of networks."""
+
+from skerry.core.fields import Json
+from skerry.http.routes import MEMBER, READER, Routes
+from skerry.network.api_common import NetworkCall
+from skerry.network.networks.records import (
+    NetworkChanges,
+    NewNetwork,
+    create_network,
+    delete_network,
+    update_network,
+)
+from skerry.network.networks.views import NETWORK_VIEWS
+from skerry.network.tables import NETWORKS
+
+routes = Routes("/v2.0")
+
+
+@routes.get("/networks", allow=READER)
+def index(call: NetworkCall) -> Json:
+    provider = call.query.text("provider:physical_network") if call.caller.is_admin else None
+    return NETWORK_VIEWS.index(call, *([NETWORKS.c.provider == provider] if provider else []))
+
+
+@routes.post("/networks", allow=MEMBER, status=201, envelope="network", bulk=True)
+def create(call: NetworkCall, body: NewNetwork) -> Json:
+    return NETWORK_VIEWS.reply(call, create_network(call, body))
+
+
+@routes.get("/networks/{network_id}", allow=READER)
+def show(call: NetworkCall, network_id: str) -> Json:
+    return NETWORK_VIEWS.show(call, network_id)
+
+
+@routes.put("/networks/{network_id}", allow=MEMBER, envelope="network")
+def update(call: NetworkCall, network_id: str, body: NetworkChanges) -> Json:
+    return NETWORK_VIEWS.reply(call, update_network(call, network_id, body))
+
+
+@routes.delete("/networks/{network_id}", allow=MEMBER, status=204)
+def delete(call: NetworkCall, network_id: str) -> None:
+    delete_network(call, network_id)

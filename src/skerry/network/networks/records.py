@@ -1,0 +1,127 @@
+"""Creating, changing, deleting and finding networks."""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType, field, structs
+
+from skerry.core.context import Context
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict, Invalid, NotFound
+from skerry.core.fields import Json, Text, given
+from skerry.core.table import new_id
+from skerry.network import ownership, sync
+from skerry.network.driver_values import FLOATING, GATEWAY
+from skerry.network.drivers.protocol import SEGMENT_DIGITS
+from skerry.network.ownership import NameChanges
+from skerry.network.service import NetworkService
+from skerry.network.tables import NETWORKS, PORTS, SUBNETS, Network
+
+_FOR_ADMINS = {"shared", "external", "provider"}
+
+
+class NetworkChanges(NameChanges, kw_only=True):
+    shared: bool | UnsetType = UNSET
+    get_external_network: bool | UnsetType = field(name="router:external", default=UNSET)
+    mtu: Annotated[int, Meta(ge=1280, le=9000)] | UnsetType = UNSET
+    port_security_enabled: bool | UnsetType = UNSET
+    provider: Text | UnsetType | None = field(name="provider:physical_network", default=UNSET)
+    admin_state_up: bool = True
+    kind: Literal["flat", "local"] | None = field(name="provider:network_type", default=None)
+    segment: None = field(name="provider:segmentation_id", default=None)
+
+
+class NewNetwork(NetworkChanges, kw_only=True, forbid_unknown_fields=False):
+    project_id: Text | None = None
+    tenant_id: Text | None = None
+
+
+def new_network_id(tx: Transaction) -> str:
+    """Return an id whose first digits are unique, because they number the network's tunnel."""
+    while True:
+        start = (network_id := new_id())[:SEGMENT_DIGITS]
+        if not NETWORKS.first(tx, NETWORKS.c.id > start, NETWORKS.c.id < f"{start}g"):
+            return network_id
+
+
+def create_network(ctx: Context[NetworkService], new: NewNetwork) -> Network:
+    ctx.service.backend.usable()
+    owner_id = ctx.caller.owner_for(new.project_id or new.tenant_id)
+    network = Network(id=new_network_id(ctx.tx), project_id=owner_id)
+    network = structs.replace(network, **_changed(ctx, network, new))
+    return ownership.add(ctx.service, ctx.tx, NETWORKS, network)
+
+
+def update_network(
+    ctx: Context[NetworkService], network_id: str, changes: NetworkChanges
+) -> Network:
+    network = ownership.get_own(ctx, NETWORKS, network_id)
+    fields = _changed(ctx, network, changes)
+    blockers = {
+        "mtu": PORTS.c.bound,
+        "shared": PORTS.c.project_id != network.project_id,
+        "external": PORTS.c.bound & PORTS.c.device_owner.in_((GATEWAY, FLOATING)),
+    }
+    for name, blocker in blockers.items():
+        narrows = fields.get(name, True) is not True
+        if narrows and PORTS.first(ctx.tx, blocker, network_id=network.id):
+            raise Conflict(f"Ports on network {network.id} depend on its present '{name}'.")
+    return ownership.change(ctx.tx, NETWORKS, network, **fields)
+
+
+def delete_network(ctx: Context[NetworkService], network_id: str) -> None:
+    network = ownership.get_own(ctx, NETWORKS, network_id)
+    if network.is_public:
+        raise Conflict(f"Network {network.id} is the one that shares are exported on.")
+    if PORTS.first(ctx.tx, network_id=network.id):
+        raise Conflict(f"There are one or more ports still in use on the network {network.id}.")
+    for subnet in SUBNETS.all(ctx.tx, network_id=network.id):
+        ownership.drop(ctx.tx, SUBNETS, subnet)
+    ownership.drop(ctx.tx, NETWORKS, network)
+    if network.provider:
+        sync.after_commit(ctx)
+
+
+def get_external_network(ctx: Context[NetworkService], network_id: str) -> Network:
+    network = ownership.look_up(ctx.tx, ctx.caller, NETWORKS, network_id)
+    if not network.external:
+        raise Invalid(f"Network {network.id} is not an external network.")
+    return network
+
+
+def find_network(tx: Transaction, reference: str) -> Network:
+    """Return the network, of any project, that the operator names by its name or id."""
+    found = NETWORKS.all(tx, (NETWORKS.c.id == reference.lower()) | (NETWORKS.c.name == reference))
+    if not found:
+        raise NotFound(f"There is no network with the name or id '{reference}'.")
+    if len(found) > 1:
+        ids = ", ".join(network.id for network in found)
+        raise Invalid(f"Several networks are named '{reference}'. Use one of the ids: {ids}.")
+    return found[0]
+
+
+def public_network(tx: Transaction) -> Network:
+    (network,) = NETWORKS.all(tx, is_public=True)
+    return network
+
+
+def _changed(ctx: Context[NetworkService], network: Network, changes: NetworkChanges) -> Json:
+    """Return the columns that a request would change, or refuse it."""
+    if not changes.admin_state_up:
+        raise Invalid("A network cannot be disabled: 'admin_state_up' must be true.")
+    asked = given(changes) | ({"provider": None} if changes.kind == "local" else {})
+    columns = {*Network.__struct_fields__} & {*NetworkChanges.__struct_fields__}
+    fields = {k: v for k, v in asked.items() if k in columns and v != getattr(network, k)}
+    if fields.keys() & _FOR_ADMINS:
+        ctx.caller.require_admin("make a network shared, external or a provider's")
+    if (provider := fields.get("provider")) is not None:
+        if provider not in (known := ctx.service.settings.providers):
+            raise Invalid(
+                f"'{provider}' is not among network.providers: {', '.join(known) or 'none'}."
+            )
+        if other := NETWORKS.first(ctx.tx, provider=provider):
+            raise Conflict(f"Network {other.id} is already joined to the provider '{provider}'.")
+    if changes.kind == "flat" and not fields.get("provider", network.provider):
+        raise Invalid("A flat network needs 'provider:physical_network'.")
+    if fields.keys() & {"provider", "mtu", "external"}:
+        sync.after_commit(ctx)
+    return fields

@@ -1,0 +1,1 @@
+"""Ports: a MAC address and fixed IPs on a network, and the devices that are bound to them."""

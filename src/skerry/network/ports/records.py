@@ -1,0 +1,217 @@
+"""Creating, changing and deleting ports."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from skerry.core.context import Caller, Context
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict, Forbidden, Invalid
+from skerry.core.fields import Text, Unsupported, given, refuse_unsupported
+from skerry.host.interfaces import shortest
+from skerry.network import ip_addresses, ownership, sync
+from skerry.network.drivers.protocol import SERVICES_MAC
+from skerry.network.ownership import NameChanges
+from skerry.network.ports.ip_allocation import allocate_any_ip, allocate_ip
+from skerry.network.security_groups.records import default_security_group
+from skerry.network.service import NetworkService
+from skerry.network.tables import (
+    ADDRESSES,
+    FLOATING_IPS,
+    NETWORKS,
+    PORTS,
+    SECURITY_GROUPS,
+    SUBNETS,
+    FloatingIp,
+    Network,
+    Port,
+)
+
+# The first octet is even, because an odd one is multicast.
+Mac = Annotated[str, Meta(pattern=r"(?i)^(?!00(:00){5})[0-9a-f][02468ace](:[0-9a-f]{2}){5}\Z")]
+
+EXEC_OWNER = "skerry:exec"  # The device owner of a port that a command uses.
+
+
+class FixedIp(Struct):
+    subnet_id: str | None = None
+    ip_address: str | None = None
+
+
+class AddressPair(Struct):
+    ip_address: str
+    mac_address: Mac | None = None
+
+
+class PortChanges(NameChanges, kw_only=True):
+    device_id: Text | UnsetType = UNSET
+    device_owner: Text | UnsetType = UNSET
+    admin_state_up: bool | UnsetType = UNSET
+    mac_address: Mac | UnsetType | None = UNSET
+    fixed_ips: Annotated[list[FixedIp], Meta(max_length=16)] | UnsetType | None = UNSET
+    port_security_enabled: bool | UnsetType = UNSET
+    security_groups: Annotated[list[str], Meta(max_length=64)] | UnsetType | None = UNSET
+    allowed_address_pairs: Annotated[list[AddressPair], Meta(max_length=16)] | UnsetType | None = (
+        UNSET
+    )
+
+
+class NewPort(PortChanges, kw_only=True, forbid_unknown_fields=False):
+    network_id: str
+    project_id: Text | None = None
+    tenant_id: Text | None = None
+    extra_dhcp_opts: Unsupported = None
+    qos_policy_id: Unsupported = None
+
+
+def create_port(ctx: Context[NetworkService], new: NewPort) -> Port:
+    refuse_unsupported(new)
+    ctx.service.backend.usable()
+    network = ownership.get(ctx.tx, ctx.caller, NETWORKS, new.network_id)
+    port = Port(
+        project_id=ctx.caller.owner_for(new.project_id or new.tenant_id),
+        network_id=network.id,
+        mac_address=new_mac(ctx.tx),
+        port_security_enabled=network.port_security_enabled,
+    )
+    port = _change(ctx, insert_port(ctx.service, ctx.tx, port, []), new)
+    if not isinstance(new.fixed_ips, list):
+        _set_addresses(ctx.tx, port, None)
+    return join_default_group(ctx.tx, port) if new.security_groups is UNSET else port
+
+
+def update_port(ctx: Context[NetworkService], port_id: str, changes: PortChanges) -> Port:
+    port = ownership.get_own(ctx, PORTS, port_id)
+    asked = {name for name, value in given(changes).items() if value != getattr(port, name, UNSET)}
+    is_guest = port.is_guest or port.device_owner == EXEC_OWNER
+    fixed = {"device_id", "device_owner", "mac_address"} if is_guest else asked
+    if asked & fixed - {"name", "description"}:
+        require_unbound(port)
+    sync.after_commit(ctx)
+    return _change(ctx, port, changes)
+
+
+def delete_port(ctx: Context[NetworkService], port_id: str) -> None:
+    port = ownership.get_own(ctx, PORTS, port_id)
+    require_unbound(port)  # Or its address could be handed out while it still answers.
+    remove_port(ctx.tx, port)
+    sync.after_commit(ctx)
+
+
+def insert_port(
+    service: NetworkService, tx: Transaction, port: Port, fixed_ips: Sequence[FixedIp] | None
+) -> Port:
+    """Store a port. Unless told otherwise it gets one address of each IP version."""
+    port = ownership.add(service, tx, PORTS, port)
+    sync.update_names_after_commit(service, tx)
+    _set_addresses(tx, port, fixed_ips)
+    return port
+
+
+def join_default_group(tx: Transaction, port: Port) -> Port:
+    if not port.port_security_enabled:
+        return port
+    return PORTS.update(tx, port, security_groups=[default_security_group(tx, port.project_id).id])
+
+
+def remove_port(tx: Transaction, port: Port) -> None:
+    _set_addresses(tx, port, [])
+    ownership.drop(tx, PORTS, port)
+
+
+def dissociate(tx: Transaction, floating: FloatingIp) -> FloatingIp:
+    return ownership.change(
+        tx, FLOATING_IPS, floating, port_id=None, fixed_ip_address=None, router_id=None
+    )
+
+
+def require_may_choose_addresses(caller: Caller, network: Network) -> None:
+    """Only a network's owner may choose addresses, because share access rules trust them."""
+    if not caller.may_access(network):
+        raise Forbidden(f"Only the owner of network {network.id} may choose addresses on it.")
+
+
+def require_unbound(port: Port) -> None:
+    if port.bound:
+        raise Conflict(f"Port {port.id} is in use by {port.device_id} ({port.device_owner}).")
+
+
+def new_mac(tx: Transaction) -> str:
+    while PORTS.first(tx, mac_address=(mac := "fa:16:3e:" + secrets.token_bytes(3).hex(":"))):
+        pass
+    return mac
+
+
+def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> Port:
+    tx = ctx.tx
+    fields = {k: v for k, v in given(changes).items() if k in PortChanges.__struct_fields__}
+    if _widens_sources(tx, port, changes):
+        require_may_choose_addresses(ctx.caller, NETWORKS.get(tx, port.network_id))
+    mac = port.mac_address
+    if changes.mac_address is not UNSET:
+        mac = fields["mac_address"] = (changes.mac_address or new_mac(tx)).lower()
+        holder = PORTS.first(tx, PORTS.c.id != port.id, mac_address=mac, network_id=port.network_id)
+        if holder or mac == SERVICES_MAC:
+            raise Conflict(f"The MAC address {mac} is already in use on this network.")
+    if changes.security_groups is not UNSET:
+        with ctx.as_owner(port) as owner:
+            fields["security_groups"] = [
+                each if each in port.security_groups else owner.owned(SECURITY_GROUPS, each).id
+                for each in dict.fromkeys(changes.security_groups or ())
+            ]
+    if changes.allowed_address_pairs is not UNSET:
+        fields["allowed_address_pairs"] = _pairs(changes.allowed_address_pairs or [], mac)
+    if (fixed_ips := fields.pop("fixed_ips", None)) is not None:
+        _set_addresses(tx, port, fixed_ips)
+    port = ownership.change(tx, PORTS, port, **fields)
+    if not port.port_security_enabled and (port.security_groups or port.allowed_address_pairs):
+        raise Conflict("A port with security groups or allowed address pairs needs port security.")
+    return port
+
+
+def _widens_sources(tx: Transaction, port: Port, changes: PortChanges) -> bool:
+    """Whether the port could then send from an address that Skerry did not choose for it."""
+    own = {None, *(address.ip for address in ADDRESSES.all(tx, port_id=port.id))}
+    return bool(
+        changes.mac_address not in (UNSET, None, port.mac_address)
+        or any(fixed.ip_address not in own for fixed in changes.fixed_ips or ())
+        or changes.allowed_address_pairs
+        or (changes.port_security_enabled is False and port.port_security_enabled)
+    )
+
+
+def _pairs(asked: Sequence[AddressPair], own_mac: str) -> list[tuple[str, str]]:
+    return [
+        (
+            shortest(ip_addresses.parse_range(pair.ip_address, "allowed_address_pairs")),
+            (pair.mac_address or own_mac).lower(),
+        )
+        for pair in asked
+    ]
+
+
+def _set_addresses(tx: Transaction, port: Port, fixed_ips: Sequence[FixedIp] | None) -> None:
+    """An entry that names only a subnet keeps an address that the port has there."""
+    before = ADDRESSES.all(tx, port_id=port.id)
+    ADDRESSES.delete_all(tx, port_id=port.id)
+    subnets = SUBNETS.all(tx, network_id=port.network_id)
+    if fixed_ips is None:
+        for version in sorted({subnet.ip_version for subnet in subnets}):
+            allocate_any_ip(tx, port.id, [s for s in subnets if s.ip_version == version])
+    named = {fixed.ip_address for fixed in fixed_ips or ()}
+    spare = {address.subnet_id: address.ip for address in before if address.ip not in named}
+    for fixed in sorted(fixed_ips or (), key=lambda each: not each.ip_address):
+        choices = [subnet for subnet in subnets if fixed.subnet_id in (None, subnet.id)]
+        if fixed.subnet_id and not choices:
+            raise Invalid(f"Subnet {fixed.subnet_id} is not part of network {port.network_id}.")
+        if ip := fixed.ip_address or spare.pop(fixed.subnet_id or "", None):
+            allocate_ip(tx, port.id, choices, ip)
+        elif fixed.subnet_id:
+            allocate_any_ip(tx, port.id, choices)
+        else:
+            raise Invalid("Each of 'fixed_ips' needs a 'subnet_id' or an 'ip_address'.")
+    for floating in FLOATING_IPS.all(tx, port_id=port.id) if before else ():
+        if not ADDRESSES.first(tx, port_id=port.id, ip=floating.fixed_ip_address):
+            dissociate(tx, floating)

@@ -1,0 +1,1 @@
+"""Routers, which join subnets to each other and to an external network."""

@@ -1,0 +1,1 @@
+"""Security groups and their rules, which say what traffic a port accepts."""

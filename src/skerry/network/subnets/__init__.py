@@ -1,0 +1,1 @@
+"""Subnets: the address ranges of a network, with their gateways and DHCP options."""
