@@ -30,7 +30,7 @@ def test_calls_about_a_guest_that_does_not_exist(rig):
         driver.pause,
         driver.unpause,
         driver.suspend,
-        driver.tend,
+        driver.maintain,
     ):
         call(rig.id)
     driver.power_off(rig.id)
@@ -174,7 +174,7 @@ def test_qemu_is_confined_and_its_console_bounded_and_its_death_noticed(rig):
     assert "Seccomp:\t2" in status
     assert "CapEff:\t0000000000000000" in status
     assert 0 not in rig.qemu.uids()
-    logs = list(rig.driver.files.of(rig.id).glob("console*"))
+    logs = list(rig.driver.files.directory(rig.id).glob("console*"))
     assert CONSOLE_BYTES <= sum(log.stat().st_size for log in logs) <= 2 * CONSOLE_BYTES
 
     rig.qemu.kill()

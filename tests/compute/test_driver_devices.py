@@ -154,7 +154,9 @@ def test_a_disk_is_exported_as_of_one_moment_while_its_guest_writes(rig, monkeyp
 
     rig.driver._mirror(rig.id, 4, abandoned := rig.directory / "abandoned")  # And Skerry dies.
     rig.reconnect()
-    until(lambda: rig.driver.tend(rig.id) or not is_open(rig.qemu, abandoned), "the copy to end")
+    until(
+        lambda: rig.driver.maintain(rig.id) or not is_open(rig.qemu, abandoned), "the copy to end"
+    )
     rig.unplug(4)
 
 
@@ -209,5 +211,5 @@ def test_a_guest_without_a_video_device_has_no_screen(rig):
 @pytest.mark.parametrize(("model", "uses_it"), [("virtio", True), ("e1000", False)])
 def test_vhost_net_serves_only_virtio_cards(model, uses_it):
     hardware = Hardware("id", 1, 64, [], [Nic("mac", "namespace", "tap")], Devices(nic_model=model))
-    command = command_line.build("id", hardware, kvm=True, vhost=True, waking=False)
+    command = command_line.build("id", hardware, kvm=True, vhost=True, resuming=False)
     assert ("vhost=on" in command[command.index("-netdev") + 1]) == uses_it

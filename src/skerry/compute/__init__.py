@@ -1,1 +1,9 @@
-"""Nova: servers, and the flavors, key pairs and groups that they are made with."""
+"""The compute service (Nova).
+
+Its resources, from lowest to highest: quotas; flavors, key pairs, server groups and migrations;
+instance actions; servers; and then consoles, volume attachments, security groups and services.
+
+Below `servers/` is what its verbs are built from: `hardware/` decides which devices and disks a
+server has, `metadata/` what its guest is told, `scheduler/` which host it goes to, and `guests/`
+runs its virtual machines through `drivers/`.
+"""

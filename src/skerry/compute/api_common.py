@@ -1,3 +1,5 @@
+"""What the routes and views of several resources share."""
+
 import uuid
 
 from skerry.compute.service import ComputeService
@@ -10,5 +12,5 @@ SERVER = "/servers/{server_id}"
 
 
 def number_of(record: Record) -> int:
-    """Give an integer where Nova shows one for an id. JSON carries 53 bits exactly."""
+    """Derive an integer id, for where Nova shows one. It fits the 53 bits that JSON keeps."""
     return uuid.UUID(record.id).int % 2**53

@@ -1,3 +1,5 @@
+"""A compute host: its hypervisor driver, its settings and its latest measurements."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,14 +16,15 @@ from skerry.host.machine import DiskSpace, device_of
 class HostStats(NamedTuple):
     capacity: Capacity = Capacity(0, 0, DiskSpace(0, 0))
     features: Features = Features()
-    device: int | None = None  # Of the disk that holds its guests' files.
+    device: int | None = None  # The device number of the disk that holds its guests' files.
 
 
 @dataclass(frozen=True)
 class Host(Backend[Hypervisor]):
     settings: HostSettings
-    directory: Path | None = field(default=None, kw_only=True)  # Of real guests on this node.
-    # A new host makes its own, and a copy of one keeps it.
+    # Where the guests' files are. It is None for a simulated host and for another node's.
+    directory: Path | None = field(default=None, kw_only=True)
+    # A new host creates its own poller, and a copy of a host shares the original's.
     stats: StatsPoller[HostStats] = field(default=UNMEASURED, kw_only=True)
 
     def __post_init__(self) -> None:

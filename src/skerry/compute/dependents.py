@@ -1,4 +1,4 @@
-"""Which images and guests a server needs."""
+"""The rules that keep an image or a guest from being destroyed while a server needs it."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,17 @@ from skerry.core.dependents import Change, Dependent, name_for, protects
 from skerry.core.lifecycle import is_held
 from skerry.image.tables import IMAGES, Image
 
-# The role of the guest whose disks a server makes from images, in each status.
-_MAKING = {"building": MAIN, "rebuilding": NEXT, "unshelving": NEXT, "rescuing": RESCUE}
+# In each of these statuses, the disks of the guest with this role are being made from images.
+_ROLE_BEING_BUILT = {"building": MAIN, "rebuilding": NEXT, "unshelving": NEXT, "rescuing": RESCUE}
 
 
 @protects(Image, Change.DELETE)
 def shelved_servers(tx: Transaction, image: Image) -> Iterator[Dependent]:
-    """A shelved server that is at rest on its host still has its own disk."""
-    leaving = SERVERS.c.status.in_(["shelving_offloading", "unshelving"])
-    has_no_other = SERVERS.c.host.is_(None) | leaving
+    """Protect the image of a shelved server, unless its host still has the server's own disk."""
+    in_transit = SERVERS.c.status.in_(["shelving_offloading", "unshelving"])
+    has_no_other_disk = SERVERS.c.host.is_(None) | in_transit
     for server in (
-        *SERVERS.all(tx, has_no_other, shelved_image_id=image.id),
+        *SERVERS.all(tx, has_no_other_disk, shelved_image_id=image.id),
         *(each for each in _capturing(tx, image) if each.status == "shelving"),
     ):
         name = name_for(image, "server", server)
@@ -28,9 +28,9 @@ def shelved_servers(tx: Transaction, image: Image) -> Iterator[Dependent]:
 
 
 @protects(Image, Change.DELETE)
-def servers_being_made(tx: Transaction, image: Image) -> Iterator[Dependent]:
-    for server in SERVERS.all(tx, is_held(SERVERS), status=set(_MAKING)):
-        guest = GUESTS.first(tx, server_id=server.id, role=_MAKING[server.status])
+def servers_being_built(tx: Transaction, image: Image) -> Iterator[Dependent]:
+    for server in SERVERS.all(tx, is_held(SERVERS), status=set(_ROLE_BEING_BUILT)):
+        guest = GUESTS.first(tx, server_id=server.id, role=_ROLE_BEING_BUILT[server.status])
         if guest and image.id in (guest.source_id, CDROM in local(guest) and guest.image_id):
             name = name_for(image, "server", server)
             yield Dependent(server, f"Image {image.id} is in use: {name} is {server.status}.")
@@ -54,6 +54,6 @@ def server_with_no_other_disk(tx: Transaction, guest: Guest) -> Iterator[Depende
 
 
 def _capturing(tx: Transaction, image: Image) -> list[Server]:
-    """Return the server whose present operation makes this image, if there is one."""
+    """Return the server whose current operation writes this image, if there is one."""
     action = ACTIONS.select(ACTIONS.c.id == SERVERS.c.action_id, image_id=image.id).exists()
     return SERVERS.all(tx, is_held(SERVERS), action)

@@ -1,3 +1,5 @@
+"""Every operation of the compute service, for `engine.register`."""
+
 from skerry.compute.servers.backup import backup_server_operation
 from skerry.compute.servers.create import create_server_operation
 from skerry.compute.servers.delete import delete_server_operation

@@ -1,3 +1,5 @@
+"""The periodic tasks: watching guests, offloading shelved servers and deleting stale guests."""
+
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,7 +15,7 @@ from skerry.core.periodic import Task
 
 
 def tasks(service: ComputeService, unrecovered: set[str]) -> Iterator[Task]:
-    """`unrecovered` has the servers that start-up left. Each is removed once it is recovered."""
+    """List the tasks. `unrecovered` has the ids of the servers that start-up could not recover."""
     for server, guest in local_servers(service):
         if server.id in unrecovered or should_have_process(server):
             check = partial(_check_server, service, server, guest, unrecovered)
@@ -31,11 +33,12 @@ def _check_server(
         if recover_server(service, server, guest):
             unrecovered.discard(server.id)
     else:
-        service.hypervisor(guest.host).tend(guest.id)
+        service.hypervisor(guest.host).maintain(guest.id)
         check_for_exit(service, server, guest, Power.HALTED, Power.FAILED, Power.OFF)
 
 
 def _stale_guest_tasks(service: ComputeService) -> Iterator[Task]:
+    """Delete the guests that an operation had to leave because their node was down."""
     hosts = [*(host.name for host in service.hosts.working), *service.hosts.gone]
     with service.db.read() as tx:
         stale = GUESTS.all(tx, GUESTS.c.host.in_(hosts), role=STALE)

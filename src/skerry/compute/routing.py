@@ -9,6 +9,9 @@ from skerry.volume.tables import Attachment
 
 
 def host_of(service: ComputeService, tx: Transaction, record: Resource) -> Host | None:
-    """A move runs where it starts, since only there can the guest be asked to shut down."""
+    """Return the server's present host, also for an operation on one of its attachments.
+
+    A migration runs on its source host, because only there can the guest be asked to shut down.
+    """
     server = SERVERS.find(tx, record.server_id or "") if isinstance(record, Attachment) else record
     return service.hosts[server.host] if isinstance(server, Server) and server.host else None

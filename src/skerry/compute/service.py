@@ -1,3 +1,5 @@
+"""The compute service object, which holds what requests and operations work with."""
+
 from dataclasses import dataclass, field
 
 from skerry.cluster.cluster import Cluster
@@ -5,7 +7,7 @@ from skerry.compute.backends import Host
 from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.quotas.limits import ComputeQuotas
 from skerry.compute.settings import ComputeSettings
-from skerry.compute.shutdown_signals import SignalTally
+from skerry.compute.shutdown_signals import SignalCounter
 from skerry.compute.tables import Guest, Server
 from skerry.core.backend import Registry
 from skerry.core.context import Context
@@ -26,7 +28,7 @@ class ComputeService(Service):
     images: ImageService
     network: NetworkService
     volumes: VolumeService
-    signals: SignalTally = field(default_factory=SignalTally)
+    shutdown_signals: SignalCounter = field(default_factory=SignalCounter)
     disks: SharedDisks = field(default_factory=SharedDisks)
 
     @property
@@ -34,6 +36,7 @@ class ComputeService(Service):
         return sorted({host.settings.availability_zone for host in self.hosts.values()})
 
     def hypervisor(self, host: str | None) -> Hypervisor:
+        """Return a host's driver, or raise if the host is down or cannot run."""
         assert host, "the server must have been placed"
         return self.hosts[host].usable()
 

@@ -1,3 +1,5 @@
+"""The settings of the compute service, its hosts, its consoles and its default quotas."""
+
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -5,7 +7,7 @@ from msgspec import Meta
 from skerry.core.fields import Label, Limit, Name, Positive, Section
 from skerry.storage.settings import DEFAULT_ZONE
 
-LONGEST_SHUTDOWN = 86400
+MAX_SHUTDOWN_SECONDS = 86400
 
 Ratio = Annotated[float, Meta(gt=0, le=1000)]
 
@@ -63,9 +65,9 @@ class ConsoleSettings(Section, frozen=True):
 class ComputeSettings(Section, frozen=True):
     accelerator: Literal["auto", "kvm", "tcg"] = "auto"
     """`auto` takes KVM where it works, and otherwise `tcg`, which emulates."""
-    shutdown_timeout: Annotated[float, Meta(ge=0, le=LONGEST_SHUTDOWN)] = 60
+    shutdown_timeout: Annotated[float, Meta(ge=0, le=MAX_SHUTDOWN_SECONDS)] = 60
     """Seconds that a guest has to shut down. 0 sends no signal."""
-    shutdown_retry_interval: Annotated[float, Meta(ge=0.01, le=LONGEST_SHUTDOWN)] = 2
+    shutdown_retry_interval: Annotated[float, Meta(ge=0.01, le=MAX_SHUTDOWN_SECONDS)] = 2
     """Seconds between power signals."""
     detach_timeout: Annotated[float, Meta(gt=0, le=3600)] = 60
     """Seconds that a guest has to let go of a volume."""

@@ -1,4 +1,4 @@
-"""Counting the signals of many shutdowns without a commit for each."""
+"""Counting the power signals of many shutdowns without a commit for each signal."""
 
 import threading
 import time
@@ -10,10 +10,11 @@ from skerry.core.database import Database
 _SECONDS_BETWEEN_COMMITS = 1
 
 
-class SignalTally:
-    """Writers take turns, so a commit for each signal to a hundred guests would delay all others.
+class SignalCounter:
+    """Keeps the counts in memory, and stores them about once a second.
 
-    A kill loses the signals since the last commit. Only the count suffers.
+    Writing transactions run one at a time, so a commit for each signal to a hundred guests would
+    delay all other requests. If Skerry is killed, only the last second's counts are lost.
     """
 
     def __init__(self) -> None:

@@ -1,0 +1,1 @@
+"""Consoles: a server's screen (VNC), its serial port and its console log."""

@@ -1,4 +1,4 @@
-"""The actions that give the URL of a server's console."""
+"""The server actions that give a console's URL or the console log."""
 
 from typing import Annotated, Literal
 

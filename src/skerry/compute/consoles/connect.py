@@ -1,3 +1,5 @@
+"""Connecting to a server's screen or serial port, on whichever node its guest runs."""
+
 import socket
 from contextlib import AbstractContextManager
 from typing import NamedTuple, cast
@@ -30,6 +32,7 @@ class NodeConsoles:
 
 
 def read_console_guest(service: ComputeService, server_id: str) -> Guest:
+    """Like `get_console_guest`, in a transaction of its own."""
     with service.db.read() as tx:
         return get_console_guest(tx, SERVERS.get(tx, server_id))
 
@@ -43,6 +46,7 @@ def connect_console(
 
 
 def get_console_guest(tx: Transaction, server: Server) -> Guest:
+    """Return the guest whose console the server shows, or raise if that guest is not on."""
     guest = guest_in_use(tx, server.id)
     if guest is None or server.status == "deleting" or server.state not in _WITH_CONSOLE:
         raise WrongStatus(f"Server {server.id} is {server.status}, so it has no console.")

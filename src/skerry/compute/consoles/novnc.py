@@ -1,3 +1,5 @@
+"""Checking that noVNC, the browser's viewer for a guest's screen, is installed."""
+
 from pathlib import Path
 
 from skerry.compute.settings import ConsoleSettings

@@ -1,3 +1,5 @@
+"""Reading a server's console log."""
+
 from skerry.compute.guests.lookup import guest_in_use
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS
@@ -5,6 +7,7 @@ from skerry.core.errors import WrongStatus
 
 
 def get_console_output(ctx: ComputeContext, server_id: str, lines: int | None) -> str:
+    """Return the last `lines` of the log. None or a negative number gives all of it."""
     server = ctx.owned(SERVERS, server_id)
     guest = guest_in_use(ctx.tx, server.id)
     if guest is None:

@@ -32,7 +32,7 @@ from skerry.http.websocket import WebSocket
 log = logging.getLogger(__name__)
 
 PREFIX = "/console"
-MAX_SESSIONS = 8  # To one server, through one node.
+MAX_SESSIONS = 8  # The limit for one server, on each node.
 
 _NOVNC, _WEBSOCKET = f"{PREFIX}/novnc", f"{PREFIX}/websocket"
 _CHECK_SECONDS = 2
@@ -98,7 +98,7 @@ class ConsoleProxy:
         failure = None
         try:
             await client.accept()
-            with self._counted(console):
+            with self._session_slot(console):
                 async with self._connected(console) as guest:
                     log.info("%s was opened by %s.", name, client.peer)
                     await client.relay(guest, self._until_stopped(console))
@@ -116,7 +116,7 @@ class ConsoleProxy:
         )
 
     @contextmanager
-    def _counted(self, console: Console) -> Iterator[None]:
+    def _session_slot(self, console: Console) -> Iterator[None]:
         if self._sessions[console.server_id] >= MAX_SESSIONS:
             raise Throttled(f"The server has {MAX_SESSIONS} open consoles. Close one of them.")
         self._sessions[console.server_id] += 1

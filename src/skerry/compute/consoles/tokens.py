@@ -1,3 +1,5 @@
+"""The short-lived tokens that each open one console of one server."""
+
 from datetime import timedelta
 from typing import cast
 

@@ -1,0 +1,1 @@
+"""Version discovery: the documents from which a client learns which API versions are served."""

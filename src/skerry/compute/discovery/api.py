@@ -1,3 +1,5 @@
+"""The routes of the version documents."""
+
 from skerry.compute import microversions as mv
 from skerry.core.fields import Json
 from skerry.http import discovery

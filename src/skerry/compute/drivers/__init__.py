@@ -1,0 +1,1 @@
+"""The hypervisor drivers. `protocol.py` says what each of them must do."""

@@ -13,8 +13,8 @@ class Bus(StrEnum):
     USB = "usb"
 
 
-# How many drives each of these buses takes. Its drives cannot change while the guest is on.
-FIXED_BUSES = {Bus.SATA: 6, Bus.IDE: 4, Bus.USB: 8}
+# The buses whose drives cannot change while the guest is on, and how many drives each takes.
+NON_HOTPLUG_BUSES = {Bus.SATA: 6, Bus.IDE: 4, Bus.USB: 8}
 
 
 class Firmware(StrEnum):
@@ -55,8 +55,8 @@ class Devices(NamedTuple):
     machine_type: str = "pc"
     firmware: Firmware = Firmware.BIOS
     topology: Topology | None = None
-    disk_bus: Bus = Bus.VIRTIO  # Of a disk that names no other.
-    cdrom_bus: Bus = Bus.IDE  # Likewise.
+    disk_bus: Bus = Bus.VIRTIO  # The default for disks.
+    cdrom_bus: Bus = Bus.IDE  # The default for CD drives.
     scsi_controller: bool = False
     nic_model: str = "virtio"
     video_model: str | None = None

@@ -1,4 +1,4 @@
-"""What a hypervisor driver does. Every call is safe to repeat."""
+"""The interface of a hypervisor driver, and its values. Every call is safe to repeat."""
 
 import socket
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,9 +25,9 @@ class Power(StrEnum):
     OFF = "off"  # There is no guest: it was never started, or its power was cut.
     RUNNING = "running"
     PAUSED = "paused"
-    SUSPENDED = "suspended"  # Its memory is in a file, and it has no process.
+    SUSPENDED = "suspended"  # Its memory is saved in a file, and it has no process.
     HALTED = "halted"  # It shut itself down, and stays so until `power_off`.
-    FAILED = "failed"  # The hypervisor cannot go on with it.
+    FAILED = "failed"  # It crashed, and the hypervisor cannot continue it.
 
 
 ALIVE = (Power.RUNNING, Power.PAUSED)
@@ -49,7 +49,7 @@ class LocalDisk(NamedTuple):
 class Disk(NamedTuple):
     path: Path  # Of a raw disk.
     serial: str
-    slot: int  # The guest finds its disks in this order.
+    slot: int  # The disk's fixed position. The guest finds its disks in this order.
     read_only: bool = False
     shared: bool = False  # Other guests write to it too.
     limits: Mapping[str, int] = {}  # By the names that QEMU gives them: "iops-read".
@@ -59,8 +59,8 @@ class Disk(NamedTuple):
     direct: bool = False  # It is opened with O_DIRECT, since other machines write to it.
 
     @property
-    def shown_serial(self) -> str:
-        """Only SCSI has room for a whole id."""
+    def guest_serial(self) -> str:
+        """The serial number that the guest sees. Only SCSI has room for a whole id."""
         return self.serial if self.bus is Bus.SCSI else self.serial[:20]
 
 
@@ -96,14 +96,14 @@ class GuestFiles(Protocol):
         console: bytes = b"",
         nvram: Mapping[str, bytes] = {},
     ) -> None:
-        """Make the config drive from these files, the disks by name, and the console log."""
+        """Create a guest's config drive from `drive`, and its disks, console log and NVRAM."""
 
     @when_gone({})
     def nvram(self, guest_id: str) -> dict[str, bytes]:
         """Return the UEFI variables and TPM state of a guest that is off, for `prepare`."""
 
     def path(self, guest_id: str, disk: str) -> Path:
-        """Return where one of those disks is."""
+        """Return the path of one of a guest's local disks."""
 
     def export(self, disk: Path, target: Path) -> str:
         """Write a disk as an image, and return its format. Its guest must not be running."""
@@ -121,7 +121,7 @@ class Hypervisor(Protocol):
     def features(self) -> Features: ...
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
-        """Boot a prepared guest whose power is off, or wake one that is suspended."""
+        """Boot a prepared guest whose power is off, or resume one that is suspended."""
 
     @when_gone(Power.OFF)
     def power(self, guest_id: str) -> Power: ...
@@ -140,7 +140,7 @@ class Hypervisor(Protocol):
 
     @when_gone(None)
     def power_off(self, guest_id: str) -> None:
-        """Cut the power, which a suspended guest's memory does not survive either."""
+        """Cut the power. A suspended guest loses its saved memory."""
 
     def pause(self, guest_id: str) -> None:
         """Stop a running guest's processors, and return once its writes are in its disks."""
@@ -148,20 +148,20 @@ class Hypervisor(Protocol):
     def unpause(self, guest_id: str) -> None: ...
 
     def suspend(self, guest_id: str) -> None:
-        """Move a living guest's memory into a file. It must wake with the same hardware."""
+        """Save a live guest's memory to a file. It must be resumed with the same hardware."""
 
     def plug(self, guest_id: str, disk: Disk) -> None:
-        """Give a living guest a disk, on a bus that is not one of the `FIXED_BUSES`."""
+        """Hot-plug a disk into a live guest. Its bus is not one of the `NON_HOTPLUG_BUSES`."""
 
     @when_gone(True)
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
-        """Ask a guest once to let go of a disk, and return whether it has within this time."""
+        """Ask a guest once to release a disk, and return whether it did within `seconds`."""
 
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
-        """Tell a living guest that a disk's file has grown."""
+        """Tell a live guest that a disk's file has grown."""
 
     def export_live(self, guest_id: str, slot: int, target: Path, freeze: Freeze) -> str:
-        """Write a disk as an image of one moment while its guest runs on. Return the format."""
+        """Write a point-in-time image of a disk while its guest runs. Return the image's format."""
 
     def set_password(self, guest_id: str, user: str, password: str) -> None:
         """Have a running guest's agent change an account's password."""
@@ -174,19 +174,19 @@ class Hypervisor(Protocol):
     def console(self, guest_id: str) -> bytes:
         """Return the end of what the guest has written to its serial port, over all its boots."""
 
-    def tend(self, guest_id: str) -> None:
-        """Save what would be lost if the guest's process died. Called every few seconds."""
+    def maintain(self, guest_id: str) -> None:
+        """Do a guest's upkeep, such as saving its console log. It is called every few seconds."""
 
     def inventory(self) -> Iterable[Item]: ...
 
     def close(self) -> None:
-        """Let go of the guests, which run on."""
+        """Close the connections to the guests, which keep running."""
 
 
 class Consoles(Protocol):
-    """What every hypervisor driver also does, but only for callers on its own node."""
+    """The part of a hypervisor driver that only callers on its own node can use."""
 
     def open_console(
         self, guest_id: str, kind: ConsoleKind
     ) -> AbstractContextManager[socket.socket]:
-        """Connect to a living guest's VNC server, which asks for no password, or serial port."""
+        """Connect to a live guest's VNC server, which asks for no password, or serial port."""

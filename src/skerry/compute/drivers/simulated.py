@@ -1,3 +1,5 @@
+"""A hypervisor driver whose guests exist only as records, for `--simulate` and for tests."""
+
 import os
 import socket
 import threading
@@ -169,8 +171,8 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     def console(self, guest_id: str) -> bytes:
         return self._state(guest_id).console.encode()
 
-    def tend(self, guest_id: str) -> None:
-        """Its guests keep nothing in memory."""
+    def maintain(self, guest_id: str) -> None:
+        """Do nothing, because a simulated guest has no process."""
 
     def inventory(self) -> Iterator[Item]:
         for guest_id, state in self._guests.items():
@@ -185,6 +187,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         return self._guests.get(guest_id) or _State()
 
     def _change(self, guest_id: str, when: Container[Power], *lines: str, **to: object) -> None:
+        """Print these lines and set these fields, if the guest's power state is one of `when`."""
         with self._changed:
             if (state := self._guests.get(guest_id)) and state.power in when:
                 console = (state.console + "".join(f"{line}\n" for line in lines))[-CONSOLE_BYTES:]

@@ -1,3 +1,5 @@
+"""Granting and revoking a project's access to a private flavor."""
+
 from skerry.compute.tables import FLAVORS, Flavor
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, NotFound

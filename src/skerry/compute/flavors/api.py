@@ -1,3 +1,5 @@
+"""The routes of flavors, their access lists and their extra specs."""
+
 import sqlalchemy as sa
 from msgspec import Struct
 
@@ -46,13 +48,13 @@ class Access(Struct):
 
 @routes.get("/flavors", allow=READER)
 def index(call: Call[object]) -> Json:
-    page = _LISTING.page(call, _wanted(call))
+    page = _LISTING.page(call, _visibility_filter(call))
     return page.reply(call, "flavors", [call.summary("flavors", flavor) for flavor in page.rows])
 
 
 @routes.get("/flavors/detail", allow=READER)
 def index_in_detail(call: Call[object]) -> Json:
-    page = _LISTING.page(call, _wanted(call))
+    page = _LISTING.page(call, _visibility_filter(call))
     return page.reply(call, "flavors", [flavor_view(call, flavor) for flavor in page.rows])
 
 
@@ -113,8 +115,8 @@ def unset_spec(call: Call[object], flavor_id: str, key: str) -> None:
     delete_extra_spec(call.tx, flavor_id, key)
 
 
-def _wanted(call: Call[object]) -> Condition:
-    """Only an administrator is heard on `is_public`, where "none" means all."""
+def _visibility_filter(call: Call[object]) -> Condition:
+    """Apply `is_public`, which only an administrator may use. "none" lists all flavors."""
     asked = call.query.text("is_public") if call.caller.is_admin else None
     if asked and asked.lower() == "none":
         return sa.true()

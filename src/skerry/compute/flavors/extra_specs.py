@@ -1,3 +1,5 @@
+"""Setting, reading and deleting a flavor's extra specs."""
+
 from typing import Annotated
 
 from msgspec import Meta

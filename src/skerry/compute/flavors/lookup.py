@@ -1,3 +1,5 @@
+"""Finding a flavor that the caller may use."""
+
 import sqlalchemy as sa
 
 from skerry.compute.tables import FLAVORS, Flavor
@@ -11,7 +13,7 @@ Reference = str | int  # An id, or a URL that ends in one.
 
 
 def id_from_reference(reference: Reference) -> str:
-    """Nova takes a flavor's or an image's URL in place of its id."""
+    """Return the id of a flavor or an image. Nova also takes a URL that ends in the id."""
     return str(reference).rpartition("/")[2]
 
 
@@ -27,5 +29,6 @@ def get_flavor(tx: Transaction, caller: Caller, flavor_id: str) -> Flavor:
 
 
 def get_requested_flavor(tx: Transaction, caller: Caller, reference: Reference) -> Flavor:
+    """Return the flavor that a request's body names. An unknown one is a 400, not a 404."""
     with as_invalid():
         return get_flavor(tx, caller, id_from_reference(reference))

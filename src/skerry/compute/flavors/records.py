@@ -1,3 +1,5 @@
+"""Creating and deleting flavors, and the flavors that a new cloud starts with."""
+
 from typing import Annotated
 
 from msgspec import Meta, Struct, field

@@ -1,3 +1,5 @@
+"""Flavors and their access lists as JSON."""
+
 from skerry.compute.tables import Flavor
 from skerry.core.fields import Json
 from skerry.http.call import Call

@@ -1,3 +1,5 @@
+"""Connecting a guest to its server's volumes and ports, and disconnecting it."""
+
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -19,10 +21,10 @@ from skerry.volume.tables import Attachment
 
 
 def connect_volume(service: ComputeService, guest: Guest, attachment: Attachment) -> Disk:
-    """Make a volume usable on a guest's node."""
-    reached = open_guest_disk(service.volumes, attachment.id, service.node_of(guest))
-    place = disks.place_volume(attachment, devices_of(guest))
-    return Disk(serial=attachment.volume_id, **reached._asdict(), **place._asdict())
+    """Make a volume usable on a guest's node, and describe it as a disk."""
+    opened = open_guest_disk(service.volumes, attachment.id, service.node_of(guest))
+    address = disks.address_of_volume(attachment, devices_of(guest))
+    return Disk(serial=attachment.volume_id, **opened._asdict(), **address._asdict())
 
 
 def root_disk_file(service: ComputeService, guest: Guest) -> AbstractContextManager[Path]:
@@ -35,16 +37,16 @@ def root_disk_file(service: ComputeService, guest: Guest) -> AbstractContextMana
 
 
 def connect_guest(service: ComputeService, guest: Guest) -> Hardware:
-    """Give a guest's node the server's ports and volumes, and describe what it starts with."""
+    """Bring the server's ports and volumes to a guest's node, and describe the guest's hardware."""
     with service.db.read() as tx:
-        plugs, held = bindings.plugs(tx, guest.server_id), attached_volumes(tx, guest.server_id)
+        plugs, attached = bindings.plugs(tx, guest.server_id), attached_volumes(tx, guest.server_id)
         main = get_guest(tx, guest.server_id, MAIN)
     devices = devices_of(guest)
     found = list(_local_disks(service, main, devices))
     found += [
-        connect_volume(service, guest, each) for each, _ in held if each.status != "detaching"
+        connect_volume(service, guest, each) for each, _ in attached if each.status != "detaching"
     ]
-    if guest.role == RESCUE:  # It boots from its own disks, and has its server's after them.
+    if guest.role == RESCUE:  # It boots from its own disks, and also sees the main guest's.
         found = [each._replace(boot_index=None) for each in found if each.serial != CDROM]
         found += [
             each._replace(serial=RESCUE, slot=disks.RESCUE_SLOT) if each.serial == ROOT else each
@@ -58,11 +60,11 @@ def connect_guest(service: ComputeService, guest: Guest) -> Hardware:
 
 
 def disconnect_server(service: ComputeService, server_id: str, node: str) -> None:
-    """Undo `connect`, on a node where no guest of the server runs."""
+    """Undo `connect_guest`, on a node where no guest of the server runs."""
     bindings.unplug(service.network, server_id, node)
     with service.db.read() as tx:
-        held = attached_volumes(tx, server_id)
-    for attachment, _ in held:
+        attached = attached_volumes(tx, server_id)
+    for attachment, _ in attached:
         if attachment.link_node == node:
             close_guest_disk(service.volumes, attachment.id)
 
@@ -71,6 +73,6 @@ def _local_disks(service: ComputeService, owner: Guest, devices: Devices) -> Ite
     files = service.hypervisor(owner.host).files
     limits = disk_limits(owner.hardware_specs)
     for name, mapping in disks.local(owner).items():
-        place = disks.place_local(mapping, devices)
+        address = disks.address_of_local(mapping, devices)
         path = files.path(owner.id, name)
-        yield Disk(path, name, read_only=place.cdrom, limits=limits, **place._asdict())
+        yield Disk(path, name, read_only=address.cdrom, limits=limits, **address._asdict())

@@ -1,3 +1,5 @@
+"""Deleting guests and their files."""
+
 from skerry.compute.guests.lookup import find_guest
 from skerry.compute.guests.records import update_spare_quota
 from skerry.compute.service import ComputeService, ServerJob
@@ -5,27 +7,28 @@ from skerry.compute.tables import GUESTS, MAIN, SERVERS, STALE, Guest
 from skerry.core.dependents import Change
 
 
-def delete_guests(job: ServerJob, doomed: list[Guest]) -> None:
-    """They are marked first, so that nothing goes back to a guest that is half gone."""
-    if not doomed:
+def delete_guests(job: ServerJob, guests: list[Guest]) -> None:
+    """Delete these guests. They are marked stale first, so that no undo returns to half a guest."""
+    if not guests:
         return
     with job.write() as (tx, server):
-        for guest in doomed:
+        for guest in guests:
             stored = GUESTS.get(tx, guest.id)
             job.service.dependents.require_none(tx, stored, Change.DELETE)
             GUESTS.update(tx, stored, role=STALE)
         if not find_guest(tx, job.id, MAIN):
             SERVERS.update(tx, server, host=None, zone=server.asked_zone)
-    # A node that is down discards its own when it returns.
-    doomed = [each for each in doomed if not job.service.cluster.is_down(job.service.node_of(each))]
-    for guest in doomed:
+    # The guests of a node that is down stay marked, and it deletes them when it returns.
+    guests = [each for each in guests if not job.service.cluster.is_down(job.service.node_of(each))]
+    for guest in guests:
         job.service.hypervisor(guest.host).destroy(guest.id)
     with job.write() as (tx, server):
-        GUESTS.delete_all(tx, GUESTS.c.id.in_([guest.id for guest in doomed]))
+        GUESTS.delete_all(tx, GUESTS.c.id.in_([guest.id for guest in guests]))
         update_spare_quota(tx, server)
 
 
 def delete_stale_guest(service: ComputeService, guest: Guest) -> None:
+    """Finish deleting a guest that `delete_guests` could only mark."""
     with service.engine.locks.hold(guest.server_id):
         service.hypervisor(guest.host).destroy(guest.id)
         with service.db.write() as tx:

@@ -1,3 +1,5 @@
+"""Creating a guest's files on its host: its local disks, config drive, console log and NVRAM."""
+
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -16,7 +18,7 @@ from skerry.network.ports import bindings
 
 
 def create_guest_files(job: ServerJob, role: str, *, copying: bool = False) -> None:
-    """With `copying`, the guest's disks start as copies of the main guest's."""
+    """Create the files of the guest with this role. With `copying`, copy the main guest's disks."""
     service = job.service
     with job.read() as (tx, server):
         guest, main = get_guest(tx, job.id, role), find_guest(tx, job.id, MAIN)
@@ -34,7 +36,7 @@ def create_guest_files(job: ServerJob, role: str, *, copying: bool = False) -> N
 def _local_disks(
     service: ComputeService, guest: Guest, original: Guest | None
 ) -> Iterator[dict[str, LocalDisk]]:
-    """Yield what a guest's disks are made from, with every file on its node."""
+    """Yield the source of each local disk, with every file brought to the guest's node."""
     copied = disks.local(original).keys() - {SWAP} if original else set()
     with ExitStack() as stack:
         found = {}

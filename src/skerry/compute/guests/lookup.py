@@ -1,3 +1,5 @@
+"""Finding a server's guests, and the one that it is using."""
+
 from collections.abc import Iterable
 
 from skerry.compute.service import ComputeService
@@ -27,13 +29,13 @@ def guest_in_use(tx: Transaction, server_id: str) -> Guest | None:
 
 
 def select_guest_in_use(server: Server, found: Iterable[Guest]) -> Guest | None:
-    """Pick the guest that is `in_use`. During a rescue that is the main one, until the end."""
+    """Pick the guest in use from these. A rescue guest counts only once the rescue has finished."""
     by_role = {guest.role: guest for guest in found}
     return (None if server.status == "rescuing" else by_role.get(RESCUE)) or by_role.get(MAIN)
 
 
 def possibly_running(service: ComputeService, found: Iterable[Guest]) -> list[Guest]:
-    """Leave out another node's spare guests. They are off, so nothing need wait for that node."""
+    """Leave out other nodes' guests that are sure to be off, so that no call waits for them."""
     return [
         each for each in found if each.role in (MAIN, RESCUE) or service.hosts.is_own(each.host)
     ]

@@ -1,3 +1,5 @@
+"""Powering guests on and off, and pausing them. Operations, start-up and `down` all use this."""
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,7 +18,7 @@ def power_state(service: ComputeService, guest: Guest) -> Power:
 
 
 def power_on_guest(service: ComputeService, guest: Guest) -> None:
-    """Boot, wake or unpause a guest. One that already runs notices nothing."""
+    """Boot, resume or unpause a guest. If it runs already, nothing happens."""
     hypervisor = service.hypervisor(guest.host)
     if hypervisor.power(guest.id) in (Power.OFF, Power.SUSPENDED):
         try:
@@ -48,7 +50,7 @@ def power_off_other_guests(
 
 
 def pause_or_suspend_guest(service: ComputeService, guest: Guest, wanted: Power) -> bool:
-    """Pause or suspend a guest, and return whether there was a living one to do that to."""
+    """Bring a guest to `wanted`, and return whether it got there. One that is off cannot."""
     hypervisor = service.hypervisor(guest.host)
     if hypervisor.power(guest.id) not in (*ALIVE, Power.SUSPENDED):
         return False
@@ -62,7 +64,7 @@ def pause_or_suspend_guest(service: ComputeService, guest: Guest, wanted: Power)
 
 @contextmanager
 def paused_for_copy(service: ComputeService, server_id: str) -> Iterator[None]:
-    """Keep a server from writing to its disks, and its operations from starting it meanwhile."""
+    """Pause a server's guest while a volume of it is copied, and let no operation start it."""
     with service.engine.locks.hold(server_id):
         with service.db.read() as tx:
             guest = guest_in_use(tx, server_id)

@@ -1,3 +1,5 @@
+"""The graceful shutdown: giving a guest time to shut down before its power is cut."""
+
 import logging
 from collections.abc import Callable
 from datetime import timedelta
@@ -6,7 +8,7 @@ from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.lookup import guests_of, possibly_running
 from skerry.compute.instance_actions.shutdowns import end_shutdown
 from skerry.compute.service import ComputeService
-from skerry.compute.settings import LONGEST_SHUTDOWN
+from skerry.compute.settings import MAX_SHUTDOWN_SECONDS
 from skerry.compute.tables import SHUTDOWNS, Action, Guest, Shutdown
 from skerry.core.database import Transaction
 from skerry.core.operations import Superseded
@@ -18,12 +20,13 @@ TIMEOUT_PROPERTY = "os_shutdown_timeout"
 
 
 def _shutdown_timeout(service: ComputeService, guest: Guest) -> float:
+    """Return the seconds that the guest has: its image's `os_shutdown_timeout`, or the setting."""
     default = service.settings.shutdown_timeout
     if (text := guest.image_properties.get(TIMEOUT_PROPERTY)) is None:
         return default
     try:
         if 0 <= (seconds := float(text)) < float("inf"):
-            return min(seconds, LONGEST_SHUTDOWN)
+            return min(seconds, MAX_SHUTDOWN_SECONDS)
     except ValueError:
         pass
     log.warning(
@@ -39,12 +42,16 @@ def shut_down_guest(
     action: Action | None,
     require_wanted: Callable[[Transaction], object] = lambda _: None,
 ) -> Shutdown | None:
-    """Return once the guest is off or has had its time. There is no record if it was already off.
+    """Signal the guest until it halts or its time is up, and return the record of how that went.
 
-    `action` is None for `skerry down`. A wait that was interrupted goes on to its first deadline.
+    The caller cuts the power afterwards. There is no record if the guest was off already. A wait
+    that a crash interrupted goes on to its original deadline.
+
+    `action` is None for `skerry down`. `require_wanted` raises `Superseded` once a later request
+    has taken the server over, which ends the wait.
     """
     if not (found := _powered_guest(service, server_id)):
-        service.signals.save(service.db)
+        service.shutdown_signals.save(service.db)
         with service.db.write() as tx:
             require_wanted(tx)
             for lost in SHUTDOWNS.all(tx, server_id=server_id, outcome="waiting"):
@@ -65,24 +72,24 @@ def shut_down_guest(
             with service.db.read() as tx:
                 require_wanted(tx)
         except Superseded:
-            service.signals.save(service.db)
+            service.shutdown_signals.save(service.db)
             raise
-        service.signals.add(service.db, shutdown.id)
+        service.shutdown_signals.add(service.db, shutdown.id)
 
     if power is Power.RUNNING:
         hypervisor = service.hypervisor(guest.host)
         interval = service.settings.shutdown_retry_interval
         hypervisor.shut_down(guest.id, left, interval, count_signal)
         power = hypervisor.power(guest.id)
-        power = Power.RUNNING if power is Power.PAUSED else power  # It is only being held still.
-    service.signals.save(service.db)
+        power = Power.RUNNING if power is Power.PAUSED else power  # Paused only for a volume copy.
+    service.shutdown_signals.save(service.db)
     with service.db.write() as tx:
         require_wanted(tx)
         return _record_outcome(tx, SHUTDOWNS.get(tx, shutdown.id), power)
 
 
 def _powered_guest(service: ComputeService, server_id: str) -> tuple[Guest, Power] | None:
-    with service.engine.locks.hold(server_id):  # So that it is not just being held still.
+    with service.engine.locks.hold(server_id):  # A pause for a volume copy ends before this.
         with service.db.read() as tx:
             found = possibly_running(service, guests_of(tx, server_id))
         powers = ((guest, service.hypervisor(guest.host).power(guest.id)) for guest in found)

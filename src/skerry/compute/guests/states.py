@@ -1,3 +1,5 @@
+"""Making a server's guests match the state that an operation ends in."""
+
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests import nvram
 from skerry.compute.guests.delete import delete_guests
@@ -15,17 +17,21 @@ ROLES_BY_STATE = {"rescued": (MAIN, RESCUE), "resized": (MAIN, PREVIOUS), "shelv
 
 
 def apply_state(job: ServerJob, state: str, *, runs: bool) -> str:
-    """Return the state that was reached: a guest that has died cannot be paused or suspended."""
+    """Power the right guest on or off, and delete the guests that this state does not keep.
+
+    Return the state that was reached. It is "stopped" if a guest died before it could be paused or
+    suspended.
+    """
     service, roles = job.service, ROLES_BY_STATE.get(state, (MAIN,))
     with job.read() as (tx, _):
         found = guests_of(tx, job.id)
     role = RESCUE if state == "rescued" else MAIN
-    chosen = next((guest for guest in found if guest.role == role and roles), None)
-    power_off_other_guests(service, found, chosen)
-    if chosen and runs:
-        power_on_guest(service, chosen)
-    elif chosen and state in ("paused", "suspended"):
-        if not pause_or_suspend_guest(service, chosen, Power(state)):
+    kept = next((guest for guest in found if guest.role == role and roles), None)
+    power_off_other_guests(service, found, kept)
+    if kept and runs:
+        power_on_guest(service, kept)
+    elif kept and state in ("paused", "suspended"):
+        if not pause_or_suspend_guest(service, kept, Power(state)):
             power_off_guests(service, job.id)
             state = "stopped"
     else:
@@ -40,4 +46,4 @@ def _save_nvram(job: ServerJob, found: list[Guest]) -> None:
     for main in (guest for guest in found if guest.role == MAIN):
         if files := nvram.read(job.service, job.id, main):
             with job.write() as (tx, _):
-                nvram.keep(tx, job.id, files)
+                nvram.save(tx, job.id, files)

@@ -1,4 +1,4 @@
-"""What running guests do for their volumes."""
+"""What the volume service asks of a guest: to pause for a copy, and to see a volume's new size."""
 
 from contextlib import AbstractContextManager, nullcontext
 
@@ -20,7 +20,7 @@ class GuestConsumer:
         self._service = service
 
     def pause_writes(self, server_id: str) -> AbstractContextManager[None]:
-        """The guest's own node holds it, and lets it go even if this one dies."""
+        """Have the guest's own node pause it. That node unpauses it even if this one dies."""
         service = self._service
         with service.db.read() as tx:
             guest = guest_in_use(tx, server_id)
@@ -35,11 +35,11 @@ class GuestConsumer:
         with service.engine.locks.hold(server_id):
             with service.db.read() as tx:
                 guest = guest_in_use(tx, server_id)
-                held = attached_volumes(tx, server_id)
-            for attachment, volume in held:
+                attached = attached_volumes(tx, server_id)
+            for attachment, volume in attached:
                 if not guest or volume.id != volume_id:
                     continue
-                # NBD tells a size only at the start, and QEMU resizes no read-only disk.
+                # NBD reports a size only when it connects, and QEMU resizes no read-only disk.
                 if attachment.link_node or attachment.read_only:
                     text = f"Server {server_id} sees the new size once it is stopped and started."
                     with service.db.write() as tx:
@@ -48,10 +48,10 @@ class GuestConsumer:
                 if (hypervisor := service.hypervisor(guest.host)).power(guest.id) in ALIVE:
                     disk = connect_volume(service, guest, attachment)
                     hypervisor.notice_growth(guest.id, disk)
-                self._note_growth(server_id)
+                self._record_extend_action(server_id)
 
-    def _note_growth(self, server_id: str) -> None:
-        """Clients wait for this action to know that the guest has the new size."""
+    def _record_extend_action(self, server_id: str) -> None:
+        """Record the action that clients wait for to know that the guest has the new size."""
         with self._service.db.write() as tx:
             server = SERVERS.find(tx, server_id)
             has_run = ACTIONS.first(tx, server_id=server_id, request_id=logs.request_id.get())

@@ -1,3 +1,5 @@
+"""A create request's `block_device_mapping_v2`: checking it, and reserving its volumes."""
+
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
@@ -47,6 +49,7 @@ class DiskMapping(Struct):
 
 
 def validate_mappings(mappings: Sequence[DiskMapping], image_ref: str | None, count: int) -> None:
+    """Refuse mappings that cannot work for `count` servers. This reads no rows."""
     for mapping in mappings:
         _check_source(mapping, count)
         _check_device(mapping)
@@ -60,6 +63,7 @@ def validate_mappings(mappings: Sequence[DiskMapping], image_ref: str | None, co
 def choose_root_disk(
     ctx: ComputeContext, mappings: Sequence[DiskMapping], image_ref: str | None, flavor: Flavor
 ) -> RootDisk:
+    """Describe the root disk, from the mapping with a `boot_index` of 0 or from `imageRef`."""
     mapping = _root_mapping(mappings)
     if mapping and not mapping.is_local:
         with as_invalid():
@@ -80,7 +84,7 @@ def choose_root_disk(
 def local_disk_mappings(
     mappings: Sequence[DiskMapping], root: RootDisk, flavor: Flavor
 ) -> list[LocalMapping]:
-    """As in Nova, blank disks divide the flavor's ephemeral and swap space, and add none."""
+    """Return the local disks. As in Nova, blank ones divide the flavor's space, and add none."""
     blank = [each for each in mappings if each.is_local_blank]
     swap = [each for each in blank if each.guest_format == "swap"]
     ephemeral = [each for each in blank if each.guest_format != "swap"]
@@ -99,15 +103,15 @@ def local_disk_mappings(
 def reserve_volumes(
     ctx: ComputeContext, server: Server, mappings: Sequence[DiskMapping], root: RootDisk
 ) -> Server:
-    """Reserve a server's volumes, and start making those that do not exist."""
+    """Reserve a server's volumes, and start creating those that do not exist yet."""
     free, devices = iter(disks.free_letters(server, [])), devices_of(server)
-    reserved, to_come = list[Attachment](), list[Attachment]()
+    reserved, being_created = list[Attachment](), list[Attachment]()
     for mapping in (each for each in mappings if not each.is_local):
         is_root = mapping.boot_index == 0
         if (letter := disks.LETTERS[0] if is_root else next(free, None)) is None:
             raise Invalid(f"A server can have no more than {len(disks.LETTERS)} disks.")
         with as_invalid():
-            volume = _volume_for(ctx, mapping)
+            volume = _get_or_create_volume(ctx, mapping)
         is_cdrom = root.is_iso if is_root else mapping.device_type == "cdrom"
         attachment = Attachment(
             volume_id=volume.id,
@@ -126,9 +130,9 @@ def reserve_volumes(
             if is_root and not volume.bootable:
                 raise Invalid(f"Volume {volume.id} is not bootable.")
         else:
-            to_come.append(reserve_new_volume(ctx.tx, volume, attachment))
-    server = validate_hardware(server, [*reserved, *to_come])
-    return msgspec.structs.replace(server, new_volumes=msgspec.to_builtins(to_come))
+            being_created.append(reserve_new_volume(ctx.tx, volume, attachment))
+    server = validate_hardware(server, [*reserved, *being_created])
+    return msgspec.structs.replace(server, new_volumes=msgspec.to_builtins(being_created))
 
 
 def _check_source(mapping: DiskMapping, count: int) -> None:
@@ -188,6 +192,7 @@ def _image_metadata(ctx: ComputeContext, mapping: DiskMapping) -> dict[str, str]
 def _divide_space(
     name: str, mappings: Sequence[DiskMapping], allowed: int, unit: str
 ) -> Iterator[LocalMapping]:
+    """Share the flavor's ephemeral or swap space among these mappings, or refuse them."""
     sizes = [mapping.volume_size or allowed for mapping in mappings]
     if sum(sizes) > allowed or 0 in sizes:
         raise Invalid(
@@ -199,7 +204,7 @@ def _divide_space(
         yield LocalMapping(f"{name}{number or ''}", size_mib, mapping.disk_bus or None)
 
 
-def _volume_for(ctx: ComputeContext, mapping: DiskMapping) -> Volume:
+def _get_or_create_volume(ctx: ComputeContext, mapping: DiskMapping) -> Volume:
     if mapping.source_type == "volume":
         return ctx.owned(VOLUMES, mapping.uuid or "")
     new = NewVolume(

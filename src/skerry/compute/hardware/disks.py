@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from skerry.compute.drivers.devices import FIXED_BUSES, Bus, Devices
+from skerry.compute.drivers.devices import NON_HOTPLUG_BUSES, Bus, Devices
 from skerry.compute.drivers.protocol import CDROM_SLOT, DISK_SLOTS
 from skerry.compute.hardware import disks
 from skerry.compute.tables import Guest, LocalMapping, Server
@@ -16,10 +16,11 @@ from skerry.core.errors import Invalid, WrongStatus
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import Attachment, Volume
 
-# Local disks. Ephemeral ones after the first are "ephemeral1" and so on.
+# The names of local disks. Ephemeral ones after the first are "ephemeral1" and so on.
 ROOT, EPHEMERAL, SWAP, CDROM = "root", "ephemeral", "swap", "cdrom"
 
-# A disk keeps its slot whatever else comes and goes. Volumes follow these, by their letters.
+# A disk keeps its slot when others are attached or detached. Local disks have the first slots, and
+# a volume's slot follows from the last letter of its device name.
 RESCUE_SLOT, ROOT_SLOT = 0, 1
 _LOCAL_SLOTS = {ROOT: ROOT_SLOT, EPHEMERAL: 2, SWAP: 3, CDROM: CDROM_SLOT}
 _VOLUME_SLOTS = [ROOT_SLOT, *range(_LOCAL_SLOTS[SWAP] + 1, DISK_SLOTS)]
@@ -27,8 +28,8 @@ LETTERS = ascii_lowercase[: len(_VOLUME_SLOTS)]
 _PREFIXES = {Bus.VIRTIO: "/dev/vd", Bus.IDE: "/dev/hd"}
 
 
-class Placement(NamedTuple):
-    """How a guest is given a disk. The fields are those of the drivers' `Disk`."""
+class DiskAddress(NamedTuple):
+    """Where a disk appears in a guest. The fields are those of the drivers' `Disk`."""
 
     slot: int
     bus: Bus
@@ -46,20 +47,20 @@ def local(config: Server | Guest) -> dict[str, LocalMapping]:
     return found
 
 
-def place_local(mapping: LocalMapping, devices: Devices) -> Placement:
-    """A blank root disk lets the firmware go on to the CD, until a system is installed on it."""
-    # Each further ephemeral disk uses up a letter, and has the slot that a volume there would.
+def address_of_local(mapping: LocalMapping, devices: Devices) -> DiskAddress:
+    """The root disk boots before the CD. While it is blank, the firmware goes on to the CD."""
+    # Each ephemeral disk after the first takes a device letter, and the slot of that letter.
     slot = (
         _LOCAL_SLOTS.get(mapping.name) or _VOLUME_SLOTS[int(mapping.name.removeprefix(EPHEMERAL))]
     )
     is_cdrom, boot_index = mapping.name == CDROM, {ROOT: 0, CDROM: 1}.get(mapping.name)
-    return Placement(slot, bus_of(mapping.bus, devices, cdrom=is_cdrom), is_cdrom, boot_index)
+    return DiskAddress(slot, bus_of(mapping.bus, devices, cdrom=is_cdrom), is_cdrom, boot_index)
 
 
-def place_volume(attachment: Attachment, devices: Devices) -> Placement:
+def address_of_volume(attachment: Attachment, devices: Devices) -> DiskAddress:
     bus = bus_of(attachment.disk_bus, devices, cdrom=attachment.is_cdrom)
     boot_index = 0 if is_root(attachment) else attachment.boot_index
-    return Placement(slot_of(attachment), bus, attachment.is_cdrom, boot_index)
+    return DiskAddress(slot_of(attachment), bus, attachment.is_cdrom, boot_index)
 
 
 def bus_of(named: str | None, devices: Devices, *, cdrom: bool = False) -> Bus:
@@ -83,35 +84,35 @@ def local_device_names(
     server: Server, devices: Devices, attached: Iterable[Attachment]
 ) -> dict[str, str]:
     """Return the likely device name of each local disk, and of the root disk if it is a volume."""
-    roots = (place_volume(each, devices) for each in attached if is_root(each))
-    placed = {ROOT: next(roots, Placement(ROOT_SLOT, devices.disk_bus))}
-    placed |= {k: place_local(v, devices) for k, v in local(server).items() if k != CDROM}
+    roots = (address_of_volume(each, devices) for each in attached if is_root(each))
+    addresses = {ROOT: next(roots, DiskAddress(ROOT_SLOT, devices.disk_bus))}
+    addresses |= {k: address_of_local(v, devices) for k, v in local(server).items() if k != CDROM}
     letters = {bus: iter(LETTERS) for bus in Bus}
-    in_order = sorted(placed.items(), key=lambda item: item[1].slot)
+    in_order = sorted(addresses.items(), key=lambda item: item[1].slot)
     return {name: device_name(next(letters[at.bus]), at.bus) for name, at in in_order}
 
 
 def free_letters(server: Server, attached: Iterable[Attachment]) -> list[str]:
-    """Return the ends of the device names that are left for volumes other than a root volume."""
+    """Return the device letters, as in /dev/vdX, that are free for volumes other than the root."""
     used = {(attachment.device or "")[-1:] for attachment in attached}
     first = 1 + len(local(server).keys() - {ROOT, CDROM})
     return [letter for letter in LETTERS[first:] if letter not in used]
 
 
-def require_room(
+def require_bus_capacity(
     devices: Devices, mappings: Iterable[LocalMapping], attached: Sequence[Attachment]
 ) -> set[Bus]:
-    """Refuse disks that a guest with these devices cannot have. Return the buses that they use."""
-    placed = [place_local(each, devices) for each in mappings]
+    """Refuse disks that do not fit on the buses of these devices. Return the buses in use."""
+    addresses = [address_of_local(each, devices) for each in mappings]
     for attachment in attached:
-        placed.append(place := place_volume(attachment, devices))
-        if attachment.read_only and not place.cdrom and place.bus in (Bus.IDE, Bus.SATA):
-            raise Invalid(f"Volume {attachment.volume_id} is read-only, which {place.bus} lacks.")
-    counts = Counter(each.bus for each in placed)
+        addresses.append(address := address_of_volume(attachment, devices))
+        if attachment.read_only and not address.cdrom and address.bus in (Bus.IDE, Bus.SATA):
+            raise Invalid(f"Volume {attachment.volume_id} is read-only, which {address.bus} lacks.")
+    counts = Counter(each.bus for each in addresses)
     counts.update([devices.cdrom_bus] * devices.config_drive)
     if devices.is_q35 and Bus.IDE in (*counts, devices.disk_bus, devices.cdrom_bus):
         raise Invalid("A q35 machine has no ide bus. Use sata for hw_disk_bus and hw_cdrom_bus.")
-    for bus, most in FIXED_BUSES.items():
+    for bus, most in NON_HOTPLUG_BUSES.items():
         if counts[bus] > most:
             raise Invalid(
                 f"The {bus} bus takes {most} drives, and the server would have {counts[bus]} "

@@ -1,3 +1,5 @@
+"""A create request's `networks`: checking them, and giving the new server its ports."""
+
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -32,7 +34,10 @@ def validate_networks(nics: Sequence[Nic], count: int) -> None:
 def bind_ports(
     ctx: ComputeContext, server: Server, nics: Sequence[Nic], groups: Sequence[str]
 ) -> None:
-    """A port that someone made keeps its own security groups."""
+    """Create a port on each network, or take the port that the request names.
+
+    The request's security groups go only to new ports. An existing port keeps its own.
+    """
     tx, service = ctx.tx, ctx.service.network
     device = bindings.Device(server.id, port_owner(server.zone), server.project_id)
     with as_invalid():
@@ -52,6 +57,7 @@ def bind_ports(
 
 
 def _only_network(ctx: ComputeContext) -> list[Nic]:
+    """Choose for a request that names no network: the project's only one, or none."""
     as_tenant = Caller(project_id=ctx.caller.project_id)
     choices = NETWORKS.all(ctx.tx, ownership.visible(as_tenant, NETWORKS))
     if len(choices) > 1:

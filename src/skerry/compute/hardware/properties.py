@@ -1,3 +1,10 @@
+"""Turning an image's properties and a flavor's extra specs into the devices of a guest.
+
+Nova gives many of these names a meaning. Each of them either takes effect or is refused here. A
+server stores its properties with every default filled in, so that a later change of a default does
+not change its hardware.
+"""
+
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import product
@@ -18,7 +25,8 @@ from skerry.core.fields import truth
 
 Properties = dict[str, str]
 
-_Reader = Callable[[str], str]  # It returns a value's usual spelling, or raises what is expected.
+# A reader returns a value in its usual spelling, or raises a ValueError that says what is allowed.
+_Reader = Callable[[str], str]
 
 MACHINE_TYPE, CONFIG_DRIVE = "hw_machine_type", "img_config_drive"
 
@@ -33,9 +41,9 @@ def _one_of(*choices: str) -> _Reader:
 
 
 def _flag(value: str) -> str:
-    if (meant := truth(value)) is None:
+    if (parsed := truth(value)) is None:
         raise ValueError("true or false")
-    return str(meant).lower()
+    return str(parsed).lower()
 
 
 def _off(value: str) -> str:
@@ -87,7 +95,7 @@ _IMAGE_READERS: dict[str, _Reader] = {
     **dict.fromkeys(("hw_architecture", "architecture"), _X86),
     **dict.fromkeys(("img_hv_type", "hypervisor_type"), _QEMU),
     **dict.fromkeys(("hw_vm_mode", "vm_mode"), _one_of("hvm")),
-    MACHINE_TYPE: str.lower,  # Each host knows its own.
+    MACHINE_TYPE: str.lower,  # It is checked later, against the machine types of each host.
     "hw_firmware_type": _one_of("bios", "uefi"),
     "hw_disk_bus": _one_of(*Bus),
     "hw_cdrom_bus": _one_of(Bus.IDE, Bus.SATA, Bus.SCSI),
@@ -117,7 +125,7 @@ _FLAVOR_NAMESPACES = re.compile(
     r"(hw|hw_rng|hw_video|os|quota|accel|pci_passthrough|(resources|trait)[\w-]*):"
 )
 
-_MUST_AGREE = ("os_secure_boot", "hw_tpm_version", "hw_tpm_model")  # Elsewhere the flavor wins.
+_MUST_AGREE = ("os_secure_boot", "hw_tpm_version", "hw_tpm_model")  # For others the flavor wins.
 
 
 def read_extra_specs(extra_specs: Mapping[str, str]) -> Properties:
@@ -146,7 +154,7 @@ def read_image_properties(
 
 
 def devices_of(config: Server | Guest) -> Devices:
-    """Refuse values that contradict one another. Both arguments come from the functions above."""
+    """Return the devices that the stored properties ask for, or refuse contradictory values."""
     specs = config.hardware_specs
     found = _merged(config.hardware_properties, specs)
     if is_true(found, "os_require_quiesce") and not is_true(found, "hw_qemu_guest_agent"):
@@ -187,7 +195,7 @@ def disk_limits(specs: Properties) -> dict[str, int]:
 
 
 def missing_feature(wanted: Devices, features: Features) -> str | None:
-    """Name the first thing that a host with these features cannot give, if there is one."""
+    """Name the first wanted device that a host with these features lacks, if there is one."""
     is_secure = wanted.firmware is Firmware.SECURE_BOOT
     firmware = "os_secure_boot" if is_secure else "hw_firmware_type=uefi"
     has = {
@@ -250,7 +258,7 @@ def _tpm(found: Properties) -> Tpm | None:
 
 
 def _topology(found: Properties, vcpus: int) -> Topology | None:
-    """Of the arrangements that fit, take the one with the most sockets, and then cores."""
+    """Return the processor topology that fits the properties, preferring sockets, then cores."""
     asked = {name: value for name, value in found.items() if name.endswith(_LEVELS)}
     if not asked:
         return None

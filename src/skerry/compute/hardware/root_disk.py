@@ -1,3 +1,5 @@
+"""The disk that a server boots from, and what its image requires of the flavor."""
+
 from typing import NamedTuple
 
 from skerry.compute.flavors.lookup import id_from_reference
@@ -12,8 +14,8 @@ from skerry.image.images.lookup import get_source_image
 class RootDisk(NamedTuple):
     """What a server boots from."""
 
-    image_id: str | None  # Of a local disk.
-    size_gib: int  # Likewise.
+    image_id: str | None  # None if the root disk is a volume.
+    size_gib: int  # 0 if the root disk is a volume.
     image_properties: dict[str, str]
     is_iso: bool
 
@@ -23,9 +25,9 @@ class RootDisk(NamedTuple):
 
 
 def root_disk_from_image(ctx: ComputeContext, image_ref: str, ram: int, size_gib: int) -> RootDisk:
-    """A flavor with no disk size leaves that to the image."""
+    """Describe a local root disk. If `size_gib` is 0, it gets the size that the image needs."""
     image = get_source_image(ctx.tx, ctx.caller, id_from_reference(image_ref), size_gib)
-    # It is described as it is by a volume that was made from it.
+    # These are the keys that a volume made from the image would have in its image metadata.
     properties = image.properties | {"image_id": image.id, "min_ram": str(image.min_ram)}
     require_min_ram(ram, properties)
     needed = max(image.min_disk, whole_gib(image.virtual_size or 0))

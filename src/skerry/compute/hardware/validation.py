@@ -1,3 +1,5 @@
+"""Checking that a server's hardware is consistent, and that a host can provide it."""
+
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -19,22 +21,23 @@ def validate_hardware(
 ) -> ServerOrGuest:
     """Refuse hardware that cannot take these disks, and add a SCSI controller if they need one.
 
-    The controller is stored, since it must stay when its last disk is detached.
+    The controller is stored in the returned row, because the guest must keep it after its last SCSI
+    disk is detached.
     """
     disk_limits(config.hardware_specs)
     mappings = [*disks.local(config).values(), *others]
-    if Bus.SCSI in disks.require_room(devices_of(config), mappings, attached):
+    if Bus.SCSI in disks.require_bus_capacity(devices_of(config), mappings, attached):
         return with_properties(config, hw_scsi_model="virtio-scsi")
     return config
 
 
 def unsuitable_hosts(hosts: Iterable[Host], config: Server | Guest) -> dict[str, str]:
-    """Say why each host that cannot give this hardware is ruled out. Refuse it if none can."""
+    """Return the hosts that lack some of this hardware, with the reason. Raise if all do."""
     wanted, working = devices_of(config), [host for host in hosts if not host.outage]
-    lacks = {h.name: missing_feature(wanted, h.features) for h in working}
-    if lacks and all(lacks.values()):
-        raise Invalid(f"No host for this server can honour {lacks[working[0].name]}.")
-    return {name: f"cannot honour {lack}" for name, lack in lacks.items() if lack}
+    missing = {h.name: missing_feature(wanted, h.features) for h in working}
+    if missing and all(missing.values()):
+        raise Invalid(f"No host for this server can honour {missing[working[0].name]}.")
+    return {name: f"cannot honour {feature}" for name, feature in missing.items() if feature}
 
 
 def with_properties(config: ServerOrGuest, **properties: str) -> ServerOrGuest:

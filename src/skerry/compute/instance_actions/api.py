@@ -1,4 +1,4 @@
-"""Action records and migrations, and under /skerry/v1 what Nova has no place for: shutdowns."""
+"""The routes of /os-instance-actions, and Skerry's own list of a server's shutdowns."""
 
 from skerry.compute.api_common import SERVER, ComputeCall
 from skerry.compute.instance_actions.views import (
@@ -35,5 +35,6 @@ def show(call: ComputeCall, server_id: str, request_id: str) -> Json:
 
 
 def index_shutdowns(ctx: Context[object], server_id: str) -> Json:
+    """List a server's shutdowns. Nova has no such call, so this is served under /skerry/v1."""
     found = SHUTDOWNS.all(ctx.tx, server_id=ctx.owned(SERVERS, server_id).id)
     return {"shutdowns": [shutdown_view(each, ctx.tx.now) for each in found]}

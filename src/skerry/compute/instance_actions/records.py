@@ -1,3 +1,5 @@
+"""Opening and closing the record of an action."""
+
 from msgspec import structs
 
 from skerry.compute.instance_actions.shutdowns import end_shutdown
@@ -23,12 +25,15 @@ def open_action(
 
 
 def record_completed_action(tx: Transaction, caller: Caller, server: Server, name: str) -> None:
-    """Record an action that no operation on the server follows."""
+    """Record an action that is complete at once, with no operation on the server."""
     open_action(tx, caller, server, name, finished_at=tx.now)
 
 
 def interrupt_action(tx: Transaction, server: Server, *, forcing: bool) -> None:
-    """End the records of an operation that is losing the server to a later request."""
+    """Close the records of the operation that a later request is taking the server from.
+
+    `forcing` says whether that request will cut the power of a guest that is shutting down.
+    """
     for shutdown in SHUTDOWNS.all(tx, server_id=server.id, outcome="waiting"):
         end_shutdown(tx, shutdown, "forced" if forcing else "cancelled", "interrupted")
     if server.operation_id:
@@ -36,7 +41,7 @@ def interrupt_action(tx: Transaction, server: Server, *, forcing: bool) -> None:
 
 
 def close_action(tx: Transaction, server: Server, failure: str | None = None) -> Server:
-    """End the records of the server's operation."""
+    """Close the action, the shutdown and the migration of the server's operation, as it ends."""
     if action := ACTIONS.first(tx, id=server.action_id, finished_at=None):
         ACTIONS.update(tx, action, finished_at=tx.now, failure=failure)
     for shutdown in SHUTDOWNS.all(tx, server_id=server.id, outcome="waiting"):
@@ -46,7 +51,7 @@ def close_action(tx: Transaction, server: Server, failure: str | None = None) ->
 
 
 def close_request_action(tx: Transaction, server_id: str | None, failure: str | None) -> None:
-    """End the action of the request that an operation on something else is running for."""
+    """Close the current request's action. An operation on an attachment ends with this."""
     for action in ACTIONS.all(tx, server_id=server_id, request_id=logs.request_id.get()):
         ACTIONS.update(tx, action, finished_at=tx.now, failure=failure)
 

@@ -1,3 +1,5 @@
+"""Recording how a shutdown ended, and putting that into words."""
+
 from skerry.compute.tables import SERVERS, SHUTDOWNS, Shutdown
 from skerry.core import events
 from skerry.core.database import Transaction
@@ -18,12 +20,12 @@ def end_shutdown(tx: Transaction, shutdown: Shutdown, outcome: str, reason: str 
     return SHUTDOWNS.update(tx, shutdown, outcome=outcome, reason=reason, finished_at=tx.now)
 
 
-def why_forced(shutdown: Shutdown) -> str:
-    assert shutdown.reason
-    return _WHY_FORCED[shutdown.reason]
-
-
 def describe_shutdown(shutdown: Shutdown) -> str | None:
     if shutdown.outcome == "forced":
         return f"The guest was forced off: {why_forced(shutdown)}."
     return "The guest shut down cleanly." if shutdown.outcome == "clean" else None
+
+
+def why_forced(shutdown: Shutdown) -> str:
+    assert shutdown.reason
+    return _WHY_FORCED[shutdown.reason]

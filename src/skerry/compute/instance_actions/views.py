@@ -1,3 +1,5 @@
+"""Instance actions and shutdowns as JSON."""
+
 from datetime import datetime
 
 from skerry.compute.api_common import ComputeCall

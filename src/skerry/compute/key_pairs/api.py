@@ -1,3 +1,5 @@
+"""The routes of key pairs: /os-keypairs."""
+
 from skerry.compute.api_common import ComputeCall
 from skerry.compute.key_pairs.records import (
     NewKeyPair,

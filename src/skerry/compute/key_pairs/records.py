@@ -1,3 +1,5 @@
+"""Creating, importing, finding and deleting key pairs. A private key is never stored."""
+
 import base64
 import hashlib
 from typing import Annotated

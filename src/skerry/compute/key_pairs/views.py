@@ -1,3 +1,5 @@
+"""Key pairs as JSON."""
+
 from skerry.compute.api_common import ComputeCall, number_of
 from skerry.compute.tables import KeyPair
 from skerry.core.fields import Json

@@ -1,3 +1,5 @@
+"""The files of a guest's config drive."""
+
 from collections.abc import Sequence
 
 from skerry.compute.metadata import openstack

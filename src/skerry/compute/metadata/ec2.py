@@ -19,7 +19,7 @@ VERSIONS = (
     *("2008-02-01", "2008-09-01", "2009-04-04", "latest"),
 )
 # The first version that has each entry. Those that are not listed are in all.
-_SINCE = {
+_FIRST_VERSION = {
     "local-hostname": "2007-01-19",
     "public-hostname": "2007-01-19",
     "public-ipv4": "2007-01-19",
@@ -33,7 +33,7 @@ _SINCE = {
 def read(tx: Transaction, server: Server, version: str, path: Sequence[str]) -> bytes | None:
     """Return a file, or the listing of a directory, below a version. None if there is neither."""
     entries = _meta_data(tx, server).items()
-    tree: Json = {"meta-data": {k: v for k, v in entries if version >= _SINCE.get(k, "")}}
+    tree: Json = {"meta-data": {k: v for k, v in entries if version >= _FIRST_VERSION.get(k, "")}}
     if server.user_data:
         tree["user-data"] = base64.b64decode(server.user_data)
     found: Json | str | bytes = tree

@@ -18,7 +18,7 @@ VERSIONS = (
     *("2017-02-22", "2018-08-27", "2020-10-14", "2025-04-04", "latest"),
 )
 # The first version that has each document or field. Those that are not listed are in all.
-_SINCE = {
+_FIRST_VERSION = {
     "password": "2013-04-04",
     "random_seed": "2013-04-04",
     "vendor_data.json": "2013-10-17",
@@ -32,7 +32,7 @@ _SEED_BYTES = 512
 
 
 def has(version: str, name: str) -> bool:
-    return version >= _SINCE.get(name, "")
+    return version >= _FIRST_VERSION.get(name, "")
 
 
 def documents(

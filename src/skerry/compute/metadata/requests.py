@@ -1,4 +1,4 @@
-"""The metadata service's paths. Each request reads the server's rows as they are then."""
+"""Answering a guest's requests to the metadata service, from the server's rows as they are now."""
 
 from collections.abc import Iterable, Sequence
 
@@ -64,7 +64,7 @@ def _has_password(version: str) -> bool:
 
 
 def _store_password(db: Database, server_id: str, body: bytes) -> Response:
-    """cloudbase-init posts the password that it has set, encrypted for the server's key pair."""
+    """Store the password that cloudbase-init has set, which it encrypts for the server's key."""
     text = body.decode("ascii", errors="replace")
     if not (0 < len(body) <= _MAX_PASSWORD_BYTES and body.isascii() and "\0" not in text):
         return Response.error(400, f"A password is 1 to {_MAX_PASSWORD_BYTES} ASCII characters.")

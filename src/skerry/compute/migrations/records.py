@@ -1,9 +1,15 @@
+"""Keeping a migration's status up to date."""
+
 from skerry.compute.tables import GUESTS, MAIN, MIGRATIONS, PREVIOUS, Server
 from skerry.core.database import Transaction
 
 
 def update_migration_status(tx: Transaction, server: Server, *, reverting: bool) -> None:
-    """Read a migration's status from the guests that are left, whichever way that came about."""
+    """Derive the status of a server's open migrations from the guests that it has now.
+
+    This gives the right status however the operation ended: by finishing, by failing, or by losing
+    the server to a later request.
+    """
     unsettled = MIGRATIONS.c.status.in_(["migrating", "finished"])
     for migration in MIGRATIONS.all(tx, unsettled, server_id=server.id):
         if GUESTS.first(tx, id=migration.guest_id, role=MAIN):

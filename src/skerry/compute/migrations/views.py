@@ -1,3 +1,5 @@
+"""Migrations as JSON."""
+
 from skerry.compute.api_common import ComputeCall, number_of
 from skerry.compute.tables import Migration
 from skerry.core.fields import Json

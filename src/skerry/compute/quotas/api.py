@@ -1,3 +1,5 @@
+"""The routes of /os-quota-sets, /os-quota-class-sets and /limits."""
+
 from skerry.compute.quotas.views import limits_view
 from skerry.compute.tables import KEY_PAIRS
 from skerry.core import quota

@@ -1,3 +1,5 @@
+"""Nova's quotas: their names, and the check for those that do not limit a project's total."""
+
 from msgspec import structs
 
 from skerry.compute.settings import ComputeQuota
@@ -8,7 +10,7 @@ from skerry.core.quota import UNLIMITED, Quota, scope_of
 
 
 class _NovaQuota(ComputeQuota, frozen=True):
-    """Nova's replies also hold these, which it stores and no longer enforces."""
+    """Adds the quotas that Nova still stores and shows, but no longer enforces."""
 
     fixed_ips: Limit = UNLIMITED
     floating_ips: Limit = UNLIMITED
@@ -24,6 +26,7 @@ class ComputeQuotas(Quota):
         super().__init__("compute", _NovaQuota(**structs.asdict(defaults)))
 
     def admit_count(self, tx: Transaction, project_id: str, user_id: str, **count: int) -> None:
+        """Refuse a count above its limit, such as that of a server's metadata items."""
         limits = self.limits(tx, scope_of(project_id, user=user_id))
         for name, wanted in count.items():
             if UNLIMITED != limits[name] < wanted:

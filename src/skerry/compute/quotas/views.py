@@ -1,3 +1,5 @@
+"""Limits as JSON, under the names that Nova's /limits gives them."""
+
 from collections.abc import Mapping
 
 from skerry.core.fields import Json

@@ -1,3 +1,5 @@
+"""Each host's capacity and use, in the form that the filters and weighers take."""
+
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -20,6 +22,7 @@ def host_candidates(service: ComputeService, tx: Transaction) -> list[Candidate]
 
 
 def disk_users(service: ComputeService) -> Iterator[DiskUser]:
+    """Describe each host's use of its disk, which storage pools on the same disk must count."""
     for host in service.hosts.values():
         figures, ratio = host.stats.value, host.settings.disk_allocation_ratio
         if figures.device is not None and not host.blockers:

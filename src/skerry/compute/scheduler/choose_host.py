@@ -1,9 +1,18 @@
+"""Choosing the host for a new server, a resize, a migration or an unshelve."""
+
 from collections.abc import Mapping, Sequence
 
 from skerry.compute.hardware.validation import unsuitable_hosts
 from skerry.compute.scheduler.capacity import host_candidates
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import DISABLED_HOSTS, GUESTS, SERVER_GROUPS, SERVERS, Server, needs
+from skerry.compute.tables import (
+    DISABLED_HOSTS,
+    GUESTS,
+    SERVER_GROUPS,
+    SERVERS,
+    Server,
+    resources_needed,
+)
 from skerry.core.database import Transaction
 from skerry.core.table import Condition
 from skerry.explain import decisions
@@ -17,10 +26,14 @@ def choose_host(
     vetoes: Mapping[str, str] | None = None,
     prefer: str | None = None,
 ) -> Candidate:
-    """`vetoes` says, for hosts that this request rules out, why it does."""
+    """Return the best host, or raise `NoValidHost`.
+
+    `vetoes` has the hosts that the request rules out, each with the reason. Disabled hosts, hosts
+    that lack the hardware and hosts that the server's group forbids are ruled out here.
+    """
     disabled = {host.id: "is disabled" for host in DISABLED_HOSTS.all(tx)}
     demand = Demand(
-        needs(server),
+        resources_needed(server),
         zones=[server.asked_zone] if server.asked_zone else None,
         vetoes={
             **unsuitable_hosts(service.hosts.values(), server),
@@ -37,7 +50,7 @@ def veto_all_except(service: ComputeService, hosts: Sequence[str], reason: str) 
 
 
 def _hosts_of(tx: Transaction, servers: Condition) -> list[str]:
-    """Return where these servers are, and where a resize may yet put them."""
+    """Return the hosts of these servers, and those that a resize or its revert may move them to."""
     ids = SERVERS.select(servers).with_only_columns(SERVERS.c.id)
     return [guest.host for guest in GUESTS.all(tx, GUESTS.c.server_id.in_(ids))]
 

@@ -1,4 +1,4 @@
-"""Nova's own routes to Neutron's security groups. They know only of rules that let traffic in."""
+"""The routes of /os-security-groups and their rules. Nova knows only of ingress rules."""
 
 from msgspec import Struct
 

@@ -1,3 +1,5 @@
+"""Adding a server to a security group and removing it. A server is in the groups of its ports."""
+
 from collections.abc import Sequence
 
 from skerry.compute.servers.lookup import get_unlocked_server
@@ -38,6 +40,5 @@ def _group_and_ports(
     ctx: ComputeContext, server_id: str, reference: str
 ) -> tuple[SecurityGroup, Sequence[Port]]:
     server = get_unlocked_server(ctx, server_id)
-    return find_security_group(ctx.tx, server.project_id, reference), bindings.ports_of(
-        ctx.tx, server.id
-    )
+    group = find_security_group(ctx.tx, server.project_id, reference)
+    return group, bindings.ports_of(ctx.tx, server.id)

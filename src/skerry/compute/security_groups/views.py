@@ -1,10 +1,12 @@
+"""Neutron's security groups and rules, as the JSON that Nova gives them."""
+
 from collections.abc import Sequence
 
 from skerry.compute.api_common import ComputeCall
 from skerry.core.fields import Json
 from skerry.network.tables import SECURITY_GROUPS, SECURITY_RULES, SecurityGroup, SecurityRule
 
-ANY_ICMP = -1  # As an ICMP type or code.
+ANY_ICMP = -1  # Nova's value for any ICMP type or code.
 
 
 def security_group_views(call: ComputeCall, groups: Sequence[SecurityGroup]) -> list[Json]:

@@ -1,0 +1,1 @@
+"""Server groups: servers that must share a host (affinity) or must not (anti-affinity)."""

@@ -1,3 +1,5 @@
+"""The routes of server groups: /os-server-groups."""
+
 from skerry.compute.api_common import ComputeCall
 from skerry.compute.server_groups.records import NewGroup, create_server_group, delete_server_group
 from skerry.compute.server_groups.views import server_group_views

@@ -1,3 +1,5 @@
+"""Creating and deleting server groups. `scheduler/choose_host.py` enforces their policies."""
+
 from typing import Literal
 
 from msgspec import Struct

@@ -1,3 +1,5 @@
+"""Server groups as JSON."""
+
 from collections.abc import Sequence
 
 from skerry.compute.api_common import ComputeCall

@@ -1,0 +1,1 @@
+"""Servers, with one file for each verb or pair of verbs."""

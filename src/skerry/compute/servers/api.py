@@ -1,3 +1,5 @@
+"""The routes of servers, their addresses, their password and their metadata."""
+
 from skerry.compute.api_common import SERVER, ComputeCall
 from skerry.compute.scheduler.hints import Hints
 from skerry.compute.servers.api_list import list_servers

@@ -1,4 +1,4 @@
-"""Which servers a list shows."""
+"""The filters and the sort keys of the server list."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -28,7 +28,7 @@ _LISTING = Listing(
         "status": lambda text: _STATUS.in_([text.upper()]),
         "vm_state": lambda text: _STATE.in_([text]),
         "changes-since": filters.at_least(SERVERS.c.updated_at),
-        "deleted": lambda text: sa.literal(not boolean(text, "deleted")),  # None is kept.
+        "deleted": lambda text: sa.literal(not boolean(text, "deleted")),  # Deleted rows are gone.
     },
     aliases={
         "uuid": "id",
@@ -44,7 +44,7 @@ _LISTING = Listing(
 
 
 def list_servers(call: ComputeCall) -> Page[Server]:
-    if call.query.number("limit") == 0:  # To the other services it means no limit.
+    if call.query.number("limit") == 0:  # Nova returns nothing. To other services 0 is no limit.
         return Page([], None, lambda: 0)
     return _LISTING.page(call, call.scope(SERVERS), *_conditions(call))
 
@@ -64,7 +64,10 @@ def _conditions(call: ComputeCall) -> Iterator[Condition]:
 
 
 def _matching(call: ComputeCall, pattern: str, texts_by_id: sa.Select[Any, Any]) -> Condition:
-    """Nova takes regular expressions. RE2's run in linear time, so none can stall a thread."""
+    """Select the servers whose text matches a regular expression, which is what Nova takes.
+
+    RE2 runs in linear time, so no pattern can stall a thread.
+    """
     options = re2.Options()
     options.case_sensitive = options.log_errors = False
     try:

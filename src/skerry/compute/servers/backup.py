@@ -1,3 +1,5 @@
+"""Backing a server up into an image, and deleting its older backups (`createBackup`)."""
+
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import require_ready
 from skerry.compute.servers.snapshot import Snapshot, capture, create_queued_image, undo_capture
@@ -18,7 +20,7 @@ class Backup(Snapshot, kw_only=True):
 
 
 def backup_server(ctx: ComputeContext, server_id: str, body: Backup) -> Image:
-    """Afterwards only the newest `rotation` backups of this type are left."""
+    """Admit a backup. Once it is made, only the newest `rotation` backups of its type are kept."""
     server = require_ready(ctx, backup_server_operation, ctx.owned(SERVERS, server_id))
     metadata = body.metadata | {"backup_type": body.backup_type}
     image = create_queued_image(ctx, server, body.name, metadata, "backup")
@@ -40,7 +42,7 @@ def backup_server_operation(job: ServerJob) -> None:
 
 
 def _rotate(job: ServerJob, tx: Transaction, server: Server) -> Server:
-    """Old backups go in the commit that makes the new one final."""
+    """Delete the old backups, in the transaction that completes the new one."""
     action = ACTIONS.first(tx, id=server.action_id)
     assert action
     assert action.rotation is not None

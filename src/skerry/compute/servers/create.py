@@ -1,3 +1,5 @@
+"""Creating a server, or several alike."""
+
 import base64
 import secrets
 from typing import Annotated, NamedTuple
@@ -42,7 +44,7 @@ from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 ServerCount = Annotated[int, Meta(ge=1, le=1000)]
 
-_MOST_USER_DATA = 49151  # That is 65,535 in base64.
+_MAX_USER_DATA_BYTES = 49151  # That is 65,535 in base64.
 
 
 class GroupName(Struct):
@@ -83,36 +85,36 @@ class Reservation(NamedTuple):
 
 
 def create_servers(ctx: ComputeContext, new: NewServer, hints: Hints) -> Reservation:
-    """Make as many servers as the quota allows, between the two counts."""
+    """Create as many servers as the quota allows, from `min_count` up to `max_count`."""
     refuse_unsupported(new)
-    if (most := new.max_count or new.min_count) < new.min_count:
+    if (max_count := new.max_count or new.min_count) < new.min_count:
         raise Invalid("'max_count' cannot be less than 'min_count'.")
-    validate_mappings(new.block_device_mapping_v2, new.image_ref, most)
-    validate_networks(new.networks or (), most)
+    validate_mappings(new.block_device_mapping_v2, new.image_ref, max_count)
+    validate_networks(new.networks or (), max_count)
     flavor = get_requested_flavor(ctx.tx, ctx.caller, new.flavor_ref)
     root = choose_root_disk(ctx, new.block_device_mapping_v2, new.image_ref, flavor)
-    pattern = _template(ctx, new, hints, flavor, root)
+    template = _template(ctx, new, hints, flavor, root)
     vetoes = hint_vetoes(ctx, hints) | forced_host_vetoes(ctx, new.availability_zone)
-    made = Reservation([], new.admin_password or generate_password())
-    for number in range(most):
-        name = pattern.name if most == 1 else f"{pattern.name[:250]}-{number + 1}"
-        server = structs.replace(pattern, id=new_id(), name=name, launch_index=number)
+    reservation = Reservation([], new.admin_password or generate_password())
+    for number in range(max_count):
+        name = template.name if max_count == 1 else f"{template.name[:250]}-{number + 1}"
+        server = structs.replace(template, id=new_id(), name=name, launch_index=number)
         try:
             _admit_quota(ctx, server)
         except OverQuota:
             if number < new.min_count:
                 raise
             break
-        made.servers.append(
-            _schedule_and_create(ctx, server, new, root, vetoes, made.admin_password)
+        reservation.servers.append(
+            _schedule_and_create(ctx, server, new, root, vetoes, reservation.admin_password)
         )
-    return made
+    return reservation
 
 
 def _template(
     ctx: ComputeContext, new: NewServer, hints: Hints, flavor: Flavor, root: RootDisk
 ) -> Server:
-    """Return what the servers of one request have in common."""
+    """Return a row with all that the servers of one request have in common."""
     caller = ctx.caller
     zone = requested_zone(ctx, new.availability_zone)
     specs = read_extra_specs(flavor.extra_specs)
@@ -152,13 +154,15 @@ def _template(
 
 
 def _normalize_user_data(text: str) -> str | None:
-    """Ruby and base64(1) break their output into lines."""
+    """Check user data, and remove the line breaks that Ruby and base64(1) put into it."""
     try:
         data = base64.b64decode("".join(text.split()), validate=True)
     except ValueError:
         raise Invalid("Invalid input for 'server.user_data': it is not in base64.") from None
-    if len(data) > _MOST_USER_DATA:
-        raise Invalid(f"'user_data' holds {len(data)} bytes, and the limit is {_MOST_USER_DATA}.")
+    if len(data) > _MAX_USER_DATA_BYTES:
+        raise Invalid(
+            f"'user_data' holds {len(data)} bytes, and the limit is {_MAX_USER_DATA_BYTES}."
+        )
     return base64.b64encode(data).decode() or None
 
 
@@ -178,6 +182,10 @@ def _schedule_and_create(
     vetoes: dict[str, str],
     password: str,
 ) -> Server:
+    """Choose a host, reserve volumes and ports, and start the build.
+
+    If there is no valid host, the server is stored in error, as in Nova.
+    """
     service, tx = ctx.service, ctx.tx
     action = open_action(tx, ctx.caller, server, "create")
     server = structs.replace(server, action_id=action.id)

@@ -1,9 +1,11 @@
+"""Deleting a server. A failed create is undone with the same steps."""
+
 from skerry.compute.guests.delete import delete_guests
 from skerry.compute.guests.lookup import guests_of
 from skerry.compute.guests.power import power_off_guests
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_unlocked_server, require_state
-from skerry.compute.servers.steps import wait_for_new_volumes
+from skerry.compute.servers.steps import wait_for_volumes
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import ACTIONS, SERVERS, Server
 from skerry.core import messages
@@ -25,19 +27,18 @@ def delete_server(ctx: ComputeContext, server_id: str) -> None:
         start_action(ctx, delete_server_operation, server, "delete")
 
 
-def restore_server(ctx: ComputeContext, server_id: str) -> None:
-    """A delete here is final, as in a Nova that reclaims at once, so no server qualifies."""
-    require_state(get_unlocked_server(ctx, server_id), "soft-deleted")
-
-
 @operation("server.delete.v1", LIFECYCLE, during="deleting", failed="error")
 def delete_server_operation(job: ServerJob) -> None:
-    """As in OpenStack, the guest gets no warning."""
+    """As in OpenStack, the guest is not asked to shut down first."""
     tear_down(job, terminated=True)
     remove(job)
 
 
 def tear_down(job: ServerJob, *, terminated: bool) -> None:
+    """Destroy the server's guests, and release its ports, volumes and images.
+
+    `terminated` is true for a delete, which also applies `delete_on_termination`.
+    """
     destroy(job)
     await_new_volumes(job)
     release(job, terminated=terminated)
@@ -53,12 +54,12 @@ def destroy(job: ServerJob) -> None:
 
 @waiting_step
 def await_new_volumes(job: ServerJob) -> None:
-    wait_for_new_volumes(job)
+    wait_for_volumes(job)
 
 
 @step
 def release(job: ServerJob, *, terminated: bool) -> None:
-    """Give back the ports and the volumes, and delete what was made for the server alone."""
+    """Release the ports and the volumes, and delete what was made for this server alone."""
     service = job.service
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
@@ -80,7 +81,7 @@ def release(job: ServerJob, *, terminated: bool) -> None:
 
 
 def _new_volumes(tx: Transaction, server: Server) -> list[Volume]:
-    """Return those that were made for a build that has not ended, which no guest has had."""
+    """Return the volumes that were created for an unfinished build. No guest has used them."""
     ids = {attachment["volume_id"] for attachment in server.new_volumes}
     if not ids or server.state != "building":  # Format 1 kept the list after a reset.
         return []
@@ -88,7 +89,15 @@ def _new_volumes(tx: Transaction, server: Server) -> list[Volume]:
 
 
 def _own_images(tx: Transaction, server: Server) -> list[str]:
-    """Return the image of a shelved server, and the snapshots that will now never be made."""
-    promised = [action.image_id for action in ACTIONS.all(tx, server_id=server.id)]
-    unmade = IMAGES.c.id.in_(filter(None, promised)) & (IMAGES.c.status == "queued")
-    return [image.id for image in IMAGES.all(tx, unmade | (IMAGES.c.id == server.shelved_image_id))]
+    """Return the image of a shelved server, and the snapshots that will never get their data."""
+    image_ids = [action.image_id for action in ACTIONS.all(tx, server_id=server.id)]
+    never_filled = IMAGES.c.id.in_(filter(None, image_ids)) & (IMAGES.c.status == "queued")
+    return [
+        image.id
+        for image in IMAGES.all(tx, never_filled | (IMAGES.c.id == server.shelved_image_id))
+    ]
+
+
+def restore_server(ctx: ComputeContext, server_id: str) -> None:
+    """Always refuse: Skerry has no soft delete, like a Nova that reclaims servers at once."""
+    require_state(get_unlocked_server(ctx, server_id), "soft-deleted")

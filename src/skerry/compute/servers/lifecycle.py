@@ -1,3 +1,5 @@
+"""Starting and ending an operation on a server. The legal statuses are in `tables/statuses.py`."""
+
 from skerry.compute.guests import nvram
 from skerry.compute.guests.lookup import find_guest
 from skerry.compute.instance_actions.records import (
@@ -20,7 +22,7 @@ from skerry.volume.attachments.records import complete_attachment
 
 
 class ServerLifecycle(Lifecycle[Server]):
-    """Whatever ends an operation also ends its records."""
+    """Closes the server's action whenever an operation ends, whether it succeeded or failed."""
 
     def require(self, record: Server, status: str) -> None:
         try:
@@ -42,7 +44,7 @@ class ServerLifecycle(Lifecycle[Server]):
 
     def remove(self, tx: Transaction, record: Server) -> None:
         delete_history(tx, record)
-        nvram.forget(tx, record.id)
+        nvram.delete(tx, record.id)
         super().remove(tx, record)
 
 
@@ -65,6 +67,7 @@ def start_operation(
     server: Server,
     **changes: object,
 ) -> Server:
+    """Start an operation, and store the state and the guest that its undo must return to."""
     main = find_guest(tx, server.id, MAIN)
     start: dict[str, object] = {
         "action_id": None,
@@ -76,7 +79,7 @@ def start_operation(
 
 
 def end_build(tx: Transaction, server: Server) -> Server:
-    """From now on a guest may write to the server's volumes, so no undo may take them."""
+    """Mark the new volumes as in use. A guest may now write to them, so no undo deletes them."""
     for attachment, _ in attached_volumes(tx, server.id):
         if not attachment.operation_id:
             complete_attachment(tx, attachment.id)

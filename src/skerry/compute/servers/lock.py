@@ -1,3 +1,5 @@
+"""Locking and unlocking a server. Only an administrator can change a locked server."""
+
 from skerry.compute.instance_actions.records import record_completed_action
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS

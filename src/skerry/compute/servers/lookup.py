@@ -1,3 +1,5 @@
+"""Finding a server, and the checks that several verbs make before they act on it."""
+
 from skerry.compute.servers.lifecycle import LIFECYCLE
 from skerry.compute.service import ComputeContext, ServerOperation
 from skerry.compute.tables import SERVERS, Server
@@ -6,6 +8,7 @@ from skerry.volume.attachments.lookup import attached_volumes
 
 
 def get_unlocked_server(ctx: ComputeContext, server_id: str) -> Server:
+    """Return the caller's server, unless it is locked. A lock does not stop an administrator."""
     server = ctx.owned(SERVERS, server_id)
     if server.locked_by and not ctx.caller.is_admin:
         raise Conflict(f"Server {server.id} is locked.")
@@ -13,14 +16,17 @@ def get_unlocked_server(ctx: ComputeContext, server_id: str) -> Server:
 
 
 def get_ready_server(ctx: ComputeContext, operation: ServerOperation, server_id: str) -> Server:
+    """Return the caller's server, if it is unlocked and can start this operation."""
     return require_ready(ctx, operation, get_unlocked_server(ctx, server_id))
 
 
 def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Server) -> Server:
+    """Refuse an operation that the server's status, its host or its volumes do not allow now."""
     LIFECYCLE.require(server, operation.during)
     if server.status != "shelved_offloaded":
-        ctx.service.hypervisor(require_host(server))
-    if operation.during in ("pausing", "suspending"):  # A disk may be waiting for the guest.
+        ctx.service.hypervisor(require_host(server))  # It raises if the host is down.
+    # An attach or a detach that is under way needs the guest to keep running.
+    if operation.during in ("pausing", "suspending"):
         for attachment, volume in attached_volumes(ctx.tx, server.id):
             if attachment.operation_id:
                 raise WrongStatus(f"Volume {volume.id} of this server is {attachment.status}.")
@@ -34,7 +40,7 @@ def require_host(server: Server) -> str:
 
 
 def require_state(server: Server, *states: str) -> None:
-    """Refuse a server that is in none of these, which stand between spaces, or has a task."""
+    """Refuse a server that has a task under way, or is in none of these states."""
     if server.status not in states:
         wanted = " or ".join(states)
         raise WrongStatus(

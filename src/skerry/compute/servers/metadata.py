@@ -1,10 +1,12 @@
+"""Changing a server's metadata items. The metadata service for guests is `compute/metadata/`."""
+
 from skerry.compute.servers.lookup import get_unlocked_server, require_state
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS, Server
 from skerry.core import events
 from skerry.core.fields import Name, Text
 
-Metadata = dict[Name, Text]  # The quota limits how many.
+Metadata = dict[Name, Text]  # The quota limits the number of items.
 
 
 def set_server_metadata(
@@ -12,7 +14,7 @@ def set_server_metadata(
 ) -> dict[str, str]:
     server = get_unlocked_server(ctx, server_id)
     require_state(server, "active", "paused", "suspended", "stopped")
-    if len(metadata) >= len(server.metadata):  # A server that is over a new limit may shed some.
+    if len(metadata) >= len(server.metadata):  # Removing is allowed even above a lowered limit.
         admit_metadata(ctx, server, metadata)
     events.emit(ctx.tx, "server.update.end", server)
     return SERVERS.update(ctx.tx, server, metadata=metadata).metadata

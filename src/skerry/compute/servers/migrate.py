@@ -1,3 +1,5 @@
+"""Cold migration: moving a server to another host. It runs the operation of a resize."""
+
 from skerry.compute.servers.lookup import get_ready_server, require_host
 from skerry.compute.servers.resize import resize_server_operation, start_migration
 from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown

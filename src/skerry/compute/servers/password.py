@@ -1,3 +1,5 @@
+"""The administrator's password in a guest: generating it, changing it and clearing its copy."""
+
 import base64
 import secrets
 from contextlib import suppress
@@ -23,7 +25,7 @@ def generate_password() -> str:
 
 
 def change_server_password(ctx: ComputeContext, server_id: str, password: str) -> None:
-    """Admit the request. The reply waits for the guest's agent."""
+    """Change the password through the guest's agent. The reply waits for the agent."""
     server = get_unlocked_server(ctx, server_id)
     require_state(server, "active")
     guest = get_guest(ctx.tx, server.id, MAIN)
@@ -53,7 +55,7 @@ def _admin_user(guest: Guest) -> str:
 
 
 def _encrypt(password: str, public_key: str) -> str | None:
-    """Return what `os-server-password` shows, which only an RSA key's owner can read."""
+    """Encrypt the password for `os-server-password`. That needs the server to have an RSA key."""
     from cryptography.exceptions import UnsupportedAlgorithm  # Slow to import.
     from cryptography.hazmat.primitives.asymmetric import padding, rsa
     from cryptography.hazmat.primitives.serialization import load_ssh_public_key

@@ -1,3 +1,5 @@
+"""Pausing and unpausing a server. A paused guest keeps its process and its memory."""
+
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server
 from skerry.compute.servers.steps import finish, restore_prior_state

@@ -1,3 +1,5 @@
+"""Rebooting a server, with a graceful shutdown (SOFT) or without one (HARD)."""
+
 from msgspec import Struct
 
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
@@ -26,6 +28,6 @@ def reboot_server_operation(job: ServerJob) -> None:
 
 @operation("server.hard_reboot.v1", LIFECYCLE, during="rebooting_hard", failed="error")
 def hard_reboot_server_operation(job: ServerJob) -> None:
-    """Its action is marked hard, so the shutdown is only recorded."""
+    """Its action is marked hard, so `shut_down` sends no signal and only records the shutdown."""
     shut_down(job)
     finish(job, "active")

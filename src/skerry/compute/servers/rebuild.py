@@ -1,3 +1,5 @@
+"""Rebuilding a server: giving it a new root disk from an image."""
+
 from collections.abc import Sequence
 
 from msgspec import field, structs
@@ -38,24 +40,27 @@ class Rebuild(ServerDetails, kw_only=True):
     preserve_ephemeral: Unsupported = None
 
 
-def rebuild_server(ctx: ComputeContext, server_id: str, asked: Rebuild) -> tuple[Server, str]:
-    """Return the server as it will be, and its new password."""
-    refuse_unsupported(asked)
+def rebuild_server(ctx: ComputeContext, server_id: str, body: Rebuild) -> tuple[Server, str]:
+    """Admit a rebuild. Return the server as it will be, and its new password."""
+    refuse_unsupported(body)
     server = get_ready_server(ctx, rebuild_server_operation, server_id)
-    require_visible_to_owner(ctx, server, id_from_reference(asked.image_ref))
-    changes = asked.changes()
-    if asked.metadata is not None:
-        admit_metadata(ctx, server, asked.metadata)
-        changes["metadata"] = asked.metadata
-    changes |= config_of(_rebuilt(ctx, server, id_from_reference(asked.image_ref)))
+    require_visible_to_owner(ctx, server, id_from_reference(body.image_ref))
+    changes = body.changes()
+    if body.metadata is not None:
+        admit_metadata(ctx, server, body.metadata)
+        changes["metadata"] = body.metadata
+    changes |= config_of(_rebuilt(ctx, server, id_from_reference(body.image_ref)))
     server = SERVERS.update(ctx.tx, server, **changes)
-    password = asked.admin_password or generate_password()
+    password = body.admin_password or generate_password()
     add_guest_on_same_host(ctx, server, NEXT, password, source_id=server.image_id)
     return start_action(ctx, rebuild_server_operation, server, "rebuild"), password
 
 
 def _rebuilt(ctx: ComputeContext, server: Server, image_id: str) -> Server:
-    """A root volume keeps its data, and its image metadata is read again for the hardware."""
+    """Return the server with the root disk and the hardware that the rebuild gives it.
+
+    A root volume keeps its data, and only its image metadata is read again for the hardware.
+    """
     same_image = image_id == server.image_properties.get("image_id")
     if not server.image_id:
         if not same_image:
@@ -94,6 +99,7 @@ def with_image(
 def add_guest_on_same_host(
     ctx: ComputeContext, server: Server, role: str, password: str, **differences: object
 ) -> None:
+    """Add a guest that runs in place of the main one, and so takes no more host capacity."""
     host = require_host(server)
     add_guest(ctx.tx, server, role, host, takes_room=False, admin_password=password, **differences)
 

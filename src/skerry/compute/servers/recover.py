@@ -1,3 +1,5 @@
+"""Handling a guest that stopped with no request: it halted, crashed, or lost its machine."""
+
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.power import power_on_guest, power_state
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_operation
@@ -68,7 +70,7 @@ def _start_clean_up(service: ComputeService, server: Server, fault: str | None) 
 
 @operation("server.clear_up.v1", LIFECYCLE, during="clearing_up", failed="error")
 def clean_up_server_operation(job: ServerJob) -> None:
-    """Follow a guest that has powered itself off or, if the row has a fault, crashed."""
+    """Clean up after a guest that has powered itself off or, if the row has a fault, crashed."""
     power_off(job)
     record_end(job)
 
@@ -79,5 +81,6 @@ def record_end(job: ServerJob) -> None:
         if server.fault:
             LIFECYCLE.fail(tx, server, "error", server.fault)
         else:
-            undecided = server.state in ("rescued", "resized")  # Its owner has yet to end that.
-            LIFECYCLE.settle(tx, server, server.state if undecided else "stopped")
+            # A rescue or a resize stays open until the owner ends it.
+            is_open = server.state in ("rescued", "resized")
+            LIFECYCLE.settle(tx, server, server.state if is_open else "stopped")

@@ -1,3 +1,5 @@
+"""Rescuing a server, which boots another image with the server's disks attached, and unrescuing."""
+
 from msgspec import field, structs
 
 from skerry.compute.flavors.lookup import id_from_reference
@@ -24,7 +26,7 @@ class Rescue(PowerOff, kw_only=True):
 
 
 def rescue_server(ctx: ComputeContext, server_id: str, body: Rescue) -> str:
-    """Return the rescue guest's password. By default its image is the server's own."""
+    """Admit a rescue, and return the rescue guest's password. The default image is the server's."""
     hard = wants_hard_shutdown(body)
     server = get_ready_server(ctx, rescue_server_operation, server_id)
     require_visible_to_owner(ctx, server, id_from_reference(body.rescue_image_ref or ""))

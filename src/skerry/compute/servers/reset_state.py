@@ -1,3 +1,5 @@
+"""Resetting a server's state: the administrator's `os-resetState`."""
+
 from typing import Literal
 
 from msgspec import Struct
@@ -17,7 +19,7 @@ class NewState(Struct):
 
 
 def reset_server_state(ctx: ComputeContext, server_id: str, state: str) -> None:
-    """Clearing an error gives the state that the guests are really in."""
+    """Put a server in error, or clear its error. "active" gives the state that it really is in."""
     server = ctx.owned(SERVERS, server_id)
     status = "error" if state == "error" else _actual_state(ctx, server)
     interrupt_action(ctx.tx, server, forcing=False)
@@ -28,6 +30,7 @@ def reset_server_state(ctx: ComputeContext, server_id: str, state: str) -> None:
 
 
 def _actual_state(ctx: ComputeContext, server: Server) -> str:
+    """Ask the hypervisor about the server's guests, and return the state that matches them."""
     if server.host is None and server.shelved_at:
         return "shelved_offloaded"
     require_host(server)

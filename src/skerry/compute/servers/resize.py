@@ -1,3 +1,8 @@
+"""Resizing a server to another flavor, and confirming or reverting that.
+
+A cold migration is a resize that keeps the flavor, and is confirmed or reverted in the same way.
+"""
+
 from msgspec import field, structs
 
 from skerry.compute.flavors.lookup import Reference, get_requested_flavor, id_from_reference
@@ -20,7 +25,16 @@ from skerry.compute.servers.steps import (
 )
 from skerry.compute.servers.update import DiskConfig
 from skerry.compute.service import ComputeContext, ServerJob
-from skerry.compute.tables import MIGRATIONS, NEXT, PREVIOUS, SERVERS, Migration, Server, config_of
+from skerry.compute.tables import (
+    MIGRATIONS,
+    NEXT,
+    PREVIOUS,
+    SERVERS,
+    Flavor,
+    Migration,
+    Server,
+    config_of,
+)
 from skerry.core import counters
 from skerry.core.errors import Invalid, WrongStatus
 from skerry.core.operations import operation, step
@@ -34,16 +48,29 @@ class Resize(PowerOff, kw_only=True):
 
 
 def resize_server(ctx: ComputeContext, server_id: str, body: Resize) -> None:
-    named = {
-        id_from_reference(each) for each in (body.flavor_ref, body.flavor_id) if each is not None
-    }
-    if len(named) != 1 or "" in named:
-        raise Invalid("A resize names one flavor, in 'flavorRef' or in 'flavor_id'.")
+    flavor_id = _requested_flavor_id(body)
     hard = wants_hard_shutdown(body)
     server = get_ready_server(ctx, resize_server_operation, server_id)
-    flavor = get_requested_flavor(ctx.tx, ctx.caller, named.pop())
+    flavor = get_requested_flavor(ctx.tx, ctx.caller, flavor_id)
     if flavor.id == server.flavor_id:
         raise Invalid(f"Server {server.id} already has the flavor {flavor.name}.")
+    wanted = _with_flavor(ctx, server, flavor)
+    increase = counters.difference(SERVERS.charges(server), SERVERS.charges(wanted))
+    ctx.service.quota.admit(ctx.tx, increase)
+    server = SERVERS.update(ctx.tx, server, disk_config=body.disk_config or server.disk_config)
+    start_migration(ctx, server, wanted, "resize", {}, hard=hard)
+
+
+def _requested_flavor_id(body: Resize) -> str:
+    references = (body.flavor_ref, body.flavor_id)
+    named = {id_from_reference(each) for each in references if each is not None}
+    if len(named) != 1 or "" in named:
+        raise Invalid("A resize names one flavor, in 'flavorRef' or in 'flavor_id'.")
+    return named.pop()
+
+
+def _with_flavor(ctx: ComputeContext, server: Server, flavor: Flavor) -> Server:
+    """Return the server as it would be with this flavor, or refuse a flavor that it cannot have."""
     wanted = structs.replace(
         server,
         flavor_id=flavor.id,
@@ -69,10 +96,7 @@ def resize_server(ctx: ComputeContext, server_id: str, body: Resize) -> None:
                 f"and that of {flavor.name} has {offered}."
             )
     require_min_ram(flavor.ram, server.image_properties)
-    increase = counters.difference(SERVERS.charges(server), SERVERS.charges(wanted))
-    ctx.service.quota.admit(ctx.tx, increase)
-    server = SERVERS.update(ctx.tx, server, disk_config=body.disk_config or server.disk_config)
-    start_migration(ctx, server, wanted, "resize", {}, hard=hard)
+    return wanted
 
 
 def start_migration(
@@ -84,13 +108,16 @@ def start_migration(
     *,
     hard: bool,
 ) -> None:
-    """The server holds room on both hosts, and the larger quota, until the journey ends."""
+    """Choose a host for the server as it is `wanted`, and start moving it there.
+
+    Until the move is confirmed or reverted, the server takes capacity on both hosts, and quota for
+    the larger of the two flavors.
+    """
     tx, source = ctx.tx, require_host(server)
     host = choose_host(ctx.service, tx, wanted, vetoes, prefer=source)
     guest = add_guest(tx, server, NEXT, host.name, **config_of(wanted))
-    server = start_action(
-        ctx, resize_server_operation, update_spare_quota(tx, server), name, hard=hard
-    )
+    server = update_spare_quota(tx, server)
+    server = start_action(ctx, resize_server_operation, server, name, hard=hard)
     migration = Migration(
         server_id=server.id,
         guest_id=guest.id,
@@ -109,7 +136,7 @@ def start_migration(
     undo=restore_prior_state,
 )
 def resize_server_operation(job: ServerJob) -> None:
-    """Move to another flavor, another host, or both. The old guest waits for a revert."""
+    """Move to another flavor, another host, or both. The old guest is kept for a revert."""
     shut_down(job)
     prepare_guest(job, NEXT, copying=True)
     promote_guest(job, NEXT)
@@ -138,7 +165,7 @@ def is_running(job: ServerJob) -> bool:
 
 
 def revert_resize(ctx: ComputeContext, server_id: str) -> None:
-    """It is also the way out for a server that crashed in its new flavor."""
+    """Admit a revert. It is also allowed for a server that crashed in its new flavor."""
     server = get_ready_server(ctx, revert_resize_operation, server_id)
     unsettled = MIGRATIONS.first(ctx.tx, server_id=server.id, status="finished")
     if not (unsettled and find_guest(ctx.tx, server.id, PREVIOUS)):

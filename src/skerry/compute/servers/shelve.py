@@ -1,3 +1,5 @@
+"""Shelving a server as an image, offloading it from its host, and unshelving it."""
+
 from datetime import timedelta
 
 from msgspec import structs
@@ -46,7 +48,11 @@ def shelve_server_operation(job: ServerJob) -> None:
 
 @step
 def record_shelving(job: ServerJob) -> str:
-    """Return the state to end in. A server that boots from a volume has no reason to stay."""
+    """Store the shelved image's id, and return the state to end in.
+
+    A server that boots from a volume is offloaded at once, because its host has no root disk to
+    keep for it.
+    """
     image_id = current_action(job).image_id
     with job.write() as (tx, server):
         SERVERS.update(tx, server, shelved_image_id=image_id, shelved_at=tx.now)
@@ -61,6 +67,7 @@ def offload_server(ctx: ComputeContext, server_id: str) -> None:
 
 
 def offload_overdue_servers(service: ComputeService) -> None:
+    """Offload the servers that have been shelved for `compute.shelved_offload_time`."""
     if (seconds := service.settings.shelved_offload_time) < 0:
         return
 
@@ -92,16 +99,14 @@ def unshelve_server(ctx: ComputeContext, server_id: str) -> None:
     if server.host is None:
         _require_image(ctx.tx, server)
         host = choose_host(ctx.service, ctx.tx, server)
-        config = pin_machine_type(
-            _without_deleted_cdrom(ctx.tx, server), ctx.service.hosts[host.name]
-        )
-        source_id = server.shelved_image_id
-        add_guest(ctx.tx, server, NEXT, host.name, source_id=source_id, **config_of(config))
+        wanted = _without_deleted_cdrom(ctx.tx, server)
+        config = config_of(pin_machine_type(wanted, ctx.service.hosts[host.name]))
+        add_guest(ctx.tx, server, NEXT, host.name, source_id=server.shelved_image_id, **config)
     start_action(ctx, unshelve_server_operation, server, "unshelve")
 
 
 def _without_deleted_cdrom(tx: Transaction, server: Server) -> Server:
-    """A CD is copied from its image again. The server's own data does not depend on that."""
+    """Drop the server's CD if its image was deleted. The server's data does not depend on it."""
     kept = [mapping for mapping in server.local_mappings if mapping.name != CDROM]
     if kept == server.local_mappings or IMAGES.first(tx, id=server.image_id, status="active"):
         return server
@@ -127,7 +132,7 @@ def was_offloaded(job: ServerJob) -> bool:
 
 
 def _delete_shelved_image(job: ServerJob, tx: Transaction, server: Server) -> Server:
-    nvram.forget(tx, server.id)
+    nvram.delete(tx, server.id)
     if server.shelved_image_id:
         delete_captured_image(job.service.images, tx, server.shelved_image_id, server.id)
     return SERVERS.update(tx, server, shelved_image_id=None, shelved_at=None)
@@ -135,7 +140,7 @@ def _delete_shelved_image(job: ServerJob, tx: Transaction, server: Server) -> Se
 
 def _has_image(tx: Transaction, server: Server) -> bool:
     if not server.shelved_image_id:
-        return not server.image_id  # One that boots from a volume needs none.
+        return not server.image_id  # A server that boots from a volume needs no image.
     return bool(IMAGES.first(tx, id=server.shelved_image_id, status="active"))
 
 

@@ -1,3 +1,5 @@
+"""The `shutdown_type` field, with which a request skips the guest's graceful shutdown."""
+
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -8,7 +10,10 @@ ShutdownType = Annotated[object, Meta(description="`SOFT` or `HARD`, in any lett
 
 
 class PowerOff(Struct, kw_only=True, forbid_unknown_fields=True):
-    """A misspelt key is refused, because ignoring it would choose the kind of shutdown."""
+    """The body of an action that powers a guest off.
+
+    Unknown keys are refused, because ignoring a misspelt one would change the kind of shutdown.
+    """
 
     shutdown_type: ShutdownType = "SOFT"
 

@@ -1,3 +1,8 @@
+"""Snapshotting a server's root disk into an image (`createImage`).
+
+A backup and a shelve make their images with the same steps.
+"""
+
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -24,7 +29,7 @@ from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import Image
 from skerry.volume.quiesce import quiesce_volumes
 
-# What describes one image or one volume, and is not handed down to an image made from it.
+# These properties describe the server's own image or volume, so its snapshot does not inherit them.
 _NOT_INHERITED = frozenset(
     [
         "image_id",
@@ -50,7 +55,7 @@ class Snapshot(Struct, kw_only=True):
 
 
 def snapshot_server(ctx: ComputeContext, server_id: str, body: Snapshot) -> Image:
-    """A lock does not keep a server from being copied."""
+    """Admit a snapshot. A locked server may be snapshotted too."""
     server = require_ready(ctx, snapshot_server_operation, ctx.owned(SERVERS, server_id))
     image = create_queued_image(ctx, server, body.name, body.metadata)
     start_action(ctx, snapshot_server_operation, server, "createImage", image_id=image.id)
@@ -60,7 +65,7 @@ def snapshot_server(ctx: ComputeContext, server_id: str, body: Snapshot) -> Imag
 def create_queued_image(
     ctx: ComputeContext, server: Server, name: str, metadata: dict[str, str], kind: str = "snapshot"
 ) -> Image:
-    """Store an image of the server's project, whose data an operation will supply."""
+    """Create an empty image in the server's project, which the `capture` step will fill."""
     admit_metadata(ctx, server, metadata)
     inherited = server.image_properties
     origin = {
@@ -97,6 +102,7 @@ def snapshot_server_operation(job: ServerJob) -> None:
 
 @step
 def capture(job: ServerJob) -> None:
+    """Write the server's root disk into the image that its action names."""
     service = job.service
 
     def write(target: Path) -> str:
@@ -117,7 +123,7 @@ def capture(job: ServerJob) -> None:
 
 @step
 def drop_image(job: ServerJob) -> None:
-    """An image that is all that is left of the server stays."""
+    """Delete the operation's image, unless the server has left its host and has no other copy."""
     image_id = current_action(job).image_id
     with job.write() as (tx, server):
         if image_id and server.host:
@@ -127,7 +133,7 @@ def drop_image(job: ServerJob) -> None:
 
 
 def _without_other_writers(job: ServerJob, guest: Guest) -> AbstractContextManager[None]:
-    """A root volume may be multiattach, and a guest's mirror sees only that guest's writes."""
+    """Pause the other users of a multiattach root volume, whose writes the mirror would miss."""
     with job.read() as (tx, _):
         ids = [] if guest.image_id else [root_volume(tx, job.id).id]
     return quiesce_volumes(job.service.volumes, ids, except_server=job.id)

@@ -1,3 +1,5 @@
+"""Starting and stopping a server."""
+
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server
 from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown

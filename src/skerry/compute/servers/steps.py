@@ -1,3 +1,5 @@
+"""The steps that several operations on a server share."""
+
 from collections.abc import Callable
 
 from skerry.compute.drivers.protocol import FILES
@@ -18,7 +20,7 @@ from skerry.core.lifecycle import is_held
 from skerry.core.operations import step, stored_as, waiting_step
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Volume
 
-# More changes for the transaction that ends an operation. It returns the server as it left it.
+# A function that adds changes to the transaction which ends an operation, and returns the server.
 AtCommit = Callable[[ServerJob, Transaction, Server], Server]
 
 
@@ -29,6 +31,7 @@ def current_action(job: ServerJob) -> Action:
 
 
 def shut_down(job: ServerJob) -> None:
+    """Give the guest its time to shut down, and then cut its power."""
     request_shutdown(job)
     power_off(job)
 
@@ -56,13 +59,19 @@ def promote_guest(job: ServerJob, role: str) -> None:
     """Make the guest that has this role the main one."""
     with job.write() as (tx, server):
         main = find_guest(tx, job.id, MAIN)
-        if not main or main.id == server.interrupted_guest_id:  # Or this step has run before.
+        if (
+            not main or main.id == server.interrupted_guest_id
+        ):  # Otherwise this step has run already.
             make_main_guest(job.service, tx, server, get_guest(tx, job.id, role))
 
 
 @step
 def finish(job: ServerJob, state: str | None = None, at_commit: AtCommit | None = None) -> None:
-    """End in this state, by default the one that the server began in."""
+    """End an operation in this state, by default the one that the server had before it.
+
+    Powering the guest on and recording the state are one step, so that no reboot of the machine can
+    come between them.
+    """
     server = job.current()
     state = state or server.interrupted_state
     runs = state in ("active", "rescued") or (state == "resized" and server.runs)
@@ -79,18 +88,18 @@ def finish(job: ServerJob, state: str | None = None, at_commit: AtCommit | None 
 @step
 @stored_as("put_back")
 def restore_prior_state(job: ServerJob) -> None:
-    """Undo any operation, as far as the guests that it has not yet discarded allow."""
+    """Undo any operation: return to the earlier guest and state, if the guests still allow it."""
     with job.read() as (tx, server):
         main = find_guest(tx, job.id, MAIN)
         earlier = GUESTS.first(tx, GUESTS.c.role != STALE, id=server.interrupted_guest_id)
     if main and earlier and job.service.node_of(main) != job.service.node_of(earlier):
-        power_off_guests(job.service, job.id)  # Or the server could run on both nodes.
+        power_off_guests(job.service, job.id)  # Otherwise the server could run on both nodes.
     with job.write() as (tx, server):
         if earlier:
             server = make_main_guest(job.service, tx, server, earlier)
         roles = {guest.role for guest in guests_of(tx, job.id)}
     state = server.interrupted_state
-    if state == "error":  # It stays so, with no guest running in the place of its own.
+    if state == "error":  # It stays in error, and only its main guest may be left running.
         with job.read() as (tx, _):
             found, main = guests_of(tx, job.id), find_guest(tx, job.id, MAIN)
         power_off_other_guests(job.service, found, main)
@@ -104,8 +113,8 @@ def restore_prior_state(job: ServerJob) -> None:
         SERVERS.update(tx, server, recovered_state=reached, runs=runs)
 
 
-def wait_for_new_volumes(job: ServerJob) -> None:
-    """Wait for the volumes that are being made for the server, even if its build was reset."""
+def wait_for_volumes(job: ServerJob) -> None:
+    """Wait for the operations that create the server's volumes, even if its build was reset."""
 
     def being_made(tx: Transaction) -> Volume | None:
         new = [attachment["volume_id"] for attachment in job.record(tx).new_volumes]
@@ -116,13 +125,13 @@ def wait_for_new_volumes(job: ServerJob) -> None:
 
 
 def _complete_build(job: ServerJob) -> None:
-    """Do what a create had left to do if it was reset. A revert may return to that guest."""
-    wait_for_new_volumes(job)
+    """Finish a build that `os-resetState` interrupted. A revert may return to that guest."""
+    wait_for_volumes(job)
     with job.read() as (tx, _):
         main = find_guest(tx, job.id, MAIN)
-    if main and main.admin_password is not None:  # `make_files` clears it at its end.
+    if main and main.admin_password is not None:  # Creating its files would have cleared it.
         try:
             create_guest_files(job, MAIN)
-        except Invalid:  # Its image has gone, which does not matter if the reset came that late.
+        except Invalid:  # Its image is gone, which is harmless if the files do exist already.
             if Item(main.id, FILES) not in job.service.hypervisor(main.host).inventory():
                 raise

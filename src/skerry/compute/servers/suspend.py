@@ -1,3 +1,5 @@
+"""Suspending and resuming a server. A suspended guest's memory is in a file on its host."""
+
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server
 from skerry.compute.servers.steps import finish, restore_prior_state

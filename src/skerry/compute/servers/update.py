@@ -1,3 +1,5 @@
+"""Updating a server's name, access addresses and disk config."""
+
 import ipaddress
 from typing import Literal
 
@@ -14,7 +16,7 @@ DiskConfig = Literal["AUTO", "MANUAL"]
 
 
 class ServerDetails(Struct, kw_only=True):
-    """What a create, an update and a rebuild may all set."""
+    """The fields that a create, an update and a rebuild may all set."""
 
     name: Name | UnsetType = UNSET
     access_ipv4: Text | UnsetType = field(name="accessIPv4", default=UNSET)
@@ -22,6 +24,7 @@ class ServerDetails(Struct, kw_only=True):
     disk_config: DiskConfig | UnsetType = field(name="OS-DCF:diskConfig", default=UNSET)
 
     def changes(self) -> Json:
+        """Check the fields that were given, and return them by the names of their columns."""
         found = {
             key: value for key, value in given(self).items() if key in ServerDetails.__annotations__
         }

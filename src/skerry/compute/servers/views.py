@@ -1,3 +1,5 @@
+"""Servers as JSON."""
+
 import hashlib
 from collections.abc import Sequence
 
@@ -8,7 +10,7 @@ from skerry.core.fields import Json
 from skerry.http.times import to_microsecond, to_second
 from skerry.network.security_groups.records import security_groups_of
 from skerry.network.tables import ADDRESSES, FLOATING_IPS, NETWORKS, PORTS, Port
-from skerry.volume.tables import ATTACHMENTS
+from skerry.volume.tables import ATTACHMENTS, Attachment
 
 STATUS_BY_STATE = {
     "building": "BUILD",
@@ -31,7 +33,7 @@ STATUS_BY_TASK = {
     "resize_reverting": "REVERT_RESIZE",
 }
 
-_NOVA_TASKS = {"building": "spawning", "clearing_up": "powering-off"}
+_NOVA_TASK_NAMES = {"building": "spawning", "clearing_up": "powering-off"}  # Where ours differ.
 
 _WITH_PROGRESS = ("ACTIVE", "BUILD", "REBUILD", "RESIZE", "VERIFY_RESIZE")
 
@@ -54,56 +56,34 @@ def new_server_view(
 
 
 def server_view(call: ComputeCall, server: Server) -> Json:
-    """What an update and a rebuild reply with."""
-    return _basic(call, server) | {"addresses": addresses_view(call, server)}
+    """Render the reply to an update or a rebuild."""
+    return {
+        **_common_fields(call, server),
+        "addresses": addresses_view(call, server),
+    }
+
+
+def server_detail_views(call: ComputeCall, servers: Sequence[Server]) -> list[Json]:
+    """Render servers in full. Each related table is read once for all of them."""
+    ids = [server.id for server in servers]
+    addresses, groups = _addresses(call, ids), _group_names(call, ids)
+    attached = ATTACHMENTS.grouped(call.tx, "server_id", ids)
+    return [
+        _detail_view(call, each, addresses[each.id], groups.get(each.id), attached[each.id])
+        for each in servers
+    ]
 
 
 def addresses_view(call: ComputeCall, server: Server) -> dict[str, list[Json]]:
+    """Render a server's addresses without their extended attributes."""
     return {
         network: [{"addr": each["addr"], "version": each["version"]} for each in addresses]
         for network, addresses in _addresses(call, [server.id])[server.id].items()
     }
 
 
-def server_detail_views(call: ComputeCall, servers: Sequence[Server]) -> list[Json]:
-    ids = [server.id for server in servers]
-    held, groups = _addresses(call, ids), _group_names(call, ids)
-    attached = ATTACHMENTS.grouped(call.tx, "server_id", ids)
-    return [
-        _basic(call, server)
-        | _extended(call, server)
-        | ({"security_groups": groups[server.id]} if server.id in groups else {})
-        | {
-            "addresses": held[server.id],
-            "os-extended-volumes:volumes_attached": [
-                {"id": each.volume_id} for each in attached[server.id] if not each.external
-            ],
-        }
-        for server in servers
-    ]
-
-
-def _addresses(call: ComputeCall, server_ids: Sequence[str]) -> dict[str, dict[str, list[Json]]]:
-    """Return each server's addresses by the name of their network."""
-    ports = _ports(call, server_ids)
-    networks = NETWORKS.grouped(call.tx, "id", (port.network_id for port in ports))
-    fixed = ADDRESSES.grouped(call.tx, "port_id", (port.id for port in ports))
-    floating = FLOATING_IPS.grouped(call.tx, "port_id", (port.id for port in ports))
-    found: dict[str, dict[str, list[Json]]] = {server_id: {} for server_id in server_ids}
-    for port in ports:
-        found[port.device_id].setdefault(networks[port.network_id][0].name, []).extend(
-            [
-                *(_address(port, each.ip, "fixed") for each in fixed[port.id]),
-                *(
-                    _address(port, each.floating_ip_address, "floating")
-                    for each in floating[port.id]
-                ),
-            ]
-        )
-    return found
-
-
-def _basic(call: ComputeCall, server: Server) -> Json:
+def _common_fields(call: ComputeCall, server: Server) -> Json:
+    """Return the fields that a show, an update and a rebuild all reply with."""
     status = STATUS_BY_TASK.get(server.status) or STATUS_BY_STATE[server.state]
     host_id = hashlib.sha224(f"{server.project_id}{server.host}".encode()).hexdigest()
     return call.summary("servers", server) | {
@@ -124,15 +104,23 @@ def _basic(call: ComputeCall, server: Server) -> Json:
     }
 
 
-def _extended(call: ComputeCall, server: Server) -> Json:
-    task = _NOVA_TASKS.get(server.status, server.status) if server.operation_id else None
+def _detail_view(
+    call: ComputeCall,
+    server: Server,
+    addresses: dict[str, list[Json]],
+    security_groups: list[Json] | None,
+    attachments: Sequence[Attachment],
+) -> Json:
+    task = _NOVA_TASK_NAMES.get(server.status, server.status) if server.operation_id else None
     power = _POWER_STATES.get(server.state, _RUNNING if server.runs else _SHUTDOWN)
-    placement = {
+    admin_fields = {
         "OS-EXT-SRV-ATTR:host": server.host,
         "OS-EXT-SRV-ATTR:hypervisor_hostname": server.host,
         "OS-EXT-SRV-ATTR:instance_name": server.id,
     }
-    return call.for_admin(placement) | {
+    return {
+        **_common_fields(call, server),
+        **call.for_admin(admin_fields),
         "key_name": server.key_name,
         "config_drive": "True" if server.hardware_properties[CONFIG_DRIVE] == "mandatory" else "",
         "OS-EXT-AZ:availability_zone": server.zone or "",
@@ -141,6 +129,11 @@ def _extended(call: ComputeCall, server: Server) -> Json:
         "OS-EXT-STS:power_state": power,
         "OS-SRV-USG:launched_at": server.launched_at and to_microsecond(server.launched_at),
         "OS-SRV-USG:terminated_at": None,
+        **({"security_groups": security_groups} if security_groups else {}),
+        "addresses": addresses,
+        "os-extended-volumes:volumes_attached": [
+            {"id": each.volume_id} for each in attachments if not each.external
+        ],
     }
 
 
@@ -152,6 +145,20 @@ def _reference(call: ComputeCall, collection: str, record_id: str) -> Json:
     return {"id": record_id, "links": call.links(collection, record_id)[1:]}
 
 
+def _addresses(call: ComputeCall, server_ids: Sequence[str]) -> dict[str, dict[str, list[Json]]]:
+    """Return each server's addresses by the name of their network."""
+    ports = _ports(call, server_ids)
+    networks = NETWORKS.grouped(call.tx, "id", (port.network_id for port in ports))
+    fixed = ADDRESSES.grouped(call.tx, "port_id", (port.id for port in ports))
+    floating = FLOATING_IPS.grouped(call.tx, "port_id", (port.id for port in ports))
+    found: dict[str, dict[str, list[Json]]] = {server_id: {} for server_id in server_ids}
+    for port in ports:
+        listed = found[port.device_id].setdefault(networks[port.network_id][0].name, [])
+        listed += [_address(port, ip.ip, "fixed") for ip in fixed[port.id]]
+        listed += [_address(port, ip.floating_ip_address, "floating") for ip in floating[port.id]]
+    return found
+
+
 def _address(port: Port, ip: str, kind: str) -> Json:
     return {
         "addr": ip,
@@ -161,16 +168,15 @@ def _address(port: Port, ip: str, kind: str) -> Json:
     }
 
 
-def _ports(call: ComputeCall, server_ids: Sequence[str]) -> list[Port]:
-    return PORTS.all(call.tx, PORTS.c.device_id.in_(server_ids), bound=True)
-
-
 def _group_names(call: ComputeCall, server_ids: Sequence[str]) -> dict[str, list[Json]]:
     ports = _ports(call, server_ids)
     names = {group.id: group.name for group in security_groups_of(call.tx, ports)}
     found: dict[str, list[Json]] = {}
-    for server_id, group_id in dict.fromkeys(
-        (p.device_id, g) for p in ports for g in p.security_groups
-    ):
+    memberships = ((port.device_id, each) for port in ports for each in port.security_groups)
+    for server_id, group_id in dict.fromkeys(memberships):
         found.setdefault(server_id, []).append({"name": names[group_id]})
     return found
+
+
+def _ports(call: ComputeCall, server_ids: Sequence[str]) -> list[Port]:
+    return PORTS.all(call.tx, PORTS.c.device_id.in_(server_ids), bound=True)

@@ -1,0 +1,1 @@
+"""Compute services, one for each host, and the availability zones that they make up."""

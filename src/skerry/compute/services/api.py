@@ -1,3 +1,5 @@
+"""The routes of /os-services and /os-availability-zone."""
+
 from msgspec import Struct
 
 from skerry.compute.api_common import ComputeCall
@@ -14,7 +16,7 @@ class ServiceName(Struct):
     binary: str
 
 
-class Disabling(ServiceName):
+class DisableReason(ServiceName):
     disabled_reason: Name
 
 
@@ -48,7 +50,7 @@ def disable(call: ComputeCall, body: ServiceName) -> Json:
 
 
 @routes.put("/os-services/disable-log-reason", allow=ADMIN)
-def disable_with_reason(call: ComputeCall, body: Disabling) -> Json:
+def disable_with_reason(call: ComputeCall, body: DisableReason) -> Json:
     disable_service(call, body.host, body.binary, body.disabled_reason)
     service = {"host": body.host, "binary": BINARY, "status": "disabled"}
     return {"service": service | {"disabled_reason": body.disabled_reason}}

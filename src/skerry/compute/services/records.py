@@ -1,3 +1,5 @@
+"""Enabling and disabling a compute service. A disabled host gets no new guests."""
+
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import DISABLED_HOSTS, DisabledHost
 from skerry.core.errors import NotFound

@@ -1,3 +1,5 @@
+"""Services and availability zones as JSON."""
+
 from skerry.compute.api_common import ComputeCall
 from skerry.compute.services.records import BINARY
 from skerry.compute.tables import DISABLED_HOSTS

@@ -1,3 +1,5 @@
+"""The rows of the compute service. Every resource may read them."""
+
 from skerry.compute.tables.consoles import CONSOLE_TOKENS, ConsoleToken
 from skerry.compute.tables.flavors import FLAVORS, Flavor
 from skerry.compute.tables.guests import (
@@ -15,7 +17,7 @@ from skerry.compute.tables.guests import (
     ShelvedNvram,
     config_of,
     host_account,
-    needs,
+    resources_needed,
 )
 from skerry.compute.tables.instance_actions import ACTIONS, SHUTDOWNS, Action, Shutdown
 from skerry.compute.tables.key_pairs import KEY_PAIRS, KeyPair
@@ -58,5 +60,5 @@ __all__ = [
     "Shutdown",
     "config_of",
     "host_account",
-    "needs",
+    "resources_needed",
 ]

@@ -1,3 +1,5 @@
+"""The rows of console tokens."""
+
 from datetime import datetime
 
 from skerry.core.table import Record, Table

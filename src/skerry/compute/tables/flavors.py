@@ -1,3 +1,5 @@
+"""The rows of flavors."""
+
 from skerry.core.table import Record, Table
 
 
@@ -10,7 +12,7 @@ class Flavor(Record, frozen=True, kw_only=True):
     swap: int = 0  # MiB.
     rxtx_factor: str = "1.0"
     is_public: bool = True
-    project_ids: list[str] = []  # Those that may use it, if it is private.
+    project_ids: list[str] = []  # The projects that may use it, if it is private.
     extra_specs: dict[str, str] = {}
 
 

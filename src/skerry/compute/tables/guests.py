@@ -1,11 +1,19 @@
+"""The rows of guests, and the capacity that each one takes on its host."""
+
 from skerry.compute.tables.servers import LocalMapping, Server
 from skerry.core.counters import Account, Charges
 from skerry.core.fields import Json
 from skerry.core.table import Record, Table
 
+# The units in which a host's capacity is counted.
 RAM, VCPUS, DISK = "MiB of RAM", "vCPUs", "GiB of disk"
 
-# A guest's role. One of a server's guests is its own, and the others exist for a while.
+# The roles of a server's guests:
+#   main      the guest that the server normally runs as
+#   next      being built by a resize, a rebuild or an unshelve, to become the main one
+#   previous  the former main guest, kept until the change can no longer be reverted or undone
+#   rescue    boots from a rescue image while the main guest is off
+#   stale     no longer wanted, and waiting to be deleted
 MAIN, NEXT, PREVIOUS, RESCUE, STALE = "main", "next", "previous", "rescue", "stale"
 
 _CONFIG_FIELDS = (
@@ -29,9 +37,9 @@ class Guest(Record, frozen=True, kw_only=True):
     server_id: str
     role: str
     host: str
-    takes_room: bool = True  # Not so if it only stands in for another guest on the same host.
+    takes_room: bool = True  # False if it runs in place of another guest on the same host.
     source_id: str | None  # The image that its root disk is copied from.
-    admin_password: str | None = None  # Until it is on the config drive.
+    admin_password: str | None = None  # Cleared once it is on the config drive.
     flavor_id: str
     ram: int
     vcpus: int
@@ -52,11 +60,12 @@ class ShelvedNvram(Record, frozen=True, kw_only=True):
 
 
 def config_of(source: Server | Guest) -> Json:
-    """Return the fields that a server and its main guest have alike."""
+    """Return the flavor, image and hardware fields, which a server and a guest both have."""
     return {name: getattr(source, name) for name in _CONFIG_FIELDS}
 
 
-def needs(config: Server | Guest) -> dict[str, int]:
+def resources_needed(config: Server | Guest) -> dict[str, int]:
+    """Return how much of a host's memory, processors and disk a server or a guest takes."""
     disk = config.disk + config.ephemeral + -(-config.swap // 1024)
     return {RAM: config.ram, VCPUS: config.vcpus, DISK: disk}
 
@@ -66,7 +75,7 @@ def host_account(host: str, unit: str) -> Account:
 
 
 def _room_used(guest: Guest) -> Charges:
-    taken = needs(guest) if guest.takes_room else {}
+    taken = resources_needed(guest) if guest.takes_room else {}
     return {host_account(guest.host, unit): amount for unit, amount in taken.items()}
 
 

@@ -1,3 +1,5 @@
+"""The rows of a server's history: its actions and its shutdowns."""
+
 from datetime import datetime
 
 from skerry.core.table import Owned, Record, Table
@@ -18,7 +20,7 @@ class Action(Owned, frozen=True, kw_only=True):
 
 
 class Shutdown(Record, frozen=True, kw_only=True):
-    """One guest being powered off. It has the id of its action, unless `skerry down` is why."""
+    """One power-off of a guest. Its id is its action's, unless `skerry down` caused it."""
 
     server_id: str
     action: str

@@ -1,3 +1,5 @@
+"""The rows of key pairs."""
+
 from skerry.core.table import Record, Table
 
 

@@ -1,3 +1,5 @@
+"""The rows of server groups."""
+
 from skerry.core import quota
 from skerry.core.table import Owned, Table
 

@@ -1,3 +1,5 @@
+"""The rows of servers, and the quota that each one uses."""
+
 from datetime import datetime
 
 from msgspec import Struct
@@ -10,7 +12,7 @@ from skerry.core.table import Table
 
 
 class LocalMapping(Struct, frozen=True):
-    """A local disk as its request mapped it. The flavor gives those that have no mapping."""
+    """A local disk that the request mapped. Local disks with no mapping come from the flavor."""
 
     name: str
     size_mib: int = 0
@@ -34,7 +36,7 @@ class Server(Resource, frozen=True, kw_only=True):
     locked_by: str | None = None  # "owner" or "admin".
     launched_at: datetime | None = None
 
-    # What its main guest is made of, which is also what an unshelved one will be.
+    # The configuration of its main guest. An unshelve builds the new guest from this.
     flavor_id: str
     ram: int
     vcpus: int
@@ -43,25 +45,25 @@ class Server(Resource, frozen=True, kw_only=True):
     swap: int
     image_id: str | None  # Of the local root disk.
     image_properties: dict[str, str]  # As they were when the root disk was made.
-    hardware_properties: dict[str, str]  # Those of them that concern hardware, and the defaults.
-    hardware_specs: dict[str, str]  # The flavor's extra specs that do, as they were then.
+    hardware_properties: dict[str, str]  # The image's hardware properties, with defaults.
+    hardware_specs: dict[str, str]  # The flavor's hardware extra specs, as they were then.
     local_mappings: list[LocalMapping]
 
-    asked_zone: str | None
+    asked_zone: str | None  # The zone that the request named, which binds every later move.
     zone: str | None
     host: str | None = None  # Of its main guest, if it has one.
-    spare_ram: int = 0  # Quota that it holds beyond its flavor until a resize is settled.
+    spare_ram: int = 0  # Quota that it holds beyond its flavor until a resize has ended.
     spare_vcpus: int = 0
-    runs: bool = False  # Whether a guest of it is meant to be running.
+    runs: bool = False  # Whether its guest should be running.
     shelved_image_id: str | None = None
     shelved_at: datetime | None = None
     new_volumes: list[Json] = []  # While it is built, the attachments of the volumes made for it.
 
-    # About the current operation.
+    # These describe the current operation.
     action_id: str | None = None
     interrupted_state: str = "building"  # Its state when the operation began.
     interrupted_guest_id: str | None = None  # Its main guest at that time.
-    recovered_state: str | None = None  # Where undoing the operation has left it.
+    recovered_state: str | None = None  # The state that undoing the operation has reached.
 
     @property
     def state(self) -> str:

@@ -1,3 +1,5 @@
+"""The rows that mark a compute host as disabled."""
+
 from skerry.core.table import Record, Table
 
 

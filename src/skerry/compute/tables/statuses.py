@@ -1,5 +1,12 @@
+"""A server's statuses, and the legal changes between them.
+
+A server that no operation owns has a state as its status, which is Nova's `vm_state`. During an
+operation its status is a task, which is Nova's `task_state`.
+"""
+
 _IMAGE_TASKS = ["image_snapshot", "image_backup"]
 
+# The tasks that a server in each state may start.
 TASKS_BY_STATE = {
     "active": [
         "powering-off",
@@ -32,6 +39,7 @@ TASKS_BY_STATE = {
     "error": ["powering-off", "rebooting_hard", "rebuilding", "rescuing", "resize_reverting"],
 }
 
+# The tasks that may take a server over from a task that is under way. A delete always may.
 _INTERRUPTED_BY = {
     "powering-off": ["powering-off"],
     "clearing_up": ["powering-off"],
@@ -40,7 +48,7 @@ _INTERRUPTED_BY = {
 
 _TASKS = {"building", *(task for tasks in TASKS_BY_STATE.values() for task in tasks)}
 
-_STATES = list(TASKS_BY_STATE)  # A task that is undone may end in any.
+_STATES = list(TASKS_BY_STATE)  # A task that is undone may end in any of them.
 
 
 TRANSITIONS = {

@@ -1,3 +1,5 @@
+"""The routes of a server's /os-volume_attachments."""
+
 from skerry.compute.api_common import SERVER, ComputeCall
 from skerry.compute.volume_attachments.attach import NewAttachment, attach_volume
 from skerry.compute.volume_attachments.detach import detach_volume

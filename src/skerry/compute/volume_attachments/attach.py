@@ -1,3 +1,5 @@
+"""Attaching a volume to a server."""
+
 from msgspec import Struct, field
 
 from skerry.compute.hardware import disks
@@ -27,7 +29,7 @@ class NewAttachment(Struct, forbid_unknown_fields=True):
 
 
 def attach_volume(ctx: ComputeContext, server_id: str, new: NewAttachment) -> Attachment:
-    """As with Nova on KVM, the guest names its disks itself, so `device` is only a wish."""
+    """Admit an attach. As with Nova on KVM, the guest names its disks, so `device` is a hint."""
     server = get_idle_server(ctx, server_id, "active", "paused", "stopped", "resized")
     with ctx.as_owner(server) as owner:
         volume = owner.owned(VOLUMES, new.volume_id)
@@ -59,7 +61,7 @@ def attach_volume_operation(job: AttachmentJob) -> None:
 @step
 def complete(job: AttachmentJob) -> None:
     with job.write() as (tx, attachment):
-        LIFECYCLE.let_go(tx, attachment)
+        LIFECYCLE.end_operation(tx, attachment)
         complete_attachment(tx, job.id)
 
 
@@ -67,5 +69,5 @@ def complete(job: AttachmentJob) -> None:
 @stored_as("withdraw")
 def cancel(job: AttachmentJob, reason: str) -> None:
     with job.write() as (tx, attachment):
-        LIFECYCLE.let_go(tx, attachment, reason)
+        LIFECYCLE.end_operation(tx, attachment, reason)
         release_attachment(tx, job.id)

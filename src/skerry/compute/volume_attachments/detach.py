@@ -1,3 +1,5 @@
+"""Detaching a volume from a server."""
+
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.instance_actions.records import open_action
@@ -15,14 +17,14 @@ from skerry.volume.tables import ATTACHMENTS
 
 
 def detach_volume(ctx: ComputeContext, server_id: str, volume_id: str) -> None:
-    """A guest must agree to lose a disk, which one that is paused cannot."""
+    """Admit a detach. A guest must release the disk itself, so a paused server is refused."""
     server = get_idle_server(ctx, server_id, "active", "stopped", "resized")
     attachment = get_attachment(ctx, server.id, volume_id)
     if disks.is_root(attachment):
         raise Invalid(f"Volume {volume_id} is the server's root disk, and cannot be detached.")
     if attachment.status != "attached":
         raise Invalid(f"Volume {volume_id} is {attachment.status}, and must be attached.")
-    require_pluggable(server, disks.place_volume(attachment, devices_of(server)).bus)
+    require_pluggable(server, disks.address_of_volume(attachment, devices_of(server)).bus)
     begin_detaching(ctx.tx, attachment.id)
     open_action(ctx.tx, ctx.caller, server, "detach_volume")
     attachment = ATTACHMENTS.get(ctx.tx, attachment.id)
@@ -40,5 +42,5 @@ def detach_volume_operation(job: AttachmentJob) -> None:
 @step
 def release(job: AttachmentJob) -> None:
     with job.write() as (tx, attachment):
-        LIFECYCLE.let_go(tx, attachment)
+        LIFECYCLE.end_operation(tx, attachment)
         release_attachment(tx, job.id)

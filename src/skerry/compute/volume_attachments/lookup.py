@@ -1,4 +1,6 @@
-from skerry.compute.drivers.devices import FIXED_BUSES, Bus
+"""Finding a server's attachments, and the checks that an attach and a detach share."""
+
+from skerry.compute.drivers.devices import NON_HOTPLUG_BUSES, Bus
 from skerry.compute.servers.lookup import get_unlocked_server, require_state
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS, Server
@@ -20,12 +22,14 @@ def get_attachment(ctx: ComputeContext, server_id: str, volume_id: str) -> Attac
 
 
 def require_pluggable(server: Server, bus: Bus) -> None:
-    if bus in FIXED_BUSES and server.status != "stopped":
+    """Refuse to change the drives of a bus that has no hot-plug, unless the server is stopped."""
+    if bus in NON_HOTPLUG_BUSES and server.status != "stopped":
         raise Conflict(f"Drives on the {bus} bus cannot be hot-plugged. Stop the server first.")
 
 
 def get_idle_server(ctx: ComputeContext, server_id: str, *states: str) -> Server:
+    """Return an unlocked server that is in one of these states, on a host that is up."""
     server = get_unlocked_server(ctx, server_id)
     require_state(server, *states)
-    ctx.service.hypervisor(server.host)
+    ctx.service.hypervisor(server.host)  # It raises if the host is down.
     return server

@@ -1,3 +1,5 @@
+"""The steps that an attach and a detach share: hot-plugging a disk and unplugging it."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,13 +22,16 @@ from skerry.volume.tables import ATTACHMENTS, Attachment
 
 AttachmentJob = Job[ComputeService, Attachment]
 
-_REPEAT_SECONDS = 1  # A guest that is still booting misses the request to let go of a disk.
+_REPEAT_SECONDS = 1  # A guest that is still booting misses the request to release a disk.
 
 
 class AttachmentLifecycle(Lifecycle[Attachment]):
-    """An operation ends through the volume service, which keeps the volume's status in step."""
+    """Ends an operation through the volume service, which keeps the volume's status in step."""
 
-    def let_go(self, tx: Transaction, record: Attachment, failure: str | None = None) -> Attachment:
+    def end_operation(
+        self, tx: Transaction, record: Attachment, failure: str | None = None
+    ) -> Attachment:
+        """Release the attachment from its operation, and close the server's action."""
         assert record.operation_id
         if failure:
             failure = f"Volume {record.volume_id}: {failure}"
@@ -35,8 +40,8 @@ class AttachmentLifecycle(Lifecycle[Attachment]):
         return self.table.update(tx, record, operation_id=None, fault=failure)
 
     def fail(self, tx: Transaction, record: Attachment, status: str, reason: str) -> Attachment:
-        """The guest may have the disk, so the volume is in use."""
-        record = self.let_go(tx, record, reason)
+        """Leave the volume attached, because the guest may still have the disk."""
+        record = self.end_operation(tx, record, reason)
         complete_attachment(tx, record.id)
         return record
 
@@ -58,6 +63,7 @@ def plug(job: AttachmentJob) -> None:
 
 @waiting_step
 def unplug(job: AttachmentJob) -> None:
+    """Ask the guest to release the disk, until it does or `compute.detach_timeout` is over."""
     attachment, timeout = job.current(), job.service.settings.detach_timeout
 
     def look() -> Awaited | None:

@@ -1,3 +1,5 @@
+"""Volume attachments as JSON."""
+
 from skerry.compute.api_common import ComputeCall
 from skerry.core.fields import Json
 from skerry.volume.tables import Attachment

@@ -1,0 +1,1 @@
+"""What the hypervisor drivers share. Both real drivers run QEMU, one of them through libvirt."""

@@ -1,14 +1,14 @@
-"""Where each device sits, on both hypervisors.
+"""The bus address of each device, which is the same under both hypervisor drivers.
 
-Every address follows from the guest's hardware alone, so that it wakes to what it was suspended
-with. Network cards and virtio disks have a PCI slot each. On q35 those slots are behind a bridge,
-because its root bus takes no hot-plugged device.
+Every address follows from the guest's hardware alone, so that a resumed guest finds its devices
+where they were. Network cards and virtio disks have a PCI slot each. On q35 those slots are behind
+a bridge, because its root bus takes no hot-plugged device.
 """
 
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from skerry.compute.drivers.devices import FIXED_BUSES, Bus
+from skerry.compute.drivers.devices import NON_HOTPLUG_BUSES, Bus
 from skerry.compute.drivers.protocol import CONFIG_SLOT, NIC_SLOTS, Disk, Hardware
 
 BRIDGE_SLOT, ONBOARD_SLOT, FIRST_NIC_SLOT = 1, 2, 3
@@ -41,16 +41,16 @@ def onboard(hardware: Hardware, drives: Sequence[Disk]) -> list[Onboard]:
 
 
 def units(drives: Sequence[Disk], config_ide_unit: int) -> dict[int, int]:
-    """Number the drives of each of the `FIXED_BUSES` from 0, and return the numbers by slot.
+    """Number the drives on each of the `NON_HOTPLUG_BUSES` from 0, and return the numbers by slot.
 
-    On IDE the config drive has one place, which differs between the hypervisors.
+    On IDE the config drive has a fixed unit, which differs between the two drivers.
     """
     found = {
         drive.slot: config_ide_unit
         for drive in drives
         if (drive.slot, drive.bus) == (CONFIG_SLOT, Bus.IDE)
     }
-    for bus, count in FIXED_BUSES.items():
+    for bus, count in NON_HOTPLUG_BUSES.items():
         slots = sorted(drive.slot for drive in drives if drive.bus is bus)
         taken = [found[slot] for slot in slots if slot in found]
         free = (unit for unit in range(count) if unit not in taken)

@@ -1,4 +1,4 @@
-"""What the QEMU and libvirt drivers do alike, since both run QEMU in a guest's directory."""
+"""The base class of the QEMU and libvirt drivers: live snapshots, consoles, TPM and guest agent."""
 
 import base64
 import logging
@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from skerry.compute.drivers.common import host_support, swtpm
-from skerry.compute.drivers.common.guest_files import Homes
+from skerry.compute.drivers.common.guest_files import GuestDirectories
 from skerry.compute.drivers.common.power_button import PowerButton
 from skerry.compute.drivers.devices import Devices, Features
 from skerry.compute.drivers.protocol import ALIVE, Capacity, ConsoleKind, Freeze, Nic
@@ -27,15 +27,29 @@ log = logging.getLogger(__name__)
 
 NO_SCREEN = "The server has no video device. A rebuild gives it one."
 
-# Each of these files says that something must be undone, should Skerry die before it has.
+
+PRODUCT = "OpenStack Nova"  # cloud-init looks for this in the firmware's tables.
+
+# Marker files in a guest's directory. If Skerry dies during a live snapshot, they tell the next run
+# to end the mirror and to thaw the guest.
 _MIRRORING, _FROZEN = "mirroring", "frozen"
 _COPY_SECONDS = 6 * 3600
 _PING_SECONDS, _AGENT_SECONDS = 5, 60
 
 
+def enter_network_namespace(nics: Sequence[Nic]) -> list[str]:
+    """Return a command prefix. A guest with no card gets a namespace with nothing in it."""
+    return namespaces.enter(nics[0].namespace) if nics else ["unshare", "--net"]
+
+
+def disk_name(slot: int) -> str:
+    """Return the id of a disk's device, of its block node and of its throttle group."""
+    return f"disk{slot}"
+
+
 class QemuBase(PowerButton):
     def __init__(self, machine: Machine, host: str, accelerator: str) -> None:
-        self.files = Homes(directory := machine.state_dir / "guests" / host)
+        self.files = GuestDirectories(directory := machine.state_dir / "guests" / host)
         self._measure_disk = partial(machine.space, directory)
         self._accelerator = accelerator
         self._tpms = machine.daemons(f"swtpm@{host}")
@@ -71,8 +85,8 @@ class QemuBase(PowerButton):
     def set_password(self, guest_id: str, user: str, password: str) -> None:
         encoded = base64.b64encode(password.encode()).decode()
         account = {"username": user, "password": encoded, "crypted": False}
-        self._ask_agent(guest_id, "guest-ping", {}, _PING_SECONDS)
-        self._ask_agent(guest_id, "guest-set-user-password", account, _AGENT_SECONDS)
+        self._agent_command(guest_id, "guest-ping", {}, _PING_SECONDS)
+        self._agent_command(guest_id, "guest-set-user-password", account, _AGENT_SECONDS)
 
     @contextmanager
     def open_console(self, guest_id: str, kind: ConsoleKind) -> Iterator[socket.socket]:
@@ -92,29 +106,32 @@ class QemuBase(PowerButton):
         finally:
             self._on_serial_console.discard(guest_id)
 
-    def tend(self, guest_id: str) -> None:
-        home = self.files.of(guest_id)
-        if (home / _MIRRORING).exists() or (home / _FROZEN).exists():
+    def maintain(self, guest_id: str) -> None:
+        """Undo a live snapshot that a crash of Skerry interrupted."""
+        directory = self.files.directory(guest_id)
+        if (directory / _MIRRORING).exists() or (directory / _FROZEN).exists():
             # On a thread, because the guest's agent decides how long it takes.
-            threading.Thread(target=self._undo_abandoned, args=[guest_id], daemon=True).start()
+            threading.Thread(
+                target=self._undo_abandoned_export, args=[guest_id], daemon=True
+            ).start()
 
     def _prepare_devices(self, guest_id: str, devices: Devices) -> None:
         self.files.provide_uefi_variables(guest_id, devices.firmware)
         if devices.tpm:
-            swtpm.start(self._tpms, guest_id, self.files.of(guest_id), devices.tpm)
+            swtpm.start(self._tpms, guest_id, self.files.directory(guest_id), devices.tpm)
 
     def _stop_tpm(self, guest_id: str) -> None:
-        if (self.files.of(guest_id) / swtpm.SOCKET.parent).exists():  # Looking costs milliseconds.
+        if (self.files.directory(guest_id) / swtpm.SOCKET.parent).exists():  # Searching is slow.
             self._tpms.stop(guest_id)
 
-    def _forget_memory(self, guest_id: str) -> None:
-        """Remove what described the guest's last run, once its power has been cut."""
-        self.files.drop_memory(guest_id)
+    def _remove_run_state(self, guest_id: str) -> None:
+        """Remove the saved memory and the marker files, once the guest's power has been cut."""
+        self.files.delete_saved_memory(guest_id)
         for name in (_MIRRORING, _FROZEN):
-            files.remove(self.files.of(guest_id) / name)
+            files.remove(self.files.directory(guest_id) / name)
 
     def _mirror(self, guest_id: str, slot: int, target: Path) -> None:
-        files.write(self.files.of(guest_id) / _MIRRORING, str(slot).encode())
+        files.write(self.files.directory(guest_id) / _MIRRORING, str(slot).encode())
         size = str(self._disk_size(guest_id, slot))
         programs.run("qemu-img", "create", "-f", "qcow2", target, size, timeout=600)
         self._start_mirror(guest_id, slot, target)
@@ -123,15 +140,15 @@ class QemuBase(PowerButton):
 
     def _freeze(self, guest_id: str, *, required: bool) -> None:
         try:
-            self._ask_agent(guest_id, "guest-ping", {}, _PING_SECONDS)
-            files.write(self.files.of(guest_id) / _FROZEN, b"")
-            self._ask_agent(guest_id, "guest-fsfreeze-freeze", {}, _AGENT_SECONDS)
+            self._agent_command(guest_id, "guest-ping", {}, _PING_SECONDS)
+            files.write(self.files.directory(guest_id) / _FROZEN, b"")
+            self._agent_command(guest_id, "guest-fsfreeze-freeze", {}, _AGENT_SECONDS)
         except DriverError as error:
             if required:
                 raise DriverError(f"The image has os_require_quiesce. {error}") from None
             log.warning("The file systems of guest %s are not frozen: %s", guest_id, error)
 
-    def _undo_abandoned(self, guest_id: str) -> None:
+    def _undo_abandoned_export(self, guest_id: str) -> None:
         if (lock := self._exporting[guest_id]).acquire(blocking=False):
             try:
                 self._undo_export(guest_id)
@@ -139,21 +156,23 @@ class QemuBase(PowerButton):
                 lock.release()
 
     def _undo_export(self, guest_id: str) -> None:
-        """Thaw the guest and end its mirror. What fails is tried again by `tend`."""
-        home = self.files.of(guest_id)
+        """Thaw the guest and end its mirror. What fails is tried again by `maintain`."""
+        directory = self.files.directory(guest_id)
         with suppress(DriverError):
-            if (home / _FROZEN).exists():
-                self._ask_agent(guest_id, "guest-fsfreeze-thaw", {}, _PING_SECONDS)
-                files.remove(home / _FROZEN)
+            if (directory / _FROZEN).exists():
+                self._agent_command(guest_id, "guest-fsfreeze-thaw", {}, _PING_SECONDS)
+                files.remove(directory / _FROZEN)
         with suppress(DriverError, FileNotFoundError):
-            self._drop_mirror(guest_id, int((home / _MIRRORING).read_text()))
-            files.remove(home / _MIRRORING)
+            self._drop_mirror(guest_id, int((directory / _MIRRORING).read_text()))
+            files.remove(directory / _MIRRORING)
 
     @abstractmethod
     def power_off(self, guest_id: str) -> None: ...
 
     @abstractmethod
-    def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None: ...
+    def _agent_command(
+        self, guest_id: str, command: str, arguments: Json, seconds: int
+    ) -> None: ...
 
     @abstractmethod
     def _connect_screen(self, guest_id: str) -> socket.socket: ...
@@ -166,7 +185,7 @@ class QemuBase(PowerButton):
 
     @abstractmethod
     def _start_mirror(self, guest_id: str, slot: int, target: Path) -> None:
-        """Copy a disk into an empty qcow2 file, and from now on give both each of its writes."""
+        """Start copying a disk into an empty qcow2 file. Every later write goes to both."""
 
     @abstractmethod
     def _is_mirrored(self, guest_id: str, slot: int) -> bool:
@@ -179,16 +198,3 @@ class QemuBase(PowerButton):
     @abstractmethod
     def _drop_mirror(self, guest_id: str, slot: int) -> None:
         """Close the copy, in whatever state it is. There may be none."""
-
-
-PRODUCT = "OpenStack Nova"  # cloud-init looks for this in the firmware's tables.
-
-
-def enter_network_namespace(nics: Sequence[Nic]) -> list[str]:
-    """Return a command prefix. A guest with no card gets a namespace with nothing in it."""
-    return namespaces.enter(nics[0].namespace) if nics else ["unshare", "--net"]
-
-
-def disk_name(slot: int) -> str:
-    """The id of a disk's device, of its block node and of its throttle group."""
-    return f"disk{slot}"

@@ -1,4 +1,4 @@
-"""A client for the agent that a guest may run. Whatever it answers comes from the tenant."""
+"""A client for the QEMU guest agent. The tenant controls its replies, so they are not trusted."""
 
 import secrets
 import socket
@@ -15,7 +15,7 @@ from skerry.core.fields import Json
 CHANNEL = "org.qemu.guest_agent.0"
 
 _RESET = b"\xff"  # It is not valid in JSON, so it makes each side drop a half-read message.
-_MOST_BYTES = 1 << 16
+_MAX_REPLY_BYTES = 1 << 16
 
 
 def execute(path: Path, command: str, arguments: Json, seconds: float) -> None:
@@ -47,10 +47,10 @@ def _request(command: str, arguments: Json) -> bytes:
 def _read_until(channel: socket.socket, end: bytes, deadline: float) -> bytes:
     received = b""
     while not received.endswith(end):
-        if (left := deadline - time.monotonic()) <= 0 or len(received) > _MOST_BYTES:
+        if (left := deadline - time.monotonic()) <= 0 or len(received) > _MAX_REPLY_BYTES:
             raise TimeoutError
         channel.settimeout(left)
-        if not (chunk := channel.recv(_MOST_BYTES)):
+        if not (chunk := channel.recv(_MAX_REPLY_BYTES)):
             raise ConnectionResetError
         received += chunk
     return received

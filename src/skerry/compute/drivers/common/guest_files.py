@@ -19,44 +19,48 @@ from skerry.host.requirements import QEMU_IMG, Program
 
 CONFIG_DRIVE, CONSOLE, OLDER_CONSOLE = "config.iso", "console.log", "console.log.0"
 MEMORY = "memory"
-CONSOLE_BYTES = 128 * 1024  # Of each of the two console files, and of what is shown.
+CONSOLE_BYTES = 128 * 1024  # The size of each of the two log files, and of the output shown.
 REQUIREMENTS = (QEMU_IMG, Program("mke2fs", "e2fsprogs"), Program("mkswap", "util-linux"))
 
 _MIB = 2**20
-_LONG = 6 * 3600
+_EXPORT_SECONDS = 6 * 3600
 _BIOS_RESET = b"\x1bc\x1b[?7l\x1b[2J"  # It would clear a reader's terminal, and stop it wrapping.
 
 
 def uefi_variables(firmware: Firmware) -> str:
-    """Name the file. Secure Boot has its own, because its keys are among the variables."""
+    """Return the name of the variables file. Secure Boot has its own, which holds its keys."""
     return f"{firmware}-variables.fd"
 
 
 _NVRAM = (uefi_variables(Firmware.UEFI), uefi_variables(Firmware.SECURE_BOOT), *swtpm.STATE_FILES)
 
 
-def drives_of(hardware: Hardware, home: Path) -> list[Disk]:
+def drives_of(hardware: Hardware, directory: Path) -> list[Disk]:
     """Return a guest's disks in the order of their slots, and then its config drive."""
     drives, devices = sorted(hardware.disks, key=lambda disk: disk.slot), hardware.devices
-    config = Disk(home / CONFIG_DRIVE, "", CONFIG_SLOT, True, bus=devices.cdrom_bus, cdrom=True)
+    config = Disk(
+        directory / CONFIG_DRIVE, "", CONFIG_SLOT, True, bus=devices.cdrom_bus, cdrom=True
+    )
     return [*drives, config] if devices.config_drive else drives
 
 
-class Homes:
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
+class GuestDirectories:
+    """The `GuestFiles` of a real host: one directory for each guest."""
 
-    def of(self, guest_id: str) -> Path:
-        return self._directory / guest_id
+    def __init__(self, root: Path) -> None:
+        self._root = root
 
-    def prepared(self, guest_id: str) -> Path:
-        if not (self.of(guest_id) / CONFIG_DRIVE).exists():
+    def directory(self, guest_id: str) -> Path:
+        return self._root / guest_id
+
+    def require_prepared(self, guest_id: str) -> Path:
+        if not (self.directory(guest_id) / CONFIG_DRIVE).exists():
             raise DriverError(f"The files of guest {guest_id} are missing.")
-        return self.of(guest_id)
+        return self.directory(guest_id)
 
     def capacity(self) -> Capacity:
         ram_mib = psutil.virtual_memory().total // _MIB
-        return Capacity(os.cpu_count() or 1, ram_mib, disk_space(self._directory))
+        return Capacity(os.cpu_count() or 1, ram_mib, disk_space(self._root))
 
     def prepare(
         self,
@@ -66,66 +70,68 @@ class Homes:
         console: bytes = b"",
         nvram: Mapping[str, bytes] = {},
     ) -> None:
-        home = self.of(guest_id)
-        if (home / CONFIG_DRIVE).exists():
+        directory = self.directory(guest_id)
+        if (directory / CONFIG_DRIVE).exists():
             return
         for name, disk in disks.items():
-            _make(self.path(guest_id, name), disk)
+            _create_disk(self.path(guest_id, name), disk)
         for name in nvram.keys() & _NVRAM:
-            files.write(home / name, nvram[name])
-        files.write(home / CONSOLE, console)
-        iso.write(home / CONFIG_DRIVE, "config-2", drive)  # Last, as it marks the guest prepared.
+            files.write(directory / name, nvram[name])
+        files.write(directory / CONSOLE, console)
+        iso.write(
+            directory / CONFIG_DRIVE, "config-2", drive
+        )  # Last, as it marks the guest prepared.
 
     def nvram(self, guest_id: str) -> dict[str, bytes]:
-        paths = {name: self.of(guest_id) / name for name in _NVRAM}
+        paths = {name: self.directory(guest_id) / name for name in _NVRAM}
         # swtpm could replace its file with a link to one of this machine's.
         return {k: v.read_bytes() for k, v in paths.items() if v.is_file() and not v.is_symlink()}
 
     def provide_uefi_variables(self, guest_id: str, firmware: Firmware) -> None:
-        path = self.of(guest_id) / uefi_variables(firmware)
+        path = self.directory(guest_id) / uefi_variables(firmware)
         if firmware is not Firmware.BIOS and not path.exists():
             files.write(path, ovmf.find(firmware).variables.read_bytes())
 
     def path(self, guest_id: str, disk: str) -> Path:
-        return self.of(guest_id) / f"{disk}.raw"
+        return self.directory(guest_id) / f"{disk}.raw"
 
     def export(self, disk: Path, target: Path) -> str:
         source = ("--force-share", "-f", "raw", disk)  # A guest that is paused keeps its lock.
-        programs.run("qemu-img", "convert", "-O", "qcow2", *source, target, timeout=_LONG)
+        programs.run("qemu-img", "convert", "-O", "qcow2", *source, target, timeout=_EXPORT_SECONDS)
         return "qcow2"
 
-    def has_memory(self, guest_id: str) -> bool:
-        return (self.of(guest_id) / MEMORY).exists()
+    def has_saved_memory(self, guest_id: str) -> bool:
+        return (self.directory(guest_id) / MEMORY).exists()
 
-    def drop_memory(self, guest_id: str) -> None:
-        """Memory that came back after a power cut would no longer match the guest's disks."""
-        had_memory = self.has_memory(guest_id)
-        files.remove(self.of(guest_id) / MEMORY)
+    def delete_saved_memory(self, guest_id: str) -> None:
+        """Delete it durably. If it reappeared after a power cut, it would not match the disks."""
+        had_memory = self.has_saved_memory(guest_id)
+        files.remove(self.directory(guest_id) / MEMORY)
         if had_memory:
-            files.sync(self.of(guest_id))
+            files.sync(self.directory(guest_id))
 
     def console(self, guest_id: str) -> bytes:
-        logs = (self.of(guest_id) / name for name in (OLDER_CONSOLE, CONSOLE))
+        logs = (self.directory(guest_id) / name for name in (OLDER_CONSOLE, CONSOLE))
         output = b"".join(files.tail(log, CONSOLE_BYTES) for log in logs)
         return output.replace(_BIOS_RESET, b"")[-CONSOLE_BYTES:]
 
-    def extend_console(self, guest_id: str, output: bytes) -> None:
+    def append_console(self, guest_id: str, output: bytes) -> None:
         if not output:
             return
-        log = self.of(guest_id) / CONSOLE
+        log = self.directory(guest_id) / CONSOLE
         if log.exists() and log.stat().st_size + len(output) > CONSOLE_BYTES:
             log.replace(log.with_name(OLDER_CONSOLE))
         with log.open("ab") as file:
             file.write(output)
 
     def remove(self, guest_id: str) -> None:
-        files.remove_tree(self.of(guest_id))
+        files.remove_tree(self.directory(guest_id))
 
     def inventory(self) -> Iterator[Item]:
-        return (Item(home.name, FILES) for home in files.children(self._directory))
+        return (Item(directory.name, FILES) for directory in files.children(self._root))
 
 
-def _make(path: Path, disk: LocalDisk) -> None:
+def _create_disk(path: Path, disk: LocalDisk) -> None:
     if isinstance(disk.content, DiskImage):
         disk_images.make_raw(path, disk.size_mib // 1024, disk.content)
         return

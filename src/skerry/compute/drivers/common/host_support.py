@@ -1,4 +1,4 @@
-"""What this machine's QEMU can do. It is asked, since its version and its packaging both matter."""
+"""What this machine's QEMU and kernel support. QEMU is asked, since its builds differ."""
 
 import os
 import re
@@ -16,7 +16,7 @@ VHOST_NET = Path("/dev/vhost-net")
 
 def features() -> Features:
     listed = re.findall(r"^(\S+) .*?(?:\(alias of (\S+)\).*)?$", _help("-machine"), re.MULTILINE)
-    machine_types = {name: meant or name for name, meant in listed}
+    machine_types = {name: target or name for name, target in listed}
     devices = re.findall(r'^name "([^"]+)"', _help("-device"), re.MULTILINE)
     return Features(
         {k: v for k, v in machine_types.items() if v.startswith(("pc-i440fx-", "pc-q35-"))},
@@ -39,7 +39,7 @@ def uses_kvm(accelerator: str) -> bool:
 
 
 def kvm_works() -> bool:
-    """In some nested machines /dev/kvm opens and guests then die. Those lack the processor flag."""
+    """Check the processor flag too: on some nested machines /dev/kvm opens, but guests then die."""
     has_flag = re.search(
         r"^flags\b.*\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text(), re.MULTILINE
     )
@@ -47,7 +47,7 @@ def kvm_works() -> bool:
 
 
 def vhost_net_works() -> bool:
-    """The device file can exist without its module, which opening it loads."""
+    """Open the device to find out. Its file can exist without the module, which opening loads."""
     try:
         os.close(os.open(VHOST_NET, os.O_RDWR))
     except OSError:
@@ -63,5 +63,5 @@ def _help(option: str | None = None) -> str:
 
 @cache
 def _ask(program: str, _modified: int, option: str | None) -> str:
-    """The time is part of the cache's key, so that a QEMU that was upgraded is asked again."""
+    """Return QEMU's help. `_modified` is only in the cache's key, so an upgrade is noticed."""
     return programs.run(program, *((option, "help") if option else ("-help",)))

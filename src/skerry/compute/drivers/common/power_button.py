@@ -1,4 +1,4 @@
-"""The shutdown handshake, which is the same on every hypervisor."""
+"""The graceful shutdown by the ACPI power button, which is the same on every hypervisor."""
 
 import logging
 import time
@@ -27,28 +27,28 @@ class PowerButton(ABC):
         retry_interval: float,
         before_signal: Callable[[], object],
     ) -> None:
-        """A guest that is still booting misses the signal, so it is repeated."""
-        began, beat = time.monotonic(), 0
+        """Press the button at each interval, because a guest that is still booting misses it."""
+        began, next_signal = time.monotonic(), 0
 
         def is_over() -> bool:
             return time.monotonic() - began >= timeout or self.power(guest_id) not in ALIVE
 
         def look() -> Awaited | None:
-            nonlocal beat
+            nonlocal next_signal
             if is_over():
                 return None
-            due = round(beat * retry_interval, 6)
+            due = round(next_signal * retry_interval, 6)
             if due < timeout and time.monotonic() - began >= due:
                 before_signal()
                 try:
                     self.press_power_button(guest_id)
                 except DriverError as error:  # To the guest it is one more signal that it missed.
                     log.info("Guest %s could not be signalled: %s", guest_id, error)
-                # Beats count from the start, so that slow signals neither shift nor bunch them.
-                beat = max(beat, int((time.monotonic() - began) / retry_interval)) + 1
+                # Signals are timed from the start, so a slow one neither shifts nor bunches them.
+                next_signal = max(next_signal, int((time.monotonic() - began) / retry_interval)) + 1
                 if is_over():
                     return None
-            left = min(beat * retry_interval, timeout) - (time.monotonic() - began)
+            left = min(next_signal * retry_interval, timeout) - (time.monotonic() - began)
             return Awaited("the guest to shut down", (guest_id,), max(0, left))
 
         waiting.wait(look)

@@ -16,10 +16,10 @@ STATE_FILES = ("tpm/tpm-00.permall", "tpm/tpm2-00.permall")  # One for each vers
 _INSIDE = Path("/tmp")  # Ubuntu's AppArmor profile lets swtpm write here.
 
 
-def start(daemons: Daemons, guest_id: str, home: Path, tpm: Tpm) -> None:
-    """swtpm ends by itself when the QEMU that connects to it does."""
+def start(daemons: Daemons, guest_id: str, directory: Path, tpm: Tpm) -> None:
+    """Start a guest's swtpm. It exits by itself when the QEMU that connects to it does."""
     daemons.stop(guest_id)
-    (socket := home / SOCKET).unlink(missing_ok=True)
+    (socket := directory / SOCKET).unlink(missing_ok=True)
     socket.parent.mkdir(exist_ok=True)
     inside = _INSIDE / SOCKET
     command = [
@@ -30,4 +30,4 @@ def start(daemons: Daemons, guest_id: str, home: Path, tpm: Tpm) -> None:
         # Under libvirt, QEMU has given up root before it connects.
         *("--ctrl", f"type=unixio,path={inside},mode=0666"),
     ]
-    daemons.start(guest_id, command, home / "swtpm.log", socket.exists)
+    daemons.start(guest_id, command, directory / "swtpm.log", socket.exists)

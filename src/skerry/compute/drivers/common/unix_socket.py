@@ -1,3 +1,5 @@
+"""Connecting to a Unix socket in a guest's directory, whose path may be of any length."""
+
 import os
 import socket
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Guests as libvirt domains. It needs the extra `skerry[libvirt]`."""
+"""The libvirt driver, which runs each guest as a domain. It needs the extra `skerry[libvirt]`."""

@@ -1,4 +1,4 @@
-"""A connection to one guest's libvirtd, which tells of each change without polling."""
+"""A connection to one guest's libvirtd, which follows the domain's changes through events."""
 
 import os
 import threading
@@ -33,7 +33,7 @@ def bindings() -> Any:
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except bindings().libvirtError as error:
@@ -41,22 +41,22 @@ def explained() -> Iterator[None]:
 
 
 @contextmanager
-def within(seconds: float | None, interrupt: Callable[[], object]) -> Iterator[None]:
-    """libvirt's calls have no timeout. They return once `interrupt` has ended their libvirtd."""
+def call_timeout(seconds: float | None, interrupt: Callable[[], object]) -> Iterator[None]:
+    """Put a timeout on libvirt's calls, which have none. `interrupt` must kill their libvirtd."""
     seconds = seconds or CALL_SECONDS
     deadline = time.monotonic() + seconds
-    alarm = threading.Timer(seconds, interrupt)
-    alarm.daemon = True
-    alarm.start()
+    timer = threading.Timer(seconds, interrupt)
+    timer.daemon = True
+    timer.start()
     try:
-        with explained():
+        with _translating_errors():
             yield
     except DriverError:
         if time.monotonic() >= deadline:
             raise DriverError(f"libvirt did not answer within {seconds:g} seconds.") from None
         raise
     finally:
-        alarm.cancel()
+        timer.cancel()
 
 
 class Connection:
@@ -67,7 +67,7 @@ class Connection:
         self._changes = 0
         directory = os.open(socket.parent, os.O_PATH)  # A socket's path is cut at 107 bytes.
         try:
-            with explained():
+            with _translating_errors():
                 path = f"/proc/self/fd/{directory}/{socket.name}"
                 self.daemon = libvirt.open(f"qemu+unix:///system?socket={path}")
                 self.daemon.registerCloseCallback(self._notify, None)
@@ -87,7 +87,7 @@ class Connection:
 
     def power(self) -> Power:
         libvirt = bindings()
-        with explained():
+        with _translating_errors():
             if not (domains := self.daemon.listAllDomains()):
                 return Power.OFF
             state, reason = domains[0].state()
@@ -118,7 +118,7 @@ class Connection:
                     return False
 
     def close(self) -> None:
-        with suppress(DriverError), explained():  # The daemon may be gone.
+        with suppress(DriverError), _translating_errors():  # The daemon may be gone.
             self.daemon.unregisterCloseCallback()
             for callback in self._callbacks:
                 self.daemon.domainEventDeregisterAny(callback)

@@ -13,7 +13,7 @@ import psutil
 
 from skerry.compute.drivers.common import host_support
 from skerry.compute.drivers.common.base import enter_network_namespace
-from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES, Homes
+from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES, GuestDirectories
 from skerry.compute.drivers.protocol import Hardware
 from skerry.core import files
 from skerry.host import mounts, sandbox
@@ -24,7 +24,8 @@ from skerry.host.requirements import Library, Program
 
 _DRIVER = "lib/*/libvirt/connection-driver/libvirt_driver_qemu.so"  # Below /usr.
 
-HOME, DISKS = Path("/guest"), Path("/disks")  # As they see the guest's directory and its disks.
+# Where the guest's directory and its disks are inside the sandbox.
+GUEST_DIR, DISKS_DIR = Path("/guest"), Path("/disks")
 REQUIREMENTS = (
     sandbox.REQUIREMENT,
     Program("libvirtd", "libvirt-daemon"),
@@ -33,7 +34,7 @@ REQUIREMENTS = (
 )
 
 
-_ACCOUNT = "libvirt-qemu"  # libvirt looks it up by this name. Here it is nobody.
+_ACCOUNT = "libvirt-qemu"  # libvirt looks this name up. In the sandbox it has the id of nobody.
 _SETTINGS = {
     "libvirtd.conf": 'auth_unix_rw = "none"\nunix_sock_rw_perms = "0700"\nlog_outputs = "4:stderr"',
     "virtlogd.conf": f"max_size = {CONSOLE_BYTES}\nmax_backups = 1",
@@ -45,7 +46,7 @@ _SETTINGS = {
 # When it gives up on its driver for QEMU, it exits with status 0, so only its log tells.
 _KEEP_RUNNING = f"""
 while libvirtd || [ $? -gt 128 ]; do
-  grep -q 'Driver state initialization failed' {HOME}/libvirtd.log && exit 1
+  grep -q 'Driver state initialization failed' {GUEST_DIR}/libvirtd.log && exit 1
   sleep 0.5
 done
 """
@@ -53,23 +54,23 @@ _COMMANDS = {"virtlogd": ["virtlogd"], "libvirtd": ["sh", "-c", _KEEP_RUNNING]}
 
 
 class LibvirtDaemons:
-    def __init__(self, machine: Machine, host: str, homes: Homes) -> None:
-        self._homes = homes
-        self._cache = machine.state_dir / "cache" / "libvirt"  # What it has learnt about QEMU.
+    def __init__(self, machine: Machine, host: str, directories: GuestDirectories) -> None:
+        self._directories = directories
+        self._cache = machine.state_dir / "cache" / "libvirt"  # libvirt's probes of QEMU.
         self._families = {name: machine.daemons(f"{name}@{host}") for name in _COMMANDS}
 
     def socket(self, guest_id: str, name: str = "libvirt") -> Path:
-        return self._homes.of(guest_id) / "libvirt" / "run" / f"{name}-sock"
+        return self._directories.directory(guest_id) / "libvirt" / "run" / f"{name}-sock"
 
     def start(self, guest_id: str, hardware: Hardware, *, kvm: bool) -> None:
         self.stop(guest_id)
-        home = self._homes.of(guest_id)
-        self._configure(home / "libvirt")
-        prefix = [*enter_network_namespace(hardware.nics), *self._sandbox(home, kvm=kvm)]
+        directory = self._directories.directory(guest_id)
+        self._configure(directory / "libvirt")
+        prefix = [*enter_network_namespace(hardware.nics), *self._sandbox(directory, kvm=kvm)]
         sockets = {"virtlogd": self.socket(guest_id, "virtlogd"), "libvirtd": self.socket(guest_id)}
         for name, family in self._families.items():
             command = [*prefix, *_COMMANDS[name]]
-            family.start(guest_id, command, home / f"{name}.log", sockets[name].exists)
+            family.start(guest_id, command, directory / f"{name}.log", sockets[name].exists)
 
     def is_serving(self, guest_id: str) -> bool:
         """Whether libvirtd runs, or is about to again. QEMU and the sandbox can outlive that."""
@@ -84,17 +85,17 @@ class LibvirtDaemons:
 
     def failure(self, guest_id: str) -> str:
         """Return why libvirtd ended. It makes its socket before it loads its driver for QEMU."""
-        return reason_in(self._homes.of(guest_id) / "libvirtd.log")
+        return reason_in(self._directories.directory(guest_id) / "libvirtd.log")
 
-    def show(self, guest_id: str, name: str, disk: Path) -> None:
-        """Make a disk's file appear in `DISKS`, in place of any that had this name."""
-        self.hide(guest_id, name)
+    def mount_disk(self, guest_id: str, name: str, disk: Path) -> None:
+        """Make a disk's file appear in `DISKS_DIR`, in place of any that had this name."""
+        self.unmount_disk(guest_id, name)
         for pid in self._keeper(guest_id):
-            mounts.inject(pid, disk, DISKS / name)
+            mounts.inject(pid, disk, DISKS_DIR / name)
 
-    def hide(self, guest_id: str, name: str) -> None:
+    def unmount_disk(self, guest_id: str, name: str) -> None:
         for pid in self._keeper(guest_id):
-            mounts.remove_injected(pid, DISKS / name)
+            mounts.remove_injected(pid, DISKS_DIR / name)
 
     def is_running(self, guest_id: str) -> bool:
         return self._families["libvirtd"].is_running(guest_id)
@@ -109,7 +110,7 @@ class LibvirtDaemons:
                     with suppress(psutil.NoSuchProcess):
                         process.kill()
             family.stop(guest_id)
-        files.remove_tree(self._homes.of(guest_id) / "libvirt")
+        files.remove_tree(self._directories.directory(guest_id) / "libvirt")
 
     def _keeper(self, guest_id: str) -> list[int]:
         """Return the shell that runs libvirtd, if there is one."""
@@ -131,18 +132,18 @@ class LibvirtDaemons:
         for name, text in contents.items():
             (directory / "etc" / name).write_text(f"{text}\n")
 
-    def _sandbox(self, home: Path, *, kvm: bool) -> list[Argument]:
+    def _sandbox(self, directory: Path, *, kvm: bool) -> list[Argument]:
         command: list[Argument] = ["bwrap", "--unshare-pid", *sandbox.SYSTEM]
-        command += ["--ro-bind", "/sys", "/sys", "--bind", home, HOME]
-        command += ["--bind", home / "libvirt/etc", "/etc"]
+        command += ["--ro-bind", "/sys", "/sys", "--bind", directory, GUEST_DIR]
+        command += ["--bind", directory / "libvirt/etc", "/etc"]
         command += ["--ro-bind-try", "/etc/localtime", "/etc/localtime"]
-        command += ["--bind", home / "libvirt/run", "/run/libvirt"]
+        command += ["--bind", directory / "libvirt/run", "/run/libvirt"]
         command += ["--perms", "0755", "--dir", "/var", "--bind", self._cache, "/var/cache/libvirt"]
-        command += ["--dir", "/var/log/libvirt/qemu", "--dir", DISKS]
-        # Its drivers for networks, storage and this machine's devices are left out.
+        command += ["--dir", "/var/log/libvirt/qemu", "--dir", DISKS_DIR]
+        # libvirt's drivers for networks, storage and this machine's devices are left out.
         command += ["--ro-bind", next(Path("/usr").glob(_DRIVER)), f"/drivers/{Path(_DRIVER).name}"]
         command += ["--setenv", "LIBVIRT_DRIVER_DIR", "/drivers"]
-        # Shown a KVM that does not work, it would examine QEMU anew at every start.
+        # If libvirt saw a KVM that does not work, it would probe QEMU again at every start.
         for device in ["/dev/net/tun", *(["/dev/kvm", str(host_support.VHOST_NET)] if kvm else [])]:
             command += ["--dev-bind-try", device, device]
         return command

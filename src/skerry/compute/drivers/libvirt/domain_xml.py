@@ -1,4 +1,4 @@
-"""A guest's hardware in libvirt's words. It matches what the QEMU driver builds."""
+"""A guest's hardware as libvirt's domain XML. It matches what the QEMU driver builds."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +11,7 @@ from skerry.compute.drivers.common.base import PRODUCT, disk_name
 from skerry.compute.drivers.common.guest_agent import CHANNEL
 from skerry.compute.drivers.common.guest_files import CONSOLE, uefi_variables
 from skerry.compute.drivers.devices import Bus, Devices, Firmware
-from skerry.compute.drivers.libvirt.daemons import DISKS, HOME
+from skerry.compute.drivers.libvirt.daemons import DISKS_DIR, GUEST_DIR
 from skerry.compute.drivers.protocol import Disk, Hardware, Nic
 
 NAME = "guest"  # Each daemon has one domain.
@@ -22,7 +22,7 @@ _BRIDGE_BUS = 2
 _TARGET_PREFIXES = {Bus.VIRTIO: "vd", Bus.IDE: "hd"}
 
 
-class Running(NamedTuple):
+class DomainInfo(NamedTuple):
     """What the driver needs to know of a domain that runs."""
 
     is_q35: bool
@@ -58,7 +58,7 @@ def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
             *(_disk(d, q35=q35, unit=units.get(d.slot), rank=ranks.get(d.slot)) for d in drives),
             *(_nic(number, each, devices) for number, each in enumerate(hardware.nics)),
             *_onboard(hardware, drives),
-            *_others(devices),
+            *_other_devices(devices),
         ),
         type="kvm" if kvm else "qemu",
     )
@@ -78,13 +78,13 @@ def alias(slot: int) -> str:
     return f"ua-{disk_name(slot)}"  # libvirt keeps an alias that begins so.
 
 
-def read(text: str) -> Running:
+def read(text: str) -> DomainInfo:
     root = fromstring(text)
 
     def attribute(element: Element, path: str, name: str) -> str:
         return "".join(found.get(name, "") for found in element.findall(path))
 
-    return Running(
+    return DomainInfo(
         "q35" in attribute(root, "os/type", "machine"),
         bool(root.findall("devices/graphics")),
         attribute(root, "devices/serial", "type") == "unix",
@@ -104,7 +104,7 @@ def _firmware(devices: Devices) -> Iterator[Element]:
         secure = "yes" if devices.firmware is Firmware.SECURE_BOOT else "no"
         found = ovmf.find(devices.firmware)
         yield _tag("loader", str(found.code), type="pflash", readonly="yes", secure=secure)
-        variables = HOME / uefi_variables(devices.firmware)
+        variables = GUEST_DIR / uefi_variables(devices.firmware)
         yield _tag("nvram", str(variables), template=str(found.variables))
 
 
@@ -128,10 +128,12 @@ def _onboard(hardware: Hardware, drives: Sequence[Disk]) -> Iterator[Element]:
         yield _tag("controller", type="usb", model="none")
 
 
-def _others(devices: Devices) -> Iterator[Element]:
-    """There is no panic device, as libvirt would act on it before the guest's own kernel."""
-    socket = _tag("source", mode="bind", path=str(HOME / SERIAL_SOCKET))
-    yield _tag("serial", socket, _tag("log", file=str(HOME / CONSOLE), append="on"), type="unix")
+def _other_devices(devices: Devices) -> Iterator[Element]:
+    """Yield the remaining devices. There is no panic device: libvirt would act before the guest."""
+    socket = _tag("source", mode="bind", path=str(GUEST_DIR / SERIAL_SOCKET))
+    yield _tag(
+        "serial", socket, _tag("log", file=str(GUEST_DIR / CONSOLE), append="on"), type="unix"
+    )
     yield _tag("memballoon", model="none")
     if devices.is_q35:
         port = _tag("address", type="pci", slot=str(addresses.BRIDGE_SLOT))
@@ -144,7 +146,7 @@ def _others(devices: Devices) -> Iterator[Element]:
     if devices.guest_agent:
         yield _tag("channel", _tag("target", type="virtio", name=CHANNEL), type="unix")
     if devices.tpm:
-        source = _tag("source", type="unix", mode="connect", path=str(HOME / swtpm.SOCKET))
+        source = _tag("source", type="unix", mode="connect", path=str(GUEST_DIR / swtpm.SOCKET))
         yield _tag("tpm", _tag("backend", source, type="external"), model=devices.tpm.model)
 
 
@@ -156,11 +158,11 @@ def _disk(disk: Disk, *, q35: bool, unit: int | None = None, rank: int | None = 
     return _tag(
         "disk",
         _tag("driver", name="qemu", type="raw", discard="unmap", error_policy="report", **cache),
-        _tag("source", file=str(DISKS / disk_name(disk.slot))),
+        _tag("source", file=str(DISKS_DIR / disk_name(disk.slot))),
         _tag("target", dev=target, bus=disk.bus),
         _tag("alias", name=alias(disk.slot)),
         _disk_address(disk, unit or 0, q35=q35),
-        *([_tag("serial", disk.shown_serial)] if disk.serial else []),
+        *([_tag("serial", disk.guest_serial)] if disk.serial else []),
         *([] if rank is None else [_tag("boot", order=str(rank + 1))]),
         *([_tag("iotune", *limits)] if limits else []),
         *(_tag(name) for name, is_set in flags.items() if is_set),

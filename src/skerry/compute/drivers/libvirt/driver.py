@@ -1,3 +1,5 @@
+"""The hypervisor driver for libvirt. Each guest is the only domain of a libvirtd of its own."""
+
 import importlib
 import json
 import socket
@@ -13,8 +15,13 @@ from skerry.compute.drivers.common.host_support import PROGRAM
 from skerry.compute.drivers.common.unix_socket import connect_unix_socket
 from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.libvirt import daemons, domain_xml
-from skerry.compute.drivers.libvirt.connection import CALL_SECONDS, Connection, bindings, within
-from skerry.compute.drivers.libvirt.daemons import DISKS, HOME, LibvirtDaemons
+from skerry.compute.drivers.libvirt.connection import (
+    CALL_SECONDS,
+    Connection,
+    bindings,
+    call_timeout,
+)
+from skerry.compute.drivers.libvirt.daemons import DISKS_DIR, GUEST_DIR, LibvirtDaemons
 from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
 from skerry.core import files
 from skerry.core.errors import DriverError
@@ -48,12 +55,12 @@ class Libvirt(QemuBase):
         return found._replace(tpm=found.tpm and bool(programs.find("swtpm_setup")))
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
-        self.files.prepared(guest_id)
+        self.files.require_prepared(guest_id)
         kvm = host_support.uses_kvm(self._accelerator)
         with self._locks.hold(guest_id):
             if self.power(guest_id) not in (Power.OFF, Power.SUSPENDED):
                 return
-            self._end_processes(guest_id)  # Those that an interrupted call left.
+            self._end_processes(guest_id)  # An interrupted call may have left some.
             try:
                 self._prepare_devices(guest_id, hardware.devices)
                 self._daemons.start(guest_id, hardware, kvm=kvm)
@@ -63,67 +70,70 @@ class Libvirt(QemuBase):
                 raise
 
     def power(self, guest_id: str) -> Power:
-        if self.files.has_memory(guest_id):
+        if self.files.has_saved_memory(guest_id):
             return Power.SUSPENDED
         with self._locks.hold(guest_id):
             if connection := self._connection(guest_id):
-                with self._calling(guest_id):
+                with self._timeout(guest_id):
                     return connection.power()
             return Power.FAILED if self._daemons.is_running(guest_id) else Power.OFF
 
     def press_power_button(self, guest_id: str) -> None:
-        with self._if(guest_id, [Power.RUNNING]) as connection:
+        with self._connection_if(guest_id, [Power.RUNNING]) as connection:
             if connection:
                 connection.domain.shutdownFlags(bindings().VIR_DOMAIN_SHUTDOWN_ACPI_POWER_BTN)
 
     def power_off(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
             self._end_processes(guest_id)
-            self._forget_memory(guest_id)
+            self._remove_run_state(guest_id)
 
     def pause(self, guest_id: str) -> None:
-        with self._if(guest_id, [Power.RUNNING]) as connection:
+        with self._connection_if(guest_id, [Power.RUNNING]) as connection:
             if connection:
                 connection.domain.suspend()
 
     def unpause(self, guest_id: str) -> None:
-        with self._if(guest_id, [Power.PAUSED]) as connection:
+        with self._connection_if(guest_id, [Power.PAUSED]) as connection:
             if connection:
                 connection.domain.resume()
 
     def suspend(self, guest_id: str) -> None:
-        memory = self.files.of(guest_id) / MEMORY
-        with self._if(guest_id, ALIVE, _LONG_SECONDS) as connection:
+        memory = self.files.directory(guest_id) / MEMORY
+        with self._connection_if(guest_id, ALIVE, _LONG_SECONDS) as connection:
             if connection:
                 with files.building(memory) as partial:
-                    connection.domain.save(str(HOME / partial.name))
+                    connection.domain.save(str(GUEST_DIR / partial.name))
         if memory.exists():
             self._end_processes(guest_id)
 
     def plug(self, guest_id: str, disk: Disk) -> None:
-        with self._if(guest_id, ALIVE) as connection:
+        with self._connection_if(guest_id, ALIVE) as connection:
             if connection and not _has_disk(connection, disk.slot):
-                self._daemons.show(guest_id, disk_name(disk.slot), disk.path)
-                q35 = _running(connection.domain).is_q35
+                self._daemons.mount_disk(guest_id, disk_name(disk.slot), disk.path)
+                q35 = _domain_info(connection.domain).is_q35
                 connection.domain.attachDevice(domain_xml.disk(disk, q35=q35))
 
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
         def is_gone() -> bool:
-            with self._if(guest_id, ALIVE) as connection:
+            with self._connection_if(guest_id, ALIVE) as connection:
                 return not (connection and _has_disk(connection, slot))
 
-        with suppress(DriverError), self._if(guest_id, ALIVE) as connection:  # It may be pending.
+        with (
+            suppress(DriverError),
+            self._connection_if(guest_id, ALIVE) as connection,
+        ):  # It may be pending.
             if connection:
                 connection.domain.detachDeviceAlias(domain_xml.alias(slot))
         if (connection := self._connection(guest_id)) is None:
             return not self._daemons.is_running(guest_id)  # QEMU may still have the disk open.
         if not connection.wait_until(is_gone, seconds):
             return False
-        self._daemons.hide(guest_id, disk_name(slot))
+        self._daemons.unmount_disk(guest_id, disk_name(slot))
         return True
 
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
-        with self._if(guest_id, ALIVE) as connection:
+        with self._connection_if(guest_id, ALIVE) as connection:
             if connection and _has_disk(connection, disk.slot):
                 size, unit = disk.path.stat().st_size, bindings().VIR_DOMAIN_BLOCK_RESIZE_BYTES
                 connection.domain.blockResize(_target(connection.domain, disk.slot), size, unit)
@@ -145,20 +155,23 @@ class Libvirt(QemuBase):
     def _launch(self, guest_id: str, hardware: Hardware, *, kvm: bool) -> None:
         if (connection := self._connection(guest_id)) is None:
             raise DriverError(f"libvirtd did not start: {self._daemons.failure(guest_id)}")
-        for drive in (drives := guest_files.drives_of(hardware, self.files.of(guest_id))):
-            self._daemons.show(guest_id, disk_name(drive.slot), drive.path)
-        if self.files.has_memory(guest_id):  # One that format 1 suspended asks for it by this name.
-            self._daemons.show(
-                guest_id, "config", self.files.of(guest_id) / guest_files.CONFIG_DRIVE
+        for drive in (drives := guest_files.drives_of(hardware, self.files.directory(guest_id))):
+            self._daemons.mount_disk(guest_id, disk_name(drive.slot), drive.path)
+        # A guest that format 1 suspended looks for its config drive under this name.
+        if self.files.has_saved_memory(guest_id):
+            self._daemons.mount_disk(
+                guest_id, "config", self.files.directory(guest_id) / guest_files.CONFIG_DRIVE
             )
 
-        with self._calling(guest_id, _LONG_SECONDS if self.files.has_memory(guest_id) else None):
+        with self._timeout(
+            guest_id, _LONG_SECONDS if self.files.has_saved_memory(guest_id) else None
+        ):
             domain = connection.daemon.defineXML(domain_xml.domain(hardware, drives, kvm=kvm))
 
-            if self.files.has_memory(guest_id):
+            if self.files.has_saved_memory(guest_id):
                 paused = bindings().VIR_DOMAIN_SAVE_PAUSED
-                connection.daemon.restoreFlags(str(HOME / MEMORY), None, paused)
-                self.files.drop_memory(guest_id)
+                connection.daemon.restoreFlags(str(GUEST_DIR / MEMORY), None, paused)
+                self.files.delete_saved_memory(guest_id)
                 domain.resume()
             else:
                 domain.create()
@@ -171,29 +184,29 @@ class Libvirt(QemuBase):
             self._daemons.stop(guest_id)
             self._stop_tpm(guest_id)
 
-    def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
+    def _agent_command(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
         request = json.dumps({"execute": command, "arguments": arguments})
         with self._domain(guest_id, seconds + CALL_SECONDS) as domain:
             importlib.import_module("libvirt_qemu").qemuAgentCommand(domain, request, seconds, 0)
 
     def _connect_screen(self, guest_id: str) -> socket.socket:
         with self._domain(guest_id) as domain:
-            if not _running(domain).has_screen:
+            if not _domain_info(domain).has_screen:
                 raise DriverError(NO_SCREEN)
             return socket.socket(fileno=domain.openGraphicsFD(0))
 
     def _connect_serial(self, guest_id: str) -> socket.socket:
         with self._domain(guest_id) as domain:
-            if not _running(domain).has_serial_socket:
+            if not _domain_info(domain).has_serial_socket:
                 raise DriverError("The guest gets a serial console when it is stopped and started.")
-        return connect_unix_socket(self.files.of(guest_id) / domain_xml.SERIAL_SOCKET, None)
+        return connect_unix_socket(self.files.directory(guest_id) / domain_xml.SERIAL_SOCKET, None)
 
     def _disk_size(self, guest_id: str, slot: int) -> int:
         with self._domain(guest_id) as domain:
             return int(domain.blockInfo(_target(domain, slot))[0])
 
     def _start_mirror(self, guest_id: str, slot: int, target: Path) -> None:
-        self._daemons.show(guest_id, _MIRROR, target)
+        self._daemons.mount_disk(guest_id, _MIRROR, target)
         libvirt = bindings()
         flags = (
             libvirt.VIR_DOMAIN_BLOCK_COPY_REUSE_EXT
@@ -201,11 +214,13 @@ class Libvirt(QemuBase):
             | libvirt.VIR_DOMAIN_BLOCK_COPY_SYNCHRONOUS_WRITES  # Or it might never catch up.
         )
         with self._domain(guest_id) as domain:
-            domain.blockCopy(_target(domain, slot), domain_xml.mirror(DISKS / _MIRROR), None, flags)
+            domain.blockCopy(
+                _target(domain, slot), domain_xml.mirror(DISKS_DIR / _MIRROR), None, flags
+            )
 
     def _is_mirrored(self, guest_id: str, slot: int) -> bool:
         with self._domain(guest_id) as domain:
-            if (state := _running(domain).mirror) is None:
+            if (state := _domain_info(domain).mirror) is None:
                 raise DriverError("libvirt could not copy the disk. The host's may be full.")
             return state == "yes"
 
@@ -216,31 +231,31 @@ class Libvirt(QemuBase):
 
     def _drop_mirror(self, guest_id: str, slot: int) -> None:
         with self._domain(guest_id) as domain:
-            if _running(domain).mirror is not None:
+            if _domain_info(domain).mirror is not None:
                 domain.blockJobAbort(_target(domain, slot))
-        self._daemons.hide(guest_id, _MIRROR)
+        self._daemons.unmount_disk(guest_id, _MIRROR)
 
     @contextmanager
     def _domain(self, guest_id: str, seconds: float | None = None) -> Iterator[Any]:
         """Yield the guest's domain without its lock, for calls that may take long."""
         if (connection := self._connection(guest_id)) is None:
             raise DriverError("The guest's process has ended.")
-        with self._calling(guest_id, seconds):
+        with self._timeout(guest_id, seconds):
             yield connection.domain
 
     @contextmanager
-    def _if(
+    def _connection_if(
         self, guest_id: str, powers: Container[Power], seconds: float | None = None
     ) -> Iterator[Connection | None]:
-        """Yield the guest's connection if its power is one of these."""
-        with self._locks.hold(guest_id), self._calling(guest_id, seconds):
+        """Hold the guest's lock, and yield its connection if it is in one of these power states."""
+        with self._locks.hold(guest_id), self._timeout(guest_id, seconds):
             yield self._connection(guest_id) if self.power(guest_id) in powers else None
 
     def _connection(self, guest_id: str) -> Connection | None:
-        """Return None only if the guest has no libvirtd."""
+        """Return the guest's connection, connecting if need be, or None if it has no libvirtd."""
 
-        def is_settled() -> bool:
-            with suppress(DriverError, OSError), self._calling(guest_id):
+        def is_connected_or_gone() -> bool:
+            with suppress(DriverError, OSError), self._timeout(guest_id):
                 self._connections[guest_id] = Connection(guest_id, self._daemons.socket(guest_id))
             return guest_id in self._connections or not self._daemons.is_serving(guest_id)
 
@@ -248,25 +263,25 @@ class Libvirt(QemuBase):
             if (known := self._connections.get(guest_id)) and not known.daemon.isAlive():
                 self._disconnect(guest_id)
             if guest_id not in self._connections:
-                programs.wait_for(is_settled, "libvirtd")
+                programs.wait_for(is_connected_or_gone, "libvirtd")
             return self._connections.get(guest_id)
 
     def _disconnect(self, guest_id: str) -> None:
         if connection := self._connections.pop(guest_id, None):
-            with self._calling(guest_id):
+            with self._timeout(guest_id):
                 connection.close()
 
-    def _calling(self, guest_id: str, seconds: float | None = None) -> AbstractContextManager[None]:
-        return within(seconds, lambda: self._daemons.interrupt(guest_id))
+    def _timeout(self, guest_id: str, seconds: float | None = None) -> AbstractContextManager[None]:
+        return call_timeout(seconds, lambda: self._daemons.interrupt(guest_id))
 
 
-def _running(domain: Any) -> domain_xml.Running:
+def _domain_info(domain: Any) -> domain_xml.DomainInfo:
     return domain_xml.read(domain.XMLDesc())
 
 
 def _target(domain: Any, slot: int) -> str:
-    return _running(domain).targets[domain_xml.alias(slot)]
+    return _domain_info(domain).targets[domain_xml.alias(slot)]
 
 
 def _has_disk(connection: Connection, slot: int) -> bool:
-    return domain_xml.alias(slot) in _running(connection.domain).targets
+    return domain_xml.alias(slot) in _domain_info(connection.domain).targets

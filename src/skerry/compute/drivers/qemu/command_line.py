@@ -1,4 +1,4 @@
-"""QEMU's command line. It runs in the guest's directory, so the guest's own files have no path."""
+"""QEMU's command line. QEMU runs in the guest's directory, so paths there are relative."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,9 @@ _SANDBOX = "on,obsolete=deny,spawn=deny,resourcecontrol=deny"
 _CONFIG_IDE_UNIT = 2
 
 
-def build(guest_id: str, hardware: Hardware, *, kvm: bool, vhost: bool, waking: bool) -> list[str]:
+def build(
+    guest_id: str, hardware: Hardware, *, kvm: bool, vhost: bool, resuming: bool
+) -> list[str]:
     devices, drives = hardware.devices, drives_of(hardware, Path())
     topology = devices.topology._asdict().items() if devices.topology else ()
     return [
@@ -45,7 +47,7 @@ def build(guest_id: str, hardware: Hardware, *, kvm: bool, vhost: bool, waking: 
         *_tpm(devices),
         *_drives(drives, devices),
         *_nics(hardware.nics, devices, vhost=vhost),
-        *(("-S", "-incoming", "defer") if waking else ()),
+        *(("-S", "-incoming", "defer") if resuming else ()),
     ]
 
 
@@ -64,7 +66,7 @@ def block_node(disk: Disk, filename: str) -> Json:
 
 
 def disk_device(disk: Disk, *, q35: bool, unit: int = 0) -> Json:
-    kind, name, serial = "cd" if disk.cdrom else "hd", disk_name(disk.slot), disk.shown_serial
+    kind, name, serial = "cd" if disk.cdrom else "hd", disk_name(disk.slot), disk.guest_serial
     placed: dict[Bus, Json] = {
         Bus.VIRTIO: {"driver": "virtio-blk-pci"}
         | _pci_slot(addresses.FIRST_DISK_SLOT + disk.slot, q35=q35),

@@ -1,6 +1,7 @@
-"""Guests as QEMU processes, driven by QMP.
+"""The hypervisor driver for QEMU.
 
-QEMU gives up root once it has started, so each file that it needs later is opened here and passed.
+QEMU gives up root once it has started. So each file that it needs later is opened here, and its
+descriptor is passed to QEMU.
 """
 
 import socket
@@ -32,7 +33,7 @@ _POWER = {
     "guest-panicked": Power.FAILED,
 }
 _MIGRATION_ENDS = (None, "completed", "failed", "cancelled")
-_VHOST = "vhost-net"  # This file says that the guest was booted with it.
+_VHOST = "vhost-net"  # A marker file, which says that the guest was booted with vhost-net.
 
 
 class Qemu(QemuBase):
@@ -44,21 +45,21 @@ class Qemu(QemuBase):
         self._monitors: dict[str, Monitor] = {}
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
-        self.files.prepared(guest_id)
+        self.files.require_prepared(guest_id)
         with self._locks.hold(guest_id):
-            if waking := self.files.has_memory(guest_id):
-                self._end_process(guest_id)  # One that an interrupted call left.
+            if resuming := self.files.has_saved_memory(guest_id):
+                self._end_process(guest_id)  # An interrupted call may have left one.
             if not self._daemons.is_running(guest_id):
                 try:
-                    self._launch(guest_id, hardware, waking=waking)
+                    self._launch(guest_id, hardware, resuming=resuming)
                 except BaseException:
                     self._stop_tpm(guest_id)
                     raise
-            if waking:
-                self._wake(guest_id)
+            if resuming:
+                self._restore_memory(guest_id)
 
     def power(self, guest_id: str) -> Power:
-        if self.files.has_memory(guest_id):
+        if self.files.has_saved_memory(guest_id):
             return Power.SUSPENDED
         return _power(self._monitor(guest_id))
 
@@ -69,7 +70,7 @@ class Qemu(QemuBase):
     def power_off(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):
             self._end_process(guest_id)
-            self._forget_memory(guest_id)
+            self._remove_run_state(guest_id)
 
     def pause(self, guest_id: str) -> None:
         if self.power(guest_id) is Power.RUNNING:
@@ -81,18 +82,18 @@ class Qemu(QemuBase):
 
     def suspend(self, guest_id: str) -> None:
         if self.power(guest_id) in ALIVE:
-            self._save(guest_id)
-        if self.files.has_memory(guest_id):
+            self._save_memory(guest_id)
+        if self.files.has_saved_memory(guest_id):
             self._end_process(guest_id)
 
     def plug(self, guest_id: str, disk: Disk) -> None:
         monitor = self._monitor(guest_id)
         if _power(monitor) not in ALIVE or _has_device(monitor, disk_name(disk.slot)):
             return
-        _close_disk(monitor, disk.slot)  # What an interrupted call left.
+        _close_disk(monitor, disk.slot)  # An interrupted call may have left it open.
         monitor.execute("object-add", command_line.throttle_group(disk))
         mode = "rb" if disk.read_only else "r+b"
-        with monitor.passing(disk.path, mode, direct=disk.direct) as filename:
+        with monitor.passing_file(disk.path, mode, direct=disk.direct) as filename:
             monitor.execute("blockdev-add", command_line.block_node(disk, filename))
         q35 = _has_device(monitor, BRIDGE)
         monitor.execute("device_add", command_line.disk_device(disk, q35=q35))
@@ -121,8 +122,8 @@ class Qemu(QemuBase):
             self._save_console(guest_id)
             return self.files.console(guest_id)
 
-    def tend(self, guest_id: str) -> None:
-        super().tend(guest_id)
+    def maintain(self, guest_id: str) -> None:
+        super().maintain(guest_id)
         self._save_console(guest_id)
 
     def inventory(self) -> Iterator[Item]:
@@ -133,30 +134,32 @@ class Qemu(QemuBase):
         while self._monitors:
             self._monitors.popitem()[1].close()
 
-    def _launch(self, guest_id: str, hardware: Hardware, *, waking: bool) -> None:
-        home, kvm = self.files.of(guest_id), host_support.uses_kvm(self._accelerator)
+    def _launch(self, guest_id: str, hardware: Hardware, *, resuming: bool) -> None:
+        directory, kvm = self.files.directory(guest_id), host_support.uses_kvm(self._accelerator)
         vhost = kvm and host_support.vhost_net_works()
-        if waking:  # vhost-net lacks some features that the guest may have agreed on with QEMU.
-            vhost = vhost and (home / _VHOST).exists()
-            machine_type = _saved_machine_type(home / MEMORY) or hardware.devices.machine_type
+        if resuming:  # vhost-net lacks some features that the guest may have agreed on with QEMU.
+            vhost = vhost and (directory / _VHOST).exists()
+            machine_type = _saved_machine_type(directory / MEMORY) or hardware.devices.machine_type
             hardware = hardware._replace(
                 devices=hardware.devices._replace(machine_type=machine_type)
             )
         if vhost:
-            (home / _VHOST).touch()
+            (directory / _VHOST).touch()
         else:
-            files.remove(home / _VHOST)
+            files.remove(directory / _VHOST)
         self._prepare_devices(guest_id, hardware.devices)
-        command = command_line.build(guest_id, hardware, kvm=kvm, vhost=vhost, waking=waking)
-        self._daemons.start(guest_id, command, home / "qemu.log", lambda: self._connect(guest_id))
+        command = command_line.build(guest_id, hardware, kvm=kvm, vhost=vhost, resuming=resuming)
+        self._daemons.start(
+            guest_id, command, directory / "qemu.log", lambda: self._connect(guest_id)
+        )
 
     def _save_console(self, guest_id: str) -> None:
         with self._locks.hold(guest_id), suppress(DriverError):  # It may exit at any moment.
             if guest_id not in self._on_serial_console and self._connect(guest_id):
-                self.files.extend_console(guest_id, serial_port.read_ring(self._monitors[guest_id]))
+                self.files.append_console(guest_id, serial_port.read_ring(self._monitors[guest_id]))
 
-    def _ask_agent(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
-        guest_agent.execute(self.files.of(guest_id) / AGENT, command, arguments, seconds)
+    def _agent_command(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
+        guest_agent.execute(self.files.directory(guest_id) / AGENT, command, arguments, seconds)
 
     def _connect_screen(self, guest_id: str) -> socket.socket:
         monitor = self._monitor(guest_id)
@@ -170,7 +173,7 @@ class Qemu(QemuBase):
 
     def _connect_serial(self, guest_id: str) -> AbstractContextManager[socket.socket]:
         return serial_port.connected(
-            self._monitor(guest_id), lambda output: self.files.extend_console(guest_id, output)
+            self._monitor(guest_id), lambda output: self.files.append_console(guest_id, output)
         )
 
     def _disk_size(self, guest_id: str, slot: int) -> int:
@@ -188,14 +191,14 @@ class Qemu(QemuBase):
     def _drop_mirror(self, guest_id: str, slot: int) -> None:
         mirror.drop(self._monitor(guest_id))
 
-    def _save(self, guest_id: str) -> None:
+    def _save_memory(self, guest_id: str) -> None:
         monitor = self._monitor(guest_id)
         monitor.execute("migrate_cancel")
         if _await_migration(monitor) == "completed":  # QEMU saves again only after running again.
             monitor.execute("cont")
         monitor.change_state("stop")
         monitor.execute("migrate-set-parameters", {"max-bandwidth": 2**40})
-        with files.building(self.files.of(guest_id) / MEMORY) as partial:
+        with files.building(self.files.directory(guest_id) / MEMORY) as partial:
             with partial.open("wb") as file:
                 monitor.execute("getfd", {"fdname": MEMORY}, file)
             monitor.execute("migrate", {"uri": f"fd:{MEMORY}"})
@@ -203,10 +206,10 @@ class Qemu(QemuBase):
                 reason = monitor.execute("query-migrate").get("error-desc", "it gave no reason")
                 raise DriverError(f"QEMU could not save the guest's memory: {reason}.")
 
-    def _wake(self, guest_id: str) -> None:
-        monitor, home = self._monitor(guest_id), self.files.of(guest_id)
+    def _restore_memory(self, guest_id: str) -> None:
+        monitor, directory = self._monitor(guest_id), self.files.directory(guest_id)
         try:
-            with (home / MEMORY).open("rb") as file:
+            with (directory / MEMORY).open("rb") as file:
                 monitor.execute("getfd", {"fdname": MEMORY}, file)
             monitor.execute("migrate-incoming", {"uri": f"fd:{MEMORY}"})
             programs.wait_for(
@@ -214,9 +217,9 @@ class Qemu(QemuBase):
             )
         except DriverError:
             self._end_process(guest_id)
-            complaint = reason_in(home / "qemu.log")
+            complaint = reason_in(directory / "qemu.log")
             raise DriverError(f"QEMU could not load the guest's memory: {complaint}") from None
-        self.files.drop_memory(guest_id)
+        self.files.delete_saved_memory(guest_id)
         monitor.change_state("cont")
 
     def _end_process(self, guest_id: str) -> None:
@@ -241,7 +244,7 @@ class Qemu(QemuBase):
         if (known := self._monitors.get(guest_id)) and known.status:
             return True
         monitor = Monitor(guest_id)
-        if connected := monitor.connect(self.files.of(guest_id) / MONITOR):
+        if connected := monitor.connect(self.files.directory(guest_id) / MONITOR):
             self._monitors[guest_id] = monitor
         return connected
 
@@ -262,7 +265,7 @@ def _close_disk(monitor: Monitor, slot: int) -> None:
 
 
 def _saved_machine_type(memory: Path) -> str | None:
-    """Read it from the stream's header. A guest from format 1 was started without a version."""
+    """Read the machine type from saved memory. Format 1 started its guests without a version."""
     with memory.open("rb") as file:
         if file.read(9) != b"QEVM\0\0\0\3\7":
             return None

@@ -9,17 +9,19 @@ from skerry.core.fields import Json
 from skerry.host import programs
 
 _NAME = "mirror"  # Of the job, and of the block node that it writes to.
-_PACED_REQUEST_BYTES = 2**20
+_LIMITED_REQUEST_BYTES = 2**20
 
 
 def start(monitor: Monitor, node: str, target: Path) -> None:
     options = {"node-name": _NAME, "discard": "unmap", "detect-zeroes": "unmap"}
-    with monitor.passing(target, "r+b") as filename:
+    with monitor.passing_file(target, "r+b") as filename:
         file = {"driver": "file", "filename": filename}
         monitor.execute("blockdev-add", {"driver": "qcow2", "file": file, **options})
     job = {"job-id": _NAME, "device": node, "target": _NAME, "sync": "full", "auto-dismiss": False}
     # Otherwise a guest that writes faster than the job copies could keep it from ever ending.
-    monitor.execute("blockdev-mirror", job | {"copy-mode": "write-blocking"} | _pace(monitor, node))
+    monitor.execute(
+        "blockdev-mirror", job | {"copy-mode": "write-blocking"} | _rate_limit(monitor, node)
+    )
 
 
 def is_ready(monitor: Monitor) -> bool:
@@ -27,7 +29,7 @@ def is_ready(monitor: Monitor) -> bool:
 
 
 def finish(monitor: Monitor) -> None:
-    """Cancelling a job that is ready makes QEMU copy the last writes and flush them."""
+    """Complete the copy. Cancelling a job that is ready makes QEMU flush the last writes."""
     monitor.execute("block-job-cancel", {"device": _NAME})
     programs.wait_for(lambda: _status(monitor) == "concluded", "the copy to be flushed", 3600)
     monitor.execute("job-dismiss", {"id": _NAME})
@@ -45,16 +47,16 @@ def drop(monitor: Monitor) -> None:
     monitor.close_node(_NAME)
 
 
-def _pace(monitor: Monitor, node: str) -> Json:
-    """The job reads through the disk's I/O limits, so it leaves half of them to the guest."""
+def _rate_limit(monitor: Monitor, node: str) -> Json:
+    """Limit the job to half of the disk's I/O limits, which it shares with the guest."""
     limits = monitor.execute("qom-get", {"path": f"/objects/{node}", "property": "limits"})
     rates = [
         limits[f"{unit}-{scope}"] * size
-        for unit, size in (("bps", 1), ("iops", _PACED_REQUEST_BYTES))
+        for unit, size in (("bps", 1), ("iops", _LIMITED_REQUEST_BYTES))
         for scope in ("read", "total")
         if limits[f"{unit}-{scope}"]
     ]
-    return {"speed": max(1, min(rates) // 2), "buf-size": _PACED_REQUEST_BYTES} if rates else {}
+    return {"speed": max(1, min(rates) // 2), "buf-size": _LIMITED_REQUEST_BYTES} if rates else {}
 
 
 def _status(monitor: Monitor) -> str:

@@ -1,4 +1,4 @@
-"""A connection to one QEMU that knows its run state without polling."""
+"""A QMP connection to one QEMU process, which follows its run state through events."""
 
 import asyncio
 import logging
@@ -46,16 +46,16 @@ def _wait(work: Coroutine[Any, Any, T]) -> T:
 
 
 class Monitor:
-    """QEMU serves one client at a time, so there must be one of these for each guest."""
+    """One guest's connection. QEMU serves one client at a time, so a guest must have only one."""
 
     def __init__(self, guest_id: str) -> None:
         self._guest_id = guest_id
-        self.removed: set[str] = set()  # The ids of the devices that the guest has let go of.
-        self._status = _GONE  # Otherwise QEMU's own word, such as "running".
+        self.removed: set[str] = set()  # The ids of the devices that the guest has released.
+        self._status = _GONE  # While connected, QEMU's run state, such as "running".
         self._changed = threading.Condition()
-        self._turn = asyncio.Lock()
+        self._command_lock = asyncio.Lock()
         self._client: QMPClient | None = None
-        self._follower: asyncio.Task[None] | None = None
+        self._watcher: asyncio.Task[None] | None = None
 
     @property
     def status(self) -> str | None:
@@ -81,7 +81,7 @@ class Monitor:
         return _wait(self._execute_together(commands))
 
     @contextmanager
-    def passing(self, path: Path, mode: str, *, direct: bool = False) -> Iterator[str]:
+    def passing_file(self, path: Path, mode: str, *, direct: bool = False) -> Iterator[str]:
         """Yield a name by which QEMU can open a file that its own account may not."""
         extra = os.O_DIRECT if direct else 0  # From QEMU 9.1, it must match how the node is cached.
         with open(path, mode, opener=lambda name, flags: os.open(name, flags | extra)) as file:
@@ -97,7 +97,7 @@ class Monitor:
 
     def close_node(self, name: str) -> None:
         def is_closed() -> bool:
-            with suppress(DriverError):  # It is missing, or its user has yet to let go of it.
+            with suppress(DriverError):  # It is missing, or its device has yet to release it.
                 self.execute("blockdev-del", {"node-name": name})
             return name not in self.block_nodes()
 
@@ -109,7 +109,7 @@ class Monitor:
         self.execute("query-status")
 
     def wait_until(self, condition: Callable[[], bool], seconds: float) -> bool:
-        """Check after each of QEMU's events."""
+        """Check the condition after each of QEMU's events, and return whether it held in time."""
         with self._changed:
             return self._changed.wait_for(condition, seconds)
 
@@ -117,11 +117,11 @@ class Monitor:
         _wait(self._close())
 
     async def _execute(self, command: str, arguments: Json | None, file: Descriptor | None) -> Any:
-        async with self._turn:  # QEMU gives a file to whichever command comes next.
+        async with self._command_lock:  # QEMU gives a file to whichever command comes next.
             return await self._send(command, arguments, file)
 
     async def _execute_together(self, commands: Sequence[tuple[str, Json]]) -> list[Any]:
-        async with self._turn:
+        async with self._command_lock:
             return await asyncio.gather(*(self._send(*each, None) for each in commands))
 
     async def _send(self, command: str, arguments: Json | None, file: Descriptor | None) -> Any:
@@ -148,9 +148,9 @@ class Monitor:
             raise
         self._client = client
         self._publish(reply["status"])
-        self._follower = asyncio.create_task(self._follow(client, events))
+        self._watcher = asyncio.create_task(self._watch(client, events))
 
-    async def _follow(self, client: QMPClient, events: EventListener) -> None:
+    async def _watch(self, client: QMPClient, events: EventListener) -> None:
         async def refresh_at_each_event() -> None:
             with suppress(DriverError):
                 async for event in events:
@@ -170,9 +170,9 @@ class Monitor:
                 await client.disconnect()
 
     async def _close(self) -> None:
-        if self._follower:
-            self._follower.cancel()
-            await asyncio.wait([self._follower])
+        if self._watcher:
+            self._watcher.cancel()
+            await asyncio.wait([self._watcher])
 
     def _publish(self, status: str) -> None:
         with self._changed:

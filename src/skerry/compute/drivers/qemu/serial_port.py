@@ -76,9 +76,10 @@ def _use_ring(monitor: Monitor) -> None:
 
 
 def _use_socket(monitor: Monitor) -> bytes:
-    """Return the last of the ring, which QEMU discards with whatever comes after the read.
+    """Switch the port to the socket, and return what was left in the ring buffer.
 
-    Only pausing the guest would close that gap, and a pause waits for its disks to be flushed.
+    Output that arrives between the read and the switch is lost. Only pausing the guest would close
+    that gap, and a pause waits for its disks to be flushed.
     """
     address = {"type": "fd", "data": {"str": CHARDEV}}
     last, _ = monitor.execute_together(_READ, _change("socket", addr=address, server=False))
