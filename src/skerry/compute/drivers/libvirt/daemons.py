@@ -5,6 +5,7 @@ whole machine. So these run where the guest's taps are, and the machine's own li
 one, is neither needed nor touched.
 """
 
+import logging
 import pwd
 from contextlib import suppress
 from pathlib import Path
@@ -16,11 +17,14 @@ from skerry.compute.drivers.common.base import enter_network_namespace
 from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES, GuestDirectories
 from skerry.compute.drivers.protocol import Hardware
 from skerry.core import files
-from skerry.host import mounts, sandbox
+from skerry.core.errors import DriverError
+from skerry.host import mounts, programs, sandbox
 from skerry.host.daemons import reason_in
 from skerry.host.machine import Machine
 from skerry.host.programs import Argument
 from skerry.host.requirements import Library, Program
+
+log = logging.getLogger(__name__)
 
 _DRIVER = "lib/*/libvirt/connection-driver/libvirt_driver_qemu.so"  # Below /usr.
 
@@ -41,23 +45,18 @@ _SETTINGS = {
     "qemu.conf": "seccomp_sandbox = 1\nremember_owner = 0\ncgroup_controllers = []\n"
     'namespaces = []\nsecurity_driver = "none"',
 }
-# libvirtd is started again unless it gives up by itself, and then finds its guest still running.
-# Release 9.0 sometimes crashes while a disk is being unplugged.
-# When it gives up on its driver for QEMU, it exits with status 0, so only its log tells.
-_KEEP_RUNNING = f"""
-while libvirtd || [ $? -gt 128 ]; do
-  grep -q 'Driver state initialization failed' {GUEST_DIR}/libvirtd.log && exit 1
-  sleep 0.5
-done
-"""
-_COMMANDS = {"virtlogd": ["virtlogd"], "libvirtd": ["sh", "-c", _KEEP_RUNNING]}
+_PROGRAMS = ("virtlogd", "libvirtd")  # In the order in which they start.
+_ENVIRONMENT = {"LIBVIRT_DRIVER_DIR": "/drivers"}
+# When libvirtd cannot load its driver for QEMU it exits with status 0, so only its log says so.
+_GAVE_UP = b"Driver state initialization failed"
+_LOG_BYTES = 1 << 16
 
 
 class LibvirtDaemons:
     def __init__(self, machine: Machine, host: str, directories: GuestDirectories) -> None:
         self._directories = directories
         self._cache = machine.state_dir / "cache" / "libvirt"  # libvirt's probes of QEMU.
-        self._families = {name: machine.daemons(f"{name}@{host}") for name in _COMMANDS}
+        self._families = {name: machine.daemons(f"{name}@{host}") for name in _PROGRAMS}
 
     def socket(self, guest_id: str, name: str = "libvirt") -> Path:
         return self._directories.directory(guest_id) / "libvirt" / "run" / f"{name}-sock"
@@ -66,36 +65,53 @@ class LibvirtDaemons:
         self.stop(guest_id)
         directory = self._directories.directory(guest_id)
         self._configure(directory / "libvirt")
-        prefix = [*enter_network_namespace(hardware.nics), *self._sandbox(directory, kvm=kvm)]
+        prefix = [
+            *enter_network_namespace(hardware.nics),
+            *self._sandbox_command(directory, kvm=kvm),
+        ]
         sockets = {"virtlogd": self.socket(guest_id, "virtlogd"), "libvirtd": self.socket(guest_id)}
         for name, family in self._families.items():
-            command = [*prefix, *_COMMANDS[name]]
-            family.start(guest_id, command, directory / f"{name}.log", sockets[name].exists)
+            family.start(guest_id, [*prefix, name], directory / f"{name}.log", sockets[name].exists)
 
-    def is_serving(self, guest_id: str) -> bool:
-        """Whether libvirtd runs, or is about to again. QEMU and the sandbox can outlive that."""
-        return bool(self._keeper(guest_id))
+    def ensure_libvirtd(self, guest_id: str) -> bool:
+        """Start libvirtd again if it has crashed, and return whether the guest has one.
 
-    def interrupt(self, guest_id: str) -> None:
-        """Kill libvirtd, which fails the calls that wait for it. The guest runs on."""
-        for process in self._families["libvirtd"].running().get(guest_id, ()):
-            if _name(process) == "libvirtd":
+        libvirt 9.0 sometimes crashes while a disk is being unplugged. The sandbox lasts as long as
+        QEMU does, and a new libvirtd that joins it finds the guest still running.
+        """
+        if (init := self._sandbox_init(guest_id)) is None:
+            return False
+        # In a sandbox that format 1 started, a shell loop restarts libvirtd.
+        if _descendants(init, "libvirtd", "sh"):
+            return True
+        if _GAVE_UP in files.tail(self._log(guest_id), _LOG_BYTES):
+            return False
+        try:
+            _start_libvirtd_beside(init)
+        except DriverError as error:
+            log.error("The libvirtd of guest %s could not be started again: %s", guest_id, error)
+        return bool(_descendants(init, "libvirtd"))
+
+    def kill_libvirtd(self, guest_id: str) -> None:
+        """Kill libvirtd, which fails the calls that wait for it. The guest keeps running."""
+        if init := self._sandbox_init(guest_id):
+            for process in _descendants(init, "libvirtd"):
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
 
     def failure(self, guest_id: str) -> str:
         """Return why libvirtd ended. It makes its socket before it loads its driver for QEMU."""
-        return reason_in(self._directories.directory(guest_id) / "libvirtd.log")
+        return reason_in(self._log(guest_id))
 
     def mount_disk(self, guest_id: str, name: str, disk: Path) -> None:
         """Make a disk's file appear in `DISKS_DIR`, in place of any that had this name."""
         self.unmount_disk(guest_id, name)
-        for pid in self._keeper(guest_id):
-            mounts.inject(pid, disk, DISKS_DIR / name)
+        if init := self._sandbox_init(guest_id):
+            mounts.inject(init.pid, disk, DISKS_DIR / name)
 
     def unmount_disk(self, guest_id: str, name: str) -> None:
-        for pid in self._keeper(guest_id):
-            mounts.remove_injected(pid, DISKS_DIR / name)
+        if init := self._sandbox_init(guest_id):
+            mounts.remove_injected(init.pid, DISKS_DIR / name)
 
     def is_running(self, guest_id: str) -> bool:
         return self._families["libvirtd"].is_running(guest_id)
@@ -112,10 +128,13 @@ class LibvirtDaemons:
             family.stop(guest_id)
         files.remove_tree(self._directories.directory(guest_id) / "libvirt")
 
-    def _keeper(self, guest_id: str) -> list[int]:
-        """Return the shell that runs libvirtd, if there is one."""
+    def _log(self, guest_id: str) -> Path:
+        return self._directories.directory(guest_id) / "libvirtd.log"
+
+    def _sandbox_init(self, guest_id: str) -> psutil.Process | None:
+        """Return the first process of libvirtd's sandbox, which lasts as long as any other."""
         processes = self._families["libvirtd"].running().get(guest_id, ())
-        return [process.pid for process in processes if _name(process) == "sh"][:1]
+        return next((each for each in processes if _is_sandbox_init(each)), None)
 
     def _configure(self, directory: Path) -> None:
         nobody = pwd.getpwnam("nobody")
@@ -132,7 +151,7 @@ class LibvirtDaemons:
         for name, text in contents.items():
             (directory / "etc" / name).write_text(f"{text}\n")
 
-    def _sandbox(self, directory: Path, *, kvm: bool) -> list[Argument]:
+    def _sandbox_command(self, directory: Path, *, kvm: bool) -> list[Argument]:
         command: list[Argument] = ["bwrap", "--unshare-pid", *sandbox.SYSTEM]
         command += ["--ro-bind", "/sys", "/sys", "--bind", directory, GUEST_DIR]
         command += ["--bind", directory / "libvirt/etc", "/etc"]
@@ -142,11 +161,42 @@ class LibvirtDaemons:
         command += ["--dir", "/var/log/libvirt/qemu", "--dir", DISKS_DIR]
         # libvirt's drivers for networks, storage and this machine's devices are left out.
         command += ["--ro-bind", next(Path("/usr").glob(_DRIVER)), f"/drivers/{Path(_DRIVER).name}"]
-        command += ["--setenv", "LIBVIRT_DRIVER_DIR", "/drivers"]
+        for name, value in _ENVIRONMENT.items():
+            command += ["--setenv", name, value]
         # If libvirt saw a KVM that does not work, it would probe QEMU again at every start.
         for device in ["/dev/net/tun", *(["/dev/kvm", str(host_support.VHOST_NET)] if kvm else [])]:
             command += ["--dev-bind-try", device, device]
         return command
+
+
+def _start_libvirtd_beside(init: psutil.Process) -> None:
+    """Start libvirtd in the namespaces of a sandbox, and return once it listens.
+
+    As a daemon it becomes a child of the sandbox's first process, and so ends with the sandbox.
+    """
+    programs.run(
+        *("nsenter", "--target", str(init.pid), "--mount", "--ipc", "--net", "--pid"),
+        *("setpriv", "--no-new-privs"),  # bwrap sets this for the first libvirtd.
+        *("libvirtd", "--daemon"),
+        environment=_ENVIRONMENT | {"LIBVIRT_LOG_OUTPUTS": f"4:file:{GUEST_DIR}/libvirtd.log"},
+    )
+
+
+def _is_sandbox_init(process: psutil.Process) -> bool:
+    """bwrap runs as two processes, and only this one is inside the sandbox's pid namespace."""
+    try:
+        is_inside = not Path(f"/proc/{process.pid}/ns/pid").samefile("/proc/self/ns/pid")
+    except OSError:
+        return False
+    return is_inside and _name(process) == "bwrap"
+
+
+def _descendants(process: psutil.Process, *names: str) -> list[psutil.Process]:
+    """Find processes by name. One that is dying counts, because it may still hold its locks."""
+    try:
+        return [each for each in process.children(recursive=True) if _name(each) in names]
+    except psutil.NoSuchProcess:
+        return []
 
 
 def _name(process: psutil.Process) -> str | None:

@@ -257,7 +257,7 @@ class Libvirt(QemuBase):
         def is_connected_or_gone() -> bool:
             with suppress(DriverError, OSError), self._timeout(guest_id):
                 self._connections[guest_id] = Connection(guest_id, self._daemons.socket(guest_id))
-            return guest_id in self._connections or not self._daemons.is_serving(guest_id)
+            return guest_id in self._connections or not self._daemons.ensure_libvirtd(guest_id)
 
         with self._locks.hold(guest_id):
             if (known := self._connections.get(guest_id)) and not known.daemon.isAlive():
@@ -272,7 +272,7 @@ class Libvirt(QemuBase):
                 connection.close()
 
     def _timeout(self, guest_id: str, seconds: float | None = None) -> AbstractContextManager[None]:
-        return call_timeout(seconds, lambda: self._daemons.interrupt(guest_id))
+        return call_timeout(seconds, lambda: self._daemons.kill_libvirtd(guest_id))
 
 
 def _domain_info(domain: Any) -> domain_xml.DomainInfo:
