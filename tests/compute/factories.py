@@ -1,3 +1,5 @@
+"""Creating servers and acting on them through the API."""
+
 import base64
 
 from skerry.cli.client import Refused, until

@@ -1,3 +1,5 @@
+"""One scenario for each compute operation, for the harness in tests/test_operations.py."""
+
 from skerry.compute import operations
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import ATTACHMENTS

@@ -1,3 +1,5 @@
+"""Resources and request values with which the tests of every route reach Nova's routes."""
+
 from typing import Literal
 
 from tests.compute import factories as make

@@ -9,7 +9,7 @@ from skerry.cli.demo.process import SkerryProcess
 from skerry.host import namespaces, programs
 from skerry.host.machine import Machine
 from skerry.node.credentials import ADMIN_CLOUD
-from tests.compute.consoles import dial, read_until, reason_for_closing, serial_url
+from tests.compute.consoles.client import open_console, read_until, reason_for_closing, serial_url
 from tests.compute.factories import attach, await_console, console, make_server, shutdowns, take
 from tests.image.factories import make_image
 from tests.network.factories import make_router, make_subnet
@@ -109,9 +109,9 @@ def test_guests_and_their_mounts_go_through_the_upgrade(skerry, guest_image):
         attach(user, server, make_volume(user))
         await_beats(user, server)
     # After the beats have been counted, since opening the console can cost the log a line.
-    with dial(serial_url(user, running[0])) as under_qemu:
+    with open_console(serial_url(user, running[0])) as under_qemu:
         read_until(under_qemu, b"BEAT")
-    with dial(serial_url(user, running[1])) as under_libvirt:
+    with open_console(serial_url(user, running[1])) as under_libvirt:
         assert "stopped and started" in reason_for_closing(under_libvirt)
     for server in running:
         assert take(user, server, "os-stop") == "SHUTOFF"

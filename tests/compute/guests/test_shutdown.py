@@ -1,4 +1,4 @@
-"""The controlled shutdown, as the API shows it. test_real_guests.py shows what it saves."""
+"""The graceful shutdown, as the API shows it. servers/test_real_guests.py shows what it saves."""
 
 import statistics
 import time
@@ -21,26 +21,26 @@ from tests.support.clients import User
 from tests.support.scenarios import id_in
 from tests.volume.factories import make_volume
 
-FIVE = {
+POWER_OFF_ACTIONS = {
     "os-stop": ({}, "SHUTOFF"),
     "rescue": ({}, "RESCUE"),
     "resize": ({"flavorRef": "1"}, "VERIFY_RESIZE"),
     "shelve": ({}, "SHELVED_OFFLOADED"),
     "migrate": ({}, "VERIFY_RESIZE"),
 }
-each_of_five = pytest.mark.parametrize("action", FIVE)
-patient = pytest.mark.settings(
+each_power_off_action = pytest.mark.parametrize("action", POWER_OFF_ACTIONS)
+long_timeout = pytest.mark.settings(
     "compute.shutdown_timeout=3600", "compute.shutdown_retry_interval=0.05"
 )
 
 
-def deafen(cloud):
+def ignore_power_button(cloud):
     cloud.fault("compute.press_power_button")
 
 
-def last(cloud, server, keys="outcome reason signals"):
+def last_shutdown(cloud, server, keys=("outcome", "reason", "signals")):
     shutdown = shutdowns(cloud.demo, server)[-1]
-    return tuple(shutdown[key] for key in keys.split())
+    return tuple(shutdown[key] for key in keys)
 
 
 def stop_and_await_signal(cloud, server):
@@ -52,13 +52,13 @@ def await_signal(cloud, server):
     until(lambda: any(each["signals"] for each in shutdowns(cloud.demo, server)), "a signal")
 
 
-def image_with(cloud, timeout):
+def image_with_timeout(cloud, timeout):
     return make_image(cloud.demo, os_shutdown_timeout=timeout)
 
 
-@each_of_five
+@each_power_off_action
 def test_soft_is_the_default_and_hard_sends_no_signal(cloud, action):
-    needed, status = FIVE[action]
+    needed, status = POWER_OFF_ACTIONS[action]
     outcomes = {
         None: ("clean", None, 1),
         "soFt": ("clean", None, 1),
@@ -69,16 +69,16 @@ def test_soft_is_the_default_and_hard_sends_no_signal(cloud, action):
         server = make_server(cloud.demo)
         body = needed | {"shutdown_type": shutdown_type} if shutdown_type else needed or None
         assert take(cloud.admin, server, action, body) == status
-        assert last(cloud, server) == outcome
+        assert last_shutdown(cloud, server) == outcome
 
 
-@each_of_five
+@each_power_off_action
 def test_any_other_shutdown_type_changes_nothing(cloud, action):
     before = cloud.demo.get(server := make_server(cloud.demo))
     for odd in ("gentle", "", " HARD", None, 1, True, ["HARD"], {}):
-        body = {action: FIVE[action][0] | {"shutdown_type": odd}}
+        body = {action: POWER_OFF_ACTIONS[action][0] | {"shutdown_type": odd}}
         assert "SOFT or HARD" in cloud.admin.refused(400, "POST", f"{server}/action", **body)
-    for body in ("HARD", FIVE[action][0] | {"shutdown-type": "HARD"}):
+    for body in ("HARD", POWER_OFF_ACTIONS[action][0] | {"shutdown-type": "HARD"}):
         cloud.admin.refused(400, "POST", f"{server}/action", **{action: body})
     assert cloud.demo.get(server) == before
     assert [each["action"] for each in actions(cloud.demo, server)] == ["create"]
@@ -99,7 +99,7 @@ def test_every_other_way_of_powering_off_asks_too_and_delete_does_not(cloud):
     assert told == [(name, "clean") for name in names]
 
     take(cloud.demo, server, "reboot", {"type": "HARD"})
-    assert last(cloud, server) == ("forced", "hard", 0)
+    assert last_shutdown(cloud, server) == ("forced", "hard", 0)
     cloud.fault("compute.press_power_button", times=1)
     cloud.demo.remove(server)
     assert len(cloud.admin.get("/skerry/v1/faults")) == 1
@@ -108,18 +108,18 @@ def test_every_other_way_of_powering_off_asks_too_and_delete_does_not(cloud):
 @pytest.mark.settings("compute.shutdown_timeout=3", "compute.shutdown_retry_interval=0.5")
 def test_a_deaf_guest_gets_a_signal_for_each_interval_and_is_then_forced(cloud):
     server = make_server(cloud.demo)
-    deafen(cloud)
+    ignore_power_button(cloud)
     assert take(cloud.demo, server, "os-stop") == "SHUTOFF"
-    assert last(cloud, server) == ("forced", "timeout", 6)
-    assert 3 <= last(cloud, server, "seconds")[0] < 30
+    assert last_shutdown(cloud, server) == ("forced", "timeout", 6)
+    assert 3 <= last_shutdown(cloud, server, ["seconds"])[0] < 30
 
 
-@patient
+@long_timeout
 def test_a_guest_that_misses_signals_stops_at_the_first_that_it_hears(cloud):
     server = make_server(cloud.demo)
     cloud.fault("compute.press_power_button", times=3)
     take(cloud.demo, server, "os-stop")
-    assert last(cloud, server) == ("clean", None, 4)
+    assert last_shutdown(cloud, server) == ("clean", None, 4)
 
 
 @pytest.mark.settings("compute.shutdown_timeout=7")
@@ -129,20 +129,20 @@ def test_the_image_overrides_the_timeout_unless_its_value_is_no_number(cloud, ca
     )
     for text, seconds in timeouts.items():
         caplog.clear()
-        server = make_server(cloud.demo, imageRef=id_in(image_with(cloud, text)))
+        server = make_server(cloud.demo, imageRef=id_in(image_with_timeout(cloud, text)))
         take(cloud.demo, server, "os-stop")
-        assert last(cloud, server, "timeout outcome") == (seconds, "clean")
+        assert last_shutdown(cloud, server, ["timeout", "outcome"]) == (seconds, "clean")
         assert ("no number of seconds" in caplog.text) == (seconds == 7)
 
 
-@patient
+@long_timeout
 def test_the_image_of_a_root_volume_sets_the_timeout_and_a_snapshot_hands_it_down(cloud):
-    image = image_with(cloud, "0")
+    image = image_with_timeout(cloud, "0")
     made = {"source_type": "image", "uuid": id_in(image), "destination_type": "volume"}
     for root in (root_volume(cloud.demo, image), made | {"boot_index": 0, "volume_size": 1}):
         server = make_server(cloud.demo, block_device_mapping_v2=[root])
         assert take(cloud.demo, server, "shelve") == "SHELVED_OFFLOADED"
-        assert last(cloud, server) == ("forced", "timeout", 0)
+        assert last_shutdown(cloud, server) == ("forced", "timeout", 0)
     take(cloud.demo, server, "unshelve")
     take(cloud.demo, server, "createImage", {"name": "child"})
     assert (
@@ -153,34 +153,34 @@ def test_the_image_of_a_root_volume_sets_the_timeout_and_a_snapshot_hands_it_dow
 @pytest.mark.settings("compute.shutdown_timeout=0")
 def test_a_timeout_of_zero_sends_no_signal(cloud):
     take(cloud.demo, server := make_server(cloud.demo), "os-stop")
-    assert last(cloud, server) == ("forced", "timeout", 0)
+    assert last_shutdown(cloud, server) == ("forced", "timeout", 0)
 
 
-@patient
+@long_timeout
 @pytest.mark.parametrize(("action", "reason"), [("pause", "paused"), ("suspend", "suspended")])
 def test_nothing_waits_for_a_guest_that_cannot_hear(cloud, action, reason):
     take(cloud.demo, server := make_server(cloud.demo), action)
     assert take(cloud.demo, server, "shelve") == "SHELVED_OFFLOADED"
-    assert last(cloud, server) == ("forced", reason, 0)
+    assert last_shutdown(cloud, server) == ("forced", reason, 0)
 
 
-@patient
-def test_a_guest_that_is_held_still_for_a_volume_keeps_its_chance(cloud):
+@long_timeout
+def test_a_guest_that_is_paused_for_a_volume_keeps_its_chance(cloud):
     server = make_server(cloud.demo)
-    deafen(cloud)
+    ignore_power_button(cloud)
     stop_and_await_signal(cloud, server)
     with cloud.node.volumes.consumers[0].pause_writes(id_in(server)):
-        (signals,) = last(cloud, server, "signals")
-        until(lambda: last(cloud, server, "signals") > (signals + 2,), "more signals")
+        (signals,) = last_shutdown(cloud, server, ["signals"])
+        until(lambda: last_shutdown(cloud, server, ["signals"]) > (signals + 2,), "more signals")
     cloud.admin.request("DELETE", "/skerry/v1/faults")
     at_rest(cloud.demo, server)
-    assert last(cloud, server, "outcome") == ("clean",)
+    assert last_shutdown(cloud, server, ["outcome"]) == ("clean",)
 
 
-@patient
+@long_timeout
 def test_only_a_hard_stop_or_a_delete_cuts_the_wait_short(cloud):
     first, second = make_server(cloud.demo), make_server(cloud.demo)
-    deafen(cloud)
+    ignore_power_button(cloud)
     for server in (first, second):
         stop_and_await_signal(cloud, server)
     view = cloud.demo.get(first)
@@ -199,10 +199,10 @@ def test_only_a_hard_stop_or_a_delete_cuts_the_wait_short(cloud):
     assert cloud.demo.get(first)["status"] == "ACTIVE"
 
 
-@patient
+@long_timeout
 def test_a_hard_reboot_cuts_a_soft_one_short(cloud):
     server = make_server(cloud.demo)
-    deafen(cloud)
+    ignore_power_button(cloud)
     cloud.demo.act(server, "reboot", {"type": "SOFT"})
     assert cloud.demo.get(server)["status"] == "REBOOT"
     assert take(cloud.demo, server, "reboot", {"type": "HARD"}) == "ACTIVE"
@@ -243,7 +243,7 @@ def test_the_action_record_tells_clean_from_forced(cloud):
     cloud.stranger.refused(404, "GET", f"/skerry/v1/servers/{id_in(server)}/shutdowns")
 
 
-@patient
+@long_timeout
 def test_a_guest_that_halts_itself_as_the_stop_arrives_is_simply_off(cloud):
     for tended_first in (False, True):
         server = make_server(cloud.demo, availability_zone="az1")
@@ -253,7 +253,7 @@ def test_a_guest_that_halts_itself_as_the_stop_arrives_is_simply_off(cloud):
                 cloud.node.service_hooks[-1].run_tasks()
             cloud.demo.act(server, "os-stop")
         assert at_rest(cloud.demo, server)["status"] == "SHUTOFF"
-        assert last(cloud, server) == ("clean", None, 0)
+        assert last_shutdown(cloud, server) == ("clean", None, 0)
         assert cloud.demo.messages(id_in(server)) == []
 
 
@@ -274,14 +274,14 @@ def test_a_hundred_deaf_guests_do_not_slow_a_volume(cloud):
     cloud.settle()
     servers = [f"{SERVERS}/{each['id']}" for each in cloud.demo.get(SERVERS)]
     alone = seconds_for_a_volume()
-    deafen(cloud)
+    ignore_power_button(cloud)
     for server in servers:
         cloud.demo.act(server, "os-stop")
     for server in servers:
         await_signal(cloud, server)
     beside = seconds_for_a_volume()
     print(f"A volume takes {alone:.3f} s alone and {beside:.3f} s beside {len(servers)} shutdowns.")
-    assert [last(cloud, server, "outcome") for server in servers] == [("waiting",)] * 100
+    assert [last_shutdown(cloud, server, ["outcome"]) for server in servers] == [("waiting",)] * 100
     assert beside < 3 * alone + 0.2
     for server in servers:
         cloud.demo.request("DELETE", server)

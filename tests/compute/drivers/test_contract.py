@@ -2,19 +2,16 @@
 
 import os
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from skerry.cli.client import until
 from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES
-from skerry.compute.drivers.libvirt import connection as libvirt_connection
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.core.errors import DriverError
 from skerry.host import disk_images, programs
-from skerry.host.daemons import Daemons, is_alive
-from tests.compute.rig import MIB, REAL, ROOT, SLOW, WATCHER, on_real_guests
+from tests.compute.drivers.rig import MIB, REAL, WATCHER, on_real_guests
 
 
 @contextmanager
@@ -133,81 +130,6 @@ def test_a_disk_that_other_machines_write_to_bypasses_the_page_cache(rig):
     assert [is_direct(disk) for disk in (cold, cached, hot)] == [True, False, True]
 
 
-@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
-def test_a_guest_and_its_disks_stay_in_hand_when_libvirtd_dies(rig):
-    rig.boot(WATCHER, disk := rig.disk("data", 4))
-    rig.see("data:1:0")
-    rig.driver.unplug(rig.id, 4, 0)
-    kill_libvirtd(rig.qemu.parent())
-    assert rig.power is Power.RUNNING
-    rig.unplug(4)
-    programs.run("qemu-img", "resize", "-f", "raw", disk.path, "2M")  # Nothing has it locked.
-    rig.driver.plug(rig.id, disk)
-    rig.see("data:2:0")
-
-
-@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
-def test_libvirtd_runs_without_a_shell_and_is_replaced_each_time_that_it_dies(rig):
-    rig.boot(WATCHER)
-    sandbox = rig.qemu.parent()
-    for _ in range(2):
-        kill_libvirtd(sandbox)
-        rig.reconnect()
-        assert rig.power is Power.RUNNING
-        assert sorted(each.name() for each in sandbox.children(True)) == [
-            "libvirtd",
-            "qemu-system-x86_64",
-        ]
-    left = sandbox.children(True)
-    rig.driver.power_off(rig.id)
-    until(lambda: not any(map(is_alive, left)), "the sandbox to end")
-
-
-@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
-def test_a_guest_has_failed_if_its_libvirtd_cannot_be_started_again(rig):
-    rig.boot(WATCHER)
-    settings = rig.driver.files.directory(rig.id) / "libvirt/etc/libvirt/qemu.conf"
-    settings.write_text('group = "absent"\n')
-    kill_libvirtd(rig.qemu.parent())
-
-    def has_failed():
-        with suppress(DriverError):  # The new libvirtd listens before it gives up.
-            return rig.power is Power.FAILED
-
-    until(has_failed, "the guest to be given up")
-    assert "Failed to parse group" in settings.parents[3].joinpath("libvirtd.log").read_text()
-
-
-@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
-def test_a_libvirtd_that_format_1_started_is_left_to_its_shell(rig, monkeypatch):
-    def start_in_a_loop(daemons, key, command, *arguments):
-        if command[-1] == "libvirtd":
-            command = [*command[:-1], "sh", "-c", "while :; do libvirtd; sleep 0.5; done"]
-        start(daemons, key, command, *arguments)
-
-    start = Daemons.start
-    monkeypatch.setattr(Daemons, "start", start_in_a_loop)
-    rig.boot(WATCHER)
-    kill_libvirtd(sandbox := rig.qemu.parent())
-    rig.reconnect()
-    rig.driver.plug(rig.id, rig.disk("data", 4))
-    rig.see("data:1:0")
-    (libvirtd,) = (each for each in sandbox.children(True) if each.name() == "libvirtd")
-    assert libvirtd.parent().name() == "sh"
-
-
-@pytest.mark.parametrize("kind", [pytest.param("libvirt", marks=[ROOT, SLOW])])
-def test_a_libvirtd_that_hangs_fails_the_call_and_is_replaced(rig, monkeypatch):
-    rig.boot(WATCHER)
-    (libvirtd,) = (each for each in rig.qemu.parent().children(True) if each.name() == "libvirtd")
-    libvirtd.suspend()
-    monkeypatch.setattr(libvirt_connection, "CALL_SECONDS", 1)
-    with pytest.raises(DriverError, match="did not answer within 1 seconds"):
-        rig.driver.pause(rig.id)
-    monkeypatch.undo()
-    assert rig.power is Power.RUNNING
-
-
 @on_real_guests
 def test_limits_slow_a_disk_down(rig):
     script = """read a _ </proc/uptime; dd if=/dev/vdb of=/dev/null bs=4k count=41 iflag=direct
@@ -231,9 +153,3 @@ def test_qemu_is_confined_and_its_console_bounded_and_its_death_noticed(rig):
         rig.driver.shut_down(rig.id, 120, 120, lambda: None)
     assert rig.power in (Power.OFF, Power.FAILED)
     assert "GUEST-READY" in rig.console
-
-
-def kill_libvirtd(sandbox):
-    (libvirtd,) = (each for each in sandbox.children(True) if each.name() == "libvirtd")
-    libvirtd.kill()
-    until(lambda: not libvirtd.is_running(), "libvirtd to end")

@@ -1,24 +1,21 @@
-"""Attaching and detaching, and what a guest does for its volumes."""
+"""Attaching and detaching volumes."""
 
 import pytest
 
 from tests.compute.factories import actions, attach, console, make_server, root_volume, take
+from tests.compute.helpers import attachments_path
 from tests.support.scenarios import id_in
 from tests.volume.factories import make_volume
-
-
-def attachments(server):
-    return f"{server}/os-volume_attachments"
 
 
 def test_several_volumes_attach_at_once_and_each_keeps_its_slot(cloud):
     server, volumes = make_server(cloud.demo), [make_volume(cloud.demo) for _ in range(3)]
     with cloud.paused():
         for volume in volumes:
-            cloud.demo.post(attachments(server), volumeAttachment={"volumeId": id_in(volume)})
+            cloud.demo.post(attachments_path(server), volumeAttachment={"volumeId": id_in(volume)})
         assert "attaching" in cloud.demo.refused(409, "POST", f"{server}/action", suspend=None)
     cloud.settle()
-    cloud.demo.request("DELETE", f"{attachments(server)}/{id_in(volumes[0])}")
+    cloud.demo.request("DELETE", f"{attachments_path(server)}/{id_in(volumes[0])}")
     cloud.demo.wait(volumes[0], "available")
     assert "Disk 4 is gone." in console(cloud.demo, server)
     take(cloud.demo, server, "reboot", {"type": "SOFT"})
@@ -48,19 +45,23 @@ def test_what_cannot_be_attached_or_detached_says_why(cloud):
         (409, {"volumeId": free, "device": "/dev/vdb"}),
         (400, {"volumeId": free, "device": "vdc"}),
     ):
-        cloud.demo.refused(status, "POST", attachments(server), volumeAttachment=body)
-    assert "root disk" in cloud.demo.refused(400, "DELETE", f"{attachments(server)}/{root['uuid']}")
-    cloud.demo.refused(404, "DELETE", f"{attachments(server)}/{free}")
+        cloud.demo.refused(status, "POST", attachments_path(server), volumeAttachment=body)
+    assert "root disk" in cloud.demo.refused(
+        400, "DELETE", f"{attachments_path(server)}/{root['uuid']}"
+    )
+    cloud.demo.refused(404, "DELETE", f"{attachments_path(server)}/{free}")
     take(cloud.demo, server, "pause")
-    assert "paused" in cloud.demo.refused(409, "DELETE", f"{attachments(server)}/{id_in(volume)}")
+    assert "paused" in cloud.demo.refused(
+        409, "DELETE", f"{attachments_path(server)}/{id_in(volume)}"
+    )
 
 
 def test_a_failed_attach_frees_the_volume_and_says_why(cloud):
     server, volume = make_server(cloud.demo), make_volume(cloud.demo)
     cloud.fault("compute.plug")
-    cloud.demo.post(attachments(server), volumeAttachment={"volumeId": id_in(volume)})
+    cloud.demo.post(attachments_path(server), volumeAttachment={"volumeId": id_in(volume)})
     cloud.settle()
-    assert (cloud.demo.get(volume)["status"], cloud.demo.get(attachments(server))) == (
+    assert (cloud.demo.get(volume)["status"], cloud.demo.get(attachments_path(server))) == (
         "available",
         [],
     )
@@ -73,41 +74,7 @@ def test_a_volume_that_the_guest_will_not_let_go_of_stays_in_use(cloud):
     server = make_server(cloud.demo, availability_zone="az1")
     attach(cloud.demo, server, volume := make_volume(cloud.demo))
     cloud.node.compute.hypervisor("host1").pause(id_in(server))  # As if it had hung.
-    cloud.demo.request("DELETE", f"{attachments(server)}/{id_in(volume)}")
+    cloud.demo.request("DELETE", f"{attachments_path(server)}/{id_in(volume)}")
     cloud.settle()
     assert cloud.demo.get(volume)["status"] == "in-use"
     assert "did not let go" in actions(cloud.demo, server)[0]["message"]
-
-
-def test_a_guest_is_held_still_for_a_snapshot_and_left_as_it_was(cloud):
-    server_id = id_in(server := make_server(cloud.demo, availability_zone="az1"))
-    consumer, hypervisor = cloud.node.volumes.consumers[0], cloud.node.compute.hypervisor("host1")
-    with consumer.pause_writes(server_id):
-        with consumer.pause_writes(server_id), consumer.pause_writes("gone"):
-            pass
-        assert hypervisor.power(server_id) == "paused"
-    assert hypervisor.power(server_id) == "running"
-    take(cloud.demo, server, "pause")
-    with consumer.pause_writes(server_id):
-        pass
-    assert hypervisor.power(server_id) == "paused"
-
-
-@pytest.mark.settings("compute.shutdown_timeout=3600")
-def test_until_a_rescue_guest_runs_it_is_the_servers_own_that_is_held_still(cloud):
-    server_id = id_in(server := make_server(cloud.demo, availability_zone="az1"))
-    cloud.fault("compute.press_power_button")
-    cloud.demo.act(server, "rescue")
-    assert "has started" in console(cloud.demo, server)
-    with cloud.node.volumes.consumers[0].pause_writes(server_id):
-        assert cloud.node.compute.hypervisor("host1").power(server_id) == "paused"
-    cloud.demo.remove(server)
-
-
-def test_a_guest_is_told_when_its_volume_grows(cloud):
-    attach(cloud.demo, server := make_server(cloud.demo), volume := make_volume(cloud.demo))
-    assert cloud.demo.send(
-        "POST", f"{volume}/action", "3.42", **{"os-extend": {"new_size": 2}}
-    ).is_success
-    cloud.settle()
-    assert "Disk 4 has grown." in console(cloud.demo, server)

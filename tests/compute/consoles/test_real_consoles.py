@@ -8,7 +8,13 @@ from playwright.sync_api import expect
 from skerry.cli.client import until
 from skerry.compute.drivers.qemu import serial_port
 from skerry.compute.drivers.qemu.qmp import Monitor
-from tests.compute.consoles import SERIAL_SHELL, dial, reason_for_closing, serial_url, viewer_url
+from tests.compute.consoles.client import (
+    SERIAL_SHELL,
+    open_console,
+    reason_for_closing,
+    serial_url,
+    viewer_url,
+)
 from tests.compute.factories import await_console, console, make_server, take
 from tests.dashboard.browsing import chromium
 from tests.image.factories import make_image
@@ -67,7 +73,7 @@ def test_a_person_uses_a_guests_screen_and_serial_port(real_skerry, guest_image,
                 terminal.expect(b"Connected.")
                 terminal.type(b"echo SUM-$((%d * 7))\r" % number)
                 terminal.expect(b"SUM-%d" % (number * 7))
-                with dial(serial_url(user, server)) as second:
+                with open_console(serial_url(user, server)) as second:
                     assert "in use" in reason_for_closing(second)
                 terminal.type(b"\x1d")
                 assert terminal.exit_status() == 0

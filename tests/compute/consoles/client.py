@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-PATIENCE = 60
+TIMEOUT = 60
 # The demo's guest has no login prompt, so this gives it a shell on its serial port.
 SERIAL_SHELL = "(while :; do setsid sh -c 'exec sh </dev/ttyS0 >/dev/ttyS0 2>&1'; done) &"
 
@@ -31,20 +31,20 @@ def token_in(url):
     return re.search("[0-9a-f]{64}", url)[0]
 
 
-def dial(url, **options):
-    return connect(url, proxy=None, open_timeout=PATIENCE, **options)
+def open_console(url, **options):
+    return connect(url, proxy=None, open_timeout=TIMEOUT, **options)
 
 
 def read_until(console, mark):
     received = b""
     while mark not in received:
-        received += console.recv(PATIENCE)
+        received += console.recv(TIMEOUT)
     return received
 
 
 def echoes(url, **options):
     """Return whether a simulated guest's serial port answers."""
-    with dial(url, **options) as console:
+    with open_console(url, **options) as console:
         console.send(b"hello")
         return read_until(console, b"hello") == b"hello"
 
@@ -52,13 +52,13 @@ def echoes(url, **options):
 def refusal(url, **options):
     """Return the status and the message of a handshake that fails."""
     with pytest.raises(InvalidStatus) as refused:
-        dial(url, **options).close()
+        open_console(url, **options).close()
     return refused.value.response.status_code, refused.value.response.headers["X-Error-Message"]
 
 
 def reason_for_closing(console):
     try:
         while True:
-            console.recv(PATIENCE)
+            console.recv(TIMEOUT)
     except ConnectionClosed as closed:
         return closed.rcvd.reason

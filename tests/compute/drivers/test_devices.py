@@ -13,7 +13,7 @@ from skerry.compute.drivers.protocol import CDROM_SLOT, Freeze, Hardware, LocalD
 from skerry.compute.drivers.qemu import command_line
 from skerry.core.errors import DriverError
 from skerry.host import programs
-from tests.compute.rig import MIB, ROOT, SLOW, on_real_guests
+from tests.compute.drivers.rig import MIB, ROOT, SLOW, on_real_guests
 
 SURVEY = r"""
 for d in /sys/bus/pci/devices/*; do echo -n "$(cat $d/vendor):$(cat $d/device) "; done

@@ -20,10 +20,10 @@ from skerry.compute.consoles.proxy import MAX_SESSIONS
 from skerry.compute.consoles.tokens import authenticate_token
 from skerry.compute.tables import CONSOLE_TOKENS
 from skerry.core.errors import DriverError, Unauthenticated
-from tests.compute.consoles import (
-    PATIENCE,
-    dial,
+from tests.compute.consoles.client import (
+    TIMEOUT,
     echoes,
+    open_console,
     read_until,
     reason_for_closing,
     refusal,
@@ -141,7 +141,7 @@ def test_behind_a_proxy_the_urls_have_its_path(cloud):
 
 def test_every_byte_passes_in_order(user, server):
     sent = os.urandom(3 << 20)
-    with dial(serial_url(user, server), subprotocols=["binary", "base64"]) as console:
+    with open_console(serial_url(user, server), subprotocols=["binary", "base64"]) as console:
         assert console.subprotocol == "binary"
         console.send("é")  # Terminals in a browser send text.
         assert read_until(console, "é".encode()) == "é".encode()
@@ -183,13 +183,13 @@ def test_a_page_of_another_site_cannot_connect(user, server):
 
 def test_a_session_ends_with_its_server_and_so_does_the_token(user, server):
     url = serial_url(user, server)
-    with dial(url) as console:
+    with open_console(url) as console:
         take(user, server, "os-stop")
         assert "so it has no console" in reason_for_closing(console)
-    with dial(url) as console:
+    with open_console(url) as console:
         assert "is stopped" in reason_for_closing(console)
     take(user, server, "os-start")
-    with dial(url) as console:
+    with open_console(url) as console:
         console.send(b"on")
         read_until(console, b"on")
         user.remove(server)
@@ -198,7 +198,7 @@ def test_a_session_ends_with_its_server_and_so_does_the_token(user, server):
 
 
 def test_a_simulated_guest_says_that_it_has_no_screen(user, server):
-    with dial(vnc_url(user, server)) as console:
+    with open_console(vnc_url(user, server)) as console:
         assert reason_for_closing(console) == "A simulated guest has no screen."
 
 
@@ -221,7 +221,7 @@ def test_clients_that_read_nothing_hold_up_nobody_and_fill_no_memory(served, use
     url, other = serial_url(user, server), serial_url(user, make_server(user))
     with ExitStack() as stack:
         stalled = [
-            stack.enter_context(dial(url, max_queue=1, close_timeout=0))
+            stack.enter_context(open_console(url, max_queue=1, close_timeout=0))
             for _ in range(MAX_SESSIONS)
         ]
         sent = dict.fromkeys(stalled, 0)
@@ -230,7 +230,7 @@ def test_clients_that_read_nothing_hold_up_nobody_and_fill_no_memory(served, use
             threading.Thread(target=flood, args=[console], daemon=True).start()
         until(is_stalled, "the floods to stall")
         assert max(sent.values()) < 512
-        with dial(url) as console:
+        with open_console(url) as console:
             assert f"has {MAX_SESSIONS} open consoles" in reason_for_closing(console)
     until(lambda: _has_room(url), "the sessions to be given up", 30)
 
@@ -246,7 +246,7 @@ def test_sessions_leave_no_descriptor_and_no_token_behind(served, user, server):
     before = process.num_fds()
     for _ in range(20):
         assert echoes(url)
-    until(lambda: process.num_fds() < before + 10, "the sessions' sockets to close", PATIENCE)
+    until(lambda: process.num_fds() < before + 10, "the sessions' sockets to close", TIMEOUT)
     page = viewer_url(user, server)
     httpx.get(page, trust_env=False).raise_for_status()
     refusal(url, origin="http://other.example")
