@@ -89,7 +89,7 @@ def shut_down_guest(
 
 
 def _powered_guest(service: ComputeService, server_id: str) -> tuple[Guest, Power] | None:
-    with service.engine.locks.hold(server_id):  # A pause for a volume copy ends before this.
+    with service.engine.locks.hold(server_id):  # This waits out a pause for a volume copy.
         with service.db.read() as tx:
             found = possibly_running(service, guests_of(tx, server_id))
         powers = ((guest, service.hypervisor(guest.host).power(guest.id)) for guest in found)

@@ -18,7 +18,7 @@ class NewKeyPair(Struct, forbid_unknown_fields=True):
 
 def create_key_pair(ctx: ComputeContext, new: NewKeyPair) -> tuple[KeyPair, str | None]:
     """Return the key pair, with its private key if that was made here."""
-    # Before the first statement, so that making a key holds no lock.
+    # This comes before the first query, so that generating a key holds no database lock.
     public_key, private_key = _generate() if new.public_key is None else (new.public_key, None)
     fingerprint = _fingerprint(public_key)
     tx, user_id = ctx.tx, ctx.caller.user_id

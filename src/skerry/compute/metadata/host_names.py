@@ -1,3 +1,5 @@
+"""The host name that a server's guest is given, and that DNS knows it by."""
+
 from collections.abc import Set
 
 from skerry.compute.tables import SERVERS, Server

@@ -220,5 +220,5 @@ def reserve_new_volumes(job: ServerJob) -> None:
         for attachment in msgspec.convert(server.new_volumes, list[Attachment]):
             if (volume := VOLUMES.get(tx, attachment.volume_id)).status == "error":
                 raise Invalid(f"Volume {volume.id} could not be made. {volume.fault}")
-            if not ATTACHMENTS.find(tx, attachment.id):  # Format 1 reserved them only here.
+            if not ATTACHMENTS.find(tx, attachment.id):  # Format 1 did not reserve them earlier.
                 reserve_volume(tx, volume, attachment)

@@ -33,7 +33,7 @@ STATUS_BY_TASK = {
     "resize_reverting": "REVERT_RESIZE",
 }
 
-_NOVA_TASK_NAMES = {"building": "spawning", "clearing_up": "powering-off"}  # Where ours differ.
+_NOVA_TASK_NAMES = {"building": "spawning", "clearing_up": "powering-off"}  # Where they differ.
 
 _WITH_PROGRESS = ("ACTIVE", "BUILD", "REBUILD", "RESIZE", "VERIFY_RESIZE")
 

@@ -13,7 +13,7 @@ class Action(Owned, frozen=True, kw_only=True):
     name: str
     request_id: str
     hard: bool = False  # The guest is not to be asked to shut down.
-    image_id: str | None = None  # Of the snapshot that it makes.
+    image_id: str | None = None  # The image that a snapshot, a backup or a shelve makes.
     rotation: int | None = None  # How many backups are kept.
     finished_at: datetime | None = None
     failure: str | None = None

@@ -40,10 +40,10 @@ class Server(Resource, frozen=True, kw_only=True):
     flavor_id: str
     ram: int
     vcpus: int
-    disk: int  # Of the local root disk. It is 0 if the server boots from a volume.
+    disk: int  # The local root disk's GiB. It is 0 if the server boots from a volume.
     ephemeral: int
     swap: int
-    image_id: str | None  # Of the local root disk.
+    image_id: str | None  # The image of the local root disk.
     image_properties: dict[str, str]  # As they were when the root disk was made.
     hardware_properties: dict[str, str]  # The image's hardware properties, with defaults.
     hardware_specs: dict[str, str]  # The flavor's hardware extra specs, as they were then.
@@ -51,7 +51,7 @@ class Server(Resource, frozen=True, kw_only=True):
 
     asked_zone: str | None  # The zone that the request named, which binds every later move.
     zone: str | None
-    host: str | None = None  # Of its main guest, if it has one.
+    host: str | None = None  # The host of its main guest, if it has one.
     spare_ram: int = 0  # Quota that it holds beyond its flavor until a resize has ended.
     spare_vcpus: int = 0
     runs: bool = False  # Whether its guest should be running.

@@ -121,7 +121,8 @@ class QemuBase(PowerButton):
             swtpm.start(self._tpms, guest_id, self.files.directory(guest_id), devices.tpm)
 
     def _stop_tpm(self, guest_id: str) -> None:
-        if (self.files.directory(guest_id) / swtpm.SOCKET.parent).exists():  # Searching is slow.
+        # Searching for the process takes milliseconds, so skip a guest that never had a TPM.
+        if (self.files.directory(guest_id) / swtpm.SOCKET.parent).exists():
             self._tpms.stop(guest_id)
 
     def _remove_run_state(self, guest_id: str) -> None:

@@ -23,7 +23,7 @@ def execute(path: Path, command: str, arguments: Json, seconds: float) -> None:
     try:
         with closing(connect_unix_socket(path, seconds)) as channel:
             channel.sendall(_RESET + _request("guest-sync-delimited", {"id": token}))
-            _read_until(channel, f"{token}}}\n".encode(), deadline)  # Past any earlier reply.
+            _read_until(channel, f"{token}}}\n".encode(), deadline)  # Skip any earlier reply.
             channel.sendall(_request(command, arguments))
             reply = msgspec.json.decode(_read_until(channel, b"\n", deadline), type=_Reply)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError):

@@ -78,13 +78,12 @@ class GuestDirectories:
         for name in nvram.keys() & _NVRAM:
             files.write(directory / name, nvram[name])
         files.write(directory / CONSOLE, console)
-        iso.write(
-            directory / CONFIG_DRIVE, "config-2", drive
-        )  # Last, as it marks the guest prepared.
+        # The config drive comes last, because it marks the guest as prepared.
+        iso.write(directory / CONFIG_DRIVE, "config-2", drive)
 
     def nvram(self, guest_id: str) -> dict[str, bytes]:
         paths = {name: self.directory(guest_id) / name for name in _NVRAM}
-        # swtpm could replace its file with a link to one of this machine's.
+        # A compromised swtpm could replace its state with a link to any file on this machine.
         return {k: v.read_bytes() for k, v in paths.items() if v.is_file() and not v.is_symlink()}
 
     def provide_uefi_variables(self, guest_id: str, firmware: Firmware) -> None:

@@ -26,7 +26,7 @@ def bindings() -> Any:
         while True:
             libvirt.virEventRunDefaultImpl()
 
-    libvirt.registerErrorHandler(lambda *_: None, None)  # Or it also prints what it raises.
+    libvirt.registerErrorHandler(lambda *_: None, None)  # Otherwise it also prints its errors.
     libvirt.virEventRegisterDefaultImpl()
     threading.Thread(target=deliver, name="libvirt", daemon=True).start()
     return libvirt
@@ -93,7 +93,7 @@ class Connection:
             state, reason = domains[0].state()
         by_reason = {
             (libvirt.VIR_DOMAIN_PAUSED, libvirt.VIR_DOMAIN_PAUSED_CRASHED): Power.FAILED,
-            # It has no word for QEMU's "internal-error".
+            # libvirt has no reason code for QEMU's "internal-error".
             (libvirt.VIR_DOMAIN_PAUSED, libvirt.VIR_DOMAIN_PAUSED_UNKNOWN): Power.FAILED,
             (libvirt.VIR_DOMAIN_SHUTOFF, libvirt.VIR_DOMAIN_SHUTOFF_SHUTDOWN): Power.HALTED,
             (libvirt.VIR_DOMAIN_SHUTOFF, libvirt.VIR_DOMAIN_SHUTOFF_CRASHED): Power.FAILED,

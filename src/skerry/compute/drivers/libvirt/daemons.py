@@ -183,7 +183,7 @@ def _start_libvirtd_beside(init: psutil.Process) -> None:
 
 
 def _is_sandbox_init(process: psutil.Process) -> bool:
-    """bwrap runs as two processes, and only this one is inside the sandbox's pid namespace."""
+    """Tell bwrap's two processes apart: only its init is inside the sandbox's pid namespace."""
     try:
         is_inside = not Path(f"/proc/{process.pid}/ns/pid").samefile("/proc/self/ns/pid")
     except OSError:

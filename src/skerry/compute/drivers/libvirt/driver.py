@@ -32,7 +32,7 @@ from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT, Extra
 
 _LONG_SECONDS = 3600  # To save or restore a guest's memory, or to flush a copy of its disk.
-_MIRROR = "mirror"  # The name among the disks of the file that a snapshot is written to.
+_MIRROR = "mirror"  # The name under which a snapshot's target file is mounted in the sandbox.
 
 
 class Libvirt(QemuBase):
@@ -119,10 +119,8 @@ class Libvirt(QemuBase):
             with self._connection_if(guest_id, ALIVE) as connection:
                 return not (connection and _has_disk(connection, slot))
 
-        with (
-            suppress(DriverError),
-            self._connection_if(guest_id, ALIVE) as connection,
-        ):  # It may be pending.
+        # libvirt refuses while an earlier request is pending.
+        with suppress(DriverError), self._connection_if(guest_id, ALIVE) as connection:
             if connection:
                 connection.domain.detachDeviceAlias(domain_xml.alias(slot))
         if (connection := self._connection(guest_id)) is None:
@@ -211,7 +209,7 @@ class Libvirt(QemuBase):
         flags = (
             libvirt.VIR_DOMAIN_BLOCK_COPY_REUSE_EXT
             | libvirt.VIR_DOMAIN_BLOCK_COPY_TRANSIENT_JOB
-            | libvirt.VIR_DOMAIN_BLOCK_COPY_SYNCHRONOUS_WRITES  # Or it might never catch up.
+            | libvirt.VIR_DOMAIN_BLOCK_COPY_SYNCHRONOUS_WRITES  # Or the copy might never catch up.
         )
         with self._domain(guest_id) as domain:
             domain.blockCopy(

@@ -114,7 +114,7 @@ class Qemu(QemuBase):
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         monitor = self._monitor(guest_id)
         if _power(monitor) in ALIVE and _has_device(monitor, disk_name(disk.slot)):
-            size = disk.path.stat().st_size  # Any less, and QEMU would cut the file.
+            size = disk.path.stat().st_size  # QEMU would truncate the file to a smaller size.
             monitor.execute("block_resize", {"node-name": disk_name(disk.slot), "size": size})
 
     def console(self, guest_id: str) -> bytes:
@@ -166,7 +166,7 @@ class Qemu(QemuBase):
         if not monitor.execute("query-vnc-servers"):
             raise DriverError(NO_SCREEN)
         near, far = socket.socketpair()
-        with far, self._locks.hold(guest_id):  # Two viewers must not pass one name at once.
+        with far, self._locks.hold(guest_id):  # All viewers use the same descriptor name.
             monitor.execute("getfd", {"fdname": "vnc"}, far)
             monitor.execute("add_client", {"protocol": "vnc", "fdname": "vnc"})
         return near
@@ -194,7 +194,8 @@ class Qemu(QemuBase):
     def _save_memory(self, guest_id: str) -> None:
         monitor = self._monitor(guest_id)
         monitor.execute("migrate_cancel")
-        if _await_migration(monitor) == "completed":  # QEMU saves again only after running again.
+        # After a completed save, QEMU refuses another until the guest has run again.
+        if _await_migration(monitor) == "completed":
             monitor.execute("cont")
         monitor.change_state("stop")
         monitor.execute("migrate-set-parameters", {"max-bandwidth": 2**40})

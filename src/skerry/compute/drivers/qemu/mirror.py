@@ -8,7 +8,7 @@ from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.host import programs
 
-_NAME = "mirror"  # Of the job, and of the block node that it writes to.
+_NAME = "mirror"  # The name of the job, and of the block node that it writes to.
 _LIMITED_REQUEST_BYTES = 2**20
 
 
