@@ -21,7 +21,7 @@ _FOR_ADMINS = {"shared", "external", "provider"}
 
 class NetworkChanges(NameChanges, kw_only=True):
     shared: bool | UnsetType = UNSET
-    get_external_network: bool | UnsetType = field(name="router:external", default=UNSET)
+    external: bool | UnsetType = field(name="router:external", default=UNSET)
     mtu: Annotated[int, Meta(ge=1280, le=9000)] | UnsetType = UNSET
     port_security_enabled: bool | UnsetType = UNSET
     provider: Text | UnsetType | None = field(name="provider:physical_network", default=UNSET)
