@@ -10,13 +10,11 @@ from pathlib import Path
 from benchmarks import timing
 from benchmarks.data_plane import nfs
 from skerry.host import mounts, namespaces, programs
-from skerry.share.drivers.btrfs import ganesha_features
+from skerry.share.drivers.btrfs.nfs import features
 
 _NETWORK = "10.0.0"
 _CLIENT = f"{_NETWORK}.1"
-_OPTIONAL = "".join(
-    f"{name} = {value};" for name, value in ganesha_features.core_parameters().items()
-)
+_OPTIONAL = "".join(f"{name} = {value};" for name, value in features.core_parameters().items())
 _MAIN = """\
 NFS_CORE_PARAM {{
   Protocols = 4; Enable_NLM = false; Enable_RQUOTA = false; Enable_UDP = false; {optional}

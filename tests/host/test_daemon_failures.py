@@ -11,7 +11,7 @@ from skerry.cli.client import Refused
 from skerry.core.errors import DriverError
 from skerry.host import namespaces, programs
 from skerry.host.machine import Machine
-from skerry.share.drivers.btrfs import ganesha
+from skerry.share.drivers.btrfs.nfs import ganesha
 from tests.share.factories import make_share
 
 _LISTEN = """\

@@ -23,7 +23,7 @@ from tests.volume.factories import make_volume
 ROOT = Path(__file__).parents[2]
 # The guest has no route out, so its image is built with what a share server needs.
 PACKAGES = (
-    "btrfs-progs bubblewrap dbus-bin dbus-daemon dnsmasq-base nfs-ganesha nfs-ganesha-vfs nftables "
+    "btrfs-progs bubblewrap dbus-daemon dnsmasq-base nfs-ganesha nfs-ganesha-vfs nftables "
     "procps qemu-utils rsync samba xfsprogs"
 )
 PYTHON = "3.11"  # The image's.

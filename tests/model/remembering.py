@@ -187,15 +187,15 @@ class Shares(_Remembering, SimulatedShares):
         return super().promote(share, link, server)
 
     def _remove(self, owner_id, server):
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             entry = record and record.find(owner_id)
         super()._remove(owner_id, server)
         if entry:
-            self.memory.remove(Path("/simulated", entry.place.path))
+            self.memory.remove(Path("/simulated", entry.subvolume.path))
 
     def _is_secondary(self, share, server):
         with self._ledger.hold(server) as record:
-            return record.get(share.id).shown is not None
+            return record.get(share.id).exported_checkpoint is not None
 
     def _take(self, share, path, server):
         self.memory.put(self.directory(share, server), self.memory.read(path))

@@ -9,12 +9,10 @@ from pathlib import Path
 
 from skerry.cli.client import until
 from skerry.host import mounts, namespaces, programs
-from skerry.share.drivers.btrfs import ganesha_features
+from skerry.share.drivers.btrfs.nfs import features
 
 ADDRESS = "10.0.0.200"
-_OPTIONAL = "".join(
-    f"{name} = {value};" for name, value in ganesha_features.core_parameters().items()
-)
+_OPTIONAL = "".join(f"{name} = {value};" for name, value in features.core_parameters().items())
 _MAIN = """\
 # The office's file server.
 NFS_Core_Param {{

@@ -9,7 +9,7 @@ from skerry.core.errors import DriverError
 from skerry.host import interfaces, namespaces, programs
 from skerry.host.machine import Machine
 from skerry.network.local_ports.exec import exec_namespace
-from skerry.share.drivers.ledger import Ledger
+from skerry.share.drivers.ledger.store import Ledger
 
 _numbers = itertools.count()
 
@@ -95,5 +95,5 @@ def subvolume_of(cloud, share):
         for record in Ledger(backend / "ledger").all():
             if entry := record.find(instance_id):
                 disks = backend / "servers" / record.key / "disks"
-                return disks / entry.place.disk / entry.place.path
+                return disks / entry.subvolume.disk / entry.subvolume.path
     raise LookupError(share)

@@ -4,7 +4,7 @@ import pytest
 
 from skerry.core.errors import DriverError
 from skerry.host import daemons
-from skerry.share.drivers.btrfs.ganesha_config import Block, Configuration, id_of
+from skerry.share.drivers.btrfs.nfs.configuration import Block, Configuration, id_of
 from tests.share.factories import allow, deny, export_of, make_share
 from tests.share.test_data import server_processes
 

@@ -20,10 +20,11 @@ import pytest
 
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, mounts, namespaces, programs, sandbox
-from skerry.share.drivers.btrfs import ganesha_features, nfs_clients, nfs_probe, probes
-from skerry.share.drivers.btrfs.ganesha_config import Configuration, id_of
-from skerry.share.drivers.btrfs.ganesha_syntax import Block
-from skerry.share.drivers.ledger import Entry, Place
+from skerry.share.drivers.btrfs import probes
+from skerry.share.drivers.btrfs.nfs import client_blocks, features, probe
+from skerry.share.drivers.btrfs.nfs.configuration import Configuration, id_of
+from skerry.share.drivers.btrfs.nfs.syntax import Block
+from skerry.share.drivers.ledger.records import Entry, SubvolumePath
 from skerry.share.drivers.protocol import Rule
 from tests.share.ganesha_samples import ADDRESSES, DIRECTORIES, Sample
 
@@ -31,7 +32,7 @@ SEED = os.environ.get("SKERRY_TEST_SEED", "1")
 INSIDE = Path("/etc/ganesha")
 _OFF = dict.fromkeys(("Enable_NLM", "Enable_RQUOTA", "Enable_UDP"), "false")
 _CORE = [
-    Block("NFS_CORE_PARAM", {"Protocols": "4"} | _OFF | ganesha_features.core_parameters()),
+    Block("NFS_CORE_PARAM", {"Protocols": "4"} | _OFF | features.core_parameters()),
     Block("NFSv4", {"Graceless": "true", "RecoveryRoot": "/tmp"}),
     Block("NFS_KRB5", {"Active_krb5": "false"}),
 ]
@@ -106,7 +107,7 @@ class Judge:
             opened.settimeout(60)
             opened.bind((str(address), 0))
             opened.connect((str(address), 2049))
-            return nfs_probe.level(opened, path=pseudo, export_id=export_id)
+            return probe.access_level(opened, path=pseudo, export_id=export_id)
 
 
 @pytest.fixture
@@ -126,8 +127,10 @@ def levels(rules):
 
 
 def new_entry(*rules):
-    place = Place("disk", "path")
-    return Entry(name="", owner_id=None, protocol="NFS", place=place, size_gib=1, rules=[*rules])
+    place = SubvolumePath("disk", "path")
+    return Entry(
+        name="", owner_id=None, protocol="NFS", subvolume=place, size_gib=1, rules=[*rules]
+    )
 
 
 def names_of(export):
@@ -145,7 +148,7 @@ def compare_reading(judge, verdict, config):
     compared = 0
     for export_id, path, pseudo in served:
         try:
-            nfs_clients.read(config, read[export_id, path, pseudo], entry := new_entry())
+            client_blocks.read_rules(config, read[export_id, path, pseudo], entry := new_entry())
         except DriverError:
             continue
         if pseudo != _UNSET:
@@ -169,7 +172,7 @@ def edit(chance, judge, config, served):
     else:
         networks = chance.sample(["10.1.0.77", "10.1.0.0/24", "0.0.0.0/0", "::/0", "fd00::1"], 2)
         entry = new_entry(*(Rule("ip", each, chance.choice(["rw", "ro"])) for each in networks))
-        children = [*old.blocks("FSAL"), *nfs_clients.blocks(entry, None)]
+        children = [*old.blocks("FSAL"), *client_blocks.from_rules(entry, None)]
         file, text = config.edited(export_id, Block(old.name, old.parameters, children))
         served[export_id] = (served[export_id][0], levels(entry.rules))
     file.write_bytes(text.encode(errors="surrogateescape"))

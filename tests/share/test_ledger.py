@@ -16,7 +16,7 @@ from skerry.core.errors import DriverError
 from skerry.host import programs
 from skerry.node import audit, repair
 from skerry.node.credentials import MEMBER_CLOUD
-from skerry.share.drivers.ledger import Ledger
+from skerry.share.drivers.ledger.store import Ledger
 from skerry.share.drivers.protocol import Server, Share
 from tests.share import factories as make
 from tests.share.factories import SHARES
@@ -55,7 +55,7 @@ def contents(cloud):
         record.last_export_id = 0
         record.entries.sort(key=lambda entry: entry.name)
         for entry in record.entries:
-            entry.shown = entry.shown is not None
+            entry.exported_checkpoint = entry.exported_checkpoint is not None
     return msgspec.to_builtins(records)
 
 

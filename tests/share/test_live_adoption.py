@@ -8,7 +8,7 @@ from skerry.cli.demo.tour import leftovers
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
-from skerry.share.drivers.ledger import Ledger
+from skerry.share.drivers.ledger.store import Ledger
 from tests.network.factories import PORTS, make_subnet
 from tests.share import factories as make
 from tests.share import filer as hand_made

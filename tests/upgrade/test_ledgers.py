@@ -6,8 +6,9 @@ import os
 import msgspec
 import pytest
 
-from skerry.share.drivers.ledger import Ledger, Record
-from skerry.share.drivers.ledger_file import DamagedLedger
+from skerry.share.drivers.ledger.file import DamagedLedger
+from skerry.share.drivers.ledger.records import ServerRecord
+from skerry.share.drivers.ledger.store import Ledger
 from tests.upgrade import stored
 from tests.upgrade.test_records import upgrade_and_check
 
@@ -18,7 +19,7 @@ def test_every_record_is_migrated_as_it_is(state_dir):
     assert len(directories) == 3
     for directory in directories:
         files = sorted(directory.glob("*.json"))
-        records = [msgspec.json.decode(file.read_bytes(), type=Record) for file in files]
+        records = [msgspec.json.decode(file.read_bytes(), type=ServerRecord) for file in files]
         assert Ledger(directory).all() == records
         assert list(directory.glob("*.json")) == []
         assert Ledger(directory).all() == records

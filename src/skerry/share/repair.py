@@ -8,10 +8,10 @@ from skerry.core.service_hooks import logging_failure
 from skerry.share.driver_values import backend_instance, driver_rule, driver_server
 from skerry.share.drivers.protocol import Granted
 from skerry.share.drivers.rebuild import (
-    Exported,
-    KnownServer,
-    KnownShare,
-    KnownSnapshot,
+    ExpectedExport,
+    ExpectedServer,
+    ExpectedShare,
+    ExpectedSnapshot,
     Rebuilding,
 )
 from skerry.share.servers.addresses import server_interface
@@ -34,18 +34,18 @@ def rebuild_driver_records(service: ShareService) -> Iterator[str]:
     for backend in service.pools.backends.working:
         if isinstance(driver := backend.driver, Rebuilding):
             with logging_failure(f"mend share back end {backend.name}"):
-                if line := driver.rebuild(partial(_known_servers, service, backend.name)):
+                if line := driver.rebuild(partial(_expected_servers, service, backend.name)):
                     yield line
 
 
-def _known_servers(service: ShareService, backend: str) -> list[KnownServer]:
+def _expected_servers(service: ShareService, backend: str) -> list[ExpectedServer]:
     """Return all that the database says a back end holds."""
     with service.db.read() as tx:
         built = SERVERS.all(tx, backend=backend, is_built=True)
-        return [_known_server(service, tx, server) for server in built]
+        return [_expected_server(service, tx, server) for server in built]
 
 
-def _known_server(service: ShareService, tx: Transaction, server: ShareServer) -> KnownServer:
+def _expected_server(service: ShareService, tx: Transaction, server: ShareServer) -> ExpectedServer:
     instances: list[tuple[Share, Replica | None]] = [
         *((share, None) for share in SHARES.all(tx, share_server_id=server.id)),
         *(
@@ -53,25 +53,25 @@ def _known_server(service: ShareService, tx: Transaction, server: ShareServer) -
             for replica in REPLICAS.all(tx, share_server_id=server.id)
         ),
     ]
-    shares = [_known_share(service, tx, *each) for each in instances if each[0].pool]
+    shares = [_expected_share(service, tx, *each) for each in instances if each[0].pool]
     interface = server_interface(service, tx, server)
-    return KnownServer(driver_server(server), server.details["namespace"], interface, shares)
+    return ExpectedServer(driver_server(server), server.details["namespace"], interface, shares)
 
 
-def _known_share(
+def _expected_share(
     service: ShareService, tx: Transaction, share: Share, replica: Replica | None
-) -> KnownShare:
-    def exported(target_id: str, snapshot_id: str | None) -> Exported:
+) -> ExpectedShare:
+    def exported(target_id: str, snapshot_id: str | None) -> ExpectedExport:
         if (location := EXPORT_LOCATIONS.first(tx, instance_id=target_id)) is None:
-            return Exported(None, [])
+            return ExpectedExport(None, [])
         own = (rule for rule in rules if rule.snapshot_id == snapshot_id)
-        return Exported(
+        return ExpectedExport(
             location.path, [Granted(driver_rule(rule), rule.access_key) for rule in own]
         )
 
     rules = RULES.all(tx, share_id=share.id, status="active")
     snapshots = [
-        KnownSnapshot(
+        ExpectedSnapshot(
             target_id := each.instance_id(share.instance_id),
             each.copies.get(share.instance_id),
             exported(target_id, each.id),
@@ -81,7 +81,7 @@ def _known_share(
     replicated = [each for each in REPLICAS.all(tx, share_id=share.id) if each.migration != "host"]
     is_copy = replica in replicated
     is_secondary = replica is not None and is_copy and not replica.rescue_id
-    return KnownShare(
+    return ExpectedShare(
         backend_instance(service, tx, share).share,
         exported(share.instance_id, None),
         snapshots,

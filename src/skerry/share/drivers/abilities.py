@@ -19,10 +19,10 @@ from skerry.share.drivers.protocol import (
 
 @runtime_checkable
 class Adopting(Protocol):
-    """Taking over what exists, and letting go of it. No client may notice."""
+    """Manage and unmanage: taking over what exists, and releasing it. No client may notice."""
 
     def examine_server(self, identifier: str) -> tuple[Hosting, Sequence[FoundShare]]:
-        """Say what is there, and change nothing."""
+        """Describe a server and its shares, and change nothing."""
 
     def manage_server(
         self, server: Server, identifier: str, options: Mapping[str, str]
@@ -30,7 +30,7 @@ class Adopting(Protocol):
 
     @when_gone(None)
     def unmanage_server(self, server: Server) -> None:
-        """It is no error if the server was never managed, or does not exist."""
+        """Release a server. It is no error if it was never managed, or does not exist."""
 
     def manage_existing(
         self,
@@ -39,7 +39,7 @@ class Adopting(Protocol):
         options: Mapping[str, str],
         server: Server | None = None,
     ) -> Served:
-        """Return the share's real size and the access that it already grants."""
+        """Take over a share, and return its real size and the access that it already grants."""
 
     @when_gone(None)
     def unmanage(self, share: Share, server: Server | None = None) -> None: ...
@@ -61,6 +61,8 @@ class Adopting(Protocol):
 
 @runtime_checkable
 class Grouping(Protocol):
+    """Snapshots of a share group that are all of the same moment."""
+
     def snapshot_together(self, snapshots: Sequence[Snapshot], server: Server | None) -> None:
         """Take snapshots of several shares of one pool, with no write in between."""
 
@@ -73,7 +75,7 @@ class Copying(Protocol):
         """Return what a share or a snapshot grants, or None if it is not exported."""
 
     def set_read_only(self, share: Share, server: Server | None, *, read_only: bool) -> None:
-        """Return once every client is refused writes, or has again what its rule says."""
+        """Return once every client is refused writes, or has its rule's level of access again."""
 
     def directory(self, share: Share, server: Server | None) -> Path:
         """Return where this machine can read a share's files."""
@@ -86,12 +88,13 @@ class Copying(Protocol):
 class Replicating(Copying, Protocol):
     """Replicas and driver-assisted migration, between back ends that have this driver.
 
-    A `link` names the relation between the active share and one secondary. Both sides keep
-    checkpoints under it, so that either can send the other only what has changed.
+    A checkpoint is a read-only state of a share. A `link` is the name of one pair of instances, the
+    active one and a secondary. Both keep checkpoints under that name, so that either can send the
+    other only what has changed.
     """
 
     def checkpoints(self, share: Share, link: str, server: Server | None) -> Sequence[Path]:
-        """Return the whole ones, oldest first. They have the same names on both sides."""
+        """Return the complete checkpoints, oldest first. Their names are the same on both sides."""
 
     def checkpoint(
         self, share: Share, link: str, known: Collection[str], server: Server | None
@@ -106,7 +109,7 @@ class Replicating(Copying, Protocol):
     ) -> Served: ...
 
     def show(self, share: Share, link: str, server: Server | None) -> Served:
-        """Export the latest checkpoint read-only, and keep clients' mounts good."""
+        """Export the latest checkpoint read-only. Clients that have it mounted need not remount."""
 
     def promote(self, share: Share, link: str, server: Server | None) -> Served:
         """Export the latest checkpoint for writing."""
@@ -114,7 +117,11 @@ class Replicating(Copying, Protocol):
     def rescue(
         self, snapshot: Snapshot, link: str, known: Collection[str], server: Server | None
     ) -> Served | None:
-        """Demote a share that was active, and take the snapshot if it has unsent writes."""
+        """Make a share that was active a secondary. If it has unsent writes, take `snapshot`.
+
+        `known` names the checkpoints that the active instance has. Return the snapshot if it was
+        taken.
+        """
 
     @when_gone(None)
     def unlink(self, share: Share, link: str, server: Server | None) -> None:

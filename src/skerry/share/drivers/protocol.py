@@ -12,7 +12,7 @@ from skerry.host.interfaces import Interface
 from skerry.host.machine import Machine
 from skerry.storage.driver import StorageDriver
 
-# The kinds of item in the inventory, with those that `Rule.item` words.
+# The kinds of item that a driver's inventory has. Each access rule is an item too: `Rule.item`.
 SERVER, RUNNING_SERVER, DATA, LINK = "share server", "running share server", "data", "checkpoints"
 
 
@@ -27,11 +27,15 @@ class DriverSetup(NamedTuple):
 
 
 class Server(NamedTuple):
+    """A share server, as a driver is told of it."""
+
     id: str
     identifier: str  # The back end's name for it. It is the id, unless the server was adopted.
 
 
 class Share(NamedTuple):
+    """One instance of a share. Its id is the instance's, and not the one that users see."""
+
     id: str
     pool: str
     protocol: str  # "NFS" or "CIFS".
@@ -39,36 +43,44 @@ class Share(NamedTuple):
 
 
 class Snapshot(NamedTuple):
+    """A snapshot's copy on one instance of its share. A `mountable` one is exported."""
+
     id: str
     share: Share
     mountable: bool
 
 
 class Source(NamedTuple):
-    """A state of a share that no longer changes, for a driver to read."""
+    """A state of a share that no longer changes, from which a driver copies data."""
 
     path: Path
-    base: Path | None = None  # Another, beside it, which the reader already has.
-    address: str | None = None  # Of its node, for `Machine.sender`, unless that is the reader's.
+    base: Path | None = None  # An earlier state that the reader has, so only changes are sent.
+    # The address of the node that has it, for `Machine.sender`. None if that is the reader's node.
+    address: str | None = None
 
 
 class Rule(Struct, frozen=True):
+    """An access rule: whom it admits, and at which level."""
+
     kind: str  # "ip", "user", or one that the driver may refuse.
     to: str  # For "ip", an address or a network in its shortest form.
     level: str  # "rw" or "ro".
 
     @property
     def item(self) -> str:
+        """The rule as an item of the inventory."""
         return f"{self.level} access for {self.kind} {self.to}"
 
 
 class Granted(NamedTuple):
+    """An access rule, with the key that its client signs in with."""
+
     rule: Rule
     key: str | None  # The password, for a user.
 
 
 class Served(NamedTuple):
-    """A share or a snapshot as the back end has it."""
+    """A share or a snapshot as the back end reports it."""
 
     export_paths: Sequence[str]
     location: str  # The back end's own name for the data.
@@ -77,15 +89,17 @@ class Served(NamedTuple):
 
 
 class Hosting(NamedTuple):
-    """A share server as the back end has it."""
+    """A share server as the back end reports it."""
 
     details: Mapping[str, str]
     addresses: Sequence[str]
     security_services: Sequence[str] = ()  # Their types, such as "kerberos".
-    namespace: str | None = None  # On this machine, while the server runs in one.
+    namespace: str | None = None  # Its network namespace, while it runs in one on this machine.
 
 
 class FoundShare(Struct, frozen=True):
+    """A share that `examine_server` has found, managed or not."""
+
     export_path: str
     protocol: str
     snapshots: Sequence[str]  # The locations of those that are not managed.
@@ -99,14 +113,14 @@ class WouldLoseData(Refusal):
 
 
 class ShareDriver(StorageDriver, Protocol):
-    """A driver that knows shares and snapshots by their ids, and remembers what those stand for.
+    """What every driver implements. It remembers what each id stands for on its back end.
 
     `server` is None only on a back end without share servers whose driver is not `local`.
     """
 
     @property
     def local(self) -> bool:
-        """Whether it serves from this machine, so that it needs a server even for plain shares."""
+        """Whether it serves from this machine. If so, every share is given a server."""
 
     @when_gone(None)
     def namespace(self, server: Server) -> str | None:
@@ -117,13 +131,16 @@ class ShareDriver(StorageDriver, Protocol):
     ) -> Hosting: ...
 
     def is_serving(self, server: Server) -> bool:
-        """Asked every few seconds. If it is false, `start_server` follows."""
+        """Return whether a server runs. If not, `start_server` follows.
+
+        Skerry asks this every few seconds.
+        """
 
     def start_server(self, server: Server) -> None:
-        """Bring every export back as it was, and disturb none that runs."""
+        """Bring every export back as it was, without disturbing those that are still served."""
 
     def stop_server(self, server: Server) -> None:
-        """Leave nothing of it running on this machine, and keep its data."""
+        """Stop all of a server's processes on this machine, and keep its data."""
 
     @when_gone(None)
     def require_deletable(self, server: Server) -> None:
@@ -133,7 +150,11 @@ class ShareDriver(StorageDriver, Protocol):
     def delete_server(self, server: Server) -> None: ...
 
     def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
-        """`source` has what `snapshot_source` gave, on any back end that has this driver."""
+        """Create and export a share, empty or as a copy of `source`.
+
+        The path of `source` is one that `snapshot_source` returned, on any back end that has this
+        driver.
+        """
 
     @when_gone(None)
     def delete_share(self, share: Share, server: Server | None) -> None:
@@ -147,14 +168,16 @@ class ShareDriver(StorageDriver, Protocol):
     @when_gone(None)
     def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None: ...
 
-    def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path: ...
+    def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path:
+        """Return the path from which `create_share` can copy a snapshot."""
 
     def revert(self, snapshot: Snapshot, server: Server | None) -> None: ...
 
     def allow(self, target_id: str, wanted: Granted, server: Server | None) -> Granted:
         """Return once a share or a snapshot enforces the rule. A failure changes nothing.
 
-        The key, if there is one, is what the user has elsewhere. The driver may return another.
+        If `wanted` has a key, that is the password which the user already has on other shares. The
+        driver may return a different one.
         """
 
     @when_gone(None)

@@ -1,3 +1,5 @@
+"""A driver that keeps records and serves no files, for `--simulate` and for tests."""
+
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -6,8 +8,16 @@ from skerry.core.inventory import Item
 from skerry.core.json_store import JsonStore
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
-from skerry.share.drivers import ledger, rebuild
-from skerry.share.drivers.ledger import Ledger, Record
+from skerry.share.drivers import rebuild
+from skerry.share.drivers.common import (
+    CAPABILITIES,
+    not_found,
+    refuse_security_services,
+    size_option,
+)
+from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
+from skerry.share.drivers.ledger.records import Entry, ServerRecord, key_of, set_owner
+from skerry.share.drivers.ledger.store import Ledger
 from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
     SERVER,
@@ -27,9 +37,9 @@ Options = Mapping[str, str]
 
 
 class SimulatedShares(SimulatedDriver):
-    """It keeps the real driver's ledger, and serves nothing."""
+    """It keeps the same ledger as the btrfs driver, so it accepts and refuses the same calls."""
 
-    capabilities = ledger.CAPABILITIES
+    capabilities = CAPABILITIES
     local = True
 
     def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
@@ -41,48 +51,48 @@ class SimulatedShares(SimulatedDriver):
         self._ledger.file.require_readable()
         return SIMULATED_SPACE
 
-    def rebuild(self, known: rebuild.Known) -> str | None:
-        return rebuild.if_damaged(self._ledger, known, lambda *_: None)
+    def rebuild(self, read_expected: rebuild.ReadExpected) -> str | None:
+        return rebuild_if_damaged(self._ledger, read_expected, lambda *_: None)
 
     def namespace(self, server: Server) -> str:
-        return f"simulated-{ledger.key_of(server.identifier)}"
+        return f"simulated-{key_of(server.identifier)}"
 
     @faultable
     def create_server(
         self, server: Server, interface: Interface, security_services: Sequence[str]
     ) -> Hosting:
-        ledger.refuse_security_services(security_services)
-        with self._ledger.maybe(server) as known:
-            record = known or Record(
+        refuse_security_services(security_services)
+        with self._ledger.hold_if_present(server) as existing:
+            record = existing or ServerRecord(
                 identifier=server.identifier,
                 owner_id=server.id,
                 namespace=self.namespace(server),
                 interface=interface,
             )
             self._ledger.save(record)
-        return record.hosting(running=True)
+        return record.as_hosting(running=True)
 
     def is_serving(self, server: Server) -> bool:
-        return not self._stopped.get(ledger.key_of(server.identifier))
+        return not self._stopped.get(key_of(server.identifier))
 
     def start_server(self, server: Server) -> None:
         with self._ledger.hold(server) as record:
             self._stopped.discard(record.key)
 
     def stop_server(self, server: Server) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record:
                 self._stopped.put(record.key, True)
 
     def require_deletable(self, server: Server) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record:
                 record.require_empty()
 
     @faultable
     def delete_server(self, server: Server) -> None:
         self.require_deletable(server)
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record:
                 self._stopped.discard(record.key)
                 self._ledger.discard(record)
@@ -113,7 +123,7 @@ class SimulatedShares(SimulatedDriver):
 
     def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path:
         with self._ledger.hold(server) as record:
-            return Path("/simulated", record.get(snapshot.id).place.path)
+            return Path("/simulated", record.get(snapshot.id).subvolume.path)
 
     @faultable
     def revert(self, snapshot: Snapshot, server: Server | None) -> None:
@@ -131,26 +141,26 @@ class SimulatedShares(SimulatedDriver):
 
     @faultable
     def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record and (entry := record.find(target_id)):
                 record.set_rule(entry, rule, allowed=False)
                 self._ledger.save(record)
 
     def examine_server(self, identifier: str) -> tuple[Hosting, list[FoundShare]]:
-        record = self._known(identifier)
-        shares = [record.found(entry) for entry in record.entries if not entry.share]
-        return record.hosting(running=not self._stopped.get(record.key)), shares
+        record = self._get_record(identifier)
+        shares = [record.as_found_share(entry) for entry in record.entries if not entry.parent_name]
+        return record.as_hosting(running=not self._stopped.get(record.key)), shares
 
     @faultable
     def manage_server(self, server: Server, identifier: str, options: Options) -> Hosting:
         with self._ledger.locks.hold(identifier):
-            ledger.take(record := self._known(identifier), server.id, "share server")
+            set_owner(record := self._get_record(identifier), server.id, "share server")
             self._ledger.save(record)
-        return record.hosting(running=self.is_serving(server))
+        return record.as_hosting(running=self.is_serving(server))
 
     @faultable
     def unmanage_server(self, server: Server) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record:
                 record.owner_id = None
                 self._ledger.save(record)
@@ -161,9 +171,9 @@ class SimulatedShares(SimulatedDriver):
     ) -> Served:
         with self._ledger.hold(server) as record:
             if (entry := record.share_at(export_path, share.protocol)) is None:
-                raise ledger.no_such(f"{share.protocol} share", export_path)
+                raise not_found(f"{share.protocol} share", export_path)
             record.take_share(entry, share)
-            entry.size_gib = ledger.size_option(options) or entry.size_gib
+            entry.size_gib = size_option(options) or entry.size_gib
             return self._saved(record, entry)
 
     @faultable
@@ -176,11 +186,11 @@ class SimulatedShares(SimulatedDriver):
     ) -> Served:
         with self._ledger.hold(server) as record:
             for entry in record.snapshots_of(record.get(snapshot.share.id)):
-                if entry.place.path == location:
-                    ledger.take(entry, snapshot.id, "snapshot")
+                if entry.subvolume.path == location:
+                    set_owner(entry, snapshot.id, "snapshot")
                     entry.exported |= snapshot.mountable
                     return self._saved(record, entry)
-        raise ledger.no_such("snapshot of this share at", location)
+        raise not_found("snapshot of this share at", location)
 
     @faultable
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None:
@@ -209,14 +219,14 @@ class SimulatedShares(SimulatedDriver):
         self._change(share, server)
 
     def checkpoints(self, share: Share, link: str, server: Server | None) -> list[Path]:
-        """A simulated share holds nothing, so one checkpoint stands for all its states."""
+        """Return at most one checkpoint. A simulated share has no data, so it has one state."""
         with self._ledger.hold(server) as record:
             entry = record.find(share.id)
             return [Path("/simulated", link)] if entry and link in entry.links else []
 
     @faultable
     def checkpoint(
-        self, share: Share, link: str, known: Collection[str], server: Server | None
+        self, share: Share, link: str, existing: Collection[str], server: Server | None
     ) -> Source:
         with self._ledger.hold(server) as record:
             self._change(share, server, links=sorted({*record.get(share.id).links, link}))
@@ -237,18 +247,18 @@ class SimulatedShares(SimulatedDriver):
 
     @faultable
     def promote(self, share: Share, link: str, server: Server | None) -> Served:
-        writable = {"read_only": False, "shown": None, "size_gib": share.size_gib}
+        writable = {"read_only": False, "exported_checkpoint": None, "size_gib": share.size_gib}
         return self._change(share, server, exported=True, **writable)
 
     @faultable
     def rescue(
-        self, snapshot: Snapshot, link: str, known: Collection[str], server: Server | None
+        self, snapshot: Snapshot, link: str, existing: Collection[str], server: Server | None
     ) -> Served | None:
         self._change(snapshot.share, server, links=[link])
         return self._ledger.demote(snapshot, server)
 
     def unlink(self, share: Share, link: str, server: Server | None) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record and (entry := record.find(share.id)):
                 self._change(share, server, links=sorted(set(entry.links) - {link}))
 
@@ -260,16 +270,17 @@ class SimulatedShares(SimulatedDriver):
             for entry in record.entries:
                 yield from record.items(entry)
 
-    def _known(self, identifier: str) -> Record:
+    def _get_record(self, identifier: str) -> ServerRecord:
         if (record := self._ledger.find(identifier)) is None:
-            raise ledger.no_such("share server", identifier)
+            raise not_found("share server", identifier)
         return record
 
-    def _saved(self, record: Record, entry: ledger.Entry) -> Served:
+    def _saved(self, record: ServerRecord, entry: Entry) -> Served:
         self._ledger.save(record)
-        return record.served(entry)
+        return record.as_served(entry)
 
     def _change(self, share: Share, server: Server | None, **changes: object) -> Served:
+        """Set fields of a share's entry, and describe the share. Raise if there is no entry."""
         with self._ledger.hold(server) as record:
             entry = record.get(share.id)
             for name, value in changes.items():
@@ -277,7 +288,7 @@ class SimulatedShares(SimulatedDriver):
             return self._saved(record, entry)
 
     def _remove(self, owner_id: str, server: Server | None) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record and (entry := record.find(owner_id)):
                 record.require_no_snapshots(entry)
                 record.entries.remove(entry)

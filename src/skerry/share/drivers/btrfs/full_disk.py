@@ -1,4 +1,7 @@
-"""A server's images are sparse. btrfs turns one read-only when the disk under it is full."""
+"""Recovering from a full disk.
+
+A server's images are sparse files. When the disk under one is full, btrfs makes it read-only.
+"""
 
 import logging
 import os
@@ -7,56 +10,61 @@ from contextlib import ExitStack, contextmanager
 
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, daemons, mounts, programs
-from skerry.share.drivers.btrfs import ganesha, samba, survey
-from skerry.share.drivers.btrfs.ganesha import Ganesha
-from skerry.share.drivers.btrfs.samba import Samba
-from skerry.share.drivers.btrfs.site import Site
+from skerry.share.drivers.btrfs import discovery
+from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.nfs import ganesha
+from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
+from skerry.share.drivers.btrfs.smb import samba
+from skerry.share.drivers.btrfs.smb.samba import Samba
 
 log = logging.getLogger(__name__)
 
 DAEMONS = (ganesha.PROGRAM, samba.PROGRAM)
 
 
-def recoverable(site: Site) -> list[str]:
-    """Return the read-only images that have room again. The others would only fail anew."""
-    return [d for d in site.own_disks() if is_read_only(site, d) and site.space(d).free]
+def recoverable(local: LocalServer) -> list[str]:
+    """Return the read-only images that have room again. The others would only fail again."""
+    return [d for d in local.own_disks() if is_read_only(local, d) and local.space(d).free]
 
 
-def remount(site: Site, disk: str) -> None:
+def remount(local: LocalServer, disk: str) -> None:
     """Make an image writable again. Every mount of it must go, so the daemons are restarted."""
-    if not is_read_only(site, disk):
+    if not is_read_only(local, disk):
         return
-    log.warning("%s has turned read-only, and is mounted again.", site.image(disk))
-    survey.refresh(site)
-    Ganesha(site).keep_copy()
-    daemons.terminate(filter(None, map(site.daemon, DAEMONS)))
-    site.stop_daemons()
-    mounts.unmount_below(site.mount_point(disk))
-    image = site.image(disk)
+    log.warning("%s has turned read-only, and is mounted again.", local.image(disk))
+    discovery.refresh_foreign_exports(local)
+    Ganesha(local).keep_copy()
+    daemons.terminate(filter(None, map(local.daemon, DAEMONS)))
+    local.stop_daemons()
+    mounts.unmount_below(local.mount_point(disk))
+    image = local.image(disk)
     programs.wait_for(lambda: not mounts.looped_files(image), f"{image} to be let go of", 120)
-    btrfs.start_quota(site.top(disk))
-    Ganesha(site).start()
-    Samba(site).start()
+    btrfs.start_quota(local.top(disk))
+    Ganesha(local).start()
+    Samba(local).start()
 
 
 @contextmanager
-def making_room(site: Site, disk: str) -> Iterator[None]:
-    """Give what the block deletes back to the disk now, if that is short. btrfs takes minutes."""
-    if disk not in site.own_disks() or not (space := site.space(disk)).is_low:
+def reclaiming_space(local: LocalServer, disk: str) -> Iterator[None]:
+    """If the disk is low on room, give back at once what the block deletes.
+
+    btrfs by itself would take minutes to do that.
+    """
+    if disk not in local.own_disks() or not (space := local.space(disk)).is_low:
         yield
         return
     with ExitStack() as stack:
         if not space.free:  # Clients would take the little room that the deletion needs.
-            stack.enter_context(site.held_still(DAEMONS))
+            stack.enter_context(local.paused(DAEMONS))
         yield
         try:
-            btrfs.trim(site.top(disk))
+            btrfs.trim(local.top(disk))
         except DriverError as error:
-            log.warning("What was deleted from %s is not yet free: %s", site.image(disk), error)
+            log.warning("What was deleted from %s is not yet free: %s", local.image(disk), error)
 
 
-def is_read_only(site: Site, disk: str) -> bool:
-    top = site.mount_point(disk)
+def is_read_only(local: LocalServer, disk: str) -> bool:
+    top = local.mount_point(disk)
     return (
-        disk in site.own_disks() and top.is_mount() and bool(os.statvfs(top).f_flag & os.ST_RDONLY)
+        disk in local.own_disks() and top.is_mount() and bool(os.statvfs(top).f_flag & os.ST_RDONLY)
     )

@@ -21,21 +21,24 @@ from itertools import chain
 
 from skerry.core.errors import DriverError
 from skerry.host import namespaces
-from skerry.share.drivers.ledger import Record
+from skerry.share.drivers.ledger.records import ServerRecord
 from skerry.share.drivers.protocol import Rule
 
 Address = IPv4Address | IPv6Address
-# It returns "rw", "ro" or "none", or else None if the server does not tell such a client.
-Question = Callable[[socket.socket], str | None]
+# A probe asks a server, over a connection, what the client may do. It returns "rw", "ro" or
+# "none", or else None if the server's answer does not show that.
+Probe = Callable[[socket.socket], str | None]
 
-_PORT = 599  # It is privileged, as some exports demand, and below those that NFS clients use.
-_TABLE = 5990
+# Probes come from this port. It is privileged, as some exports demand, and below those that NFS
+# clients use.
+_PORT = 599
+_TABLE = 5990  # The routing table for replies to a probe.
 _IPV6_TRANSPARENT = 75
 _ANSWER_SECONDS = 30
-_MAX_RULES = 4  # That are checked when all of an export's rules change together.
+_MAX_RULES = 4  # So many are checked when all of an export's rules change together.
 _MAX_CANDIDATES = 300
 _UNASSIGNED = (ip_network("198.51.100.0/24"), ip_network("2001:db8::/64"))
-_WORDS = {"rw": "read-write access", "ro": "read-only access", "none": "no access"}
+_LEVEL_NAMES = {"rw": "read-write access", "ro": "read-only access", "none": "no access"}
 
 
 def rule_for(rules: Sequence[Rule], address: Address) -> Rule | None:
@@ -44,18 +47,18 @@ def rule_for(rules: Sequence[Rule], address: Address) -> Rule | None:
     return max(matching, key=lambda rule: ip_network(rule.to).prefixlen, default=None)
 
 
-def subjects(rules: Sequence[Rule], changed: Rule | None) -> Sequence[Rule]:
+def rules_to_check(rules: Sequence[Rule], changed: Rule | None) -> Sequence[Rule]:
     """Return the rules to check after a change."""
     return [changed] if changed else rules[-_MAX_RULES:]
 
 
-def stranger(record: Record, rules: Sequence[Rule]) -> Address | None:
-    """Return an address that no rule names, unless a rule names all."""
+def unlisted_address(record: ServerRecord, rules: Sequence[Rule]) -> Address | None:
+    """Return an address that no rule admits, or None if the rules cover every address."""
     return next(filter(None, (address_in(record, n, rules) for n in ("0.0.0.0/0", "::/0"))), None)
 
 
-def address_in(record: Record, text: str, rules: Sequence[Rule]) -> Address | None:
-    """Return an address of a network that can reach the server, and has no narrower rule."""
+def address_in(record: ServerRecord, text: str, rules: Sequence[Rule]) -> Address | None:
+    """Return an address in a network that can reach the server, and that no narrower rule has."""
     network = ip_network(text)
     subnets = [ip_interface(each).network for each in record.interface.addresses]
     if not any(subnet.version == network.version for subnet in subnets):
@@ -72,25 +75,27 @@ def address_in(record: Record, text: str, rules: Sequence[Rule]) -> Address | No
 
 
 def require(
-    record: Record, port: int, client: Address, ask: Question, level: str, who: str
+    record: ServerRecord, port: int, client: Address, probe: Probe, level: str, who: str
 ) -> None:
     """Raise unless the server gives a client that level of access."""
     try:
         with connection(record.namespace, client, _server_for(record, client), port) as opened:
-            found = ask(opened)
+            found = probe(opened)
     except (OSError, struct.error) as error:
         raise DriverError(f"The file server could not be asked about {who}: {error}.") from None
     if found not in (None, level):
         raise DriverError(
-            f"The file server gives {who} {_WORDS[str(found)]}, and should give {_WORDS[level]}."
+            f"The file server gives {who} {_LEVEL_NAMES[str(found)]}, "
+            f"and should give {_LEVEL_NAMES[level]}."
         )
 
 
 @contextmanager
 def connection(namespace: str, client: Address, server: str, port: int) -> Iterator[socket.socket]:
-    """Connect from a client's address inside the server's namespace. No packet leaves that.
+    """Connect from a client's address, inside the server's namespace. No packet leaves that.
 
-    A routing rule turns the replies to one port back, so the real client notices nothing.
+    A routing rule sends the replies for the probe's port to the loopback device, so the real client
+    notices nothing.
     """
     route = f"local {client} dev lo table {_TABLE}"
     rule = f"to {client} ipproto tcp dport {_PORT} lookup {_TABLE}"
@@ -110,7 +115,7 @@ def connection(namespace: str, client: Address, server: str, port: int) -> Itera
             opened.bind((str(client), _PORT))
             opened.connect((server, port))
             yield opened
-    finally:  # With what an interrupted call has left.
+    finally:  # This also removes what an interrupted call has left.
         configure(f"rule flush table {_TABLE}", f"route flush table {_TABLE}")
 
 
@@ -126,7 +131,7 @@ def _first_addresses(network: IPv4Network | IPv6Network) -> Iterator[Address]:
     return (network[n] for n in range(min(network.num_addresses, _MAX_CANDIDATES)))
 
 
-def _server_for(record: Record, client: Address) -> str:
+def _server_for(record: ServerRecord, client: Address) -> str:
     return next(ip for ip in record.interface.ips if ip_address(ip).version == client.version)
 
 

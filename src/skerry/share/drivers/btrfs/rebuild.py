@@ -1,121 +1,133 @@
-"""Bringing rebuilt records into line with a back end's subvolumes and Ganesha's configuration."""
+"""Correcting a rebuilt ledger by the back end's subvolumes and Ganesha's configuration."""
 
 import logging
 from collections.abc import Container
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import whole_gib
-from skerry.host import btrfs, interfaces, mounts, namespaces
-from skerry.share.drivers.btrfs import survey
-from skerry.share.drivers.btrfs.ganesha import Ganesha
-from skerry.share.drivers.btrfs.ganesha_config import id_of
-from skerry.share.drivers.btrfs.ganesha_syntax import Block
-from skerry.share.drivers.btrfs.samba import Samba
-from skerry.share.drivers.btrfs.site import Grounds, Site
-from skerry.share.drivers.ledger import SHARES, SNAPSHOTS, Entry, Place, Record
+from skerry.host import btrfs, interfaces, namespaces
+from skerry.share.drivers.btrfs import discovery
+from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
+from skerry.share.drivers.btrfs.nfs.configuration import id_of
+from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
+from skerry.share.drivers.btrfs.nfs.syntax import Block
+from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.ledger.records import (
+    SHARES,
+    SNAPSHOTS,
+    Entry,
+    ServerRecord,
+    SubvolumePath,
+)
 
 log = logging.getLogger(__name__)
 
 
-def correct(grounds: Grounds, records: dict[str, Record], whole: Container[str]) -> None:
-    for home in files.children(grounds.homes):
-        namespace = grounds.namespace_prefix + home.name
-        if home.name not in records and namespaces.exists(namespace):  # It has been released.
+def reconcile(
+    backend: LocalBackend, records: dict[str, ServerRecord], intact: Container[str]
+) -> None:
+    """Add the servers and the data that are not managed, and drop the entries that have no data."""
+    for each in files.children(backend.servers):
+        namespace = backend.namespace_prefix + each.name
+        if each.name not in records and namespaces.exists(namespace):  # It is an unmanaged server.
             interface = interfaces.read(namespace)
-            records[home.name] = Record(
-                identifier=home.name, owner_id=None, namespace=namespace, interface=interface
+            records[each.name] = ServerRecord(
+                identifier=each.name, owner_id=None, namespace=namespace, interface=interface
             )
-    for record in (each for key, each in records.items() if key not in whole):
-        site = Site(grounds, record)
-        was_mounted = set(mounts.below(site.home))
-        try:
-            _read_exports(site)
-            _drop_absent(site)
-            _add_released(site)
-        finally:
-            for point in set(mounts.below(site.home)) - was_mounted:
-                mounts.unmount_below(point)
+    for record in (each for key, each in records.items() if key not in intact):
+        local = LocalServer(backend, record)
+        with local.mounting_temporarily():
+            _read_exports(local)
+            _drop_absent(local)
+            _add_unmanaged(local)
 
 
-def _read_exports(site: Site) -> None:
-    """Clients' handles hold an export's id, which only the configuration still has."""
-    record, ganesha = site.record, Ganesha(site)
-    survey.refresh(site)
-    exports = survey.unknown_exports(site)
+def _read_exports(local: LocalServer) -> None:
+    """Restore each export's id, which clients' handles hold and only the configuration has."""
+    record, ganesha = local.record, Ganesha(local)
+    discovery.refresh_foreign_exports(local)
+    exports = discovery.unknown_exports(local)
     ids = (id_of(export) or 0 for export in exports.values())
     record.last_export_id = max([record.last_export_id, *ids])
     for entry in (each for each in record.entries if each.protocol == "NFS"):
         if export := exports.get(entry.name):
             rules = entry.rules
-            _take_export(site, entry, export)
+            _restore_export(local, entry, export)
             entry.rules = rules
     for share in record.entries:
-        for snapshot in (each for each in record.snapshots_of(share) if not each.served_at):
-            snapshot.place = Place(share.place.disk, snapshot.place.path)
-    for entry in site.exports("NFS"):
+        for snapshot in (each for each in record.snapshots_of(share) if not each.foreign_directory):
+            snapshot.subvolume = SubvolumePath(share.subvolume.disk, snapshot.subvolume.path)
+    for entry in local.exports("NFS"):
         ganesha.assign_id(entry)
 
 
-def _take_export(site: Site, entry: Entry, export: Block) -> None:
+def _restore_export(local: LocalServer, entry: Entry, export: Block) -> None:
     try:
-        survey.take_export(site, entry, export)
+        discovery.copy_export_to_entry(local, entry, export)
     except DriverError as error:  # The entry has its id and its directory by now.
         log.error("The clients of the export /%s could not be read: %s", entry.name, error)
-    if PurePath(entry.served_at or site.home).is_relative_to(site.home):
-        entry.served_at, entry.client_options = None, {}
-    elif place := site.record.foreign_exports.get(entry.served_at or ""):
-        entry.place = place
+    if PurePath(entry.foreign_directory or local.directory).is_relative_to(local.directory):
+        entry.foreign_directory, entry.client_options = None, {}
+    elif subvolume := local.record.foreign_exports.get(entry.foreign_directory or ""):
+        entry.subvolume = subvolume
 
 
-def _drop_absent(site: Site) -> None:
-    """A secondary has no subvolume until its first checkpoint has arrived."""
-    record = site.record
-    disks = {*record.foreign_disks, *site.own_disks()}
+def _drop_absent(local: LocalServer) -> None:
+    """Drop the entries without a subvolume, but for a secondary that has had no checkpoint yet."""
+    record = local.record
+    disks = {*record.foreign_disks, *local.own_disks()}
     for entry in list(record.entries):
-        if entry.place.disk in disks and (entry.shown == "" or site.path(entry.place).exists()):
-            if entry.shown is None:
-                entry.links = [link for link in entry.links if site.link(entry, link).exists()]
+        if entry.subvolume.disk in disks and (
+            entry.exported_checkpoint == "" or local.path(entry.subvolume).exists()
+        ):
+            if entry.exported_checkpoint is None:
+                entry.links = [link for link in entry.links if local.link(entry, link).exists()]
         else:
             record.entries.remove(entry)
             if entry.exported:
                 log.error("The data of %s was not found, so the ledger leaves it out.", entry.name)
 
 
-def _add_released(site: Site) -> None:
-    """Skerry's own subvolumes that have no row are the administrator's, who can manage them."""
-    record = site.record
-    for disk in site.own_disks():
-        found = btrfs.subvolumes(site.top(disk))
+def _add_unmanaged(local: LocalServer) -> None:
+    """Add the subvolumes that Skerry made and that have no row, so that they can be managed."""
+    record = local.record
+    for disk in local.own_disks():
+        found = btrfs.subvolumes(local.top(disk))
         for directory in (SHARES, SNAPSHOTS):
-            paths = {each.uuid: Place(disk, each.path) for each in found}
-            entries = {entry.place: entry for entry in record.entries}
+            paths = {each.uuid: SubvolumePath(disk, each.path) for each in found}
+            entries = {entry.subvolume: entry for entry in record.entries}
             for each in found:
-                place, path = paths[each.uuid], PurePath(each.path)
-                if place in entries or str(path.parent) != directory or path.suffix:
+                subvolume, path = paths[each.uuid], PurePath(each.path)
+                if subvolume in entries or str(path.parent) != directory or path.suffix:
                     continue
                 if directory == SHARES:
-                    _release(site, place, None)
+                    _add_unmanaged_entry(local, subvolume, None)
                 elif each.parent_uuid in paths and paths[each.parent_uuid] in entries:
-                    _release(site, place, entries[paths[each.parent_uuid]])
+                    _add_unmanaged_entry(local, subvolume, entries[paths[each.parent_uuid]])
 
 
-def _release(site: Site, place: Place, share: Entry | None) -> None:
-    name = PurePath(place.path).name
-    export = survey.unknown_exports(site).get(name)
-    is_cifs = Samba(site).has_share(name)
+def _add_unmanaged_entry(local: LocalServer, subvolume: SubvolumePath, share: Entry | None) -> None:
+    name = PurePath(subvolume.path).name
+    export = discovery.unknown_exports(local).get(name)
+    is_cifs = Samba(local).has_share(name)
     if not (export or is_cifs or share):
         return
+    size_gib = share.size_gib if share else _limit_in_gib(local.path(subvolume))
     entry = Entry(
         name=name,
         owner_id=None,
         protocol=share.protocol if share else "CIFS" if is_cifs else "NFS",
-        place=place,
-        size_gib=share.size_gib if share else whole_gib(btrfs.usage(site.path(place)).limit or 1),
-        share=share.name if share else None,
+        subvolume=subvolume,
+        size_gib=size_gib,
+        parent_name=share.name if share else None,
         exported=bool(export or is_cifs),
     )
     if export:
-        _take_export(site, entry, export)
-    site.record.entries.append(entry)
+        _restore_export(local, entry, export)
+    local.record.entries.append(entry)
+
+
+def _limit_in_gib(path: Path) -> int:
+    return whole_gib(btrfs.usage(path).limit or 1)

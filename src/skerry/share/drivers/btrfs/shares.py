@@ -1,4 +1,4 @@
-"""The built-in driver's shares and snapshots."""
+"""The btrfs driver's calls for shares, snapshots and access rules."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,12 +7,13 @@ from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.btrfs import full_disk, other_users, subvolumes, survey
-from skerry.share.drivers.btrfs.ganesha import Ganesha
-from skerry.share.drivers.btrfs.samba import Samba
-from skerry.share.drivers.btrfs.servers import DAEMONS, BtrfsServers
-from skerry.share.drivers.btrfs.site import Site
-from skerry.share.drivers.ledger import Entry
+from skerry.share.drivers.btrfs import discovery, full_disk, other_exports, subvolumes
+from skerry.share.drivers.btrfs.full_disk import DAEMONS
+from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
+from skerry.share.drivers.btrfs.servers import BtrfsServers
+from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
     Granted,
     Rule,
@@ -26,15 +27,18 @@ from skerry.share.drivers.protocol import (
 
 
 class BtrfsShares(BtrfsServers):
-    """An entry is in the ledger before its subvolume exists, and until that is gone."""
+    """An entry is saved before its subvolume is created, and removed after that is deleted.
+
+    So an interrupted call leaves no data that the ledger does not know of.
+    """
 
     def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
-        with self._site(server) as site:
-            site.provide_disk(share.pool)
-            entry = site.record.add_share(share)
-            entry.exported = entry.exported and site.path(entry.place).exists()
-            self._ledger.save(site.record)
-            top, path = site.top(share.pool), site.path(entry.place)
+        with self._locked(server) as local:
+            local.create_disk(share.pool)
+            entry = local.record.add_share(share)
+            entry.exported = entry.exported and local.path(entry.subvolume).exists()
+            self._ledger.save(local.record)
+            top, path = local.top(share.pool), local.path(entry.subvolume)
         btrfs.enforce_quota(top)
         if source is None:
             btrfs.create(path)
@@ -43,21 +47,21 @@ class BtrfsShares(BtrfsServers):
             # The server's lock is released, as a transfer may take hours.
             subvolumes.clone(self._machine, source, path, read_only=False)
         btrfs.limit(path, share.size_gib * GIB)
-        with self._site(server) as site:
-            return self._export(site, site.record.get(share.id))
+        with self._locked(server) as local:
+            return self._export(local, local.record.get(share.id))
 
     def delete_share(self, share: Share, server: Server | None) -> None:
         self._remove(share.id, server)
 
     def resize_share(self, share: Share, server: Server | None) -> None:
-        with self._site(server) as site:
-            top = site.top(site.record.get(share.id).place.disk)
+        with self._locked(server) as local:
+            top = local.top(local.record.get(share.id).subvolume.disk)
         btrfs.enforce_quota(top)  # During a rescan, a share seems to hold less than it does.
-        with self._site(server) as site:
-            entry = site.record.get(share.id)
-            path, size = site.path(entry.place), share.size_gib * GIB
+        with self._locked(server) as local:
+            entry = local.record.get(share.id)
+            path, size = local.path(entry.subvolume), share.size_gib * GIB
             if share.size_gib < entry.size_gib:
-                self._require_alone(site, entry, "shrunk")
+                self._require_not_shared(local, entry, "shrunk")
             # btrfs accepts a limit below what is stored.
             if share.size_gib < entry.size_gib and (used := btrfs.usage(path).used) > size:
                 raise WouldLoseData(
@@ -65,117 +69,123 @@ class BtrfsShares(BtrfsServers):
                     f"{share.size_gib} GiB without possible data loss."
                 )
             entry.size_gib = share.size_gib
-            btrfs.limit(path, other_users.limit_of(site, entry))
-            self._ledger.save(site.record)
+            btrfs.limit(path, other_exports.limit_of(local, entry))
+            self._ledger.save(local.record)
 
     def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served:
-        with self._site(server) as site:
-            entry = site.record.add_snapshot(snapshot)
-            self._ledger.save(site.record)
-            share = site.record.get(snapshot.share.id)
-            btrfs.snapshot(site.path(share.place), site.path(entry.place), read_only=True)
-            return self._offer(site, entry, snapshot)
+        with self._locked(server) as local:
+            entry = local.record.add_snapshot(snapshot)
+            self._ledger.save(local.record)
+            share = local.record.get(snapshot.share.id)
+            btrfs.snapshot(local.path(share.subvolume), local.path(entry.subvolume), read_only=True)
+            return self._export_if_mountable(local, entry, snapshot)
 
     def snapshot_together(self, snapshots: Sequence[Snapshot], server: Server | None) -> None:
-        """btrfs snapshots one subvolume at a time, so the daemons are held still meanwhile."""
-        with self._site(server) as site, site.held_still(DAEMONS):
-            record = site.record
-            copies = [site.path(record.add_snapshot(each).place) for each in snapshots]
+        """Pause the daemons meanwhile, because btrfs snapshots one subvolume at a time."""
+        with self._locked(server) as local, local.paused(DAEMONS):
+            record = local.record
+            copies = [local.path(record.add_snapshot(each).subvolume) for each in snapshots]
             self._ledger.save(record)
             if not all(copy.exists() for copy in copies):
                 for snapshot, copy in zip(snapshots, copies, strict=True):
-                    btrfs.delete(copy)  # An interrupted attempt's would be of another moment.
-                    source = site.path(record.get(snapshot.share.id).place)
+                    btrfs.delete(
+                        copy
+                    )  # One from an interrupted attempt would be of another moment.
+                    source = local.path(record.get(snapshot.share.id).subvolume)
                     btrfs.snapshot(source, copy, read_only=True)
 
     def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None:
         self._remove(snapshot.id, server)
 
     def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path:
-        with self._site(server) as site:
-            return site.path(site.record.get(snapshot.id).place)
+        with self._locked(server) as local:
+            return local.path(local.record.get(snapshot.id).subvolume)
 
     def revert(self, snapshot: Snapshot, server: Server | None) -> None:
-        """Swap the subvolume, which is instant and whole. Clients must mount it again."""
-        with self._site(server) as site:
-            entry, source = site.record.get(snapshot.share.id), site.record.get(snapshot.id)
-            path = site.path(entry.place)
-            self._require_alone(site, entry, "reverted")
-            require_no_subvolume_in(site, entry, "A revert")
-            spare = subvolumes.stage(site.path(source.place), path, snapshot.share.size_gib)
-            with daemon_for(site, entry).withdrawn(entry):
-                files.exchange(spare, path)
+        """Swap the subvolume for a copy of the snapshot, in one step. Clients must mount again."""
+        with self._locked(server) as local:
+            entry, source = local.record.get(snapshot.share.id), local.record.get(snapshot.id)
+            path = local.path(entry.subvolume)
+            self._require_not_shared(local, entry, "reverted")
+            require_no_subvolume_in(local, entry, "A revert")
+            staged = subvolumes.stage(local.path(source.subvolume), path, snapshot.share.size_gib)
+            with daemon_for(local, entry).unexported(entry):
+                files.exchange(staged, path)
             entry.size_gib = snapshot.share.size_gib
-            self._ledger.save(site.record)
-            btrfs.delete(spare)
+            self._ledger.save(local.record)
+            btrfs.delete(staged)
 
     def allow(self, target_id: str, wanted: Granted, server: Server | None) -> Granted:
         rule = wanted.rule
-        with self._site(server) as site:
-            entry = site.record.get(target_id)
-            site.record.set_rule(entry, rule, allowed=True, password=wanted.key)
+        with self._locked(server) as local:
+            entry = local.record.get(target_id)
+            local.record.set_rule(entry, rule, allowed=True, password=wanted.key)
             # A narrower read-only rule takes rights from clients that are connected.
             evict = rule.level == "ro" and len(entry.rules) > 1
-            daemon_for(site, entry).export(entry, evict=evict, changed=rule)
-            self._ledger.save(site.record)
-            return site.record.granted(rule)
+            daemon_for(local, entry).export(entry, evict=evict, changed=rule)
+            self._ledger.save(local.record)
+            return local.record.granted(rule)
 
     def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record and (entry := record.find(target_id)):
                 record.set_rule(entry, rule, allowed=False)
                 try:
-                    daemon = daemon_for(Site(self._grounds, record), entry)
+                    daemon = daemon_for(LocalServer(self._backend, record), entry)
                     daemon.export(entry, evict=True, changed=rule)
                 except DriverError as error:
                     raise DriverError(f"Access for {rule.to} is not revoked. {error}") from None
                 self._ledger.save(record)
 
-    def _offer(self, site: Site, entry: Entry, snapshot: Snapshot) -> Served:
-        return self._export(site, entry) if snapshot.mountable else site.record.served(entry)
+    def _export_if_mountable(self, local: LocalServer, entry: Entry, snapshot: Snapshot) -> Served:
+        return self._export(local, entry) if snapshot.mountable else local.record.as_served(entry)
 
-    def _export(self, site: Site, entry: Entry) -> Served:
+    def _export(self, local: LocalServer, entry: Entry) -> Served:
         entry.exported = True
         if entry.protocol == "NFS":
-            Ganesha(site).assign_id(entry)
-        self._ledger.save(site.record)
-        daemon_for(site, entry).export(entry)
-        return site.record.served(entry)
+            Ganesha(local).assign_id(entry)
+        self._ledger.save(local.record)
+        daemon_for(local, entry).export(entry)
+        return local.record.as_served(entry)
 
     def _remove(self, owner_id: str, server: Server | None) -> None:
-        with self._ledger.maybe(server) as record:
+        with self._ledger.hold_if_present(server) as record:
             if record is None or (entry := record.find(owner_id)) is None:
                 return
-            site = Site(self._grounds, record)
+            local = LocalServer(self._backend, record)
             record.require_no_snapshots(entry)
-            full_disk.remount(site, entry.place.disk)
-            has_disk = entry.place.disk in (*record.foreign_disks, *site.own_disks())
+            full_disk.remount(local, entry.subvolume.disk)
+            has_disk = entry.subvolume.disk in (*record.foreign_disks, *local.own_disks())
             # Of two managed exports of one subvolume, the last to be deleted takes the files.
-            is_last = has_disk and not other_users.co_owners(site, entry)
-            if is_last and site.path(entry.place).exists():
-                self._require_alone(site, entry, "deleted")
-                require_no_subvolume_in(site, entry, "Deleting it")
-            daemon_for(site, entry).unexport(entry)
-            with full_disk.making_room(site, entry.place.disk):
+            is_last = has_disk and not other_exports.co_owners(local, entry)
+            if is_last and local.path(entry.subvolume).exists():
+                self._require_not_shared(local, entry, "deleted")
+                require_no_subvolume_in(local, entry, "Deleting it")
+            daemon_for(local, entry).unexport(entry)
+            with full_disk.reclaiming_space(local, entry.subvolume.disk):
                 for link in entry.links if has_disk else ():
-                    subvolumes.discard_all(site.link(entry, link))
+                    subvolumes.discard_all(local.link(entry, link))
                 if is_last:
-                    subvolumes.discard_leftovers(path := site.path(entry.place))
+                    subvolumes.discard_leftovers(path := local.path(entry.subvolume))
                     btrfs.delete(path)
             record.entries.remove(entry)
-            if not any(each.served_at == entry.served_at for each in record.entries):
-                record.foreign_exports.pop(entry.served_at or "", None)
+            if not any(
+                each.foreign_directory == entry.foreign_directory for each in record.entries
+            ):
+                record.foreign_exports.pop(entry.foreign_directory or "", None)
             self._ledger.save(record)
 
-    def _require_alone(self, site: Site, entry: Entry, action: str) -> None:
-        survey.require_in_place(site, entry)
-        other_users.require_none(self._ledger, site, entry, action)
+    def _require_not_shared(self, local: LocalServer, entry: Entry, action: str) -> None:
+        """Refuse if another export serves the same files. `action` is as in "was not deleted"."""
+        discovery.require_same_directory(local, entry)
+        other_exports.require_none(self._ledger, local, entry, action)
 
 
-def require_no_subvolume_in(site: Site, entry: Entry, change: str) -> None:
-    for nested in btrfs.nested(site.path(entry.place)):
+def require_no_subvolume_in(local: LocalServer, entry: Entry, change: str) -> None:
+    """Refuse a change that would lose a nested subvolume, which snapshots leave out."""
+    for nested in btrfs.nested(local.path(entry.subvolume)):
         raise Refusal(f"{change} would lose the subvolume {nested}.")
 
 
-def daemon_for(site: Site, entry: Entry) -> Ganesha | Samba:
-    return Ganesha(site) if entry.protocol == "NFS" else Samba(site)
+def daemon_for(local: LocalServer, entry: Entry) -> Ganesha | Samba:
+    return Ganesha(local) if entry.protocol == "NFS" else Samba(local)

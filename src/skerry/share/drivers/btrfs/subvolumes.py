@@ -1,4 +1,4 @@
-"""Copying subvolumes, and the places beside a share where work on it is staged."""
+"""Copying subvolumes, and the temporary ones beside a share that this needs."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -17,7 +17,7 @@ def clone(machine: Machine, source: Source, path: Path, *, read_only: bool) -> N
         path.parent.mkdir(exist_ok=True)
         local = source.path
         if source.address or btrfs.fsid(local) != btrfs.fsid(path.parent):
-            local = transfer(machine, source, _inbox(path))
+            local = transfer(machine, source, _incoming(path))
         btrfs.snapshot(local, path, read_only=read_only)
     discard_leftovers(path)
 
@@ -30,17 +30,18 @@ def transfer(machine: Machine, source: Source, directory: Path) -> Path:
 
 
 def stage(source: Path, path: Path, size_gib: int) -> Path:
-    """Return a writable copy of a snapshot, ready to change places with `path`."""
-    btrfs.delete(spare := _spare(path))
-    btrfs.snapshot(source, spare, read_only=False)
-    btrfs.limit(spare, size_gib * GIB)
-    return spare
+    """Return a writable copy of a snapshot, which is ready to be swapped with `path`."""
+    btrfs.delete(staged := _staged(path))
+    btrfs.snapshot(source, staged, read_only=False)
+    btrfs.limit(staged, size_gib * GIB)
+    return staged
 
 
 def discard_leftovers(path: Path) -> None:
-    for leftover in (*files.children(_inbox(path)), _spare(path)):
+    """Delete the temporary subvolumes that `clone` and `stage` make beside a path."""
+    for leftover in (*files.children(_incoming(path)), _staged(path)):
         btrfs.delete(leftover)
-    files.remove_tree(_inbox(path))
+    files.remove_tree(_incoming(path))
 
 
 def discard_all(directory: Path, *, keep: Collection[Path | None] = ()) -> None:
@@ -52,9 +53,9 @@ def discard_all(directory: Path, *, keep: Collection[Path | None] = ()) -> None:
         directory.rmdir()
 
 
-def _inbox(path: Path) -> Path:
+def _incoming(path: Path) -> Path:
     return path.with_name(f"{path.name}.skerry-incoming")
 
 
-def _spare(path: Path) -> Path:
+def _staged(path: Path) -> Path:
     return path.with_name(f"{path.name}.skerry-spare")

@@ -50,9 +50,9 @@ class _Session:
         return self.call(_SESSION_SETUP, body + message)[8:]
 
 
-def level(opened: socket.socket, *, share: str, login: Login | None) -> str:
+def access_level(opened: socket.socket, *, share: str, login: Login | None) -> str:
     """Sign in, as a guest if there is no `login`, and read the rights that the share grants."""
-    session, path = _Session(opened), _wide(f"\\\\{opened.getpeername()[0]}\\{share}")
+    session, path = _Session(opened), _utf16(f"\\\\{opened.getpeername()[0]}\\{share}")
     try:
         offer = struct.pack("<HHHHI16sQH", 36, 1, 1, 0, 0, os.urandom(16), 0, _DIALECT)
         session.call(_NEGOTIATE, offer)
@@ -72,9 +72,9 @@ def _answer(challenge: bytes, login: Login | None) -> bytes:
         length, _, start = struct.unpack_from("<HHI", challenge, 40)
         blob = b"\1\1" + bytes(14) + os.urandom(8) + bytes(4) + challenge[start : start + length]
         capitals = "".join(up if len(up := each.upper()) == 1 else each for each in login.user)
-        key = hmac.digest(login.nt_hash, _wide(capitals), "md5")
+        key = hmac.digest(login.nt_hash, _utf16(capitals), "md5")
         response = hmac.digest(key, challenge[24:32] + blob, "md5") + blob
-    parts = (b"", response, b"", _wide(login.user if login else ""), b"", b"")
+    parts = (b"", response, b"", _utf16(login.user if login else ""), b"", b"")
     message, offset = _NTLM + struct.pack("<I", 3), 64
     for part in parts:
         message += struct.pack("<HHI", len(part), len(part), offset)
@@ -82,5 +82,5 @@ def _answer(challenge: bytes, login: Login | None) -> bytes:
     return message + struct.pack("<I", _NTLM_FLAGS) + b"".join(parts)
 
 
-def _wide(text: str) -> bytes:
+def _utf16(text: str) -> bytes:
     return text.encode("utf-16-le")

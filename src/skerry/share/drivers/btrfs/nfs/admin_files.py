@@ -1,28 +1,32 @@
-"""Changing an administrator's files. Nothing is put beside them, where `%dir` would load it."""
+"""Backing up and editing the configuration files of a Ganesha that an administrator set up.
+
+No file is ever put beside them, because a `%dir` directive would make Ganesha load it.
+"""
 
 import os
 import shutil
 from pathlib import Path
 
 from skerry.core import files
-from skerry.share.drivers.btrfs.ganesha_config import OLD_COPY, Configuration
+from skerry.share.drivers.btrfs.nfs.configuration import OLD_COPY, Configuration
 
 
 def back_up(config: Configuration, originals: Path) -> None:
     """Copy each file that has no copy yet to the same path below `originals`."""
     for file in config.texts:
         older = file.with_name(file.name + OLD_COPY)
-        _keep(older if older.is_file() else file, originals / file.relative_to(config.root))
+        _copy_once(older if older.is_file() else file, originals / file.relative_to(config.root))
 
 
 def move_old_copies(config: Configuration, originals: Path) -> None:
+    """Move the backup copies that the release kept beside the files to `originals`."""
     for copy in config.old_copies:
-        _keep(copy, originals / str(copy.relative_to(config.root)).removesuffix(OLD_COPY))
+        _copy_once(copy, originals / str(copy.relative_to(config.root)).removesuffix(OLD_COPY))
         files.remove(copy)
 
 
 def rewrite(file: Path, content: bytes) -> None:
-    """Replace a file whole. The new one is built in a directory, which `%dir` skips."""
+    """Replace a file in one step. The new one is built in a subdirectory, which `%dir` skips."""
     files.remove_tree(staging := file.with_name(".skerry-staging"))
     staging.mkdir(mode=0o700)
     try:
@@ -34,7 +38,7 @@ def rewrite(file: Path, content: bytes) -> None:
         files.remove_tree(staging)
 
 
-def _keep(file: Path, copy: Path) -> None:
+def _copy_once(file: Path, copy: Path) -> None:
     if not copy.exists():
         with files.building(copy) as partial:
             shutil.copy2(file, partial)

@@ -9,7 +9,7 @@ import psutil
 
 from skerry.core.errors import DriverError
 from skerry.host import processes
-from skerry.share.drivers.btrfs.ganesha_syntax import BadSyntax, Block, Directive, parse, unsigned
+from skerry.share.drivers.btrfs.nfs.syntax import BadSyntax, Block, Directive, parse, unsigned
 
 # The release kept a copy of each file beside it, where `%dir` made Ganesha load that too.
 OLD_COPY = ".before-skerry"
@@ -45,14 +45,17 @@ class Configuration:
         return found
 
     def candidates(self) -> list[Block]:
-        """Return every export that may be in force: as one can whose id a faulty one has too."""
+        """Return every export that may be in force.
+
+        Of two with one id, that may be the second, if Ganesha found the first faulty.
+        """
         found: dict[object, Block] = {}
         for each in self.top.blocks("EXPORT"):
             found.setdefault((id_of(each), each.value("Path"), each.value("Pseudo")), each)
         return list(found.values())
 
     def export(self, export_id: int) -> Block | None:
-        """Return the one export with an id. Refuse two, as a reload would take the other."""
+        """Return the export with an id. Refuse two, since a reload might take the other."""
         found = [each for each in self.top.blocks("EXPORT") if id_of(each) == export_id]
         if len(found) > 1:
             raise DriverError(
@@ -62,6 +65,7 @@ class Configuration:
         return found[0] if found else None
 
     def inherited(self, export: Block, key: str) -> list[str]:
+        """Return the values of an export's parameter, or else those in EXPORT_DEFAULTS."""
         return export.values(key) or self.top.block("EXPORT_DEFAULTS").values(key)
 
     def edited(self, export_id: int, new: Block | None) -> tuple[Path, str]:
@@ -108,12 +112,15 @@ class Configuration:
         return file
 
     def _follow(self, directive: Directive, into: Block) -> None:
-        """A name is relative to the main file, and not to the one that it stands in."""
-        for path in self._listed(directive.path) if directive.name == "dir" else [directive.path]:
+        """Read the files of a directive. Names are always relative to the main file."""
+        for path in self._files_in(directive.path) if directive.name == "dir" else [directive.path]:
             self._read(os.path.join(self._base, path), into)  # noqa: PTH118
 
-    def _listed(self, named: str) -> Iterator[str]:
-        """Ganesha lists from its working directory, skips links, and reads the last file first."""
+    def _files_in(self, named: str) -> Iterator[str]:
+        """Yield the files of a `%dir`, in the way in which Ganesha finds them.
+
+        It lists from its working directory, skips links, and reads the last file first.
+        """
         directory, pattern = os.path.split(named.rstrip("/"))
         if "*" not in pattern:
             directory, pattern = named.rstrip("/"), "*"
@@ -135,14 +142,14 @@ class Configuration:
 
 
 def id_of(export: Block) -> int | None:
-    """Return None for an export that Ganesha refuses for its id."""
+    """Return an export's id, or None if Ganesha would refuse that."""
     if terms := export.terms("Export_Id"):
         return unsigned(terms[-1], 16)
-    return None if export.raw("Export_Id") is None else 1  # It takes an empty one for that.
+    return None if export.raw("Export_Id") is None else 1  # Ganesha reads an empty id as 1.
 
 
 def directory_of(export: Block) -> Path | None:
-    """The root of Ganesha's pseudo file system is an export with no directory."""
+    """Return an export's directory, or None for the root of Ganesha's pseudo file system."""
     path, fsal = export.value("Path") or "", export.block("FSAL").value("Name") or ""
     return Path(path) if path.startswith("/") and fsal.upper() != "PSEUDO" else None
 

@@ -66,7 +66,7 @@ class Block:
     earlier: list[tuple[str, str]] = field(default_factory=list)  # Parameters that were set again.
 
     def raw(self, key: str) -> str | None:
-        """Ganesha ignores the case of names."""
+        """Return a parameter's value as it was written. Like Ganesha, ignore the case of names."""
         return next((v for k, v in self.parameters.items() if k.lower() == key.lower()), None)
 
     def terms(self, key: str) -> list[Term]:
@@ -224,21 +224,24 @@ def _unescape(quoted: str) -> str:
 
 
 def _export_at(text: str, start: int, file: Path) -> Block | None:
-    """A change rereads the whole file, so an export is parsed only when its own text is new."""
+    """Return the export that starts here, from a cache, or None if it must be parsed in place.
+
+    Every change reads the whole file again, so an export is parsed only when its own text is new.
+    """
     if not text.startswith(_EXPORT_START, start) or (end := text.find(_EXPORT_END, start)) < 0:
         return None
     end += len(_EXPORT_END)
-    known = _whole_block(text[start:end])
-    return known and replace(known, file=file, span=(start, end))
+    parsed = _single_block(text[start:end])
+    return parsed and replace(parsed, file=file, span=(start, end))
 
 
 @lru_cache(maxsize=8192)
-def _whole_block(text: str) -> Block | None:
+def _single_block(text: str) -> Block | None:
     """Return None unless the text is exactly one block, whatever may follow it."""
     top, directives = Block(""), []
     try:
         parse(text, None, top, lambda directive, _: directives.append(directive))
     except BadSyntax:
         return None
-    is_whole = top.children[0].span[1] == len(text) and '\\"' not in text
-    return top.children[0] if is_whole and not directives else None
+    is_single = top.children[0].span[1] == len(text) and '\\"' not in text
+    return top.children[0] if is_single and not directives else None

@@ -14,46 +14,44 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import daemons, mounts, processes, programs
 from skerry.host.requirements import Library, Program
-from skerry.share.drivers.btrfs import (
-    ganesha_bus,
-    ganesha_features,
-    ganesha_files,
-    nfs_clients,
-    nfs_probe,
-    probes,
-)
-from skerry.share.drivers.btrfs.ganesha_config import Configuration, directory_of, id_of
-from skerry.share.drivers.btrfs.ganesha_syntax import Block, quote, unsigned
-from skerry.share.drivers.btrfs.site import Site
-from skerry.share.drivers.ledger import Entry
+from skerry.share.drivers.btrfs import probes
+from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.nfs import admin_files, client_blocks, dbus, features, probe
+from skerry.share.drivers.btrfs.nfs.configuration import Configuration, directory_of, id_of
+from skerry.share.drivers.btrfs.nfs.syntax import Block, quote, unsigned
+from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import Rule
 
 PROGRAM = "ganesha.nfsd"
 REQUIREMENTS = (
     Program(PROGRAM, "nfs-ganesha"),
     Library("lib*/*/ganesha/libfsalvfs.so", "nfs-ganesha-vfs"),
-    *ganesha_bus.REQUIREMENTS,
+    *dbus.REQUIREMENTS,
 )
 
 _CACHE_TIME = "Attr_Expiration_Time"
 _MAX_EXPORT_ID = 65535
-_COMPLAINT = re.compile(r":(?:CONFIG|EXPORT) :(?:CRIT|MAJ|FATAL) :(.*)")
+_LOGGED_ERROR = re.compile(r":(?:CONFIG|EXPORT) :(?:CRIT|MAJ|FATAL) :(.*)")
 _NOTHING_RELOADED = "Error while parsing new configuration file"
 
 
 class Ganesha:
-    """The configuration that it runs with is the truth, and `own_config` a copy for restarts."""
+    """A server's Ganesha process and its exports.
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._bus = ganesha_bus.Bus(site)
-        self._directory = site.home / "nfs"
-        self._originals = site.home / "originals"
+    The configuration that the process runs with is authoritative. If that is an administrator's,
+    `own_config` is a copy of it, from which Skerry starts Ganesha after a reboot.
+    """
+
+    def __init__(self, local: LocalServer) -> None:
+        self._local = local
+        self._bus = dbus.ExportManager(local)
+        self._directory = local.directory / "nfs"
+        self._originals = local.directory / "originals"
         self.own_config = self._directory / "ganesha.conf"
 
     @property
     def process(self) -> psutil.Process | None:
-        return self._site.daemon(PROGRAM)
+        return self._local.daemon(PROGRAM)
 
     @property
     def is_needed(self) -> bool:
@@ -68,23 +66,25 @@ class Ganesha:
         """Back up an administrator's files, and keep a copy to restart from."""
         self.clear_old_copies()
         if (config := self.configuration()) and not self._is_own(config):
-            ganesha_files.back_up(config, self._originals)
+            admin_files.back_up(config, self._originals)
             self.keep_copy()
 
     def keep_copy(self) -> None:
+        """Update `own_config` from an administrator's configuration."""
         if (config := self.configuration()) and not self._is_own(config):
             files.write(self.own_config, _encode(config.flattened()))
 
     def clear_old_copies(self) -> None:
-        """Stop serving the copies that the release kept beside an administrator's files."""
+        """Stop serving the backup copies that the release kept beside an administrator's files."""
         if (config := self.configuration()) is None:
             return
         if config.old_copies:
-            ganesha_files.move_old_copies(config, self._originals)
+            admin_files.move_old_copies(config, self._originals)
             self._reload()
             self.keep_copy()
         elif self._is_own(config) and len(config.candidates()) < len(config.top.blocks("EXPORT")):
-            files.write(self.own_config, _encode(config.flattened()))  # It took them in.
+            # The copies' exports are in `own_config` too, as duplicates.
+            files.write(self.own_config, _encode(config.flattened()))
             self._reload()
 
     def require_as_configured(self, entry: Entry) -> None:
@@ -92,7 +92,7 @@ class Ganesha:
         config = self.configuration()
         if self.process and config and (export := config.export(entry.export_id)):
             try:
-                self._confirm(config, export, entry, entry.enforced, None)
+                self._verify(config, export, entry, entry.enforced, None)
             except DriverError as error:
                 raise DriverError(
                     f"Ganesha does not serve /{entry.name} as its configuration says. {error} "
@@ -102,12 +102,12 @@ class Ganesha:
     def start(self) -> None:
         if self.process or not self.is_needed:
             return
-        site, log = self._site, self._directory / "ganesha.log"
-        binds = {self._directory: self._directory, ganesha_bus.INSIDE: self._bus.directory}
-        for directory, place in site.record.foreign_exports.items():
-            binds[Path(directory)] = site.path(place) if place else Path(directory)
+        local, log = self._local, self._directory / "ganesha.log"
+        binds = {self._directory: self._directory, dbus.INSIDE: self._bus.directory}
+        for directory, subvolume in local.record.foreign_exports.items():
+            binds[Path(directory)] = local.path(subvolume) if subvolume else Path(directory)
         binds |= {
-            self._directory_of(entry): site.path(entry.place) for entry in site.exports("NFS")
+            self._directory_of(entry): local.path(entry.subvolume) for entry in local.exports("NFS")
         }
         config = Configuration(self.own_config)
         self._add_parameters_of_this_version(config)
@@ -115,7 +115,7 @@ class Ganesha:
         (self._directory / "recovery").mkdir(exist_ok=True)
         binds[Path(recovery or "/var/lib/nfs/ganesha")] = self._directory / "recovery"
         self._bus.start()
-        site.launch(
+        local.launch(
             [PROGRAM, "-F", "-f", self.own_config, "-L", log, "-p", "/run/ganesha.pid"],
             log,
             binds,
@@ -124,10 +124,13 @@ class Ganesha:
         )
 
     def assign_id(self, entry: Entry) -> None:
-        """Ids are not soon reused, so that a stale handle cannot lead into another share."""
+        """Give an entry an export id.
+
+        Ids are not reused soon, so that a client's stale handle cannot lead into another share.
+        """
         if entry.export_id:
             return
-        record, config = self._site.record, self.configuration()
+        record, config = self._local.record, self.configuration()
         taken = {each.export_id for each in record.entries}
         taken |= set(config.exports()) if config else set()
         ids = chain(range(record.last_export_id + 1, _MAX_EXPORT_ID), range(1, _MAX_EXPORT_ID))
@@ -141,7 +144,11 @@ class Ganesha:
         changed: Rule | None = None,
         like: Block | None = None,
     ) -> None:
-        """Serve an entry with its rules. Ganesha checks each request, so none needs evicting."""
+        """Serve an entry with its rules, and verify that for the rule that `changed`.
+
+        Ganesha checks every request, so `evict` has nothing to do. `like` is the block to start
+        from if the configuration has none for the entry.
+        """
         if not self.is_needed:
             files.write(self.own_config, self._first_configuration().encode())
         config = self.configuration()
@@ -153,16 +160,16 @@ class Ganesha:
         parameters = export.without("Access_Type") | {"Access_Type": "None"}
         if entry.read_only:  # A replica's files change behind Ganesha's cache.
             parameters = Block("", parameters).without(_CACHE_TIME) | {_CACHE_TIME: "0"}
-        elif not entry.served_at:
+        elif not entry.foreign_directory:
             parameters.pop(_CACHE_TIME, None)
         wanted = Block(
             export.name,
             parameters,
-            others + nfs_clients.blocks(entry, ", ".join(protocols)),
+            others + client_blocks.from_rules(entry, ", ".join(protocols)),
         )
         if process := self.process:
             point = processes.resolve(config.root, self._directory_of(entry))
-            mounts.inject(process.pid, self._site.path(entry.place), point)
+            mounts.inject(process.pid, self._local.path(entry.subvolume), point)
         self._apply(config, entry, wanted, changed)
 
     def unexport(self, entry: Entry) -> None:
@@ -172,12 +179,12 @@ class Ganesha:
             self._bus.remove(entry.export_id)  # An interrupted call changed only the file.
         if config and (process := self.process):
             point = processes.resolve(config.root, self._directory_of(entry))
-            if not (entry.served_at and _is_exported(config, point, apart_from=entry)):
+            if not (entry.foreign_directory and _is_exported(config, point, apart_from=entry)):
                 mounts.remove_injected(process.pid, point)
 
     @contextmanager
-    def withdrawn(self, entry: Entry) -> Iterator[None]:
-        """Unexport for a moment, or Ganesha's cache would go on serving the old data."""
+    def unexported(self, entry: Entry) -> Iterator[None]:
+        """Unexport an entry while its data is swapped, or Ganesha's cache would serve the old."""
         config = self.configuration()
         export = config.export(entry.export_id) if config else None
         self.unexport(entry)
@@ -187,10 +194,10 @@ class Ganesha:
             self.export(entry, like=export)
 
     def _add_parameters_of_this_version(self, config: Configuration) -> None:
-        """Ganesha may have been upgraded since the configuration was written."""
+        """Add what the installed Ganesha needs, which may be newer than the configuration."""
         wanted = {
-            "NFS_CORE_PARAM": ganesha_features.core_parameters(),
-            "MDCACHE": ganesha_features.cache_parameters(),
+            "NFS_CORE_PARAM": features.core_parameters(),
+            "MDCACHE": features.cache_parameters(),
         }
         for name, parameters in wanted.items():
             block = config.top.block(name)
@@ -203,52 +210,53 @@ class Ganesha:
     def _apply(
         self, config: Configuration, entry: Entry, export: Block | None, changed: Rule | None
     ) -> None:
+        """Set or remove an export, in its file and in the process. A failure restores both."""
         file, text = config.edited(entry.export_id, export)
         is_own = self._is_own(config)
-        ganesha_files.move_old_copies(config, self._originals)
-        ganesha_files.rewrite(file, _encode(text))
+        admin_files.move_old_copies(config, self._originals)
+        admin_files.rewrite(file, _encode(text))
         try:
-            with self._heeding_log(entry if export else None):
-                if not (is_own and self._tell(entry.export_id, export)):
+            with self._watching_log(entry if export else None):
+                if not (is_own and self._change_over_dbus(entry.export_id, export)):
                     self._reload()
             if served := export or config.export(entry.export_id):
-                self._confirm(config, served, entry, entry.enforced if export else [], changed)
+                self._verify(config, served, entry, entry.enforced if export else [], changed)
         except DriverError:
-            ganesha_files.rewrite(file, _encode(config.texts[file]))
+            admin_files.rewrite(file, _encode(config.texts[file]))
             with suppress(DriverError):
                 self._reload()
             raise
         if not is_own:
             self.keep_copy()
 
-    def _confirm(
+    def _verify(
         self,
         config: Configuration,
         export: Block,
         entry: Entry,
-        in_force: Sequence[Rule],
+        expected: Sequence[Rule],
         changed: Rule | None,
     ) -> None:
-        """Raise unless the running server treats the clients of an export as `in_force` says."""
-        record, core = self._site.record, config.top.block("NFS_CORE_PARAM")
+        """Raise unless the running server treats the clients of an export as `expected` says."""
+        record, core = self._local.record, config.top.block("NFS_CORE_PARAM")
         if not (path := export.value("Pseudo")):
             return
         port = next((unsigned(term, 16) for term in core.terms("NFS_Port")), None) or 2049
-        ask = partial(nfs_probe.level, path=path, export_id=entry.export_id)
-        rules = [rule for rule in probes.subjects(entry.rules, changed) if rule.kind == "ip"]
+        probe_export = partial(probe.access_level, path=path, export_id=entry.export_id)
+        rules = [rule for rule in probes.rules_to_check(entry.rules, changed) if rule.kind == "ip"]
         addresses = {probes.address_in(record, rule.to, entry.rules) for rule in rules}
-        if entry.served_at:  # Its administrator may have admitted others.
-            addresses.add(probes.stranger(record, entry.rules))
+        if entry.foreign_directory:  # Its administrator may have admitted others.
+            addresses.add(probes.unlisted_address(record, entry.rules))
         for address in filter(None, addresses):
-            rule = probes.rule_for(in_force, address)
+            rule = probes.rule_for(expected, address)
             client = Block("CLIENT", entry.client_options.get(rule.to, {}) if rule else {})
             named = client.values("Protocols") or config.inherited(export, "Protocols")
             lists = filter(None, (named, core.values("Protocols")))
             if all(any("4" in name for name in each) for each in lists):
                 level = rule.level if rule else "none"
-                probes.require(record, port, address, ask, level, str(address))
+                probes.require(record, port, address, probe_export, level, str(address))
 
-    def _tell(self, export_id: int, export: Block | None) -> bool:
+    def _change_over_dbus(self, export_id: int, export: Block | None) -> bool:
         """Change one export over the bus, and return whether Ganesha could be reached there."""
         if (is_served := self._bus.serves(export_id) if self.process else None) is None:
             return False
@@ -267,28 +275,31 @@ class Ganesha:
             self.start()
 
     @contextmanager
-    def _heeding_log(self, entry: Entry | None) -> Iterator[None]:
-        """Ganesha gives its reasons only in its log. What it says of other exports is left out."""
-        log, known = self._directory / "ganesha.log", 0
+    def _watching_log(self, entry: Entry | None) -> Iterator[None]:
+        """Raise if Ganesha logs an error about this entry, or about a whole reload, in the block.
+
+        It gives its reasons only in its log. What it says of other exports is left out.
+        """
+        log, offset = self._directory / "ganesha.log", 0
         if process := self.process:
             named = Path(process.cwd(), processes.option(process, "-L") or "")
             log = processes.root(process) / named.relative_to("/")
-            known = log.stat().st_size if log.is_file() else 0
+            offset = log.stat().st_size if log.is_file() else 0
         yield
-        written = files.tail(log, log.stat().st_size - known) if log.is_file() else b""
-        marks = [_NOTHING_RELOADED]
+        written = files.tail(log, log.stat().st_size - offset) if log.is_file() else b""
+        patterns = [_NOTHING_RELOADED]
         if entry:
-            marks += [f"export for (/{entry.name})", f"export update {entry.export_id} "]
-        for complaint in _COMPLAINT.findall(written.decode(errors="replace")):
-            if any(mark in complaint for mark in marks):
-                raise DriverError(f"Ganesha refused the export: {programs.gist(complaint)}")
+            patterns += [f"export for (/{entry.name})", f"export update {entry.export_id} "]
+        for error in _LOGGED_ERROR.findall(written.decode(errors="replace")):
+            if any(pattern in error for pattern in patterns):
+                raise DriverError(f"Ganesha refused the export: {programs.gist(error)}")
 
     def _is_own(self, config: Configuration) -> bool:
         return self.is_needed and config.main.samefile(self.own_config)
 
     def _directory_of(self, entry: Entry) -> Path:
-        """Debian's Ganesha exports a subvolume only where it is a mount point."""
-        return Path(entry.served_at or self._site.home / "exports" / entry.name)
+        """Return where an entry is mounted. Debian's Ganesha exports only a mounted subvolume."""
+        return Path(entry.foreign_directory or self._local.directory / "exports" / entry.name)
 
     def _new_export(self, entry: Entry) -> Block:
         parameters = {
@@ -303,7 +314,7 @@ class Ganesha:
 
     def _first_configuration(self) -> str:
         off = dict.fromkeys(("Enable_NLM", "Enable_RQUOTA", "Enable_UDP", "Clustered"), "false")
-        name = quote(self._site.record.key)  # Clients tell servers apart by it.
+        name = quote(self._local.record.key)  # Clients tell servers apart by it.
         version4 = {"Graceless": "true", "Only_Numeric_Owners": "true"}
         blocks = [
             Block("NFS_CORE_PARAM", {"Protocols": "4"} | off),
@@ -324,7 +335,10 @@ def _encode(text: str) -> bytes:
 
 
 def _has_reloaded(process: psutil.Process) -> bool:
-    """One thread takes signals, and has SIGHUP unblocked only while it waits for the next."""
+    """Return whether Ganesha has dealt with a SIGHUP.
+
+    One of its threads takes signals, and has SIGHUP unblocked only while it waits for the next.
+    """
     if not daemons.is_alive(process):
         raise DriverError("Ganesha ended while it reloaded its exports.")
     hangup = 1 << (signal.SIGHUP - 1)

@@ -8,11 +8,11 @@ from skerry.share.drivers.btrfs import probes
 
 _GETFH, _LINK, _LOOKUP, _PUTROOTFH = 10, 11, 15, 24
 _NOT_FOUND, _REFUSED, _READ_ONLY = 2, 13, 30
-_UNTOLD = (10016, 10021)  # It wants Kerberos, or a later minor version.
+_INCONCLUSIVE = (10016, 10021)  # It wants Kerberos, or a later minor version.
 _LAST_FRAGMENT = 1 << 31
 
 
-def level(opened: socket.socket, *, path: str, export_id: int) -> str | None:
+def access_level(opened: socket.socket, *, path: str, export_id: int) -> str | None:
     """Look the export up, and ask for a link with no name and no target, which changes nothing.
 
     Ganesha tells a read-only client so before it finds that the request makes no sense.
@@ -28,9 +28,9 @@ def level(opened: socket.socket, *, path: str, export_id: int) -> str | None:
 
     reply = probes.receive(opened)
     if any(struct.unpack_from(">I", reply, 8)) or any(struct.unpack_from(">I", reply, 20)):
-        return None  # It takes no such call from anyone.
+        return None  # The call was rejected before any export was looked at.
     status, _, done = struct.unpack_from(">3I", reply, 24)
-    if status in _UNTOLD:
+    if status in _INCONCLUSIVE:
         return None
     if done < len(steps):
         if status not in (_NOT_FOUND, _REFUSED):

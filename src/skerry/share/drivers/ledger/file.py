@@ -1,6 +1,7 @@
-"""A ledger's SQLite file. Format 1 kept a JSON file for each record, and is migrated at first use.
+"""The ledger's SQLite file.
 
-Each call opens the file anew, so that every process notices one that was rebuilt.
+Format 1 kept a JSON file for each record, and is converted at first use. Each call opens the file
+anew, so that every process notices when it has been rebuilt.
 """
 
 import sqlite3
@@ -36,8 +37,10 @@ class DamagedLedger(DriverError):
 
 
 class LedgerFile(Generic[T]):
+    """Records of one type, each under a key."""
+
     def __init__(self, directory: Path, kind: type[T], has_records: Callable[[], object]) -> None:
-        """`has_records` tells from other files whether this one should be there."""
+        """`has_records` tells from other files whether this one ought to exist."""
         self._has_records = has_records
         self.path = directory / "ledger.db"
         self._directory = directory
@@ -47,7 +50,7 @@ class LedgerFile(Generic[T]):
     def exists(self) -> bool:
         return self.path.exists() or bool(self._format_1())
 
-    def provide(self) -> None:
+    def create_if_new(self) -> None:
         """Make the file if there has never been one."""
         if not self.path.exists():
             self._require_not_lost()
@@ -68,7 +71,7 @@ class LedgerFile(Generic[T]):
         with self._opened() as database:
             stored = database.execute("SELECT body FROM records WHERE key = ?", [key]).fetchall()
             if stored != [(body,)]:
-                database.commit()  # SQLite lets no reader wait for its turn to write.
+                database.commit()  # SQLite would not let a reader wait to become a writer.
                 database.execute(_PUT, [key, body])
 
     def discard(self, key: str) -> None:
@@ -77,7 +80,7 @@ class LedgerFile(Generic[T]):
             database.execute("DELETE FROM records WHERE key = ?", [key])
 
     def require_readable(self) -> None:
-        """Raise if it is cut off. This is quick, and reads no record."""
+        """Raise if the file is missing or truncated. This is quick, since it reads no record."""
         self.get("")
 
     def verify(self) -> None:
@@ -90,7 +93,7 @@ class LedgerFile(Generic[T]):
             self.all()
 
     def salvage(self) -> dict[str, T]:
-        """Return the whole records of format 1. Nothing in a damaged SQLite file is trusted."""
+        """Return the intact records of format 1. Nothing in a damaged SQLite file is trusted."""
         found = {}
         for file in () if self.path.exists() else self._format_1():
             with suppress(DamagedLedger):
@@ -98,9 +101,9 @@ class LedgerFile(Generic[T]):
         return found
 
     def replace(self, records: Mapping[str, T]) -> None:
-        """Make the file anew, in one step, and keep the old files aside. Hold `locked`."""
+        """Replace the file in one step, and set the old files aside. The caller holds `locked`."""
         with files.building(self.path) as new:
-            with self._named_errors(), closing(sqlite3.connect(new)) as database, database:
+            with self._translating_errors(), closing(sqlite3.connect(new)) as database, database:
                 database.executescript(_SCHEMA)
                 rows = [(key, msgspec.json.encode(value)) for key, value in records.items()]
                 database.executemany(_PUT, rows)
@@ -121,10 +124,10 @@ class LedgerFile(Generic[T]):
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         """Yield a connection that has begun to read. Its last transaction is committed."""
-        self.provide()
+        self.create_if_new()
         uri = f"{self.path.absolute().as_uri()}?mode=rw"
         with (
-            self._named_errors(),
+            self._translating_errors(),
             closing(sqlite3.connect(uri, _BUSY_SECONDS, uri=True)) as database,
             database,
         ):
@@ -139,7 +142,10 @@ class LedgerFile(Generic[T]):
             yield database
 
     def _require_not_lost(self) -> None:
-        """Taken for an empty one, it would let a revocation or a delete succeed and do nothing."""
+        """Raise if the file is missing, and should not be.
+
+        If it were taken for an empty ledger, a revocation or a delete would succeed and do nothing.
+        """
         if self._has_records() and not self.exists:
             raise DamagedLedger(self.path, "it is missing")
 
@@ -149,7 +155,7 @@ class LedgerFile(Generic[T]):
                 self.replace({f.stem: self._decode(f, f.read_bytes()) for f in self._format_1()})
 
     @contextmanager
-    def _named_errors(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:

@@ -14,9 +14,10 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import daemons, mounts, programs
 from skerry.host.requirements import Program
-from skerry.share.drivers.btrfs import probes, smb_probe
-from skerry.share.drivers.btrfs.site import Site
-from skerry.share.drivers.ledger import Entry
+from skerry.share.drivers.btrfs import probes
+from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.smb import probe
+from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import Rule
 
 PROGRAM = "smbd"
@@ -50,19 +51,19 @@ _GLOBAL = {
 
 
 class Samba:
-    """All that it holds is written from the ledger, so a restart needs nothing else."""
+    """A server's smbd. Its files are written from the ledger, so a restart needs only that."""
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._directory = site.home / "smb"
+    def __init__(self, local: LocalServer) -> None:
+        self._local = local
+        self._directory = local.directory / "smb"
 
     @property
     def process(self) -> psutil.Process | None:
-        return self._site.daemon(PROGRAM)
+        return self._local.daemon(PROGRAM)
 
     @property
     def is_needed(self) -> bool:
-        return bool(self._site.exports("CIFS"))
+        return bool(self._local.exports("CIFS"))
 
     def has_share(self, name: str) -> bool:
         return (self._directory / "hosts" / name).exists()
@@ -70,42 +71,45 @@ class Samba:
     def start(self) -> None:
         if self.process or not self.is_needed:
             return
-        site, exports = self._site, self._site.exports("CIFS")
+        local, exports = self._local, self._local.exports("CIFS")
         self._write(exports)
         for entry in exports:
             self._link_hosts(entry)
         (self._directory / "private").mkdir(mode=0o700, exist_ok=True)
         binds = {Path("/state"): self._directory, Path("/run/private"): self._directory / "private"}
-        site.launch(
+        local.launch(
             [PROGRAM, "--foreground", "--no-process-group", *_LOGGING, "-s", CONFIG],
             self._directory / "smbd.log",
-            binds | {_directory_of(entry): site.path(entry.place) for entry in exports},
+            binds | {_directory_of(entry): local.path(entry.subvolume) for entry in exports},
             {"/etc/passwd": "/state/passwd", "/etc/group": "/state/group"},
             ready=self._is_listening,
         )
 
     def export(self, entry: Entry, *, evict: bool = False, changed: Rule | None = None) -> None:
-        """Serve an entry with its rules. Samba checks a client only as it connects."""
-        self._write(self._site.exports("CIFS"))
+        """Serve an entry with its rules, and verify that for the rule that `changed`.
+
+        Samba checks a client only when it connects, so `evict` closes the share's connections.
+        """
+        self._write(self._local.exports("CIFS"))
         self._link_hosts(entry)
         self.start()
         assert self.process
-        mounts.inject(self.process.pid, self._site.path(entry.place), _directory_of(entry))
+        mounts.inject(self.process.pid, self._local.path(entry.subvolume), _directory_of(entry))
         for user in (rule.to.lower() for rule in entry.rules if rule.kind == "user"):
             self._set_password(user)
         self._reload(entry if evict else None)
-        self._confirm(entry, entry.enforced, changed)
+        self._verify(entry, entry.enforced, changed)
 
     def unexport(self, entry: Entry) -> None:
         if process := self.process:
-            self._write([each for each in self._site.exports("CIFS") if each is not entry])
+            self._write([each for each in self._local.exports("CIFS") if each is not entry])
             self._reload(entry)
-            self._confirm(entry, [], None)
+            self._verify(entry, [], None)
             mounts.remove_injected(process.pid, _directory_of(entry))
         files.remove_tree(self._directory / "hosts" / entry.name)
 
     @contextmanager
-    def withdrawn(self, entry: Entry) -> Iterator[None]:
+    def unexported(self, entry: Entry) -> Iterator[None]:
         self.unexport(entry)
         try:
             yield
@@ -113,7 +117,7 @@ class Samba:
             self.export(entry)
 
     def _write(self, exports: list[Entry]) -> None:
-        accounts = {user: _account(user) for user in self._site.record.passwords}
+        accounts = {user: _account(user) for user in self._local.record.passwords}
         passwd = {"root": 0, "nobody": 65534}
         passwd |= {name: 100_000 + int(name[1:8], 16) for name in accounts.values()}
         sections = {"global": _GLOBAL} | {entry.name: _section(entry) for entry in exports}
@@ -137,8 +141,9 @@ class Samba:
                     new.chmod(0o644)  # smbd reads them again as the client's user.
 
     def _link_hosts(self, entry: Entry) -> None:
+        """Make a link for each address of the narrow rules, to the settings of its level."""
         wanted: dict[str, str] = {}
-        for rule in sorted(_listed(entry), key=lambda rule: ip_network(rule.to).prefixlen):
+        for rule in sorted(_narrow_rules(entry), key=lambda rule: ip_network(rule.to).prefixlen):
             wanted |= dict.fromkeys(map(str, ip_network(rule.to)), f"../../{rule.level}.conf")
         directory = self._directory / "hosts" / entry.name
         directory.mkdir(parents=True, exist_ok=True)
@@ -151,51 +156,57 @@ class Samba:
             (directory / address).symlink_to(target)
 
     def _set_password(self, user: str) -> None:
-        password = self._site.record.passwords[user]
-        mark = self._directory / "private" / f"{_account(user)}.set"
+        password = self._local.record.passwords[user]
+        marker = self._directory / "private" / f"{_account(user)}.set"
         digest = hashlib.sha256(password.encode()).digest()
-        if not mark.exists() or mark.read_bytes() != digest:
+        if not marker.exists() or marker.read_bytes() != digest:
             command = ("pdbedit", "-s", CONFIG, "--create", "--password-from-stdin")
-            self._inside(*command, "--user", _account(user), stdin=f"{password}\n" * 2)
-            files.write(mark, digest)
+            self._run_inside(*command, "--user", _account(user), stdin=f"{password}\n" * 2)
+            files.write(marker, digest)
 
     def _reload(self, evicted: Entry | None) -> None:
-        """Each connection has a process. It takes messages in order, so a ping confirms them."""
+        """Make every connection's process reload, and close the share `evicted`.
+
+        A process handles its messages in order, so its answer to a ping shows that it has done so.
+        """
         control = ("smbcontrol", "-s", CONFIG)
-        self._inside(*control, "all", "reload-config")
+        self._run_inside(*control, "all", "reload-config")
         if evicted:
-            self._inside(*control, "all", "close-share", evicted.name)
+            self._run_inside(*control, "all", "close-share", evicted.name)
         for process, inner_pid in self._connections():
             try:
-                self._inside(*control, "--timeout", "10", inner_pid, "ping")
+                self._run_inside(*control, "--timeout", "10", inner_pid, "ping")
             except DriverError:
                 daemons.terminate([process])  # It is stuck or gone, and must not keep old rules.
 
-    def _confirm(self, entry: Entry, in_force: Sequence[Rule], changed: Rule | None) -> None:
-        """Raise unless the running server treats the clients of a share as `in_force` says."""
-        record = self._site.record
-        for rule in probes.subjects(entry.rules, changed):
+    def _verify(self, entry: Entry, expected: Sequence[Rule], changed: Rule | None) -> None:
+        """Raise unless the running server treats the clients of a share as `expected` says."""
+        record = self._local.record
+        for rule in probes.rules_to_check(entry.rules, changed):
             if rule.kind == "ip":
                 address, login = probes.address_in(record, rule.to, entry.rules), None
             elif rule.kind == "user":
-                address, login = probes.stranger(record, entry.rules), self._login(rule.to)
+                address, login = probes.unlisted_address(record, entry.rules), self._login(rule.to)
             else:
                 continue
             if address is None:
                 continue
-            own = (each for each in in_force if login and each.to.lower() == rule.to.lower())
-            deciding = next(own, None) or probes.rule_for(in_force, address)
-            ask = partial(smb_probe.level, share=entry.name, login=login)
+            own = (each for each in expected if login and each.to.lower() == rule.to.lower())
+            deciding = next(own, None) or probes.rule_for(expected, address)
+            probe_share = partial(probe.access_level, share=entry.name, login=login)
             who = f"the user {rule.to}" if login else str(address)
-            probes.require(record, 445, address, ask, deciding.level if deciding else "none", who)
+            probes.require(
+                record, 445, address, probe_share, deciding.level if deciding else "none", who
+            )
 
-    def _login(self, user: str) -> smb_probe.Login:
-        """A user whose account has gone is tried with a password that cannot be right."""
-        listed = self._inside("pdbedit", "-s", CONFIG, "--list", "--smbpasswd-style")
+    def _login(self, user: str) -> probe.Login:
+        """Return a user's credentials. One whose account is gone gets a password that is wrong."""
+        listed = self._run_inside("pdbedit", "-s", CONFIG, "--list", "--smbpasswd-style")
         found = re.search(rf"(?m)^{_account(user)}:\d+:\w+:([0-9A-F]{{32}}):", listed)
-        return smb_probe.Login(user, bytes.fromhex(found[1]) if found else bytes(16))
+        return probe.Login(user, bytes.fromhex(found[1]) if found else bytes(16))
 
     def _connections(self) -> Iterator[tuple[psutil.Process, str]]:
+        """Yield the process of each connection, with its id inside the sandbox."""
         assert self.process
         for child in self.process.children():
             with suppress(psutil.NoSuchProcess, OSError):
@@ -203,7 +214,7 @@ class Samba:
                 if child.name() not in ("smbd-notifyd", "cleanupd", "smbd-cleanupd"):
                     yield child, re.findall(r"NSpid:.*\s(\d+)", status)[0]
 
-    def _inside(self, *command: str, stdin: str = "") -> str:
+    def _run_inside(self, *command: str, stdin: str = "") -> str:
         if (process := self.process) is None:
             raise DriverError("Samba has ended unexpectedly.")
         enter = ("nsenter", "-t", str(process.pid), "-m", "-p", "-n")
@@ -217,9 +228,11 @@ class Samba:
 
 
 def _section(entry: Entry) -> dict[str, str]:
-    """Every setting is written, because a reload keeps one that is left out."""
+    """Return a share's settings. All are written, because a reload keeps one that is left out."""
     users = [rule for rule in entry.enforced if rule.kind == "user"]
-    wide = [rule for rule in entry.enforced if rule.kind == "ip" and rule not in _listed(entry)]
+    wide = [
+        rule for rule in entry.enforced if rule.kind == "ip" and rule not in _narrow_rules(entry)
+    ]
     if wide and (users or len({rule.level for rule in wide}) > 1):
         raise DriverError(
             f"On CIFS, a rule for more than {_MAX_LISTED} addresses cannot be combined with "
@@ -245,7 +258,8 @@ def _for_hosts(hosts: str, level: str) -> dict[str, str]:
     return {"hosts allow": hosts, "guest ok": "yes", "valid users": "", "read only": read_only}
 
 
-def _listed(entry: Entry) -> list[Rule]:
+def _narrow_rules(entry: Entry) -> list[Rule]:
+    """Return the rules by address that are small enough for each address to be listed."""
     by_address = (rule for rule in entry.enforced if rule.kind == "ip")
     return [rule for rule in by_address if ip_network(rule.to).num_addresses <= _MAX_LISTED]
 
@@ -255,7 +269,7 @@ def _lines(settings: Mapping[str, str]) -> list[str]:
 
 
 def _account(user: str) -> str:
-    """A user's own name need not suit a Unix account, and could be "root"."""
+    """Return a user's Unix account. Their own name may not be valid for one, or may be "root"."""
     return "u" + hashlib.sha256(user.lower().encode()).hexdigest()[:16]
 
 

@@ -1,0 +1,105 @@
+"""The btrfs driver's calls that manage and unmanage shares and snapshots."""
+
+from collections.abc import Mapping
+
+from skerry.core.errors import DriverError
+from skerry.host import btrfs
+from skerry.share.drivers.btrfs import discovery, other_exports
+from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.nfs import client_blocks
+from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
+from skerry.share.drivers.btrfs.shares import BtrfsShares
+from skerry.share.drivers.common import not_found, size_option
+from skerry.share.drivers.ledger.records import Entry, SubvolumePath, set_owner
+from skerry.share.drivers.protocol import Served, Server, Share, Snapshot
+
+Options = Mapping[str, str]
+
+
+class BtrfsManage(BtrfsShares):
+    def manage_existing(
+        self, share: Share, export_path: str, options: Options, server: Server | None = None
+    ) -> Served:
+        asked = size_option(options)
+        with self._locked(server) as local:
+            entry = _share_at(local, share, export_path)
+            if btrfs.start_quota(top := local.top(entry.subvolume.disk)):
+                return self._set_limit_and_save(local, entry, asked)
+        # btrfs must first count what the file system holds, which is waited for without the lock.
+        btrfs.enforce_quota(top)
+        with self._locked(server) as local:
+            return self._set_limit_and_save(local, _share_at(local, share, export_path), asked)
+
+    def unmanage(self, share: Share, server: Server | None = None) -> None:
+        self._ledger.release(share.id, server)
+
+    def manage_existing_snapshot(
+        self, snapshot: Snapshot, location: str, options: Options, server: Server | None = None
+    ) -> Served:
+        with self._locked(server) as local:
+            entry = _snapshot_at(local, snapshot, location)
+            set_owner(entry, snapshot.id, "snapshot")
+            self._ledger.save(local.record)
+            if snapshot.mountable and not entry.foreign_directory:
+                return self._export(local, entry)
+            return local.record.as_served(entry)
+
+    def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None:
+        self._ledger.release(snapshot.id, server)
+
+    def disown(self, owner_id: str) -> None:
+        self._ledger.disown(owner_id)
+
+    def _set_limit_and_save(self, local: LocalServer, entry: Entry, asked: int | None) -> Served:
+        entry.size_gib = discovery.size_to_manage(path := local.path(entry.subvolume), asked)
+        if (size := other_exports.limit_of(local, entry)) < (btrfs.usage(path).limit or 0):
+            self._require_not_shared(local, entry, "given a smaller size")
+        btrfs.limit(path, size)
+        self._ledger.save(local.record)
+        return local.record.as_served(entry)
+
+
+def _share_at(local: LocalServer, share: Share, export_path: str) -> Entry:
+    """Return the entry for an export, with the share as its owner. Nothing is saved yet."""
+    record, ganesha = local.record, Ganesha(local)
+    discovery.refresh_foreign_exports(local)
+    if entry := record.share_at(export_path, share.protocol):
+        config = ganesha.configuration()
+        if entry.foreign_directory and config and (export := config.export(entry.export_id)):
+            client_blocks.read_rules(config, export, entry)  # Its clients may have changed.
+    elif share.protocol == "NFS":
+        record.entries.append(
+            entry := discovery.entry_for_export(local, record.name_in(export_path, "NFS"))
+        )
+    else:
+        raise not_found("CIFS share", export_path)
+    record.take_share(entry, share)
+    if not btrfs.is_subvolume(local.path(entry.subvolume)):
+        raise DriverError(f"The subvolume {entry.subvolume.path} is gone.")
+    ganesha.take_over()
+    if entry.foreign_directory:
+        ganesha.require_as_configured(entry)
+    return entry
+
+
+def _snapshot_at(local: LocalServer, snapshot: Snapshot, location: str) -> Entry:
+    """Return the entry for a snapshot of a share.
+
+    A location is a path from the top of the file system, or any longer path that ends in that.
+    """
+    record = local.record
+    share = record.get(snapshot.share.id)
+    in_ledger = {entry.subvolume.path: entry for entry in record.snapshots_of(share)}
+    paths = (*in_ledger, *discovery.unknown_snapshots(local, share))
+    path = max((p for p in paths if f"/{location}".endswith(f"/{p}")), key=len, default=None)
+    if path is None or not btrfs.is_subvolume(
+        local.path(SubvolumePath(share.subvolume.disk, path))
+    ):
+        raise not_found("read-only snapshot of this share at", location)
+    if path in in_ledger:
+        return in_ledger[path]
+    export = discovery.export_of(local, SubvolumePath(share.subvolume.disk, path))
+    entry = record.add_snapshot(snapshot, path)
+    if export:
+        discovery.copy_export_to_entry(local, entry, export)
+    return entry

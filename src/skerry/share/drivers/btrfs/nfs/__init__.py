@@ -1,0 +1,1 @@
+"""Serving shares over NFS, with NFS-Ganesha."""

@@ -1,0 +1,1 @@
+"""Serving shares over SMB, which Manila calls CIFS, with Samba."""

@@ -1,0 +1,40 @@
+"""What the btrfs driver and the simulated one have in common, besides the ledger."""
+
+from collections.abc import Mapping, Sequence
+
+from skerry.core.errors import DriverError
+from skerry.core.fields import MAX_INTEGER
+
+CAPABILITIES = {
+    "storage_protocol": "NFS_CIFS",
+    "snapshot_support": True,
+    "create_share_from_snapshot_support": True,
+    "revert_to_snapshot_support": True,
+    "mount_snapshot_support": True,
+    "consistent_snapshot_support": "pool",
+    "thin_provisioning": True,
+    "ipv4_support": True,
+    "ipv6_support": True,
+    "qos": False,
+}
+
+
+def size_option(options: Mapping[str, str]) -> int | None:
+    """Read the one driver option that the built-in drivers have."""
+    if (text := options.get("size")) is None:
+        return None
+    if not (text.isascii() and text.isdigit() and 1 <= int(text) <= MAX_INTEGER):
+        raise DriverError(f"The driver option 'size' must be a number of GiB, not '{text}'.")
+    return int(text)
+
+
+def refuse_security_services(kinds: Sequence[str]) -> None:
+    if kinds:
+        raise DriverError(
+            f"The share network has a security service ({', '.join(kinds)}), and this back end "
+            "joins no directory service. Use a share network without one."
+        )
+
+
+def not_found(noun: str, reference: str) -> DriverError:
+    return DriverError(f"The back end has no {noun} '{reference}'.")

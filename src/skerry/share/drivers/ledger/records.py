@@ -1,0 +1,249 @@
+"""The ledger's records: one for each share server, with an entry for each share and snapshot.
+
+These are stored as JSON. Where a field has a `name`, that is the key which a release stored.
+"""
+
+import re
+import secrets
+import uuid
+from collections.abc import Iterator
+
+from msgspec import Struct, field, structs
+
+from skerry.core.errors import DriverError, Refusal
+from skerry.core.inventory import Item
+from skerry.host.interfaces import Interface
+from skerry.share.drivers.protocol import (
+    DATA,
+    LINK,
+    FoundShare,
+    Granted,
+    Hosting,
+    Rule,
+    Served,
+    Share,
+    Snapshot,
+)
+
+# The directories at the top of each file system.
+SHARES, SNAPSHOTS, LINKS = "shares", "skerry-snapshots", "skerry-checkpoints"
+
+_IDS_PER_OUTLINE = 100
+
+_ACCESS_TYPES = {"NFS": ("ip",), "CIFS": ("ip", "user")}
+
+
+class SubvolumePath(Struct, frozen=True):
+    """Where the files of a share or a snapshot are."""
+
+    disk: str  # The file system: a pool's name for Skerry's own, or else its UUID.
+    path: str  # From the top of that file system.
+
+    @classmethod
+    def of_share(cls, pool: str, name: str) -> "SubvolumePath":
+        return cls(pool, f"{SHARES}/{name}")
+
+
+class Entry(Struct, kw_only=True, omit_defaults=True):
+    """A share or a snapshot. Default values are not stored, and so must never change."""
+
+    name: str  # What clients ask for: the NFS path without its first slash, or the CIFS share.
+    owner_id: str | None  # None while it is not managed.
+    protocol: str
+    subvolume: SubvolumePath = field(name="place")
+    size_gib: int
+    parent_name: str | None = field(name="share", default=None)  # For a snapshot, its share's.
+    exported: bool = True
+    export_id: int = 0  # It is part of every NFS file handle, so it must not change.
+    # If an administrator wrote the export and not Skerry, the directory that it names.
+    foreign_directory: str | None = field(name="served_at", default=None)
+    rules: list[Rule] = []
+    # By a rule's address, the other parameters that the administrator had set for those clients.
+    client_options: dict[str, dict[str, str]] = {}
+    read_only: bool = False  # No client may write, whatever the rules say.
+    links: list[str] = []  # The names under which it has checkpoints, one for each other instance.
+    # For a secondary replica, the checkpoint that it exports, or "" if there is none yet. None
+    # means that it is not a secondary, and so may have writes of its own.
+    exported_checkpoint: str | None = field(name="shown", default=None)
+
+    @property
+    def enforced(self) -> list[Rule]:
+        """The rules as they apply: read-only for a snapshot, a secondary or a frozen share."""
+        if self.read_only or self.parent_name:
+            return [Rule(rule.kind, rule.to, "ro") for rule in self.rules]
+        return self.rules
+
+
+class ServerRecord(Struct, kw_only=True):
+    """A share server. What is called foreign was set up by an administrator, not by Skerry."""
+
+    identifier: str
+    owner_id: str | None  # None while it is not managed.
+    namespace: str
+    interface: Interface
+    entries: list[Entry] = []
+    passwords: dict[str, str] = {}  # By user name in lower case. Samba has one for each name.
+    last_export_id: int = 0
+    security_services: list[str] = []
+    foreign_disks: dict[str, str] = {}  # By UUID, what to give `mount` for each file system.
+    foreign_exports: dict[str, SubvolumePath | None] = {}  # By directory. None if not on btrfs.
+
+    @property
+    def key(self) -> str:
+        return key_of(self.identifier)
+
+    @property
+    def outline(self) -> "ServerRecord":
+        """The record without its entries, of which a copy is kept to rebuild the ledger from.
+
+        The last export id is rounded up, so that the copy seldom has to be written.
+        """
+        last = -(-self.last_export_id // _IDS_PER_OUTLINE) * _IDS_PER_OUTLINE
+        return structs.replace(self, entries=[], passwords={}, last_export_id=last)
+
+    def find(self, owner_id: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.owner_id == owner_id), None)
+
+    def owned_by(self, owner_id: str) -> "list[ServerRecord | Entry]":
+        owned: list[ServerRecord | Entry] = [self, *self.entries]
+        return [each for each in owned if each.owner_id == owner_id]
+
+    def get(self, owner_id: str) -> Entry:
+        if (entry := self.find(owner_id)) is None:
+            raise DriverError(f"The back end has no data for {owner_id}.")
+        return entry
+
+    def add_share(self, share: Share) -> Entry:
+        name = f"share-{share.id}"
+        return self._add(name, share.id, share, SubvolumePath.of_share(share.pool, name))
+
+    def add_replica(self, share: Share, link: str) -> Entry:
+        if (entry := self.find(share.id)) is None:
+            entry = self.add_share(share)
+            entry.exported, entry.read_only, entry.exported_checkpoint = False, True, ""
+        entry.links = sorted({*entry.links, link})
+        return entry
+
+    def add_snapshot(self, snapshot: Snapshot, path: str | None = None) -> Entry:
+        name, parent = f"snapshot-{snapshot.id}", self.get(snapshot.share.id)
+        subvolume = SubvolumePath(parent.subvolume.disk, path or f"{SNAPSHOTS}/{name}")
+        entry = self._add(name, snapshot.id, snapshot.share, subvolume)
+        entry.parent_name, entry.exported = parent.name, snapshot.mountable
+        return entry
+
+    def snapshots_of(self, share: Entry) -> list[Entry]:
+        return [entry for entry in self.entries if entry.parent_name == share.name]
+
+    def share_at(self, export_path: str, protocol: str) -> Entry | None:
+        name = self.name_in(export_path, protocol)
+        shares = (entry for entry in self.entries if not entry.parent_name)
+        return next((e for e in shares if (e.name, e.protocol) == (name, protocol)), None)
+
+    def name_in(self, export_path: str, protocol: str) -> str:
+        """Return the name of the entry that an export path of this server leads to."""
+        for ip in self.interface.ips:
+            if export_path.startswith(start := export_path_of(ip, protocol, "")):
+                return export_path.removeprefix(start).rstrip("/\\")
+        example = export_path_of(self.interface.ips[0], protocol, "NAME")
+        raise DriverError(f"'{export_path}' is not of the form {example}, for this share server.")
+
+    def set_rule(
+        self, entry: Entry, rule: Rule, *, allowed: bool, password: str | None = None
+    ) -> None:
+        """Add or remove a rule. A new user gets `password`, or a random one, for all shares."""
+        if allowed and rule.kind not in (kinds := _ACCESS_TYPES[entry.protocol]):
+            raise DriverError(f"{entry.protocol} admits by {' or '.join(kinds)}, not {rule.kind}.")
+        if allowed and rule.kind == "user" and re.search(r"^[@& ]| $|[%\x00-\x1f]", rule.to):
+            raise DriverError(f"Samba cannot have a user named '{rule.to}'.")
+        entry.rules = [each for each in entry.rules if each != rule] + [rule] * allowed
+        users = {r.to.lower() for each in self.entries for r in each.rules if r.kind == "user"}
+        password = password or secrets.token_hex(12)
+        self.passwords = {user: self.passwords.get(user, password) for user in users}
+
+    def granted(self, rule: Rule) -> Granted:
+        return Granted(rule, self.passwords[rule.to.lower()] if rule.kind == "user" else None)
+
+    def as_served(self, entry: Entry) -> Served:
+        ips = self.interface.ips if entry.exported else []
+        paths = [export_path_of(ip, entry.protocol, entry.name) for ip in ips]
+        return Served(
+            paths, entry.subvolume.path, entry.size_gib, [*map(self.granted, entry.rules)]
+        )
+
+    def as_hosting(self, *, running: bool) -> Hosting:
+        details = {"namespace": self.namespace, "addresses": ",".join(self.interface.ips)}
+        namespace = self.namespace if running else None
+        return Hosting(details, self.interface.ips, self.security_services, namespace)
+
+    def as_found_share(self, share: Entry) -> FoundShare:
+        snapshots = [each.subvolume.path for each in self.snapshots_of(share) if not each.owner_id]
+        path = self.as_served(share).export_paths[0]
+        return FoundShare(path, share.protocol, snapshots, self._pool_of(share), share.owner_id)
+
+    def take_share(self, entry: Entry, share: Share) -> None:
+        if self._pool_of(entry) not in (None, share.pool):
+            raise DriverError(f"The share is in {entry.subvolume.disk}, and not in {share.pool}.")
+        set_owner(entry, share.id, "share")
+
+    def require_empty(self) -> None:
+        if self.entries:
+            raise unmanaged_data_refusal([entry.name for entry in self.entries])
+
+    def require_no_snapshots(self, share: Entry) -> None:
+        """Refuse to delete a share that has unmanaged snapshots.
+
+        Without their share, they could never be managed again or deleted.
+        """
+        if left := [entry.subvolume.path for entry in self.snapshots_of(share)]:
+            raise Refusal(f"The share still has snapshots on the back end: {', '.join(left)}.")
+
+    def items(self, entry: Entry) -> Iterator[Item]:
+        """Yield an entry's items for the inventory."""
+        if entry.owner_id is None:
+            kind = "snapshot" if entry.parent_name else "share"
+            yield Item(self.identifier, f"{kind} {entry.name}", foreign=True)
+        else:
+            yield Item(entry.owner_id, DATA)
+            yield from (Item(link, LINK) for link in entry.links)
+            yield from (Item(entry.owner_id, rule.item) for rule in entry.rules)
+
+    def _pool_of(self, entry: Entry) -> str | None:
+        return None if entry.subvolume.disk in self.foreign_disks else entry.subvolume.disk
+
+    def _add(self, name: str, owner_id: str, share: Share, subvolume: SubvolumePath) -> Entry:
+        if (entry := self.find(owner_id)) is None:
+            entry = Entry(
+                name=name,
+                owner_id=owner_id,
+                protocol=share.protocol,
+                subvolume=subvolume,
+                size_gib=share.size_gib,
+            )
+            self.entries.append(entry)
+        return entry
+
+
+def key_of(identifier: str) -> str:
+    """Return the name of a server's files, since a managed server's identifier can be any text."""
+    if re.fullmatch(r"[0-9a-f-]{36}", identifier):
+        return identifier
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, identifier))
+
+
+def export_path_of(ip: str, protocol: str, name: str) -> str:
+    if protocol == "CIFS":
+        return f"\\\\{ip}\\{name}"
+    return f"[{ip}]:/{name}" if ":" in ip else f"{ip}:/{name}"
+
+
+def set_owner(owned: ServerRecord | Entry, owner_id: str, noun: str) -> None:
+    if owned.owner_id not in (None, owner_id):
+        raise DriverError(f"This {noun} is already managed.")
+    owned.owner_id = owner_id
+
+
+def unmanaged_data_refusal(names: list[str]) -> Refusal:
+    return Refusal(
+        f"The share server holds data that is not managed: {', '.join(sorted(names))}. "
+        "Manage and delete that first, or unmanage the server."
+    )
