@@ -9,7 +9,7 @@ from benchmarks import footprint, timing
 from benchmarks.client import TIMEOUT, Failed
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, interfaces, namespaces, programs
-from tests.share.hosts import nfs_url
+from tests.share.file_clients import nfs_url
 
 _STORED = "stored"
 

@@ -16,7 +16,7 @@ from tests.compute import factories as servers
 from tests.image.factories import make_image
 from tests.network import factories as networks
 from tests.share import factories as shares
-from tests.share.writer import Writer
+from tests.share.guest_writer import GuestWriter
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 
@@ -96,7 +96,7 @@ def test_a_share_outlives_the_loss_of_a_node(site, guest_image):
     )
 
     # A guest on the first node writes to the second, which replicates to the third.
-    writer = Writer(
+    writer = GuestWriter(
         user, guest_image, network_id, shares.export_of(user, share), availability_zone="az1"
     )
     writer.verify(files_of(n2, on_n2))
@@ -111,7 +111,7 @@ def test_a_share_outlives_the_loss_of_a_node(site, guest_image):
         data = (files_of(n3, on_n3) / f"block{number}").read_bytes()
         assert hashlib.md5(data).hexdigest() == checksum
     user.remove(writer.server)
-    writer = Writer(
+    writer = GuestWriter(
         user, guest_image, network_id, shares.export_of(user, share), availability_zone="az1"
     )
     n2.power_on()
@@ -141,7 +141,7 @@ def test_a_share_outlives_the_loss_of_a_node(site, guest_image):
     assert read_by_nfs(n3, network_id, shares.export_of(user, clone), "unsent") == "kept"
 
     # Each node is restarted under load, and the guest notices nothing.
-    writer = Writer(
+    writer = GuestWriter(
         user, guest_image, network_id, shares.export_of(user, share), availability_zone="az1"
     )
     with under_load(site) as acknowledged:

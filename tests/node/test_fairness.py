@@ -18,7 +18,7 @@ from tests.compute.factories import at_rest, make_server, shutdowns, take
 from tests.image.factories import make_image
 from tests.network.factories import make_subnet
 from tests.share import factories as shares
-from tests.share.hosts import server_processes, visiting
+from tests.share.file_clients import client_on_network, server_processes
 from tests.support.scenarios import id_in
 from tests.volume.factories import VOLUMES, connect, extras, make_volume, request_volume
 
@@ -166,7 +166,7 @@ def test_a_frozen_ganesha_does_not_keep_another_from_being_restarted(real_cloud)
     (frozen,) = server_processes(real_cloud, "ganesha.nfsd")
     share = shares.make_share(other)
     (killed,) = set(server_processes(real_cloud, "ganesha.nfsd")) - {frozen}
-    with visiting(real_cloud) as host, lifecycle.periodic_tasks(real_cloud.node):
+    with client_on_network(real_cloud) as host, lifecycle.periodic_tasks(real_cloud.node):
         shares.allow(other, share, host.ip)
         host.write(export := shares.export_of(other, share), "note", "kept")
         frozen.suspend()

@@ -15,7 +15,7 @@ from skerry.host import btrfs
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
 from tests.image.factories import make_image
 from tests.share import factories as shares
-from tests.share.hosts import visiting
+from tests.share.file_clients import client_on_network
 from tests.support.clients import User
 from tests.support.machine import fill, small_disk, sweep
 from tests.support.scenarios import GONE, id_in
@@ -129,7 +129,7 @@ def test_a_share_that_turned_read_only_is_writable_once_there_is_room(real_cloud
     assert real_cloud.audit().findings == []
     filler.unlink()
     real_cloud.run_periodic()
-    with visiting(real_cloud) as host:
+    with client_on_network(real_cloud) as host:
         shares.allow(user, share, host.ip)
         assert (host.access(shares.export_of(user, share)), file.stat().st_size) == ("rw", MIB)
 

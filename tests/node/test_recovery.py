@@ -14,7 +14,7 @@ from skerry.host import btrfs, mounts, programs
 from skerry.node import migrations, repair
 from tests.share import factories as make
 from tests.share.factories import SHARES
-from tests.share.hosts import subvolume_of
+from tests.share.file_clients import subvolume_of
 from tests.support.cloud import LocalCloud
 from tests.support.scenarios import id_in
 

@@ -1,10 +1,12 @@
+"""Fixtures for hand-made file servers, and for clients that mount shares."""
+
 from contextlib import ExitStack
 
 import pytest
 
 from tests.share import filer as hand_made
-from tests.share.hosts import visiting
-from tests.share.office import Office
+from tests.share.adoption import AdoptedFiler
+from tests.share.file_clients import client_on_network
 
 
 @pytest.fixture
@@ -14,13 +16,13 @@ def filer(request, state_dir, tmp_path):
 
 
 @pytest.fixture
-def adopt(filer, real_cloud, visit):
+def adopt(filer, real_cloud, add_client):
     """Return a function that starts the hand-made server, and manages it and the named exports."""
-    return lambda *names, **how: Office(real_cloud, filer, visit, names, **how)
+    return lambda *names, **how: AdoptedFiler(real_cloud, filer, add_client, names, **how)
 
 
 @pytest.fixture
-def visit(real_cloud):
+def add_client(real_cloud):
     """Put a client on a network, by default `public`, until the test ends."""
     with ExitStack() as stack:
-        yield lambda *place: stack.enter_context(visiting(real_cloud, *place))
+        yield lambda *place: stack.enter_context(client_on_network(real_cloud, *place))

@@ -1,3 +1,5 @@
+"""Making shares and the resources around them, through the API."""
+
 from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
@@ -167,3 +169,21 @@ def manage(admin, collection, body):
     path = request_manage(admin, collection, body)
     admin.wait(path, "active" if collection == SHARE_SERVERS else "available")
     return path
+
+
+def make_hosted_share(cloud, **fields):
+    """Return a share and its server."""
+    fields = isolated(cloud.demo) | {"availability_zone": "az1"} | fields
+    return (share := make_share(cloud.demo, **fields)), server_of(cloud.admin, share)
+
+
+def why_manage_fails(admin, collection, body):
+    """Return why a manage fails. Its record is then released."""
+    admin.wait(path := request_manage(admin, collection, body), "manage_error")
+    unmanage(admin, path)
+    return admin.messages(id_in(path))[0]
+
+
+SMALL_POOL = [
+    f"share.backends.delta.{s}" for s in ("capacity_gib=10", "max_over_subscription_ratio=1")
+]

@@ -1,3 +1,5 @@
+"""How each operation is started, for the harness that fails and repeats every step."""
+
 from skerry.share import operations
 from tests.share import factories as make
 from tests.share.factories import RULES, SHARE_SERVERS, SHARES, SNAPSHOTS, isolated, make_share

@@ -1,3 +1,5 @@
+"""One of each resource, for the tests that call every route."""
+
 import secrets
 
 from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS

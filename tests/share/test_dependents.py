@@ -5,7 +5,7 @@ import pytest
 from skerry.core.errors import DriverError
 from tests.share import factories as make
 from tests.share.factories import SHARES, SNAPSHOTS, migration_to
-from tests.share.hosts import subvolume_of
+from tests.share.file_clients import subvolume_of
 from tests.support.scenarios import id_in
 from tests.support.steps import held_after_call
 
@@ -39,7 +39,7 @@ def test_force_leaves_the_data_of_a_share_whose_manage_it_cuts_short(any_cloud, 
     make.manage(admin, SHARES, body)
 
 
-def test_and_that_of_a_snapshot(any_cloud, monkeypatch):
+def test_force_leaves_the_data_of_a_snapshot_whose_manage_it_cuts_short(any_cloud, monkeypatch):
     admin, driver = any_cloud.admin, driver_of(any_cloud, share := make.make_share(any_cloud.admin))
     body = make.release_snapshot(admin, make.make_snapshot(admin, share))
     with held_after_call(monkeypatch, driver, "manage_existing_snapshot") as arrival:

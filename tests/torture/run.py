@@ -15,7 +15,7 @@ from skerry.core.messages import MESSAGES
 from skerry.network.local_ports.exec import exec_namespace
 from skerry.node import audit
 from skerry.node.credentials import ADMIN_CLOUD
-from tests.share.hosts import Host
+from tests.share.file_clients import FileClient
 from tests.support.clients import User
 from tests.support.cloud import is_idle
 from tests.torture.tenant import Tenant
@@ -50,7 +50,9 @@ def torture(state_dir, kills, seed, *, real, database=None):
         stack.callback(skerry.stop)
         skerry.start()
         node = stack.enter_context(loading.existing(state_dir))
-        host = real and Host(stack.enter_context(exec_namespace(node.network, "public", None)))
+        host = real and FileClient(
+            stack.enter_context(exec_namespace(node.network, "public", None))
+        )
         admin = User(User.auth_of(skerry.state, ADMIN_CLOUD))
         tenants = [Tenant(admin, f"{seed}-{n}", host, state_dir) for n in range(_TENANTS)]
         _kill_under_load(skerry, tenants, kills, random.Random(seed))

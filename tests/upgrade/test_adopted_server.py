@@ -6,7 +6,7 @@ from skerry.cli.demo.process import SkerryProcess
 from skerry.core.errors import DriverError
 from tests.share import factories as make
 from tests.share import filer as hand_made
-from tests.share.test_live_adoption import cat, plug_in, users
+from tests.share.adoption import cat, plug_in, users
 from tests.support.machine import sweep
 
 pytestmark = [pytest.mark.slow, pytest.mark.root]

@@ -88,9 +88,8 @@ class BtrfsShares(BtrfsServers):
             self._ledger.save(record)
             if not all(copy.exists() for copy in copies):
                 for snapshot, copy in zip(snapshots, copies, strict=True):
-                    btrfs.delete(
-                        copy
-                    )  # One from an interrupted attempt would be of another moment.
+                    # A copy from an interrupted attempt would be of another moment.
+                    btrfs.delete(copy)
                     source = local.path(record.get(snapshot.share.id).subvolume)
                     btrfs.snapshot(source, copy, read_only=True)
 

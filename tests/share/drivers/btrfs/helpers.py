@@ -1,0 +1,18 @@
+"""Finding out whether a subvolume's quota has room."""
+
+import errno
+import os
+
+from skerry.core.fields import GIB
+
+
+def fits(path, gib):
+    with path.open("wb") as file:
+        try:
+            os.posix_fallocate(file.fileno(), 0, int(gib * GIB))
+        except OSError as error:
+            if error.errno != errno.EDQUOT:
+                raise
+            path.unlink()
+            return False
+    return True

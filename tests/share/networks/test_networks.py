@@ -1,0 +1,36 @@
+"""Changing and deleting share networks that have servers."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.network.factories import SUBNETS, make_subnet
+from tests.share import factories as make
+from tests.share.factories import SHARE_NETWORKS
+from tests.support.scenarios import id_in
+
+
+def test_deleting_a_share_network_frees_its_ports_before_it_is_gone(cloud):
+    user = cloud.demo
+    fields = make.isolated(user, subnet := make_subnet(user))
+    shares = [make.make_share(user, **fields, availability_zone="az1") for _ in range(2)]
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(user.remove, shares))
+    user.remove(f"{SHARE_NETWORKS}/{fields['share_network_id']}")
+    user.remove(f"{SUBNETS}/{subnet['id']}")
+
+
+def test_what_the_driver_cannot_change_in_use_says_so(cloud):
+    user = cloud.demo
+    server = make.server_of(cloud.admin, share := make.make_share(user, **make.isolated(user)))
+    reason = cloud.admin.refused(400, "POST", f"{server}/action", migration_start={"host": "x"})
+    assert "does not support" in reason
+    network = f"{SHARE_NETWORKS}/{user.get(share)['share_network_id']}"
+    ldap = {
+        "security_service_id": user.post(
+            "/share/v2/security-services", security_service={"type": "ldap"}
+        )["id"]
+    }
+    assert user.act(network, "add_security_service_check", ldap) is False
+    assert "cannot reconfigure" in user.refused(
+        403, "POST", f"{network}/action", add_security_service=ldap
+    )
+    assert user.messages(id_in(share)) == []
