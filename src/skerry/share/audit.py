@@ -22,8 +22,7 @@ from skerry.share.tables import (
     SHARES,
     SNAPSHOTS,
     AccessRule,
-    Replica,
-    Share,
+    ShareInstance,
     ShareServer,
     snapshot_instance_id,
 )
@@ -66,8 +65,10 @@ def _data_claims(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
     for snapshot in SNAPSHOTS.all(tx):
         snapshots[snapshot.share_id].append(snapshot)
     shares = {share.id: share for share in SHARES.all(tx)}
-    instances: list[tuple[Share, Replica | None]] = [(share, None) for share in shares.values()]
-    instances += [(each.as_share(shares[each.share_id]), each) for each in REPLICAS.all(tx)]
+    instances = [ShareInstance(share, None) for share in shares.values()]
+    instances += [
+        ShareInstance(each.as_share(shares[each.share_id]), each) for each in REPLICAS.all(tx)
+    ]
     for share, replica in instances:
         if replica and share.pool:
             yield replica.link, None  # The active instance's node has its checkpoints too.

@@ -25,6 +25,7 @@ from skerry.share.tables import (
     SNAPSHOTS,
     Replica,
     Share,
+    ShareInstance,
     ShareServer,
 )
 
@@ -46,14 +47,12 @@ def _expected_servers(service: ShareService, backend: str) -> list[ExpectedServe
 
 
 def _expected_server(service: ShareService, tx: Transaction, server: ShareServer) -> ExpectedServer:
-    instances: list[tuple[Share, Replica | None]] = [
-        *((share, None) for share in SHARES.all(tx, share_server_id=server.id)),
-        *(
-            (replica.as_share(SHARES.get(tx, replica.share_id)), replica)
-            for replica in REPLICAS.all(tx, share_server_id=server.id)
-        ),
+    instances = [ShareInstance(share, None) for share in SHARES.all(tx, share_server_id=server.id)]
+    instances += [
+        ShareInstance(replica.as_share(SHARES.get(tx, replica.share_id)), replica)
+        for replica in REPLICAS.all(tx, share_server_id=server.id)
     ]
-    shares = [_expected_share(service, tx, *each) for each in instances if each[0].pool]
+    shares = [_expected_share(service, tx, *each) for each in instances if each.share.pool]
     interface = server_interface(service, tx, server)
     return ExpectedServer(driver_server(server), server.details["namespace"], interface, shares)
 
@@ -78,6 +77,7 @@ def _expected_share(
         )
         for each in SNAPSHOTS.all(tx, share_id=share.id)
     ]
+    # A host-assisted migration copies files, so its target has no checkpoints and is writable.
     replicated = [each for each in REPLICAS.all(tx, share_id=share.id) if each.migration != "host"]
     is_copy = replica in replicated
     is_secondary = replica is not None and is_copy and not replica.rescue_id

@@ -14,11 +14,9 @@ from skerry.share.tables import SNAPSHOTS
 def driver_target_id(job: RuleJob, instance: BackendInstance) -> str:
     """Return the id under which the driver knows the rule's share or snapshot."""
     with job.read() as (tx, rule):
-        return (
-            instance.snapshot(SNAPSHOTS.get(tx, rule.snapshot_id)).id
-            if rule.snapshot_id
-            else instance.share.id
-        )
+        if rule.snapshot_id:
+            return instance.snapshot(SNAPSHOTS.get(tx, rule.snapshot_id)).id
+        return instance.share.id
 
 
 @step
@@ -27,7 +25,6 @@ def revoke(job: RuleJob) -> None:
     with access_lock(job.service, share_id := job.current().share_id):
         if instance := active_instance_if_built(job):
             mirror_rules_to_replicas(job.service, share_id)
-            instance.driver.deny(
-                driver_target_id(job, instance), driver_rule(job.current()), instance.server
-            )
+            target_id = driver_target_id(job, instance)
+            instance.driver.deny(target_id, driver_rule(job.current()), instance.server)
             deny_on_other_instances(job.service, job.current())

@@ -20,8 +20,8 @@ def members_on_backend(job: GroupSnapshotJob) -> list[tuple[Snapshot, BackendIns
 def discard_members(job: GroupSnapshotJob) -> None:
     """Delete every member's data and row, but only if none of them is in use."""
     members = members_on_backend(job)
-    with job.read() as (tx, _):
-        for member, _instance in members:
+    with job.read() as (tx, _group_snapshot):
+        for member, _ in members:
             job.service.dependents.require_none(tx, member, Change.DELETE)
     for member, instance in members:
         instance.driver.delete_snapshot(instance.snapshot(member), instance.server)

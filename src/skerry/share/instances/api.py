@@ -20,9 +20,10 @@ _INSTANCE = "/share_instances/{instance_id}"
 def index(call: ShareCall) -> Json:
     found = instances_of(call.tx, SHARES.all(call.tx))
     for name in ("id", "path"):
-        if text := call.query.text(
+        text = call.query.text(
             f"export_location_{name}", since=mv.EXPORT_LOCATION_FILTERS, ignored=True
-        ):
+        )
+        if text:
             exported = EXPORT_LOCATIONS.all(call.tx, EXPORT_LOCATIONS.c[name] == text)
             ids = {location.instance_id for location in exported}
             found = [each for each in found if each.share.instance_id in ids]

@@ -47,14 +47,12 @@ def send_the_rest(job: ShareJob) -> None:
 def cut_over(job: ShareJob) -> None:
     """Make the target the active instance, and start deleting the source."""
     pair = migration_pair(job)
-    target = pair.other
+    target, link = pair.other, pair.replica.link
     if pair.replica.migration == "host":
         # The target exists already, so this only returns its export paths.
         served = target.driver.create_share(target.share, None, target.server)
     else:
-        served = target.backend.replicating().promote(
-            target.share, pair.replica.link, target.server
-        )
+        served = target.backend.replicating().promote(target.share, link, target.server)
     with switching_over(pair, served) as tx:
         share = job.record(tx)
         changes: dict[str, object] = {"task_state": "migration_success"}

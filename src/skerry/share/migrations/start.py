@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from skerry.core import counters, messages
 from skerry.core.context import Context
+from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
 from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import operation, step, waiting_step
@@ -66,16 +67,15 @@ def start_migration(
     moved, share_type = _after_migration(ctx, share, new)
     types_to_check = [share_type] if check_type_zones else []
     allowed_zones(tx, types_to_check, moved.share_network_id, pool.zone)
-    by_host = by_host or not backend_instance(service, tx, share).backend.can_send_to(
-        service.backend(pool.name)
-    )
+    if not by_host:
+        source = backend_instance(service, tx, share).backend
+        by_host = not source.can_send_to(service.backend(pool.name))
     _require_snapshots_can_follow(ctx, share, moved, by_host=by_host)
     service.quota.admit(tx, counters.difference(SHARES.charges(share), SHARES.charges(moved)))
 
     stays = (pool.name, moved.share_network_id) == (share.pool, share.share_network_id)
-    constraints = (
-        PoolConstraints() if boolean(new.force, "force") else migration_constraints(tx, share)
-    )
+    force = boolean(new.force, "force")
+    constraints = PoolConstraints() if force else migration_constraints(tx, share)
     wanted = share_demand(tx, moved, 0 if stays else share.size, None)
     try:
         decisions.choose(tx, share.id, [pool], replace(wanted, vetoes=constraints.vetoes([pool])))
@@ -86,12 +86,7 @@ def start_migration(
         messages.leave(tx, "share.migrate", SHARES.noun, share, str(error))
         return True
     if stays:
-        new_type = {
-            name: getattr(moved, name) for name in ("type_id", "features", "replication_type")
-        }
-        SHARES.update(tx, share, task_state="migration_success", **new_type)
-        for snapshot in SNAPSHOTS.all(tx, share_id=share.id):
-            SNAPSHOTS.update(tx, snapshot, type_id=moved.type_id)
+        _change_type_in_place(tx, share, moved)
         return False
     target = assign_pool(service, tx, replica_row(moved, "migrating_to"), pool)
     REPLICAS.insert(tx, structs.replace(target, migration="host" if by_host else "driver"))
@@ -118,6 +113,19 @@ def _after_migration(
         features = enabled_features(share_type.extra_specs)
         moved = structs.replace(moved, features=features, replication_type=replication_type)
     return moved, share_type
+
+
+def _change_type_in_place(tx: Transaction, share: Share, moved: Share) -> None:
+    SHARES.update(
+        tx,
+        share,
+        task_state="migration_success",
+        type_id=moved.type_id,
+        features=moved.features,
+        replication_type=moved.replication_type,
+    )
+    for snapshot in SNAPSHOTS.all(tx, share_id=share.id):
+        SNAPSHOTS.update(tx, snapshot, type_id=moved.type_id)
 
 
 def _require_snapshots_can_follow(
@@ -160,14 +168,14 @@ def await_target(job: ShareJob) -> str | None:
 
 @step
 def fill(job: ShareJob) -> None:
+    """Copy the share's data to the target. That ends the first phase of the migration."""
     pair = migration_pair(job)
     source, target, by_host = pair.active, pair.other, pair.replica.migration == "host"
     if by_host:
         target.driver.create_share(target.share, None, target.server)
         files = Source(source.backend.copying().directory(source.share, source.server))
-        target.backend.copying().fill(
-            target.share, with_source_address(job.service, target, source, files), target.server
-        )
+        files = with_source_address(job.service, target, source, files)
+        target.backend.copying().fill(target.share, files, target.server)
     else:
         send_data(pair)
     with job.write() as (tx, share):

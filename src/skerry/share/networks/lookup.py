@@ -24,7 +24,7 @@ def get_subnet(ctx: Context[ShareService], network_id: str, subnet_id: str) -> S
 def network_id_for_type(
     ctx: Context[ShareService], network_id: str | None, share_type: StorageType
 ) -> str | None:
-    """Return the id, having checked that there is one if and only if the type has servers."""
+    """Return a request's share network id. It needs one if and only if its type has servers."""
     network = get_usable_network(ctx, network_id) if network_id else None
     if handles_servers(share_type.extra_specs) != (network is not None):
         raise Invalid(

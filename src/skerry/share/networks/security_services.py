@@ -21,38 +21,28 @@ class SecurityServiceReplacement(Struct):
 def attach_security_service(
     ctx: Context[ShareService], network_id: str, service_id: str
 ) -> ShareNetwork:
-    network, security_service = (
-        ctx.owned(NETWORKS, network_id),
-        ctx.owned(SECURITY_SERVICES, service_id),
-    )
-    if security_service.project_id != ctx.caller.project_id:
-        # Besides one of the administrator's own project, only the network owner's will do.
+    network = ctx.owned(NETWORKS, network_id)
+    service = ctx.owned(SECURITY_SERVICES, service_id)
+    if service.project_id != ctx.caller.project_id:
+        # An administrator may add one of their own project's, or else one of the network owner's.
         with ctx.as_owner(network) as owner:
             owner.owned(SECURITY_SERVICES, service_id)
     require_no_servers(ctx, network, "its name and description")
     attached = network.security_service_ids
-    if SECURITY_SERVICES.first(
-        ctx.tx, SECURITY_SERVICES.c.id.in_(attached), type=security_service.type
-    ):
-        raise Conflict(
-            f"Share network {network.id} already has a {security_service.type} security service."
-        )
-    return NETWORKS.update(ctx.tx, network, security_service_ids=[*attached, security_service.id])
+    if SECURITY_SERVICES.first(ctx.tx, SECURITY_SERVICES.c.id.in_(attached), type=service.type):
+        raise Conflict(f"Share network {network.id} already has a {service.type} security service.")
+    return NETWORKS.update(ctx.tx, network, security_service_ids=[*attached, service.id])
 
 
 def detach_security_service(
     ctx: Context[ShareService], network_id: str, service_id: str
 ) -> ShareNetwork:
-    network, security_service = (
-        ctx.owned(NETWORKS, network_id),
-        ctx.owned(SECURITY_SERVICES, service_id),
-    )
+    network = ctx.owned(NETWORKS, network_id)
+    service = ctx.owned(SECURITY_SERVICES, service_id)
     require_no_servers(ctx, network, "its name and description")
-    if security_service.id not in network.security_service_ids:
-        raise Invalid(
-            f"Share network {network.id} does not have security service {security_service.id}."
-        )
-    kept = [each for each in network.security_service_ids if each != security_service.id]
+    if service.id not in network.security_service_ids:
+        raise Invalid(f"Share network {network.id} does not have security service {service.id}.")
+    kept = [each for each in network.security_service_ids if each != service.id]
     return NETWORKS.update(ctx.tx, network, security_service_ids=kept)
 
 

@@ -59,7 +59,7 @@ def discard_replica(job: ReplicaJob) -> None:
     if require_no_dependents(job).pool is None:
         return
     pair = load_pair(job.service, job.id)
-    active, instance = pair.active, pair.other
+    active, deleted = pair.active, pair.other
     if pair.replica.migration != "host":
         active.backend.replicating().unlink(active.share, pair.replica.link, active.server)
     with job.write() as (tx, replica):
@@ -68,23 +68,18 @@ def discard_replica(job: ReplicaJob) -> None:
         forget_copies(tx, replica)
         snapshots = SNAPSHOTS.all(tx, share_id=replica.share_id)
         others = other_backend_instances(job.service, tx, SHARES.get(tx, replica.share_id))
-    for other, on_backend in others:
+    for row, other in others:
         # An instance that was active, and has not synced since, has checkpoints for this one too.
-        if other.rescue_id and other.id != replica.id:
+        if row.rescue_id and row.id != replica.id:
             with suppress(SkerryError):  # If it is down, its next sync removes them.
-                on_backend.backend.replicating().unlink(
-                    on_backend.share, replica.link, on_backend.server
-                )
-    copies = [instance.snapshot(snapshot) for snapshot in snapshots]
+                other.backend.replicating().unlink(other.share, replica.link, other.server)
+    copies = [deleted.snapshot(snapshot) for snapshot in snapshots]
     if replica.rescue_id:  # Its unsent writes may be in a snapshot that has no row yet.
-        copies.append(
-            protocol.Snapshot(
-                snapshot_instance_id(replica.rescue_id, job.id), instance.share, False
-            )
-        )
+        copy_id = snapshot_instance_id(replica.rescue_id, job.id)
+        copies.append(protocol.Snapshot(copy_id, deleted.share, mountable=False))
     for copy in copies:
-        instance.driver.delete_snapshot(copy, instance.server)
-    instance.driver.delete_share(instance.share, instance.server)
+        deleted.driver.delete_snapshot(copy, deleted.server)
+    deleted.driver.delete_share(deleted.share, deleted.server)
 
 
 @step

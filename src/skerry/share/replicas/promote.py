@@ -72,14 +72,12 @@ def is_in_sync(job: ShareJob) -> bool:
 def take_over(job: ShareJob, failure: str | None) -> None:
     """Make the replica the active instance. `failure` says why it may lack the latest writes."""
     pair = _pair(job)
-    instance = pair.other
+    other = pair.other
     with job.service.engine.locks.hold(pair.replica.id):  # A sync may still be running.
         # Stop if a status was reset meanwhile. That sync has then already looked for unsent
         # writes, so the replica must not become writable now.
         _pair(job)
-        served = instance.backend.replicating().promote(
-            instance.share, pair.replica.link, instance.server
-        )
+        served = other.backend.replicating().promote(other.share, pair.replica.link, other.server)
     with switching_over(pair, served) as tx:
         share, former = swap_active_instance(tx, job.record(tx), REPLICAS.get(tx, pair.replica.id))
         schedule_sync(tx, SHARE_LIFECYCLE.settle(tx, share, "available"))

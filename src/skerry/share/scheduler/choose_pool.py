@@ -1,6 +1,6 @@
 """Choosing a pool. This states what is needed, and `skerry.placement` filters and weighs."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from skerry.core.database import Transaction
@@ -30,9 +30,8 @@ def choose_share_pool(
     constraints: PoolConstraints,
 ) -> Candidate:
     candidates = service.pools.candidates(tx)
-    wanted = replace(
-        share_demand(tx, share, share.size, zones), vetoes=constraints.vetoes(candidates)
-    )
+    wanted = share_demand(tx, share, share.size, zones)
+    wanted = replace(wanted, vetoes=constraints.vetoes(candidates))
     return decisions.choose(tx, share.instance_id, candidates, wanted, constraints.prefer)
 
 
@@ -61,19 +60,16 @@ def choose_replica_pool(
             vetoes.setdefault(pool.name, "is in another replication domain")
     wanted = replace(wanted, specs=needed, vetoes=vetoes)
     passed = [verdict.candidate for verdict in judge(candidates, wanted) if not verdict.objection]
-    in_other_zones = [
-        pool.name for pool in passed if pool.zone not in {each.zone for each in instances}
-    ]
-    return decisions.choose(
-        tx, replica_id, candidates, wanted, in_other_zones[0] if in_other_zones else None
-    )
+    used_zones = {each.zone for each in instances}
+    preferred = next((pool.name for pool in passed if pool.zone not in used_zones), None)
+    return decisions.choose(tx, replica_id, candidates, wanted, preferred)
 
 
 def choose_group_pool(
     service: ShareService,
     tx: Transaction,
     demand: Demand,
-    share_types: Iterable[StorageType],
+    share_types: Collection[StorageType],
     source: Group | None,
 ) -> Candidate:
     """Choose a pool that suits all of a group's types. A copy of a group stays in its pool."""

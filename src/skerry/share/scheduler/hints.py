@@ -59,10 +59,8 @@ def apply_share_hints(
     for key, listed in named.items():
         for partner in map(partners.__getitem__, listed):
             _constrain(constraints, key, partner)
-            metadata = _with_ids(metadata, key, [*_stored_ids(metadata, key), partner.id])
-            theirs = _with_ids(
-                partner.metadata, key, [*_stored_ids(partner.metadata, key), share.id]
-            )
+            metadata = _with_id_added(metadata, key, partner.id)
+            theirs = _with_id_added(partner.metadata, key, share.id)
             partners[partner.id] = SHARES.update(ctx.tx, partner, metadata=theirs)
     return structs.replace(share, metadata=metadata)
 
@@ -86,9 +84,7 @@ def migration_constraints(tx: Transaction, share: Share) -> PoolConstraints:
     constraints = PoolConstraints()
     for other in SHARES.all(tx, SHARES.c.id.in_(own) | naming, SHARES.c.pool.is_not(None)):
         for key in sorted(HINT_KEYS):
-            if other.id in _stored_ids(share.metadata, key) or share.id in _stored_ids(
-                other.metadata, key
-            ):
+            if _names(share, key, other) or _names(other, key, share):
                 _constrain(constraints, key, other)
     return constraints
 
@@ -99,9 +95,8 @@ def remove_from_hints(tx: Transaction, share: Share) -> None:
     for partner in SHARES.all(tx, SHARES.c.id.in_(named)) if named else ():
         metadata = partner.metadata
         for key in HINT_KEYS:
-            metadata = _with_ids(
-                metadata, key, [i for i in _stored_ids(metadata, key) if i != share.id]
-            )
+            kept = [each for each in _stored_ids(metadata, key) if each != share.id]
+            metadata = _with_ids(metadata, key, kept)
         SHARES.update(tx, partner, metadata=metadata)
 
 
@@ -141,6 +136,14 @@ def _parse_ids(given: Ids, hint: str) -> list[str]:
 
 def _stored_ids(metadata: Mapping[str, str], key: str) -> list[str]:
     return [each.strip() for each in metadata.get(key, "").split(",") if each.strip()]
+
+
+def _names(share: Share, key: str, other: Share) -> bool:
+    return other.id in _stored_ids(share.metadata, key)
+
+
+def _with_id_added(metadata: Mapping[str, str], key: str, share_id: str) -> dict[str, str]:
+    return _with_ids(metadata, key, [*_stored_ids(metadata, key), share_id])
 
 
 def _with_ids(metadata: Mapping[str, str], key: str, ids: list[str]) -> dict[str, str]:

@@ -64,7 +64,7 @@ def manage_server(ctx: Context[ShareService], request: ManageServer) -> ShareSer
 def _choose_subnet(
     ctx: Context[ShareService], request: ManageServer, backend: ShareBackend
 ) -> ShareSubnet:
-    """Return the subnet that was named, or else the default one, or else the back end's zone's."""
+    """Return the named subnet, or else the default one, or else that of the back end's zone."""
     network_id, subnet_id = request.share_network_id, request.share_network_subnet_id
     if subnet_id:
         network_id = network_id or SUBNETS.get(ctx.tx, subnet_id).share_network_id
@@ -129,5 +129,5 @@ def take_over(job: ServerJob) -> None:
 
 @step
 def start(job: ServerJob) -> None:
-    """Start the server if it is not running, which an unmanaged one is not after a reboot."""
+    """Start the server if need be. Nothing starts an unmanaged server after a reboot."""
     start_server(job.service, job.current())

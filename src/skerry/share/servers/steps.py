@@ -9,15 +9,15 @@ from skerry.core.operations import Job, step, stored_as, waiting_step
 from skerry.core.service import require_no_dependents
 from skerry.network.ports import bindings
 from skerry.share.driver_values import driver_server
-from skerry.share.jobs import ReplicaJob, ServerJob, ShareJob
+from skerry.share.jobs import GroupJob, ReplicaJob, ServerJob, ShareJob
 from skerry.share.servers.network_deletion import finish_network_deletion
 from skerry.share.servers.plug import unplug_server
 from skerry.share.service import ShareService
-from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, Group
+from skerry.share.tables import SERVER_LIFECYCLE, SERVERS
 
 
 @waiting_step
-def await_server(job: ShareJob | ReplicaJob | Job[ShareService, Group]) -> None:
+def await_server(job: ShareJob | ReplicaJob | GroupJob) -> None:
     wait_for_server(job, job.current().share_server_id)
 
 

@@ -158,7 +158,8 @@ def _inherit_from_snapshot(
     if new.share_network_id not in (None, parent.share_network_id):
         raise Invalid("A share from a snapshot must be on the snapshot's share network.")
     if parent.pool:
-        backend, constraints.prefer = ctx.service.backend, parent.pool
+        constraints.prefer = parent.pool
+        backend = ctx.service.backend
         driver = backend(parent.pool).settings.driver
         constraints.require(
             lambda pool: backend(pool).settings.driver == driver, "has another driver"

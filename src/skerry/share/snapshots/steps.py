@@ -31,9 +31,8 @@ def discard_snapshot(job: SnapshotJob) -> None:
 def release_snapshot(job: SnapshotJob) -> None:
     """Unmanage a snapshot on its back end, which keeps its data."""
     if instance := active_instance_if_built(job):
-        instance.backend.adopting().unmanage_snapshot(
-            instance.snapshot(job.current()), instance.server
-        )
+        driver = instance.backend.adopting()
+        driver.unmanage_snapshot(instance.snapshot(job.current()), instance.server)
 
 
 @step

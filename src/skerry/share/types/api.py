@@ -22,14 +22,14 @@ _TYPE = "/types/{type_id}"
 def index(call: ShareCall) -> Json:
     text = call.query.text("extra_specs", since=mv.TYPES_BY_EXTRA_SPECS)
     wanted = filters.pairs(text or "", "extra_specs")
-    zones = wanted.pop(AVAILABILITY_ZONES, None) or call.query.text(
-        AVAILABILITY_ZONES, since=mv.TYPE_ZONES, ignored=True
-    )
+    zones = call.query.text(AVAILABILITY_ZONES, since=mv.TYPE_ZONES, ignored=True)
+    if (in_specs := wanted.pop(AVAILABILITY_ZONES, None)) and call.at_least(mv.TYPE_ZONES):
+        zones = in_specs
     found = [
         type_view(call, each)
         for each in SHARE_TYPES.table.all(call.tx, *types.listed(call, SHARE_TYPES))
         if _has_specs(visible_extra_specs(call, each), wanted)
-        and (not zones or not call.at_least(mv.TYPE_ZONES) or _allows_zones(each, zones))
+        and (not zones or _allows_zones(each, zones))
     ]
     return {"share_types": found, "volume_types": found}
 
@@ -67,9 +67,8 @@ def delete(call: ShareCall, type_id: str) -> None:
 
 @routes.get(f"{_TYPE}/extra_specs", allow=ADMIN)
 def index_specs(call: ShareCall, type_id: str) -> Json:
-    return {
-        "extra_specs": visible_extra_specs(call, SHARE_TYPES.get(call.tx, call.caller, type_id))
-    }
+    share_type = SHARE_TYPES.get(call.tx, call.caller, type_id)
+    return {"extra_specs": visible_extra_specs(call, share_type)}
 
 
 @routes.get(f"{_TYPE}/os-share-type-access", until=mv.NO_OS_PREFIX, allow=ADMIN)
