@@ -95,3 +95,14 @@ def test_the_tutorial_runs_as_written(real_skerry, cloud_image, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     for said in ("Hello from web", "The guest shut down cleanly", "Findings: none"):
         assert said in done.stdout
+
+
+def test_every_source_file_that_the_manual_names_exists():
+    roots = [ROOT, ROOT / "src/skerry"]
+    tops = {each.name for each in roots[1].iterdir()} | {"tests"}
+    missing = []
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for path in re.findall(r"`(\w+/[\w/]*\.py|tests/[\w/]+)`", page.read_text("utf-8")):
+            if path.split("/")[0] in tops and not any((root / path).exists() for root in roots):
+                missing.append(f"{page.name}: {path}")
+    assert missing == []
