@@ -1,3 +1,5 @@
+"""Making, changing and listing images."""
+
 IMAGES = "/image/v2/images"
 BLANK = bytes(2**20)
 
@@ -19,3 +21,7 @@ def make_image(user, data=BLANK, **fields):
     reply = upload(user, path := f"{IMAGES}/{made['id']}", data)
     assert reply.status_code == 204, reply.text
     return path
+
+
+def listed_names(user, query=""):
+    return [image["name"] for image in user.get(f"{IMAGES}?sort=name:asc&{query}")["images"]]

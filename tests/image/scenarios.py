@@ -1,3 +1,5 @@
+"""A scenario for each operation, which `tests/test_operations.py` fails at every step."""
+
 from skerry.image import operations
 from tests.image.factories import IMAGES, make_image
 from tests.support.scenarios import GONE, deleting, removing, scenario

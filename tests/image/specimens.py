@@ -1,3 +1,5 @@
+"""The resources and request bodies that the tests of every route need."""
+
 from typing import Literal
 
 from skerry.image.images.attributes import NewImage

@@ -4,9 +4,11 @@ import random
 from contextlib import contextmanager
 
 from skerry.host import mounts, programs
+from skerry.host.machine import Machine
 from skerry.volume.disks import locate_disk
 from skerry.volume.tables import VOLUMES
 from tests.support.scenarios import id_in
+from tests.volume.factories import extras, make_volume
 
 MIB = 2**20
 
@@ -15,10 +17,18 @@ def noise(seed, size=MIB):
     return random.Random(seed).randbytes(size)
 
 
+OLD, NEW = noise("old") + bytes(MIB) + noise("older"), noise("new", 3 * MIB)
+ON_ALPHA = {"availability_zone": "az1"}
+BEFORE, AFTER = b"\1" * 2 * MIB, b"\2" * 2 * MIB
+WRITTEN = b"\x5a" * 65536
+# These commands of qemu-io write `WRITTEN`, and check that it is there.
+WRITE, READ = "write -P 0x5a 0 64k", "read -P 0x5a 0 64k"
+
+
 def file_of(cloud, volume):
     with cloud.node.db.read() as tx:
-        at = locate_disk(cloud.node.volumes, VOLUMES.get(tx, id_in(volume)))
-    return at.driver.local_path(at.disk)
+        location = locate_disk(cloud.node.volumes, VOLUMES.get(tx, id_in(volume)))
+    return location.driver.local_path(location.disk)
 
 
 def write(cloud, volume, data, offset=0):
@@ -69,3 +79,21 @@ def in_memory(directory, size_mib):
         yield directory
     finally:
         mounts.unmount_below(directory)
+
+
+def make_volume_with(cloud, data, **fields):
+    write(cloud, volume := make_volume(cloud.demo, **fields), data)
+    return volume
+
+
+def create_from_image(cloud, image, data, **fields):
+    """Create a volume, check its bytes, and return the method by which the image was copied."""
+    volume = make_volume(cloud.demo, imageRef=id_in(image), **{"size": 2, **ON_ALPHA} | fields)
+    assert_holds(cloud, volume, data)
+    write(cloud, volume, NEW)  # This must reach neither the image nor the cache.
+    return extras(cloud.demo, volume)["image_route"]
+
+
+def target_processes(cloud):
+    running = Machine(cloud.state.path).daemons("targets").running()
+    return [process for processes in running.values() for process in processes]

@@ -1,3 +1,5 @@
+"""Making the volume service's resources, and reading what the API says of them."""
+
 import uuid
 
 from skerry.volume.tables import SERVICE_PROJECT_ID
@@ -6,6 +8,7 @@ from tests.support.scenarios import id_in
 API = "/volume/v3"
 VOLUMES, SNAPSHOTS, ATTACHMENTS = f"{API}/volumes", f"{API}/snapshots", f"{API}/attachments"
 GROUPS, GROUP_SNAPSHOTS, TYPES = f"{API}/groups", f"{API}/group_snapshots", f"{API}/types"
+TRANSFERS = f"{API}/volume-transfers"
 CONNECTOR = {"host": "outsider", "initiator": "iqn.2026-01.test:outsider"}
 
 
@@ -70,7 +73,7 @@ def make_group_snapshot(user, group):
 
 
 def connect(user, volume, **fields):
-    """Attach a volume as an outside consumer. Return the attachment's path, and its details."""
+    """Attach a volume as an external consumer. Return the attachment's path, and its details."""
     wanted = {"volume_uuid": id_in(volume), "connector": CONNECTOR} | fields
     made = latest(user).post(ATTACHMENTS, attachment=wanted)
     user.act(path := f"{ATTACHMENTS}/{made['id']}", "os-complete")
@@ -86,7 +89,7 @@ def pool_of(cloud, volume):
 
 
 def provisioned(cloud):
-    """Return what each pool has promised, by back end."""
+    """Return the provisioned GiB of each back end."""
     pools = cloud.admin.get(f"{API}/scheduler-stats/get_pools", detail="true")
     figures = [pool["capabilities"] for pool in pools]
     return {each["volume_backend_name"]: each["provisioned_capacity_gb"] for each in figures}
@@ -118,3 +121,27 @@ def failure_of(cloud, path, status="error"):
     cloud.settle()
     assert cloud.admin.get(path)["status"] == status
     return cloud.admin.messages(id_in(path))[0]
+
+
+def refused_create(cloud, status, **fields):
+    """Return why a request was refused, having checked that it stored and charged nothing."""
+
+    def state():
+        return [each["id"] for each in cloud.demo.get(VOLUMES)], in_use(cloud.demo)
+
+    before = state()
+    text = cloud.demo.refused(status, "POST", VOLUMES, volume={"size": 1} | fields)
+    assert state() == before
+    return text
+
+
+def reset_status(cloud, path, status):
+    cloud.admin.act(path, "os-reset_status", {"status": status})
+
+
+def backend_settings(backend, capacity, ratio=1, **more):
+    wanted = {"capacity_gib": capacity, "max_over_subscription_ratio": ratio} | more
+    return [f"volume.backends.{backend}.{key}={value}" for key, value in wanted.items()]
+
+
+UNEQUAL_BACKENDS = (*backend_settings("alpha", 100), *backend_settings("beta", 50))

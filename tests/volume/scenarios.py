@@ -1,3 +1,5 @@
+"""A scenario for each operation, which `tests/test_operations.py` fails at every step."""
+
 from concurrent.futures import Future
 from contextlib import contextmanager
 
@@ -72,7 +74,7 @@ def _replicated(cloud, **fields):
     return volume
 
 
-def _updating_replica(cloud, volume):
+def _syncing_replica(cloud, volume):
     def act():
         sync_due_replicas(cloud.node.volumes)
         with cloud.node.db.read() as tx:
@@ -108,7 +110,7 @@ def clone(cloud):
 
 
 @scenario(operations.create_image_volume_operation, ends="available", discard=deleting(VOLUMES))
-def copy_for_image(cloud):
+def clone_for_image_cache(cloud):
     source_id, service = id_in(make_volume(cloud.demo)), cloud.node.volumes
 
     def act():
@@ -241,7 +243,7 @@ def close_connection(cloud):
 )
 def create_replica(cloud):
     cloud.fault("volume.copy_in", times=1)
-    return _updating_replica(cloud, _replicated(cloud))
+    return _syncing_replica(cloud, _replicated(cloud))
 
 
 @scenario(
@@ -250,9 +252,9 @@ def create_replica(cloud):
     discard=_discard_replica,
     settings=["volume.replication_interval=0"],
 )
-def update_replica(cloud):
+def sync_replica(cloud):
     cloud.demo.act(volume := _replicated(cloud), "os-extend", {"new_size": 2})
-    return _updating_replica(cloud, volume)
+    return _syncing_replica(cloud, volume)
 
 
 @scenario(

@@ -1,3 +1,5 @@
+"""The resources and request bodies that the tests of every route need."""
+
 from skerry.volume.scheduler.hints import Hints
 from skerry.volume.volumes.create import NewVolume
 from tests.support.routes import metadata_shapes

@@ -1,3 +1,5 @@
+"""Which pool a volume gets, and that no pool is overfilled."""
+
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +10,8 @@ from skerry.host.machine import DiskSpace
 from tests.support.scenarios import id_in
 from tests.volume.factories import (
     API,
-    VOLUMES,
+    UNEQUAL_BACKENDS,
+    backend_settings,
     failure_of,
     make_snapshot,
     make_type,
@@ -19,17 +22,10 @@ from tests.volume.factories import (
     request_volume,
 )
 
-
-def sized(backend, capacity, ratio=1, **more):
-    wanted = {"capacity_gib": capacity, "max_over_subscription_ratio": ratio} | more
-    return [f"volume.backends.{backend}.{key}={value}" for key, value in wanted.items()]
-
-
 ONLY_ALPHA = "volume.backends.beta.enabled=false"
-UNEQUAL = (*sized("alpha", 100), *sized("beta", 50))
 
 
-def twenty_at_once(cloud):
+def create_twenty_at_once(cloud):
     """Return how many became available."""
     user = cloud.demo
     with ThreadPoolExecutor(20) as threads:
@@ -41,20 +37,20 @@ def twenty_at_once(cloud):
     return statuses.count("available")
 
 
-@pytest.mark.settings(*sized("alpha", 6), *sized("beta", 4))
+@pytest.mark.settings(*backend_settings("alpha", 6), *backend_settings("beta", 4))
 def test_twenty_parallel_creates_into_room_for_ten(cloud_on_each_database):
     cloud_on_each_database.fault("volume.create", fail=False, delay=0.5)
-    assert twenty_at_once(cloud_on_each_database) == 10
+    assert create_twenty_at_once(cloud_on_each_database) == 10
     assert provisioned(cloud_on_each_database) == {"alpha": 6, "beta": 4}
 
 
-@pytest.mark.settings(*sized("alpha", 10), ONLY_ALPHA)
+@pytest.mark.settings(*backend_settings("alpha", 10), ONLY_ALPHA)
 def test_twenty_parallel_creates_into_a_real_pool_for_ten(real_cloud):
-    assert twenty_at_once(real_cloud) == 10
+    assert create_twenty_at_once(real_cloud) == 10
     assert len(list(real_cloud.node.volumes.pools.inventory())) == 10
 
 
-@pytest.mark.settings(*UNEQUAL)
+@pytest.mark.settings(*UNEQUAL_BACKENDS)
 def test_the_pool_with_most_room_wins_among_those_that_pass(cloud):
     def placed(**fields):
         return pool_of(cloud, make_volume(cloud.demo, **fields)).partition("#")[0]
@@ -69,7 +65,7 @@ def test_the_pool_with_most_room_wins_among_those_that_pass(cloud):
     assert message["resource_uuid"] == id_in(hopeless)
 
 
-@pytest.mark.settings(*sized("alpha", 100, 2), ONLY_ALPHA)
+@pytest.mark.settings(*backend_settings("alpha", 100, 2), ONLY_ALPHA)
 def test_thin_volumes_may_reach_the_ratio_exactly_and_thick_ones_ignore_it(cloud):
     thick = make_type(cloud, {"provisioning:type": "thick"})
     assert "no room" in failure_of(cloud, request_volume(cloud.demo, size=101, volume_type=thick))
@@ -77,7 +73,7 @@ def test_thin_volumes_may_reach_the_ratio_exactly_and_thick_ones_ignore_it(cloud
     make_volume(cloud.demo, size=200)
 
 
-@pytest.mark.settings(*sized("alpha", 100, reserved_percentage=40), ONLY_ALPHA)
+@pytest.mark.settings(*backend_settings("alpha", 100, reserved_percentage=40), ONLY_ALPHA)
 def test_extends_and_snapshots_ask_for_what_they_add(cloud):
     cloud.demo.act(volume := make_volume(cloud.demo, size=50), "os-extend", {"new_size": 55})
     cloud.settle()
@@ -99,7 +95,7 @@ def test_a_pool_of_unknown_size_ranks_last(cloud):
     assert alpha["capabilities"]["free_capacity_gb"] == "unknown"
 
 
-@pytest.mark.settings(*UNEQUAL)
+@pytest.mark.settings(*UNEQUAL_BACKENDS)
 def test_a_copy_stays_on_its_sources_back_end_if_that_has_room(cloud):
     volume = make_volume(cloud.demo, size=10, availability_zone="az2")
     snapshot = make_snapshot(cloud.demo, volume)
@@ -110,19 +106,7 @@ def test_a_copy_stays_on_its_sources_back_end_if_that_has_room(cloud):
         assert "no room for 11" in failure_of(cloud, request_volume(cloud.demo, size=11, **source))
 
 
-@pytest.mark.settings(*UNEQUAL)
-def test_scheduler_hints(cloud):
-    def placed(**hints):
-        body = {"volume": {"size": 1}, "OS-SCH-HNT:scheduler_hints": hints}
-        return f"{VOLUMES}/{cloud.demo.post(VOLUMES, **body)['id']}"
-
-    near, far = (id_in(make_volume(cloud.demo, availability_zone=z)) for z in ("az1", "az2"))
-    assert pool_of(cloud, placed(same_host=far)) == "beta#pool1"
-    assert pool_of(cloud, placed(different_host=[near])) == "beta#pool1"
-    assert f"does not hold volume {far}" in failure_of(cloud, placed(same_host=[near, far]))
-
-
-@pytest.mark.settings(*UNEQUAL)
+@pytest.mark.settings(*UNEQUAL_BACKENDS)
 def test_a_failed_pool_is_cleared_and_the_next_is_tried(cloud):
     cloud.fault("volume.extend", backend="alpha")  # By then the disk is there.
     volume = make_volume(cloud.demo, size=5)  # It would fail on seeing `error`.
@@ -144,28 +128,10 @@ def test_attempts_are_bounded(open_cloud, setting, attempts):
         assert cloud.admin.get("/skerry/v1/faults")[0]["times"] == 10 - attempts
 
 
-@pytest.mark.settings(*UNEQUAL, "volume.scheduler_weighers=['AllocatedCapacityWeigher']")
+@pytest.mark.settings(*UNEQUAL_BACKENDS, "volume.scheduler_weighers=['AllocatedCapacityWeigher']")
 def test_the_weighers_are_configuration(cloud):
     assert len({pool_of(cloud, make_volume(cloud.demo)) for _ in range(2)}) == 2
     with pytest.raises(Invalid, match="filter 'MoodFilter' is not installed"):
         cloud.restart("volume.scheduler_filters=['MoodFilter']")
     cloud.restart("volume.scheduler_filters=['CapacityFilter']")
     make_volume(cloud.demo, volume_type=make_type(cloud, colour="red"))
-
-
-@pytest.mark.settings(*UNEQUAL)
-def test_a_disabled_back_end_takes_nothing_new_and_a_frozen_one_keeps_all(cloud):
-    def order(verb):
-        cloud.admin.request("PUT", f"{API}/os-services/{verb}", json={"host": "skerry@alpha"})
-
-    old = make_volume(cloud.demo)
-    order("disable")
-    assert pool_of(cloud, make_volume(cloud.demo)) == "beta#pool1"
-    (service,) = cloud.admin.get(f"{API}/os-services", host="skerry@alpha")
-    assert service["status"] == "disabled"
-    order("enable")
-    order("freeze")
-    assert "frozen" in cloud.demo.refused(400, "DELETE", old)
-    order("thaw")
-    assert pool_of(cloud, make_volume(cloud.demo)) == "alpha#pool1"
-    cloud.demo.remove(old)

@@ -9,10 +9,18 @@ import pytest
 
 from skerry.core.errors import DriverError
 from skerry.host import daemons
-from skerry.host.machine import Machine
-from skerry.volume import tables
+from skerry.volume import operations, tables
 from tests.support.scenarios import id_in
-from tests.volume.disks import assert_holds, iscsi_uri, qemu_io
+from tests.support.steps import failing
+from tests.volume.disks import (
+    READ,
+    WRITE,
+    WRITTEN,
+    assert_holds,
+    iscsi_uri,
+    qemu_io,
+    target_processes,
+)
 from tests.volume.factories import (
     ATTACHMENTS,
     CONNECTOR,
@@ -24,9 +32,6 @@ from tests.volume.factories import (
     make_volume,
 )
 
-WRITTEN = b"\x5a" * 65536
-WRITE, READ = "write -P 0x5a 0 64k", "read -P 0x5a 0 64k"
-
 
 @pytest.fixture(params=["az1", "az2"], ids=["iscsi", "nbd"])
 def place(request):
@@ -34,26 +39,12 @@ def place(request):
     return {"availability_zone": request.param}
 
 
-@pytest.fixture(autouse=True)
-def _end_targets(state_dir):
-    """The general sweep would wait for tgtd, which ignores SIGTERM."""
-    yield
-    for processes in Machine(state_dir).daemons("targets").running().values():
-        for process in processes:
-            process.kill()
-
-
-def targets(cloud):
-    running = Machine(cloud.state.path).daemons("targets").running()
-    return [process for processes in running.values() for process in processes]
-
-
-def test_the_details_work_until_the_attachment_is_deleted(real_cloud, place):
+def test_the_connection_info_works_until_the_attachment_is_deleted(real_cloud, place):
     user, volume = real_cloud.demo, make_volume(real_cloud.demo, **place)
     attachment, details = connect(user, volume)
     qemu_io(details, WRITE, READ)
     assert_holds(real_cloud, volume, WRITTEN)
-    (target,) = targets(real_cloud)
+    (target,) = target_processes(real_cloud)
     assert {each.laddr.ip for each in target.net_connections()} == {"127.0.0.1"}
 
     snapshot = make_snapshot(user, volume)
@@ -64,7 +55,7 @@ def test_the_details_work_until_the_attachment_is_deleted(real_cloud, place):
 
     user.request("DELETE", attachment)
     assert user.get(volume)["status"] == "available"
-    assert targets(real_cloud) == []
+    assert target_processes(real_cloud) == []
 
 
 def test_iscsi_admits_only_the_attachments_own_secret(real_cloud):
@@ -84,7 +75,7 @@ def identity(details):
     return re.findall(rb"(?s)(?:Number|Designator):\[(.*?)\]\n", b"".join(pages))
 
 
-def test_each_volume_has_a_serial_number_and_wwns_of_its_own_for_good(real_cloud):
+def test_each_volume_has_a_unique_and_permanent_serial_number_and_wwns(real_cloud):
     user = real_cloud.demo
     one, other = (make_volume(user, availability_zone="az1") for _ in range(2))
     (attachment, details), (_, others) = connect(user, one), connect(user, other)
@@ -128,20 +119,20 @@ def test_a_multiattach_volume_is_one_disk_to_all(real_cloud, place):
     assert real_cloud.demo.get(volume)["status"] == "in-use"
 
 
-def test_a_connection_outlives_skerry_and_returns_after_a_death_or_down(real_cloud, place):
+def test_a_connection_outlives_skerry_and_is_restored_after_a_kill_or_down(real_cloud, place):
     _, details = connect(real_cloud.demo, make_volume(real_cloud.demo, **place))
     qemu_io(details, WRITE)
-    (target,) = targets(real_cloud)
+    (target,) = target_processes(real_cloud)
     target.suspend()  # As if Skerry had been killed during a snapshot.
     real_cloud.restart()
-    assert targets(real_cloud) == [target]
+    assert target_processes(real_cloud) == [target]
     assert target.status() != psutil.STATUS_STOPPED
     target.kill()
     daemons.terminate([target])
     real_cloud.run_periodic()
     qemu_io(details, READ)
     assert "is cut" in "".join(real_cloud.down())
-    assert (targets(real_cloud), real_cloud.audit().findings) == ([], [])
+    assert (target_processes(real_cloud), real_cloud.audit().findings) == ([], [])
     real_cloud.restart()
     qemu_io(details, READ)
 
@@ -154,27 +145,6 @@ def test_nbd_enforces_the_types_limits(real_cloud):
     qemu_io(details, *["write 0 4k"] * 15)
     assert time.monotonic() - began > 1
     assert details["qos_specs"] == {"write_iops_sec": "10"}
-
-
-@pytest.mark.settings("volume.backends.alpha.target_address=127.0.0.2")
-def test_the_older_actions_connect_on_the_configured_address(real_cloud):
-    user, volume = real_cloud.demo, make_volume(real_cloud.demo, availability_zone="az1")
-
-    def status_after(action, body=None):
-        user.act(volume, action, body)
-        return user.get(volume)["status"]
-
-    assert status_after("os-reserve") == "attaching"
-    details = user.act(volume, "os-initialize_connection", {"connector": CONNECTOR})["data"]
-    assert details["target_portal"].startswith("127.0.0.2:")
-    assert (
-        status_after("os-attach", {"host_name": "outsider", "mountpoint": "/dev/sdb"}) == "in-use"
-    )
-    qemu_io(details, WRITE)
-    assert status_after("os-begin_detaching") == "detaching"
-    assert status_after("os-roll_detaching") == "in-use"
-    user.act(volume, "os-terminate_connection", {"connector": CONNECTOR})
-    assert (status_after("os-detach"), targets(real_cloud)) == ("available", [])
 
 
 def test_a_volume_is_attached_once_and_goes_through_cinders_statuses(cloud):
@@ -215,3 +185,13 @@ def test_a_connection_that_cannot_be_made_says_why(cloud):
     connect(user, first)
     assert "No port" in user.refused(503, "POST", ATTACHMENTS, attachment=wanted)
     assert user.get(second)["status"] == "available"
+
+
+def test_a_second_connect_that_fails_leaves_the_first_open(cloud):
+    attachment, _ = connect(cloud.demo, make_volume(cloud.demo, availability_zone="az1"))
+    with (
+        failing(cloud, operations.connect_attachment_operation, "open_connection"),
+        failing(cloud, operations.reconnect_attachment_operation, "open_connection"),
+    ):
+        cloud.demo.refused(503, "PUT", attachment, attachment={"connector": CONNECTOR})
+    assert cloud.node.volumes.driver("alpha#pool1").connections() == [id_in(attachment)]

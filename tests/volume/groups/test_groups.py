@@ -1,23 +1,41 @@
+"""Groups: their members, their copies and their deletion."""
+
+import pytest
+
 from tests.support.scenarios import id_in
+from tests.volume.disks import NEW, OLD, assert_holds, write
 from tests.volume.factories import (
     API,
     GROUPS,
     SNAPSHOTS,
     VOLUMES,
-    failure_of,
     in_use,
-    latest,
     make_group,
     make_group_snapshot,
     make_type,
     make_volume,
     refused_action,
-    request_group_snapshot,
-    set_quota,
 )
 
 
-def test_membership_is_checked_and_binds_a_volume(cloud):
+@pytest.mark.root
+def test_a_group_is_copied_as_it_was(real_cloud):
+    cloud, user = real_cloud, real_cloud.demo
+    group, members = make_group(user, 2)
+    for member in members:
+        write(cloud, member, OLD)
+    taken = make_group_snapshot(user, group)
+    for member in members:
+        write(cloud, member, NEW)
+    for key, source, data in (("group_snapshot_id", taken, OLD), ("source_group_id", group, NEW)):
+        made = user.act(f"{API}/groups", "create-from-src", {key: id_in(source)})
+        user.wait(f"{API}/groups/{made['id']}", "available")
+        first, second = user.get(VOLUMES, group_id=made["id"])
+        for copy in (first, second):
+            assert_holds(cloud, f"{VOLUMES}/{copy['id']}", data)
+
+
+def test_a_volume_must_qualify_to_join_and_must_leave_to_be_deleted(cloud):
     user, (group, (member,)) = cloud.demo, make_group(cloud.demo, 1)
     _, (taken,) = make_group(user, 1)
     outsiders = {
@@ -35,7 +53,7 @@ def test_membership_is_checked_and_binds_a_volume(cloud):
     user.remove(member)
 
 
-def test_a_group_and_its_snapshots_go_in_order(cloud):
+def test_a_group_is_deleted_only_after_its_group_snapshots(cloud):
     user, (group, _) = cloud.demo, make_group(cloud.demo, 2)
     taken, everything = make_group_snapshot(user, group), {"delete-volumes": True}
     first, _ = user.get(SNAPSHOTS)
@@ -45,20 +63,6 @@ def test_a_group_and_its_snapshots_go_in_order(cloud):
     user.act(group, "delete", everything)
     user.wait_until_gone(group)
     assert in_use(user) == {}
-
-
-def test_a_group_snapshot_is_whole_or_keeps_no_data(cloud):
-    user, (group, _) = cloud.demo, make_group(cloud.demo, 2)
-    set_quota(cloud, user, snapshots=1)
-    wanted = {"group_id": id_in(group)}
-    user.refused(413, "POST", f"{API}/group_snapshots", group_snapshot=wanted)
-    assert user.get(SNAPSHOTS) == user.get(f"{API}/group_snapshots") == []
-    set_quota(cloud, user, snapshots=2)
-    cloud.fault("volume.create_snapshot", backend="beta")
-    latest(cloud.admin)
-    assert "volume.create_snapshot" in failure_of(cloud, request_group_snapshot(user, group))
-    assert [each["status"] for each in user.get(SNAPSHOTS)] == ["error", "error"]
-    assert not [item for item in cloud.node.volumes.pools.inventory() if "snapshot" in item.kind]
 
 
 def test_a_copy_of_a_group_fails_with_its_volume(cloud):

@@ -37,7 +37,7 @@ def driver(make_driver):
     return make_driver("alpha")
 
 
-def held(driver):
+def owned_items(driver):
     return {(item.owner_id, item.kind) for item in driver.inventory() if not item.foreign}
 
 
@@ -59,7 +59,7 @@ def test_every_way_to_make_a_disk_can_be_repeated(driver):
     twice(driver.clone, TWO, ONE)
     twice(driver.create_from_snapshot, third := Disk("pool1", "three"), SNAPSHOT)
     disks = (ONE, TWO, third, SNAPSHOT)
-    assert held(driver) == {(disk.id, disk.inventory_kind) for disk in disks}
+    assert owned_items(driver) == {(disk.id, disk.inventory_kind) for disk in disks}
     assert [size_of(driver, disk) for disk in disks] == [2, 2, 2, 2]
     for disk in disks:
         twice(driver.delete, disk)
@@ -101,15 +101,15 @@ def test_a_missing_source_is_named_and_leaves_nothing(driver, tmp_path):
 def test_images_go_in_and_come_out(driver, tmp_path):
     (image := DiskImage(tmp_path / "image", "raw")).path.write_bytes(noise(1))
     assert not driver.clone_image(ONE, image._replace(format="qcow2"))
-    assert held(driver) == set()
+    assert owned_items(driver) == set()
     if not driver.clone_image(ONE, image):
-        assert held(driver) == set()
+        assert owned_items(driver) == set()
         driver.create(ONE, 1)
         twice(driver.write_image, ONE, image)
     twice(driver.read_image, ONE, DiskImage(tmp_path / "read", "raw"))
     twice(driver.link_as_image, ONE, tmp_path / "lent")
     assert (tmp_path / "read").stat().st_size == (tmp_path / "lent").stat().st_size > 0
-    assert held(driver) == {(ONE.id, ONE.inventory_kind)}
+    assert owned_items(driver) == {(ONE.id, ONE.inventory_kind)}
 
 
 def test_an_unmanaged_disk_is_foreign_until_it_is_managed(driver):
@@ -118,7 +118,10 @@ def test_an_unmanaged_disk_is_foreign_until_it_is_managed(driver):
     assert [(item.owner_id, item.foreign) for item in driver.inventory()] == [("left", True)]
     assert (driver.manageable("pool1"), driver.manageable("pool2")) == ({"left": 2}, {})
     twice(driver.manage, again := Disk("pool1", "again"), "left")
-    assert (held(driver), driver.manageable("pool1")) == ({("again", again.inventory_kind)}, {})
+    assert (owned_items(driver), driver.manageable("pool1")) == (
+        {("again", again.inventory_kind)},
+        {},
+    )
     with pytest.raises(DriverError, match="left is no longer there"):
         driver.manage(ONE, "left")
 
@@ -132,9 +135,9 @@ def test_a_connection_lasts_until_it_is_closed_or_the_driver_stops(driver, proto
     for end in (lambda: twice(driver.close_connection, "link"), driver.stop):
         twice(driver.open_connection, ONE, connection)
         with driver.pause_connection("link"):
-            assert held(driver) == {(ONE.id, ONE.inventory_kind), ("link", CONNECTION)}
+            assert owned_items(driver) == {(ONE.id, ONE.inventory_kind), ("link", CONNECTION)}
         end()
-        assert held(driver) == {(ONE.id, ONE.inventory_kind)}
+        assert owned_items(driver) == {(ONE.id, ONE.inventory_kind)}
         assert driver.is_port_free("127.0.0.1", port)
     driver.start()
     assert size_of(driver, ONE) == 1

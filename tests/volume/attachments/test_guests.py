@@ -63,7 +63,7 @@ def count_in(cloud, volume):
 @pytest.mark.slow
 @pytest.mark.root
 def test_a_group_snapshot_catches_a_busy_guest_at_one_instant(open_cloud, state_dir, guest_image):
-    """Sparse copies take long enough for a guest that was not held still to run on."""
+    """Sparse copies take long enough for a guest that was not paused to run on."""
     plain = [f"volume.backends.{name}.directory={state_dir}/{name}" for name in ("alpha", "beta")]
     with open_cloud(*plain, simulate=False) as cloud:
         user, (group, members) = cloud.demo, make_group(cloud.demo, 2)

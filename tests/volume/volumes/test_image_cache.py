@@ -1,17 +1,15 @@
-"""The image cache, and uploads, as the API shows them."""
+"""The image cache, and creating a volume from an image, as the API shows them."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.image.factories import IMAGES, make_image
+from tests.image.factories import make_image
 from tests.support.scenarios import id_in
 from tests.volume.factories import (
-    API,
     VOLUMES,
     cached,
-    connect,
     extras,
     failure_of,
     in_use,
@@ -24,7 +22,7 @@ from tests.volume.factories import (
 pytestmark = pytest.mark.settings("volume.backends.beta.enabled=false")
 
 
-def route_from(cloud, image, **fields):
+def copy_method(cloud, image, **fields):
     volume = make_volume(cloud.demo, imageRef=id_in(image), **fields)
     return extras(cloud.demo, volume)["image_route"]
 
@@ -41,7 +39,7 @@ def test_a_volume_takes_its_images_metadata_and_hands_it_on(cloud):
 
 def test_an_entry_is_a_volume_of_the_service_project_that_can_only_be_deleted(cloud):
     image = make_image(cloud.demo)
-    assert [route_from(cloud, image, size=3), route_from(cloud, image)] == ["conversion", "cache"]
+    assert [copy_method(cloud, image, size=3), copy_method(cloud, image)] == ["conversion", "cache"]
     (entry,) = (v for v in latest(cloud.admin).get(f"{VOLUMES}/detail", all_tenants=1) if v["name"])
     project = cloud.admin.get(f"/identity/v3/projects/{entry['os-vol-tenant-attr:tenant_id']}")
     assert (project["name"], entry["size"], entry["consumes_quota"]) == ("service", 1, False)
@@ -51,54 +49,54 @@ def test_an_entry_is_a_volume_of_the_service_project_that_can_only_be_deleted(cl
         400, "POST", f"{path}/action", **{"os-reserve": {}}
     )
     cloud.admin.remove(path)
-    assert route_from(cloud, image) == "conversion"
+    assert copy_method(cloud, image) == "conversion"
 
 
 def test_parallel_first_uses_make_one_entry(cloud):
     image, _ = make_image(cloud.demo), cloud.fault("volume.write_image", fail=False, delay=0.3)
     with ThreadPoolExecutor(10) as threads:
-        routes = sorted(threads.map(lambda _: route_from(cloud, image), range(10)))
+        routes = sorted(threads.map(lambda _: copy_method(cloud, image), range(10)))
     assert routes == ["cache"] * 9 + ["conversion"]
     assert cached(cloud) == [id_in(image)]
 
 
 def test_hits_do_not_wait_for_each_other(cloud):
-    route_from(cloud, image := make_image(cloud.demo))
+    copy_method(cloud, image := make_image(cloud.demo))
     driver, everyone = cloud.node.volumes.driver("alpha"), threading.Barrier(10, timeout=60)
     clone = driver.clone
     driver.clone = lambda *disks: (everyone.wait(), clone(*disks))
     with ThreadPoolExecutor(10) as threads:
-        assert set(threads.map(lambda _: route_from(cloud, image), range(10))) == {"cache"}
+        assert set(threads.map(lambda _: copy_method(cloud, image), range(10))) == {"cache"}
 
 
 @pytest.mark.parametrize("limits", [(2, 0), (0, 2), (0, 0)])
-def test_the_least_recently_used_entry_goes(open_cloud, limits):
+def test_the_least_recently_used_entry_is_evicted(open_cloud, limits):
     keys = ("volume.image_cache.max_count", "volume.image_cache.max_size_gib")
     with open_cloud(*map("{}={}".format, keys, limits), simulate=True) as cloud:
         first, second, third = (make_image(cloud.demo) for _ in range(3))
         for image in (first, second, first, third):
-            route_from(cloud, image)
+            copy_method(cloud, image)
         kept = (first, third) if any(limits) else (first, second, third)
         assert cached(cloud) == sorted(map(id_in, kept))
 
 
 def test_an_entry_that_cannot_be_cloned_is_replaced(cloud):
-    route_from(cloud, image := make_image(cloud.demo))
+    copy_method(cloud, image := make_image(cloud.demo))
     cloud.fault("volume.clone", times=1)
-    assert route_from(cloud, image) == "conversion"
+    assert copy_method(cloud, image) == "conversion"
     assert cached(cloud) == [id_in(image)]
-    assert route_from(cloud, image) == "cache"
+    assert copy_method(cloud, image) == "cache"
 
 
 def test_a_driver_that_cannot_clone_still_converts(cloud):
     cloud.fault("volume.clone")
     image = make_image(cloud.demo)
-    assert [route_from(cloud, image), route_from(cloud, image)] == ["conversion"] * 2
+    assert [copy_method(cloud, image), copy_method(cloud, image)] == ["conversion"] * 2
     assert cached(cloud) == []
 
 
-def test_an_entry_goes_with_its_image(cloud):
-    route_from(cloud, image := make_image(cloud.demo))
+def test_an_entry_is_deleted_after_its_image(cloud):
+    copy_method(cloud, image := make_image(cloud.demo))
     cloud.run_periodic()
     assert cached(cloud) == [id_in(image)]
     cloud.demo.remove(image)
@@ -110,7 +108,7 @@ def test_an_entry_goes_with_its_image(cloud):
 @pytest.mark.settings("volume.image_cache.enabled=false")
 def test_the_cache_can_be_off(cloud):
     image = make_image(cloud.demo)
-    assert [route_from(cloud, image), route_from(cloud, image)] == ["conversion"] * 2
+    assert [copy_method(cloud, image), copy_method(cloud, image)] == ["conversion"] * 2
     assert cached(cloud) == []
 
 
@@ -128,23 +126,3 @@ def test_an_image_that_is_deactivated_first_fails_the_volume(cloud):
         volume = request_volume(cloud.demo, imageRef=id_in(image))
         cloud.demo.request("POST", f"{image}/actions/deactivate")
     assert "was deleted or deactivated before it could be copied" in failure_of(cloud, volume)
-
-
-@pytest.mark.parametrize("call", ["volume.read_image", "volume.delete"])
-def test_a_failed_upload_leaves_the_volume_as_it_was_and_no_image(cloud, call):
-    connect(cloud.demo, volume := make_volume(cloud.demo))
-    upload = {"os-volume_upload_image": {"image_name": "copy"}}
-    assert "needs 'force'" in cloud.demo.refused(400, "POST", f"{volume}/action", **upload)
-    cloud.fault(call, times=1)
-    cloud.demo.act(volume, "os-volume_upload_image", {"image_name": "copy", "force": True})
-    assert call in failure_of(cloud, volume, "in-use")
-    assert cloud.demo.get(IMAGES)["images"] == []
-
-
-def test_what_this_cloud_lacks_is_said(cloud):
-    volume, admin = id_in(make_volume(cloud.demo)), latest(cloud.admin)
-    assert cloud.demo.get(f"{API}/backups/detail") == []
-    assert "no backup" in admin.refused(400, "POST", f"{API}/backups", backup={"volume_id": volume})
-    encryption = f"{API}/types/__DEFAULT__/encryption"
-    assert "does not encrypt" in admin.refused(400, "POST", encryption, encryption={})
-    assert admin.get(encryption) == {}

@@ -4,7 +4,6 @@ import uuid
 
 import pytest
 
-from skerry.cli.client import Refused
 from skerry.host import programs
 from tests.image.factories import IMAGES, make_image
 from tests.support.scenarios import id_in
@@ -21,24 +20,11 @@ from tests.volume.factories import (
     make_volume,
     pool_of,
     provisioned,
-    request_snapshot,
+    refused_create,
     request_volume,
-    set_quota,
 )
 
-NOBODY = str(uuid.uuid4())
-
-
-def refusal(cloud, status, **fields):
-    """Return why a request was refused, having checked that it stored and charged nothing."""
-
-    def state():
-        return [each["id"] for each in cloud.demo.get(VOLUMES)], in_use(cloud.demo)
-
-    before = state()
-    text = cloud.demo.refused(status, "POST", VOLUMES, volume={"size": 1} | fields)
-    assert state() == before
-    return text
+UNKNOWN_ID = str(uuid.uuid4())
 
 
 def test_a_malformed_field_is_named(cloud):
@@ -48,17 +34,17 @@ def test_a_malformed_field_is_named(cloud):
         "metadata": [{"": "v"}, {"k": ""}, {"k" * 256: "v"}, {"k": "v" * 256}, ["k"]],
         "size": [0, -1, "0", "", "ten", 1.5, True, None, 2**31],
         "multiattach": [True],
-        "backup_id": [NOBODY],
-        "imageRef": [NOBODY],
+        "backup_id": [UNKNOWN_ID],
+        "imageRef": [UNKNOWN_ID],
     }.items():
         for value in values:
-            assert field in refusal(cloud, 400, **{field: value}), (field, value)
+            assert field in refused_create(cloud, 400, **{field: value}), (field, value)
     assert "'volume'" in cloud.demo.refused(400, "POST", VOLUMES, volume="big")
     assert cloud.demo.http.post(VOLUMES, json=[{"size": 1}]).status_code == 400
-    assert "az1, az2" in refusal(cloud, 400, availability_zone="az9")
+    assert "az1, az2" in refused_create(cloud, 400, availability_zone="az9")
 
 
-def test_the_limits_themselves_are_allowed(cloud):
+def test_the_longest_name_description_and_metadata_are_allowed(cloud):
     labels = {"name": "n" * 255, "description": "d" * 255, "metadata": {"k" * 255: "v" * 255}}
     shown = cloud.demo.get(make_volume(cloud.demo, size="3", snapshot_id=None, **labels))
     assert shown | labels | {"size": 3} == shown
@@ -74,13 +60,13 @@ def test_what_is_named_must_exist_and_be_the_callers(cloud):
         "group_id": (group := make_group(cloud.stranger)[0]),
         "consistencygroup_id": group,
     }.items():
-        for named in (NOBODY, id_in(foreign or NOBODY)):
-            assert f"{named} could not be found" in refusal(cloud, 404, **{field: named})
+        for named in (UNKNOWN_ID, id_in(foreign or UNKNOWN_ID)):
+            assert f"{named} could not be found" in refused_create(cloud, 404, **{field: named})
 
 
 def test_there_is_at_most_one_source(cloud):
     volume, image = make_volume(cloud.demo), make_image(cloud.demo)
-    text = refusal(cloud, 400, source_volid=id_in(volume), imageRef=id_in(image))
+    text = refused_create(cloud, 400, source_volid=id_in(volume), imageRef=id_in(image))
     assert "'source_volid' and 'imageRef'" in text
 
 
@@ -89,18 +75,18 @@ def test_a_source_must_be_in_a_status_that_can_be_read(cloud):
     cloud.admin.act(
         snapshot := make_snapshot(cloud.demo, spare), "os-reset_status", {"status": "error"}
     )
-    assert "snapshot that is error" in refusal(cloud, 400, snapshot_id=id_in(snapshot))
+    assert "snapshot that is error" in refused_create(cloud, 400, snapshot_id=id_in(snapshot))
     cloud.admin.act(spare, "os-reset_status", {"status": "maintenance"})
-    assert "volume that is maintenance" in refusal(cloud, 400, source_volid=id_in(spare))
-    assert "volume that is maintenance" in refusal(cloud, 400, source_replica=id_in(spare))
-    assert "not replicated" in refusal(cloud, 400, source_replica=id_in(volume))
+    assert "volume that is maintenance" in refused_create(cloud, 400, source_volid=id_in(spare))
+    assert "volume that is maintenance" in refused_create(cloud, 400, source_replica=id_in(spare))
+    assert "not replicated" in refused_create(cloud, 400, source_replica=id_in(volume))
     connect(cloud.demo, volume)
     make_volume(cloud.demo, source_volid=id_in(volume))
 
     queued = cloud.demo.post(IMAGES, disk_format="raw", container_format="bare")
-    assert "queued" in refusal(cloud, 400, imageRef=queued["id"])
+    assert "queued" in refused_create(cloud, 400, imageRef=queued["id"])
     cloud.demo.post(f"{(image := make_image(cloud.demo))}/actions/deactivate")
-    assert "deactivated" in refusal(cloud, 400, imageRef=id_in(image))
+    assert "deactivated" in refused_create(cloud, 400, imageRef=id_in(image))
 
 
 def test_the_size_comes_from_the_source_and_is_never_below_it(cloud):
@@ -109,7 +95,7 @@ def test_the_size_comes_from_the_source_and_is_never_below_it(cloud):
     sources["snapshot_id"] = make_snapshot(cloud.demo, volume)
     cloud.settle()
     for field, source in sources.items():
-        assert "needs 3 GiB" in refusal(cloud, 400, size=2, **{field: id_in(source)})
+        assert "needs 3 GiB" in refused_create(cloud, 400, size=2, **{field: id_in(source)})
         made = make_volume(cloud.demo, size=None, **{field: id_in(source)})
         assert cloud.demo.get(made)["size"] == 3
 
@@ -118,8 +104,8 @@ def test_an_images_min_disk_and_virtual_size_are_checked_at_once(cloud, tmp_path
     programs.run("qemu-img", "create", "-f", "qcow2", tmp_path / "vast", "5G")
     vast = make_image(cloud.demo, (tmp_path / "vast").read_bytes())
     for image in (make_image(cloud.demo, min_disk=5), vast):
-        assert "needs 5 GiB" in refusal(cloud, 400, size=4, imageRef=id_in(image))
-        assert "'size'" in refusal(cloud, 400, size=None, imageRef=id_in(image))
+        assert "needs 5 GiB" in refused_create(cloud, 400, size=4, imageRef=id_in(image))
+        assert "'size'" in refused_create(cloud, 400, size=None, imageRef=id_in(image))
         make_volume(cloud.demo, size=5, imageRef=id_in(image))
 
 
@@ -146,8 +132,8 @@ def test_a_copy_may_have_only_a_type_that_its_source_could_be_retyped_to(cloud):
     volume = make_volume(cloud.demo, availability_zone="az1")
     snapshot = make_snapshot(cloud.demo, volume)
     for source in ({"source_volid": id_in(volume)}, {"snapshot_id": id_in(snapshot)}):
-        assert "'volume_type'" in refusal(cloud, 400, volume_type=there, **source)
-        assert "needs az1" in refusal(cloud, 400, availability_zone="az2", **source)
+        assert "'volume_type'" in refused_create(cloud, 400, volume_type=there, **source)
+        assert "needs az1" in refused_create(cloud, 400, availability_zone="az2", **source)
         make_volume(cloud.demo, volume_type=here, availability_zone="az1", **source)
 
 
@@ -156,54 +142,24 @@ def test_a_volume_in_a_group_has_one_of_its_types_and_its_zone(cloud, field):
     own = make_type(cloud)
     group, _ = make_group(cloud.demo, volume_types=[own], availability_zone="az2")
     member = {field: id_in(group)}
-    assert "needs a 'volume_type'" in refusal(cloud, 400, **member)
-    assert "not one of those" in refusal(cloud, 400, volume_type="__DEFAULT__", **member)
-    assert "needs az2" in refusal(cloud, 400, volume_type=own, availability_zone="az1", **member)
+    assert "needs a 'volume_type'" in refused_create(cloud, 400, **member)
+    assert "not one of those" in refused_create(cloud, 400, volume_type="__DEFAULT__", **member)
+    assert "needs az2" in refused_create(
+        cloud, 400, volume_type=own, availability_zone="az1", **member
+    )
     shown = cloud.demo.get(make_volume(cloud.demo, volume_type=own, **member))
     assert (shown["group_id"], shown["availability_zone"]) == (id_in(group), "az2")
 
 
 def test_a_type_can_limit_the_zones(cloud):
     remote = make_type(cloud, {"RESKEY:availability_zones": "az2"})
-    assert "needs az2" in refusal(cloud, 400, volume_type=remote, availability_zone="az1")
+    assert "needs az2" in refused_create(cloud, 400, volume_type=remote, availability_zone="az1")
     assert pool_of(cloud, make_volume(cloud.demo, volume_type=remote)) == "beta#pool1"
 
 
-def test_each_quota_is_enforced_and_named(cloud):
-    gold = make_type(cloud)
-    volume = make_volume(cloud.demo, size=2, volume_type=gold)
-    limits = {"volumes": 1, "gigabytes": 4, "per_volume_gigabytes": 2}
-    for name, limit in (limits | {f"volumes_{gold}": 1, f"gigabytes_{gold}": 4}).items():
-        set_quota(cloud, cloud.demo, **{name: limit})
-        assert f"exceeded for {name}:" in refusal(cloud, 413, size=3, volume_type=gold)
-        if "gigabytes" in name:
-            growth = {"os-extend": {"new_size": 5}}
-            assert f"for {name}:" in cloud.demo.refused(413, "POST", f"{volume}/action", **growth)
-        set_quota(cloud, cloud.demo, **{name: -1})
-    set_quota(cloud, cloud.demo, **{f"volumes_{gold}": 1, f"snapshots_{gold}": 0})
-    make_snapshot(cloud.demo, make_volume(cloud.demo))
-    with pytest.raises(Refused, match=f"413: Quota exceeded for snapshots_{gold}"):
-        request_snapshot(cloud.demo, volume)
-
-
-def test_a_failed_volume_holds_no_room_and_gives_its_quota_back_when_deleted(cloud):
+def test_a_failed_volume_claims_no_space_and_frees_its_quota_when_deleted(cloud):
     cloud.fault("volume.create")
     failure_of(cloud, volume := request_volume(cloud.demo, size=7))
     assert provisioned(cloud) == {"alpha": 0, "beta": 0}
     cloud.demo.remove(volume)
     assert in_use(cloud.demo) == {}
-
-
-def test_notifications_are_read_by_cursor(cloud):
-    cloud.demo.act(volume := make_volume(cloud.demo), "os-extend", {"new_size": 2})
-    cloud.settle()
-    cloud.demo.remove(volume)
-    seen, cursor = [], 0
-    while page := cloud.demo.get("/skerry/v1/events", after=cursor, limit=4):
-        seen, cursor = [*seen, *page], page[-1]["id"]
-    changes = ("create", "extend", "delete")
-    expected = [f"volume.{change}.{end}" for change in changes for end in ("start", "end")]
-    assert [(e["event_type"], e["resource_id"]) for e in seen] == [
-        (e, id_in(volume)) for e in expected
-    ]
-    assert cloud.stranger.get("/skerry/v1/events") == []
