@@ -47,9 +47,8 @@ class Targets:
 
     def open(self, disk: Path, connection: Connection) -> None:
         directory = self._directory / connection.id
-        is_ready = (directory / _READY).exists() and (
-            directory / f"port-{connection.port}"
-        ).exists()
+        port_marker = directory / f"port-{connection.port}"  # A later open may use another port.
+        is_ready = (directory / _READY).exists() and port_marker.exists()
         if is_ready and self._daemons.is_running(connection.id):
             return
         with self._locks.hold(connection.id):
@@ -58,7 +57,7 @@ class Targets:
                 raise DriverError(f"Cannot listen on {connection.portal}: {refusal.strerror}.")
             directory.mkdir(mode=0o700, parents=True)
             (directory / _DISK).symlink_to(disk)
-            (directory / f"port-{connection.port}").touch()  # A later open may use another port.
+            port_marker.touch()
             try:
                 serve = self._serve_iscsi if connection.protocol == "iscsi" else self._serve_nbd
                 serve(directory, connection)
