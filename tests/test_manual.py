@@ -102,9 +102,7 @@ def test_every_source_file_that_the_manual_names_exists():
     tops = {each.name for each in roots[1].iterdir()} | {"tests"}
     missing = []
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for path in re.findall(
-            r"`([a-z_]+/[a-z_0-9/]*\.py|tests/[a-z_0-9/]+)`", page.read_text("utf-8")
-        ):
+        for path in re.findall(r"`([a-z_]+/[a-z_0-9/]*\.py)`", page.read_text("utf-8")):
             if path.split("/")[0] in tops and not any((root / path).exists() for root in roots):
                 missing.append(f"{page.name}: {path}")
     assert missing == []

@@ -7,7 +7,7 @@ wait, for another operation or for a lock, is also run again from its start.
 
 import functools
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -15,8 +15,8 @@ from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast
 
 from skerry.core import waiting
 from skerry.core.database import Database, Transaction
-from skerry.core.errors import SkerryError
-from skerry.core.lifecycle import Lifecycle, Resource
+from skerry.core.errors import DriverError, Refusal, SkerryError
+from skerry.core.lifecycle import Lifecycle, Resource, first_held
 from skerry.core.table import new_id
 from skerry.core.waiting import Awaited
 
@@ -197,3 +197,16 @@ def operation(
     stored with pending work, so a released operation changes only by gaining a ".v2" beside it.
     """
     return lambda body: Operation(name, lifecycle, during, failed, body, undo)
+
+
+def wait_for_children(
+    job: Job[Any, Any], remaining: Callable[[Transaction], Sequence[Resource]]
+) -> None:
+    """Wait for the operations that were started with this one, and fail if any child remains."""
+    job.wait_for(lambda tx: first_held(remaining(tx)))
+    with job.read() as (tx, _):
+        for child in remaining(tx):
+            noun = type(child).__name__
+            # A child that is not in doubt has its prior status back: its operation was refused.
+            error = DriverError if child.in_doubt else Refusal
+            raise error(f"{noun} {child.id} is {child.status}. {child.fault or ''}".strip())

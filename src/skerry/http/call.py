@@ -88,20 +88,6 @@ class Call(Context[S]):
         """Return a secret such as a password to a member, and None to a reader."""
         return value if "member" in self.caller.roles else None
 
-    def narrowed(
-        self, views: list[Json], since: Mapping[str, Version], admin: str = ""
-    ) -> list[Json]:
-        """Do the work of `since` and `for_admin` once for a long list of whole views.
-
-        `since` gives the microversion of each later field, and `admin` names fields between spaces.
-        """
-        hidden = {name for name, version in since.items() if not self.at_least(version)}
-        hidden.update(() if self.caller.is_admin else admin.split())
-        for view in views:
-            for name in hidden:
-                view.pop(name, None)
-        return views
-
     def scope(self, table: Table[R]) -> Condition:
         """Return a condition for the caller's rows, or for all rows with `all_tenants`."""
         return self.caller.scope(table, all_projects=self.query.flag("all_tenants"))

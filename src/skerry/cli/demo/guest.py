@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import struct
+from collections.abc import Container
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,11 +24,31 @@ REQUIREMENTS = (Program("apt-get", "apt"), Program("mke2fs", "e2fsprogs"), QEMU_
 SCRIPTS = Path(__file__).with_name("guest_files")
 _KERNEL = "linux-image-cloud-amd64"
 _TOOLS = ("busybox-static", "mtools", "syslinux", "syslinux-common")
-_DISK_MODULES = "virtio_pci virtio_blk virtio_scsi sd_mod ata_piix"
-_MODULES = (
-    "button evdev virtio_net virtio_blk virtio-rng sr_mod ata_piix isofs nfsv4 cifs nls_utf8 "
-    "aes_generic ccm cmac ctr drbg ecb gcm ghash-generic jitterentropy_rng seqiv sha512_generic"
-)
+_DISK_MODULES = ["virtio_pci", "virtio_blk", "virtio_scsi", "sd_mod", "ata_piix"]
+_MODULES = [
+    "button",
+    "evdev",
+    "virtio_net",
+    "virtio_blk",
+    "virtio-rng",
+    "sr_mod",
+    "ata_piix",
+    "isofs",
+    "nfsv4",
+    "cifs",
+    "nls_utf8",
+    "aes_generic",
+    "ccm",
+    "cmac",
+    "ctr",
+    "drbg",
+    "ecb",
+    "gcm",
+    "ghash-generic",
+    "jitterentropy_rng",
+    "seqiv",
+    "sha512_generic",
+]
 _MIB, _SECTOR = 2**20, 512
 _BOOT_AT, _ROOT_AT, _END = 1 * _MIB, 21 * _MIB, 64 * _MIB
 
@@ -72,7 +93,7 @@ class _Debian:
         self._modules = next(self.root.glob(f"**/lib/modules/{self._release}"))
         programs.run(self.busybox, "depmod", "-b", self._modules.parents[2], self._release)
 
-    def tree(self, directory: Path, modules: str) -> Path:
+    def tree(self, directory: Path, modules: Container[str]) -> Path:
         """Make a file system of busybox, these modules, and the scripts of the same name."""
         shutil.copytree(SCRIPTS / directory.name, directory)
         for script in directory.rglob("*"):
@@ -85,9 +106,7 @@ class _Debian:
         (directory / "sbin/modprobe").symlink_to("../bin/busybox")  # The kernel calls it there.
         for line in (self._modules / "modules.dep").read_text().splitlines():
             needed = line.replace(":", " ").split()
-            for module in (
-                needed if Path(needed[0]).name.partition(".")[0] in modules.split() else ()
-            ):
+            for module in needed if Path(needed[0]).name.partition(".")[0] in modules else ():
                 copy = directory / "lib/modules" / self._release / module
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(self._modules / module, copy)
@@ -103,8 +122,17 @@ def _write_boot_partition(debian: _Debian, work: Path, disk: Path) -> None:
     archive.write_bytes(gzip.compress(archive.read_bytes(), 1))
     tools = ("env", f"PATH={debian.root / 'usr/bin'}:{programs.SEARCH_PATH}")
     partition = ("-i", f"{disk.name}@@{_BOOT_AT}")
-    geometry = f"-T {(_ROOT_AT - _BOOT_AT) // _SECTOR} -h 16 -s 63 -H {_BOOT_AT // _SECTOR}"
-    programs.run(*tools, "mformat", *partition, *geometry.split(), "::", cwd=work)
+    geometry = (
+        "-T",
+        str((_ROOT_AT - _BOOT_AT) // _SECTOR),
+        "-h",
+        "16",
+        "-s",
+        "63",
+        "-H",
+        str(_BOOT_AT // _SECTOR),
+    )
+    programs.run(*tools, "mformat", *partition, *geometry, "::", cwd=work)
     contents = {
         "vmlinuz": debian.kernel,
         "initrd": archive,

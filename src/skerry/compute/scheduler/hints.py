@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from skerry.compute.scheduler.choose_host import veto_all_except
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS
 from skerry.core.errors import as_invalid
+from skerry.placement.hints import Affinity, affinity_vetoes, hint_ids
 
 
 class Hints(Struct):
@@ -21,15 +21,15 @@ def hint_vetoes(ctx: ComputeContext, hints: Hints) -> dict[str, str]:
 
     `group` is not among them. The server stores it, since it also applies to later moves.
     """
-    vetoes = dict.fromkeys(_hosts_of(ctx, hints.different_host), "has a server of 'different_host'")
-    if hints.same_host:
-        wanted = _hosts_of(ctx, hints.same_host)
-        vetoes |= veto_all_except(ctx.service, wanted, "is not the 'same_host'")
-    return vetoes
+    rules = [
+        Affinity(_hosts_of(ctx, hints.different_host), False, "has a server of 'different_host'")
+    ]
+    if hints.same_host:  # As in Nova, the host of any one of those servers will do.
+        rules.append(Affinity(_hosts_of(ctx, hints.same_host), True, "is not the 'same_host'"))
+    return affinity_vetoes(ctx.service.hosts, rules)
 
 
 def _hosts_of(ctx: ComputeContext, hint: str | list[str]) -> list[str]:
-    server_ids = [hint] if isinstance(hint, str) else hint
     with as_invalid():
-        servers = [ctx.owned(SERVERS, server_id) for server_id in server_ids]
+        servers = [ctx.owned(SERVERS, server_id) for server_id in hint_ids(hint)]
     return [server.host for server in servers if server.host]

@@ -1,23 +1,13 @@
 """The routes of /os-services and /os-availability-zone."""
 
-from msgspec import Struct
-
 from skerry.compute.api_common import ComputeCall
-from skerry.compute.services.records import BINARY, disable_service, enable_service
-from skerry.compute.services.views import service_views, zone_views
-from skerry.core.fields import Json, Name
+from skerry.compute.services.records import set_disabled
+from skerry.compute.services.views import service_views, status_reply, zone_views
+from skerry.core.fields import Json
+from skerry.http import service_routes
 from skerry.http.routes import ADMIN, READER, Routes
 
 routes = Routes("/v2.1")
-
-
-class ServiceName(Struct):
-    host: str
-    binary: str
-
-
-class DisableReason(ServiceName):
-    disabled_reason: Name
 
 
 @routes.get("/os-availability-zone", allow=READER)
@@ -37,20 +27,4 @@ def index(call: ComputeCall) -> Json:
     }
 
 
-@routes.put("/os-services/enable", allow=ADMIN)
-def enable(call: ComputeCall, body: ServiceName) -> Json:
-    enable_service(call, body.host, body.binary)
-    return {"service": {"host": body.host, "binary": BINARY, "status": "enabled"}}
-
-
-@routes.put("/os-services/disable", allow=ADMIN)
-def disable(call: ComputeCall, body: ServiceName) -> Json:
-    disable_service(call, body.host, body.binary, None)
-    return {"service": {"host": body.host, "binary": BINARY, "status": "disabled"}}
-
-
-@routes.put("/os-services/disable-log-reason", allow=ADMIN)
-def disable_with_reason(call: ComputeCall, body: DisableReason) -> Json:
-    disable_service(call, body.host, body.binary, body.disabled_reason)
-    service = {"host": body.host, "binary": BINARY, "status": "disabled"}
-    return {"service": service | {"disabled_reason": body.disabled_reason}}
+service_routes.add_routes(routes, set_disabled, status_reply)

@@ -2,17 +2,19 @@
 
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import DISABLED_HOSTS, DisabledHost
-from skerry.core.errors import NotFound
+from skerry.core.errors import Invalid, NotFound
+from skerry.http.service_routes import ServiceName
 
 BINARY = "nova-compute"
 
 
-def enable_service(ctx: ComputeContext, host: str, binary: str) -> None:
-    if host not in ctx.service.hosts or binary != BINARY:
-        raise NotFound(f"There is no service {binary} on a host {host}.")
-    DISABLED_HOSTS.delete_all(ctx.tx, id=host)
-
-
-def disable_service(ctx: ComputeContext, host: str, binary: str, reason: str | None) -> None:
-    enable_service(ctx, host, binary)
-    DISABLED_HOSTS.insert(ctx.tx, DisabledHost(id=host, reason=reason))
+def set_disabled(
+    ctx: ComputeContext, name: ServiceName, disabled: bool, reason: str | None
+) -> None:
+    if name.binary is None:
+        raise Invalid("The body needs 'binary', the name of the service's program.")
+    if name.host not in ctx.service.hosts or name.binary != BINARY:
+        raise NotFound(f"There is no service {name.binary} on a host {name.host}.")
+    DISABLED_HOSTS.delete_all(ctx.tx, id=name.host)
+    if disabled:
+        DISABLED_HOSTS.insert(ctx.tx, DisabledHost(id=name.host, reason=reason))

@@ -4,7 +4,7 @@ from skerry.compute.api_common import ComputeCall
 from skerry.compute.services.records import BINARY
 from skerry.compute.tables import DISABLED_HOSTS
 from skerry.core.fields import Json
-from skerry.http.services import service_state
+from skerry.http.service_routes import service_state
 
 
 def service_views(call: ComputeCall) -> list[Json]:
@@ -42,3 +42,8 @@ def zone_views(call: ComputeCall) -> list[Json]:
         hosts = {host: {BINARY: state} for host, state in states.items()}
         zones.append({"zoneName": zone, "zoneState": {"available": usable}, "hosts": hosts})
     return zones
+
+
+def status_reply(fields: Json) -> Json:
+    """Render the reply to enabling or disabling a service."""
+    return {"service": fields | {"binary": BINARY}}

@@ -17,6 +17,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text
 from skerry.http.microversions import versioned
+from skerry.placement.hints import Affinity
 from skerry.share import microversions as mv
 from skerry.share.scheduler.constraints import PoolConstraints
 from skerry.share.service import ShareService
@@ -112,12 +113,11 @@ def require_may_change_hints(
 
 
 def _constrain(constraints: PoolConstraints, key: str, partner: Share) -> None:
-    host = backend_name(partner.pool or "")
     hint = key.removeprefix("__affinity_")
-    constraints.require(
-        lambda pool: (backend_name(pool) == host) == (key == _SAME),
-        f"breaks the hint {hint} with share {partner.id}",
+    rule = Affinity(
+        [partner.pool or ""], key == _SAME, f"breaks the hint {hint} with share {partner.id}"
     )
+    constraints.require(rule.allows, rule.reason)
     if key == _SAME:
         constraints.prefer = constraints.prefer or partner.pool
 

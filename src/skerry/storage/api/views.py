@@ -2,7 +2,7 @@
 
 from skerry.core.fields import Json
 from skerry.http.call import Call
-from skerry.http.services import service_state
+from skerry.http.service_routes import service_state
 from skerry.http.times import to_microsecond
 from skerry.placement import specs
 from skerry.storage.driver import StorageDriver

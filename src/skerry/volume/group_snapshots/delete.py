@@ -1,11 +1,10 @@
 """Deleting a group snapshot, with all its member snapshots."""
 
 from skerry.core.context import Context
-from skerry.core.operations import operation, remove, waiting_step
+from skerry.core.operations import operation, remove, wait_for_children, waiting_step
 from skerry.volume.jobs import GroupSnapshotJob
 from skerry.volume.service import VolumeService
 from skerry.volume.snapshots.delete import start_deleting_snapshot
-from skerry.volume.steps import wait_for_children
 from skerry.volume.tables import GROUP_SNAPSHOT_LIFECYCLE, GROUP_SNAPSHOTS, SNAPSHOTS
 
 

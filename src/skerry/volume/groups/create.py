@@ -8,14 +8,13 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text
-from skerry.core.operations import operation, settle, waiting_step
+from skerry.core.operations import operation, settle, wait_for_children, waiting_step
 from skerry.placement.scheduler import require_zone
 from skerry.volume.groups.lookup import require_available
 from skerry.volume.jobs import GroupJob
 from skerry.volume.quotas.enforce import require_quota
 from skerry.volume.scheduler.hints import Hints
 from skerry.volume.service import VolumeService
-from skerry.volume.steps import wait_for_children
 from skerry.volume.tables import (
     GROUP_LIFECYCLE,
     GROUP_SNAPSHOTS,

@@ -5,11 +5,10 @@ from msgspec import Struct, field
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.fields import Flag
-from skerry.core.operations import operation, remove, waiting_step
+from skerry.core.operations import operation, remove, wait_for_children, waiting_step
 from skerry.core.refusals import refusable
 from skerry.volume.jobs import GroupJob
 from skerry.volume.service import VolumeService
-from skerry.volume.steps import wait_for_children
 from skerry.volume.tables import GROUP_LIFECYCLE, GROUP_SNAPSHOTS, GROUPS, VOLUMES
 from skerry.volume.volumes.delete import start_deleting_volume
 

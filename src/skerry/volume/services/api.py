@@ -1,16 +1,14 @@
 """The routes of services, hosts and availability zones."""
 
 from skerry.core.fields import Json
+from skerry.http import service_routes
 from skerry.http.routes import ADMIN, READER, Routes
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.services import views
 from skerry.volume.services.lookup import find_backend_name
 from skerry.volume.services.records import (
     Host,
-    Service,
-    ServiceWithReason,
-    disable_service,
-    enable_service,
+    set_disabled,
     set_frozen,
 )
 
@@ -33,20 +31,7 @@ def index(call: VolumeCall) -> Json:
     return {"services": [row for row in on_host if call.query.admits(row, "binary")]}
 
 
-@routes.put("/os-services/enable", allow=ADMIN)
-def enable(call: VolumeCall, body: Service) -> Json:
-    return views.service_status(body.host, enable_service(call, body)) | {"disabled_reason": None}
-
-
-@routes.put("/os-services/disable", allow=ADMIN)
-def disable(call: VolumeCall, body: Service) -> Json:
-    return views.service_status(body.host, disable_service(call, body))
-
-
-@routes.put("/os-services/disable-log-reason", allow=ADMIN)
-def disable_with_reason(call: VolumeCall, body: ServiceWithReason) -> Json:
-    state = disable_service(call, body, body.disabled_reason)
-    return views.service_status(body.host, state) | {"disabled_reason": state.disabled_reason}
+service_routes.add_routes(routes, set_disabled, views.status_reply)
 
 
 @routes.put("/os-services/freeze", allow=ADMIN)

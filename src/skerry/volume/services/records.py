@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from skerry.core.context import Context
 from skerry.core.errors import NotFound, as_invalid
-from skerry.core.fields import Name
+from skerry.http.service_routes import ServiceName
 from skerry.volume.service import VolumeService
 from skerry.volume.services.lookup import BINARY, find_backend_name
 from skerry.volume.tables import BACKEND_STATES, BackendState
@@ -18,34 +18,17 @@ class Host(Struct):
     host: str
 
 
-class Service(Host):
-    binary: str = BINARY
-
-
-class ServiceWithReason(Service, kw_only=True):
-    disabled_reason: Name
-
-
-def enable_service(ctx: Context[VolumeService], named: Service) -> BackendState:
-    _require_volume_binary(named)
-    return _update_state(ctx, named.host, disabled=False, disabled_reason=None)
-
-
-def disable_service(
-    ctx: Context[VolumeService], named: Service, reason: str | None = None
-) -> BackendState:
-    _require_volume_binary(named)
-    return _update_state(ctx, named.host, disabled=True, disabled_reason=reason)
+def set_disabled(
+    ctx: Context[VolumeService], name: ServiceName, disabled: bool, reason: str | None
+) -> None:
+    if name.binary not in (None, BINARY):
+        raise NotFound(f"There is no service {name.binary}. Every one is a {BINARY}.")
+    _update_state(ctx, name.host, disabled=disabled, disabled_reason=reason)
 
 
 def set_frozen(ctx: Context[VolumeService], host: str, *, frozen: bool) -> None:
     with as_invalid():
         _update_state(ctx, host, frozen=frozen)
-
-
-def _require_volume_binary(named: Service) -> None:
-    if named.binary != BINARY:
-        raise NotFound(f"There is no service {named.binary}. Every one is a {BINARY}.")
 
 
 def _update_state(ctx: Context[VolumeService], host: str, **changes: object) -> BackendState:

@@ -11,7 +11,7 @@ from skerry.volume.api_common import VolumeCall
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.extra_specs import MULTIATTACH, PROVISIONING_TYPE, REPLICATION_ENABLED
 from skerry.volume.services.lookup import BINARY, get_backend_state
-from skerry.volume.tables import SNAPSHOTS, VOLUMES, BackendState
+from skerry.volume.tables import SNAPSHOTS, VOLUMES
 
 _ALL_PROJECTS = "(total)"
 _EXTRA_SPEC_PROPERTIES = {
@@ -25,15 +25,11 @@ def services(call: VolumeCall) -> list[Json]:
     return [_service(call, backend) for backend in call.service.pools.backends.values()]
 
 
-def service_status(host: str, state: BackendState) -> Json:
+def status_reply(fields: Json) -> Json:
     """Render the reply to enabling or disabling a service."""
-    return {
-        "host": host,
-        "binary": BINARY,
-        "service": "",
-        "disabled": state.disabled,
-        "status": "disabled" if state.disabled else "enabled",
-    }
+    disabled = fields["status"] == "disabled"
+    cleared = {} if disabled else {"disabled_reason": None}
+    return fields | {"binary": BINARY, "service": "", "disabled": disabled, **cleared}
 
 
 def zones(call: VolumeCall) -> list[Json]:

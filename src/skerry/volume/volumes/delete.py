@@ -6,7 +6,7 @@ from skerry.core import messages
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, SkerryError
-from skerry.core.operations import operation, remove, waiting_step
+from skerry.core.operations import operation, remove, wait_for_children, waiting_step
 from skerry.core.refusals import refusable
 from skerry.volume.jobs import VolumeJob
 from skerry.volume.replicas.create import ensure_replica
@@ -14,7 +14,6 @@ from skerry.volume.replicas.delete import drop_replica
 from skerry.volume.service import VolumeService
 from skerry.volume.snapshots.delete import start_deleting_snapshot
 from skerry.volume.snapshots.lookup import require_no_group_snapshot
-from skerry.volume.steps import wait_for_children
 from skerry.volume.tables import (
     CACHED_IMAGE,
     SNAPSHOTS,
