@@ -154,7 +154,7 @@ def test_a_refusal_leaves_the_resource_as_it_was(stage, scenario, monkeypatch):
             raise Refusal(_INJECTED)
 
     stage.wrap_step = note_operation
-    monkeypatch.setattr(Faults, "strike", refuse_once)
+    monkeypatch.setattr(Faults, "apply_fault", refuse_once)
     resource_id = act()
     stage.settle()
     found = row(stage, scenario, resource_id)

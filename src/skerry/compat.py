@@ -11,15 +11,22 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
+_SHARE_VALUES = {
+    "Hosting": "skerry.share.drivers.protocol:ServerInfo",
+    "Served": "skerry.share.drivers.protocol:ExportInfo",
+}
 # For each module of the release: its former names, and where each of them is now.
 FORMER_NAMES = {
     "skerry.core.errors": {"retold": "skerry.core.errors:translate_error"},
+    "skerry.core.inventory": {"located": "skerry.core.inventory:on_backend"},
     "skerry.core.shelf": {"Shelf": "skerry.core.json_store:JsonStore"},
     "skerry.host.requirements": {
         "Gap": "skerry.core.backend:Blocker",
         "gaps": "skerry.host.requirements:blockers",
     },
     "skerry.core.backend": {"Gap": "skerry.core.backend:Blocker"},
+    "skerry.share.drivers.protocol": _SHARE_VALUES,
+    "skerry.share.drivers.abilities": _SHARE_VALUES,
 }
 # For each module: the former names of its classes' methods, which take no arguments.
 FORMER_METHODS = {"skerry.host.requirements": {"blocker": "gap"}}

@@ -97,7 +97,7 @@ def test_a_body_that_stops_coming_is_given_up(cloud, monkeypatch):
     async def send(event):
         sent.append(event)
 
-    monkeypatch.setattr(app, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(app, "_TIMEOUT_SECONDS", 0.05)
     image = cloud.demo.post(IMAGES, disk_format="raw", container_format="bare")
     headers = {"Content-Type": "application/octet-stream", "Content-Length": "9"}
     headers["X-Auth-Token"] = cloud.demo.http.headers["X-Auth-Token"]

@@ -18,12 +18,12 @@ class RandomFaults:
         # The step `fail` only records a failure.
         self._step.may_fail = "force" not in operation and step != "fail"
         try:
-            self.strike()
+            self.apply_fault()
             return work()
         finally:
             self._step.may_fail = False
 
-    def strike(self):
+    def apply_fault(self):
         self.delay()
         if getattr(self._step, "may_fail", False) and self._random.random() < 0.015:
             self.failures += 1

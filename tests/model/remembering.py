@@ -64,8 +64,8 @@ def _save(value, path):
 class _Remembering:
     memory: Memory
 
-    def strike(self, method):
-        self.memory.faults.strike()
+    def apply_fault(self, method):
+        self.memory.faults.apply_fault()
 
 
 class Volumes(_Remembering, SimulatedVolumes):
@@ -132,7 +132,7 @@ class Hypervisor(_Remembering, SimulatedHypervisor):
         super().start(guest_id, hardware)
 
     def export(self, disk, target):
-        self.strike("export")
+        self.apply_fault("export")
         _save(self.memory.copy(disk), target)
         return "raw"
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skerry.placement.capacity import Space
-from skerry.placement.scheduler import Candidate, Demand, judge
+from skerry.placement.scheduler import Candidate, Demand, evaluate
 
 thorough = settings(deadline=None, database=None, derandomize=True)
 sizes = st.integers(1, 500)
@@ -26,7 +26,7 @@ def spaces(draw):
 
 
 def fits(space, size):
-    (verdict,) = judge([Candidate("pool", "az1", {"GiB": space})], Demand({"GiB": size}))
+    (verdict,) = evaluate([Candidate("pool", "az1", {"GiB": space})], Demand({"GiB": size}))
     return verdict.objection is None
 
 
@@ -98,7 +98,7 @@ def test_growing_in_two_steps_is_judged_as_one_thin_request(space, first, increa
 def test_the_weigher_and_the_filter_agree_on_room(pools, size):
     candidates = [Candidate(str(n), "az1", {"GiB": each}) for n, each in enumerate(pools)]
     candidates.insert(0, Candidate("vague", "az1", {"GiB": Space("unknown", "infinite", 0)}))
-    *measured, last = (v for v in judge(candidates, Demand({"GiB": size})) if not v.objection)
+    *measured, last = (v for v in evaluate(candidates, Demand({"GiB": size})) if not v.objection)
     weights = [verdict.weights["CapacityWeigher"] for verdict in measured]
     assert last.candidate.name == "vague"
     assert weights == sorted(weights, reverse=True)

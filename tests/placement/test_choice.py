@@ -3,7 +3,7 @@ import pytest
 from skerry.core.errors import Invalid, NoValidHost, Unavailable
 from skerry.placement import policy, specs
 from skerry.placement.capacity import Space
-from skerry.placement.scheduler import Candidate, Demand, choose, judge
+from skerry.placement.scheduler import Candidate, Demand, choose, evaluate
 
 OFFERED = {"fast": True, "disks": 4, "protocol": "iSCSI", "tiers": ["gold", "tin"], "a": {"b": 1}}
 PLUGIN = """
@@ -34,7 +34,7 @@ def test_the_verdict_gives_each_candidates_filter_and_figures_or_its_weights():
         pool("best", 90, fast=True),
     ]
     demand = Demand({"GiB": 50}, ["az1"], {"fast": "<is> True"}, ["tried"], {"shunned": "a hint"})
-    best, good, *removed = judge(candidates, demand)
+    best, good, *removed = evaluate(candidates, demand)
     assert (best.candidate.name, best.weights, best.score) == ("best", {"CapacityWeigher": 90}, 1)
     assert (good.candidate.name, good.weights, good.score) == ("good", {"CapacityWeigher": 60}, 0)
     assert [(v.candidate.name, v.removed_by, v.objection.detail) for v in removed] == [
@@ -91,7 +91,7 @@ def test_filters_and_weighers_are_found_by_entry_point(tmp_path, monkeypatch):
     )
     monkeypatch.syspath_prepend(tmp_path)
     own = policy.load(["NoB"], ["ByName"])
-    verdicts = judge([pool("a"), pool("b"), pool("c", 1)], Demand({"GiB": 1}), policy=own)
+    verdicts = evaluate([pool("a"), pool("b"), pool("c", 1)], Demand({"GiB": 1}), policy=own)
     found = [(verdict.candidate.name, verdict.removed_by) for verdict in verdicts]
     assert found == [("c", None), ("a", None), ("b", "NoB")]
     with pytest.raises(Invalid, match=r"'NoC' is not installed.*CapacityFilter, NoB"):

@@ -22,14 +22,14 @@ from skerry.core.postgresql import Postgresql
 from skerry.core.sqlite import Sqlite
 
 _AUDITED = {"subprocess.Popen", "socket.connect", "socket.getaddrinfo", "socket.sendto"}
-# Python raises no audit event for these. Simulated drivers pass through `strike`.
+# Python raises no audit event for these. Simulated drivers pass through `apply_fault`.
 _PATCHED = [
     (time, "sleep"),
     (socket.socket, "sendall"),
     (ssl.SSLSocket, "sendall"),
     (qmp, "_wait"),
     (waiting, "_pause"),
-    (Faults, "strike"),
+    (Faults, "apply_fault"),
 ]
 _SHARED_THREADS = ("read_", "write_", "hash_")
 

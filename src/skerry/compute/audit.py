@@ -8,7 +8,7 @@ from skerry.compute.servers.recover import should_have_process
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import GUESTS, SERVERS, STALE
 from skerry.core.database import Transaction
-from skerry.core.inventory import Claim, Item, located
+from skerry.core.inventory import Claim, Item, on_backend
 from skerry.network.ports import bindings
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.audit import ATTACHMENT_ITEM
@@ -24,7 +24,7 @@ def claims(service: ComputeService, tx: Transaction, *, running: bool) -> Iterat
         in_use = select_guest_in_use(server, guests[server.id])
         for guest in (each for each in guests[server.id] if hosts.is_own(each.host)):
             kinds = [FILES, PROCESS] if alive and guest == in_use else [FILES]
-            yield guest.id, None if server.in_doubt else {located(k, guest.host) for k in kinds}
+            yield guest.id, None if server.in_doubt else {on_backend(k, guest.host) for k in kinds}
         yield from bindings.claims(tx, server.id, plugged=None if server.in_doubt else alive)
         for attachment, _ in attached_volumes(tx, server.id):
             yield attachment.id, None if server.in_doubt else {ATTACHMENT_ITEM}
@@ -33,4 +33,4 @@ def claims(service: ComputeService, tx: Transaction, *, running: bool) -> Iterat
 def inventory(service: ComputeService) -> Iterator[Item]:
     for host in service.hosts.own:
         for item in host.driver.inventory():
-            yield item._replace(kind=located(item.kind, host.name))
+            yield item._replace(kind=on_backend(item.kind, host.name))

@@ -77,7 +77,7 @@ class Transaction:
         self.execute(sa.select(sa.func.pg_notify(CHANNEL, news)))
 
     @contextmanager
-    def rehearsal(self) -> Iterator["Transaction"]:
+    def dry_run(self) -> Iterator["Transaction"]:
         """Yield a nested transaction that is always rolled back, and whose callbacks never run."""
         savepoint = self.connection.begin_nested()
         try:

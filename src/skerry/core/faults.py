@@ -59,7 +59,7 @@ class Faults:
             self._cleared.set()
             self._cleared = threading.Event()
 
-    def strike(self, call: str, backend: str) -> None:
+    def apply_fault(self, call: str, backend: str) -> None:
         """Delay or fail a call, as the oldest matching fault says."""
         with self._lock:
             for fault in self._faults:
@@ -85,8 +85,8 @@ class SimulatedDriver:
             if hasattr(getattr(type(self), name), "is_faultable"):
                 faults.offer(f"{service}.{name}", backend)
 
-    def strike(self, method: str) -> None:
-        self._faults.strike(f"{self._service}.{method}", self.backend)
+    def apply_fault(self, method: str) -> None:
+        self._faults.apply_fault(f"{self._service}.{method}", self.backend)
 
 
 Simulated = TypeVar("Simulated", bound=SimulatedDriver)
@@ -99,7 +99,7 @@ def faultable(
 
     @functools.wraps(method)
     def call(driver: Simulated, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        driver.strike(method.__name__)
+        driver.apply_fault(method.__name__)
         return method(driver, *args, **kwargs)
 
     call.__dict__["is_faultable"] = True

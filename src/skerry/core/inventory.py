@@ -14,6 +14,6 @@ Claim = tuple[str, Set[str] | None]
 """A resource's id and the kinds of item that it must have, or None while any would be right."""
 
 
-def located(kind: str, backend: str) -> str:
+def on_backend(kind: str, backend: str) -> str:
     """Return the kind of an item with the name of its back end added."""
     return f"{kind} on {backend}"

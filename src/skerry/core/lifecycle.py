@@ -84,12 +84,12 @@ class Lifecycle(Generic[R]):
     def fail(self, tx: Transaction, record: R, status: str, reason: str) -> R:
         """End the record's operation in failure, and tell its owner why."""
         action = self._announce(tx, record, "error")
-        messages.leave(tx, action, self.table.noun, record, reason)
+        messages.create(tx, action, self.table.noun, record, reason)
         return self.move(tx, record, status, operation_id=None, fault=reason)
 
     def refuse(self, tx: Transaction, record: R, reason: str) -> R:
         """End an operation that has changed nothing, and tell the record's owner why."""
-        messages.leave(tx, self._announce(tx, record, "error"), self.table.noun, record, reason)
+        messages.create(tx, self._announce(tx, record, "error"), self.table.noun, record, reason)
         return self.table.update(tx, record, status=record.prior_status, operation_id=None)
 
     def mark_lost(self, tx: Transaction, record: R, service: str, **changes: object) -> None:
@@ -99,7 +99,7 @@ class Lifecycle(Generic[R]):
         """
         if not record.in_doubt:
             reason = f"The node that held the {self.table.noun} was removed. It can be deleted."
-            messages.leave(tx, f"{service}.write_off", self.table.noun, record, reason)
+            messages.create(tx, f"{service}.write_off", self.table.noun, record, reason)
             self.table.update(tx, record, status="error", fault=reason, **changes)
 
     def _announce(self, tx: Transaction, record: R, outcome: str) -> str:

@@ -24,7 +24,7 @@ MESSAGES = Table(
 )
 
 
-def leave(tx: Transaction, action: str, noun: str, subject: Owned, text: str) -> None:
+def create(tx: Transaction, action: str, noun: str, subject: Owned, text: str) -> None:
     """Store a message that tells the resource's project why an action failed."""
     message = Message(
         project_id=subject.project_id,

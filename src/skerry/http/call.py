@@ -34,7 +34,7 @@ class Query:
     def number(self, name: str, highest: int = MAX_INTEGER) -> int | None:
         return None if (value := self.text(name)) is None else whole_number(value, name, highest)
 
-    def admits(self, view: Json, *keys: str) -> bool:
+    def matches(self, view: Json, *keys: str) -> bool:
         """Whether a view matches those of these parameters that were given."""
         return all(self.text(key) in (None, view[key]) for key in keys)
 

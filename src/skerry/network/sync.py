@@ -110,7 +110,7 @@ def _report(
             noun = type(row).__name__.lower()
             log.error("Could not set up %s %s: %s", noun, row.id, reason)
             with service.db.write() as tx:
-                messages.leave(tx, f"network.{noun}.wire", noun, row, reason)
+                messages.create(tx, f"network.{noun}.wire", noun, row, reason)
     for connector_id in service.failures.keys() - failures.keys():
         del service.failures[connector_id]
     service.failures.update(failures)

@@ -80,7 +80,7 @@ def of_resource(ctx: Context[Cloud], resource_id: str) -> Explanation:
 def of_request(ctx: Context[Cloud], body: Json) -> Explanation:
     """Make a dry run: admit the request in a transaction that is then rolled back."""
     kind, request = _parse(body)
-    with ctx.tx.rehearsal() as tx:
+    with ctx.tx.dry_run() as tx:
         rehearsing = Context(ctx.service, tx, ctx.caller, outside_results=ctx.outside_results)
         try:
             fault = _find(rehearsing, _make(rehearsing, request, body))[1].fault

@@ -10,7 +10,7 @@ from skerry.placement.filters import Objection
 from skerry.placement.policy import DEFAULT, Policy
 from skerry.placement.terms import Candidate, Demand
 
-__all__ = ["Candidate", "Demand", "Verdict", "best", "choose", "judge", "require_zone"]
+__all__ = ["Candidate", "Demand", "Verdict", "best", "choose", "evaluate", "require_zone"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Verdict:
     score: float = 0  # The sum of the weights, each scaled from 0 to 1 among those that passed.
 
 
-def judge(
+def evaluate(
     candidates: Sequence[Candidate],
     demand: Demand,
     prefer: str | None = None,
@@ -41,7 +41,7 @@ def choose(
     prefer: str | None = None,
     policy: Policy = DEFAULT,
 ) -> Candidate:
-    return best(judge(candidates, demand, prefer, policy), demand)
+    return best(evaluate(candidates, demand, prefer, policy), demand)
 
 
 def best(verdicts: Sequence[Verdict], demand: Demand) -> Candidate:

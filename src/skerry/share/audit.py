@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 
 from skerry.core.database import Transaction
-from skerry.core.inventory import Claim, located
+from skerry.core.inventory import Claim, on_backend
 from skerry.network.drivers.protocol import CABLE
 from skerry.network.ports import bindings
 from skerry.share.driver_values import driver_rule, driver_server
@@ -50,7 +50,7 @@ def disown(service: ShareService, owner_id: str) -> None:
 
 def _server_claims(service: ShareService, server: ShareServer, *, running: bool) -> Iterator[Claim]:
     kinds = {SERVER, RUNNING_SERVER} if running else {SERVER}
-    yield server.id, None if server.in_doubt else {located(k, server.backend) for k in kinds}
+    yield server.id, None if server.in_doubt else {on_backend(k, server.backend) for k in kinds}
     if namespace := service.backend(server.backend).driver.namespace(driver_server(server)):
         yield namespace, None if server.in_doubt else {CABLE} if running else set()
         if server.in_doubt and server.network_id:
@@ -91,4 +91,4 @@ def _expected_items(pool: str, rules: list[AccessRule]) -> set[str] | None:
     if any(rule.in_doubt for rule in rules):
         return None
     kinds = (DATA, *(driver_rule(rule).item for rule in rules))
-    return {located(kind, backend_name(pool)) for kind in kinds}
+    return {on_backend(kind, backend_name(pool)) for kind in kinds}

@@ -10,7 +10,7 @@ from skerry.core.fields import Name, Text
 from skerry.host.interfaces import shortest
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers import protocol
-from skerry.share.drivers.protocol import Served, Source
+from skerry.share.drivers.protocol import ExportInfo, Source
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
@@ -112,7 +112,7 @@ def store_export_locations(tx: Transaction, instance_id: str, paths: Sequence[st
 
 
 def store_snapshot_copy(
-    tx: Transaction, snapshot: Snapshot, instance_id: str, served: Served
+    tx: Transaction, snapshot: Snapshot, instance_id: str, served: ExportInfo
 ) -> Snapshot:
     """Record that one instance of a share has a snapshot."""
     store_export_locations(tx, snapshot.instance_id(instance_id), served.export_paths)

@@ -14,7 +14,7 @@ class Described(Struct, kw_only=True):
     display_description: Text | None = None
 
     @property
-    def labels(self) -> tuple[str | None, str | None]:
+    def name_and_description(self) -> tuple[str | None, str | None]:
         return self.name or self.display_name, self.description or self.display_description
 
 

@@ -17,7 +17,7 @@ from skerry.core.backend import (
     require_configured,
 )
 from skerry.core.database import Transaction
-from skerry.core.inventory import Item, located
+from skerry.core.inventory import Item, on_backend
 from skerry.core.table import Condition
 from skerry.host.machine import device_of
 from skerry.placement.capacity import Measure, Space
@@ -146,7 +146,7 @@ class Pools(Generic[D]):
     def inventory(self) -> Iterator[Item]:
         for backend in self.backends.own:
             for item in backend.driver.inventory():
-                yield item._replace(kind=located(item.kind, backend.name))
+                yield item._replace(kind=on_backend(item.kind, backend.name))
 
     def _disk_users(self) -> Iterator[DiskUser]:
         for backend in (each for each in self.backends.values() if not each.blockers):

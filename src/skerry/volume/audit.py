@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 
 from skerry.core import files
 from skerry.core.database import Transaction
-from skerry.core.inventory import Claim, Item, located
+from skerry.core.inventory import Claim, Item, on_backend
 from skerry.storage.pools import backend_name
 from skerry.volume.disks import disk_of
 from skerry.volume.drivers.nbd_clients import NBD_CLIENT
@@ -49,7 +49,7 @@ def claims(service: VolumeService, tx: Transaction, *, running: bool) -> Iterato
             yield volume.id, {ATTACHMENT_ITEM}
         kinds = {ATTACHMENT_ITEM} if attachment.external else set()
         if running and attachment.port and volume.pool in own_pools:
-            kinds.add(located(CONNECTION, backend_name(volume.pool)))
+            kinds.add(on_backend(CONNECTION, backend_name(volume.pool)))
         if attachment.link_node == service.cluster.name:
             kinds.add(NBD_CLIENT)
         if attachment.external or attachment.link_node:
@@ -74,4 +74,4 @@ def _disk_claim(
     if record.pool and (record.in_doubt or is_changing):
         yield record.id, None
     elif record.pool and record.pool in own_pools:
-        yield record.id, {located(disk_of(record).inventory_kind, backend_name(record.pool))}
+        yield record.id, {on_backend(disk_of(record).inventory_kind, backend_name(record.pool))}

@@ -18,4 +18,4 @@ def index(call: ComputeCall) -> Json:
         if host in (None, migration.source, migration.destination)
     ]
     keys = ("status", "instance_uuid", "source_compute")
-    return {"migrations": [view for view in views if call.query.admits(view, *keys)]}
+    return {"migrations": [view for view in views if call.query.matches(view, *keys)]}

@@ -72,7 +72,7 @@ def release(job: ServerJob, *, terminated: bool) -> None:
         for volume in _new_volumes(tx, server):
             if volume.multiattach and volume.status == "available":
                 text = "Its server was never built. It was kept, as others could attach it."
-                messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
+                messages.create(tx, "volume.delete", VOLUMES.noun, volume, text)
             else:
                 delete_volume_with_server(service.volumes, tx, volume)
         for image_id in _own_images(tx, server):

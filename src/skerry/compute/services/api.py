@@ -23,7 +23,9 @@ def index_zones_in_detail(call: ComputeCall) -> Json:
 @routes.get("/os-services", allow=ADMIN)
 def index(call: ComputeCall) -> Json:
     return {
-        "services": [row for row in service_views(call) if call.query.admits(row, "binary", "host")]
+        "services": [
+            row for row in service_views(call) if call.query.matches(row, "binary", "host")
+        ]
     }
 
 

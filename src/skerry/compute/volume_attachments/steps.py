@@ -35,7 +35,7 @@ class AttachmentLifecycle(Lifecycle[Attachment]):
         assert record.operation_id
         if failure:
             failure = f"Volume {record.volume_id}: {failure}"
-            messages.leave(tx, action_of(record.operation_id), self.table.noun, record, failure)
+            messages.create(tx, action_of(record.operation_id), self.table.noun, record, failure)
         close_request_action(tx, record.server_id, failure)
         return self.table.update(tx, record, operation_id=None, fault=failure)
 

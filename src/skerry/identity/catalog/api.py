@@ -23,7 +23,7 @@ def index_regions(call: IdentityCall) -> Json:
 
 @routes.get("/services", allow=OBSERVER)
 def index_services(call: IdentityCall) -> Json:
-    found = [each for each in _services(call) if call.query.admits(each, "name", "type")]
+    found = [each for each in _services(call) if call.query.matches(each, "name", "type")]
     return list_reply(call, "services", found)
 
 
@@ -43,7 +43,7 @@ def index_endpoints(call: IdentityCall) -> Json:
         for endpoint in service["endpoints"]
     ]
     keys = ("service_id", "interface", "region_id")
-    return list_reply(call, "endpoints", [e for e in endpoints if call.query.admits(e, *keys)])
+    return list_reply(call, "endpoints", [e for e in endpoints if call.query.matches(e, *keys)])
 
 
 def _services(call: IdentityCall) -> list[Json]:

@@ -34,7 +34,7 @@ def delete_captured_image(
     dependent = service.dependents.first(tx, image, Change.DELETE, besides=[source_id])
     if dependent or (image.protected and image.size is not None):
         text = f"The image was kept. {dependent.reason if dependent else 'It is protected.'}"
-        messages.leave(tx, "image.delete", IMAGES.noun, image, text)
+        messages.create(tx, "image.delete", IMAGES.noun, image, text)
     else:
         service.engine.start(tx, delete_image_operation, image)
 

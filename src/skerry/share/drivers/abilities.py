@@ -6,11 +6,11 @@ from typing import Protocol, runtime_checkable
 
 from skerry.core.backend import when_gone
 from skerry.share.drivers.protocol import (
+    ExportInfo,
     FoundShare,
     Granted,
-    Hosting,
-    Served,
     Server,
+    ServerInfo,
     Share,
     Snapshot,
     Source,
@@ -21,12 +21,12 @@ from skerry.share.drivers.protocol import (
 class Adopting(Protocol):
     """Manage and unmanage: taking over what exists, and releasing it. No client may notice."""
 
-    def examine_server(self, identifier: str) -> tuple[Hosting, Sequence[FoundShare]]:
+    def examine_server(self, identifier: str) -> tuple[ServerInfo, Sequence[FoundShare]]:
         """Describe a server and its shares, and change nothing."""
 
     def manage_server(
         self, server: Server, identifier: str, options: Mapping[str, str]
-    ) -> Hosting: ...
+    ) -> ServerInfo: ...
 
     @when_gone(None)
     def unmanage_server(self, server: Server) -> None:
@@ -38,7 +38,7 @@ class Adopting(Protocol):
         export_path: str,
         options: Mapping[str, str],
         server: Server | None = None,
-    ) -> Served:
+    ) -> ExportInfo:
         """Take over a share, and return its real size and the access that it already grants."""
 
     @when_gone(None)
@@ -50,7 +50,7 @@ class Adopting(Protocol):
         location: str,
         options: Mapping[str, str],
         server: Server | None = None,
-    ) -> Served: ...
+    ) -> ExportInfo: ...
 
     @when_gone(None)
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None: ...
@@ -106,17 +106,17 @@ class Replicating(Copying, Protocol):
 
     def receive_snapshot(
         self, snapshot: Snapshot, source: Source, server: Server | None
-    ) -> Served: ...
+    ) -> ExportInfo: ...
 
-    def show(self, share: Share, link: str, server: Server | None) -> Served:
+    def show(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         """Export the latest checkpoint read-only. Clients that have it mounted need not remount."""
 
-    def promote(self, share: Share, link: str, server: Server | None) -> Served:
+    def promote(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         """Export the latest checkpoint for writing."""
 
     def rescue(
         self, snapshot: Snapshot, link: str, known: Collection[str], server: Server | None
-    ) -> Served | None:
+    ) -> ExportInfo | None:
         """Make a share that was active a secondary. If it has unsent writes, take `snapshot`.
 
         `known` names the checkpoints that the active instance has. Return the snapshot if it was

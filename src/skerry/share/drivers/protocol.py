@@ -79,7 +79,7 @@ class Granted(NamedTuple):
     key: str | None  # The password, for a user.
 
 
-class Served(NamedTuple):
+class ExportInfo(NamedTuple):
     """A share or a snapshot as the back end reports it."""
 
     export_paths: Sequence[str]
@@ -88,7 +88,7 @@ class Served(NamedTuple):
     access: Sequence[Granted] = ()
 
 
-class Hosting(NamedTuple):
+class ServerInfo(NamedTuple):
     """A share server as the back end reports it."""
 
     details: Mapping[str, str]
@@ -128,7 +128,7 @@ class ShareDriver(StorageDriver, Protocol):
 
     def create_server(
         self, server: Server, interface: Interface, security_services: Sequence[str]
-    ) -> Hosting: ...
+    ) -> ServerInfo: ...
 
     def is_serving(self, server: Server) -> bool:
         """Return whether a server runs. If not, `start_server` follows.
@@ -149,7 +149,9 @@ class ShareDriver(StorageDriver, Protocol):
     @when_gone(None)
     def delete_server(self, server: Server) -> None: ...
 
-    def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
+    def create_share(
+        self, share: Share, source: Source | None, server: Server | None
+    ) -> ExportInfo:
         """Create and export a share, empty or as a copy of `source`.
 
         The path of `source` is one that `snapshot_source` returned, on any back end that has this
@@ -163,7 +165,7 @@ class ShareDriver(StorageDriver, Protocol):
     def resize_share(self, share: Share, server: Server | None) -> None:
         """Enforce the share's size, or raise `WouldLoseData` and change nothing."""
 
-    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served: ...
+    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> ExportInfo: ...
 
     @when_gone(None)
     def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None: ...

@@ -21,12 +21,12 @@ from skerry.share.drivers.ledger.store import Ledger
 from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
     SERVER,
+    ExportInfo,
     FoundShare,
     Granted,
-    Hosting,
     Rule,
-    Served,
     Server,
+    ServerInfo,
     Share,
     Snapshot,
     Source,
@@ -60,7 +60,7 @@ class SimulatedShares(SimulatedDriver):
     @faultable
     def create_server(
         self, server: Server, interface: Interface, security_services: Sequence[str]
-    ) -> Hosting:
+    ) -> ServerInfo:
         refuse_security_services(security_services)
         with self._ledger.hold_if_present(server) as existing:
             record = existing or ServerRecord(
@@ -98,7 +98,9 @@ class SimulatedShares(SimulatedDriver):
                 self._ledger.discard(record)
 
     @faultable
-    def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
+    def create_share(
+        self, share: Share, source: Source | None, server: Server | None
+    ) -> ExportInfo:
         with self._ledger.hold(server) as record:
             return self._saved(record, record.add_share(share))
 
@@ -113,7 +115,7 @@ class SimulatedShares(SimulatedDriver):
             self._ledger.save(record)
 
     @faultable
-    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served:
+    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> ExportInfo:
         with self._ledger.hold(server) as record:
             return self._saved(record, record.add_snapshot(snapshot))
 
@@ -146,13 +148,13 @@ class SimulatedShares(SimulatedDriver):
                 record.set_rule(entry, rule, allowed=False)
                 self._ledger.save(record)
 
-    def examine_server(self, identifier: str) -> tuple[Hosting, list[FoundShare]]:
+    def examine_server(self, identifier: str) -> tuple[ServerInfo, list[FoundShare]]:
         record = self._get_record(identifier)
         shares = [record.as_found_share(entry) for entry in record.entries if not entry.parent_name]
         return record.as_hosting(running=not self._stopped.get(record.key)), shares
 
     @faultable
-    def manage_server(self, server: Server, identifier: str, options: Options) -> Hosting:
+    def manage_server(self, server: Server, identifier: str, options: Options) -> ServerInfo:
         with self._ledger.locks.hold(identifier):
             set_owner(record := self._get_record(identifier), server.id, "share server")
             self._ledger.save(record)
@@ -168,7 +170,7 @@ class SimulatedShares(SimulatedDriver):
     @faultable
     def manage_existing(
         self, share: Share, export_path: str, options: Options, server: Server | None = None
-    ) -> Served:
+    ) -> ExportInfo:
         with self._ledger.hold(server) as record:
             if (entry := record.share_at(export_path, share.protocol)) is None:
                 raise not_found(f"{share.protocol} share", export_path)
@@ -183,7 +185,7 @@ class SimulatedShares(SimulatedDriver):
     @faultable
     def manage_existing_snapshot(
         self, snapshot: Snapshot, location: str, options: Options, server: Server | None = None
-    ) -> Served:
+    ) -> ExportInfo:
         with self._ledger.hold(server) as record:
             for entry in record.snapshots_of(record.get(snapshot.share.id)):
                 if entry.subvolume.path == location:
@@ -238,22 +240,24 @@ class SimulatedShares(SimulatedDriver):
             self._saved(record, record.add_replica(share, link))
 
     @faultable
-    def receive_snapshot(self, snapshot: Snapshot, source: Source, server: Server | None) -> Served:
+    def receive_snapshot(
+        self, snapshot: Snapshot, source: Source, server: Server | None
+    ) -> ExportInfo:
         with self._ledger.hold(server) as record:
             return self._saved(record, record.add_snapshot(snapshot))
 
-    def show(self, share: Share, link: str, server: Server | None) -> Served:
+    def show(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         return self._change(share, server, exported=True)
 
     @faultable
-    def promote(self, share: Share, link: str, server: Server | None) -> Served:
+    def promote(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         writable = {"read_only": False, "exported_checkpoint": None, "size_gib": share.size_gib}
         return self._change(share, server, exported=True, **writable)
 
     @faultable
     def rescue(
         self, snapshot: Snapshot, link: str, existing: Collection[str], server: Server | None
-    ) -> Served | None:
+    ) -> ExportInfo | None:
         self._change(snapshot.share, server, links=[link])
         return self._ledger.demote(snapshot, server)
 
@@ -275,11 +279,11 @@ class SimulatedShares(SimulatedDriver):
             raise not_found("share server", identifier)
         return record
 
-    def _saved(self, record: ServerRecord, entry: Entry) -> Served:
+    def _saved(self, record: ServerRecord, entry: Entry) -> ExportInfo:
         self._ledger.save(record)
         return record.as_served(entry)
 
-    def _change(self, share: Share, server: Server | None, **changes: object) -> Served:
+    def _change(self, share: Share, server: Server | None, **changes: object) -> ExportInfo:
         """Set fields of a share's entry, and describe the share. Raise if there is no entry."""
         with self._ledger.hold(server) as record:
             entry = record.get(share.id)

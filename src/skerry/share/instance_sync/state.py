@@ -15,7 +15,7 @@ def schedule_sync(tx: Transaction, share: Share) -> None:
 def record_sync_failure(tx: Transaction, replica: Replica, reason: str) -> Replica:
     """Store why a sync failed. The owner gets one message, however often it then fails again."""
     if replica.fault is None:
-        messages.leave(tx, "share.replica.sync", REPLICAS.noun, replica, reason)
+        messages.create(tx, "share.replica.sync", REPLICAS.noun, replica, reason)
     return REPLICAS.update(tx, replica, fault=reason)
 
 

@@ -9,7 +9,7 @@ from skerry.core import messages
 from skerry.core.database import Transaction
 from skerry.core.table import new_id
 from skerry.share.driver_values import store_export_locations
-from skerry.share.drivers.protocol import Served
+from skerry.share.drivers.protocol import ExportInfo
 from skerry.share.instance_sync.access_rules import access_lock, mirror_rules
 from skerry.share.instance_sync.pair import InstancePair
 from skerry.share.tables import (
@@ -25,7 +25,7 @@ from skerry.share.tables import (
 
 
 @contextmanager
-def switching_over(pair: InstancePair, served: Served) -> Iterator[Transaction]:
+def switching_over(pair: InstancePair, served: ExportInfo) -> Iterator[Transaction]:
     """Give the other instance the share's rules, and yield the transaction that makes it active.
 
     No rule can change in between. The share's rules take the other instance's access keys.
@@ -61,5 +61,5 @@ def swap_active_instance(tx: Transaction, share: Share, replica: Replica) -> tup
         if snapshot.status == "available" and location is None:
             SNAPSHOT_LIFECYCLE.reset(tx, snapshot, "error")
             text = "The snapshot had not reached the promoted replica. It returns with the old one."
-            messages.leave(tx, "share.replica.promote", SNAPSHOTS.noun, snapshot, text)
+            messages.create(tx, "share.replica.promote", SNAPSHOTS.noun, snapshot, text)
     return share, former

@@ -83,7 +83,7 @@ def start_migration(
             raise NoValidHost(f"These back ends cannot migrate with '{impossible[0]}'.")
     except NoValidHost as error:
         SHARES.update(tx, share, task_state="migration_error")
-        messages.leave(tx, "share.migrate", SHARES.noun, share, str(error))
+        messages.create(tx, "share.migrate", SHARES.noun, share, str(error))
         return True
     if stays:
         _change_type_in_place(tx, share, moved)

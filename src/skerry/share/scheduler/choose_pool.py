@@ -6,7 +6,7 @@ from dataclasses import replace
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, NotFound
 from skerry.explain import decisions
-from skerry.placement.scheduler import Candidate, Demand, choose, judge
+from skerry.placement.scheduler import Candidate, Demand, choose, evaluate
 from skerry.placement.specs import unmet
 from skerry.share.extra_specs import required_capabilities
 from skerry.share.scheduler.constraints import PoolConstraints
@@ -59,7 +59,9 @@ def choose_replica_pool(
         if pool.capabilities["replication_domain"] != domain:
             vetoes.setdefault(pool.name, "is in another replication domain")
     wanted = replace(wanted, specs=needed, vetoes=vetoes)
-    passed = [verdict.candidate for verdict in judge(candidates, wanted) if not verdict.objection]
+    passed = [
+        verdict.candidate for verdict in evaluate(candidates, wanted) if not verdict.objection
+    ]
     used_zones = {each.zone for each in instances}
     preferred = next((pool.name for pool in passed if pool.zone not in used_zones), None)
     return decisions.choose(tx, replica_id, candidates, wanted, preferred)

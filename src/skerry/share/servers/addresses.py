@@ -12,7 +12,7 @@ from skerry.network import tables as neutron
 from skerry.network.networks.records import find_network, public_network
 from skerry.network.ports import bindings
 from skerry.network.ports.records import FixedIp
-from skerry.share.drivers.protocol import Hosting
+from skerry.share.drivers.protocol import ServerInfo
 from skerry.share.servers.lookup import security_service_types
 from skerry.share.service import ShareService
 from skerry.share.settings import StandaloneRange
@@ -39,7 +39,7 @@ def allocate_addresses(service: ShareService, tx: Transaction, server: ShareServ
 
 
 def adopt_addresses(
-    service: ShareService, tx: Transaction, server: ShareServer, found: Hosting
+    service: ShareService, tx: Transaction, server: ShareServer, found: ServerInfo
 ) -> None:
     """Give a server that is being managed the existing ports that hold its addresses."""
     network, ports = require_matching_network(service, tx, server, found)
@@ -49,7 +49,7 @@ def adopt_addresses(
 
 
 def require_matching_network(
-    service: ShareService, tx: Transaction, server: ShareServer, found: Hosting
+    service: ShareService, tx: Transaction, server: ShareServer, found: ServerInfo
 ) -> tuple[neutron.Network, list[neutron.Port]]:
     """Refuse to manage a server that is not what its share network describes.
 

@@ -14,7 +14,7 @@ from skerry.core.errors import DriverError, NotFound, Unavailable
 from skerry.network import tables as neutron
 from skerry.network.drivers.protocol import Cable
 from skerry.share.backends import ShareBackend
-from skerry.share.drivers.protocol import FoundShare, Hosting
+from skerry.share.drivers.protocol import FoundShare, ServerInfo
 from skerry.share.servers.addresses import unused_ports_by_address
 from skerry.share.servers.lookup import backend_for_host
 from skerry.share.servers.plug import cables_on, is_plugged_into
@@ -65,7 +65,7 @@ def survey_server(ctx: Context[ShareService], identifier: str, host: str | None)
 
 def _examine(
     service: ShareService, identifier: str, host: str | None
-) -> tuple[ShareBackend, Hosting, Sequence[FoundShare]]:
+) -> tuple[ShareBackend, ServerInfo, Sequence[FoundShare]]:
     """Ask the back end that was named about a server, or else ask each in turn."""
     reason = "No back end has share servers."
     choices = [backend_for_host(service, host)] if host else service.backends
@@ -78,7 +78,7 @@ def _examine(
 
 
 def _is_on_subnet(
-    ctx: Context[ShareService], cables: Container[Cable], found: Hosting, named: ShareSubnet
+    ctx: Context[ShareService], cables: Container[Cable], found: ServerInfo, named: ShareSubnet
 ) -> bool:
     subnet = neutron.SUBNETS.find(ctx.tx, named.neutron_subnet_id or "")
     return bool(

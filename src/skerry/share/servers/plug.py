@@ -6,7 +6,7 @@ from skerry.core.errors import Invalid
 from skerry.network import tables as neutron
 from skerry.network.drivers.protocol import Cable, NetworkDriver
 from skerry.share.driver_values import driver_server
-from skerry.share.drivers.protocol import Hosting
+from skerry.share.drivers.protocol import ServerInfo
 from skerry.share.service import ShareService
 from skerry.share.tables import ShareServer
 
@@ -23,7 +23,9 @@ def unplug_server(service: ShareService, server: ShareServer) -> None:
         _network_driver(service, server.backend).disconnect(cable)
 
 
-def require_plugged(service: ShareService, backend: str, found: Hosting, network_id: str) -> None:
+def require_plugged(
+    service: ShareService, backend: str, found: ServerInfo, network_id: str
+) -> None:
     if not is_plugged_into(cables_on(service, backend), found, network_id):
         raise Invalid(
             f"The namespace {found.namespace} is not plugged into network {network_id}. "
@@ -36,7 +38,7 @@ def cables_on(service: ShareService, backend: str) -> Collection[Cable]:
     return _network_driver(service, backend).cables()
 
 
-def is_plugged_into(plugged: Container[Cable], found: Hosting, network_id: str) -> bool:
+def is_plugged_into(plugged: Container[Cable], found: ServerInfo, network_id: str) -> bool:
     """Return whether a server is on a network. One on another machine is assumed to be."""
     return not found.namespace or Cable(found.namespace, network_id) in plugged
 

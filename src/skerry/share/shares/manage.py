@@ -69,8 +69,8 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
         project_id=ctx.caller.owner_for(request.project_id),
         user_id=ctx.caller.user_id,
         status="manage_starting",
-        name=request.labels[0],
-        description=request.labels[1],
+        name=request.name_and_description[0],
+        description=request.name_and_description[1],
         metadata={},
         size=0,  # Until the driver has measured it.
         protocol=request.protocol.upper(),

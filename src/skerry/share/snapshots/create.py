@@ -40,8 +40,8 @@ def snapshot_row(ctx: Context[ShareService], share: Share, described: Described)
         status="creating",
         share_id=share.id,
         type_id=share.type_id,
-        name=described.labels[0],
-        description=described.labels[1],
+        name=described.name_and_description[0],
+        description=described.name_and_description[1],
         size=share.size,
     )
 

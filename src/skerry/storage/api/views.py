@@ -32,5 +32,5 @@ def services(call: StorageCall, binary: str) -> list[Json]:
     """Describe each back end as the service that OpenStack would run for it."""
     rows = (service(call, backend, binary) for backend in call.service.pools.backends.values())
     return [
-        row for row in rows if call.query.admits(row, "binary", "host", "zone", "status", "state")
+        row for row in rows if call.query.matches(row, "binary", "host", "zone", "status", "state")
     ]

@@ -67,7 +67,7 @@ def index_filters(call: VolumeCall) -> Json:
         {"resource": name, "filters": _unversioned_filters(listing)}
         for name, listing in _LISTINGS.items()
     ]
-    return {"resource_filters": [row for row in rows if call.query.admits(row, "resource")]}
+    return {"resource_filters": [row for row in rows if call.query.matches(row, "resource")]}
 
 
 def _unversioned_filters(listing: Listing[Any]) -> list[str]:

@@ -34,8 +34,8 @@ class SimulatedVolumes(SimulatedDriver):
     def fence(self, number: int) -> None:
         self._fence.raise_to(number)
 
-    def strike(self, method: str) -> None:
-        super().strike(method)
+    def apply_fault(self, method: str) -> None:
+        super().apply_fault(method)
         self._fence.check()
 
     def describe(self) -> str:

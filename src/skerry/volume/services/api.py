@@ -28,7 +28,7 @@ def index(call: VolumeCall) -> Json:
         for row in views.services(call)
         if host in (None, row["host"], row["host"].partition("@")[0])
     )
-    return {"services": [row for row in on_host if call.query.admits(row, "binary")]}
+    return {"services": [row for row in on_host if call.query.matches(row, "binary")]}
 
 
 service_routes.add_routes(routes, set_disabled, views.status_reply)
@@ -46,7 +46,7 @@ def thaw(call: VolumeCall, body: Host) -> None:
 
 @routes.get("/os-hosts", allow=ADMIN)
 def index_hosts(call: VolumeCall) -> Json:
-    return {"hosts": [row for row in views.hosts(call) if call.query.admits(row, "zone")]}
+    return {"hosts": [row for row in views.hosts(call) if call.query.matches(row, "zone")]}
 
 
 @routes.get("/os-hosts/{host}", allow=ADMIN)

@@ -47,7 +47,7 @@ def build_snapshot(
     if volume.status not in ("available", "in-use"):
         raise Invalid(f"Volume {volume.id} is {volume.status}, and must be available or in-use.")
     require_not_frozen(ctx.tx, volume.pool)
-    name, description = request.labels
+    name, description = request.name_and_description
     snapshot = Snapshot(
         project_id=volume.project_id,
         user_id=ctx.caller.user_id,

@@ -108,7 +108,7 @@ def build_blank_volume(
     ctx: Context[VolumeService], volume_type: StorageType, request: NameAndMetadata, size: int
 ) -> Volume:
     """Return a row that has no source and no zone."""
-    name, description = request.labels
+    name, description = request.name_and_description
     return Volume(
         project_id=ctx.caller.project_id,
         user_id=ctx.caller.user_id,

@@ -51,7 +51,7 @@ def delete_volume_with_server(service: VolumeService, tx: Transaction, volume: V
         start_deleting_volume(service, tx, volume)
     except SkerryError as error:
         text = f"The volume was not deleted with its server. {error}"
-        messages.leave(tx, "volume.delete", VOLUMES.noun, volume, text)
+        messages.create(tx, "volume.delete", VOLUMES.noun, volume, text)
 
 
 def start_deleting_volume(

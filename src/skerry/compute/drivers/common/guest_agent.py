@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from skerry.compute.drivers.common.unix_socket import connect_unix_socket
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
+from skerry.host.unix_sockets import connect_unix_socket
 
 CHANNEL = "org.qemu.guest_agent.0"
 

@@ -1,6 +1,5 @@
 """A connection to one guest's libvirtd, which follows the domain's changes through events."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ from skerry.compute.drivers.libvirt.domain_xml import NAME
 from skerry.compute.drivers.protocol import Power
 from skerry.core import wakeups
 from skerry.core.errors import DriverError
+from skerry.host.unix_sockets import short_address
 
 CALL_SECONDS: float = 120
 
@@ -65,21 +65,16 @@ class Connection:
         self._guest_id = guest_id
         self._changed = threading.Condition()
         self._changes = 0
-        directory = os.open(socket.parent, os.O_PATH)  # A socket's path is cut at 107 bytes.
-        try:
-            with _translating_errors():
-                path = f"/proc/self/fd/{directory}/{socket.name}"
-                self.daemon = libvirt.open(f"qemu+unix:///system?socket={path}")
-                self.daemon.registerCloseCallback(self._notify, None)
-                self._callbacks = [
-                    self.daemon.domainEventRegisterAny(None, event, self._notify, None)
-                    for event in (
-                        libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE,
-                        libvirt.VIR_DOMAIN_EVENT_ID_DEVICE_REMOVED,
-                    )
-                ]
-        finally:
-            os.close(directory)
+        with short_address(socket) as path, _translating_errors():
+            self.daemon = libvirt.open(f"qemu+unix:///system?socket={path}")
+            self.daemon.registerCloseCallback(self._notify, None)
+            self._callbacks = [
+                self.daemon.domainEventRegisterAny(None, event, self._notify, None)
+                for event in (
+                    libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE,
+                    libvirt.VIR_DOMAIN_EVENT_ID_DEVICE_REMOVED,
+                )
+            ]
 
     @property
     def domain(self) -> Any:

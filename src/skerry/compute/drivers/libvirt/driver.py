@@ -12,7 +12,6 @@ from skerry.compute.drivers.common import guest_files, host_support
 from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
 from skerry.compute.drivers.common.guest_files import MEMORY
 from skerry.compute.drivers.common.host_support import PROGRAM
-from skerry.compute.drivers.common.unix_socket import connect_unix_socket
 from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.libvirt import daemons, domain_xml
 from skerry.compute.drivers.libvirt.connection import (
@@ -30,6 +29,7 @@ from skerry.core.inventory import Item
 from skerry.host import programs
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT, Extra
+from skerry.host.unix_sockets import connect_unix_socket
 
 _LONG_SECONDS = 3600  # To save or restore a guest's memory, or to flush a copy of its disk.
 _MIRROR = "mirror"  # The name under which a snapshot's target file is mounted in the sandbox.

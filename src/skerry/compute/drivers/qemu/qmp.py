@@ -13,11 +13,11 @@ from typing import IO, Any, TypeVar
 
 from qemu.qmp import EventListener, QMPClient, QMPError, Runstate
 
-from skerry.compute.drivers.common.unix_socket import connect_unix_socket
 from skerry.core import wakeups
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.host import programs
+from skerry.host.unix_sockets import connect_unix_socket
 
 T = TypeVar("T")
 Descriptor = IO[bytes] | socket.socket

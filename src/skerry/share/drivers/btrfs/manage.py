@@ -11,7 +11,7 @@ from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.shares import BtrfsShares
 from skerry.share.drivers.common import not_found, size_option
 from skerry.share.drivers.ledger.records import Entry, SubvolumePath, set_owner
-from skerry.share.drivers.protocol import Served, Server, Share, Snapshot
+from skerry.share.drivers.protocol import ExportInfo, Server, Share, Snapshot
 
 Options = Mapping[str, str]
 
@@ -19,7 +19,7 @@ Options = Mapping[str, str]
 class BtrfsManage(BtrfsShares):
     def manage_existing(
         self, share: Share, export_path: str, options: Options, server: Server | None = None
-    ) -> Served:
+    ) -> ExportInfo:
         asked = size_option(options)
         with self._locked(server) as local:
             entry = _share_at(local, share, export_path)
@@ -35,7 +35,7 @@ class BtrfsManage(BtrfsShares):
 
     def manage_existing_snapshot(
         self, snapshot: Snapshot, location: str, options: Options, server: Server | None = None
-    ) -> Served:
+    ) -> ExportInfo:
         with self._locked(server) as local:
             entry = _snapshot_at(local, snapshot, location)
             set_owner(entry, snapshot.id, "snapshot")
@@ -50,7 +50,9 @@ class BtrfsManage(BtrfsShares):
     def disown(self, owner_id: str) -> None:
         self._ledger.disown(owner_id)
 
-    def _set_limit_and_save(self, local: LocalServer, entry: Entry, asked: int | None) -> Served:
+    def _set_limit_and_save(
+        self, local: LocalServer, entry: Entry, asked: int | None
+    ) -> ExportInfo:
         entry.size_gib = discovery.size_to_manage(path := local.path(entry.subvolume), asked)
         if (size := other_exports.limit_of(local, entry)) < (btrfs.usage(path).limit or 0):
             self._require_not_shared(local, entry, "given a smaller size")

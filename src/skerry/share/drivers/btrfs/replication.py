@@ -16,7 +16,7 @@ from skerry.host import btrfs, rsync, streams
 from skerry.share.drivers.btrfs import subvolumes
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.shares import BtrfsShares, daemon_for, require_no_subvolume_in
-from skerry.share.drivers.protocol import Granted, Served, Server, Share, Snapshot, Source
+from skerry.share.drivers.protocol import ExportInfo, Granted, Server, Share, Snapshot, Source
 
 
 class BtrfsReplication(BtrfsShares):
@@ -82,7 +82,9 @@ class BtrfsReplication(BtrfsShares):
             btrfs.commit(directory)
         subvolumes.discard_all(directory, keep=[copy])
 
-    def receive_snapshot(self, snapshot: Snapshot, source: Source, server: Server | None) -> Served:
+    def receive_snapshot(
+        self, snapshot: Snapshot, source: Source, server: Server | None
+    ) -> ExportInfo:
         with self._locked(server) as local:
             entry = local.record.add_snapshot(snapshot)
             entry.exported = entry.exported and local.path(entry.subvolume).exists()
@@ -92,7 +94,7 @@ class BtrfsReplication(BtrfsShares):
         with self._locked(server) as local:
             return self._export_if_mountable(local, local.record.get(snapshot.id), snapshot)
 
-    def show(self, share: Share, link: str, server: Server | None) -> Served:
+    def show(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         with self._locked(server) as local:
             entry = local.record.get(share.id)
             path, latest = local.path(entry.subvolume), _require_latest(local.link(entry, link))
@@ -112,7 +114,7 @@ class BtrfsReplication(BtrfsShares):
             self._ledger.save(local.record)
             return local.record.as_served(entry)
 
-    def promote(self, share: Share, link: str, server: Server | None) -> Served:
+    def promote(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         """Swap the subvolume for a copy of the latest checkpoint. Clients must mount again."""
         with self._locked(server) as local:
             entry = local.record.get(share.id)
@@ -134,7 +136,7 @@ class BtrfsReplication(BtrfsShares):
 
     def rescue(
         self, snapshot: Snapshot, link: str, known: Collection[str], server: Server | None
-    ) -> Served | None:
+    ) -> ExportInfo | None:
         self.set_read_only(snapshot.share, server, read_only=True)
         with self._locked(server) as local:
             record = local.record

@@ -31,7 +31,7 @@ from skerry.share.drivers.common import CAPABILITIES, refuse_security_services
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import ServerRecord, set_owner, unmanaged_data_refusal
 from skerry.share.drivers.ledger.store import Ledger
-from skerry.share.drivers.protocol import DriverSetup, FoundShare, Hosting, Server
+from skerry.share.drivers.protocol import DriverSetup, FoundShare, Server, ServerInfo
 from skerry.share.drivers.rebuild import ReadExpected
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ class BtrfsServers:
 
     def create_server(
         self, server: Server, interface: Interface, security_services: Sequence[str]
-    ) -> Hosting:
+    ) -> ServerInfo:
         refuse_security_services(security_services)
         with self._ledger.hold_if_present(server) as existing:
             record = existing or ServerRecord(
@@ -145,7 +145,7 @@ class BtrfsServers:
                 self._ledger.discard(record)
         namespaces.delete(self._backend.namespace_prefix + server.id)
 
-    def examine_server(self, identifier: str) -> tuple[Hosting, list[FoundShare]]:
+    def examine_server(self, identifier: str) -> tuple[ServerInfo, list[FoundShare]]:
         with self._ledger.locks.hold(identifier):
             existing = self._ledger.find(identifier)
             local = discovery.examine_server(self._backend, existing, identifier)
@@ -156,7 +156,9 @@ class BtrfsServers:
                 if existing is None and not mounts.below(local.directory):
                     files.remove_tree(local.directory)
 
-    def manage_server(self, server: Server, identifier: str, options: Mapping[str, str]) -> Hosting:
+    def manage_server(
+        self, server: Server, identifier: str, options: Mapping[str, str]
+    ) -> ServerInfo:
         with self._ledger.locks.hold(identifier):
             existing = self._ledger.find(identifier)
             local = discovery.examine_server(self._backend, existing, identifier)
@@ -186,5 +188,5 @@ class BtrfsServers:
             yield LocalServer(self._backend, record)
 
 
-def _hosting(local: LocalServer) -> Hosting:
+def _hosting(local: LocalServer) -> ServerInfo:
     return local.record.as_hosting(running=namespaces.exists(local.record.namespace))

@@ -15,9 +15,9 @@ from skerry.share.drivers.btrfs.servers import BtrfsServers
 from skerry.share.drivers.btrfs.smb.samba import Samba
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
+    ExportInfo,
     Granted,
     Rule,
-    Served,
     Server,
     Share,
     Snapshot,
@@ -32,7 +32,9 @@ class BtrfsShares(BtrfsServers):
     So an interrupted call leaves no data that the ledger does not know of.
     """
 
-    def create_share(self, share: Share, source: Source | None, server: Server | None) -> Served:
+    def create_share(
+        self, share: Share, source: Source | None, server: Server | None
+    ) -> ExportInfo:
         with self._locked(server) as local:
             local.create_disk(share.pool)
             entry = local.record.add_share(share)
@@ -72,7 +74,7 @@ class BtrfsShares(BtrfsServers):
             btrfs.limit(path, other_exports.limit_of(local, entry))
             self._ledger.save(local.record)
 
-    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> Served:
+    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> ExportInfo:
         with self._locked(server) as local:
             entry = local.record.add_snapshot(snapshot)
             self._ledger.save(local.record)
@@ -136,10 +138,12 @@ class BtrfsShares(BtrfsServers):
                     raise DriverError(f"Access for {rule.to} is not revoked. {error}") from None
                 self._ledger.save(record)
 
-    def _export_if_mountable(self, local: LocalServer, entry: Entry, snapshot: Snapshot) -> Served:
+    def _export_if_mountable(
+        self, local: LocalServer, entry: Entry, snapshot: Snapshot
+    ) -> ExportInfo:
         return self._export(local, entry) if snapshot.mountable else local.record.as_served(entry)
 
-    def _export(self, local: LocalServer, entry: Entry) -> Served:
+    def _export(self, local: LocalServer, entry: Entry) -> ExportInfo:
         entry.exported = True
         if entry.protocol == "NFS":
             Ganesha(local).assign_id(entry)

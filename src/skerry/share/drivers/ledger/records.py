@@ -16,11 +16,11 @@ from skerry.host.interfaces import Interface
 from skerry.share.drivers.protocol import (
     DATA,
     LINK,
+    ExportInfo,
     FoundShare,
     Granted,
-    Hosting,
     Rule,
-    Served,
+    ServerInfo,
     Share,
     Snapshot,
 )
@@ -163,17 +163,17 @@ class ServerRecord(Struct, kw_only=True):
     def granted(self, rule: Rule) -> Granted:
         return Granted(rule, self.passwords[rule.to.lower()] if rule.kind == "user" else None)
 
-    def as_served(self, entry: Entry) -> Served:
+    def as_served(self, entry: Entry) -> ExportInfo:
         ips = self.interface.ips if entry.exported else []
         paths = [export_path_of(ip, entry.protocol, entry.name) for ip in ips]
-        return Served(
+        return ExportInfo(
             paths, entry.subvolume.path, entry.size_gib, [*map(self.granted, entry.rules)]
         )
 
-    def as_hosting(self, *, running: bool) -> Hosting:
+    def as_hosting(self, *, running: bool) -> ServerInfo:
         details = {"namespace": self.namespace, "addresses": ",".join(self.interface.ips)}
         namespace = self.namespace if running else None
-        return Hosting(details, self.interface.ips, self.security_services, namespace)
+        return ServerInfo(details, self.interface.ips, self.security_services, namespace)
 
     def as_found_share(self, share: Entry) -> FoundShare:
         snapshots = [each.subvolume.path for each in self.snapshots_of(share) if not each.owner_id]

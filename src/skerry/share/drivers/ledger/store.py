@@ -13,7 +13,7 @@ from skerry.core.json_store import JsonStore
 from skerry.host.file_locks import file_lock
 from skerry.share.drivers.ledger.file import LedgerFile
 from skerry.share.drivers.ledger.records import ServerRecord, key_of
-from skerry.share.drivers.protocol import Granted, Served, Server, Snapshot
+from skerry.share.drivers.protocol import ExportInfo, Granted, Server, Snapshot
 
 
 class ServerLocks:
@@ -98,7 +98,7 @@ class Ledger:
                 return record.as_served(entry).access
         return None
 
-    def demote(self, snapshot: Snapshot, server: Server | None) -> Served | None:
+    def demote(self, snapshot: Snapshot, server: Server | None) -> ExportInfo | None:
         """Mark a snapshot's share as a secondary, and return the snapshot if it has been taken."""
         with self.hold(server) as record:
             share = record.get(snapshot.share.id)

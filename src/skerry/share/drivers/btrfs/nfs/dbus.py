@@ -3,7 +3,6 @@
 The other way is to have Ganesha reload them all, which takes a second when there are 1,000.
 """
 
-import os
 import socket
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from jeepney.wrappers import unwrap_msg
 from skerry.core.errors import DriverError
 from skerry.host import programs
 from skerry.host.requirements import Program
+from skerry.host.unix_sockets import short_address
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.syntax import Block
 
@@ -102,13 +102,8 @@ class ExportManager:
             raise DriverError(f"Ganesha's bus cannot be reached: {error}.") from None
 
     def _connect(self) -> socket.socket:
-        """Connect through the directory's descriptor, as the path may be too long for a socket."""
-        directory = os.open(self.directory, os.O_PATH)
-        try:
-            path = f"/proc/self/fd/{directory}/{_SOCKET}"
-            connected: socket.socket = prep_socket(path, timeout=_ANSWER_SECONDS)
-        finally:
-            os.close(directory)
+        with short_address(self.directory / _SOCKET) as address:
+            connected: socket.socket = prep_socket(address, timeout=_ANSWER_SECONDS)
         connected.settimeout(_ANSWER_SECONDS)
         return connected
 
