@@ -91,7 +91,8 @@ class Rig:
 
     @property
     def qemu(self):
-        found = psutil.process_iter(["name", "cmdline"])
+        # A process that has just exited has no command line.
+        found = psutil.process_iter(["name", "cmdline"], ad_value=())
         (process,) = (p for p in found if "qemu" in p.info["name"] and self.id in p.info["cmdline"])
         return process
 
