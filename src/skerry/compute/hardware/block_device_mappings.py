@@ -6,17 +6,18 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from skerry.compute.flavors.image_requirements import require_min_ram
 from skerry.compute.flavors.lookup import id_from_reference
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.disks import EPHEMERAL, SWAP
 from skerry.compute.hardware.properties import devices_of
-from skerry.compute.hardware.root_disk import RootDisk, require_min_ram, root_disk_from_image
+from skerry.compute.hardware.root_disk import RootDisk, root_disk_from_image
 from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import Flavor, LocalMapping, Server
 from skerry.core.errors import Invalid, as_invalid
 from skerry.core.fields import MAX_INTEGER, Count, Flag, boolean
-from skerry.volume.attachments.records import reserve_new_volume, reserve_volume
+from skerry.volume.attachments.create import reserve_new_volume, reserve_volume
 from skerry.volume.tables import VOLUMES, Attachment, Volume
 from skerry.volume.volumes.create import NewVolume, create_volume
 from skerry.volume.volumes.sources import image_source, snapshot_source

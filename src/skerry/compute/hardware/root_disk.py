@@ -1,12 +1,12 @@
-"""The disk that a server boots from, and what its image requires of the flavor."""
+"""The disk that a server boots from."""
 
 from typing import NamedTuple
 
+from skerry.compute.flavors.image_requirements import require_min_ram
 from skerry.compute.flavors.lookup import id_from_reference
 from skerry.compute.hardware.disks import CDROM, ROOT
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import LocalMapping
-from skerry.core.errors import Invalid
 from skerry.core.fields import whole_gib
 from skerry.image.images.lookup import get_source_image
 
@@ -32,9 +32,3 @@ def root_disk_from_image(ctx: ComputeContext, image_ref: str, ram: int, size_gib
     require_min_ram(ram, properties)
     needed = max(image.min_disk, whole_gib(image.virtual_size or 0))
     return RootDisk(image.id, size_gib or needed, properties, image.disk_format == "iso")
-
-
-def require_min_ram(ram: int, image_properties: dict[str, str]) -> None:
-    needed = image_properties.get("min_ram", "")
-    if needed.isdecimal() and ram < int(needed):
-        raise Invalid(f"The image needs {needed} MiB of RAM, and the flavor has {ram}.")

@@ -39,7 +39,7 @@ from skerry.core.errors import Invalid, NoValidHost, OverQuota, as_invalid
 from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_unsupported
 from skerry.core.operations import operation, step
 from skerry.core.table import new_id
-from skerry.volume.attachments.records import reserve_volume
+from skerry.volume.attachments.create import reserve_volume
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 ServerCount = Annotated[int, Meta(ge=1, le=1000)]

@@ -16,7 +16,7 @@ from skerry.image.tables import IMAGES
 from skerry.network import sync
 from skerry.network.ports import bindings
 from skerry.volume.attachments.lookup import attached_volumes
-from skerry.volume.attachments.records import release_attachment
+from skerry.volume.attachments.statuses import release_attachment
 from skerry.volume.tables import VOLUMES, Volume
 from skerry.volume.volumes.delete import delete_volume_with_server
 

@@ -18,7 +18,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import WrongStatus
 from skerry.core.lifecycle import Lifecycle
 from skerry.volume.attachments.lookup import attached_volumes
-from skerry.volume.attachments.records import complete_attachment
+from skerry.volume.attachments.statuses import complete_attachment
 
 
 class ServerLifecycle(Lifecycle[Server]):

@@ -5,12 +5,12 @@ A cold migration is a resize that keeps the flavor, and is confirmed or reverted
 
 from msgspec import field, structs
 
+from skerry.compute.flavors.image_requirements import require_min_ram
 from skerry.compute.flavors.lookup import Reference, get_requested_flavor, id_from_reference
 from skerry.compute.guests.lookup import find_guest
 from skerry.compute.guests.records import add_guest, update_spare_quota
 from skerry.compute.hardware.disks import SWAP
 from skerry.compute.hardware.properties import read_extra_specs
-from skerry.compute.hardware.root_disk import require_min_ram
 from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.scheduler.choose_host import choose_host
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action

@@ -15,11 +15,8 @@ from skerry.compute.volume_attachments.lookup import (
 from skerry.compute.volume_attachments.steps import LIFECYCLE, AttachmentJob, plug, unplug
 from skerry.core.errors import Conflict, Forbidden, Invalid
 from skerry.core.operations import attempt, operation, step, stored_as
-from skerry.volume.attachments.records import (
-    complete_attachment,
-    release_attachment,
-    reserve_volume,
-)
+from skerry.volume.attachments.create import reserve_volume
+from skerry.volume.attachments.statuses import complete_attachment, release_attachment
 from skerry.volume.tables import VOLUMES, Attachment
 
 

@@ -12,7 +12,7 @@ from skerry.compute.volume_attachments.lookup import (
 from skerry.compute.volume_attachments.steps import LIFECYCLE, AttachmentJob, plug, unplug
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
-from skerry.volume.attachments.records import begin_detaching, release_attachment
+from skerry.volume.attachments.statuses import begin_detaching, release_attachment
 from skerry.volume.tables import ATTACHMENTS
 
 

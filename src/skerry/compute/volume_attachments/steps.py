@@ -17,7 +17,7 @@ from skerry.core.lifecycle import Lifecycle, action_of
 from skerry.core.operations import Job, step, waiting_step
 from skerry.core.waiting import Awaited
 from skerry.volume.attachments.guest_disks import close_guest_disk
-from skerry.volume.attachments.records import complete_attachment
+from skerry.volume.attachments.statuses import complete_attachment
 from skerry.volume.tables import ATTACHMENTS, Attachment
 
 AttachmentJob = Job[ComputeService, Attachment]

@@ -5,9 +5,8 @@ from skerry.http.routes import ANYONE, SIGNED_IN, Routes
 from skerry.identity.api_common import IdentityCall
 from skerry.identity.tables import TOKENS
 from skerry.identity.tokens.change_password import PasswordChange, change_own_password
-from skerry.identity.tokens.create import SignIn, issue_token
+from skerry.identity.tokens.create import Origin, SignIn, issue_token
 from skerry.identity.tokens.lookup import get_subject_token
-from skerry.identity.tokens.verify import Origin
 from skerry.identity.tokens.views import token_view
 
 routes = Routes("/v3")

@@ -7,12 +7,12 @@ from skerry.core.errors import Invalid, Unauthenticated
 from skerry.identity import passwords
 from skerry.identity.service import IdentityService
 from skerry.identity.tables import TOKENS, USERS
-from skerry.identity.tokens.verify import (
+from skerry.identity.tokens.create import (
     _REFUSED,
     Origin,
     UserReference,
+    _is_enabled,
     find_user,
-    is_enabled,
     reread,
     verify_secret,
 )
@@ -33,7 +33,7 @@ def change_own_password(
     user = find_user(ctx, claimed)
     user = verify_secret(ctx, origin, user_id, user, claimed.password)
     new_hash = passwords.hash_of(change.password)
-    if not is_enabled(ctx.tx, user := reread(ctx.tx, USERS, user)):
+    if not _is_enabled(ctx.tx, user := reread(ctx.tx, USERS, user)):
         raise Unauthenticated(_REFUSED)
     TOKENS.delete_all(ctx.tx, user_id=user.id)
     USERS.update(ctx.tx, user, password_hash=new_hash)

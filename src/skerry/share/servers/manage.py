@@ -12,10 +12,11 @@ from skerry.http.microversions import versioned
 from skerry.share import microversions as mv
 from skerry.share.backends import ShareBackend
 from skerry.share.driver_values import DriverOptions, driver_server, options_as_text
+from skerry.share.drivers.protocol import ServerInfo
 from skerry.share.jobs import ServerJob
 from skerry.share.servers.addresses import adopt_addresses, require_matching_network
 from skerry.share.servers.lookup import backend_for_host
-from skerry.share.servers.plug import require_plugged
+from skerry.share.servers.plug import cables_on, is_plugged_into
 from skerry.share.servers.start import start_server
 from skerry.share.servers.steps import release_server
 from skerry.share.service import ShareService
@@ -113,7 +114,7 @@ def examine(job: ServerJob) -> None:
     found, _ = job.service.backend(server.backend).adopting().examine_server(server.identifier)
     with job.read() as (tx, server):
         network, _ = require_matching_network(job.service, tx, server, found)
-    require_plugged(job.service, server.backend, found, network.id)
+    _require_plugged(job.service, server.backend, found, network.id)
 
 
 @step
@@ -131,3 +132,13 @@ def take_over(job: ServerJob) -> None:
 def start(job: ServerJob) -> None:
     """Start the server if need be. Nothing starts an unmanaged server after a reboot."""
     start_server(job.service, job.current())
+
+
+def _require_plugged(
+    service: ShareService, backend: str, found: ServerInfo, network_id: str
+) -> None:
+    if not is_plugged_into(cables_on(service, backend), found, network_id):
+        raise Invalid(
+            f"The namespace {found.namespace} is not plugged into network {network_id}. "
+            "`skerry net link` does that."
+        )

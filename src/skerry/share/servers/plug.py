@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Container
 
-from skerry.core.errors import Invalid
 from skerry.network import tables as neutron
 from skerry.network.drivers.protocol import Cable, NetworkDriver
 from skerry.share.driver_values import driver_server
@@ -21,16 +20,6 @@ def plug_server(service: ShareService, server: ShareServer) -> None:
 def unplug_server(service: ShareService, server: ShareServer) -> None:
     if cable := _cable(service, server):
         _network_driver(service, server.backend).disconnect(cable)
-
-
-def require_plugged(
-    service: ShareService, backend: str, found: ServerInfo, network_id: str
-) -> None:
-    if not is_plugged_into(cables_on(service, backend), found, network_id):
-        raise Invalid(
-            f"The namespace {found.namespace} is not plugged into network {network_id}. "
-            "`skerry net link` does that."
-        )
 
 
 def cables_on(service: ShareService, backend: str) -> Collection[Cable]:

@@ -4,7 +4,7 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.operations import operation, step
 from skerry.volume.attachments.connect import close_connection
-from skerry.volume.attachments.records import release_attachment
+from skerry.volume.attachments.statuses import release_attachment
 from skerry.volume.jobs import AttachmentJob
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import ATTACHMENT_LIFECYCLE, Attachment, refresh_volume_status

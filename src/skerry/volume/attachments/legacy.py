@@ -16,7 +16,7 @@ from skerry.volume.attachments.create import (
 )
 from skerry.volume.attachments.delete import delete_attachment
 from skerry.volume.attachments.lookup import get_external_attachment
-from skerry.volume.attachments.records import begin_detaching
+from skerry.volume.attachments.statuses import begin_detaching
 from skerry.volume.attachments.wait import reply_when_done
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (

@@ -1,5 +1,7 @@
 """Creating a transfer, which offers a volume to another project."""
 
+import hashlib
+import secrets
 from typing import Annotated
 
 from msgspec import Struct
@@ -19,7 +21,6 @@ from skerry.volume.tables import (
     Transfer,
     get_changeable_volume,
 )
-from skerry.volume.transfers.auth_keys import hash_auth_key, new_auth_key
 from skerry.volume.volumes.lookup import require_no_group, require_unattached
 
 
@@ -39,7 +40,7 @@ def create_transfer(ctx: Context[VolumeService], new: NewTransfer) -> tuple[Tran
     require_unattached(ctx.tx, volume)  # An attached volume may have been reset to `available`.
     # A copy that is still to be made would get what the next owner writes.
     ctx.service.dependents.require_none(ctx.tx, volume, Change.REPLACE)
-    key = new_auth_key()
+    key = _new_auth_key()
     transfer = Transfer(
         project_id=volume.project_id,
         volume_id=volume.id,
@@ -49,3 +50,12 @@ def create_transfer(ctx: Context[VolumeService], new: NewTransfer) -> tuple[Tran
     )
     events.emit(ctx.tx, "volume.transfer.create.end", volume)
     return TRANSFERS.insert(ctx.tx, transfer), key
+
+
+def _new_auth_key() -> str:
+    return secrets.token_hex(16)
+
+
+def hash_auth_key(key: str) -> str:
+    """Hash a key. It is long and random, so it needs neither a salt nor a slow hash."""
+    return hashlib.sha256(key.encode()).hexdigest()

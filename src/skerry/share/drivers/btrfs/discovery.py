@@ -14,7 +14,8 @@ from skerry.share.drivers.btrfs.nfs.configuration import Configuration, director
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.nfs.syntax import Block
 from skerry.share.drivers.common import not_found
-from skerry.share.drivers.ledger.records import Entry, ServerRecord, SubvolumePath, export_path_of
+from skerry.share.drivers.export_locations import export_path_of
+from skerry.share.drivers.ledger.records import Entry, ServerRecord, SubvolumePath
 from skerry.share.drivers.protocol import FoundShare
 
 

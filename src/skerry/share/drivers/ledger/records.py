@@ -13,6 +13,7 @@ from msgspec import Struct, field, structs
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.inventory import Item
 from skerry.host.interfaces import Interface
+from skerry.share.drivers.export_locations import export_path_of
 from skerry.share.drivers.protocol import (
     DATA,
     LINK,
@@ -228,12 +229,6 @@ def key_of(identifier: str) -> str:
     if re.fullmatch(r"[0-9a-f-]{36}", identifier):
         return identifier
     return str(uuid.uuid5(uuid.NAMESPACE_OID, identifier))
-
-
-def export_path_of(ip: str, protocol: str, name: str) -> str:
-    if protocol == "CIFS":
-        return f"\\\\{ip}\\{name}"
-    return f"[{ip}]:/{name}" if ":" in ip else f"{ip}:/{name}"
 
 
 def set_owner(owned: ServerRecord | Entry, owner_id: str, noun: str) -> None:
