@@ -12,7 +12,7 @@ from skerry.node.credentials import ADMIN_CLOUD
 from skerry.node.state_directory import StateDirectory
 from skerry.share.drivers.protocol import FoundShare
 from skerry.share.servers.addresses import PORT_OWNER
-from skerry.share.servers.adopt import MatchingNetwork, Survey
+from skerry.share.servers.survey import MatchingNetwork, Survey
 
 
 class Adoption:

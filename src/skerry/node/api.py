@@ -24,7 +24,7 @@ from skerry.node import explanations, health, metrics, status
 from skerry.node.cloud import Cloud
 from skerry.share.api import API as SHARE
 from skerry.share.replicas.lookup import get_replica
-from skerry.share.servers.adopt import survey_server
+from skerry.share.servers.survey import survey_server
 from skerry.storage.api import messages
 from skerry.volume.api import API as VOLUME
 from skerry.volume.volumes import views as volume_views

@@ -15,6 +15,7 @@ from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from skerry.share.group_types.records import add_share_types
 from skerry.share.migrations.cancel import cancel_migration_operation
 from skerry.share.repair import rebuild_driver_records
+from skerry.share.servers.lookup import local_servers
 from skerry.share.servers.start import restore_server, stop_server
 from skerry.share.service import ShareService
 from skerry.share.tables import (
@@ -106,4 +107,4 @@ class ShareHooks(ServiceHooks[ShareService]):
 
     def _for_each_server(self, action: Callable[[ShareServer], None]) -> None:
         with ThreadPoolExecutor(_THREADS) as threads:
-            list(threads.map(action, periodic.local_servers(self.service)))
+            list(threads.map(action, local_servers(self.service)))

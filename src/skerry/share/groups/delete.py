@@ -4,7 +4,7 @@ from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, WrongStatus, translate_error
-from skerry.share.servers.steps import restart_idle_time
+from skerry.share.servers.delete import restart_idle_time
 from skerry.share.service import ShareService
 from skerry.share.tables import GROUP_LIFECYCLE, GROUPS
 

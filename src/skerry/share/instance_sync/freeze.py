@@ -29,3 +29,12 @@ def make_writable(service: ShareService, share: Share) -> None:
         instance.backend.copying().set_read_only(instance.share, instance.server, read_only=False)
         with service.db.write() as tx:
             SHARES.update(tx, SHARES.get(tx, share.id), is_frozen=False)
+
+
+def thaw_if_left_frozen(service: ShareService, share_id: str) -> None:
+    """Make a share writable again, if a failed promotion or migration has left it read-only."""
+    with service.engine.locks.hold(share_id):
+        with service.db.read() as tx:
+            share = SHARES.first(tx, id=share_id, status="available")
+        if share:
+            make_writable(service, share)

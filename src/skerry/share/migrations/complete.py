@@ -5,11 +5,12 @@ from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
 from skerry.share.instance_sync.data import send_data
 from skerry.share.instance_sync.freeze import freeze
-from skerry.share.instance_sync.switchover import swap_active_instance, switching_over
 from skerry.share.jobs import ShareJob
+from skerry.share.migrations.host_assisted import exports_of_copy
 from skerry.share.migrations.lookup import get_target
 from skerry.share.migrations.steps import migration_pair, undo_migration
 from skerry.share.replicas.delete import delete_replica_operation
+from skerry.share.replicas.promote import swap_active_instance, switching_over
 from skerry.share.service import ShareService
 from skerry.share.tables import REPLICAS, SHARE_LIFECYCLE, SHARE_TYPES, SHARES
 
@@ -49,8 +50,7 @@ def cut_over(job: ShareJob) -> None:
     pair = migration_pair(job)
     target, link = pair.other, pair.replica.link
     if pair.replica.migration == "host":
-        # The target exists already, so this only returns its export paths.
-        served = target.driver.create_share(target.share, None, target.server)
+        served = exports_of_copy(pair)
     else:
         served = target.backend.replicating().promote(target.share, link, target.server)
     with switching_over(pair, served) as tx:

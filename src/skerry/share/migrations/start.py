@@ -12,12 +12,11 @@ from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
 from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import operation, step, waiting_step
 from skerry.explain import decisions
-from skerry.share.driver_values import backend_instance, with_source_address
-from skerry.share.drivers.protocol import Source
 from skerry.share.extra_specs import enabled_features, handles_servers, require_size_in_range
 from skerry.share.instance_sync.data import send_data
 from skerry.share.instance_sync.freeze import freeze
 from skerry.share.jobs import ShareJob
+from skerry.share.migrations.host_assisted import copy_files, needs_host_assistance
 from skerry.share.migrations.steps import migration_pair, undo_migration
 from skerry.share.networks.lookup import get_usable_network, network_id_for_type
 from skerry.share.replicas.create import assign_pool, replica_row
@@ -67,9 +66,7 @@ def start_migration(
     moved, share_type = _after_migration(ctx, share, new)
     types_to_check = [share_type] if check_type_zones else []
     allowed_zones(tx, types_to_check, moved.share_network_id, pool.zone)
-    if not by_host:
-        source = backend_instance(service, tx, share).backend
-        by_host = not source.can_send_to(service.backend(pool.name))
+    by_host = by_host or needs_host_assistance(service, tx, share, pool.name)
     _require_snapshots_can_follow(ctx, share, moved, by_host=by_host)
     service.quota.admit(tx, counters.difference(SHARES.charges(share), SHARES.charges(moved)))
 
@@ -170,12 +167,9 @@ def await_target(job: ShareJob) -> str | None:
 def fill(job: ShareJob) -> None:
     """Copy the share's data to the target. That ends the first phase of the migration."""
     pair = migration_pair(job)
-    source, target, by_host = pair.active, pair.other, pair.replica.migration == "host"
+    by_host = pair.replica.migration == "host"
     if by_host:
-        target.driver.create_share(target.share, None, target.server)
-        files = Source(source.backend.copying().directory(source.share, source.server))
-        files = with_source_address(job.service, target, source, files)
-        target.backend.copying().fill(target.share, files, target.server)
+        copy_files(pair)
     else:
         send_data(pair)
     with job.write() as (tx, share):

@@ -13,7 +13,7 @@ from skerry.share.drivers import protocol
 from skerry.share.instance_sync.pair import load_pair
 from skerry.share.jobs import ReplicaJob
 from skerry.share.replicas.lookup import require_secondary
-from skerry.share.servers.steps import restart_idle_time
+from skerry.share.servers.delete import restart_idle_time
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     EXPORT_LOCATIONS,

@@ -22,6 +22,23 @@ def resync_replica(ctx: Context[ShareService], replica: Replica) -> None:
     start_sync(ctx.service, ctx.tx, replica)
 
 
+def start_due_syncs(service: ShareService) -> None:
+    """Start the syncs that are due, and mark replicas whose data is too old as `out_of_sync`."""
+    lag = timedelta(seconds=service.settings.replica_max_lag_seconds)
+    with service.db.read() as tx:
+        idle = (REPLICAS.c.status == "available") & REPLICAS.c.operation_id.is_(None)
+        due = idle & (REPLICAS.c.due_at <= tx.now) & REPLICAS.c.migration.is_(None)
+        due &= REPLICAS.c.pool.in_(service.pools.own())
+        behind = (REPLICAS.c.state == "in_sync") & (REPLICAS.c.synced_at < tx.now - lag)
+        has_work = REPLICAS.first(tx, due | behind)
+    if has_work:
+        with service.db.write() as tx:
+            for replica in REPLICAS.all(tx, behind):
+                REPLICAS.update(tx, replica, state="out_of_sync")
+            for replica in REPLICAS.all(tx, due):
+                start_sync(service, tx, replica)
+
+
 def start_sync(service: ShareService, tx: Transaction, replica: Replica) -> None:
     service.engine.start(tx, sync_replica_operation, replica, due_at=next_sync_time(service, tx))
 

@@ -1,4 +1,4 @@
-"""Finding a share server, and the back end that a request names for one."""
+"""Finding share servers, and the back end that a request names for one."""
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
@@ -30,3 +30,13 @@ def security_service_types(tx: Transaction, server: ShareServer) -> list[str]:
         return []
     attached = NETWORKS.get(tx, server.share_network_id).security_service_ids
     return sorted(SECURITY_SERVICES.get(tx, each).type for each in attached)
+
+
+def local_servers(service: ShareService) -> list[ShareServer]:
+    """Return the servers of the back ends that work on this node."""
+    return servers_of(service, [each.name for each in service.pools.backends.working])
+
+
+def servers_of(service: ShareService, backends: list[str]) -> list[ShareServer]:
+    with service.db.read() as tx:
+        return SERVERS.all(tx, SERVERS.c.backend.in_(backends)) if backends else []

@@ -33,3 +33,9 @@ def restore_server(service: ShareService, server_id: str) -> None:
             server = SERVERS.find(tx, server_id)
         if server and should_run(server):
             start_server(service, server)
+
+
+def restart_if_dead(service: ShareService, server: ShareServer) -> None:
+    driver = service.backend(server.backend).driver
+    if should_run(server) and not driver.is_serving(driver_server(server)):
+        restore_server(service, server.id)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
 from skerry.core.lifecycle import first_held
 from skerry.core.operations import Job, step, stored_as, waiting_step
@@ -62,9 +61,3 @@ def forget_server(job: ServerJob) -> None:
         SERVER_LIFECYCLE.remove(tx, server)
         if server.share_network_id:
             finish_network_deletion(tx, server.share_network_id)
-
-
-def restart_idle_time(tx: Transaction, server_id: str | None) -> None:
-    """Note that something has left a server. Its idle time is counted from its last update."""
-    if server_id:
-        SERVERS.update(tx, SERVERS.get(tx, server_id))

@@ -5,7 +5,7 @@ from skerry.core.operations import step
 from skerry.core.service import require_no_dependents
 from skerry.share.jobs import ShareJob, active_instance_if_built
 from skerry.share.scheduler.hints import remove_from_hints
-from skerry.share.servers.steps import restart_idle_time
+from skerry.share.servers.delete import restart_idle_time
 from skerry.share.tables import EXPORT_LOCATIONS, RULES, SHARE_LIFECYCLE
 
 

@@ -3,8 +3,8 @@
 from skerry.core.fields import Json
 from skerry.http.routes import ADMIN, MEMBER, Routes
 from skerry.volume.api_common import VOLUME_PATH, VolumeCall
-from skerry.volume.attachments import views
 from skerry.volume.attachments.connect import Connector
+from skerry.volume.attachments.connection_info import connection_info
 from skerry.volume.attachments.legacy import (
     Attach,
     Detach,
@@ -37,7 +37,7 @@ def unreserve(call: VolumeCall, volume_id: str) -> None:
 def initialize(call: VolumeCall, volume_id: str, body: Connector) -> Json:
     attachment = initialize_connection(call, volume_id, body.connector)
     reply_when_done(call, attachment.id)
-    info = views.connection_info(call, attachment)
+    info = connection_info(call, attachment)
     return {"connection_info": {"driver_volume_type": info["driver_volume_type"], "data": info}}
 
 

@@ -8,7 +8,7 @@ from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.core.operations import operation, step
-from skerry.volume.attachments.ports import find_free_ports, plan_connection
+from skerry.volume.attachments.connection_info import find_free_ports, plan_connection
 from skerry.volume.disks import locate_volume_of
 from skerry.volume.drivers.protocol import Connection
 from skerry.volume.jobs import AttachmentJob

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skerry.core.errors import Invalid, Unavailable
-from skerry.volume.attachments.ports import find_free_ports, plan_connection
+from skerry.volume.attachments.connection_info import find_free_ports, plan_connection
 from skerry.volume.disks import locate_disk
 from skerry.volume.drivers.nbd_clients import NbdClients
 from skerry.volume.drivers.protocol import Connection, IoLimits, VolumeDriver

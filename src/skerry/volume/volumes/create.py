@@ -43,6 +43,7 @@ from skerry.volume.volumes.sources import (
     Source,
     image_source,
     replica_source,
+    resolve_size,
     snapshot_source,
     volume_source,
 )
@@ -89,7 +90,7 @@ def build_volume(ctx: Context[VolumeService], new: NewVolume, hints: Hints) -> V
     source = _resolve_source(ctx, new)
     group = _resolve_group(ctx, new)
     volume_type = _resolve_type(ctx, new, source, group)
-    volume = build_blank_volume(ctx, volume_type, new, _resolve_size(new, source))
+    volume = build_blank_volume(ctx, volume_type, new, resolve_size(new.size, source))
     if boolean(new.multiattach or False, "multiattach") and not volume.multiattach:
         raise Invalid("'multiattach' needs a volume type with the extra spec multiattach.")
     zone = _resolve_zone(ctx, new, source, group, volume_type)
@@ -137,15 +138,6 @@ def _resolve_source(ctx: Context[VolumeService], new: NewVolume) -> Source:
     if len(named) > 1:
         raise Invalid(f"A volume has at most one source, not {' and '.join(map(repr, named))}.")
     return next((find(ctx, value) for value, find in named.values()), Source())
-
-
-def _resolve_size(new: NewVolume, source: Source) -> int:
-    size = new.size or (source.min_size if source.gives_size else None)
-    if size is None:
-        raise Invalid("A volume needs a 'size', in GiB.")
-    if source.min_size and size < source.min_size:
-        raise Invalid(f"'size' is {size} GiB, and {source.title} needs {source.min_size} GiB.")
-    return size
 
 
 def _resolve_group(ctx: Context[VolumeService], new: NewVolume) -> Group | None:

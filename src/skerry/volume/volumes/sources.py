@@ -1,4 +1,4 @@
-"""What a new volume can be created from, and what it inherits from each kind of source."""
+"""What a new volume can be created from, and what each source requires of it and passes on."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -83,6 +83,16 @@ def image_source(ctx: Context[VolumeService], reference: str, key: str = "imageR
         volume_type=image.properties.get("cinder_img_volume_type"),
         inherited={"image_id": image.id, "image_metadata": _image_metadata(image)},
     )
+
+
+def resolve_size(asked: int | None, source: Source) -> int:
+    """Return a new volume's size, which must be at least that of its source."""
+    size = asked or (source.min_size if source.gives_size else None)
+    if size is None:
+        raise Invalid("A volume needs a 'size', in GiB.")
+    if source.min_size and size < source.min_size:
+        raise Invalid(f"'size' is {size} GiB, and {source.title} needs {source.min_size} GiB.")
+    return size
 
 
 def boot_fields(source: Volume | Snapshot) -> dict[str, Any]:

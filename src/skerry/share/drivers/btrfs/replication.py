@@ -13,13 +13,14 @@ from pathlib import Path
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, rsync, streams
-from skerry.share.drivers.btrfs import subvolumes
+from skerry.share.drivers.btrfs import clones
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.shares import BtrfsShares, daemon_for, require_no_subvolume_in
+from skerry.share.drivers.btrfs.shares import daemon_for, require_no_subvolume_in
+from skerry.share.drivers.btrfs.snapshots import BtrfsSnapshots
 from skerry.share.drivers.protocol import ExportInfo, Granted, Server, Share, Snapshot, Source
 
 
-class BtrfsReplication(BtrfsShares):
+class BtrfsReplication(BtrfsSnapshots):
     def access(self, target_id: str, server: Server | None) -> Sequence[Granted] | None:
         return self._ledger.access(target_id, server)
 
@@ -61,7 +62,7 @@ class BtrfsReplication(BtrfsShares):
             entry.links = sorted({*entry.links, link})
             self._ledger.save(local.record)
             base = _latest(directory := local.link(entry, link), known)
-            subvolumes.discard_all(directory, keep=[base])
+            clones.discard_all(directory, keep=[base])
             btrfs.snapshot(
                 local.path(entry.subvolume),
                 new := directory / _next_checkpoint_name(base),
@@ -78,9 +79,9 @@ class BtrfsReplication(BtrfsShares):
             directory = local.link(local.record.add_replica(share, link), link)
             self._ledger.save(local.record)
         if (copy := directory / source.path.name) not in _complete_checkpoints(directory):
-            subvolumes.transfer(self._machine, source, directory)
+            clones.transfer(self._machine, source, directory)
             btrfs.commit(directory)
-        subvolumes.discard_all(directory, keep=[copy])
+        clones.discard_all(directory, keep=[copy])
 
     def receive_snapshot(
         self, snapshot: Snapshot, source: Source, server: Server | None
@@ -90,7 +91,7 @@ class BtrfsReplication(BtrfsShares):
             entry.exported = entry.exported and local.path(entry.subvolume).exists()
             self._ledger.save(local.record)
             path = local.path(entry.subvolume)
-        subvolumes.clone(self._machine, source, path, read_only=True)
+        clones.clone(self._machine, source, path, read_only=True)
         with self._locked(server) as local:
             return self._export_if_mountable(local, local.record.get(snapshot.id), snapshot)
 
@@ -123,7 +124,7 @@ class BtrfsReplication(BtrfsShares):
                 latest = _require_latest(local.link(entry, link))
                 if path.exists():
                     self._require_not_shared(local, entry, "promoted")
-                staged = subvolumes.stage(latest, path, share.size_gib)
+                staged = clones.stage(latest, path, share.size_gib)
                 if path.exists():
                     with daemon_for(local, entry).unexported(entry):
                         files.exchange(staged, path)
@@ -131,7 +132,7 @@ class BtrfsReplication(BtrfsShares):
                     staged.rename(path)
                 btrfs.commit(path)
             entry.exported_checkpoint, entry.read_only, entry.size_gib = None, False, share.size_gib
-            subvolumes.discard_leftovers(path)
+            clones.discard_leftovers(path)
             return self._export(local, entry)
 
     def rescue(
@@ -154,7 +155,7 @@ class BtrfsReplication(BtrfsShares):
     def unlink(self, share: Share, link: str, server: Server | None) -> None:
         with self._ledger.hold_if_present(server) as record:
             if record and (entry := record.find(share.id)) and link in entry.links:
-                subvolumes.discard_all(LocalServer(self._backend, record).link(entry, link))
+                clones.discard_all(LocalServer(self._backend, record).link(entry, link))
                 entry.links.remove(link)
                 self._ledger.save(record)
 

@@ -1,14 +1,9 @@
-"""The btrfs driver's calls for shares, snapshots and access rules."""
+"""The btrfs driver's calls that create, delete, extend and shrink shares."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
-from skerry.core import files
-from skerry.core.errors import DriverError, Refusal
+from skerry.core.errors import Refusal
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.btrfs import discovery, full_disk, other_exports, subvolumes
-from skerry.share.drivers.btrfs.full_disk import DAEMONS
+from skerry.share.drivers.btrfs import clones, discovery, full_disk, other_exports
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.servers import BtrfsServers
@@ -16,11 +11,8 @@ from skerry.share.drivers.btrfs.smb.samba import Samba
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
     ExportInfo,
-    Granted,
-    Rule,
     Server,
     Share,
-    Snapshot,
     Source,
     WouldLoseData,
 )
@@ -47,7 +39,7 @@ class BtrfsShares(BtrfsServers):
             path.chmod(0o777)
         else:
             # The server's lock is released, as a transfer may take hours.
-            subvolumes.clone(self._machine, source, path, read_only=False)
+            clones.clone(self._machine, source, path, read_only=False)
         btrfs.limit(path, share.size_gib * GIB)
         with self._locked(server) as local:
             return self._export(local, local.record.get(share.id))
@@ -74,75 +66,6 @@ class BtrfsShares(BtrfsServers):
             btrfs.limit(path, other_exports.limit_of(local, entry))
             self._ledger.save(local.record)
 
-    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> ExportInfo:
-        with self._locked(server) as local:
-            entry = local.record.add_snapshot(snapshot)
-            self._ledger.save(local.record)
-            share = local.record.get(snapshot.share.id)
-            btrfs.snapshot(local.path(share.subvolume), local.path(entry.subvolume), read_only=True)
-            return self._export_if_mountable(local, entry, snapshot)
-
-    def snapshot_together(self, snapshots: Sequence[Snapshot], server: Server | None) -> None:
-        """Pause the daemons meanwhile, because btrfs snapshots one subvolume at a time."""
-        with self._locked(server) as local, local.paused(DAEMONS):
-            record = local.record
-            copies = [local.path(record.add_snapshot(each).subvolume) for each in snapshots]
-            self._ledger.save(record)
-            if not all(copy.exists() for copy in copies):
-                for snapshot, copy in zip(snapshots, copies, strict=True):
-                    # A copy from an interrupted attempt would be of another moment.
-                    btrfs.delete(copy)
-                    source = local.path(record.get(snapshot.share.id).subvolume)
-                    btrfs.snapshot(source, copy, read_only=True)
-
-    def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None:
-        self._remove(snapshot.id, server)
-
-    def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path:
-        with self._locked(server) as local:
-            return local.path(local.record.get(snapshot.id).subvolume)
-
-    def revert(self, snapshot: Snapshot, server: Server | None) -> None:
-        """Swap the subvolume for a copy of the snapshot, in one step. Clients must mount again."""
-        with self._locked(server) as local:
-            entry, source = local.record.get(snapshot.share.id), local.record.get(snapshot.id)
-            path = local.path(entry.subvolume)
-            self._require_not_shared(local, entry, "reverted")
-            require_no_subvolume_in(local, entry, "A revert")
-            staged = subvolumes.stage(local.path(source.subvolume), path, snapshot.share.size_gib)
-            with daemon_for(local, entry).unexported(entry):
-                files.exchange(staged, path)
-            entry.size_gib = snapshot.share.size_gib
-            self._ledger.save(local.record)
-            btrfs.delete(staged)
-
-    def allow(self, target_id: str, wanted: Granted, server: Server | None) -> Granted:
-        rule = wanted.rule
-        with self._locked(server) as local:
-            entry = local.record.get(target_id)
-            local.record.set_rule(entry, rule, allowed=True, password=wanted.key)
-            # A narrower read-only rule takes rights from clients that are connected.
-            evict = rule.level == "ro" and len(entry.rules) > 1
-            daemon_for(local, entry).export(entry, evict=evict, changed=rule)
-            self._ledger.save(local.record)
-            return local.record.granted(rule)
-
-    def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:
-        with self._ledger.hold_if_present(server) as record:
-            if record and (entry := record.find(target_id)):
-                record.set_rule(entry, rule, allowed=False)
-                try:
-                    daemon = daemon_for(LocalServer(self._backend, record), entry)
-                    daemon.export(entry, evict=True, changed=rule)
-                except DriverError as error:
-                    raise DriverError(f"Access for {rule.to} is not revoked. {error}") from None
-                self._ledger.save(record)
-
-    def _export_if_mountable(
-        self, local: LocalServer, entry: Entry, snapshot: Snapshot
-    ) -> ExportInfo:
-        return self._export(local, entry) if snapshot.mountable else local.record.as_served(entry)
-
     def _export(self, local: LocalServer, entry: Entry) -> ExportInfo:
         entry.exported = True
         if entry.protocol == "NFS":
@@ -167,9 +90,9 @@ class BtrfsShares(BtrfsServers):
             daemon_for(local, entry).unexport(entry)
             with full_disk.reclaiming_space(local, entry.subvolume.disk):
                 for link in entry.links if has_disk else ():
-                    subvolumes.discard_all(local.link(entry, link))
+                    clones.discard_all(local.link(entry, link))
                 if is_last:
-                    subvolumes.discard_leftovers(path := local.path(entry.subvolume))
+                    clones.discard_leftovers(path := local.path(entry.subvolume))
                     btrfs.delete(path)
             record.entries.remove(entry)
             if not any(

@@ -1,4 +1,4 @@
-"""Choosing the port, the target name and the credentials of a new connection."""
+"""An attachment's `connection_info`: choosing its port, target and credentials, and showing it."""
 
 import random
 import secrets
@@ -7,10 +7,13 @@ from itertools import islice
 
 from skerry.core.database import Transaction
 from skerry.core.errors import Unavailable
+from skerry.core.fields import Json
 from skerry.host.requirements import blockers
-from skerry.volume.drivers.protocol import Connection
+from skerry.volume.api_common import VolumeCall
+from skerry.volume.drivers.protocol import ISCSI_LUN, Connection
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import ATTACHMENTS, Attachment, Volume
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, Volume
+from skerry.volume.types.qos_specs import find_qos_specs
 
 _PORTS_TO_OFFER = 16  # Other requests may take some of them before the transaction begins.
 
@@ -70,3 +73,35 @@ def plan_connection(
 
 def _unassigned(tx: Transaction, ports: Iterable[int]) -> Iterator[int]:
     return (port for port in ports if not ATTACHMENTS.first(tx, port=port))
+
+
+def connection_info(call: VolumeCall, attachment: Attachment) -> Json:
+    connection = Connection(**attachment.connection)
+    qos = find_qos_specs(call.tx, VOLUMES.get(call.tx, attachment.volume_id).type_id)
+    by_protocol: Json = {
+        "iscsi": {
+            "target_discovered": False,
+            "target_portal": connection.portal,
+            "target_iqn": connection.name,
+            "target_lun": ISCSI_LUN,
+            "auth_method": "CHAP",
+            "auth_username": connection.username,
+            "auth_password": connection.password,
+        },
+        "nbd": {
+            "host": connection.address,
+            "port": connection.port,
+            "export_name": connection.name,
+            "uri": f"nbd://{connection.portal}/{connection.name}",
+        },
+    }
+    return {
+        "driver_volume_type": connection.protocol,
+        **by_protocol[connection.protocol],
+        "attachment_id": attachment.id,
+        "volume_id": attachment.volume_id,
+        "access_mode": "ro" if connection.read_only else "rw",
+        "qos_specs": qos.specs if qos and qos.consumer != "back-end" else None,
+        "encrypted": False,
+        "discard": True,
+    }

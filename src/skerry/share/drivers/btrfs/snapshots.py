@@ -1,0 +1,66 @@
+"""The btrfs driver's calls that take and delete snapshots, and revert a share to one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from skerry.core import files
+from skerry.host import btrfs
+from skerry.share.drivers.btrfs import clones
+from skerry.share.drivers.btrfs.full_disk import DAEMONS
+from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.shares import BtrfsShares, daemon_for, require_no_subvolume_in
+from skerry.share.drivers.ledger.records import Entry
+from skerry.share.drivers.protocol import (
+    ExportInfo,
+    Server,
+    Snapshot,
+)
+
+
+class BtrfsSnapshots(BtrfsShares):
+    def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> ExportInfo:
+        with self._locked(server) as local:
+            entry = local.record.add_snapshot(snapshot)
+            self._ledger.save(local.record)
+            share = local.record.get(snapshot.share.id)
+            btrfs.snapshot(local.path(share.subvolume), local.path(entry.subvolume), read_only=True)
+            return self._export_if_mountable(local, entry, snapshot)
+
+    def snapshot_together(self, snapshots: Sequence[Snapshot], server: Server | None) -> None:
+        """Pause the daemons meanwhile, because btrfs snapshots one subvolume at a time."""
+        with self._locked(server) as local, local.paused(DAEMONS):
+            record = local.record
+            copies = [local.path(record.add_snapshot(each).subvolume) for each in snapshots]
+            self._ledger.save(record)
+            if not all(copy.exists() for copy in copies):
+                for snapshot, copy in zip(snapshots, copies, strict=True):
+                    # A copy from an interrupted attempt would be of another moment.
+                    btrfs.delete(copy)
+                    source = local.path(record.get(snapshot.share.id).subvolume)
+                    btrfs.snapshot(source, copy, read_only=True)
+
+    def delete_snapshot(self, snapshot: Snapshot, server: Server | None) -> None:
+        self._remove(snapshot.id, server)
+
+    def snapshot_source(self, snapshot: Snapshot, server: Server | None) -> Path:
+        with self._locked(server) as local:
+            return local.path(local.record.get(snapshot.id).subvolume)
+
+    def revert(self, snapshot: Snapshot, server: Server | None) -> None:
+        """Swap the subvolume for a copy of the snapshot, in one step. Clients must mount again."""
+        with self._locked(server) as local:
+            entry, source = local.record.get(snapshot.share.id), local.record.get(snapshot.id)
+            path = local.path(entry.subvolume)
+            self._require_not_shared(local, entry, "reverted")
+            require_no_subvolume_in(local, entry, "A revert")
+            staged = clones.stage(local.path(source.subvolume), path, snapshot.share.size_gib)
+            with daemon_for(local, entry).unexported(entry):
+                files.exchange(staged, path)
+            entry.size_gib = snapshot.share.size_gib
+            self._ledger.save(local.record)
+            btrfs.delete(staged)
+
+    def _export_if_mountable(
+        self, local: LocalServer, entry: Entry, snapshot: Snapshot
+    ) -> ExportInfo:
+        return self._export(local, entry) if snapshot.mountable else local.record.as_served(entry)
