@@ -8,11 +8,11 @@ from skerry.compute.drivers.protocol import Power
 from skerry.compute.flavors.records import DEFAULT_FLAVORS
 from skerry.compute.guests.lookup import local_servers
 from skerry.compute.guests.power import pause_or_suspend_guest, power_off_guests, power_state
-from skerry.compute.guests.shutdown import shut_down_guest
 from skerry.compute.hardware.machine_types import pin_unversioned_machine_types
 from skerry.compute.instance_actions.shutdowns import why_forced
 from skerry.compute.servers.lifecycle import LIFECYCLE
-from skerry.compute.servers.recover import check_for_exit, recover_server
+from skerry.compute.servers.shutdown import shut_down_guest
+from skerry.compute.servers.sync_power_state import check_for_exit, recover_server
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import FLAVORS, GUESTS, SERVERS, Guest, Server
 from skerry.core.backend import require_configured

@@ -6,7 +6,6 @@ from skerry.compute.servers.delete import delete_server_operation
 from skerry.compute.servers.pause import pause_server_operation, unpause_server_operation
 from skerry.compute.servers.reboot import hard_reboot_server_operation, reboot_server_operation
 from skerry.compute.servers.rebuild import rebuild_server_operation
-from skerry.compute.servers.recover import clean_up_server_operation
 from skerry.compute.servers.rescue import rescue_server_operation, unrescue_server_operation
 from skerry.compute.servers.resize import (
     confirm_resize_operation,
@@ -21,6 +20,7 @@ from skerry.compute.servers.shelve import (
 from skerry.compute.servers.snapshot import snapshot_server_operation
 from skerry.compute.servers.start_stop import start_server_operation, stop_server_operation
 from skerry.compute.servers.suspend import resume_server_operation, suspend_server_operation
+from skerry.compute.servers.sync_power_state import clean_up_server_operation
 from skerry.compute.volume_attachments.attach import attach_volume_operation
 from skerry.compute.volume_attachments.detach import detach_volume_operation
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.delete import delete_stale_guest
 from skerry.compute.guests.lookup import local_servers
-from skerry.compute.guests.power import power_state
-from skerry.compute.servers.recover import check_for_exit, recover_server, should_have_process
 from skerry.compute.servers.shelve import offload_overdue_servers
+from skerry.compute.servers.sync_power_state import (
+    should_have_process,
+    sync_power_state,
+)
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import GUESTS, SERVERS, STALE, Guest, Server
+from skerry.compute.tables import GUESTS, SERVERS, STALE
 from skerry.core.periodic import Task
 
 
@@ -18,23 +19,11 @@ def tasks(service: ComputeService, unrecovered: set[str]) -> Iterator[Task]:
     """List the tasks. `unrecovered` has the ids of the servers that start-up could not recover."""
     for server, guest in local_servers(service):
         if server.id in unrecovered or should_have_process(server):
-            check = partial(_check_server, service, server, guest, unrecovered)
+            check = partial(sync_power_state, service, server, guest, unrecovered)
             yield Task(f"look after server {server.id}", check, guest.host, server.project_id)
     yield Task("offload shelved servers", partial(offload_overdue_servers, service))
     if service.cluster.is_joined:
         yield from _stale_guest_tasks(service)
-
-
-def _check_server(
-    service: ComputeService, server: Server, guest: Guest, unrecovered: set[str]
-) -> None:
-    if server.id in unrecovered:
-        power_state(service, guest)  # This raises for as long as the guest does not answer.
-        if recover_server(service, server, guest):
-            unrecovered.discard(server.id)
-    else:
-        service.hypervisor(guest.host).maintain(guest.id)
-        check_for_exit(service, server, guest, Power.HALTED, Power.FAILED, Power.OFF)
 
 
 def _stale_guest_tasks(service: ComputeService) -> Iterator[Task]:

@@ -1,11 +1,12 @@
 """The compute service object, which holds what requests and operations work with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from skerry.cluster.cluster import Cluster
 from skerry.compute.backends import Host
 from skerry.compute.drivers.protocol import Hypervisor
-from skerry.compute.quotas.limits import ComputeQuotas
+from skerry.compute.quotas.enforce import ComputeQuotas
 from skerry.compute.settings import ComputeSettings
 from skerry.compute.shutdown_signals import SignalCounter
 from skerry.compute.tables import Guest, Server
@@ -39,6 +40,10 @@ class ComputeService(Service):
         """Return a host's driver, or raise if the host is down or cannot run."""
         assert host, "the server must have been placed"
         return self.hosts[host].usable()
+
+    def veto_all_except(self, hosts: Sequence[str], reason: str) -> dict[str, str]:
+        """Return the scheduler's vetoes that rule out every other host."""
+        return {name: reason for name in self.hosts if name not in hosts}
 
     def node_of(self, guest: Guest) -> str:
         return self.hosts[guest.host].node

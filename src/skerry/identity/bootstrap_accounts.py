@@ -10,7 +10,8 @@ from skerry.identity.projects.records import (
     create_project,
     update_project,
 )
-from skerry.identity.roles.records import IMPLIED_ORDER, NewRole, create_role, grant_role
+from skerry.identity.role_assignments.records import grant_role
+from skerry.identity.roles.records import IMPLIED_ORDER, NewRole, create_role
 from skerry.identity.tables import DOMAIN_ID, DOMAIN_NAME, PROJECTS, ROLES, SYSTEM, USERS, Project
 from skerry.identity.users.records import NewUser, UserChanges, create_user, update_user
 

@@ -1,7 +1,13 @@
 """Password hashes. Each takes tens of milliseconds, so make them before taking the write lock."""
 
+from typing import Annotated
+
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from msgspec import Meta
+
+Password = Annotated[str, Meta(max_length=4096)]
+
 
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # OWASP's figures.
 

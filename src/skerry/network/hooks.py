@@ -1,4 +1,4 @@
-"""Start-up, periodic tasks, shut-down and audit of the network service."""
+"""What the network service does when a node starts, runs, is audited and stops."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -9,9 +9,7 @@ from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.core.periodic import Task
 from skerry.core.service_hooks import ServiceHooks
-from skerry.host.machine import file_lock
-from skerry.network import driver_values, metadata_clients, sync
-from skerry.network.drivers.protocol import CONNECTOR
+from skerry.network import audit, metadata_clients, periodic
 from skerry.network.local_ports.exec import exec_devices, release_exec_device
 from skerry.network.networks.records import new_network_id
 from skerry.network.ports import bindings
@@ -45,9 +43,7 @@ class NetworkHooks(ServiceHooks[NetworkService]):
         self.run_tasks()
 
     def tasks(self) -> Iterator[Task]:
-        if not self.service.backend.blockers:
-            yield Task("bring the networks in step with their records", self._synchronise)
-            yield Task("restart the networks' daemons", self.service.backend.driver.repair)
+        return periodic.tasks(self.service)
 
     def shut_down(self) -> Iterable[str]:
         self.close()
@@ -62,16 +58,7 @@ class NetworkHooks(ServiceHooks[NetworkService]):
         return failures.values()
 
     def claims(self, tx: Transaction, *, running: bool) -> Iterator[Claim]:
-        node = self.service.cluster.name
-        yield from ((port.id, None) for port in PORTS.all(tx, PORTS.c.node != node))
-        for device_id, alive in exec_devices(tx, node).items():
-            if alive:
-                yield from bindings.claims(tx, device_id, plugged=None)
-        for port in PORTS.all(tx, PORTS.c.device_owner.in_(driver_values.OWN_DEVICES), bound=True):
-            yield port.id, {bindings.BOUND_PORT}
-        for _, connector in driver_values.connectors(self.service, tx) if running else ():
-            yield connector.id, {CONNECTOR}
-            yield from ((network_id, None) for network_id in connector.network_ids)
+        return audit.claims(self.service, tx, running=running)
 
     def mark_lost(self, tx: Transaction, node: str) -> None:
         for device_id in {port.device_id for port in PORTS.all(tx, node=node)}:
@@ -81,16 +68,4 @@ class NetworkHooks(ServiceHooks[NetworkService]):
         self.service.metadata_server.stop()
 
     def inventory(self) -> Iterator[Item]:
-        with file_lock(self.service.lock):  # Let a change that is being put in force finish.
-            yield from list(self.service.backend.driver.inventory())
-        with self.service.db.read() as tx:
-            for port in PORTS.all(tx, bound=True):
-                yield Item(port.id, bindings.BOUND_PORT)
-
-    def _synchronise(self) -> None:
-        with self.service.db.read() as tx:
-            present = exec_devices(tx, self.service.cluster.name)
-        for device_id, alive in present.items():
-            if not alive:
-                release_exec_device(self.service, device_id)
-        sync.synchronise(self.service)
+        return audit.inventory(self.service)

@@ -17,7 +17,7 @@ from skerry.compute.guests.volume_consumer import GuestConsumer
 from skerry.compute.hooks import ComputeHooks
 from skerry.compute.metadata import requests as metadata_service
 from skerry.compute.metadata.host_names import host_names_by_server_id
-from skerry.compute.quotas.limits import ComputeQuotas
+from skerry.compute.quotas.enforce import ComputeQuotas
 from skerry.compute.scheduler.capacity import disk_users
 from skerry.compute.service import ComputeService
 from skerry.core.backend import Registry

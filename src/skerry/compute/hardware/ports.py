@@ -10,7 +10,8 @@ from skerry.core.context import Caller
 from skerry.core.errors import Conflict, Invalid, as_invalid
 from skerry.network import ownership
 from skerry.network.ports import bindings
-from skerry.network.ports.records import FixedIp, require_may_choose_addresses
+from skerry.network.ports.ip_allocation import FixedIp
+from skerry.network.ports.records import require_may_choose_addresses
 from skerry.network.security_groups.records import find_security_group, set_security_groups
 from skerry.network.tables import NETWORKS, PORTS
 

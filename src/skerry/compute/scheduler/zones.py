@@ -1,6 +1,5 @@
 """Reading a request's `availability_zone`, which is ZONE or, from an administrator, ZONE:HOST."""
 
-from skerry.compute.scheduler.choose_host import veto_all_except
 from skerry.compute.service import ComputeContext
 from skerry.core.errors import Invalid
 from skerry.placement.scheduler import require_zone
@@ -21,4 +20,4 @@ def forced_host_vetoes(ctx: ComputeContext, availability_zone: str | None) -> di
     ctx.caller.require_admin("choose a server's host")
     if host not in ctx.service.hosts:
         raise Invalid(f"There is no compute host '{host}'.")
-    return veto_all_except(ctx.service, [host], "is not the host that was asked for")
+    return ctx.service.veto_all_except([host], "is not the host that was asked for")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skerry.compute.servers.lookup import get_unlocked_server
+from skerry.compute.servers.lock import get_unlocked_server
 from skerry.compute.service import ComputeContext, network_context
 from skerry.compute.tables import SERVERS
 from skerry.core.errors import Invalid, NotFound

@@ -1,4 +1,4 @@
-"""Creating and deleting server groups. `scheduler/choose_host.py` enforces their policies."""
+"""Creating and deleting server groups."""
 
 from typing import Literal
 

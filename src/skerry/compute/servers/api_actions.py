@@ -14,7 +14,7 @@ from skerry.compute.servers.rescue import Rescue, rescue_server, unrescue_server
 from skerry.compute.servers.reset_state import NewState, reset_server_state
 from skerry.compute.servers.resize import Resize, confirm_resize, resize_server, revert_resize
 from skerry.compute.servers.shelve import offload_server, shelve_server, unshelve_server
-from skerry.compute.servers.shutdown_type import PowerOff
+from skerry.compute.servers.shutdown import PowerOff
 from skerry.compute.servers.snapshot import Snapshot, snapshot_server
 from skerry.compute.servers.start_stop import start_server, stop_server
 from skerry.compute.servers.suspend import resume_server, suspend_server

@@ -4,7 +4,8 @@ from skerry.compute.guests.delete import delete_guests
 from skerry.compute.guests.lookup import guests_of
 from skerry.compute.guests.power import power_off_guests
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
-from skerry.compute.servers.lookup import get_unlocked_server, require_state
+from skerry.compute.servers.lock import get_unlocked_server
+from skerry.compute.servers.lookup import require_state
 from skerry.compute.servers.steps import wait_for_volumes
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import ACTIONS, SERVERS, Server

@@ -1,6 +1,7 @@
 """The `injectNetworkInfo` action."""
 
-from skerry.compute.servers.lookup import get_unlocked_server, require_host
+from skerry.compute.servers.lock import get_unlocked_server
+from skerry.compute.servers.lookup import require_host
 from skerry.compute.service import ComputeContext
 
 

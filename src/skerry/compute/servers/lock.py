@@ -2,7 +2,16 @@
 
 from skerry.compute.instance_actions.records import record_completed_action
 from skerry.compute.service import ComputeContext
-from skerry.compute.tables import SERVERS
+from skerry.compute.tables import SERVERS, Server
+from skerry.core.errors import Conflict
+
+
+def get_unlocked_server(ctx: ComputeContext, server_id: str) -> Server:
+    """Return the caller's server, unless it is locked. A lock does not stop an administrator."""
+    server = ctx.owned(SERVERS, server_id)
+    if server.locked_by and not ctx.caller.is_admin:
+        raise Conflict(f"Server {server.id} is locked.")
+    return server
 
 
 def lock_server(ctx: ComputeContext, server_id: str) -> None:

@@ -1,18 +1,11 @@
 """Finding a server, and the checks that several verbs make before they act on it."""
 
 from skerry.compute.servers.lifecycle import LIFECYCLE
+from skerry.compute.servers.lock import get_unlocked_server
 from skerry.compute.service import ComputeContext, ServerOperation
-from skerry.compute.tables import SERVERS, Server
-from skerry.core.errors import Conflict, WrongStatus
+from skerry.compute.tables import Server
+from skerry.core.errors import WrongStatus
 from skerry.volume.attachments.lookup import attached_volumes
-
-
-def get_unlocked_server(ctx: ComputeContext, server_id: str) -> Server:
-    """Return the caller's server, unless it is locked. A lock does not stop an administrator."""
-    server = ctx.owned(SERVERS, server_id)
-    if server.locked_by and not ctx.caller.is_admin:
-        raise Conflict(f"Server {server.id} is locked.")
-    return server
 
 
 def get_ready_server(ctx: ComputeContext, operation: ServerOperation, server_id: str) -> Server:

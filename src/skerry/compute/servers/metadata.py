@@ -1,6 +1,7 @@
 """Changing a server's metadata items. The metadata service for guests is `compute/metadata/`."""
 
-from skerry.compute.servers.lookup import get_unlocked_server, require_state
+from skerry.compute.servers.lock import get_unlocked_server
+from skerry.compute.servers.lookup import require_state
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS, Server
 from skerry.core import events

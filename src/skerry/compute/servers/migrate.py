@@ -2,7 +2,7 @@
 
 from skerry.compute.servers.lookup import get_ready_server, require_host
 from skerry.compute.servers.resize import resize_server_operation, start_migration
-from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown
+from skerry.compute.servers.shutdown import PowerOff, wants_hard_shutdown
 from skerry.compute.service import ComputeContext
 
 

@@ -9,7 +9,8 @@ from msgspec import Struct, field
 from skerry.compute.guests.lookup import get_guest
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.instance_actions.records import record_completed_action
-from skerry.compute.servers.lookup import get_unlocked_server, require_state
+from skerry.compute.servers.lock import get_unlocked_server
+from skerry.compute.servers.lookup import require_state
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import MAIN, SERVERS, Guest
 from skerry.core.errors import Conflict, DriverError, translate_error

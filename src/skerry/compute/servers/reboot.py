@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server
-from skerry.compute.servers.shutdown_type import ShutdownType, is_hard
-from skerry.compute.servers.steps import finish, shut_down
+from skerry.compute.servers.shutdown import ShutdownType, is_hard, shut_down
+from skerry.compute.servers.steps import finish
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.core.operations import operation
 

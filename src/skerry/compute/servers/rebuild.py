@@ -15,13 +15,8 @@ from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server, require_host
 from skerry.compute.servers.metadata import Metadata, admit_metadata
 from skerry.compute.servers.password import generate_password
-from skerry.compute.servers.steps import (
-    finish,
-    prepare_guest,
-    promote_guest,
-    restore_prior_state,
-    shut_down,
-)
+from skerry.compute.servers.shutdown import shut_down
+from skerry.compute.servers.steps import finish, prepare_guest, promote_guest, restore_prior_state
 from skerry.compute.servers.update import ServerDetails
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import NEXT, SERVERS, LocalMapping, Server, config_of

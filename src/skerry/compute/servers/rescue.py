@@ -10,8 +10,8 @@ from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server
 from skerry.compute.servers.password import generate_password
 from skerry.compute.servers.rebuild import add_guest_on_same_host, with_image
-from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown
-from skerry.compute.servers.steps import finish, prepare_guest, restore_prior_state, shut_down
+from skerry.compute.servers.shutdown import PowerOff, shut_down, wants_hard_shutdown
+from skerry.compute.servers.steps import finish, prepare_guest, restore_prior_state
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import RESCUE, config_of
 from skerry.core.errors import Invalid

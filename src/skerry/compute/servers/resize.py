@@ -15,14 +15,8 @@ from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.scheduler.choose_host import choose_host
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server, require_host
-from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown
-from skerry.compute.servers.steps import (
-    finish,
-    prepare_guest,
-    promote_guest,
-    restore_prior_state,
-    shut_down,
-)
+from skerry.compute.servers.shutdown import PowerOff, shut_down, wants_hard_shutdown
+from skerry.compute.servers.steps import finish, prepare_guest, promote_guest, restore_prior_state
 from skerry.compute.servers.update import DiskConfig
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import (

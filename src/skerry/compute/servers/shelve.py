@@ -12,7 +12,7 @@ from skerry.compute.hardware.machine_types import pin_machine_type
 from skerry.compute.scheduler.choose_host import choose_host
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action, start_operation
 from skerry.compute.servers.lookup import get_ready_server
-from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown
+from skerry.compute.servers.shutdown import PowerOff, shut_down, wants_hard_shutdown
 from skerry.compute.servers.snapshot import capture, create_queued_image, undo_capture
 from skerry.compute.servers.steps import (
     current_action,
@@ -20,7 +20,6 @@ from skerry.compute.servers.steps import (
     prepare_guest,
     promote_guest,
     restore_prior_state,
-    shut_down,
 )
 from skerry.compute.service import ComputeContext, ComputeService, ServerJob
 from skerry.compute.tables import NEXT, SERVERS, Server, config_of

@@ -2,8 +2,8 @@
 
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server
-from skerry.compute.servers.shutdown_type import PowerOff, wants_hard_shutdown
-from skerry.compute.servers.steps import finish, request_shutdown, restore_prior_state
+from skerry.compute.servers.shutdown import PowerOff, request_shutdown, wants_hard_shutdown
+from skerry.compute.servers.steps import finish, restore_prior_state
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.core.errors import WrongStatus
 from skerry.core.operations import operation

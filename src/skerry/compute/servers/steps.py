@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 from skerry.compute.drivers.protocol import FILES
+from skerry.compute.guests.apply_state import ROLES_BY_STATE, apply_state
 from skerry.compute.guests.delete import delete_guests
 from skerry.compute.guests.files import create_guest_files
 from skerry.compute.guests.lookup import find_guest, get_guest, guests_of
 from skerry.compute.guests.power import power_off_guests, power_off_other_guests
 from skerry.compute.guests.records import make_main_guest
-from skerry.compute.guests.shutdown import shut_down_guest
-from skerry.compute.guests.states import ROLES_BY_STATE, apply_state
 from skerry.compute.servers.lifecycle import LIFECYCLE, end_build
 from skerry.compute.service import ServerJob
 from skerry.compute.tables import ACTIONS, GUESTS, MAIN, PREVIOUS, SERVERS, STALE, Action, Server
@@ -17,7 +16,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.inventory import Item
 from skerry.core.lifecycle import is_held
-from skerry.core.operations import step, stored_as, waiting_step
+from skerry.core.operations import step, stored_as
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Volume
 
 # A function that adds changes to the transaction which ends an operation, and returns the server.
@@ -28,23 +27,6 @@ def current_action(job: ServerJob) -> Action:
     with job.read() as (tx, server):
         assert server.action_id
         return ACTIONS.get(tx, server.action_id)
-
-
-def shut_down(job: ServerJob) -> None:
-    """Give the guest its time to shut down, and then cut its power."""
-    request_shutdown(job)
-    power_off(job)
-
-
-@waiting_step
-@stored_as("ask_guest")
-def request_shutdown(job: ServerJob) -> None:
-    shut_down_guest(job.service, job.id, current_action(job), job.record)
-
-
-@step
-def power_off(job: ServerJob) -> None:
-    power_off_guests(job.service, job.current().id)
 
 
 @step

@@ -1,7 +1,8 @@
 """Finding a server's attachments, and the checks that an attach and a detach share."""
 
 from skerry.compute.drivers.devices import NON_HOTPLUG_BUSES, Bus
-from skerry.compute.servers.lookup import get_unlocked_server, require_state
+from skerry.compute.servers.lock import get_unlocked_server
+from skerry.compute.servers.lookup import require_state
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.errors import Conflict, NotFound

@@ -12,9 +12,10 @@ from skerry.core.errors import Forbidden, Invalid
 from skerry.core.fields import Text, Unsupported, refuse_unsupported
 from skerry.identity import names, passwords, revocation
 from skerry.identity.names import UserName
+from skerry.identity.passwords import Password
 from skerry.identity.roles.records import with_implied
 from skerry.identity.tables import CREDENTIALS, ROLES, Credential, Token
-from skerry.identity.users.records import Password, get_user
+from skerry.identity.users.records import get_user
 
 MAX_PER_USER = 1000
 

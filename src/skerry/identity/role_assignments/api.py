@@ -8,8 +8,9 @@ from skerry.http.routes import ADMIN, OBSERVER, Routes
 from skerry.identity import revocation
 from skerry.identity.api_common import IdentityCall, brief_view, list_reply
 from skerry.identity.projects.records import get_domain
+from skerry.identity.role_assignments.records import get_assignment, grant_role
 from skerry.identity.role_assignments.views import assignment_view
-from skerry.identity.roles.records import assigned_roles, get_assignment, grant_role, with_implied
+from skerry.identity.roles.records import assigned_roles, with_implied
 from skerry.identity.roles.views import role_view
 from skerry.identity.tables import ASSIGNMENTS, PROJECTS, ROLES, SYSTEM, USERS
 

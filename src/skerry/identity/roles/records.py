@@ -1,4 +1,4 @@
-"""Roles, and who holds them on which project or domain, or on the whole cloud."""
+"""Creating and deleting roles, and the roles that a user holds, with those that they imply."""
 
 from collections.abc import Iterable
 
@@ -6,12 +6,12 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from skerry.core.database import Transaction
-from skerry.core.errors import Forbidden, NotFound
+from skerry.core.errors import Forbidden
 from skerry.core.fields import Text
 from skerry.core.table import Condition
 from skerry.identity import names, revocation
 from skerry.identity.names import UserName
-from skerry.identity.tables import ASSIGNMENTS, PROJECTS, ROLES, USERS, Assignment, Role
+from skerry.identity.tables import ASSIGNMENTS, PROJECTS, ROLES, Role
 
 IMPLIED_ORDER = ("admin", "manager", "member", "reader")  # Each implies those after it.
 
@@ -56,17 +56,3 @@ def open_to(user_id: str) -> Condition:
     """Select the projects and domains on which a user has a role."""
     held = sa.select(ASSIGNMENTS.c.target_id).where(ASSIGNMENTS.c.user_id == user_id)
     return PROJECTS.c.id.in_(held)
-
-
-def grant_role(tx: Transaction, target_id: str, user_id: str, role_id: str) -> None:
-    USERS.get(tx, user_id)
-    ROLES.get(tx, role_id)
-    if not ASSIGNMENTS.first(tx, target_id=target_id, user_id=user_id, role_id=role_id):
-        ASSIGNMENTS.insert(tx, Assignment(target_id=target_id, user_id=user_id, role_id=role_id))
-
-
-def get_assignment(tx: Transaction, target_id: str, user_id: str, role_id: str) -> Assignment:
-    found = ASSIGNMENTS.first(tx, target_id=target_id, user_id=user_id, role_id=role_id)
-    if found is None:
-        raise NotFound(f"User {user_id} does not have role {role_id} on {target_id}.")
-    return found

@@ -4,7 +4,6 @@ from skerry.http.call import Reply
 from skerry.http.routes import ANYONE, SIGNED_IN, Routes
 from skerry.identity.api_common import IdentityCall
 from skerry.identity.tables import TOKENS
-from skerry.identity.tokens.change_password import PasswordChange, change_own_password
 from skerry.identity.tokens.create import Origin, SignIn, issue_token
 from skerry.identity.tokens.lookup import get_subject_token
 from skerry.identity.tokens.views import token_view
@@ -30,8 +29,3 @@ def validate(call: IdentityCall) -> Reply:
 @routes.delete("/auth/tokens", allow=SIGNED_IN, status=204)
 def revoke(call: IdentityCall) -> None:
     TOKENS.delete(call.tx, get_subject_token(call, call.header(_SUBJECT), to_revoke=True))
-
-
-@routes.post("/users/{user_id}/password", allow=ANYONE, status=204, envelope="user", slow=True)
-def change_password(call: IdentityCall, user_id: str, body: PasswordChange) -> None:
-    change_own_password(call, Origin(call.peer, call.hold_reply), user_id, body)

@@ -13,6 +13,7 @@ from skerry.core.errors import Forbidden, Invalid, Unauthenticated
 from skerry.core.fields import Text
 from skerry.core.table import Table
 from skerry.identity import passwords
+from skerry.identity.passwords import Password
 from skerry.identity.roles.records import assigned_roles, effective_roles
 from skerry.identity.service import IdentityService
 from skerry.identity.tables import (
@@ -27,12 +28,11 @@ from skerry.identity.tables import (
     User,
 )
 from skerry.identity.tokens.lookup import get_token, new_secret
-from skerry.identity.users.records import Password
 
 N = TypeVar("N", Project, User)
 H = TypeVar("H", Credential, User)
 
-_REFUSED = "The user name or the password is wrong, or the user is disabled."
+REFUSED = "The user name or the password is wrong, or the user is disabled."
 
 
 class Origin(NamedTuple):
@@ -108,8 +108,8 @@ def issue_token(
         raise Unauthenticated(
             "Sign in with one method and its object: password, token or application_credential."
         )
-    if not _is_enabled(tx, user):
-        raise Unauthenticated(_REFUSED)
+    if not is_enabled(tx, user):
+        raise Unauthenticated(REFUSED)
     kind, target_id = _target(tx, user, scope)
     held = effective_roles(tx, target_id, user.id) if target_id else []
     secret, token_id = new_secret()
@@ -132,7 +132,7 @@ def _target(
     """Return the kind and the id of what the token is for."""
 
     def usable(found: Project | None) -> bool:
-        return bool(found and _is_enabled(tx, found) and assigned_roles(tx, found.id, user.id))
+        return bool(found and is_enabled(tx, found) and assigned_roles(tx, found.id, user.id))
 
     if not isinstance(scope, Scope):
         default = PROJECTS.find(tx, user.default_project_id or "")
@@ -187,7 +187,7 @@ def verify_secret(
     throttle = ctx.service.throttle
     origin.hold_reply(throttle.admit((key, origin.address), ctx.tx.now))
     if not passwords.matches(secret, _hash_of(holder)) or holder is None:
-        raise Unauthenticated(_REFUSED)
+        raise Unauthenticated(REFUSED)
     throttle.record_success((key, origin.address))
     return holder
 
@@ -196,7 +196,7 @@ def reread(tx: Transaction, table: Table[H], holder: H) -> H:
     """Read a row again, since it may have changed during the hash."""
     current = table.find(tx, holder.id)
     if current is None or _hash_of(current) != _hash_of(holder):
-        raise Unauthenticated(_REFUSED)
+        raise Unauthenticated(REFUSED)
     return current
 
 
@@ -206,7 +206,7 @@ def _hash_of(holder: Credential | User | None) -> str | None:
     return holder.password_hash if holder else None
 
 
-def _is_enabled(tx: Transaction, record: Project | User) -> bool:
+def is_enabled(tx: Transaction, record: Project | User) -> bool:
     in_domain = record.domain_id is None or PROJECTS.get(tx, record.domain_id).enabled
     return record.enabled and in_domain
 

@@ -5,11 +5,13 @@ from typing import Any
 from skerry.core.fields import Json
 from skerry.http import bodies
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, OBSERVER, SIGNED_IN, Routes
+from skerry.http.routes import ADMIN, ANYONE, OBSERVER, SIGNED_IN, Routes
 from skerry.identity.api_common import IdentityCall, page_reply
 from skerry.identity.projects.api import list_projects
 from skerry.identity.roles.records import open_to
 from skerry.identity.tables import USERS
+from skerry.identity.tokens.create import Origin
+from skerry.identity.users.change_password import PasswordChange, change_own_password
 from skerry.identity.users.records import (
     Extra,
     NewUser,
@@ -51,6 +53,11 @@ def update(call: IdentityCall, user_id: str, body: Json) -> Json:
 @routes.delete("/users/{user_id}", allow=ADMIN, status=204)
 def delete(call: IdentityCall, user_id: str) -> None:
     delete_user(call.tx, user_id)
+
+
+@routes.post("/users/{user_id}/password", allow=ANYONE, status=204, envelope="user", slow=True)
+def change_password(call: IdentityCall, user_id: str, body: PasswordChange) -> None:
+    change_own_password(call, Origin(call.peer, call.hold_reply), user_id, body)
 
 
 def _split(body: Json, kind: type) -> tuple[Any, Extra]:

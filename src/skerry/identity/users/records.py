@@ -1,8 +1,6 @@
 """Creating, changing, deleting and finding users."""
 
-from typing import Annotated
-
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
@@ -10,10 +8,9 @@ from skerry.core.errors import Invalid
 from skerry.core.fields import Name, Text, given
 from skerry.identity import names, passwords, revocation
 from skerry.identity.names import UserName
+from skerry.identity.passwords import Password
 from skerry.identity.projects.records import get_domain
 from skerry.identity.tables import DOMAIN_ID, TOKENS, USERS, User
-
-Password = Annotated[str, Meta(max_length=4096)]
 
 Extra = dict[Name, Text | None]  # None removes one.
 

@@ -11,9 +11,9 @@ from skerry.network.driver_values import FLOATING, INTERFACE, OWN_DEVICES
 from skerry.network.networks.records import get_external_network
 from skerry.network.ownership import NewDescribed
 from skerry.network.ports import bindings
-from skerry.network.ports.ip_allocation import allocate_any_ip, allocate_ip
-from skerry.network.ports.records import dissociate, require_may_choose_addresses
-from skerry.network.routers.records import gateway_of
+from skerry.network.ports.ip_allocation import allocate_any_ip, allocate_ip, dissociate
+from skerry.network.ports.records import require_may_choose_addresses
+from skerry.network.routers.gateway import gateway_of
 from skerry.network.service import NetworkService
 from skerry.network.tables import ADDRESSES, FLOATING_IPS, PORTS, SUBNETS, Address, FloatingIp
 

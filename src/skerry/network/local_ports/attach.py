@@ -6,7 +6,7 @@ from skerry.network import sync
 from skerry.network.driver_values import ATTACHED
 from skerry.network.networks.records import find_network
 from skerry.network.ports import bindings
-from skerry.network.ports.records import FixedIp
+from skerry.network.ports.ip_allocation import FixedIp
 from skerry.network.service import NetworkService
 from skerry.network.tables import Network
 

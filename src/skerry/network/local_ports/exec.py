@@ -12,7 +12,8 @@ from skerry.core.errors import NotFound
 from skerry.host import daemons
 from skerry.network.networks.records import find_network
 from skerry.network.ports import bindings
-from skerry.network.ports.records import EXEC_OWNER, FixedIp
+from skerry.network.ports.ip_allocation import FixedIp
+from skerry.network.ports.records import EXEC_OWNER
 from skerry.network.service import NetworkService
 from skerry.network.tables import PORTS
 

@@ -8,8 +8,8 @@ from skerry.core.errors import Invalid
 from skerry.core.inventory import Claim
 from skerry.network import driver_values
 from skerry.network.drivers.protocol import LINK, Plug
+from skerry.network.ports.ip_allocation import FixedIp
 from skerry.network.ports.records import (
-    FixedIp,
     insert_port,
     join_default_group,
     new_mac,

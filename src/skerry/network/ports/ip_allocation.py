@@ -3,10 +3,51 @@
 import ipaddress
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
+from skerry.network import ownership
 from skerry.network.ip_addresses import is_host, parse_ip
-from skerry.network.tables import ADDRESSES, Address, Subnet
+from skerry.network.tables import (
+    ADDRESSES,
+    FLOATING_IPS,
+    SUBNETS,
+    Address,
+    FloatingIp,
+    Port,
+    Subnet,
+)
+
+
+class FixedIp(Struct):
+    subnet_id: str | None = None
+    ip_address: str | None = None
+
+
+def set_addresses(tx: Transaction, port: Port, fixed_ips: Sequence[FixedIp] | None) -> None:
+    """An entry that names only a subnet keeps an address that the port has there."""
+    before = ADDRESSES.all(tx, port_id=port.id)
+    ADDRESSES.delete_all(tx, port_id=port.id)
+    subnets = SUBNETS.all(tx, network_id=port.network_id)
+    if fixed_ips is None:
+        for version in sorted({subnet.ip_version for subnet in subnets}):
+            allocate_any_ip(tx, port.id, [s for s in subnets if s.ip_version == version])
+    named = {fixed.ip_address for fixed in fixed_ips or ()}
+    spare = {address.subnet_id: address.ip for address in before if address.ip not in named}
+    for fixed in sorted(fixed_ips or (), key=lambda each: not each.ip_address):
+        choices = [subnet for subnet in subnets if fixed.subnet_id in (None, subnet.id)]
+        if fixed.subnet_id and not choices:
+            raise Invalid(f"Subnet {fixed.subnet_id} is not part of network {port.network_id}.")
+        if ip := fixed.ip_address or spare.pop(fixed.subnet_id or "", None):
+            allocate_ip(tx, port.id, choices, ip)
+        elif fixed.subnet_id:
+            allocate_any_ip(tx, port.id, choices)
+        else:
+            raise Invalid("Each of 'fixed_ips' needs a 'subnet_id' or an 'ip_address'.")
+    for floating in FLOATING_IPS.all(tx, port_id=port.id) if before else ():
+        if not ADDRESSES.first(tx, port_id=port.id, ip=floating.fixed_ip_address):
+            dissociate(tx, floating)
 
 
 def allocate_ip(tx: Transaction, port_id: str, subnets: Sequence[Subnet], text: str) -> None:
@@ -32,3 +73,9 @@ def allocate_any_ip(tx: Transaction, port_id: str, subnets: Sequence[Subnet]) ->
                     ADDRESSES.insert(tx, Address(port_id=port_id, subnet_id=subnet.id, ip=ip))
                     return
     raise Conflict(f"No more IP addresses are available on network {subnets[0].network_id}.")
+
+
+def dissociate(tx: Transaction, floating: FloatingIp) -> FloatingIp:
+    return ownership.change(
+        tx, FLOATING_IPS, floating, port_id=None, fixed_ip_address=None, router_id=None
+    )

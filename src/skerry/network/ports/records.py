@@ -8,23 +8,23 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
-from skerry.core.errors import Conflict, Forbidden, Invalid
+from skerry.core.errors import Conflict, Forbidden
 from skerry.core.fields import Text, Unsupported, given, refuse_unsupported
 from skerry.host.interfaces import shortest
 from skerry.network import ip_addresses, ownership, sync
 from skerry.network.drivers.protocol import SERVICES_MAC
 from skerry.network.ownership import NameChanges
-from skerry.network.ports.ip_allocation import allocate_any_ip, allocate_ip
+from skerry.network.ports.ip_allocation import (
+    FixedIp,
+    set_addresses,
+)
 from skerry.network.security_groups.records import default_security_group
 from skerry.network.service import NetworkService
 from skerry.network.tables import (
     ADDRESSES,
-    FLOATING_IPS,
     NETWORKS,
     PORTS,
     SECURITY_GROUPS,
-    SUBNETS,
-    FloatingIp,
     Network,
     Port,
 )
@@ -33,11 +33,6 @@ from skerry.network.tables import (
 Mac = Annotated[str, Meta(pattern=r"(?i)^(?!00(:00){5})[0-9a-f][02468ace](:[0-9a-f]{2}){5}\Z")]
 
 EXEC_OWNER = "skerry:exec"  # The device owner of a port that a command uses.
-
-
-class FixedIp(Struct):
-    subnet_id: str | None = None
-    ip_address: str | None = None
 
 
 class AddressPair(Struct):
@@ -78,7 +73,7 @@ def create_port(ctx: Context[NetworkService], new: NewPort) -> Port:
     )
     port = _change(ctx, insert_port(ctx.service, ctx.tx, port, []), new)
     if not isinstance(new.fixed_ips, list):
-        _set_addresses(ctx.tx, port, None)
+        set_addresses(ctx.tx, port, None)
     return join_default_group(ctx.tx, port) if new.security_groups is UNSET else port
 
 
@@ -106,7 +101,7 @@ def insert_port(
     """Store a port. Unless told otherwise it gets one address of each IP version."""
     port = ownership.add(service, tx, PORTS, port)
     sync.update_names_after_commit(service, tx)
-    _set_addresses(tx, port, fixed_ips)
+    set_addresses(tx, port, fixed_ips)
     return port
 
 
@@ -117,14 +112,8 @@ def join_default_group(tx: Transaction, port: Port) -> Port:
 
 
 def remove_port(tx: Transaction, port: Port) -> None:
-    _set_addresses(tx, port, [])
+    set_addresses(tx, port, [])
     ownership.drop(tx, PORTS, port)
-
-
-def dissociate(tx: Transaction, floating: FloatingIp) -> FloatingIp:
-    return ownership.change(
-        tx, FLOATING_IPS, floating, port_id=None, fixed_ip_address=None, router_id=None
-    )
 
 
 def require_may_choose_addresses(caller: Caller, network: Network) -> None:
@@ -164,7 +153,7 @@ def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> P
     if changes.allowed_address_pairs is not UNSET:
         fields["allowed_address_pairs"] = _pairs(changes.allowed_address_pairs or [], mac)
     if (fixed_ips := fields.pop("fixed_ips", None)) is not None:
-        _set_addresses(tx, port, fixed_ips)
+        set_addresses(tx, port, fixed_ips)
     port = ownership.change(tx, PORTS, port, **fields)
     if not port.port_security_enabled and (port.security_groups or port.allowed_address_pairs):
         raise Conflict("A port with security groups or allowed address pairs needs port security.")
@@ -190,28 +179,3 @@ def _pairs(asked: Sequence[AddressPair], own_mac: str) -> list[tuple[str, str]]:
         )
         for pair in asked
     ]
-
-
-def _set_addresses(tx: Transaction, port: Port, fixed_ips: Sequence[FixedIp] | None) -> None:
-    """An entry that names only a subnet keeps an address that the port has there."""
-    before = ADDRESSES.all(tx, port_id=port.id)
-    ADDRESSES.delete_all(tx, port_id=port.id)
-    subnets = SUBNETS.all(tx, network_id=port.network_id)
-    if fixed_ips is None:
-        for version in sorted({subnet.ip_version for subnet in subnets}):
-            allocate_any_ip(tx, port.id, [s for s in subnets if s.ip_version == version])
-    named = {fixed.ip_address for fixed in fixed_ips or ()}
-    spare = {address.subnet_id: address.ip for address in before if address.ip not in named}
-    for fixed in sorted(fixed_ips or (), key=lambda each: not each.ip_address):
-        choices = [subnet for subnet in subnets if fixed.subnet_id in (None, subnet.id)]
-        if fixed.subnet_id and not choices:
-            raise Invalid(f"Subnet {fixed.subnet_id} is not part of network {port.network_id}.")
-        if ip := fixed.ip_address or spare.pop(fixed.subnet_id or "", None):
-            allocate_ip(tx, port.id, choices, ip)
-        elif fixed.subnet_id:
-            allocate_any_ip(tx, port.id, choices)
-        else:
-            raise Invalid("Each of 'fixed_ips' needs a 'subnet_id' or an 'ip_address'.")
-    for floating in FLOATING_IPS.all(tx, port_id=port.id) if before else ():
-        if not ADDRESSES.first(tx, port_id=port.id, ip=floating.fixed_ip_address):
-            dissociate(tx, floating)

@@ -3,15 +3,17 @@
 from skerry.core.fields import Json
 from skerry.http.routes import MEMBER, READER, Routes
 from skerry.network.api_common import NetworkCall
-from skerry.network.routers.records import (
+from skerry.network.routers.interfaces import (
     InterfaceChoice,
-    NewRouter,
-    RouterChanges,
     add_router_interface,
-    create_router,
-    delete_router,
     find_interface,
     remove_router_interface,
+)
+from skerry.network.routers.records import (
+    NewRouter,
+    RouterChanges,
+    create_router,
+    delete_router,
     update_router,
 )
 from skerry.network.routers.views import ROUTER_VIEWS, interface_view

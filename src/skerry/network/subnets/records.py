@@ -2,7 +2,6 @@
 
 import ipaddress
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
@@ -15,12 +14,8 @@ from skerry.network.driver_values import INTERFACE
 from skerry.network.ip_addresses import Cidr, Ip, is_host, parse_cidr, parse_ip
 from skerry.network.ownership import NameChanges
 from skerry.network.service import NetworkService
+from skerry.network.subnets.allocation_pools import AllocationPool, default_pools, parse_pools
 from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, SUBNETS, Subnet
-
-
-class AllocationPool(Struct):
-    start: str
-    end: str
 
 
 class HostRoute(Struct):
@@ -66,7 +61,9 @@ def create_subnet(ctx: Context[NetworkService], new: NewSubnet) -> Subnet:
         cidr=str(cidr),
         gateway_ip=str(gateway) if gateway else None,
         enable_dhcp=True,
-        allocation_pools=_pools(cidr, gateway, new.allocation_pools or _all_but(cidr, gateway)),
+        allocation_pools=parse_pools(
+            cidr, gateway, new.allocation_pools or default_pools(cidr, gateway)
+        ),
         dns_nameservers=[],
         host_routes=[],
     )
@@ -84,7 +81,7 @@ def update_subnet(ctx: Context[NetworkService], subnet_id: str, changes: SubnetC
     if holder and gateway_ip != subnet.gateway_ip:
         raise Conflict(f"The gateway {subnet.gateway_ip} is in use by a router.")
     kept = [AllocationPool(first, last) for first, last in subnet.allocation_pools]
-    pools = _pools(cidr, gateway, given(changes).get("allocation_pools", kept) or [])
+    pools = parse_pools(cidr, gateway, given(changes).get("allocation_pools", kept) or [])
     sync.after_commit(ctx)
     fields = _options(cidr, changes) | {"gateway_ip": gateway_ip, "allocation_pools": pools}
     return ownership.change(ctx.tx, SUBNETS, subnet, **fields)
@@ -136,29 +133,3 @@ def _gateway(cidr: Cidr, asked: str | UnsetType | None) -> Ip | None:
     if not is_host(gateway := parse_ip(asked, "gateway_ip", cidr.version), cidr):
         raise Invalid(f"The gateway {gateway} is not a host address of {cidr}.")
     return gateway
-
-
-def _all_but(cidr: Cidr, gateway: Ip | None) -> list[AllocationPool]:
-    first, last = cidr[1], cidr[-2 if cidr.version == 4 else -1]
-    if gateway is None:
-        ranges = [(first, last)]
-    else:
-        ranges = [] if gateway == first else [(first, gateway - 1)]
-        ranges += [] if gateway == last else [(gateway + 1, last)]
-    return [AllocationPool(str(start), str(end)) for start, end in ranges]
-
-
-def _pools(cidr: Cidr, gateway: Ip | None, asked: list[AllocationPool]) -> list[tuple[str, str]]:
-    pools = []
-    for pool in asked:
-        first = parse_ip(pool.start, "allocation_pools", cidr.version)
-        last = parse_ip(pool.end, "allocation_pools", cidr.version)
-        if not (is_host(first, cidr) and is_host(last, cidr) and int(first) <= int(last)):
-            raise Invalid(f"The pool {first}-{last} is not a range of host addresses in {cidr}.")
-        if gateway and int(first) <= int(gateway) <= int(last):
-            raise Conflict(f"The pool {first}-{last} holds the gateway, {gateway}.")
-        pools.append((first, last))
-    for (_, end), (start, _) in pairwise(sorted(pools)):
-        if int(start) <= int(end):
-            raise Conflict(f"Two allocation pools overlap at {start}.")
-    return [(str(first), str(last)) for first, last in pools]

@@ -11,7 +11,7 @@ from skerry.network import ownership
 from skerry.network import tables as neutron
 from skerry.network.networks.records import find_network, public_network
 from skerry.network.ports import bindings
-from skerry.network.ports.records import FixedIp
+from skerry.network.ports.ip_allocation import FixedIp
 from skerry.share.drivers.protocol import ServerInfo
 from skerry.share.servers.lookup import security_service_types
 from skerry.share.service import ShareService

@@ -1,9 +1,12 @@
-"""Handling a guest that stopped with no request: it halted, crashed, or lost its machine."""
+"""Reconciling a server's row with a guest that stopped with no request.
+
+A guest that halted or crashed is cleaned up, and one that lost its machine is started again.
+"""
 
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.power import power_on_guest, power_state
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_operation
-from skerry.compute.servers.steps import power_off
+from skerry.compute.servers.shutdown import power_off
 from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.tables import SERVERS, Guest, Server
 from skerry.core.errors import SkerryError, Unavailable
@@ -18,6 +21,19 @@ _FAULTS = {
 
 def should_have_process(server: Server) -> bool:
     return server.state == "paused" or (server.runs and server.state != "error")
+
+
+def sync_power_state(
+    service: ComputeService, server: Server, guest: Guest, unrecovered: set[str]
+) -> None:
+    """Recover a server that start-up could not, and otherwise see whether its guest has exited."""
+    if server.id in unrecovered:
+        power_state(service, guest)  # This raises for as long as the guest does not answer.
+        if recover_server(service, server, guest):
+            unrecovered.discard(server.id)
+    else:
+        service.hypervisor(guest.host).maintain(guest.id)
+        check_for_exit(service, server, guest, Power.HALTED, Power.FAILED, Power.OFF)
 
 
 def recover_server(service: ComputeService, seen: Server, guest: Guest) -> bool:

@@ -1,17 +1,27 @@
-"""The graceful shutdown: giving a guest time to shut down before its power is cut."""
+"""Shutting a guest down for a stop, a reboot or any other verb that powers it off.
+
+A SOFT shutdown gives the guest time to halt, and then cuts its power. A HARD one, which a request
+asks for with `shutdown_type`, cuts the power at once.
+"""
 
 import logging
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.lookup import guests_of, possibly_running
+from skerry.compute.guests.power import power_off_guests
 from skerry.compute.instance_actions.shutdowns import end_shutdown
-from skerry.compute.service import ComputeService
+from skerry.compute.servers.steps import current_action
+from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.settings import MAX_SHUTDOWN_SECONDS
 from skerry.compute.tables import SHUTDOWNS, Action, Guest, Shutdown
 from skerry.core.database import Transaction
-from skerry.core.operations import Superseded
+from skerry.core.errors import Invalid
+from skerry.core.operations import Superseded, step, stored_as, waiting_step
 from skerry.core.table import new_id
 
 log = logging.getLogger(__name__)
@@ -19,21 +29,43 @@ log = logging.getLogger(__name__)
 TIMEOUT_PROPERTY = "os_shutdown_timeout"
 
 
-def _shutdown_timeout(service: ComputeService, guest: Guest) -> float:
-    """Return the seconds that the guest has: its image's `os_shutdown_timeout`, or the setting."""
-    default = service.settings.shutdown_timeout
-    if (text := guest.image_properties.get(TIMEOUT_PROPERTY)) is None:
-        return default
-    try:
-        if 0 <= (seconds := float(text)) < float("inf"):
-            return min(seconds, MAX_SHUTDOWN_SECONDS)
-    except ValueError:
-        pass
-    log.warning(
-        "The image of server %s has %s=%r, which is no number of seconds. Using %g instead.",
-        *(guest.server_id, TIMEOUT_PROPERTY, text, default),
-    )
-    return default
+ShutdownType = Annotated[object, Meta(description="`SOFT` or `HARD`, in any letter case")]
+
+
+class PowerOff(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The body of an action that powers a guest off.
+
+    Unknown keys are refused, because ignoring a misspelt one would change the kind of shutdown.
+    """
+
+    shutdown_type: ShutdownType = "SOFT"
+
+
+def wants_hard_shutdown(body: PowerOff | None) -> bool:
+    return body is not None and is_hard(body.shutdown_type)
+
+
+def is_hard(shutdown_type: object, field: str = "shutdown_type") -> bool:
+    if not isinstance(shutdown_type, str) or shutdown_type.lower() not in ("soft", "hard"):
+        raise Invalid(f"'{field}' must be SOFT or HARD, not {shutdown_type!r}.")
+    return shutdown_type.lower() == "hard"
+
+
+def shut_down(job: ServerJob) -> None:
+    """Give the guest its time to shut down, and then cut its power."""
+    request_shutdown(job)
+    power_off(job)
+
+
+@waiting_step
+@stored_as("ask_guest")
+def request_shutdown(job: ServerJob) -> None:
+    shut_down_guest(job.service, job.id, current_action(job), job.record)
+
+
+@step
+def power_off(job: ServerJob) -> None:
+    power_off_guests(job.service, job.current().id)
 
 
 def shut_down_guest(
@@ -86,6 +118,23 @@ def shut_down_guest(
     with service.db.write() as tx:
         require_wanted(tx)
         return _record_outcome(tx, SHUTDOWNS.get(tx, shutdown.id), power)
+
+
+def _shutdown_timeout(service: ComputeService, guest: Guest) -> float:
+    """Return the seconds that the guest has: its image's `os_shutdown_timeout`, or the setting."""
+    default = service.settings.shutdown_timeout
+    if (text := guest.image_properties.get(TIMEOUT_PROPERTY)) is None:
+        return default
+    try:
+        if 0 <= (seconds := float(text)) < float("inf"):
+            return min(seconds, MAX_SHUTDOWN_SECONDS)
+    except ValueError:
+        pass
+    log.warning(
+        "The image of server %s has %s=%r, which is no number of seconds. Using %g instead.",
+        *(guest.server_id, TIMEOUT_PROPERTY, text, default),
+    )
+    return default
 
 
 def _powered_guest(service: ComputeService, server_id: str) -> tuple[Guest, Power] | None:

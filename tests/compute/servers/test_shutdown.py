@@ -1,4 +1,4 @@
-"""The graceful shutdown, as the API shows it. servers/test_real_guests.py shows what it saves."""
+"""The graceful shutdown, as the API shows it. test_real_guests.py shows what it saves."""
 
 import statistics
 import time

@@ -5,18 +5,18 @@ from msgspec import Struct
 from skerry.core.context import Context
 from skerry.core.errors import Invalid, Unauthenticated
 from skerry.identity import passwords
+from skerry.identity.passwords import Password
 from skerry.identity.service import IdentityService
 from skerry.identity.tables import TOKENS, USERS
 from skerry.identity.tokens.create import (
-    _REFUSED,
+    REFUSED,
     Origin,
     UserReference,
-    _is_enabled,
     find_user,
+    is_enabled,
     reread,
     verify_secret,
 )
-from skerry.identity.users.records import Password
 
 
 class PasswordChange(Struct):
@@ -33,7 +33,7 @@ def change_own_password(
     user = find_user(ctx, claimed)
     user = verify_secret(ctx, origin, user_id, user, claimed.password)
     new_hash = passwords.hash_of(change.password)
-    if not _is_enabled(ctx.tx, user := reread(ctx.tx, USERS, user)):
-        raise Unauthenticated(_REFUSED)
+    if not is_enabled(ctx.tx, user := reread(ctx.tx, USERS, user)):
+        raise Unauthenticated(REFUSED)
     TOKENS.delete_all(ctx.tx, user_id=user.id)
     USERS.update(ctx.tx, user, password_hash=new_hash)
