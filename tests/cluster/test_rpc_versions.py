@@ -1,19 +1,24 @@
 """Nodes of neighbouring versions work together, and others are refused with what to do."""
 
 import sys
+from types import SimpleNamespace
 from typing import Literal
 
+import msgspec
 import pytest
-from msgspec import Struct
+import sqlalchemy as sa
+from msgspec import Struct, structs
 
+from skerry.compute.drivers.devices import Features, Firmware
 from skerry.core.errors import SkerryError, Unavailable
 from skerry.host.rpc import client, versions
 from tests.cluster import later_release, nodes, rpc_contract
 from tests.cluster.test_rpc import example_on, peer  # noqa: F401
 from tests.compute.factories import make_server, take
 from tests.image.factories import make_image
+from tests.share.factories import request_share
 from tests.support.scenarios import id_in
-from tests.volume.factories import make_volume
+from tests.volume.factories import make_volume, request_volume
 
 
 def test_the_calls_are_those_of_the_present_version(cloud):
@@ -95,10 +100,62 @@ def test_an_earlier_node_reads_the_answer_of_a_later_one(call_as):
     assert call_as(Earlier, -1, Later()).make(Disk(3)) == Disk(3)
 
 
+class EarlierHost:
+    def boot(self, buses: list[Literal["virtio"]]) -> Literal["running"]:
+        return "running"
+
+
+class LaterHost:
+    def boot(self, buses: list[Literal["virtio", "nvme"]]) -> Literal["running", "migrating"]:
+        return "migrating"
+
+
+def test_a_later_choice_in_a_list_of_arguments_is_refused(call_as):
+    with pytest.raises(Unavailable, match=r"peer runs an earlier .* lacks .*nvme.*Upgrade"):
+        call_as(LaterHost, 1, EarlierHost()).boot(["virtio", "nvme"])
+
+
+def test_an_answer_that_an_earlier_node_cannot_read_says_to_upgrade_it(call_as):
+    with pytest.raises(Unavailable, match=r"cannot read the answer to the call boot.*upgrade"):
+        call_as(EarlierHost, -1, LaterHost()).boot([])
+
+
+def test_a_host_that_offers_a_later_firmware_is_used_without_it(cloud):
+    cluster = cloud.node.cluster
+    offer = next(each for each in cloud.node.remote_backends.offers() if each["type"] == "compute")
+    features = Features(firmware=[Firmware.BIOS, "coreboot"])
+    offer |= {"name": "later", "features": msgspec.json.decode(msgspec.json.encode(features))}
+    later = structs.replace(cluster.own, id="n2", offers=[offer])
+    roster = cluster.roster
+    cluster.set_roster(roster._replace(nodes={**roster.nodes, "n2": later}))
+    assert cloud.node.compute.hosts["later"].driver.features().firmware == [Firmware.BIOS]
+    cluster.set_roster(roster)
+
+
 @pytest.mark.parametrize("steps", [-2, 2])
 def test_a_call_from_two_versions_away_is_refused(call_as, steps):
     with pytest.raises(Unavailable, match=r"too far apart\. Upgrade every node"):
         call_as(Earlier, steps, Earlier()).make(Disk(1))
+
+
+def test_a_rollback_that_waits_for_an_upgrade_holds_up_no_other(cloud, monkeypatch):
+    def require_operation(node, operation):
+        raise versions.needs_upgrade(node, operation)
+
+    engine = cloud.node.engine
+    with cloud.paused():
+        waiting, other = request_volume(cloud.demo), request_share(cloud.demo)
+        with cloud.node.db.write() as tx:
+            tx.execute(sa.text("DELETE FROM workflow_status WHERE name LIKE '%.create.v1'"))
+        with monkeypatch.context() as patch:
+            on_earlier_node = SimpleNamespace(node="n0", is_gone=False)
+            patch.setitem(engine._backend_of, "volume.create.v1", lambda *_: on_earlier_node)
+            patch.setattr(engine, "_peers", SimpleNamespace(require_operation=require_operation))
+            engine.reconcile()
+    cloud.demo.wait(other, "error")
+    assert cloud.demo.get(waiting)["status"] == "creating"
+    cloud.run_periodic()
+    assert cloud.demo.get(waiting)["status"] == "error"
 
 
 def upgrade(node, steps):

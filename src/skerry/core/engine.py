@@ -22,6 +22,7 @@ from skerry.core import events, logs, outcomes
 from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
 from skerry.core.debounce import Debouncer
+from skerry.core.errors import Unavailable
 from skerry.core.fairness import FairPool, Slot, WorkSettings
 from skerry.core.fields import Json
 from skerry.core.lifecycle import Resource, action_of, is_held
@@ -223,8 +224,10 @@ class Engine:
             for operation, record in list(self.abandoned(tx)):
                 reason = f"The {operation.lifecycle.table.noun}'s operation was interrupted."
                 operation_id = operation.new_id()
-                self._enqueue(tx, operation, operation_id, record, reason)
-                operation.lifecycle.table.update(tx, record, operation_id=operation_id)
+                # If the back end's node lacks the operation, this one waits for its upgrade.
+                with suppress(Unavailable):
+                    self._enqueue(tx, operation, operation_id, record, reason)
+                    operation.lifecycle.table.update(tx, record, operation_id=operation_id)
 
     def prune(self, before: datetime) -> None:
         """Forget the steps of operations that finished before this time."""

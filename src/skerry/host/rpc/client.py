@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from skerry.core.errors import DriverError, SkerryError
+from skerry.core.errors import DriverError, SkerryError, Unavailable
 from skerry.host.rpc import versions
 from skerry.host.rpc.messages import (
     DATA,
@@ -58,7 +58,13 @@ def call(
     if method.returns is AbstractContextManager:
         return _entered(connection)
     connection.close()
-    return decode(payload, method.types["return"])
+    try:
+        return decode(payload, method.types["return"])
+    except msgspec.ValidationError as error:
+        raise Unavailable(
+            f"The node {caller} cannot read the answer to the call {method.name} of {target}: "
+            f"{error}. If it runs an earlier release than the other node, upgrade it."
+        ) from None
 
 
 def error_classes(base: type[SkerryError] = SkerryError) -> Iterator[type[SkerryError]]:

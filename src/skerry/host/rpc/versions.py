@@ -4,7 +4,7 @@ The version covers calls, offers and the names of operations. Nodes whose versio
 work together, so a cluster can be upgraded one node at a time.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -39,7 +39,7 @@ def needs_upgrade(node: str, wanted: str) -> Unavailable:
 def known_part(value: Any, kind: Any, on_unknown: OnUnknown = lambda *_: None) -> Any:
     """Return decoded data without the fields and the choices that this type lacks.
 
-    Each field that is left out is reported, with its name and its value.
+    Each one that is left out is reported, with its name and its value.
     """
     return _known_part(value, _describe(kind), on_unknown)
 
@@ -67,8 +67,16 @@ def _known_part(value: Any, kind: inspect.Type, on_unknown: OnUnknown) -> Any:
             pairs = zip(value, kind.fields, strict=False)
             return [_known_part(item, field.type, on_unknown) for item, field in pairs]
         case list(), inspect.CollectionType():
-            return [_known_part(item, kind.item_type, on_unknown) for item in value]
+            return list(_known_items(value, kind.item_type, on_unknown))
     return value
+
+
+def _known_items(items: list[Any], kind: inspect.Type, on_unknown: OnUnknown) -> Iterator[Any]:
+    for item in items:
+        if _may_be(item, kind):
+            yield _known_part(item, kind, on_unknown)
+        else:
+            on_unknown(str(item), item)
 
 
 def _known_fields(value: Json, fields: Iterable[inspect.Field], on_unknown: OnUnknown) -> Json:
