@@ -1,3 +1,5 @@
+"""The options, markers and fixtures that all tests share."""
+
 import gc
 import os
 import shutil

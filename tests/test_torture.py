@@ -1,3 +1,5 @@
+"""No acknowledged request is lost when Skerry is killed."""
+
 import pytest
 
 from tests.torture.run import torture

@@ -1,3 +1,5 @@
+"""The `skerry` command's output and exit statuses."""
+
 import json
 import os
 import socket

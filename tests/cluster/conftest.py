@@ -1,3 +1,5 @@
+"""Fixtures that start clusters of simulated and of real nodes."""
+
 import pytest
 
 from tests.cluster import machines, nodes
@@ -32,7 +34,7 @@ def pair(new_node):
 
 
 @pytest.fixture
-def site(tmp_path, settings):
+def three_nodes(tmp_path, settings):
     """Three nodes on real drivers."""
     with machines.on_a_lan(tmp_path, 3, settings) as three:
         nodes.start_together(three)

@@ -1,3 +1,5 @@
+"""Shared storage refuses a node that has lost its lease."""
+
 import pytest
 
 from skerry.core.errors import DriverError

@@ -1,3 +1,5 @@
+"""Calls between nodes: their values, errors, streams and transport."""
+
 import ssl
 import threading
 from collections.abc import Iterator

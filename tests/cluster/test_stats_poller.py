@@ -1,3 +1,5 @@
+"""Storage that hangs or fails is reported, and stalls no request."""
+
 import errno
 import os
 import threading
@@ -18,20 +20,20 @@ def test_storage_that_hangs_or_fails_is_reported_and_holds_nothing_up():
             raise OSError(errno.ESTALE, os.strerror(errno.ESTALE))
         return outcomes[0]
 
-    def troubles():
+    def problems():
         return "".join(blocker.problem for blocker in stats.read()[1])
 
     stats = StatsPoller(measure, 0, answer_timeout=0.2)
     stats.start()
     try:
-        assert (stats.value, troubles()) == (0, "its storage does not answer")
+        assert (stats.value, problems()) == (0, "its storage does not answer")
         answering.set()
         until(lambda: stats.read() == (7, []), "the storage to answer")
         answering.clear()
-        until(lambda: "does not answer" in troubles(), "the hang to show")
+        until(lambda: "does not answer" in problems(), "the hang to show")
         outcomes.clear()
         answering.set()
-        until(lambda: "Stale file handle" in troubles(), "the failure to show")
+        until(lambda: "Stale file handle" in problems(), "the failure to show")
     finally:
         stats.stop()
 

@@ -34,7 +34,7 @@ VARIABLE = "/sys/firmware/efi/efivars/Mark-12345678-1234-1234-1234-123456789abc"
 
 
 @pytest.fixture
-def site(open_cloud, tmp_path):
+def open_real_cloud(open_cloud, tmp_path):
     @contextmanager
     def opened(driver):
         drivers = (f"compute.hosts.host{number}.driver={driver}" for number in (1, 2))
@@ -53,8 +53,10 @@ def site(open_cloud, tmp_path):
         pytest.param("libvirt", "bios", marks=EXTENDED),
     ],
 )
-def test_the_image_does_all_that_a_user_expects(site, cloud_image, tmp_path, driver, firmware):
-    with site(driver) as (cloud, desk):
+def test_the_image_does_all_that_a_user_expects(
+    open_real_cloud, cloud_image, tmp_path, driver, firmware
+):
+    with open_real_cloud(driver) as (cloud, desk):
         user = cloud.demo
         server = desk.boot(cloud_image, AGENT | (UEFI if firmware == "uefi" else {}), name="Web 1")
         other = make_server(user, name="database", networks=[{"uuid": desk.subnet["network_id"]}])
@@ -110,9 +112,9 @@ def read_in_snapshot(user, path, directory):
 
 @EXTENDED
 @pytest.mark.parametrize("driver", ["qemu", "libvirt"])
-def test_uefi_variables_follow_a_server_on_q35_and_scsi(site, cloud_image, driver):
+def test_uefi_variables_follow_a_server_on_q35_and_scsi(open_real_cloud, cloud_image, driver):
     asked = {"hw_machine_type": "q35", "hw_disk_bus": "scsi", "hw_tpm_version": "2.0"}
-    with site(driver) as (cloud, desk):
+    with open_real_cloud(driver) as (cloud, desk):
         server = desk.boot(cloud_image, UEFI | asked)
         desk.await_ssh(server)
         attach(cloud.demo, server, volume := make_volume(cloud.demo))
@@ -136,8 +138,8 @@ def test_uefi_variables_follow_a_server_on_q35_and_scsi(site, cloud_image, drive
 
 @EXTENDED
 @pytest.mark.parametrize("driver", ["qemu", "libvirt"])
-def test_secure_boot_refuses_a_boot_loader_that_is_not_signed(site, cloud_image, driver):
-    with site(driver) as (cloud, _):
+def test_secure_boot_refuses_a_boot_loader_that_is_not_signed(open_real_cloud, cloud_image, driver):
+    with open_real_cloud(driver) as (cloud, _):
         image = make_image(cloud.demo, cloud_image.read_bytes(), **UEFI, os_secure_boot="required")
         server = make_server(cloud.demo, imageRef=id_in(image), flavorRef="1")
         await_console(cloud.demo, server, "Access Denied")

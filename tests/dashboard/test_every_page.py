@@ -1,3 +1,5 @@
+"""What holds for the dashboard as a whole, in a browser."""
+
 import re
 from types import SimpleNamespace
 

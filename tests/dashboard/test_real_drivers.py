@@ -1,3 +1,5 @@
+"""The dashboard on real drivers."""
+
 import pytest
 from playwright.sync_api import expect
 

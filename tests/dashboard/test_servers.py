@@ -1,3 +1,5 @@
+"""The dashboard's pages for servers."""
+
 import re
 
 import pytest

@@ -1,3 +1,5 @@
+"""Signing in to the dashboard, and its cookies and CSRF tokens."""
+
 import httpx
 import pytest
 from playwright.sync_api import expect

@@ -1,3 +1,5 @@
+"""The dashboard's pages for shares."""
+
 from types import SimpleNamespace
 
 from playwright.sync_api import expect

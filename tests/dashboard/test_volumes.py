@@ -1,3 +1,5 @@
+"""The dashboard's pages for volumes."""
+
 import hashlib
 import os
 from types import SimpleNamespace

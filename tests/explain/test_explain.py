@@ -1,3 +1,5 @@
+"""Explanations of the scheduler's decisions and of operations."""
+
 import re
 from datetime import timedelta
 

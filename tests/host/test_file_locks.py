@@ -1,3 +1,5 @@
+"""Waiting for a file lock that another process or thread holds."""
+
 import fcntl
 import threading
 from concurrent.futures import ThreadPoolExecutor

@@ -1,3 +1,5 @@
+"""Running programs, including those that hang or fail."""
+
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 

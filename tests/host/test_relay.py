@@ -1,3 +1,5 @@
+"""Relaying bytes between two sockets."""
+
 import socket
 import threading
 from contextlib import ExitStack

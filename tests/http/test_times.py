@@ -1,3 +1,5 @@
+"""The format of times in replies."""
+
 from datetime import datetime
 
 import pytest

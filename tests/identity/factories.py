@@ -1,3 +1,5 @@
+"""Functions that make identity resources for tests."""
+
 V3 = "/identity/v3"
 TOKENS, DOMAINS, PROJECTS, USERS = (
     f"{V3}/{name}" for name in ("auth/tokens", "domains", "projects", "users")

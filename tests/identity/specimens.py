@@ -1,3 +1,5 @@
+"""Sample identity resources, for the tests that call every route."""
+
 from skerry.identity.users.records import NewUser, UserChanges
 from tests.identity.factories import USERS, V3, user_id_of
 

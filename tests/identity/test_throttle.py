@@ -1,3 +1,5 @@
+"""Slowing down repeated attempts to guess a password."""
+
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta

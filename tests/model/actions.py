@@ -146,8 +146,8 @@ def _unmanage_share(me, thing, row, place):
 
 
 @action(1)
-def tend(me):
-    with me.world.tending:
+def run_periodic_tasks(me):
+    with me.world.periodic_lock:
         me.world.cloud.run_periodic()
 
 

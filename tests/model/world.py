@@ -25,7 +25,7 @@ class World:
         self.user = volumes.latest(cloud.admin)
         self.things, self.recent, self.trace = [], deque(maxlen=4), deque(maxlen=1000)
         self.compared = 0  # Times that a resource's data was read back and had to match.
-        self.tending, self._adding = threading.Lock(), threading.Lock()
+        self.periodic_lock, self._adding = threading.Lock(), threading.Lock()
         self.image_format = "qcow2" if isinstance(store, Files) else "raw"
         self.networks = [{"uuid": make_subnet(self.user)["network_id"]}]
         self.volume_types = [

@@ -1,3 +1,5 @@
+"""Fixtures for the tests of the real network driver."""
+
 from contextlib import ExitStack
 
 import pytest

@@ -1,3 +1,5 @@
+"""Functions that make network resources for tests."""
+
 NETWORKS, SUBNETS, PORTS = (f"/network/v2.0/{name}" for name in ("networks", "subnets", "ports"))
 ROUTERS, FLOATING_IPS = "/network/v2.0/routers", "/network/v2.0/floatingips"
 GROUPS, RULES = "/network/v2.0/security-groups", "/network/v2.0/security-group-rules"

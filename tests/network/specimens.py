@@ -1,3 +1,5 @@
+"""Sample network resources, for the tests that call every route."""
+
 from tests.network import factories as make
 from tests.network.factories import FLOATING_IPS, NETWORKS, SUBNETS
 

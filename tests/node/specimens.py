@@ -1,3 +1,6 @@
+"""Samples for Skerry's own routes, for the tests that call every route."""
+
+
 def furnish(cloud, user, name):
     """Skerry's own routes are about the other services' resources."""
     return {

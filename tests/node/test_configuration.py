@@ -1,3 +1,5 @@
+"""Reading settings from their sources, in order of precedence."""
+
 import re
 
 import pytest

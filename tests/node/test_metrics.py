@@ -1,3 +1,5 @@
+"""The metrics, and who may read them."""
+
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 

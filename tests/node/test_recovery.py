@@ -1,4 +1,4 @@
-"""Backups, repairs, and troubles of the machine."""
+"""Backups, repairs, and failures of the machine."""
 
 import stat
 import tarfile

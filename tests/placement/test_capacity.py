@@ -1,3 +1,5 @@
+"""How much room a pool or a host has."""
+
 import math
 from dataclasses import replace
 

@@ -1,3 +1,5 @@
+"""Choosing a candidate with filters and weighers."""
+
 import pytest
 
 from skerry.core.errors import Invalid, NoValidHost, Unavailable

@@ -1,3 +1,5 @@
+"""The fixture that gives the release's code."""
+
 import pytest
 
 from tests.upgrade.release import COMMIT, Release, is_in_history

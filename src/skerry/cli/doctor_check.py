@@ -66,9 +66,9 @@ def _tell(found: Sequence[_Diagnosis], novnc: Blocker | None) -> Iterator[str]:
         yield "`skerry up` starts what can run. `skerry up --simulate` needs none of this."
 
 
-def check(state_dir: Path | None, *, as_json: bool, mend: bool) -> int:
+def check(state_dir: Path | None, *, as_json: bool, with_repair: bool) -> int:
     with loading.existing(state_dir) as cloud:
-        for finding in repair.run(cloud) if mend else ():
+        for finding in repair.run(cloud) if with_repair else ():
             print(f"{'mended':<11}{finding.subject}: {finding.detail}", file=sys.stderr)
         report = audit.run(cloud)
     if as_json:

@@ -121,7 +121,7 @@ def check(
     """Audit that rows, files, processes, addresses, quota and capacity agree."""
     from skerry.cli import doctor_check
 
-    raise typer.Exit(doctor_check.check(state_dir, as_json=as_json, mend=repair))
+    raise typer.Exit(doctor_check.check(state_dir, as_json=as_json, with_repair=repair))
 
 
 @app.command()

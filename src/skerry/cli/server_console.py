@@ -38,7 +38,7 @@ def attach(url: str, tls: ssl.SSLContext | None) -> None:
 
 
 async def _session(url: str, tls: ssl.SSLContext | None) -> None:
-    loop, leaving = asyncio.get_running_loop(), asyncio.Event()
+    loop, exit_requested = asyncio.get_running_loop(), asyncio.Event()
     typed: asyncio.Queue[bytes] = asyncio.Queue()
 
     def read_keys() -> None:
@@ -50,15 +50,15 @@ async def _session(url: str, tls: ssl.SSLContext | None) -> None:
         keys, escape, _ = data.partition(_ESCAPE)
         typed.put_nowait(keys)
         if escape or not data:
-            leaving.set()
+            exit_requested.set()
 
     # Skerry does not read pings while a guest is not taking its input, so none are sent.
     async with connect(url, ssl=tls, proxy=None, ping_interval=None, close_timeout=2) as console:
         with _raw_terminal():
             print("Connected. Press Ctrl-] to leave.", end="\r\n", file=sys.stderr, flush=True)
             loop.add_reader(sys.stdin, read_keys)
-            loop.add_signal_handler(signal.SIGTERM, leaving.set)
-            work = (_show(console), _send(console, typed), leaving.wait())
+            loop.add_signal_handler(signal.SIGTERM, exit_requested.set)
+            work = (_show(console), _send(console, typed), exit_requested.wait())
             tasks = [asyncio.create_task(each) for each in work]
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             loop.remove_reader(sys.stdin)

@@ -93,9 +93,8 @@ def fixed(value: T) -> StatsPoller[T]:
     return StatsPoller(lambda: value, value)
 
 
-UNMEASURED: StatsPoller[Any] = fixed(
-    None
-)  # The default of a back end that is to make its own gauge.
+# A back end that is given this default makes a poller of its own.
+UNMEASURED: StatsPoller[Any] = fixed(None)
 
 
 class StatsHooks(ServiceHooks[Sequence[StatsPoller[Any]]]):

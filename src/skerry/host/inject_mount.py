@@ -27,7 +27,7 @@ def _enter(pid: str) -> None:
     _checked(_libc.setns(os.open(f"/proc/{pid}/ns/mnt", os.O_RDONLY), _CLONE_NEWNS))
 
 
-def _graft(pid: str, target: Path, source: Path) -> None:
+def _add_mount(pid: str, target: Path, source: Path) -> None:
     tree = _checked(_libc.syscall(_OPEN_TREE, _AT_FDCWD, bytes(source), _OPEN_TREE_CLONE))
     is_directory = source.is_dir()
     _enter(pid)
@@ -39,7 +39,7 @@ def _graft(pid: str, target: Path, source: Path) -> None:
     _checked(_libc.syscall(_MOVE_MOUNT, tree, b"", *to, _MOVE_MOUNT_F_EMPTY_PATH))
 
 
-def _ungraft(pid: str, target: Path) -> None:
+def _remove_mount(pid: str, target: Path) -> None:
     _enter(pid)
     _checked(_libc.umount2(bytes(target), _MNT_DETACH))
     with suppress(OSError):
@@ -48,6 +48,6 @@ def _ungraft(pid: str, target: Path) -> None:
 
 if __name__ == "__main__":
     if sys.argv[3:]:
-        _graft(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+        _add_mount(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
     else:
-        _ungraft(sys.argv[1], Path(sys.argv[2]))
+        _remove_mount(sys.argv[1], Path(sys.argv[2]))

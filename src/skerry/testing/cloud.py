@@ -1,3 +1,5 @@
+"""A simulated cloud in a process of its own, for tests of OpenStack clients."""
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Application credentials, and the tokens that they give."""
+
 from datetime import timedelta
 
 import pytest

@@ -1,3 +1,5 @@
+"""The service catalog."""
+
 from tests.identity.factories import V3
 
 

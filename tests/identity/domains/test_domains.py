@@ -1,3 +1,5 @@
+"""Domains, and the names within them."""
+
 from tests.identity.factories import (
     DOMAINS,
     PROJECTS,

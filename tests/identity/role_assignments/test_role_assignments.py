@@ -1,3 +1,5 @@
+"""Listing role assignments."""
+
 from tests.identity.factories import V3, grant, make_user
 
 

@@ -1,3 +1,5 @@
+"""Issuing, validating and revoking tokens."""
+
 import pytest
 
 from tests.identity.factories import (

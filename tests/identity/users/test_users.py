@@ -1,3 +1,5 @@
+"""Users and their attributes."""
+
 from tests.identity.factories import USERS, make_user
 
 

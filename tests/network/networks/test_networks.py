@@ -1,3 +1,5 @@
+"""External, shared and provider networks."""
+
 import pytest
 
 from tests.network.factories import NETWORKS, PORTS, make_port, public_subnet

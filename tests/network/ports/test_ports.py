@@ -1,3 +1,5 @@
+"""Ports and their addresses."""
+
 import pytest
 
 from tests.compute.factories import make_server

@@ -1,3 +1,5 @@
+"""Showing, setting and enforcing network quotas."""
+
 from tests.network.factories import NETWORKS, make_subnet
 
 

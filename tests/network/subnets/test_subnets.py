@@ -1,3 +1,5 @@
+"""Creating and updating subnets."""
+
 import pytest
 
 from tests.network.factories import NETWORKS, PORTS, SUBNETS, make_port, make_router, make_subnet

@@ -70,7 +70,7 @@ class SimulatedShares(SimulatedDriver):
                 interface=interface,
             )
             self._ledger.save(record)
-        return record.as_hosting(running=True)
+        return record.as_server_info(running=True)
 
     def is_serving(self, server: Server) -> bool:
         return not self._stopped.get(key_of(server.identifier))
@@ -151,14 +151,14 @@ class SimulatedShares(SimulatedDriver):
     def examine_server(self, identifier: str) -> tuple[ServerInfo, list[FoundShare]]:
         record = self._get_record(identifier)
         shares = [record.as_found_share(entry) for entry in record.entries if not entry.parent_name]
-        return record.as_hosting(running=not self._stopped.get(record.key)), shares
+        return record.as_server_info(running=not self._stopped.get(record.key)), shares
 
     @faultable
     def manage_server(self, server: Server, identifier: str, options: Options) -> ServerInfo:
         with self._ledger.locks.hold(identifier):
             set_owner(record := self._get_record(identifier), server.id, "share server")
             self._ledger.save(record)
-        return record.as_hosting(running=self.is_serving(server))
+        return record.as_server_info(running=self.is_serving(server))
 
     @faultable
     def unmanage_server(self, server: Server) -> None:
@@ -281,7 +281,7 @@ class SimulatedShares(SimulatedDriver):
 
     def _saved(self, record: ServerRecord, entry: Entry) -> ExportInfo:
         self._ledger.save(record)
-        return record.as_served(entry)
+        return record.as_export_info(entry)
 
     def _change(self, share: Share, server: Server | None, **changes: object) -> ExportInfo:
         """Set fields of a share's entry, and describe the share. Raise if there is no entry."""

@@ -87,7 +87,7 @@ def index(call: VolumeCall) -> Json:
 
 
 @routes.get("/volumes/detail", allow=READER)
-def index_detail(call: VolumeCall) -> Json:
+def index_in_detail(call: VolumeCall) -> Json:
     page = LISTING.page(call, call.scope(VOLUMES))
     return reply_with_count(call, page, "volumes", views.details(call, page.rows))
 

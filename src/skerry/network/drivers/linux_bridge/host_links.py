@@ -16,16 +16,16 @@ def link_name(connector_id: str) -> str:
     return fabric.interface(fabric.CONNECTOR, connector_id)
 
 
-def build(where: Fabric, outlet: Uplink | Attachment) -> None:
+def build(where: Fabric, link: Uplink | Attachment) -> None:
     """Make the link again from nothing. If that fails, remove what was made."""
-    where.delete_link(link_name(outlet.id))
+    where.delete_link(link_name(link.id))
     try:
-        if isinstance(outlet, Uplink):
-            _join_provider(where, outlet)
+        if isinstance(link, Uplink):
+            _join_provider(where, link)
         else:
-            _attach_machine(where, outlet)
+            _attach_machine(where, link)
     except (DriverError, OSError):
-        where.delete_link(link_name(outlet.id))
+        where.delete_link(link_name(link.id))
         raise
 
 

@@ -42,7 +42,7 @@ class BtrfsManage(BtrfsShares):
             self._ledger.save(local.record)
             if snapshot.mountable and not entry.foreign_directory:
                 return self._export(local, entry)
-            return local.record.as_served(entry)
+            return local.record.as_export_info(entry)
 
     def unmanage_snapshot(self, snapshot: Snapshot, server: Server | None = None) -> None:
         self._ledger.release(snapshot.id, server)
@@ -58,7 +58,7 @@ class BtrfsManage(BtrfsShares):
             self._require_not_shared(local, entry, "given a smaller size")
         btrfs.limit(path, size)
         self._ledger.save(local.record)
-        return local.record.as_served(entry)
+        return local.record.as_export_info(entry)
 
 
 def _share_at(local: LocalServer, share: Share, export_path: str) -> Entry:

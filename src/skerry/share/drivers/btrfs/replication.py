@@ -113,7 +113,7 @@ class BtrfsReplication(BtrfsSnapshots):
             if is_new:
                 self._export(local, entry)
             self._ledger.save(local.record)
-            return local.record.as_served(entry)
+            return local.record.as_export_info(entry)
 
     def promote(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         """Swap the subvolume for a copy of the latest checkpoint. Clients must mount again."""

@@ -84,7 +84,7 @@ class BtrfsServers:
             )
             self._ledger.save(record)
             interfaces.configure(record.namespace, interface)
-        return record.as_hosting(running=True)
+        return record.as_server_info(running=True)
 
     def is_serving(self, server: Server) -> bool:
         with self._ledger.hold_if_present(server) as record:
@@ -151,7 +151,7 @@ class BtrfsServers:
             local = discovery.examine_server(self._backend, existing, identifier)
             try:
                 with local.mounting_temporarily():
-                    return _hosting(local), list(discovery.found_shares(local))
+                    return _server_info(local), list(discovery.found_shares(local))
             finally:
                 if existing is None and not mounts.below(local.directory):
                     files.remove_tree(local.directory)
@@ -165,7 +165,7 @@ class BtrfsServers:
             set_owner(local.record, server.id, "share server")
             self._ledger.save(local.record)
             Ganesha(local).take_over()
-            return _hosting(local)
+            return _server_info(local)
 
     def unmanage_server(self, server: Server) -> None:
         with self._ledger.hold_if_present(server) as record:
@@ -188,5 +188,5 @@ class BtrfsServers:
             yield LocalServer(self._backend, record)
 
 
-def _hosting(local: LocalServer) -> ServerInfo:
-    return local.record.as_hosting(running=namespaces.exists(local.record.namespace))
+def _server_info(local: LocalServer) -> ServerInfo:
+    return local.record.as_server_info(running=namespaces.exists(local.record.namespace))

@@ -72,7 +72,7 @@ class BtrfsShares(BtrfsServers):
             Ganesha(local).assign_id(entry)
         self._ledger.save(local.record)
         daemon_for(local, entry).export(entry)
-        return local.record.as_served(entry)
+        return local.record.as_export_info(entry)
 
     def _remove(self, owner_id: str, server: Server | None) -> None:
         with self._ledger.hold_if_present(server) as record:

@@ -63,4 +63,6 @@ class BtrfsSnapshots(BtrfsShares):
     def _export_if_mountable(
         self, local: LocalServer, entry: Entry, snapshot: Snapshot
     ) -> ExportInfo:
-        return self._export(local, entry) if snapshot.mountable else local.record.as_served(entry)
+        return (
+            self._export(local, entry) if snapshot.mountable else local.record.as_export_info(entry)
+        )

@@ -164,21 +164,21 @@ class ServerRecord(Struct, kw_only=True):
     def granted(self, rule: Rule) -> Granted:
         return Granted(rule, self.passwords[rule.to.lower()] if rule.kind == "user" else None)
 
-    def as_served(self, entry: Entry) -> ExportInfo:
+    def as_export_info(self, entry: Entry) -> ExportInfo:
         ips = self.interface.ips if entry.exported else []
         paths = [export_path_of(ip, entry.protocol, entry.name) for ip in ips]
         return ExportInfo(
             paths, entry.subvolume.path, entry.size_gib, [*map(self.granted, entry.rules)]
         )
 
-    def as_hosting(self, *, running: bool) -> ServerInfo:
+    def as_server_info(self, *, running: bool) -> ServerInfo:
         details = {"namespace": self.namespace, "addresses": ",".join(self.interface.ips)}
         namespace = self.namespace if running else None
         return ServerInfo(details, self.interface.ips, self.security_services, namespace)
 
     def as_found_share(self, share: Entry) -> FoundShare:
         snapshots = [each.subvolume.path for each in self.snapshots_of(share) if not each.owner_id]
-        path = self.as_served(share).export_paths[0]
+        path = self.as_export_info(share).export_paths[0]
         return FoundShare(path, share.protocol, snapshots, self._pool_of(share), share.owner_id)
 
     def take_share(self, entry: Entry, share: Share) -> None:

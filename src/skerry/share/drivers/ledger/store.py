@@ -95,7 +95,7 @@ class Ledger:
     def access(self, owner_id: str, server: Server | None) -> Sequence[Granted] | None:
         with self.hold_if_present(server) as record:
             if record and (entry := record.find(owner_id)) and entry.exported:
-                return record.as_served(entry).access
+                return record.as_export_info(entry).access
         return None
 
     def demote(self, snapshot: Snapshot, server: Server | None) -> ExportInfo | None:
@@ -104,7 +104,7 @@ class Ledger:
             share = record.get(snapshot.share.id)
             share.read_only, share.exported_checkpoint = True, share.exported_checkpoint or ""
             self.save(record)
-            return record.as_served(entry) if (entry := record.find(snapshot.id)) else None
+            return record.as_export_info(entry) if (entry := record.find(snapshot.id)) else None
 
     def disown(self, owner_id: str) -> None:
         """Mark whatever has this owner as unmanaged, on any server."""

@@ -61,16 +61,16 @@ def await_in_sync(node, replica):
 
 
 @contextmanager
-def under_load(site):
+def under_load(three_nodes):
     """Yield the paths of what has been acknowledged, while it grows."""
     acknowledged, stopping = [], threading.Event()
-    users = [node.demo for node in site]
+    users = [node.demo for node in three_nodes]
 
     def work(chance):
         while not stopping.wait(0.5) and len(acknowledged) < 400:
             request = chance.choice([volumes.request_volume] * 3 + [shares.request_share])
             with suppress(Unavailable, Refused):
-                zone = chance.choice(site).zone
+                zone = chance.choice(three_nodes).zone
                 acknowledged.append(request(chance.choice(users), availability_zone=zone))
 
     with ThreadPoolExecutor(2) as threads:
@@ -84,8 +84,8 @@ def under_load(site):
 
 
 @pytest.mark.settings("volume.quota.volumes=-1", "share.quota.shares=-1")
-def test_a_share_outlives_the_loss_of_a_node(site, guest_image):
-    n1, n2, n3 = site
+def test_a_share_outlives_the_loss_of_a_node(three_nodes, guest_image):
+    n1, n2, n3 = three_nodes
     user, subnet = n1.demo, networks.make_subnet(n1.demo)
     network_id = subnet["network_id"]
     share = shares.make_replicated(n1, **shares.isolated(user, subnet), availability_zone="az2")
@@ -144,8 +144,8 @@ def test_a_share_outlives_the_loss_of_a_node(site, guest_image):
     writer = GuestWriter(
         user, guest_image, network_id, shares.export_of(user, share), availability_zone="az1"
     )
-    with under_load(site) as acknowledged:
-        for node, kill in zip(site, (False, True, False), strict=True):
+    with under_load(three_nodes) as acknowledged:
+        for node, kill in zip(three_nodes, (False, True, False), strict=True):
             wanted = len(acknowledged) + 5
             until(lambda wanted=wanted: len(acknowledged) >= wanted, "more requests")
             node.stop(kill=kill)
@@ -154,11 +154,11 @@ def test_a_share_outlives_the_loss_of_a_node(site, guest_image):
         user.wait(path, "available")
     writer.verify(files_of(n2, on_n2))
     user.remove(writer.server)
-    settle_and_audit(site)
+    settle_and_audit(three_nodes)
 
 
-def test_disks_and_images_cross_nodes(site, guest_image):
-    n1, n2, n3 = site
+def test_disks_and_images_cross_nodes(three_nodes, guest_image):
+    n1, n2, n3 = three_nodes
     user, image = n1.demo, make_image(n3.demo, guest_image.read_bytes())
     n1.admin.put("/compute/v2.1/os-services/disable", host="n3@host1", binary="nova-compute")
     volume = volumes.make_volume(user, availability_zone="az3")
@@ -182,7 +182,7 @@ def test_disks_and_images_cross_nodes(site, guest_image):
     assert {has_booted(2), first} == {"az1", "az2"}
     assert servers.take(user, server, "confirmResize") == "ACTIVE"
     snapshot = volumes.make_snapshot(user, volume, force=True)
-    settle_and_audit(site)
+    settle_and_audit(three_nodes)
 
     last = n1.admin.get(server)["OS-EXT-SRV-ATTR:host"]
     assert servers.take(user, server, "shelve") == "SHELVED_OFFLOADED"
@@ -195,12 +195,12 @@ def test_disks_and_images_cross_nodes(site, guest_image):
     user.wait(spare, "available")
     user.remove(server)
     user.remove(image)
-    settle_and_audit(site)
+    settle_and_audit(three_nodes)
 
 
 @pytest.mark.parametrize("by_host", [False, True])
-def test_a_share_migrates_to_another_node(site, by_host):
-    n1, n2, _ = site
+def test_a_share_migrates_to_another_node(three_nodes, by_host):
+    n1, n2, _ = three_nodes
     user = n1.demo
     share = shares.make_share(user, availability_zone="az1")
     shares.allow(user, share, "0.0.0.0/0")
@@ -220,14 +220,14 @@ def test_a_share_migrates_to_another_node(site, by_host):
     until(lambda: user.get(share)["task_state"] in done, "the data to be copied")
     n1.admin.act(share, "migration_complete")
     assert user.wait(share, "available")["task_state"] == "migration_success"
-    settle_and_audit(site)
+    settle_and_audit(three_nodes)
     assert read_by_nfs(n1, "public", shares.export_of(user, share), "data") == data
     assert (files_on(n2) / "link").stat().st_mode & 0o777 == 0o604
     assert os.getxattr(files_on(n2) / "data", "user.colour") == b"red"
 
 
-def test_routers_and_security_groups_span_nodes(site):
-    n1, n2, n3 = site
+def test_routers_and_security_groups_span_nodes(three_nodes):
+    n1, n2, n3 = three_nodes
     user = n2.demo
     left, right = networks.make_subnet(user), networks.make_subnet(user, "10.0.1.0/24")
     twin = networks.make_subnet(user)  # It has the same addresses as the first, and stays apart.
