@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 from skerry.cli.client import until
 from skerry.node import lifecycle
+from skerry.node.periodic import prune, run_tasks
 from skerry.share.tables import SHARES
 from skerry.volume.tables import VOLUMES
 from tests.share import factories as shares
@@ -84,7 +85,7 @@ def test_no_work_grows_with_the_rows(cloud, kind):
             "later page": lambda: user.get(detail, limit=5, marker=marker),
             "everyone's page": lambda: admin.get(detail, limit=5, all_tenants=1),
             "start": lambda: lifecycle.prepare(cloud.node, "http://127.0.0.1:5000"),
-            "upkeep": lambda: lifecycle.run_tasks(cloud.node),
+            "upkeep": lambda: run_tasks(cloud.node),
             "create": lambda: request(user),
         }
         return {name: work_of(action).instructions for name, action in actions.items()}
@@ -104,7 +105,7 @@ def test_the_database_stops_growing_under_steady_churn(cloud):
             cloud.demo.remove(first_of(cloud, kind))
         until(lambda: not cloud.node.engine.unfinished(), "the workflows to end")
         cloud.clock.advance(days=31)
-        lifecycle.prune(cloud.node)
+        prune(cloud.node)
         del cloud.demo  # Its token has expired.
         with cloud.node.db.read() as tx:
             tables = sa.inspect(tx.connection).get_table_names()

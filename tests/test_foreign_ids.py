@@ -11,7 +11,7 @@ import pytest
 from msgspec import inspect
 
 from skerry.core.table import TABLES
-from skerry.http.routes import MEMBER
+from skerry.http.policy import MEMBER
 from tests.support import routes
 from tests.support.routes import masked, rehearsal, targets
 

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import pytest
 
-from skerry.http.routes import MEMBER
+from skerry.http.policy import MEMBER
 from tests.support import routes
 from tests.support.routes import masked, narrowing, rehearsal, targets
 

@@ -9,7 +9,7 @@ from skerry.cli.client import until
 from skerry.core import counters, events
 from skerry.core.table import TABLES
 from skerry.explain import decisions, timeline
-from skerry.node import lifecycle
+from skerry.node.periodic import prune
 from tests.compute import factories as compute
 from tests.image.factories import make_image
 from tests.network.factories import make_subnet
@@ -128,7 +128,7 @@ def test_the_record_is_bounded_in_size_and_age(cloud_on_each_database):
         decisions.prune(tx, tx.now - timedelta(days=1), keep=2)
     assert [len(explain(cloud.demo, each)["attempts"]) for each in made] == [0, 1, 1]
     cloud.clock.advance(days=8)
-    lifecycle.prune(cloud.node)
+    prune(cloud.node)
     del cloud.demo  # Its token has expired.
     told = explain(cloud.demo, made[2])
     assert (told["attempts"], told["operations"]) == ([], [])

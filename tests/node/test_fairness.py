@@ -13,7 +13,7 @@ from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.core.errors import DriverError
 from skerry.dashboard.paths import ROOT
 from skerry.host import daemons
-from skerry.node import lifecycle
+from skerry.node.periodic import periodic_tasks
 from tests.compute.factories import at_rest, make_server, shutdowns, take
 from tests.image.factories import make_image
 from tests.network.factories import make_subnet
@@ -166,7 +166,7 @@ def test_a_frozen_ganesha_does_not_keep_another_from_being_restarted(real_cloud)
     (frozen,) = server_processes(real_cloud, "ganesha.nfsd")
     share = shares.make_share(other)
     (killed,) = set(server_processes(real_cloud, "ganesha.nfsd")) - {frozen}
-    with client_on_network(real_cloud) as host, lifecycle.periodic_tasks(real_cloud.node):
+    with client_on_network(real_cloud) as host, periodic_tasks(real_cloud.node):
         shares.allow(other, share, host.ip)
         host.write(export := shares.export_of(other, share), "note", "kept")
         frozen.suspend()

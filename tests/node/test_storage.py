@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 from skerry.core import schema
 from skerry.core.errors import Invalid
 from skerry.node import lifecycle, migrations
+from skerry.node.periodic import prune
 from tests.compute.factories import make_server
 from tests.share.factories import SHARES, allow, isolated, make_share, request_share
 from tests.volume.factories import make_volume
@@ -90,7 +91,7 @@ def test_old_events_and_messages_are_pruned(cloud):
     assert cloud.demo.messages(share_id)
     assert cloud.demo.get("/skerry/v1/events")
     cloud.clock.advance(days=31)
-    lifecycle.prune(cloud.node)
+    prune(cloud.node)
     assert cloud.demo.send("GET", SHARES).status_code == 401
     del cloud.demo
     assert cloud.demo.messages(share_id) == cloud.demo.get("/skerry/v1/events") == []

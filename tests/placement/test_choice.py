@@ -3,7 +3,7 @@
 import pytest
 
 from skerry.core.errors import Invalid, NoValidHost, Unavailable
-from skerry.placement import policy, specs
+from skerry.placement import enabled_filters, extra_specs
 from skerry.placement.capacity import Space
 from skerry.placement.scheduler import Candidate, Demand, choose, evaluate
 
@@ -77,10 +77,13 @@ def test_a_thick_demand_is_not_judged_by_the_ratio():
 def test_the_policy_says_what_runs():
     candidates = [pool("roomy", 90, provisioned=50), pool("idle", 20), pool("far", 99, "az2", 60)]
     demand = Demand({"GiB": 1}, ["az1"])
-    spreading = policy.load(["AvailabilityZoneFilter"], ["AllocatedCapacityWeigher"])
+    spreading = enabled_filters.load(["AvailabilityZoneFilter"], ["AllocatedCapacityWeigher"])
     assert choose(candidates, demand).name == "roomy"
     assert choose(candidates, demand, policy=spreading).name == "idle"
-    assert choose(candidates, demand, policy=policy.load([], ["CapacityWeigher"])).name == "far"
+    assert (
+        choose(candidates, demand, policy=enabled_filters.load([], ["CapacityWeigher"])).name
+        == "far"
+    )
 
 
 def test_filters_and_weighers_are_found_by_entry_point(tmp_path, monkeypatch):
@@ -92,12 +95,12 @@ def test_filters_and_weighers_are_found_by_entry_point(tmp_path, monkeypatch):
         "[skerry.scheduler_weighers]\nByName = site_policy:by_name\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    own = policy.load(["NoB"], ["ByName"])
+    own = enabled_filters.load(["NoB"], ["ByName"])
     verdicts = evaluate([pool("a"), pool("b"), pool("c", 1)], Demand({"GiB": 1}), policy=own)
     found = [(verdict.candidate.name, verdict.removed_by) for verdict in verdicts]
     assert found == [("c", None), ("a", None), ("b", "NoB")]
     with pytest.raises(Invalid, match=r"'NoC' is not installed.*CapacityFilter, NoB"):
-        policy.load(["NoC"], [])
+        enabled_filters.load(["NoC"], [])
 
 
 @pytest.mark.parametrize(
@@ -125,11 +128,11 @@ def test_filters_and_weighers_are_found_by_entry_point(tmp_path, monkeypatch):
     ],
 )
 def test_each_operator(key, met, unmet):
-    assert specs.unmet({key: met}, OFFERED) is None
-    assert specs.unmet({key: unmet}, OFFERED) == f"{key}={unmet}"
+    assert extra_specs.unmet({key: met}, OFFERED) is None
+    assert extra_specs.unmet({key: unmet}, OFFERED) == f"{key}={unmet}"
 
 
 def test_other_scopes_are_ignored_and_an_absent_capability_fails():
-    assert specs.unmet({"vendor:colour": "red"}, OFFERED) is None
-    assert specs.unmet({"colour": "s!= red"}, OFFERED)
-    assert specs.unmet({"capabilities:disks:colour": "red"}, OFFERED)
+    assert extra_specs.unmet({"vendor:colour": "red"}, OFFERED) is None
+    assert extra_specs.unmet({"colour": "s!= red"}, OFFERED)
+    assert extra_specs.unmet({"capabilities:disks:colour": "red"}, OFFERED)

@@ -13,6 +13,7 @@ from skerry.dashboard.middleware import WithDashboard
 from skerry.node import api, audit, configuration, lifecycle
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from skerry.node.periodic import run_tasks
 from skerry.node.state_directory import StateDirectory
 from tests.support.clients import User
 from tests.support.transport import InProcess
@@ -88,7 +89,7 @@ class LocalCloud:
         until(lambda: is_idle(self.node), "the operations to end")
 
     def run_periodic(self):
-        lifecycle.run_tasks(self.node)
+        run_tasks(self.node)
         self.settle()
 
     def audit(self):

@@ -5,7 +5,8 @@ from pathlib import Path
 from skerry.cli import loading
 from skerry.cluster import membership
 from skerry.core.errors import Invalid
-from skerry.node import lifecycle, migrate_db
+from skerry.node.move_to_postgresql import to_postgresql
+from skerry.node.remove_node import mark_lost
 from skerry.node.state_directory import StateDirectory
 
 
@@ -19,7 +20,7 @@ def remove(state_dir: Path | None, name: str) -> None:
         with cloud.db.write() as tx:
             membership.remove(tx, name, cluster.settings.node_timeout)
             cluster.reread(tx)
-            lifecycle.mark_lost(cloud, tx, name)
+            mark_lost(cloud, tx, name)
     print(f"Removed {name}. What it held is in error, and can be deleted.")
 
 
@@ -27,6 +28,6 @@ def migrate_database(state_dir: Path | None, url: str) -> None:
     state = StateDirectory(state_dir)
     state.settings()
     with state.hold("migrate-db"), loading.existing(state.path) as cloud:
-        rows = migrate_db.to_postgresql(cloud, url)
+        rows = to_postgresql(cloud, url)
     print(f"Copied {rows} rows. From now on, give `skerry up` that database.")
     print(f"{state.database} is no longer used.")

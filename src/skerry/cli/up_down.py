@@ -17,7 +17,8 @@ from skerry.node import api, lifecycle
 from skerry.node.cloud import Cloud
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
 from skerry.node.disk_reserve import Reserve
-from skerry.node.server import Listener
+from skerry.node.http_server import Listener
+from skerry.node.periodic import periodic_tasks
 from skerry.node.state_directory import StateDirectory
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
         for backend in cloud.backends:
             if backend.outage:
                 log.warning("%s", backend.outage)
-        with lifecycle.running(cloud), lifecycle.periodic_tasks(cloud):
+        with lifecycle.running(cloud), periodic_tasks(cloud):
             application = WithDashboard(api.application(cloud), settings.public_origin)
             listener.serve(application, lambda: _greet(cloud, listener.origin))
             _exit()

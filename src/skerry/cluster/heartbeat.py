@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from skerry.cluster import membership
 from skerry.cluster.cluster import Cluster
+from skerry.cluster.leases import acquire_lease, give_up_leases
 from skerry.cluster.membership import EVERYONE
 from skerry.core.database import CHANNEL, Transaction
 from skerry.core.fields import Json
@@ -33,7 +34,7 @@ class Heartbeat:
     def running(self) -> Iterator[None]:
         with self._connected() as connection:
             tx = Transaction(lambda: connection, self.cluster.db.clock)
-            membership.give_up_leases(tx, self.cluster.name, keep=self.shared)
+            give_up_leases(tx, self.cluster.name, keep=self.shared)
             self._beat(connection)
             tx.announce(EVERYONE)
         threading.Thread(target=self._run, name="heartbeat", daemon=True).start()
@@ -74,7 +75,7 @@ class Heartbeat:
         cluster.locks.keep_alive()
         in_doubt = time.monotonic() < self._doubt_until
         for backend in () if in_doubt else self.shared:
-            membership.acquire_lease(tx, backend, cluster.name, timeout)
+            acquire_lease(tx, backend, cluster.name, timeout)
         roster = membership.read(tx, timeout)
         if (is_removed := roster.nodes[cluster.name].removed) or cluster.has_lost_name:
             why = "was removed from the cloud" if is_removed else "has lost its name to another"

@@ -1,7 +1,7 @@
-"""The rows of nodes and leases.
+"""The rows of nodes: joining, heartbeats, being down and being removed.
 
-Heartbeats and leases do not wait for the write lock, which a node that has just been cut off may
-hold. Each is one statement, on a connection of its own.
+Heartbeats do not wait for the write lock, which a node that has just been cut off may hold. Each is
+one statement, on a connection of its own.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,6 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import insert
 
 from skerry.cluster.tables import LEASES, NODES, Lease, Node
 from skerry.core.database import Transaction
@@ -19,9 +18,7 @@ from skerry.core.fields import Json
 # The notification for a changed roster. A node's name instead means that it has new work.
 EVERYONE = "*"
 
-_NOW = sa.func.timezone("utc", sa.func.clock_timestamp(), type_=sa.DateTime)
-# A lease's number comes from the clock, so that it rises even after a database is restored.
-_MILLISECONDS = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()) * 1000, sa.BigInteger)
+NOW = sa.func.timezone("utc", sa.func.clock_timestamp(), type_=sa.DateTime)
 
 
 class Roster(NamedTuple):
@@ -87,32 +84,13 @@ def read(tx: Transaction, timeout: float) -> Roster:
 
 def names_up(tx: Transaction, timeout: float) -> frozenset[str]:
     """Return the nodes with a recent heartbeat. This works on every format of the database."""
-    return frozenset(tx.execute(_up_nodes(timeout)).scalars())
+    return frozenset(tx.execute(up_nodes(timeout)).scalars())
 
 
 def beat(tx: Transaction, name: str, offers: Sequence[Json]) -> None:
-    tx.execute(sa.update(NODES.sql).where(NODES.c.id == name).values(beat_at=_NOW, offers=offers))
+    tx.execute(sa.update(NODES.sql).where(NODES.c.id == name).values(beat_at=NOW, offers=offers))
 
 
-def acquire_lease(tx: Transaction, backend: str, node: str, timeout: float) -> None:
-    """Take a lease that nobody holds, or whose holder is down."""
-    first = {"id": backend, "created_at": _NOW, "updated_at": _NOW, "number": _MILLISECONDS}
-    number = sa.func.greatest(LEASES.c.number + 1, _MILLISECONDS)
-    tx.execute(
-        insert(LEASES.sql)
-        .values(**first, holder=node)
-        .on_conflict_do_update(
-            index_elements=["id"],
-            set_={"holder": node, "number": number, "updated_at": _NOW},
-            where=LEASES.c.holder.not_in(_up_nodes(timeout)),
-        )
-    )
-
-
-def give_up_leases(tx: Transaction, node: str, keep: Sequence[str]) -> None:
-    LEASES.delete_all(tx, LEASES.c.id.not_in(keep), holder=node)
-
-
-def _up_nodes(timeout: float) -> sa.Select[str]:
-    recent = NODES.c.beat_at > _NOW - timedelta(seconds=timeout)
+def up_nodes(timeout: float) -> sa.Select[str]:
+    recent = NODES.c.beat_at > NOW - timedelta(seconds=timeout)
     return sa.select(NODES.c.id).where(recent, ~NODES.c.removed)

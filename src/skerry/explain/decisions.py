@@ -12,7 +12,7 @@ from skerry.core.database import Transaction
 from skerry.core.fields import Json
 from skerry.core.table import Record, Table
 from skerry.placement import scheduler
-from skerry.placement.policy import DEFAULT, Policy
+from skerry.placement.enabled_filters import DEFAULT, Policy
 from skerry.placement.scheduler import Candidate, Demand, Verdict
 
 MAX_CANDIDATES = 100  # The most that one decision stores. The best come first, so they are kept.

@@ -41,7 +41,8 @@ from skerry.http import bodies, ids
 from skerry.http.call import Call, Query, Receiver, Reply
 from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.microversions import UNVERSIONED
-from skerry.http.routes import ANYONE, Api, Route, by_body, by_method
+from skerry.http.policy import ANYONE
+from skerry.http.routes import Api, Route, by_body, by_method
 from skerry.http.websocket import WebSocket
 
 log = logging.getLogger(__name__)

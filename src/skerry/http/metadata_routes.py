@@ -7,7 +7,8 @@ from skerry.core.errors import Invalid, NotFound
 from skerry.core.fields import Json
 from skerry.http import bodies
 from skerry.http.call import Call
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 
 Metadata = dict[str, str]
 

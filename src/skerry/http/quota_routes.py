@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 from skerry.core import quota
 from skerry.core.fields import Json
 from skerry.http.call import Call
-from skerry.http.routes import ADMIN, READER, Permission
+from skerry.http.policy import ADMIN, READER, Permission
 
 
 class Limited(Protocol):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import Enum
 from functools import cached_property
 from typing import Any, TypedDict, TypeVar, Unpack
 
@@ -14,26 +13,9 @@ from skerry.core.errors import Forbidden, Invalid, MethodNotAllowed, NotFound
 from skerry.http import ids
 from skerry.http.error_formats import ErrorFormat
 from skerry.http.microversions import Microversions, Version, VersionRange
+from skerry.http.policy import ANYONE, SIGNED_IN, Permission
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
-
-
-class Permission(Enum):
-    ANYONE = "anyone"
-    SIGNED_IN = "signed in"
-    READER = "reader"
-    MEMBER = "member"
-    ADMIN = "admin"
-    OBSERVER = "observer"  # An administrator, or a reader of the whole cloud.
-
-    def require(self, caller: Caller) -> None:
-        if self is OBSERVER:
-            caller.require_observer("make this request")
-        elif self not in (ANYONE, SIGNED_IN) and self.value not in caller.roles:
-            raise Forbidden(f"This request needs the role '{self.value}' on a project.")
-
-
-ANYONE, SIGNED_IN, READER, MEMBER, ADMIN, OBSERVER = Permission
 
 
 class Options(TypedDict, total=False):

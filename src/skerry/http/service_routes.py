@@ -9,7 +9,8 @@ from msgspec import Struct
 from skerry.core.backend import Backend
 from skerry.core.fields import Json, Name
 from skerry.http.call import Call
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.http.times import to_microsecond
 
 

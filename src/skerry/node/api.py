@@ -14,7 +14,8 @@ from skerry.http.app import Application
 from skerry.http.call import Call
 from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.listing import MAX_PAGE
-from skerry.http.routes import ADMIN, MEMBER, READER, Api, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Api, Routes
 from skerry.http.times import to_microsecond
 from skerry.identity.api import API as IDENTITY
 from skerry.identity.tokens.lookup import authenticate

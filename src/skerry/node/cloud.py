@@ -45,7 +45,7 @@ from skerry.node.disk_reserve import Reserve, ReserveHooks
 from skerry.node.remote_backends import RemoteBackends
 from skerry.node.settings import Settings
 from skerry.node.state_directory import StateDirectory
-from skerry.placement import policy
+from skerry.placement import enabled_filters
 from skerry.share import dependents as share_dependents
 from skerry.share import operations as share_operations
 from skerry.share import routing as share_routing
@@ -126,7 +126,9 @@ class Cloud:
             Pools("volume", settings.node, backends.volumes, disks),
             settings.volume,
             self.images,
-            policy.load(settings.volume.scheduler_filters, settings.volume.scheduler_weighers),
+            enabled_filters.load(
+                settings.volume.scheduler_filters, settings.volume.scheduler_weighers
+            ),
             Path(settings.volume.image_conversion_dir or state.path / "conversions"),
             backends.nbd_clients,
         )

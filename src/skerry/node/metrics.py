@@ -15,7 +15,8 @@ from skerry.core.database import Transaction
 from skerry.core.fields import GIB, Json
 from skerry.http.call import Call, Reply
 from skerry.http.error_formats import ErrorFormat, keystone_error
-from skerry.http.routes import ANYONE, Api, Routes
+from skerry.http.policy import ANYONE
+from skerry.http.routes import Api, Routes
 from skerry.identity.tokens.lookup import authenticate
 from skerry.node import status
 from skerry.node.cloud import Cloud

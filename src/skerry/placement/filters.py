@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from skerry.placement import specs
+from skerry.placement import extra_specs
 from skerry.placement.terms import Candidate, Demand
 
 
@@ -24,8 +24,8 @@ def availability_zone(candidate: Candidate, demand: Demand) -> Objection | None:
 
 def capabilities(candidate: Candidate, demand: Demand) -> Objection | None:
     for key, wanted in demand.specs.items():
-        if unmet := specs.unmet({key: wanted}, candidate.capabilities):
-            offered = specs.offer(key, candidate.capabilities)
+        if unmet := extra_specs.unmet({key: wanted}, candidate.capabilities):
+            offered = extra_specs.offer(key, candidate.capabilities)
             has = "nothing" if offered is None else offered
             return Objection(f"does not offer {unmet}", f"needs {unmet}, has {has}")
     return None

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from skerry.core.errors import Invalid, NoValidHost, SkerryError, Unavailable
 from skerry.placement import filters
+from skerry.placement.enabled_filters import DEFAULT, Policy
 from skerry.placement.filters import Objection
-from skerry.placement.policy import DEFAULT, Policy
 from skerry.placement.terms import Candidate, Demand
 
 __all__ = ["Candidate", "Demand", "Verdict", "best", "choose", "evaluate", "require_zone"]

@@ -10,7 +10,8 @@ from skerry.core.table import Record, Table
 from skerry.http import filters
 from skerry.http.call import Call
 from skerry.http.filters import Filter
-from skerry.http.routes import Handler, Options, Permission, Routes
+from skerry.http.policy import Permission
+from skerry.http.routes import Handler, Options, Routes
 from skerry.http.times import to_microsecond
 from skerry.share import microversions as mv
 from skerry.share.service import ShareService

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import cast
 
 from skerry.image.service import ImageService
-from skerry.placement.policy import Policy
+from skerry.placement.enabled_filters import Policy
 from skerry.storage.service import StorageService
 from skerry.volume.consumers import Consumer
 from skerry.volume.drivers.nbd_clients import NbdClients

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from skerry.core.fields import Count, Label, Limit, Name, Positive, Section
-from skerry.placement.policy import DEFAULT
+from skerry.placement.enabled_filters import DEFAULT
 from skerry.storage.settings import BackendSettings
 
 Port = Annotated[int, Meta(ge=1, le=65535)]

@@ -10,7 +10,8 @@ from skerry.compute.consoles.output import get_console_output
 from skerry.compute.consoles.tokens import create_token
 from skerry.compute.drivers.protocol import ConsoleKind
 from skerry.core.fields import MAX_INTEGER, Json
-from skerry.http.routes import MEMBER, Routes
+from skerry.http.policy import MEMBER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

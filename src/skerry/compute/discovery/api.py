@@ -4,7 +4,8 @@ from skerry.compute import microversions as mv
 from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
-from skerry.http.routes import ANYONE, Routes
+from skerry.http.policy import ANYONE
+from skerry.http.routes import Routes
 
 routes = Routes()
 

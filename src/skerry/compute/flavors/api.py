@@ -24,7 +24,8 @@ from skerry.core.table import Condition
 from skerry.http import filters
 from skerry.http.call import Call
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

@@ -13,7 +13,8 @@ from skerry.compute.tables import (
 )
 from skerry.core.context import Context
 from skerry.core.fields import Json
-from skerry.http.routes import READER, Routes
+from skerry.http.policy import READER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

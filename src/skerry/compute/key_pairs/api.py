@@ -10,7 +10,8 @@ from skerry.compute.key_pairs.records import (
 from skerry.compute.key_pairs.views import key_pair_detail_view, key_pair_view, new_key_pair_view
 from skerry.compute.tables import KEY_PAIRS
 from skerry.core.fields import Json
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

@@ -4,7 +4,8 @@ from skerry.compute.api_common import ComputeCall
 from skerry.compute.migrations.views import migration_view
 from skerry.compute.tables import MIGRATIONS
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

@@ -6,8 +6,9 @@ from skerry.core import quota
 from skerry.core.fields import Json, boolean
 from skerry.http import quotas
 from skerry.http.call import Call
+from skerry.http.policy import READER
 from skerry.http.quota_routes import Limited, add_routes
-from skerry.http.routes import READER, Routes
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

@@ -12,7 +12,8 @@ from skerry.compute.security_groups.views import ANY_ICMP, rule_view, security_g
 from skerry.compute.service import network_context
 from skerry.core.errors import Conflict, Invalid, translate_error
 from skerry.core.fields import Json, Name, Text
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.network.security_groups.records import (
     GroupChanges,
     NewGroup,

@@ -6,7 +6,8 @@ from skerry.compute.server_groups.views import server_group_views
 from skerry.compute.tables import SERVER_GROUPS
 from skerry.core.fields import Json
 from skerry.http.listing import Listing
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

@@ -19,7 +19,8 @@ from skerry.core.errors import NotFound
 from skerry.core.fields import Json, boolean
 from skerry.http import metadata_routes
 from skerry.http.call import Reply
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

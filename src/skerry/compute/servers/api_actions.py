@@ -21,7 +21,8 @@ from skerry.compute.servers.suspend import resume_server, suspend_server
 from skerry.compute.servers.views import server_view
 from skerry.core.fields import Json
 from skerry.http.call import Reply
-from skerry.http.routes import ADMIN, MEMBER, Routes
+from skerry.http.policy import ADMIN, MEMBER
+from skerry.http.routes import Routes
 from skerry.image.tables import Image
 
 routes = Routes("/v2.1")

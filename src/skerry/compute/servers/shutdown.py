@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 
 TIMEOUT_PROPERTY = "os_shutdown_timeout"
 
-
 ShutdownType = Annotated[object, Meta(description="`SOFT` or `HARD`, in any letter case")]
 
 

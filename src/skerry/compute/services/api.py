@@ -5,7 +5,8 @@ from skerry.compute.services.records import set_disabled
 from skerry.compute.services.views import service_views, status_reply, zone_views
 from skerry.core.fields import Json
 from skerry.http import service_routes
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

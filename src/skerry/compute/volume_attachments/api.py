@@ -6,7 +6,8 @@ from skerry.compute.volume_attachments.detach import detach_volume
 from skerry.compute.volume_attachments.lookup import get_attachment, list_attachments
 from skerry.compute.volume_attachments.views import attachment_view
 from skerry.core.fields import Json
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 
 routes = Routes("/v2.1")
 

@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http.listing import Listing
-from skerry.http.routes import SIGNED_IN, Routes
+from skerry.http.policy import SIGNED_IN
+from skerry.http.routes import Routes
 from skerry.identity.api_common import IdentityCall, page_reply
 from skerry.identity.application_credentials.records import (
     NewCredential,

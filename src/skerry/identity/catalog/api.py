@@ -2,7 +2,8 @@
 
 from skerry.core.errors import NotFound
 from skerry.core.fields import Json
-from skerry.http.routes import OBSERVER, SIGNED_IN, Routes
+from skerry.http.policy import OBSERVER, SIGNED_IN
+from skerry.http.routes import Routes
 from skerry.identity.api_common import IdentityCall, list_reply
 from skerry.identity.catalog.views import catalog_view
 from skerry.identity.service import REGION

@@ -3,7 +3,8 @@
 from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
-from skerry.http.routes import ANYONE, Routes
+from skerry.http.policy import ANYONE
+from skerry.http.routes import Routes
 
 routes = Routes()
 

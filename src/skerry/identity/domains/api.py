@@ -4,7 +4,8 @@ from msgspec import structs
 
 from skerry.core.fields import Json
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, OBSERVER, SIGNED_IN, Routes
+from skerry.http.policy import ADMIN, OBSERVER, SIGNED_IN
+from skerry.http.routes import Routes
 from skerry.identity.api_common import IdentityCall, page_reply
 from skerry.identity.projects.records import (
     NewProject,

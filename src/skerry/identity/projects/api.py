@@ -6,7 +6,8 @@ from skerry.core.fields import Json
 from skerry.core.json_columns import has_item
 from skerry.core.table import Condition
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, OBSERVER, SIGNED_IN, Routes
+from skerry.http.policy import ADMIN, OBSERVER, SIGNED_IN
+from skerry.http.routes import Routes
 from skerry.identity.api_common import IdentityCall, page_reply
 from skerry.identity.projects.records import (
     NewProject,

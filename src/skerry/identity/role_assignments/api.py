@@ -4,7 +4,8 @@ import sqlalchemy as sa
 
 from skerry.core.fields import Json
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, OBSERVER, Routes
+from skerry.http.policy import ADMIN, OBSERVER
+from skerry.http.routes import Routes
 from skerry.identity import revocation
 from skerry.identity.api_common import IdentityCall, brief_view, list_reply
 from skerry.identity.projects.records import get_domain

@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, OBSERVER, Routes
+from skerry.http.policy import ADMIN, OBSERVER
+from skerry.http.routes import Routes
 from skerry.identity.api_common import IdentityCall, page_reply
 from skerry.identity.roles.records import NewRole, create_role, delete_role
 from skerry.identity.roles.views import role_view

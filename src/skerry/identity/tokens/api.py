@@ -1,7 +1,8 @@
 """The routes of tokens."""
 
 from skerry.http.call import Reply
-from skerry.http.routes import ANYONE, SIGNED_IN, Routes
+from skerry.http.policy import ANYONE, SIGNED_IN
+from skerry.http.routes import Routes
 from skerry.identity.api_common import IdentityCall
 from skerry.identity.tables import TOKENS
 from skerry.identity.tokens.create import Origin, SignIn, issue_token

@@ -5,7 +5,8 @@ from typing import Any
 from skerry.core.fields import Json
 from skerry.http import bodies
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, ANYONE, OBSERVER, SIGNED_IN, Routes
+from skerry.http.policy import ADMIN, ANYONE, OBSERVER, SIGNED_IN
+from skerry.http.routes import Routes
 from skerry.identity.api_common import IdentityCall, page_reply
 from skerry.identity.projects.api import list_projects
 from skerry.identity.roles.records import open_to

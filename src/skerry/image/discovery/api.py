@@ -5,7 +5,8 @@ import msgspec
 from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
-from skerry.http.routes import ANYONE, READER, Routes
+from skerry.http.policy import ANYONE, READER
+from skerry.http.routes import Routes
 from skerry.image.images.attributes import READ_ONLY_ATTRIBUTES, NewImage
 
 routes = Routes()

@@ -7,7 +7,8 @@ from msgspec import Meta
 from skerry.core.errors import UnsupportedMedia
 from skerry.core.fields import Json
 from skerry.http.call import Download, Reply, whole_number
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.image.api_common import ImageCall
 from skerry.image.images import views
 from skerry.image.images.api_filters import list_images

@@ -1,7 +1,8 @@
 """The routes of an image's members."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.image.api_common import ImageCall
 from skerry.image.members import views
 from skerry.image.members.records import (

@@ -4,7 +4,8 @@ from skerry.core.errors import NotFound
 from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
-from skerry.http.routes import ANYONE, READER, Routes
+from skerry.http.policy import ANYONE, READER
+from skerry.http.routes import Routes
 
 routes = Routes()
 

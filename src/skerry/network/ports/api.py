@@ -7,7 +7,8 @@ import sqlalchemy as sa
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.core.table import Condition
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.network.api_common import NetworkCall
 from skerry.network.ports.records import NewPort, PortChanges, create_port, delete_port, update_port
 from skerry.network.ports.views import PORT_VIEWS

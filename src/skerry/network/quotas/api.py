@@ -3,7 +3,8 @@
 from skerry.core import quota
 from skerry.core.fields import Json
 from skerry.http import quotas
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 from skerry.network.api_common import NetworkCall
 
 routes = Routes("/v2.0")

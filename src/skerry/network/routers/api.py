@@ -1,7 +1,8 @@
 """The routes of routers."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.network.api_common import NetworkCall
 from skerry.network.routers.interfaces import (
     InterfaceChoice,

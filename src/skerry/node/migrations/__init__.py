@@ -1,4 +1,7 @@
-"""The schema's history. Alembic is slow to import, so it is loaded only to migrate."""
+"""The schema's revisions, and which of them a database has. `upgrade_schema.py` applies them.
+
+Alembic is slow to import, so it is loaded only to migrate.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,18 +18,9 @@ _DIRECTORY = Path(__file__).parent
 REVISIONS = sorted(path.name.partition("_")[0] for path in _DIRECTORY.glob("versions/[0-9]*.py"))
 
 
-def upgrade(db: Database) -> None:
-    """Apply what is missing, all in one transaction."""
-    with db.write() as tx:
-        if _revision(tx) != REVISIONS[-1]:
-            from alembic import command
-
-            command.upgrade(alembic_config(tx.connection), "head")
-
-
 def revision_of(db: Database) -> str | None:
     with db.read() as tx:
-        return _revision(tx)
+        return read_revision(tx)
 
 
 def outdated_revision(db: Database) -> str | None:
@@ -53,7 +47,7 @@ def alembic_config(connection: sa.Connection) -> "Config":
     return config
 
 
-def _revision(tx: Transaction) -> str | None:
+def read_revision(tx: Transaction) -> str | None:
     if not sa.inspect(tx.connection).has_table("alembic_version"):
         return None
     revision: str | None = tx.execute(sa.text("SELECT version_num FROM alembic_version")).scalar()

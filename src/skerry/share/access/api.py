@@ -5,7 +5,8 @@ from skerry.core.fields import Json
 from skerry.http import filters
 from skerry.http.listing import Listing
 from skerry.http.metadata_routes import without
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.access.allow import NewRule, allow_access
 from skerry.share.access.deny import Denial, deny_access

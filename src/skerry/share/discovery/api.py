@@ -3,7 +3,8 @@
 from skerry.core.fields import Json
 from skerry.http import discovery
 from skerry.http.call import Call
-from skerry.http.routes import ANYONE, READER, Routes
+from skerry.http.policy import ANYONE, READER
+from skerry.http.routes import Routes
 from skerry.share.api_common import ShareCall
 from skerry.share.microversions import VERSIONS
 

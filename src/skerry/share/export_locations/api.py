@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import SHARE_PATH, SNAPSHOT_PATH, ShareCall, timestamps
 from skerry.share.export_locations.lookup import (

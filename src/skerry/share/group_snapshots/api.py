@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall
 from skerry.share.group_snapshots.create import NewGroupSnapshot, create_group_snapshot

@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http import filters
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
 from skerry.share.group_types.records import NewGroupType, create_group_type, delete_group_type

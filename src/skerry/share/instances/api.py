@@ -1,7 +1,8 @@
 """The routes of share instances."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import SHARE_PATH, NewStatus, ShareCall, renamed_action
 from skerry.share.instances.lookup import get_instance

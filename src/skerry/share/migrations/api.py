@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http.call import Reply
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import SHARE_PATH, ShareCall
 from skerry.share.migrations.cancel import cancel_migration

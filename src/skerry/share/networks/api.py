@@ -11,7 +11,8 @@ from skerry.core.table import Condition
 from skerry.http import filters
 from skerry.http.filters import Filter
 from skerry.http.listing import Listing, Page
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall, like_filters
 from skerry.share.networks.create import NewNetwork, create_network

@@ -1,7 +1,8 @@
 """The routes of a share network's subnets."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
 from skerry.share.networks.create import NewSubnet, create_subnet

@@ -6,8 +6,9 @@ from skerry.core import quota
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.http import quotas
+from skerry.http.policy import READER
 from skerry.http.quota_routes import add_routes
-from skerry.http.routes import READER, Routes
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall, renamed_route
 from skerry.share.quotas.update import update_quota_class, update_quota_set

@@ -3,7 +3,8 @@
 from skerry.core.fields import Json
 from skerry.http.call import Reply
 from skerry.http.listing import MAX_PAGE
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall
 from skerry.share.replicas.create import NewReplica, create_replica

@@ -6,8 +6,8 @@ from dataclasses import replace
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, NotFound
 from skerry.explain import decisions
+from skerry.placement.extra_specs import unmet
 from skerry.placement.scheduler import Candidate, Demand, choose, evaluate
-from skerry.placement.specs import unmet
 from skerry.share.extra_specs import required_capabilities
 from skerry.share.scheduler.constraints import PoolConstraints
 from skerry.share.service import ShareService

@@ -4,7 +4,8 @@ import sqlalchemy as sa
 
 from skerry.core.fields import Json
 from skerry.http.listing import Listing, Page
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share.api_common import ShareCall
 from skerry.share.security_services.records import (
     NewSecurityService,

@@ -2,7 +2,8 @@
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json, boolean
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall
 from skerry.share.servers.delete import delete_server

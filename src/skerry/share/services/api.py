@@ -3,7 +3,8 @@
 from skerry.core.errors import as_invalid
 from skerry.core.fields import Json
 from skerry.core.table import stable_id
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 from skerry.http.times import to_microsecond
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall, renamed_route

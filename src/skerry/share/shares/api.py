@@ -10,7 +10,8 @@ from skerry.http import bodies, filters, metadata_routes
 from skerry.http.call import Reply
 from skerry.http.filters import Filter
 from skerry.http.listing import Listing, Page
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import SHARE_PATH, ShareCall, like_filters
 from skerry.share.scheduler.hints import stored_hints

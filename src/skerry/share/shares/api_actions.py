@@ -1,7 +1,8 @@
 """The actions of a share. Those for access rules and migration are with their own resources."""
 
 from skerry.core.fields import boolean
-from skerry.http.routes import ADMIN, MEMBER, Routes
+from skerry.http.policy import ADMIN, MEMBER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import SHARE_PATH, NewStatus, ShareCall, renamed_action
 from skerry.share.shares.delete import delete_share

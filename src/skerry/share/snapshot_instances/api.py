@@ -1,7 +1,8 @@
 """The routes of snapshot instances."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall
 from skerry.share.snapshot_instances.lookup import (

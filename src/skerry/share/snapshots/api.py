@@ -3,7 +3,8 @@
 from skerry.core.fields import Json
 from skerry.http import bodies
 from skerry.http.listing import Listing
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import (
     SNAPSHOT_PATH,

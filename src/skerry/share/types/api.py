@@ -3,7 +3,8 @@
 from skerry.core.fields import Json, truth
 from skerry.http import bodies, filters
 from skerry.http.call import Call
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
 from skerry.share.extra_specs import AVAILABILITY_ZONES, HANDLES_SERVERS, zones_of_type

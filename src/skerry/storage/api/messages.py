@@ -8,7 +8,8 @@ from skerry.http import filters
 from skerry.http.call import Call
 from skerry.http.listing import Listing
 from skerry.http.microversions import Version
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.http.times import to_microsecond
 
 LISTING = Listing(

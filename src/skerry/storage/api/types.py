@@ -10,7 +10,8 @@ from skerry.core.fields import Json, Name
 from skerry.core.table import Condition
 from skerry.http import bodies
 from skerry.http.call import Call
-from skerry.http.routes import ADMIN, Options, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Options, Routes
 from skerry.storage.types import StorageType, TypeCatalog
 
 GivenSpecs = Annotated[dict[Name, Name | bool | int | float], Meta(max_length=128)]

@@ -4,7 +4,7 @@ from skerry.core.fields import Json
 from skerry.http.call import Call
 from skerry.http.service_routes import service_state
 from skerry.http.times import to_microsecond
-from skerry.placement import specs
+from skerry.placement import extra_specs
 from skerry.storage.driver import StorageDriver
 from skerry.storage.pools import StorageBackend
 from skerry.storage.service import StorageService
@@ -19,7 +19,7 @@ def pools(call: StorageCall, wanted: dict[str, str], *, detail: bool) -> list[Js
         {"name": call.service.pools.host(pool.name)}
         | ({"capabilities": {**pool.capabilities, **stamp}} if detail else {})
         for pool in call.service.pools.candidates(call.tx)
-        if not pool.outage and not specs.unmet(wanted, pool.capabilities)
+        if not pool.outage and not extra_specs.unmet(wanted, pool.capabilities)
     ]
 
 

@@ -1,7 +1,8 @@
 """The routes of attachments."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import MEMBER, READER, Routes
+from skerry.http.policy import MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall, cinder_listing, wants_detail
 from skerry.volume.attachments import views

@@ -1,7 +1,8 @@
 """The volume actions that attached a volume before attachments had routes of their own."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, MEMBER, Routes
+from skerry.http.policy import ADMIN, MEMBER
+from skerry.http.routes import Routes
 from skerry.volume.api_common import VOLUME_PATH, VolumeCall
 from skerry.volume.attachments.connect import Connector
 from skerry.volume.attachments.connection_info import connection_info

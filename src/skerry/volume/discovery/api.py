@@ -7,7 +7,8 @@ from skerry.http import discovery
 from skerry.http.call import Call
 from skerry.http.filters import Versioned
 from skerry.http.listing import Listing
-from skerry.http.routes import ANYONE, READER, Routes
+from skerry.http.policy import ANYONE, READER
+from skerry.http.routes import Routes
 from skerry.http.times import to_second
 from skerry.storage.api import messages
 from skerry.volume import microversions as mv

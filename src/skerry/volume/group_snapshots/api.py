@@ -1,7 +1,8 @@
 """The routes of group snapshots."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import (
     NewStatus,

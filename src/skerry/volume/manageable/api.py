@@ -2,7 +2,8 @@
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.manageable import views

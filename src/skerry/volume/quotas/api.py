@@ -2,9 +2,10 @@
 
 from skerry.core import quota
 from skerry.core.fields import Json
+from skerry.http.policy import READER
 from skerry.http.quota_routes import add_routes
 from skerry.http.quotas import in_detail, wanted
-from skerry.http.routes import READER, Routes
+from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.quotas import views

@@ -6,8 +6,8 @@ from msgspec import structs
 
 from skerry.core.database import Transaction
 from skerry.explain import decisions
+from skerry.placement.extra_specs import unmet
 from skerry.placement.scheduler import Candidate, Demand, choose
-from skerry.placement.specs import unmet
 from skerry.storage.pools import GIB_UNIT, backend_name
 from skerry.storage.types import StorageType
 from skerry.volume.extra_specs import (

@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http import service_routes
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.services import views
 from skerry.volume.services.lookup import find_backend_name

@@ -1,7 +1,8 @@
 """The routes that show pools and a back end's capabilities."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.storage.api import views as storage_views
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall

@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http import filters, metadata_routes
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.storage.name_fields import NameChanges
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import (

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Unpack
 
 from skerry.core.fields import Json
-from skerry.http.routes import MEMBER, READER, Handler, Options, Permission, Routes
+from skerry.http.policy import MEMBER, READER, Permission
+from skerry.http.routes import Handler, Options, Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall, cinder_listing, wants_detail
 from skerry.volume.tables import TRANSFERS

@@ -2,7 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http import filters
-from skerry.http.routes import ADMIN, READER, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Routes
 from skerry.storage.api import types as storage_types
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import TYPE_PATH, VolumeCall, cinder_listing

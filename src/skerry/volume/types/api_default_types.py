@@ -1,7 +1,8 @@
 """The routes that give a project a default volume type of its own."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.tables import DEFAULT_TYPES

@@ -1,7 +1,8 @@
 """The routes of group types and their group specs."""
 
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, READER, Options, Routes
+from skerry.http.policy import ADMIN, READER
+from skerry.http.routes import Options, Routes
 from skerry.storage.api import types as storage_types
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall, cinder_listing

@@ -2,7 +2,8 @@
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, Routes
+from skerry.http.policy import ADMIN
+from skerry.http.routes import Routes
 from skerry.storage.api.types import GivenSpecs, as_text
 from skerry.volume.api_common import VolumeCall, cinder_listing
 from skerry.volume.tables import QOS_SPECS, QosSpecs

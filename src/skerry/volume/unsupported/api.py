@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
-from skerry.http.routes import ADMIN, MEMBER, READER, Permission, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER, Permission
+from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import GROUP_PATH, TYPE_PATH, VOLUME_PATH, VolumeCall
 from skerry.volume.tables import VOLUME_TYPES, VOLUMES

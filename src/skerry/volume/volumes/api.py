@@ -8,7 +8,8 @@ from skerry.core.errors import NotFound
 from skerry.core.fields import Json, boolean
 from skerry.core.table import Condition
 from skerry.http import bodies, filters, metadata_routes
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.storage.pools import on_host
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import (

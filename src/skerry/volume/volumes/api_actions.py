@@ -3,7 +3,8 @@
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json, boolean
 from skerry.http import metadata_routes
-from skerry.http.routes import ADMIN, MEMBER, READER, Routes
+from skerry.http.policy import ADMIN, MEMBER, READER
+from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VOLUME_PATH, VolumeCall
 from skerry.volume.tables import VOLUMES

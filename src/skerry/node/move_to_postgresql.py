@@ -9,8 +9,8 @@ from msgspec import structs
 from skerry.core import schema
 from skerry.core.database import Database
 from skerry.core.errors import Conflict, Invalid
-from skerry.node import migrations
 from skerry.node.cloud import Cloud
+from skerry.node.upgrade_schema import apply_migrations
 
 _BATCH = 1000
 
@@ -30,7 +30,7 @@ def to_postgresql(cloud: Cloud, url: str) -> int:
                 f"Operations are under way on {len(pending)} resources. Run `skerry up` until "
                 "`skerry status` shows none, and stop it again."
             )
-        migrations.upgrade(target)
+        apply_migrations(target)
         with target.write() as new:
             tables, copied = schema.metadata.sorted_tables, 0
             if any(new.execute(sa.select(table).limit(1)).first() for table in tables):

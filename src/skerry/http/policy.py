@@ -1,0 +1,27 @@
+"""The API's policy: the permissions that a route can require, and the role that each takes.
+
+Each route names its own with `allow=`. Whether the caller owns a row is in `core/context.py`.
+"""
+
+from enum import Enum
+
+from skerry.core.context import Caller
+from skerry.core.errors import Forbidden
+
+
+class Permission(Enum):
+    ANYONE = "anyone"
+    SIGNED_IN = "signed in"
+    READER = "reader"
+    MEMBER = "member"
+    ADMIN = "admin"
+    OBSERVER = "observer"  # An administrator, or a reader of the whole cloud.
+
+    def require(self, caller: Caller) -> None:
+        if self is OBSERVER:
+            caller.require_observer("make this request")
+        elif self not in (ANYONE, SIGNED_IN) and self.value not in caller.roles:
+            raise Forbidden(f"This request needs the role '{self.value}' on a project.")
+
+
+ANYONE, SIGNED_IN, READER, MEMBER, ADMIN, OBSERVER = Permission

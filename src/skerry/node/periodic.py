@@ -1,0 +1,55 @@
+"""Running every service's periodic tasks, and pruning old tokens, messages and events."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from datetime import timedelta
+from functools import partial
+
+from skerry.core import events, messages, periodic
+from skerry.core.periodic import Task
+from skerry.explain import decisions
+from skerry.identity.tokens.lookup import prune_tokens
+from skerry.node.cloud import Cloud
+from skerry.node.remove_node import finish_removals
+
+_PERIODIC_SECONDS = 2
+_ROUNDS_BETWEEN_PRUNING = 300
+_HISTORY = timedelta(days=7)  # Of events, of placements, and of the steps of finished operations.
+
+
+def periodic_tasks(cloud: Cloud) -> AbstractContextManager[None]:
+    """Run the periodic tasks in the background, and more rarely `prune`."""
+    rounds = itertools.count()
+
+    def tasks() -> Iterator[Task]:
+        yield from _own_tasks(cloud)
+        for hooks in cloud.service_hooks:
+            yield from hooks.tasks()
+        if next(rounds) % _ROUNDS_BETWEEN_PRUNING == 0:
+            yield Task("prune old records", partial(prune, cloud))
+
+    return periodic.running(tasks, _PERIODIC_SECONDS, cloud.settings.work)
+
+
+def run_tasks(cloud: Cloud) -> None:
+    """Run each periodic task once, one after another."""
+    for task in _own_tasks(cloud):
+        task.run()
+    for hooks in cloud.service_hooks:
+        hooks.run_tasks()
+
+
+def prune(cloud: Cloud) -> None:
+    with cloud.db.write() as tx:
+        prune_tokens(tx)
+        messages.prune(tx)
+        events.prune(tx, tx.now - _HISTORY)
+        decisions.prune(tx, tx.now - _HISTORY)
+    cloud.engine.prune(cloud.db.clock.now() - _HISTORY)
+
+
+def _own_tasks(cloud: Cloud) -> Iterator[Task]:
+    yield Task("roll back abandoned operations", cloud.engine.reconcile)
+    if cloud.cluster.coordinator == cloud.cluster.name:
+        yield Task("finish removing nodes", partial(finish_removals, cloud))

@@ -1,0 +1,50 @@
+"""Applying the schema migrations in `migrations/versions/`, which a node does when it starts."""
+
+import logging
+import time
+
+from skerry.cluster import membership
+from skerry.core.database import Database
+from skerry.core.errors import Conflict
+from skerry.node import backup, migrations
+from skerry.node.cloud import Cloud
+
+log = logging.getLogger(__name__)
+
+
+def upgrade_schema(cloud: Cloud) -> None:
+    """Migrate Skerry's tables, after a backup if they hold anything, and then the engine's."""
+    if revision := migrations.outdated_revision(cloud.db):
+        kept = backup.write_automatic(cloud.state, cloud.settings, revision, "migration")
+        log.info("Migrating the database. Its present state is in %s.", kept)
+    apply_migrations(cloud.db)
+    with cloud.engine.locks.hold("migration"):
+        cloud.engine.migrate()
+
+
+def apply_migrations(db: Database) -> None:
+    """Apply what is missing, all in one transaction."""
+    with db.write() as tx:
+        if migrations.read_revision(tx) != migrations.REVISIONS[-1]:
+            from alembic import command  # It is slow to import.
+
+            command.upgrade(migrations.alembic_config(tx.connection), "head")
+
+
+def await_earlier_release(cloud: Cloud) -> None:
+    """Do not migrate the database while another node still uses it in its present format."""
+    cluster = cloud.cluster
+    timeout = cluster.settings.node_timeout  # A node that has stopped counts as up for this long.
+    deadline = time.monotonic() + timeout + 1
+    while migrations.outdated_revision(cloud.db):
+        with cloud.db.read() as tx:
+            others = ", ".join(sorted(membership.names_up(tx, timeout) - {cluster.name}))
+        if not others:
+            return
+        if time.monotonic() > deadline:
+            raise Conflict(
+                "This release must migrate the database, which an earlier one is still using. "
+                f"Stop `skerry up` on these nodes first: {others}."
+            )
+        cluster.locks.keep_alive()
+        time.sleep(cluster.settings.beat_seconds)
