@@ -21,7 +21,8 @@ from skerry.node.state_directory import StateDirectory
 
 _EMPTY = "optional"  # Its default is empty, so a node that lacks the field can do without it.
 _CHOICE = "choice"
-_CAN_FAIL_A_CALL = re.compile(r"skerry\.(core\.errors|\w+\.drivers)")
+# A caller needs only these kinds. It reads any other that it does not know as `DriverError`.
+_SHARED_ERRORS = re.compile(r"skerry\.(core\.errors|\w+\.drivers\.protocol)")
 
 
 def file_of(version):
@@ -37,7 +38,7 @@ def of(node):
     lines = {*describe("request", Request), *describe("offer", AnyOffer)}
     for name, target in node.cluster.rpc.targets.items():
         lines |= {*describe_target(name.partition(" ")[0], *target.classes)}
-    errors = (each for each in client.error_classes() if _CAN_FAIL_A_CALL.match(each.__module__))
+    errors = (each for each in client.error_classes() if _SHARED_ERRORS.match(each.__module__))
     lines |= {f"error.{each.__name__} {_CHOICE}" for each in errors}
     return lines | {f"operation.{name} {_CHOICE}" for name in node.engine.operations}
 

@@ -91,7 +91,7 @@ def test_vxlan_is_accepted_only_from_members(state_dir, version):
         where.connect_nodes()
         assert heard(lan.member, lan.stranger) == [lan.stranger]
 
-        where.cut(fabric.interface(fabric.PORT, "host"))
+        where.delete_link(fabric.interface(fabric.PORT, "host"))
         where.sweep()
         where.connect_nodes()
         assert programs.run("nft", "list", "ruleset") == ""

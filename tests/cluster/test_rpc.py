@@ -92,6 +92,16 @@ def test_values_and_errors_keep_their_types(peer):
         example_on(peer, target="other").refuse()
 
 
+def test_an_implementation_may_name_its_parameters_as_it_likes(peer):
+    class Renamed:
+        def place(self, thing, top, *, times=1):
+            return top / (thing.id * times)
+
+    peer.rpc.export("renamed", Renamed(), Example)
+    placed = example_on(peer, target="renamed").place(Share("i", "p", "NFS", 1), Path("/"), times=2)
+    assert placed == Path("/ii")
+
+
 def test_a_stream_that_breaks_off_does_not_pass_for_whole(peer):
     chunks = example_on(peer).break_off()
     assert next(chunks) == b"half"

@@ -228,7 +228,7 @@ class SimulatedShares(SimulatedDriver):
 
     @faultable
     def checkpoint(
-        self, share: Share, link: str, existing: Collection[str], server: Server | None
+        self, share: Share, link: str, known: Collection[str], server: Server | None
     ) -> Source:
         with self._ledger.hold(server) as record:
             self._change(share, server, links=sorted({*record.get(share.id).links, link}))
@@ -256,7 +256,7 @@ class SimulatedShares(SimulatedDriver):
 
     @faultable
     def rescue(
-        self, snapshot: Snapshot, link: str, existing: Collection[str], server: Server | None
+        self, snapshot: Snapshot, link: str, known: Collection[str], server: Server | None
     ) -> ExportInfo | None:
         self._change(snapshot.share, server, links=[link])
         return self._ledger.demote(snapshot, server)
