@@ -92,7 +92,7 @@ def test_vxlan_is_accepted_only_from_members(state_dir, version):
         assert heard(lan.member, lan.stranger) == [lan.stranger]
 
         where.delete_link(fabric.interface(fabric.PORT, "host"))
-        where.sweep()
+        where.remove_unused()
         where.connect_nodes()
         assert programs.run("nft", "list", "ruleset") == ""
 
