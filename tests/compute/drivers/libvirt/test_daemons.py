@@ -34,6 +34,19 @@ def test_a_guest_and_its_disks_can_still_be_managed_after_libvirtd_dies(rig):
     rig.see("data:2:0")
 
 
+def test_a_connection_whose_end_is_not_yet_noticed_is_replaced(rig, monkeypatch):
+    rig.boot(WATCHER)
+    power = libvirt_connection.Connection.power
+
+    def after_a_crash(connection):
+        monkeypatch.setattr(libvirt_connection.Connection, "power", power)
+        kill_libvirtd(rig.qemu.parent())
+        return power(connection)
+
+    monkeypatch.setattr(libvirt_connection.Connection, "power", after_a_crash)
+    assert rig.power is Power.RUNNING
+
+
 def test_libvirtd_runs_without_a_shell_and_is_replaced_each_time_that_it_dies(rig):
     rig.boot(WATCHER)
     sandbox = rig.qemu.parent()

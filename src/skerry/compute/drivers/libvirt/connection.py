@@ -32,6 +32,10 @@ def bindings() -> Any:
     return libvirt
 
 
+class ConnectionLost(DriverError):
+    """libvirtd has ended. The guest runs on, and a new connection may work."""
+
+
 @contextmanager
 def _translating_errors() -> Iterator[None]:
     try:
@@ -82,10 +86,15 @@ class Connection:
 
     def power(self) -> Power:
         libvirt = bindings()
-        with _translating_errors():
-            if not (domains := self.daemon.listAllDomains()):
-                return Power.OFF
-            state, reason = domains[0].state()
+        try:
+            with _translating_errors():
+                if not (domains := self.daemon.listAllDomains()):
+                    return Power.OFF
+                state, reason = domains[0].state()
+        except DriverError as error:
+            if self.daemon.isAlive():
+                raise
+            raise ConnectionLost(str(error)) from None
         by_reason = {
             (libvirt.VIR_DOMAIN_PAUSED, libvirt.VIR_DOMAIN_PAUSED_CRASHED): Power.FAILED,
             # libvirt has no reason code for QEMU's "internal-error".

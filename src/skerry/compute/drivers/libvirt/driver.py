@@ -17,6 +17,7 @@ from skerry.compute.drivers.libvirt import daemons, domain_xml
 from skerry.compute.drivers.libvirt.connection import (
     CALL_SECONDS,
     Connection,
+    ConnectionLost,
     bindings,
     call_timeout,
 )
@@ -73,10 +74,10 @@ class Libvirt(QemuBase):
         if self.files.has_saved_memory(guest_id):
             return Power.SUSPENDED
         with self._locks.hold(guest_id):
-            if connection := self._connection(guest_id):
-                with self._timeout(guest_id):
-                    return connection.power()
-            return Power.FAILED if self._daemons.is_running(guest_id) else Power.OFF
+            try:
+                return self._ask_power(guest_id)
+            except ConnectionLost:  # A connection may count as alive until its next call.
+                return self._ask_power(guest_id)
 
     def press_power_button(self, guest_id: str) -> None:
         with self._connection_if(guest_id, [Power.RUNNING]) as connection:
@@ -186,6 +187,12 @@ class Libvirt(QemuBase):
         request = json.dumps({"execute": command, "arguments": arguments})
         with self._domain(guest_id, seconds + CALL_SECONDS) as domain:
             importlib.import_module("libvirt_qemu").qemuAgentCommand(domain, request, seconds, 0)
+
+    def _ask_power(self, guest_id: str) -> Power:
+        if connection := self._connection(guest_id):
+            with self._timeout(guest_id):
+                return connection.power()
+        return Power.FAILED if self._daemons.is_running(guest_id) else Power.OFF
 
     def _connect_screen(self, guest_id: str) -> socket.socket:
         with self._domain(guest_id) as domain:
