@@ -30,6 +30,7 @@ ADMINISTRATORS_MAY_CROSS = {
 NOT_A_TENANTS = {"id", "parent_id", "default_project_id", "return_reservation_id", "ref"}
 NOT_REACHED = {
     "POST /floatingips subnet_id",  # Only a subnet of the external network is looked for.
+    "POST /os-share-manage share_server_id",  # The route ends before the field's microversion.
     # These need a disk that is not managed, and name no second resource of a tenant.
     *(f"POST /{path} volume_type" for path in ("manageable_volumes", "os-volume-manage")),
     *(f"POST /{path} volume_id" for path in ("manageable_snapshots", "os-snapshot-manage")),

@@ -29,6 +29,11 @@ _NEUTRON = {"neutron_net_id": "neutron_net_id", "neutron_subnet_id": "neutron_su
 _ISOLATED = dict.fromkeys(["share_type", "share_types"], "isolated")
 _MANAGED = {"service_host": "skerry@alpha#pool1", "protocol": "nfs", "project_id": "project_id"}
 _MANAGED |= {"share_server_id": "share_server_id", "share_type": "isolated"}
+_WITHOUT_SERVER = {
+    "service_host": "skerry@gamma#pool1",
+    "share_server_id": None,
+    "share_type": None,
+}
 _NETWORK = "/share-networks/{network_id}"
 _ATTACHED = {"network_id": "spare_network"} | dict.fromkeys(
     ["security_service_id", "current_service_id"], "attached_service"
@@ -50,7 +55,7 @@ REACHING = {
     },
     "POST /share-servers/manage": {"host": "skerry@alpha", "identifier": "filer"},
     "POST /shares/manage": _MANAGED,
-    "POST /os-share-manage": _MANAGED,
+    "POST /os-share-manage": _MANAGED | _WITHOUT_SERVER,
     "POST /snapshots/manage": {"share_id": "hosted_share"},
 }
 ANSWERS_STRANGERS = {

@@ -25,17 +25,17 @@ class DisableReason(ServiceName, kw_only=True):
 
 def add_routes(
     routes: Routes,
-    set_disabled: Callable[[Call[Any], ServiceName, bool, str | None], None],
+    set_disabled: Callable[[Call[Any], str, str | None, bool, str | None], None],
     render: Callable[[Json], Json],
 ) -> None:
     """Add the routes that enable and disable a service.
 
-    `set_disabled` is given the service, whether to disable it, and the reason. `render` turns the
-    fields that every reply has into the service's own reply.
+    `set_disabled` is given the host, the binary, whether to disable it, and the reason. `render`
+    turns the fields that every reply has into the service's own reply.
     """
 
     def change(call: Call[object], name: ServiceName, status: str, reason: str | None) -> Json:
-        set_disabled(call, name, status == "disabled", reason)
+        set_disabled(call, name.host, name.binary, status == "disabled", reason)
         told = {"disabled_reason": reason} if reason else {}
         return render({"host": name.host, "status": status, **told})
 

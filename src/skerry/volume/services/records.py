@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from skerry.core.context import Context
 from skerry.core.errors import NotFound, as_invalid
-from skerry.http.service_routes import ServiceName
 from skerry.volume.service import VolumeService
 from skerry.volume.services.lookup import BINARY, find_backend_name
 from skerry.volume.tables import BACKEND_STATES, BackendState
@@ -19,11 +18,11 @@ class Host(Struct):
 
 
 def set_disabled(
-    ctx: Context[VolumeService], name: ServiceName, disabled: bool, reason: str | None
+    ctx: Context[VolumeService], host: str, binary: str | None, disabled: bool, reason: str | None
 ) -> None:
-    if name.binary not in (None, BINARY):
-        raise NotFound(f"There is no service {name.binary}. Every one is a {BINARY}.")
-    _update_state(ctx, name.host, disabled=disabled, disabled_reason=reason)
+    if binary not in (None, BINARY):
+        raise NotFound(f"There is no service {binary}. Every one is a {BINARY}.")
+    _update_state(ctx, host, disabled=disabled, disabled_reason=reason)
 
 
 def set_frozen(ctx: Context[VolumeService], host: str, *, frozen: bool) -> None:
