@@ -90,7 +90,7 @@ class Volumes(_Remembering, SimulatedVolumes):
         super().write_image(disk, image)
         self.memory.write(self._place(disk), self.memory.read(image.path))
 
-    def lend(self, disk, link):
+    def link_as_image(self, disk, link):
         _save(self.memory.copy(self.local_path(disk)), link)
 
     def delete(self, disk):
