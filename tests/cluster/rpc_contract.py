@@ -3,7 +3,6 @@
 `python -m tests.cluster.rpc_contract` writes the file of the present version in rpc_versions/.
 """
 
-import inspect as signatures
 import re
 from contextlib import closing
 from pathlib import Path
@@ -46,7 +45,7 @@ def of(node):
 def describe_target(target, *classes):
     for method in methods_of(*classes).values():
         yield f"{(place := f'{target}.{method.name}')} method"
-        for each in list(signatures.signature(method.function).parameters.values())[1:]:
+        for each in list(method.signature.parameters.values())[1:]:
             is_empty = each.default is not each.empty and not each.default
             yield from describe(f"{place}.{each.name}", method.types[each.name], is_empty)
         yield from describe(f"{place}.return", method.types["return"])

@@ -1,8 +1,9 @@
 """Field types that request bodies and settings share."""
 
+from functools import cache
 from typing import Annotated, Any
 
-from msgspec import UNSET, Meta, Struct, structs
+from msgspec import UNSET, Meta, Struct, inspect, structs
 
 from skerry.core.errors import Invalid
 
@@ -26,6 +27,12 @@ _TRUTH = dict.fromkeys(("1", "t", "true", "on", "y", "yes"), True) | dict.fromke
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A table of the configuration file. The string under a field is its entry in the manual."""
+
+
+@cache
+def type_info(kind: Any) -> inspect.Type:
+    """Return msgspec's description of a type. It is slow to build, and requests need it."""
+    return inspect.type_info(kind)
 
 
 def truth(value: object) -> bool | None:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
 from skerry.core.errors import Invalid, Unprocessable, translate_error
-from skerry.core.fields import Json, truth
+from skerry.core.fields import Json, truth, type_info
 from skerry.http import ids
 from skerry.http.microversions import Version, split_range
 
@@ -56,14 +55,14 @@ def convert(
             raise Invalid(f"The body must be an object with the key '{envelope}'.")
         document = document[envelope]
     try:
-        normal = _normalised(document, _describe(kind), "", version)
+        normal = _normalised(document, type_info(kind), "", version)
         return msgspec.convert(normal, kind, strict=False)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         within = place.partition("`$")[2].removesuffix("`")
         path = (envelope or "") + within
         if problem.startswith("Invalid enum value") and (
-            choices := ", ".join(_choices(_describe(kind), within))
+            choices := ", ".join(_choices(type_info(kind), within))
         ):
             problem = f"{problem.removeprefix('Invalid enum value ')} is none of {choices}"
         raise Invalid(f"Invalid input for '{path.lstrip('.') or 'body'}': {problem}.") from None
@@ -85,11 +84,6 @@ def _depth(document: Any) -> int:
         depth += 1
         level = [x for each in level for x in (each.values() if isinstance(each, dict) else each)]
     return depth
-
-
-@cache
-def _describe(kind: Any) -> inspect.Type:
-    return inspect.type_info(kind)
 
 
 def _choices(kind: inspect.Type, place: str) -> Iterator[str]:

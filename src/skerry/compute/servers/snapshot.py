@@ -28,18 +28,12 @@ from skerry.image.images.create import create_image
 from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import Image
 from skerry.volume.quiesce import quiesce_volumes
+from skerry.volume.volumes.upload import SOURCE_IMAGE_KEYS
 
 # These properties describe the server's own image or volume, so its snapshot does not inherit them.
 _NOT_INHERITED = frozenset(
     [
-        "image_id",
-        "image_name",
-        "checksum",
-        "container_format",
-        "disk_format",
-        "min_disk",
-        "min_ram",
-        "size",
+        *SOURCE_IMAGE_KEYS,
         "image_type",
         "backup_type",
         "instance_uuid",

@@ -1,6 +1,5 @@
 """Calling an object on another node through a proxy that has the same methods."""
 
-import inspect
 import socket
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -76,10 +75,8 @@ def error_classes(base: type[SkerryError] = SkerryError) -> Iterator[type[Skerry
 @cache
 def _proxy_class(*classes: type) -> type:
     def forwarding(method: Method) -> Callable[..., object]:
-        signature = inspect.signature(method.function)
-
         def forward(self: Any, *args: object, **kwargs: object) -> object:
-            arguments = signature.bind(self, *args, **kwargs).arguments
+            arguments = method.signature.bind(self, *args, **kwargs).arguments
             return self._send(method, {k: v for k, v in arguments.items() if k != "self"})
 
         return forward

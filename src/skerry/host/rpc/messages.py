@@ -30,6 +30,7 @@ class Request(msgspec.Struct):
 class Method(NamedTuple):
     name: str
     function: Callable[..., Any]
+    signature: inspect.Signature
     types: Mapping[str, Any]  # Of its parameters, and of "return".
 
     @property
@@ -46,7 +47,7 @@ class Method(NamedTuple):
 def methods_of(*classes: type) -> dict[str, Method]:
     """Return the public methods of these classes, by name."""
     return {
-        name: Method(name, function, get_type_hints(function))
+        name: Method(name, function, inspect.signature(function), get_type_hints(function))
         for each in classes
         for name, function in inspect.getmembers(each, inspect.isfunction)
         if not name.startswith("_")

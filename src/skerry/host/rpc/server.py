@@ -1,6 +1,5 @@
 """Answering the calls of other nodes."""
 
-import inspect
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -82,7 +81,7 @@ class RpcServer:
                 raise self._lacks(request, "the call")
             raise Unavailable(f"The node has no {request.target} that can {request.method}.")
         # Pass by position, as a local caller does. An implementation may rename its parameters.
-        bound = inspect.signature(method.function).bind(None, **self._arguments(request, method))
+        bound = method.signature.bind(None, **self._arguments(request, method))
         return method, getattr(implementation, method.name)(*bound.args[1:], **bound.kwargs)
 
     def _arguments(self, request: Request, method: Method) -> dict[str, object]:

@@ -5,13 +5,12 @@ work together, so a cluster can be upgraded one node at a time.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import Any
 
 from msgspec import inspect
 
 from skerry.core.errors import Unavailable
-from skerry.core.fields import Json
+from skerry.core.fields import Json, type_info
 
 VERSION = 1
 
@@ -41,12 +40,7 @@ def known_part(value: Any, kind: Any, on_unknown: OnUnknown = lambda *_: None) -
 
     Each one that is left out is reported, with its name and its value.
     """
-    return _known_part(value, _describe(kind), on_unknown)
-
-
-@cache
-def _describe(kind: Any) -> inspect.Type:
-    return inspect.type_info(kind)
+    return _known_part(value, type_info(kind), on_unknown)
 
 
 def _known_part(value: Any, kind: inspect.Type, on_unknown: OnUnknown) -> Any:

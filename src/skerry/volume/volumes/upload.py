@@ -32,7 +32,7 @@ from skerry.volume.volumes.image_volumes import create_image_volume, find_unfini
 from skerry.volume.volumes.steps import fail_and_keep_usable
 
 # These keys of `image_metadata` describe the image that the volume came from, not its content.
-_NOT_PROPERTIES = (
+SOURCE_IMAGE_KEYS = (
     "image_id",
     "image_name",
     "checksum",
@@ -70,7 +70,7 @@ def upload_volume(ctx: Context[VolumeService], volume_id: str, request: Upload) 
         min_disk=int(metadata.get("min_disk", 0)),
         min_ram=int(metadata.get("min_ram", 0)),
     )
-    properties = {key: value for key, value in metadata.items() if key not in _NOT_PROPERTIES}
+    properties = {key: value for key, value in metadata.items() if key not in SOURCE_IMAGE_KEYS}
     image = create_image(ctx.on(service.images), new, properties)
     service.engine.start(tx, upload_volume_operation, volume, upload_image_id=image.id)
     if service.settings.image_upload_use_cinder_backend and request.disk_format == "raw":
