@@ -40,6 +40,7 @@ class Share(NamedTuple):
     pool: str
     protocol: str  # "NFS" or "CIFS".
     size_gib: int
+    mount_point_name: str | None = None  # What clients ask for. By default the driver chooses.
 
 
 class Snapshot(NamedTuple):
@@ -86,6 +87,8 @@ class ExportInfo(NamedTuple):
     location: str  # The back end's own name for the data.
     size_gib: int
     access: Sequence[Granted] = ()
+    # The clients that no rule can express, such as "*.example.org (rw)". They are never dropped.
+    other_clients: Sequence[str] = ()
 
 
 class ServerInfo(NamedTuple):
@@ -95,6 +98,7 @@ class ServerInfo(NamedTuple):
     addresses: Sequence[str]
     security_services: Sequence[str] = ()  # Their types, such as "kerberos".
     namespace: str | None = None  # Its network namespace, while it runs in one on this machine.
+    domain: str | None = None  # The Active Directory realm that it has joined, in lower case.
 
 
 class FoundShare(Struct, frozen=True):
@@ -106,6 +110,8 @@ class FoundShare(Struct, frozen=True):
     pool: str | None = None  # None if it may be counted in any.
     owner_id: str | None = None  # The id that it is managed under.
     obstacle: str | None = None  # Why it cannot be managed.
+    rules: Sequence[Rule] = ()
+    other_clients: Sequence[str] = ()  # As in `ExportInfo`.
 
 
 class WouldLoseData(Refusal):
