@@ -1,6 +1,6 @@
 """Running a file server where it sees its own data, the machine's programs, and nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from skerry.host import namespaces
@@ -37,12 +37,20 @@ SYSTEM = (
 )
 
 
-def prefix(namespace: str, binds: Mapping[Path, Path], links: Mapping[str, str]) -> list[Argument]:
-    """Return the command prefix of a sandbox. `binds` and `links` are keyed by the path inside."""
+def prefix(
+    namespace: str,
+    binds: Mapping[Path, Path],
+    links: Mapping[str, str],
+    options: Sequence[Argument] = (),
+) -> list[Argument]:
+    """Return the command prefix of a sandbox. `binds` and `links` are keyed by the path inside.
+
+    `options` are further ones of bwrap.
+    """
     command: list[Argument] = [*namespaces.enter(namespace), "bwrap", "--cap-drop", "ALL"]
     for capability in _CAPABILITIES:
         command += ["--cap-add", f"CAP_{capability}"]
-    command += ["--unshare-pid", "--as-pid-1", *SYSTEM]
+    command += ["--unshare-pid", "--as-pid-1", *SYSTEM, "--dir", "/etc", *options]
     command += ["--ro-bind-try", "/etc/netconfig", "/etc/netconfig"]
     for inside, target in links.items():
         command += ["--symlink", target, inside]

@@ -150,11 +150,12 @@ class LocalServer:
         binds: Mapping[Path, Path],
         links: Mapping[str, str],
         ready: Callable[[], object],
+        options: Sequence[Argument] = (),
     ) -> None:
         """Start a daemon in a sandbox in the server's namespace, and wait until it is `ready`."""
         key = f"{self.record.key}/{log.stem}"
         self._backend.daemons.stop(key)  # An interrupted start may have left one behind.
-        confined = [*sandbox.prefix(self.record.namespace, binds, links), *command]
+        confined = [*sandbox.prefix(self.record.namespace, binds, links, options), *command]
         self._backend.daemons.start(key, confined, log, ready)
 
     def stop_daemons(self) -> None:

@@ -5,27 +5,23 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from ipaddress import ip_network
 from pathlib import Path
 
 import psutil
 
 from skerry.core import files
 from skerry.core.errors import DriverError
-from skerry.host import daemons, mounts, programs
+from skerry.host import daemons, mounts, processes, programs
 from skerry.host.requirements import Program
 from skerry.share.drivers.btrfs import probes
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.smb import probe
+from skerry.share.drivers.btrfs.smb import accounts, clients, names, owners, probe, sections
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import Rule
 
 PROGRAM = "smbd"
 REQUIREMENTS = (Program(PROGRAM, "samba"),)
 
-# Samba has no access level by host. So each address of a rule gets a link to the settings of its
-# level, which the share includes by the client's address. A larger network cannot be listed so.
-_MAX_LISTED = 1024
 _LISTENING = ":01BD 00000000:0000 0A"  # Port 445, as /proc/net/tcp shows it.
 CONFIG = "/state/smb.conf"
 # It makes a directory for core files beside its logs, and reports errors at every start otherwise.
@@ -63,26 +59,33 @@ class Samba:
 
     @property
     def is_needed(self) -> bool:
-        return bool(self._local.exports("CIFS"))
+        return bool(self._served)
+
+    @property
+    def _served(self) -> list[Entry]:
+        return names.servable(self._local.exports("CIFS"))
 
     def has_share(self, name: str) -> bool:
-        return (self._directory / "hosts" / name).exists()
+        return names.is_valid(name) and self._hosts(name).exists()
 
     def start(self) -> None:
         if self.process or not self.is_needed:
             return
-        local, exports = self._local, self._local.exports("CIFS")
-        self._write(exports)
+        local, exports = self._local, self._served
         for entry in exports:
-            self._link_hosts(entry)
+            self._prepare(entry)
+        self._write(exports)
         (self._directory / "private").mkdir(mode=0o700, exist_ok=True)
         binds = {Path("/state"): self._directory, Path("/run/private"): self._directory / "private"}
+        for entry in exports:
+            binds |= sections.mounts_of(local, entry)
         local.launch(
             [PROGRAM, "--foreground", "--no-process-group", *_LOGGING, "-s", CONFIG],
             self._directory / "smbd.log",
-            binds | {_directory_of(entry): local.path(entry.subvolume) for entry in exports},
+            binds,
             {"/etc/passwd": "/state/passwd", "/etc/group": "/state/group"},
             ready=self._is_listening,
+            options=("--dir", names.EXPORTS),  # Otherwise only root could enter it.
         )
 
     def export(self, entry: Entry, *, evict: bool = False, changed: Rule | None = None) -> None:
@@ -90,23 +93,30 @@ class Samba:
 
         Samba checks a client only when it connects, so `evict` closes the share's connections.
         """
-        self._write(self._local.exports("CIFS"))
-        self._link_hosts(entry)
+        names.require_servable(entry, self._served)
+        self._prepare(entry)
+        self._write(self._served)
         self.start()
         assert self.process
-        mounts.inject(self.process.pid, self._local.path(entry.subvolume), _directory_of(entry))
+        for inside in (names.EXPORTS, Path("/etc")):  # The first release kept them to root.
+            (processes.root(self.process) / inside.name).chmod(0o755)
+        for inside, path in sorted(sections.mounts_of(self._local, entry).items()):
+            mounts.inject(self.process.pid, path, inside)
         for user in (rule.to.lower() for rule in entry.rules if rule.kind == "user"):
             self._set_password(user)
         self._reload(entry if evict else None)
         self._verify(entry, entry.enforced, changed)
 
     def unexport(self, entry: Entry) -> None:
+        if not names.is_valid(entry.name) or names.namesake(entry, self._served):
+            return  # It was never served.
         if process := self.process:
-            self._write([each for each in self._local.exports("CIFS") if each is not entry])
+            self._write([each for each in self._served if each is not entry])
             self._reload(entry)
             self._verify(entry, [], None)
-            mounts.remove_injected(process.pid, _directory_of(entry))
-        files.remove_tree(self._directory / "hosts" / entry.name)
+            for inside in sorted(sections.mounts_of(self._local, entry), reverse=True):
+                mounts.remove_injected(process.pid, inside)
+        files.remove_tree(self._hosts(entry.name))
 
     @contextmanager
     def unexported(self, entry: Entry) -> Iterator[None]:
@@ -116,21 +126,26 @@ class Samba:
         finally:
             self.export(entry)
 
+    def _hosts(self, name: str) -> Path:
+        return self._directory / "hosts" / name
+
+    def _prepare(self, entry: Entry) -> None:
+        owners.mark_if_open(self._local, entry)
+        clients.link_hosts(entry, self._hosts(entry.name))
+
     def _write(self, exports: list[Entry]) -> None:
-        accounts = {user: _account(user) for user in self._local.record.passwords}
-        passwd = {"root": 0, "nobody": 65534}
-        passwd |= {name: 100_000 + int(name[1:8], 16) for name in accounts.values()}
-        sections = {"global": _GLOBAL} | {entry.name: _section(entry) for entry in exports}
+        users = self._local.record.passwords
+        shares = {entry.name: sections.settings_of(self._local, entry) for entry in exports}
         texts = {
-            "passwd": [
-                f"{name}:x:{uid}:{min(uid, 65534)}::/:/bin/false" for name, uid in passwd.items()
-            ],
-            "group": ["root:x:0:", "nogroup:x:65534:"],
-            "users.map": [f'!{name} = "{user}"' for user, name in accounts.items()],
-            "rw.conf": _lines(_for_hosts("ALL", "rw")),
-            "ro.conf": _lines(_for_hosts("ALL", "ro")),
+            "passwd": accounts.passwd(users),
+            "group": accounts.group(),
+            "users.map": [f'!{accounts.name_of(user)} = "{user}"' for user in users],
+            "rw.conf": _lines(clients.for_hosts("ALL", "rw")),
+            "ro.conf": _lines(clients.for_hosts("ALL", "ro")),
             "smb.conf": [
-                x for name, keys in sections.items() for x in (f"[{name}]", *_lines(keys))
+                line
+                for name, keys in ({"global": _GLOBAL} | shares).items()
+                for line in (f"[{name}]", *_lines(keys))
             ],
         }
         for name, lines in texts.items():
@@ -140,28 +155,13 @@ class Samba:
                     new.write_bytes(content)
                     new.chmod(0o644)  # smbd reads them again as the client's user.
 
-    def _link_hosts(self, entry: Entry) -> None:
-        """Make a link for each address of the narrow rules, to the settings of its level."""
-        wanted: dict[str, str] = {}
-        for rule in sorted(_narrow_rules(entry), key=lambda rule: ip_network(rule.to).prefixlen):
-            wanted |= dict.fromkeys(map(str, ip_network(rule.to)), f"../../{rule.level}.conf")
-        directory = self._directory / "hosts" / entry.name
-        directory.mkdir(parents=True, exist_ok=True)
-        for link in directory.iterdir():
-            if wanted.get(link.name) == str(link.readlink()):
-                del wanted[link.name]
-            else:
-                link.unlink()
-        for address, target in wanted.items():
-            (directory / address).symlink_to(target)
-
     def _set_password(self, user: str) -> None:
         password = self._local.record.passwords[user]
-        marker = self._directory / "private" / f"{_account(user)}.set"
+        marker = self._directory / "private" / f"{accounts.name_of(user)}.set"
         digest = hashlib.sha256(password.encode()).digest()
         if not marker.exists() or marker.read_bytes() != digest:
             command = ("pdbedit", "-s", CONFIG, "--create", "--password-from-stdin")
-            self._run_inside(*command, "--user", _account(user), stdin=f"{password}\n" * 2)
+            self._run_inside(*command, "--user", accounts.name_of(user), stdin=f"{password}\n" * 2)
             files.write(marker, digest)
 
     def _reload(self, evicted: Entry | None) -> None:
@@ -172,7 +172,7 @@ class Samba:
         control = ("smbcontrol", "-s", CONFIG)
         self._run_inside(*control, "all", "reload-config")
         if evicted:
-            self._run_inside(*control, "all", "close-share", evicted.name)
+            self._run_inside(*control, "--", "all", "close-share", evicted.name)
         for process, inner_pid in self._connections():
             try:
                 self._run_inside(*control, "--timeout", "10", inner_pid, "ping")
@@ -202,7 +202,7 @@ class Samba:
     def _login(self, user: str) -> probe.Login:
         """Return a user's credentials. One whose account is gone gets a password that is wrong."""
         listed = self._run_inside("pdbedit", "-s", CONFIG, "--list", "--smbpasswd-style")
-        found = re.search(rf"(?m)^{_account(user)}:\d+:\w+:([0-9A-F]{{32}}):", listed)
+        found = re.search(rf"(?m)^{accounts.name_of(user)}:\d+:\w+:([0-9A-F]{{32}}):", listed)
         return probe.Login(user, bytes.fromhex(found[1]) if found else bytes(16))
 
     def _connections(self) -> Iterator[tuple[psutil.Process, str]]:
@@ -227,51 +227,5 @@ class Samba:
         return False
 
 
-def _section(entry: Entry) -> dict[str, str]:
-    """Return a share's settings. All are written, because a reload keeps one that is left out."""
-    users = [rule for rule in entry.enforced if rule.kind == "user"]
-    wide = [
-        rule for rule in entry.enforced if rule.kind == "ip" and rule not in _narrow_rules(entry)
-    ]
-    if wide and (users or len({rule.level for rule in wide}) > 1):
-        raise DriverError(
-            f"On CIFS, a rule for more than {_MAX_LISTED} addresses cannot be combined with "
-            "rules by user, nor with another such rule of the other level."
-        )
-    section = {
-        "path": str(_directory_of(entry)),
-        "force user": "root",
-        "create mask": "0666",
-        "directory mask": "0777",
-        "write list": " ".join(_account(rule.to) for rule in users if rule.level == "rw"),
-    }
-    if wide:
-        section |= _for_hosts(" ".join(rule.to for rule in wide), wide[0].level)
-    else:  # An empty list of users would admit everyone, so it names one that cannot sign in.
-        names = " ".join(_account(rule.to) for rule in users) or "root"
-        section |= _for_hosts("ALL", "ro") | {"guest ok": "no", "valid users": names}
-    return section | {"include": f"/state/hosts/{entry.name}/%I"}
-
-
-def _for_hosts(hosts: str, level: str) -> dict[str, str]:
-    read_only = "yes" if level == "ro" else "no"
-    return {"hosts allow": hosts, "guest ok": "yes", "valid users": "", "read only": read_only}
-
-
-def _narrow_rules(entry: Entry) -> list[Rule]:
-    """Return the rules by address that are small enough for each address to be listed."""
-    by_address = (rule for rule in entry.enforced if rule.kind == "ip")
-    return [rule for rule in by_address if ip_network(rule.to).num_addresses <= _MAX_LISTED]
-
-
 def _lines(settings: Mapping[str, str]) -> list[str]:
     return [f"{key} = {value}" for key, value in settings.items()]
-
-
-def _account(user: str) -> str:
-    """Return a user's Unix account. Their own name may not be valid for one, or may be "root"."""
-    return "u" + hashlib.sha256(user.lower().encode()).hexdigest()[:16]
-
-
-def _directory_of(entry: Entry) -> Path:
-    return Path("/exports", entry.name)

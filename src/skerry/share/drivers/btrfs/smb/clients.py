@@ -1,0 +1,62 @@
+"""Whom an SMB share admits, by user and by address.
+
+Samba has no access level by host. So each address of a rule gets a link to the settings of its
+level, which the share includes by the client's address. A larger network cannot be listed so.
+"""
+
+from ipaddress import ip_network
+from pathlib import Path
+
+from skerry.core.errors import DriverError
+from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.smb import accounts
+from skerry.share.drivers.ledger.records import Entry
+from skerry.share.drivers.protocol import Rule
+
+_MAX_LISTED = 1024
+
+
+def settings(local: LocalServer, entry: Entry) -> dict[str, str]:
+    users = [rule for rule in entry.enforced if rule.kind == "user"]
+    wide = [
+        rule for rule in entry.enforced if rule.kind == "ip" and rule not in _narrow_rules(entry)
+    ]
+    if wide and (users or len({rule.level for rule in wide}) > 1):
+        raise DriverError(
+            f"On CIFS, a rule for more than {_MAX_LISTED} addresses cannot be combined with "
+            "rules by user, nor with another such rule of the other level."
+        )
+    writers = " ".join(accounts.name_of(rule.to) for rule in users if rule.level == "rw")
+    if wide:
+        admitted = for_hosts(" ".join(rule.to for rule in wide), wide[0].level)
+    else:  # An empty list of users would admit everyone, so it names one that cannot sign in.
+        names = " ".join(accounts.name_of(rule.to) for rule in users) or "root"
+        admitted = for_hosts("ALL", "ro") | {"guest ok": "no", "valid users": names}
+    # The included settings replace those above them.
+    return {"write list": writers, **admitted, "include": f"/state/hosts/{entry.name}/%I"}
+
+
+def for_hosts(hosts: str, level: str) -> dict[str, str]:
+    read_only = "yes" if level == "ro" else "no"
+    return {"hosts allow": hosts, "guest ok": "yes", "valid users": "", "read only": read_only}
+
+
+def link_hosts(entry: Entry, directory: Path) -> None:
+    """Make a link for each address of the narrow rules, to the settings of its level."""
+    wanted: dict[str, str] = {}
+    for rule in sorted(_narrow_rules(entry), key=lambda rule: ip_network(rule.to).prefixlen):
+        wanted |= dict.fromkeys(map(str, ip_network(rule.to)), f"../../{rule.level}.conf")
+    directory.mkdir(parents=True, exist_ok=True)
+    for link in directory.iterdir():
+        if wanted.get(link.name) == str(link.readlink()):
+            del wanted[link.name]
+        else:
+            link.unlink()
+    for address, target in wanted.items():
+        (directory / address).symlink_to(target)
+
+
+def _narrow_rules(entry: Entry) -> list[Rule]:
+    """Return the rules by address that are small enough for each address to be listed."""
+    by_address = (rule for rule in entry.enforced if rule.kind == "ip")
+    return [rule for rule in by_address if ip_network(rule.to).num_addresses <= _MAX_LISTED]
