@@ -17,6 +17,11 @@ from tests.support import images, machine, postgresql, slow_calls
 from tests.support.cloud import LocalCloud
 
 _NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image"}
+# One image serves every test, as a guest and as a file server, because a build takes minutes.
+_CLOUD_IMAGE_PACKAGES = [
+    *("qemu-guest-agent", "nfs-kernel-server", "samba", "smbclient", "rsync", "krb5-user"),
+    *("quota", "xfsprogs", "btrfs-progs"),
+]
 BOTH_DRIVERS = ["simulated", pytest.param("real", marks=pytest.mark.root)]
 
 
@@ -181,9 +186,9 @@ def guest_image(request):
 
 @pytest.fixture
 def cloud_image(request, state_dir):
-    """A likeness of Debian's cloud image, with QEMU's guest agent. It is kept in .tools too."""
+    """A likeness of Debian's cloud image, with some more packages. It is kept in .tools too."""
     path = request.config.rootpath / ".tools/debian.qcow2"
-    images.cloud_image(path, ["qemu-guest-agent"])
+    images.cloud_image(path, _CLOUD_IMAGE_PACKAGES)
     # One test at a time, since two guests with priority would starve every other test.
     with file_lock(path.with_suffix(".turn"), 7200), machine.giving_guests_priority(state_dir):
         yield path
