@@ -75,6 +75,6 @@ def check(state_dir: Path | None, *, as_json: bool, with_repair: bool) -> int:
         printing.as_json(report)
     else:
         for finding in (*report.unmanaged, *report.findings):
-            print(f"{finding.problem:<11}{finding.subject}: {finding.detail}")
+            print(f"{finding.problem:<10} {finding.subject}: {finding.detail}")
         print(f"Findings: {len(report.findings) or 'none'}.")
     return int(bool(report.findings))

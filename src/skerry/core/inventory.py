@@ -1,13 +1,15 @@
 """The items that drivers hold outside the database, which the audit compares with the rows."""
 
 from collections.abc import Set
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Item(NamedTuple):
     owner_id: str  # The resource that it serves.
     kind: str  # What and where, in words: "disk in alpha#pool1".
     foreign: bool = False  # It may be an administrator's, so it is no leak if no row claims it.
+    # Set if the item only reports that something is wrong with its owner. `kind` then says what.
+    problem: Literal["drifted", "unreachable"] | None = None
 
 
 Claim = tuple[str, Set[str] | None]

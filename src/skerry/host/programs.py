@@ -66,6 +66,21 @@ def run(
     return str(printed)
 
 
+def capture(
+    *command: Argument,
+    stdin: bytes = b"",
+    timeout: float = 60,
+    cwd: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    """Run a program, and return its status and its output byte for byte, even if it fails."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), PIPE)
+    tied = tied_to_skerry(command)
+    with _started(tied, timeout, command[0], environment, cwd=cwd, **pipes) as child:
+        printed, complaints = child.communicate(stdin, timeout)
+    return subprocess.CompletedProcess(command, child.returncode, printed, complaints)
+
+
 def output_of(*command: Argument, timeout: float) -> Iterator[bytes]:
     """Yield what a program prints, as it does."""
     with _piped(command, timeout, stdin=DEVNULL, stdout=PIPE) as (child, ready):

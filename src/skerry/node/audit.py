@@ -20,7 +20,16 @@ _RETRIES = 3
 
 
 class Finding(Struct, frozen=True, order=True):
-    problem: Literal["leaked", "missing", "miscounted", "abandoned", "damaged", "unmanaged"]
+    problem: Literal[
+        "leaked",
+        "missing",
+        "drifted",
+        "unreachable",
+        "miscounted",
+        "abandoned",
+        "damaged",
+        "unmanaged",
+    ]
     subject: str
     detail: str
 
@@ -71,7 +80,8 @@ def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
     for item in items:
         present[item.owner_id].add(item.kind)
         if (kinds := claims.get(item.owner_id, set())) is not None and item.kind not in kinds:
-            yield Finding("unmanaged" if item.foreign else "leaked", item.owner_id, item.kind)
+            problem = item.problem or ("unmanaged" if item.foreign else "leaked")
+            yield Finding(problem, item.owner_id, item.kind)
     for owner_id, kinds in claims.items():
         for kind in (kinds or set()) - present[owner_id]:
             yield Finding("missing", owner_id, kind)

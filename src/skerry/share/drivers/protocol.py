@@ -15,6 +15,9 @@ from skerry.storage.driver import StorageDriver
 # The kinds of item that a driver's inventory has. Each access rule is an item too: `Rule.item`.
 SERVER, RUNNING_SERVER, DATA, LINK = "share server", "running share server", "data", "checkpoints"
 
+# Capabilities that are not features of a share type, and that a managed share may lack as well.
+SIZE_ENFORCED, REPLICATION = "size_enforced", "replication_type"
+
 
 class DriverSetup(NamedTuple):
     """What a driver's entry point is called with."""
@@ -89,6 +92,8 @@ class ExportInfo(NamedTuple):
     access: Sequence[Granted] = ()
     # The clients that no rule can express, such as "*.example.org (rw)". They are never dropped.
     other_clients: Sequence[str] = ()
+    # The capabilities that a managed share has not, such as "snapshot_support", whatever its pool.
+    lacks: Sequence[str] = ()
 
 
 class ServerInfo(NamedTuple):
@@ -111,7 +116,8 @@ class FoundShare(Struct, frozen=True):
     owner_id: str | None = None  # The id that it is managed under.
     obstacle: str | None = None  # Why it cannot be managed.
     rules: Sequence[Rule] = ()
-    other_clients: Sequence[str] = ()  # As in `ExportInfo`.
+    other_clients: Sequence[str] = ()  # This and the next are as in `ExportInfo`.
+    lacks: Sequence[str] = ()
 
 
 class WouldLoseData(Refusal):
