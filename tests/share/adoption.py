@@ -47,7 +47,7 @@ class AdoptedFiler:
         body = {"host": "skerry@alpha", "identifier": filer.name}
         body["share_network_id"] = share_network_id
         self.server = make.manage(cloud.admin, make.SHARE_SERVERS, body)
-        self._project_id = user.project_id
+        self._cloud, self._project_id, self.network_id = cloud, user.project_id, network_id
         self.client = add_client(network_id, "10.0.0.50")
         self.shares = {name: self.manage(name) for name in names}
 
@@ -62,6 +62,14 @@ class AdoptedFiler:
             "driver_options": options,
         }
         return make.manage(self._admin, make.SHARES, body)
+
+    def restart(self, meanwhile=lambda: None):
+        """Stop the share servers as `skerry down` does, and have Skerry start them again."""
+        node = self._cloud.node
+        (shares,) = [each for each in node.service_hooks if each.service is node.shares]
+        shares.shut_down()
+        meanwhile()
+        self._cloud.restart()
 
     def rule(self, name):
         (rule,) = self._admin.get(make.RULES, share_id=id_in(self.shares[name]))

@@ -62,6 +62,31 @@ class Filer:
         (self.home / "main.conf").write_text(_MAIN.format(optional=_OPTIONAL, home=self.home))
         self.exports.write_text(_EXPORTS.format(home=self.home))
 
+    @property
+    def enter(self):
+        """A command prefix. Files in `etc` replace the machine's, as with `ip netns exec`."""
+        if not (etc := self.home / "etc").exists():
+            return namespaces.enter(self.name)
+        script = 'for f in "$0"/*; do mount --bind "$f" "/etc/${f##*/}"; done; exec "$@"'
+        private = ["unshare", "--mount", "--propagation", "slave", "sh", "-ec", script, etc]
+        return [*namespaces.enter(self.name), *private]
+
+    def set_etc(self, **texts):
+        (self.home / "etc").mkdir(exist_ok=True)
+        for name, text in texts.items():
+            (self.home / "etc" / name.replace("_", ".")).write_text(text)
+
+    def add_disk(self, kind):
+        """Return where a new file system of that kind is mounted."""
+        programs.run("truncate", "--size", "4G", image := self.home / f"{kind}.img")
+        small = ["-l", "size=64m"] if kind == "xfs" else ["-J", "size=4"]
+        programs.run(f"mkfs.{kind}", "-q", *small, image)
+        return self.mount_disk(kind)
+
+    def mount_disk(self, kind):
+        mounts.mount(self.home / f"{kind}.img", self.home / kind, "--options", "loop")
+        return self.home / kind
+
     def mount(self):
         mounts.mount(self.home / "disk.img", self.disk, "--options", "loop")
 
@@ -87,7 +112,7 @@ class Filer:
         (log := self.home / "ganesha.log").touch()
         files = ("-f", self.home / "main.conf", "-L", log, "-p", self.home / "pid")
         program = ["ganesha.nfsd"] if as_daemon else ["setsid", "--fork", "ganesha.nfsd", "-F"]
-        subprocess.run([*namespaces.enter(self.name), *program, *files], cwd=self.home, timeout=60)
+        subprocess.run([*self.enter, *program, *files], cwd=self.home, timeout=60)
         until(lambda: "NFS SERVER INITIALIZED" in log.read_text(), "Ganesha")
 
     def lose_power(self):

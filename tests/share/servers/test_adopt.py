@@ -7,6 +7,7 @@ import pytest
 from skerry.cli.demo.tour import leftovers
 from skerry.core import files
 from skerry.core.errors import DriverError
+from skerry.host import programs
 from skerry.share.drivers.ledger.store import Ledger
 from tests.network.factories import PORTS, make_subnet
 from tests.share import factories as make
@@ -19,8 +20,16 @@ from tests.support.machine import sweep
 from tests.support.scenarios import id_in
 
 
+def read_only_export(filer):
+    programs.run("btrfs", "property", "set", "-ts", old := filer.add_subvolume("old"), "ro", "true")
+    return hand_made.export(19, old, "/old", "RO")
+
+
 @pytest.fixture
 def filer_subnet(filer, real_skerry):
+    """The server also has an export that cannot be managed."""
+    with filer.exports.open("a") as file:
+        file.write(read_only_export(filer))
     return plug_in(filer, real_skerry)
 
 
@@ -81,10 +90,10 @@ def test_a_hand_made_server_is_adopted_under_a_live_client(
     shown = real_skerry.run("adopt", filer.name)
     assert f"missing ports: {hand_made.ADDRESS}" in shown
     assert f"NFS share {export}: not managed\n    snapshot monday" in shown
-    assert "/scans is not a btrfs subvolume" in shown
+    assert "/old is read-only" in shown
     assert admin.get(SHARE_SERVERS) == []
 
-    with pytest.raises(DriverError, match="/scans unfinished"):
+    with pytest.raises(DriverError, match="/old unfinished"):
         real_skerry.run("adopt", filer.name, "--apply")
     share = f"{SHARES}/{user.get(SHARES, name='projects')[0]['id']}"
     assert make.export_of(user, share) == export
@@ -104,7 +113,7 @@ def test_a_hand_made_server_is_adopted_under_a_live_client(
     assert original[original.index("# Scans") :] in filer.exports.read_text()
     assert cat(real_skerry, "/scans/note") == "scans"
     writer.verify(filer.disk / "projects")
-    assert f"unmanaged  {filer.name}: share scans" in real_skerry.run("check")
+    assert f"unmanaged  {filer.name}: share old" in real_skerry.run("check")
 
     user.remove(writer.server)
     real_skerry.stop(kill=True)
@@ -119,7 +128,7 @@ def test_a_hand_made_server_is_adopted_under_a_live_client(
 def test_the_ledger_of_a_hand_made_server_is_rebuilt(filer, real_skerry, filer_subnet):
     """First from the running Ganesha alone, and then, after a reboot, from the server's outline."""
     user, _ = users(real_skerry)
-    with pytest.raises(DriverError, match="/scans unfinished"):
+    with pytest.raises(DriverError, match="/old unfinished"):
         real_skerry.run("adopt", filer.name, "--apply")
     make.make_snapshot(user, share := f"{SHARES}/{user.get(SHARES, name='projects')[0]['id']}")
     (file,) = real_skerry.state.path.glob("shares/*/ledger/ledger.db")
@@ -165,18 +174,18 @@ def test_a_failed_manage_changes_nothing(filer, real_skerry, filer_subnet):
 def test_a_server_none_of_whose_exports_can_be_managed_is_left_alone(filer, real_skerry):
     _, admin = users(real_skerry)
     projects = filer.home / "srv/projects"
-    scans = hand_made.export(18, filer.home / "srv/scans", "/scans")
-    filer.exports.write_text(scans + hand_made.export(17, projects, "/projects", clients="*.lan"))
+    old = read_only_export(filer)
+    filer.exports.write_text(old + hand_made.export(17, projects, "/projects", clients='"pc.lan"'))
     plug_in(filer, real_skerry)
     # The survey sees the first obstacle. Only managing finds that Ganesha was never reloaded.
-    for text in (filer.exports.read_text(), scans + hand_made.export(17, projects, "/projects")):
+    for text in (filer.exports.read_text(), old + hand_made.export(17, projects, "/projects")):
         filer.exports.write_text(text)
         with pytest.raises(DriverError, match=f"can manage no export of {filer.name}"):
             real_skerry.run("adopt", filer.name, "--apply")
         assert admin.get(SHARE_SERVERS) == admin.get(SHARES, all_tenants=1) == []
         assert admin.get(PORTS) == []
         assert filer.exports.read_text() == text
-        assert cat(real_skerry, "/scans/note") == "scans"
+        assert cat(real_skerry, "/old/note") == "old"
 
 
 @pytest.mark.slow

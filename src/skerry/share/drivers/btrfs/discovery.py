@@ -1,13 +1,15 @@
 """Finding out what a share server holds, from its processes, mounts and configuration."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import structs
 
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
-from skerry.host import btrfs, interfaces, mounts, namespaces, processes
+from skerry.host import btrfs, interfaces, namespaces
+from skerry.share.drivers.btrfs import places
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs import client_blocks
 from skerry.share.drivers.btrfs.nfs.configuration import Configuration, directory_of, id_of
@@ -15,8 +17,13 @@ from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.nfs.syntax import Block
 from skerry.share.drivers.common import not_found
 from skerry.share.drivers.export_locations import export_path_of
-from skerry.share.drivers.ledger.records import Entry, ServerRecord, SubvolumePath
-from skerry.share.drivers.protocol import FoundShare
+from skerry.share.drivers.ledger.records import (
+    Entry,
+    ServerRecord,
+    SubvolumePath,
+    require_free_name,
+)
+from skerry.share.drivers.protocol import FoundShare, Share
 
 
 def examine_server(
@@ -53,13 +60,10 @@ def refresh_foreign_exports(local: LocalServer) -> None:
     exports = [each for each in config.candidates() if directory_of(each)]
     uses_kerberos = any("krb5" in kind for e in exports for kind in config.inherited(e, "SecType"))
     record.security_services = ["kerberos"] if uses_kerberos else []
-    table, found = mounts.table(process.pid), {}
-    for directory in map(directory_of, exports):
-        if directory and not directory.is_relative_to(local.directory):
-            real = processes.resolve(config.root, directory)
-            mount = mounts.holder(table, real)
-            found[str(directory)] = _subvolume_of(local, process.pid, mount, real)
-    record.foreign_exports = found
+    directories = filter(None, map(directory_of, exports))
+    foreign = [each for each in directories if not each.is_relative_to(local.directory)]
+    view = places.View(local, process.pid)
+    record.foreign_exports = view.places_of(foreign, record.foreign_exports)
 
 
 def require_same_directory(local: LocalServer, entry: Entry) -> None:
@@ -77,6 +81,18 @@ def require_same_directory(local: LocalServer, entry: Entry) -> None:
             f"The export /{entry.name} now serves {directory_of(export)}, and no longer "
             f"{entry.foreign_directory}. Skerry leaves both as they are."
         )
+    place = local.record.foreign_exports.get(entry.foreign_directory)
+    if entry.is_directory and place and place != entry.subvolume:
+        raise Refusal(
+            f"{entry.foreign_directory} now leads to other files than when /{entry.name} was "
+            "managed. Skerry leaves both as they are."
+        )
+
+
+def require_name_not_foreign(local: LocalServer, share: Share) -> None:
+    """Refuse a new share whose mount point name an export has that the ledger does not know."""
+    if share.mount_point_name and not local.record.find(share.id):
+        require_free_name(share.mount_point_name, unknown_exports(local))
 
 
 def unknown_exports(local: LocalServer) -> dict[str, Block]:
@@ -100,40 +116,61 @@ def found_shares(local: LocalServer) -> Iterator[FoundShare]:
         """List a subvolume's snapshots only once, even if it has several exports."""
         is_first = entry.subvolume not in seen
         seen.add(entry.subvolume)
-        return unknown_snapshots(local, entry) if is_first else []
+        return unknown_snapshots(local, entry) if is_first and not entry.is_directory else []
 
-    for entry in record.entries:
-        if not entry.parent_name:
-            found = record.as_found_share(entry)
-            listed = sorted({*found.snapshots, *new_snapshots(entry)})
-            yield structs.replace(found, snapshots=listed)
+    def described(entry: Entry) -> FoundShare:
+        found = record.as_found_share(entry)
+        return structs.replace(found, snapshots=sorted({*found.snapshots, *new_snapshots(entry)}))
+
+    for entry in (each for each in record.entries if each.exported and not each.parent_name):
+        with suppress(DriverError):  # The ledger then has the last that was known.
+            read_clients(local, entry)
+        yield described(entry)
     for name in unknown_exports(local):
-        path = export_path_of(record.interface.ips[0], "NFS", name)
         try:
-            yield FoundShare(path, "NFS", new_snapshots(entry_for_export(local, name)))
+            yield described(entry_for_export(local, name))
         except DriverError as error:
+            path = export_path_of(record.interface.ips[0], "NFS", name)
             yield FoundShare(path, "NFS", [], obstacle=str(error))
+
+
+def read_clients(local: LocalServer, entry: Entry) -> None:
+    """Give an administrator's export the clients that it has now, which they may have changed."""
+    config = Ganesha(local).configuration() if entry.foreign_directory else None
+    if config and (export := config.export(entry.export_id)):
+        client_blocks.read_rules(config, export, entry)
 
 
 def entry_for_export(local: LocalServer, name: str) -> Entry:
     """Return a new entry, with no owner yet, for an export that an administrator wrote."""
     if (export := unknown_exports(local).get(name)) is None:
         raise not_found("NFS share", f"/{name}")
-    subvolume = local.record.foreign_exports.get(str(directory_of(export)))
-    if (
-        subvolume is None
-        or (found := _subvolumes(local, subvolume.disk).get(subvolume.path)) is None
-    ):
-        root, directory = _configuration(local).root, directory_of(export) or Path("/")
-        if not (root / processes.resolve(root, directory).relative_to("/")).exists():
-            raise DriverError(f"The directory of the export /{name}, {directory}, is missing.")
-        raise DriverError(f"The export /{name} is not a btrfs subvolume of its own.")
-    if found.read_only:
-        kind = "a replica that the back end receives" if found.received else "read-only"
-        raise DriverError(f"The subvolume of /{name} is {kind}.")
-    entry = Entry(name=name, owner_id=None, protocol="NFS", subvolume=subvolume, size_gib=0)
+    directory, config = directory_of(export) or Path("/"), _configuration(local)
+    place = local.record.foreign_exports.get(str(directory))
+    if Ganesha(local).process and not places.is_in(config.root, directory):
+        raise DriverError(f"The directory of the export /{name}, {directory}, is missing.")
+    entry = _entry_at(local, name, "NFS", place)
     copy_export_to_entry(local, entry, export)
     return entry
+
+
+def _entry_at(local: LocalServer, name: str, protocol: str, place: SubvolumePath | None) -> Entry:
+    if place is None:
+        raise DriverError(f"The files of {name} are on a mount that only its file server has.")
+    entry = Entry(name=name, owner_id=None, protocol=protocol, subvolume=place, size_gib=0)
+    entry.is_directory = not is_subvolume(local, place)
+    if not (path := places.require_mounted(local, entry)).is_dir():
+        raise DriverError(f"The directory of {name} is missing.")
+    if not place.mounted_at and btrfs.is_read_only(path):
+        found = _subvolumes(local, place.disk).get(place.path)
+        kind = "a replica that the back end receives" if found and found.received else "read-only"
+        raise DriverError(f"The subvolume of /{name} is {kind}.")
+    return entry
+
+
+def is_subvolume(local: LocalServer, place: SubvolumePath) -> bool:
+    """The top of a btrfs file system does not count, since it cannot be replaced or deleted."""
+    return not place.mounted_at and place.path != "." and btrfs.is_subvolume(local.path(place))
 
 
 def copy_export_to_entry(local: LocalServer, entry: Entry, export: Block) -> None:
@@ -167,13 +204,13 @@ def unknown_snapshots(local: LocalServer, entry: Entry) -> list[str]:
     ]
 
 
-def size_to_manage(path: Path, asked: int | None) -> int:
+def size_to_manage(usage: btrfs.Usage, asked: int | None) -> int:
     """Return the size for a managed share, in GiB.
 
     It is the size that was asked for, or else the subvolume's limit, or else a tenth more than the
-    subvolume holds.
+    share holds.
     """
-    used, limit = btrfs.usage(path)
+    used, limit = usage
     if asked is not None and asked * GIB < used:
         raise DriverError(f"The share holds {used / GIB:.1f} GiB, more than the size {asked}.")
     return asked or max(1, -(-max(limit or used * 11 // 10, used) // GIB))
@@ -187,18 +224,6 @@ def _configuration(local: LocalServer) -> Configuration:
 
 def _subvolumes(local: LocalServer, disk: str) -> dict[str, btrfs.Subvolume]:
     return {each.path: each for each in btrfs.subvolumes(local.top(disk))}
-
-
-def _subvolume_of(
-    local: LocalServer, pid: int, holder: mounts.Mount, directory: Path
-) -> SubvolumePath | None:
-    """Return where a process's directory really is, and record its disk. None if not on btrfs."""
-    if holder.fstype != "btrfs":
-        return None
-    disk = btrfs.fsid(Path(f"/proc/{pid}/root{holder.point}"))
-    # A loop device's number, and a disk's name, can change at a reboot.
-    local.record.foreign_disks[disk] = str(mounts.backing_file(holder.device) or f"UUID={disk}")
-    return SubvolumePath(disk, str(holder.inside(directory).relative_to("/")))
 
 
 def _name(export: Block) -> str:

@@ -7,7 +7,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.host import btrfs, mounts, namespaces
-from skerry.share.drivers.btrfs import discovery, full_disk
+from skerry.share.drivers.btrfs import discovery, full_disk, places
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.smb.samba import Samba
@@ -21,6 +21,7 @@ def is_serving(local: LocalServer) -> bool:
     return (
         namespaces.exists(local.record.namespace)
         and all(daemon.process for daemon in (Ganesha(local), Samba(local)) if daemon.is_needed)
+        and not Ganesha(local).late_directories()
         and not full_disk.recoverable(local)
         and all(btrfs.is_rescanning(t) or btrfs.quota_is_sound(t) for t in tops if t.is_mount())
     )
@@ -51,6 +52,9 @@ def server_items(local: LocalServer) -> Iterator[Item]:
             or (top / entry.subvolume.path).exists()
             or entry.exported_checkpoint == ""
         ):
+            yield from record.items(entry)
+    for entry in (each for each in record.entries if each.subvolume.mounted_at):
+        if places.is_mounted(entry.subvolume) and local.path(entry.subvolume).exists():
             yield from record.items(entry)
     try:
         unknown = [f"share {name}" for name in discovery.unknown_exports(local)]

@@ -76,15 +76,15 @@ class LocalServer:
         return point
 
     def path(self, subvolume: SubvolumePath) -> Path:
-        return self.top(subvolume.disk) / subvolume.path
+        return Path(subvolume.mounted_at or self.top(subvolume.disk) / subvolume.path)
 
     def link(self, entry: Entry, link: str) -> Path:
         """Return the directory of a link's checkpoints."""
         return self.top(entry.subvolume.disk) / LINKS / link
 
     def limited_disks(self) -> set[str]:
-        """Return the disks that hold managed data, and so must enforce quotas."""
-        return {entry.subvolume.disk for entry in self.record.entries if entry.owner_id}
+        """Return the disks that hold managed subvolumes, and so must enforce quotas."""
+        return {e.subvolume.disk for e in self.record.entries if e.owner_id and not e.is_directory}
 
     def unmount_foreign_disks(self) -> None:
         for disk in self.record.foreign_disks:

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from skerry.core.errors import DriverError
-from skerry.host import btrfs
+from skerry.host import btrfs, directory_trees
 from skerry.share.drivers.btrfs import discovery, other_exports
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.nfs import client_blocks
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.shares import BtrfsShares
 from skerry.share.drivers.common import not_found, size_option
@@ -23,12 +22,21 @@ class BtrfsManage(BtrfsShares):
         asked = size_option(options)
         with self._locked(server) as local:
             entry = _share_at(local, share, export_path)
-            if btrfs.start_quota(top := local.top(entry.subvolume.disk)):
+            path = local.path(entry.subvolume)
+            if not entry.is_directory and btrfs.start_quota(local.top(entry.subvolume.disk)):
                 return self._set_limit_and_save(local, entry, asked)
-        # btrfs must first count what the file system holds, which is waited for without the lock.
-        btrfs.enforce_quota(top)
+        # The files must first be counted, which is waited for without the lock.
+        if entry.is_directory:
+            asked = discovery.size_to_manage(btrfs.Usage(directory_trees.usage(path), None), asked)
+        else:
+            btrfs.enforce_quota(local.mount_point(entry.subvolume.disk))
         with self._locked(server) as local:
-            return self._set_limit_and_save(local, _share_at(local, share, export_path), asked)
+            entry = _share_at(local, share, export_path)
+            if not entry.is_directory:
+                return self._set_limit_and_save(local, entry, asked)
+            entry.size_gib = asked or 1
+            self._ledger.save(local.record)
+            return local.record.as_export_info(entry)
 
     def unmanage(self, share: Share, server: Server | None = None) -> None:
         self._ledger.release(share.id, server)
@@ -53,7 +61,8 @@ class BtrfsManage(BtrfsShares):
     def _set_limit_and_save(
         self, local: LocalServer, entry: Entry, asked: int | None
     ) -> ExportInfo:
-        entry.size_gib = discovery.size_to_manage(path := local.path(entry.subvolume), asked)
+        path = local.path(entry.subvolume)
+        entry.size_gib = discovery.size_to_manage(btrfs.usage(path), asked)
         if (size := other_exports.limit_of(local, entry)) < (btrfs.usage(path).limit or 0):
             self._require_not_shared(local, entry, "given a smaller size")
         btrfs.limit(path, size)
@@ -65,10 +74,12 @@ def _share_at(local: LocalServer, share: Share, export_path: str) -> Entry:
     """Return the entry for an export, with the share as its owner. Nothing is saved yet."""
     record, ganesha = local.record, Ganesha(local)
     discovery.refresh_foreign_exports(local)
-    if entry := record.share_at(export_path, share.protocol):
-        config = ganesha.configuration()
-        if entry.foreign_directory and config and (export := config.export(entry.export_id)):
-            client_blocks.read_rules(config, export, entry)  # Its clients may have changed.
+    entry = record.share_at(export_path, share.protocol)
+    if entry and entry.is_directory and not entry.owner_id:
+        record.entries.remove(entry)  # Its administrator may have moved it since its release.
+        entry = None
+    if entry:
+        discovery.read_clients(local, entry)
     elif share.protocol == "NFS":
         record.entries.append(
             entry := discovery.entry_for_export(local, record.name_in(export_path, "NFS"))
@@ -76,7 +87,7 @@ def _share_at(local: LocalServer, share: Share, export_path: str) -> Entry:
     else:
         raise not_found("CIFS share", export_path)
     record.take_share(entry, share)
-    if not btrfs.is_subvolume(local.path(entry.subvolume)):
+    if not (entry.is_directory or btrfs.is_subvolume(local.path(entry.subvolume))):
         raise DriverError(f"The subvolume {entry.subvolume.path} is gone.")
     ganesha.take_over()
     if entry.foreign_directory:
@@ -90,7 +101,7 @@ def _snapshot_at(local: LocalServer, snapshot: Snapshot, location: str) -> Entry
     A location is a path from the top of the file system, or any longer path that ends in that.
     """
     record = local.record
-    share = record.get(snapshot.share.id)
+    (share := record.get(snapshot.share.id)).require_subvolume()
     in_ledger = {entry.subvolume.path: entry for entry in record.snapshots_of(share)}
     paths = (*in_ledger, *discovery.unknown_snapshots(local, share))
     path = max((p for p in paths if f"/{location}".endswith(f"/{p}")), key=len, default=None)

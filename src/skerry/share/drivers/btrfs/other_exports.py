@@ -1,4 +1,4 @@
-"""Finding other exports of a subvolume's files, before they are destroyed, replaced or moved.
+"""Finding other exports of a share's files, before they are destroyed, replaced or moved.
 
 The database does not know every user of a file. So this looks in the ledger, at every Ganesha and
 Samba on the machine, and at the kernel's NFS exports. In doubt, it refuses.
@@ -89,7 +89,7 @@ def _served_by_ledger(
 ) -> Iterator[str]:
     """Yield the exports in the ledger, which Skerry serves again even if they are stopped now."""
     records = [local.record]
-    if subvolume.disk in local.record.foreign_disks:
+    if local.record.is_foreign(subvolume):
         records += [each for each in ledger.all() if each.owner_id and each.key != local.record.key]
     for record in records:
         is_here = record is local.record
@@ -113,9 +113,9 @@ def _served_by_processes(
     local: LocalServer, subvolume: SubvolumePath, related: list[Entry]
 ) -> Iterator[str]:
     """Yield the exports of every file server on the machine that has the file system mounted."""
-    top = local.top(subvolume.disk).resolve()
-    number = mounts.holder(mounts.table(), top).number
-    target = _Files(number, Path("/", subvolume.path), subvolume.disk in local.record.foreign_disks)
+    reached = Path(subvolume.mounted_at or local.top(subvolume.disk)).resolve()
+    number = mounts.holder(mounts.table(), reached).number
+    target = _Files(number, Path("/", subvolume.path), local.record.is_foreign(subvolume))
     own = local.daemon(ganesha.PROGRAM)
     for process in (*processes.named(ganesha.PROGRAM), *processes.named(samba.PROGRAM)):
         try:

@@ -5,7 +5,7 @@ That needs no D-Bus and no log, so it also works with a server that an administr
 
 import socket
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from ipaddress import (
@@ -75,15 +75,21 @@ def address_in(record: ServerRecord, text: str, rules: Sequence[Rule]) -> Addres
 
 
 def require(
-    record: ServerRecord, port: int, client: Address, probe: Probe, level: str, who: str
+    record: ServerRecord,
+    port: int,
+    client: Address,
+    probe: Probe,
+    level: str,
+    who: str,
+    tolerated: Collection[str] = (),
 ) -> None:
-    """Raise unless the server gives a client that level of access."""
+    """Raise unless the server gives a client that level of access, or one that is `tolerated`."""
     try:
         with connection(record.namespace, client, _server_for(record, client), port) as opened:
             found = probe(opened)
     except (OSError, struct.error) as error:
         raise DriverError(f"The file server could not be asked about {who}: {error}.") from None
-    if found not in (None, level):
+    if found not in (None, level, *tolerated):
         raise DriverError(
             f"The file server gives {who} {_LEVEL_NAMES[str(found)]}, "
             f"and should give {_LEVEL_NAMES[level]}."

@@ -72,13 +72,14 @@ def _restore_export(local: LocalServer, entry: Entry, export: Block) -> None:
         entry.foreign_directory, entry.client_options = None, {}
     elif subvolume := local.record.foreign_exports.get(entry.foreign_directory or ""):
         entry.subvolume = subvolume
+        entry.is_directory = not discovery.is_subvolume(local, subvolume)
 
 
 def _drop_absent(local: LocalServer) -> None:
     """Drop the entries without a subvolume, but for a secondary that has had no checkpoint yet."""
     record = local.record
     disks = {*record.foreign_disks, *local.own_disks()}
-    for entry in list(record.entries):
+    for entry in [each for each in record.entries if not each.subvolume.mounted_at]:
         if entry.subvolume.disk in disks and (
             entry.exported_checkpoint == "" or local.path(entry.subvolume).exists()
         ):
@@ -109,7 +110,8 @@ def _add_unmanaged(local: LocalServer) -> None:
 
 
 def _add_unmanaged_entry(local: LocalServer, subvolume: SubvolumePath, share: Entry | None) -> None:
-    name = PurePath(subvolume.path).name
+    names = {path: name for name, path in local.record.named_shares.items()}
+    name = names.get(subvolume.path, PurePath(subvolume.path).name)
     export = discovery.unknown_exports(local).get(name)
     is_cifs = Samba(local).has_share(name)
     if not (export or is_cifs or share):

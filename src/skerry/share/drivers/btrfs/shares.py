@@ -28,6 +28,7 @@ class BtrfsShares(BtrfsServers):
         self, share: Share, source: Source | None, server: Server | None
     ) -> ExportInfo:
         with self._locked(server) as local:
+            discovery.require_name_not_foreign(local, share)
             local.create_disk(share.pool)
             entry = local.record.add_share(share)
             entry.exported = entry.exported and local.path(entry.subvolume).exists()
@@ -94,11 +95,7 @@ class BtrfsShares(BtrfsServers):
                 if is_last:
                     clones.discard_leftovers(path := local.path(entry.subvolume))
                     btrfs.delete(path)
-            record.entries.remove(entry)
-            if not any(
-                each.foreign_directory == entry.foreign_directory for each in record.entries
-            ):
-                record.foreign_exports.pop(entry.foreign_directory or "", None)
+            record.remove(entry)
             self._ledger.save(record)
 
     def _require_not_shared(self, local: LocalServer, entry: Entry, action: str) -> None:

@@ -72,10 +72,13 @@ def _record_of(expected: ExpectedServer, outlines: Mapping[str, ServerRecord]) -
 
 
 def _add_share(record: ServerRecord, expected: ExpectedShare) -> None:
-    share = record.add_share(expected.share)
+    share = record.add_share(expected.share._replace(mount_point_name=None))
     _restore_export(record, share, expected.exported)
-    # A share that was unmanaged and managed again has a new id, but still its old name.
-    share.subvolume = SubvolumePath.of_share(expected.share.pool, share.name)
+    if path := record.named_shares.get(share.name):
+        share.subvolume = SubvolumePath(expected.share.pool, path)
+    elif share.name != expected.share.mount_point_name:
+        # A share that was unmanaged and managed again has a new id, but still its old name.
+        share.subvolume = SubvolumePath.of_share(expected.share.pool, share.name)
     share.links, share.read_only = sorted(expected.links), expected.read_only
     if expected.is_secondary:
         share.exported_checkpoint = "unknown" if share.exported else ""

@@ -6,7 +6,7 @@ These are stored as JSON. Where a field has a `name`, that is the key which a re
 import re
 import secrets
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field, structs
 
@@ -17,6 +17,8 @@ from skerry.share.drivers.export_locations import export_path_of
 from skerry.share.drivers.protocol import (
     DATA,
     LINK,
+    REPLICATION,
+    SIZE_ENFORCED,
     ExportInfo,
     FoundShare,
     Granted,
@@ -31,6 +33,15 @@ SHARES, SNAPSHOTS, LINKS = "shares", "skerry-snapshots", "skerry-checkpoints"
 
 _IDS_PER_OUTLINE = 100
 
+# Such a name is safe in a path and in the configuration of either daemon. SMB allows 80 characters.
+_MOUNT_POINT_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,79}")
+_SAMBAS_SECTIONS = ("global", "globals", "homes", "printers")
+
+_LACKED_BY_DIRECTORIES = (
+    *("snapshot_support", "create_share_from_snapshot_support", "revert_to_snapshot_support"),
+    *("mount_snapshot_support", REPLICATION, SIZE_ENFORCED),
+)
+
 _ACCESS_TYPES = {"NFS": ("ip",), "CIFS": ("ip", "user")}
 
 
@@ -39,6 +50,8 @@ class SubvolumePath(Struct, frozen=True):
 
     disk: str  # The file system: a pool's name for Skerry's own, or else its UUID.
     path: str  # From the top of that file system.
+    # If that is not btrfs, so that Skerry does not mount it: the files' path on this machine.
+    mounted_at: str = ""
 
     @classmethod
     def of_share(cls, pool: str, name: str) -> "SubvolumePath":
@@ -61,6 +74,8 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     rules: list[Rule] = []
     # By a rule's address, the other parameters that the administrator had set for those clients.
     client_options: dict[str, dict[str, str]] = {}
+    other_clients: list[str] = []  # Those that no rule can express, as they were last seen.
+    is_directory: bool = False  # It was adopted, and is a plain directory instead of a subvolume.
     read_only: bool = False  # No client may write, whatever the rules say.
     links: list[str] = []  # The names under which it has checkpoints, one for each other instance.
     # For a secondary replica, the checkpoint that it exports, or "" if there is none yet. None
@@ -73,6 +88,14 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         if self.read_only or self.parent_name:
             return [Rule(rule.kind, rule.to, "ro") for rule in self.rules]
         return self.rules
+
+    @property
+    def lacks(self) -> tuple[str, ...]:
+        return _LACKED_BY_DIRECTORIES if self.is_directory else ()
+
+    def require_subvolume(self) -> None:
+        if self.is_directory:
+            raise Refusal("The share is a plain directory, so it can have no snapshots.")
 
 
 class ServerRecord(Struct, kw_only=True):
@@ -87,7 +110,9 @@ class ServerRecord(Struct, kw_only=True):
     last_export_id: int = 0
     security_services: list[str] = []
     foreign_disks: dict[str, str] = {}  # By UUID, what to give `mount` for each file system.
-    foreign_exports: dict[str, SubvolumePath | None] = {}  # By directory. None if not on btrfs.
+    foreign_exports: dict[str, SubvolumePath | None] = {}  # By directory. None if out of reach.
+    # Only in an outline: by its mount point name, the path of each share that was given one.
+    named_shares: dict[str, str] = {}
 
     @property
     def key(self) -> str:
@@ -100,7 +125,14 @@ class ServerRecord(Struct, kw_only=True):
         The last export id is rounded up, so that the copy seldom has to be written.
         """
         last = -(-self.last_export_id // _IDS_PER_OUTLINE) * _IDS_PER_OUTLINE
-        return structs.replace(self, entries=[], passwords={}, last_export_id=last)
+        own = (each for each in self.entries if not (each.parent_name or each.foreign_directory))
+        named = {e.name: e.subvolume.path for e in own if e.subvolume.path != f"{SHARES}/{e.name}"}
+        return structs.replace(
+            self, entries=[], passwords={}, last_export_id=last, named_shares=named
+        )
+
+    def is_foreign(self, place: SubvolumePath) -> bool:
+        return bool(place.mounted_at) or place.disk in self.foreign_disks
 
     def find(self, owner_id: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.owner_id == owner_id), None)
@@ -115,8 +147,16 @@ class ServerRecord(Struct, kw_only=True):
         return entry
 
     def add_share(self, share: Share) -> Entry:
-        name = f"share-{share.id}"
-        return self._add(name, share.id, share, SubvolumePath.of_share(share.pool, name))
+        directory = f"share-{share.id}"
+        if share.mount_point_name is not None and not self.find(share.id):
+            require_free_name(share.mount_point_name, (each.name for each in self.entries))
+        subvolume = SubvolumePath.of_share(share.pool, directory)
+        return self._add(share.mount_point_name or directory, share.id, share, subvolume)
+
+    def remove(self, entry: Entry) -> None:
+        self.entries.remove(entry)
+        if not any(each.foreign_directory == entry.foreign_directory for each in self.entries):
+            self.foreign_exports.pop(entry.foreign_directory or "", None)
 
     def add_replica(self, share: Share, link: str) -> Entry:
         if (entry := self.find(share.id)) is None:
@@ -127,6 +167,7 @@ class ServerRecord(Struct, kw_only=True):
 
     def add_snapshot(self, snapshot: Snapshot, path: str | None = None) -> Entry:
         name, parent = f"snapshot-{snapshot.id}", self.get(snapshot.share.id)
+        parent.require_subvolume()
         subvolume = SubvolumePath(parent.subvolume.disk, path or f"{SNAPSHOTS}/{name}")
         entry = self._add(name, snapshot.id, snapshot.share, subvolume)
         entry.parent_name, entry.exported = parent.name, snapshot.mountable
@@ -167,8 +208,9 @@ class ServerRecord(Struct, kw_only=True):
     def as_export_info(self, entry: Entry) -> ExportInfo:
         ips = self.interface.ips if entry.exported else []
         paths = [export_path_of(ip, entry.protocol, entry.name) for ip in ips]
+        access = [*map(self.granted, entry.rules)]
         return ExportInfo(
-            paths, entry.subvolume.path, entry.size_gib, [*map(self.granted, entry.rules)]
+            paths, entry.subvolume.path, entry.size_gib, access, entry.other_clients, entry.lacks
         )
 
     def as_server_info(self, *, running: bool) -> ServerInfo:
@@ -179,7 +221,16 @@ class ServerRecord(Struct, kw_only=True):
     def as_found_share(self, share: Entry) -> FoundShare:
         snapshots = [each.subvolume.path for each in self.snapshots_of(share) if not each.owner_id]
         path = self.as_export_info(share).export_paths[0]
-        return FoundShare(path, share.protocol, snapshots, self._pool_of(share), share.owner_id)
+        return FoundShare(
+            path,
+            share.protocol,
+            snapshots,
+            self._pool_of(share),
+            share.owner_id,
+            rules=share.rules,
+            other_clients=share.other_clients,
+            lacks=share.lacks,
+        )
 
     def take_share(self, entry: Entry, share: Share) -> None:
         if self._pool_of(entry) not in (None, share.pool):
@@ -209,7 +260,7 @@ class ServerRecord(Struct, kw_only=True):
             yield from (Item(entry.owner_id, rule.item) for rule in entry.rules)
 
     def _pool_of(self, entry: Entry) -> str | None:
-        return None if entry.subvolume.disk in self.foreign_disks else entry.subvolume.disk
+        return None if self.is_foreign(entry.subvolume) else entry.subvolume.disk
 
     def _add(self, name: str, owner_id: str, share: Share, subvolume: SubvolumePath) -> Entry:
         if (entry := self.find(owner_id)) is None:
@@ -229,6 +280,20 @@ def key_of(identifier: str) -> str:
     if re.fullmatch(r"[0-9a-f-]{36}", identifier):
         return identifier
     return str(uuid.uuid5(uuid.NAMESPACE_OID, identifier))
+
+
+def require_free_name(name: str, taken: Iterable[str]) -> None:
+    """Refuse a mount point name that is malformed, or that would hide an export of the server.
+
+    Case does not count, because SMB ignores it.
+    """
+    if not _MOUNT_POINT_NAME.fullmatch(name) or name.lower() in _SAMBAS_SECTIONS:
+        raise Refusal(
+            f"A share cannot have the mount point name '{name}'. A name has up to 80 letters, "
+            "digits, dots, dashes and underscores, and is not one that Samba reserves."
+        )
+    if any(each.partition("/")[0].lower() == name.lower() for each in taken):
+        raise Refusal(f"The share server already has an export named '{name}'.")
 
 
 def set_owner(owned: ServerRecord | Entry, owner_id: str, noun: str) -> None:

@@ -151,7 +151,7 @@ def compare_reading(judge, verdict, config):
             client_blocks.read_rules(config, read[export_id, path, pseudo], entry := new_entry())
         except DriverError:
             continue
-        if pseudo != _UNSET:
+        if pseudo != _UNSET and not entry.other_clients:
             assert judge.access(export_id, pseudo) == levels(entry.rules), export_id
             compared += 1
     return compared

@@ -4,6 +4,7 @@ import re
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,9 +15,17 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import daemons, mounts, processes, programs
 from skerry.host.requirements import Library, Program
-from skerry.share.drivers.btrfs import probes
+from skerry.share.drivers.btrfs import name_service, places, probes
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.nfs import admin_files, client_blocks, dbus, features, probe
+from skerry.share.drivers.btrfs.nfs import (
+    admin_files,
+    client_blocks,
+    dbus,
+    disk_uuids,
+    features,
+    other_clients,
+    probe,
+)
 from skerry.share.drivers.btrfs.nfs.configuration import Configuration, directory_of, id_of
 from skerry.share.drivers.btrfs.nfs.syntax import Block, quote, unsigned
 from skerry.share.drivers.ledger.records import Entry
@@ -73,6 +82,7 @@ class Ganesha:
         """Update `own_config` from an administrator's configuration."""
         if (config := self.configuration()) and not self._is_own(config):
             files.write(self.own_config, _encode(config.flattened()))
+            name_service.keep_copy(self._local, config.root)
 
     def clear_old_copies(self) -> None:
         """Stop serving the backup copies that the release kept beside an administrator's files."""
@@ -99,16 +109,36 @@ class Ganesha:
                     "Reload Ganesha, and look at its log."
                 ) from None
 
+    def late_directories(self) -> list[Entry]:
+        """Return the exports that a sandbox lacks, since their disk was mounted after its start."""
+        exports = [each for each in self._local.exports("NFS") if each.subvolume.mounted_at]
+        if not exports or not (process := self.process):
+            return []
+        root = processes.root(process)
+        return [
+            entry
+            for entry in exports
+            if not places.is_in(root, self._directory_of(entry))
+            and processes.option(process, "-f") == str(self.own_config)
+            and self._local.path(entry.subvolume).is_dir()
+            and places.is_mounted(entry.subvolume)
+        ]
+
     def start(self) -> None:
+        if (process := self.process) and (late := self.late_directories()):
+            self._provide_uuids()
+            for entry in late:
+                source = self._local.path(entry.subvolume)
+                mounts.inject(process.pid, source, self._directory_of(entry))
+            self._reload()
         if self.process or not self.is_needed:
             return
         local, log = self._local, self._directory / "ganesha.log"
         binds = {self._directory: self._directory, dbus.INSIDE: self._bus.directory}
-        for directory, subvolume in local.record.foreign_exports.items():
-            binds[Path(directory)] = local.path(subvolume) if subvolume else Path(directory)
-        binds |= {
-            self._directory_of(entry): local.path(entry.subvolume) for entry in local.exports("NFS")
-        }
+        managed = {str(self._directory_of(each)): each.subvolume for each in local.exports("NFS")}
+        binds |= places.binds(local, local.record.foreign_exports | managed)
+        if local.record.foreign_exports:
+            binds |= name_service.binds(local) | self._provide_uuids()
         config = Configuration(self.own_config)
         self._add_parameters_of_this_version(config)
         recovery = config.top.block("NFSv4").value("RecoveryRoot")
@@ -162,24 +192,29 @@ class Ganesha:
             parameters = Block("", parameters).without(_CACHE_TIME) | {_CACHE_TIME: "0"}
         elif not entry.foreign_directory:
             parameters.pop(_CACHE_TIME, None)
-        wanted = Block(
-            export.name,
-            parameters,
-            others + client_blocks.from_rules(entry, ", ".join(protocols)),
-        )
-        if process := self.process:
+        if (process := self.process) and not entry.is_directory:
             point = processes.resolve(config.root, self._directory_of(entry))
             mounts.inject(process.pid, self._local.path(entry.subvolume), point)
-        self._apply(config, entry, wanted, changed)
+        with other_clients.keeping(self._local, config, export, entry) as kept:
+            if changed and changed in entry.rules:
+                kept.require_effective(changed)
+            listed = ", ".join(protocols)
+            clients = client_blocks.from_rules(entry, listed, kept, frozen=entry.read_only)
+            self._apply(config, entry, Block(export.name, parameters, others + clients), changed)
 
     def unexport(self, entry: Entry) -> None:
+        self._stop_serving(entry)
+        other_clients.forget(self._local, entry)
+
+    def _stop_serving(self, entry: Entry) -> None:
         if (config := self.configuration()) and config.export(entry.export_id):
             self._apply(config, entry, None, None)
         elif entry.export_id and self._bus.serves(entry.export_id):
             self._bus.remove(entry.export_id)  # An interrupted call changed only the file.
         if config and (process := self.process):
             point = processes.resolve(config.root, self._directory_of(entry))
-            if not (entry.foreign_directory and _is_exported(config, point, apart_from=entry)):
+            is_in_use = entry.foreign_directory and _is_exported(config, point, apart_from=entry)
+            if not (is_in_use or places.is_own_mount(entry.subvolume, point)):
                 mounts.remove_injected(process.pid, point)
 
     @contextmanager
@@ -187,11 +222,15 @@ class Ganesha:
         """Unexport an entry while its data is swapped, or Ganesha's cache would serve the old."""
         config = self.configuration()
         export = config.export(entry.export_id) if config else None
-        self.unexport(entry)
+        self._stop_serving(entry)
         try:
             yield
         finally:
             self.export(entry, like=export)
+
+    def _provide_uuids(self) -> dict[Path, Path]:
+        exported = self._local.record.foreign_exports.values()
+        return disk_uuids.provide(self._local.directory / "devices", exported)
 
     def _add_parameters_of_this_version(self, config: Configuration) -> None:
         """Add what the installed Ganesha needs, which may be newer than the configuration."""
@@ -219,8 +258,10 @@ class Ganesha:
             with self._watching_log(entry if export else None):
                 if not (is_own and self._change_over_dbus(entry.export_id, export)):
                     self._reload()
-            if served := export or config.export(entry.export_id):
-                self._verify(config, served, entry, entry.enforced if export else [], changed)
+            if export:
+                self._verify(config, export, entry, entry.enforced, changed)
+            elif removed := config.export(entry.export_id):
+                self._verify(config, replace(removed, children=[]), entry, [], changed)
         except DriverError:
             admin_files.rewrite(file, _encode(config.texts[file]))
             with suppress(DriverError):
@@ -247,6 +288,7 @@ class Ganesha:
         addresses = {probes.address_in(record, rule.to, entry.rules) for rule in rules}
         if entry.foreign_directory:  # Its administrator may have admitted others.
             addresses.add(probes.unlisted_address(record, entry.rules))
+        clients = client_blocks.read(config, export)
         for address in filter(None, addresses):
             rule = probes.rule_for(expected, address)
             client = Block("CLIENT", entry.client_options.get(rule.to, {}) if rule else {})
@@ -254,7 +296,12 @@ class Ganesha:
             lists = filter(None, (named, core.values("Protocols")))
             if all(any("4" in name for name in each) for each in lists):
                 level = rule.level if rule else "none"
-                probes.require(record, port, address, probe_export, level, str(address))
+                is_new = rule is not None and rule == changed
+                tolerated = clients.possible_levels(address, rule, is_new=is_new)
+                who = str(address)
+                if rule and is_new and (ahead := clients.ahead_of(rule)):
+                    who += f" (which may be among {', '.join(map(str, ahead))})"
+                probes.require(record, port, address, probe_export, level, who, tolerated)
 
     def _change_over_dbus(self, export_id: int, export: Block | None) -> bool:
         """Change one export over the bus, and return whether Ganesha could be reached there."""

@@ -1,0 +1,26 @@
+"""Measuring and deleting all that is below a directory. Neither goes on into another mount."""
+
+from pathlib import Path
+
+from skerry.core import files
+from skerry.core.errors import DriverError
+from skerry.host import mounts, programs
+
+_SECONDS = 24 * 3600
+
+
+def usage(directory: Path) -> int:
+    """Return the bytes that the files take on their disk."""
+    # du ends with 1 if a client removes a file while it counts, and still prints the sum.
+    command = ("du", "--summarize", "--one-file-system", "--block-size=1", "--", directory)
+    if not (printed := programs.run(*command, timeout=_SECONDS, accept=(0, 1))):
+        raise DriverError(f"The directory {directory} cannot be measured.")
+    return int(printed.split()[0])
+
+
+def remove(directory: Path) -> None:
+    """Delete a directory. Of one that a file system is mounted on, delete only what is in it."""
+    is_mount_point = directory in mounts.below(directory)
+    keep = ("-mindepth", "1") if is_mount_point else ()
+    programs.run("find", directory, "-xdev", *keep, "-delete", timeout=_SECONDS)
+    files.sync(directory if is_mount_point else directory.parent)
