@@ -32,7 +32,7 @@ from skerry.share.drivers.protocol import (
     Source,
     WouldLoseData,
 )
-from skerry.storage.driver import Fenced, OnLocalDisk
+from skerry.storage.driver import Fenced, HasOverhead, OnLocalDisk
 
 __all__ = [
     "DATA",
@@ -53,6 +53,7 @@ __all__ = [
     "FoundShare",
     "Granted",
     "Grouping",
+    "HasOverhead",
     "Interface",
     "Item",
     "JsonStore",

@@ -52,10 +52,14 @@ class StorageOffer(Offer, frozen=True, kw_only=True):
     capabilities: Json
     space: dict[str, tuple[Measure, Measure]]
     devices: dict[str, int | None] = {}  # By pool. An offer of format 1 has none.
+    overheads: dict[str, float] = {}  # By pool, for those that have any.
 
     def as_stats(self) -> stats_poller.StatsPoller[Mapping[str, PoolStats]]:
         return stats_poller.fixed(
-            {pool: PoolStats(*gib, self.devices.get(pool)) for pool, gib in self.space.items()}
+            {
+                pool: PoolStats(*gib, self.devices.get(pool), self.overheads.get(pool, 0))
+                for pool, gib in self.space.items()
+            }
         )
 
 
@@ -213,6 +217,7 @@ def _offer_of(backend: Host | StorageBackend[Any]) -> AnyOffer:
     facts["capabilities"] = dict(backend.capabilities)
     facts["space"] = {pool: (each.total, each.free) for pool, each in pools}
     facts["devices"] = {pool: each.device for pool, each in pools}
+    facts["overheads"] = {pool: each.overhead for pool, each in pools if each.overhead}
     if isinstance(backend, ShareBackend):
         abilities = list(_abilities_of(backend.driver))
         return ShareOffer(**facts, abilities=abilities, local=backend.driver.local)

@@ -47,7 +47,8 @@ class BackendInstance:
     def snapshot(self, snapshot: Snapshot) -> protocol.Snapshot:
         """Return this instance's copy of a snapshot."""
         mountable = self.mountable and not snapshot.group_snapshot_id
-        return protocol.Snapshot(snapshot.instance_id(self.share.id), self.share, mountable)
+        copy_id, taken_at = snapshot.instance_id(self.share.id), snapshot.created_at.timestamp()
+        return protocol.Snapshot(copy_id, self.share, mountable, int(taken_at))
 
 
 def backend_instance(service: ShareService, tx: Transaction, share: Share) -> BackendInstance:

@@ -23,6 +23,7 @@ class DiskUser(NamedTuple):
     ratio: float
     limit: int | None = None  # Its `capacity_gib`.
     reserved_percentage: int = 0
+    overhead: float = 0  # It counts as provisioned.
 
 
 class SharedDisks:
@@ -46,12 +47,14 @@ class SharedDisks:
             user.account: space
             for users in shared
             for user, space in zip(
-                users, divide(users, [used.get(each.account, 0) for each in users]), strict=True
+                users,
+                divide(users, [used.get(each.account, 0) + each.overhead for each in users]),
+                strict=True,
             )
         }
 
 
-def divide(users: Sequence[DiskUser], provisioned: Sequence[int]) -> Iterator[Space]:
+def divide(users: Sequence[DiskUser], provisioned: Sequence[float]) -> Iterator[Space]:
     """Split one disk's figures among its users, and let each provision what the others have not.
 
     Thinly provisioned space takes from the disk its size divided by its pool's ratio.

@@ -38,6 +38,14 @@ class OnLocalDisk(Protocol):
 
 
 @runtime_checkable
+class HasOverhead(Protocol):
+    """A driver that lets its volumes or shares take more of a pool than their sizes."""
+
+    def overhead(self, pool: str) -> float:
+        """Return how many GiB more. They count as provisioned. It is asked along with `space`."""
+
+
+@runtime_checkable
 class Fenced(Protocol):
     """A driver whose storage several nodes reach, one at a time."""
 

@@ -23,7 +23,7 @@ from skerry.host.machine import device_of
 from skerry.placement.capacity import Measure, Space
 from skerry.placement.scheduler import Candidate, Demand, choose
 from skerry.storage.disks import DiskUser, SharedDisks
-from skerry.storage.driver import OnLocalDisk, StorageDriver
+from skerry.storage.driver import HasOverhead, OnLocalDisk, StorageDriver
 from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
 from skerry.storage.tables import pool_account
 
@@ -38,6 +38,7 @@ class PoolStats(NamedTuple):
     total: Measure
     free: Measure
     device: int | None = None
+    overhead: float = 0  # What the driver has promised beyond the sizes of the rows.
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class StorageBackend(Backend[D]):
             pool: PoolStats(
                 *driver.space(pool),
                 device_of(driver.pool_location(pool)) if isinstance(driver, OnLocalDisk) else None,
+                driver.overhead(pool) if isinstance(driver, HasOverhead) else 0,
             )
             for pool in self.settings.pools
         }
@@ -151,7 +153,7 @@ class Pools(Generic[D]):
     def _disk_users(self) -> Iterator[DiskUser]:
         for backend in (each for each in self.backends.values() if not each.blockers):
             settings = backend.settings
-            for name, (total, free, device) in backend.stats.value.items():
+            for name, (total, free, device, overhead) in backend.stats.value.items():
                 pool = f"{backend.name}#{name}"
                 if device is None or isinstance(total, str | None) or isinstance(free, str | None):
                     continue
@@ -162,6 +164,7 @@ class Pools(Generic[D]):
                     settings.max_over_subscription_ratio,
                     settings.capacity_gib,
                     settings.reserved_percentage,
+                    overhead,
                 )
 
     def _space(self, pool: str, provisioned: int) -> Space:
@@ -170,7 +173,7 @@ class Pools(Generic[D]):
         return Space(
             total=_capped(figures.total, settings.capacity_gib),
             free=_capped(figures.free, settings.capacity_gib),
-            provisioned=provisioned,
+            provisioned=provisioned + figures.overhead,
             reserved_percentage=settings.reserved_percentage,
             ratio=settings.max_over_subscription_ratio,
         )

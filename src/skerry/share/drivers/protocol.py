@@ -52,6 +52,7 @@ class Snapshot(NamedTuple):
     id: str
     share: Share
     mountable: bool
+    taken_at: int | None = None  # In seconds since 1970. A copy is made later than that.
 
 
 class Source(NamedTuple):
