@@ -13,12 +13,21 @@ from skerry.host.interfaces import Interface
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT, Device, Extra, Library, Program, Requirement
 from skerry.placement.capacity import Measure
-from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
+from skerry.share.drivers.abilities import (
+    Adopting,
+    Copying,
+    CopyingRemotely,
+    Freezing,
+    Grouping,
+    Replicating,
+)
 from skerry.share.drivers.protocol import (
+    BUILDS_SERVERS,
     DATA,
     LINK,
     RUNNING_SERVER,
     SERVER,
+    SIZE_ENFORCED,
     DriverSetup,
     ExportInfo,
     FoundShare,
@@ -32,17 +41,20 @@ from skerry.share.drivers.protocol import (
     Source,
     WouldLoseData,
 )
-from skerry.storage.driver import Fenced, HasOverhead, OnLocalDisk
+from skerry.storage.driver import Fenced, HasOverhead, MeasuringPools, OnLocalDisk
 
 __all__ = [
+    "BUILDS_SERVERS",
     "DATA",
     "LINK",
     "ROOT",
     "RUNNING_SERVER",
     "SERVER",
+    "SIZE_ENFORCED",
     "Adopting",
     "Blocker",
     "Copying",
+    "CopyingRemotely",
     "Daemons",
     "Device",
     "DriverError",
@@ -51,6 +63,7 @@ __all__ = [
     "Extra",
     "Fenced",
     "FoundShare",
+    "Freezing",
     "Granted",
     "Grouping",
     "HasOverhead",
@@ -60,6 +73,7 @@ __all__ = [
     "Library",
     "Machine",
     "Measure",
+    "MeasuringPools",
     "OnLocalDisk",
     "Program",
     "Refusal",

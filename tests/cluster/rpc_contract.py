@@ -17,6 +17,7 @@ from skerry.node import configuration
 from skerry.node.cloud import Cloud
 from skerry.node.remote_backends import AnyOffer
 from skerry.node.state_directory import StateDirectory
+from skerry.share.drivers.abilities import CopyingRemotely
 
 _EMPTY = "optional"  # Its default is empty, so a node that lacks the field can do without it.
 _CHOICE = "choice"
@@ -37,6 +38,7 @@ def of(node):
     lines = {*describe("request", Request), *describe("offer", AnyOffer)}
     for name, target in node.cluster.rpc.targets.items():
         lines |= {*describe_target(name.partition(" ")[0], *target.classes)}
+    lines |= {*describe_target("share_driver", CopyingRemotely)}  # No simulated driver has it.
     errors = (each for each in client.error_classes() if _SHARED_ERRORS.match(each.__module__))
     lines |= {f"error.{each.__name__} {_CHOICE}" for each in errors}
     return lines | {f"operation.{name} {_CHOICE}" for name in node.engine.operations}

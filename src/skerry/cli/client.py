@@ -64,7 +64,7 @@ class Client:
     def post(self, path: str, /, **body: object) -> Any:
         return _unwrap(self.request("POST", path, json=body))
 
-    def wait(self, path: str, *statuses: str) -> Json:
+    def wait(self, path: str, *statuses: str, timeout: float = 180) -> Json:
         """Wait until a resource has one of these statuses. If it fails, raise with the reason."""
 
         def reached() -> Json | None:
@@ -74,7 +74,7 @@ class Client:
             self._refuse_if_failed(path, resource)
             return None
 
-        return until(reached, f"{path} to become {statuses[0]}")
+        return until(reached, f"{path} to become {statuses[0]}", timeout)
 
     def remove(self, path: str) -> None:
         """Delete a resource, and return once it is gone."""

@@ -196,14 +196,27 @@ def build_guest(file: Path) -> None:
 
 @app.command()
 def adopt(
-    identifier: Annotated[str, typer.Argument(help="Its namespace, or its id when released.")],
+    identifier: Annotated[
+        str, typer.Argument(help="Its SSH host name, its namespace, or its id when released.")
+    ],
     apply: Annotated[
         bool, typer.Option("--apply", help="Create its ports, and manage all that it holds.")
     ] = False,
     share_network: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed if several fit.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Needed if several fit. A machine gets one of its own name by default.",
+        ),
     ] = None,
-    share_type: Annotated[str, typer.Option(metavar="NAME", help="Its shares' type.")] = "isolated",
+    share_type: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Its shares' type.",
+            show_default="isolated, or default without share servers",
+        ),
+    ] = None,
     host: Annotated[
         str | None,
         typer.Option(metavar="NODE@BACKEND", help="Its back end.", show_default="the first to fit"),

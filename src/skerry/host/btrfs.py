@@ -20,7 +20,7 @@ _ROOT_INODE = 256  # Of every subvolume.
 _SUBVOLUME_INFO = 0x81F8943C  # BTRFS_IOC_GET_SUBVOL_INFO.
 _FLAGS_AT, _CTRANSID_AT = 288, 344  # In what that returns.
 _LONG = 24 * 3600
-_LISTED = re.compile(r"parent_uuid (\S+) +received_uuid (\S+) +uuid (\S+) +path (.*)")
+LISTED = re.compile(r"parent_uuid (\S+) +received_uuid (\S+) +uuid (\S+) +path (.*)")
 
 
 class Subvolume(NamedTuple):
@@ -146,7 +146,7 @@ def usage(path: Path) -> Usage:
 
 def subvolumes(top: Path) -> list[Subvolume]:
     def listed(*flags: str) -> list[tuple[str, str, str, str]]:
-        return _LISTED.findall(programs.run("btrfs", "subvolume", "list", "-qRu", *flags, top))
+        return LISTED.findall(programs.run("btrfs", "subvolume", "list", "-qRu", *flags, top))
 
     read_only = {own for _, _, own, _ in listed("-r")}
     return [

@@ -18,6 +18,7 @@ class Mount(NamedTuple):
     fstype: str
     device: str
     number: str = ""  # The same for every mount of one file system, such as "0:45".
+    options: Sequence[str] = ()  # The file system's own, such as "prjquota".
 
     def inside(self, path: Path) -> Path:
         """Return where a path below the mount point is, from the top of the file system."""
@@ -26,10 +27,15 @@ class Mount(NamedTuple):
 
 def table(pid: int | str = "self") -> list[Mount]:
     """Return what a process sees mounted, in the order of mounting."""
+    return parse(_lines(pid))
+
+
+def parse(mountinfo: Sequence[str]) -> list[Mount]:
     found = []
-    for line in _lines(pid):
+    for line in mountinfo:
         own, _, shared = (list(map(unescape, part.split(" "))) for part in line.partition(" - "))
-        found.append(Mount(Path(own[4]), Path(own[3]), shared[0], shared[1], own[2]))
+        fstype, device, options = shared[:3]
+        found.append(Mount(Path(own[4]), Path(own[3]), fstype, device, own[2], options.split(",")))
     return found
 
 

@@ -8,10 +8,10 @@ from skerry.host.requirements import Program
 REQUIREMENT = Program("rsync", "rsync")
 
 _SECONDS = 24 * 3600
-_EVERYTHING = ("--archive", "--hard-links", "--acls", "--xattrs", "--numeric-ids", "--sparse")
+EVERYTHING = ("--archive", "--hard-links", "--acls", "--xattrs", "--numeric-ids", "--sparse")
 
 
 def mirror(source: Path, target: Path) -> None:
     """Make `target` the same as `source`. Files change in place, so open ones stay readable."""
     exactly = ("--delete", "--modify-window=-1", "--inplace", "--no-whole-file")
-    programs.run("rsync", *_EVERYTHING, *exactly, f"{source}/", target, timeout=_SECONDS)
+    programs.run("rsync", *EVERYTHING, *exactly, f"{source}/", target, timeout=_SECONDS)

@@ -20,7 +20,7 @@ from skerry.core.service_hooks import logging_failure
 from skerry.host.rpc import versions
 from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
-from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
+from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Grouping, Replicating
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
@@ -31,6 +31,7 @@ from skerry.volume.settings import VolumeBackendSettings
 _ABILITIES = {
     "Adopting": Adopting,
     "Copying": Copying,
+    "CopyingRemotely": CopyingRemotely,
     "Grouping": Grouping,
     "Replicating": Replicating,
 }
@@ -53,11 +54,17 @@ class StorageOffer(Offer, frozen=True, kw_only=True):
     space: dict[str, tuple[Measure, Measure]]
     devices: dict[str, int | None] = {}  # By pool. An offer of format 1 has none.
     overheads: dict[str, float] = {}  # By pool, for those that have any.
+    pool_capabilities: dict[str, Json] = {}
 
     def as_stats(self) -> stats_poller.StatsPoller[Mapping[str, PoolStats]]:
         return stats_poller.fixed(
             {
-                pool: PoolStats(*gib, self.devices.get(pool), self.overheads.get(pool, 0))
+                pool: PoolStats(
+                    *gib,
+                    self.devices.get(pool),
+                    self.overheads.get(pool, 0),
+                    self.pool_capabilities.get(pool, {}),
+                )
                 for pool, gib in self.space.items()
             }
         )
@@ -218,6 +225,7 @@ def _offer_of(backend: Host | StorageBackend[Any]) -> AnyOffer:
     facts["space"] = {pool: (each.total, each.free) for pool, each in pools}
     facts["devices"] = {pool: each.device for pool, each in pools}
     facts["overheads"] = {pool: each.overhead for pool, each in pools if each.overhead}
+    facts["pool_capabilities"] = {pool: dict(each.capabilities) for pool, each in pools}
     if isinstance(backend, ShareBackend):
         abilities = list(_abilities_of(backend.driver))
         return ShareOffer(**facts, abilities=abilities, local=backend.driver.local)

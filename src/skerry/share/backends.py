@@ -10,8 +10,8 @@ from skerry.core.errors import DriverError, Invalid
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import blockers
-from skerry.share.drivers.abilities import Adopting, Copying, Replicating
-from skerry.share.drivers.protocol import DriverSetup, ShareDriver
+from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Freezing, Replicating
+from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, ShareDriver
 from skerry.share.drivers.simulated import SimulatedShares
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
@@ -28,9 +28,24 @@ class ShareBackend(StorageBackend[ShareDriver]):
     def handles_servers(self) -> bool:
         return self.settings.driver_handles_share_servers
 
+    @property
+    def builds_servers(self) -> bool:
+        """If not, its servers are machines that exist without Skerry, and can only be adopted."""
+        return self.capabilities.get(BUILDS_SERVERS) is not False
+
     def adopting(self) -> Adopting:
         if not isinstance(driver := self.usable(), Adopting):
             raise self._unsupported("manage and unmanage")
+        return driver
+
+    def freezing(self) -> Freezing:
+        if not isinstance(driver := self.usable(), Freezing):
+            raise self._unsupported("migration")
+        return driver
+
+    def copying_remotely(self) -> CopyingRemotely:
+        if not isinstance(driver := self.usable(), CopyingRemotely):
+            raise self._unsupported("migration")
         return driver
 
     def copying(self) -> Copying:
@@ -71,7 +86,15 @@ def make(
             f"The share back end {name} names the driver '{settings.driver}', which is not "
             f"installed. These are: {', '.join(sorted(installed.names))}."
         )
-    setup = DriverSetup(name, directory, machine, settings.capacity_gib, settings.driver_options)
+    setup = DriverSetup(
+        name,
+        directory,
+        machine,
+        settings.capacity_gib,
+        settings.driver_options,
+        settings.pools,
+        settings.driver_handles_share_servers,
+    )
     driver: ShareDriver = (
         SimulatedShares(directory, name, faults)
         if faults

@@ -4,7 +4,7 @@ The scheduler matches every other spec against the capabilities of each pool.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from skerry.core.errors import Invalid
 from skerry.core.fields import boolean, truth
@@ -62,8 +62,12 @@ def handles_servers(specs: Mapping[str, str]) -> bool:
     return bool(truth(specs[HANDLES_SERVERS]))
 
 
-def enabled_features(specs: Mapping[str, str]) -> list[str]:
-    return [name for name in FEATURES if truth(specs.get(name))]
+def enabled_features(specs: Mapping[str, str], lacking: Container[str] = ()) -> list[str]:
+    return [name for name in FEATURES if truth(specs.get(name)) and name not in lacking]
+
+
+def replication_type_of(specs: Mapping[str, str], lacking: Container[str] = ()) -> str | None:
+    return None if "replication_type" in lacking else specs.get("replication_type")
 
 
 def zones_of_type(specs: Mapping[str, str]) -> list[str] | None:

@@ -46,6 +46,14 @@ class HasOverhead(Protocol):
 
 
 @runtime_checkable
+class MeasuringPools(Protocol):
+    """A driver whose pools differ in their capabilities, or can gain and lose some."""
+
+    def pool_capabilities(self, pool: str) -> Mapping[str, object]:
+        """Return what overrides the driver's `capabilities`. It is asked along with `space`."""
+
+
+@runtime_checkable
 class Fenced(Protocol):
     """A driver whose storage several nodes reach, one at a time."""
 

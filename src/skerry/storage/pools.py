@@ -23,7 +23,7 @@ from skerry.host.machine import device_of
 from skerry.placement.capacity import Measure, Space
 from skerry.placement.scheduler import Candidate, Demand, choose
 from skerry.storage.disks import DiskUser, SharedDisks
-from skerry.storage.driver import HasOverhead, OnLocalDisk, StorageDriver
+from skerry.storage.driver import HasOverhead, MeasuringPools, OnLocalDisk, StorageDriver
 from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
 from skerry.storage.tables import pool_account
 
@@ -39,6 +39,7 @@ class PoolStats(NamedTuple):
     free: Measure
     device: int | None = None
     overhead: float = 0  # What the driver has promised beyond the sizes of the rows.
+    capabilities: Mapping[str, object] = {}  # Those that its driver measures.
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class StorageBackend(Backend[D]):
                 *driver.space(pool),
                 device_of(driver.pool_location(pool)) if isinstance(driver, OnLocalDisk) else None,
                 driver.overhead(pool) if isinstance(driver, HasOverhead) else 0,
+                driver.pool_capabilities(pool) if isinstance(driver, MeasuringPools) else {},
             )
             for pool in self.settings.pools
         }
@@ -120,6 +122,9 @@ class Pools(Generic[D]):
     def backend(self, pool: str) -> StorageBackend[D]:
         return self.backends[backend_name(pool)]
 
+    def measured_capabilities(self, pool: str) -> Mapping[str, object]:
+        return self.backend(pool).stats.value[pool_name(pool)].capabilities
+
     def host(self, pool: str | None) -> str | None:
         """Return OpenStack's name for a pool or a back end."""
         return pool if pool is None or "@" in pool else f"{DEFAULT_NODE}@{pool}"
@@ -153,7 +158,7 @@ class Pools(Generic[D]):
     def _disk_users(self) -> Iterator[DiskUser]:
         for backend in (each for each in self.backends.values() if not each.blockers):
             settings = backend.settings
-            for name, (total, free, device, overhead) in backend.stats.value.items():
+            for name, (total, free, device, overhead, _) in backend.stats.value.items():
                 pool = f"{backend.name}#{name}"
                 if device is None or isinstance(total, str | None) or isinstance(free, str | None):
                     continue
@@ -182,6 +187,7 @@ class Pools(Generic[D]):
         backend = self.backend(pool)
         capabilities = {
             **backend.capabilities,
+            **self.measured_capabilities(pool),
             f"{self.service}_backend_name": backend.name.rpartition("@")[2],
             "pool_name": pool_name(pool),
             "vendor_name": "Skerry",

@@ -68,8 +68,8 @@ class Grouping(Protocol):
 
 
 @runtime_checkable
-class Copying(Protocol):
-    """Host-assisted migration, file by file, between any two drivers."""
+class Freezing(Protocol):
+    """What every kind of migration needs of both its drivers."""
 
     def access(self, target_id: str, server: Server | None) -> Sequence[Granted] | None:
         """Return what a share or a snapshot grants, or None if it is not exported."""
@@ -77,11 +77,32 @@ class Copying(Protocol):
     def set_read_only(self, share: Share, server: Server | None, *, read_only: bool) -> None:
         """Return once every client is refused writes, or has its rule's level of access again."""
 
+
+@runtime_checkable
+class Copying(Freezing, Protocol):
+    """Host-assisted migration, file by file, between any two drivers."""
+
     def directory(self, share: Share, server: Server | None) -> Path:
         """Return where this machine can read a share's files."""
 
     def fill(self, share: Share, source: Source, server: Server | None) -> None:
         """Make a share's files the same as a directory's."""
+
+
+@runtime_checkable
+class CopyingRemotely(Freezing, Protocol):
+    """Migration between a share on another machine and a `Copying` driver on the same node.
+
+    There are two passes. Clients write during the first, and the last leaves an exact copy.
+    """
+
+    def copy_to(self, share: Share, target: Path, server: Server | None, *, is_last: bool) -> None:
+        """Make a directory of this machine the same as a share."""
+
+    def copy_from(
+        self, share: Share, source: Path, server: Server | None, *, is_last: bool
+    ) -> None:
+        """Make a share the same as a directory of this machine."""
 
 
 @runtime_checkable

@@ -1,16 +1,21 @@
-"""What the btrfs driver and the simulated one have in common, besides the ledger."""
+"""What Skerry's own share drivers have in common, besides the ledger."""
 
 from collections.abc import Mapping, Sequence
 
 from skerry.core.errors import DriverError
 from skerry.core.fields import MAX_INTEGER
+from skerry.share.drivers.protocol import SIZE_ENFORCED
 
+SNAPSHOT_CAPABILITIES = (
+    "snapshot_support",
+    "create_share_from_snapshot_support",
+    "revert_to_snapshot_support",
+    "mount_snapshot_support",
+)
 CAPABILITIES = {
     "storage_protocol": "NFS_CIFS",
-    "snapshot_support": True,
-    "create_share_from_snapshot_support": True,
-    "revert_to_snapshot_support": True,
-    "mount_snapshot_support": True,
+    **dict.fromkeys(SNAPSHOT_CAPABILITIES, True),
+    SIZE_ENFORCED: True,
     "consistent_snapshot_support": "pool",
     "thin_provisioning": True,
     "ipv4_support": True,

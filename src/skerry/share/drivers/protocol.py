@@ -17,6 +17,8 @@ SERVER, RUNNING_SERVER, DATA, LINK = "share server", "running share server", "da
 
 # Capabilities that are not features of a share type, and that a managed share may lack as well.
 SIZE_ENFORCED, REPLICATION = "size_enforced", "replication_type"
+# A driver whose servers can only be adopted has this capability as false.
+BUILDS_SERVERS = "builds_share_servers"
 
 
 class DriverSetup(NamedTuple):
@@ -27,6 +29,8 @@ class DriverSetup(NamedTuple):
     machine: Machine
     capacity_gib: int | None
     options: Mapping[str, str]
+    pools: Sequence[str] = ()
+    handles_servers: bool = False
 
 
 class Server(NamedTuple):

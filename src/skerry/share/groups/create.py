@@ -80,7 +80,7 @@ def create_group(
     service.quota.admit(tx, GROUPS.charges(group))
     demand = Demand({GIB_UNIT: sum(each.size for each in members)}, zones, group_type.extra_specs)
     try:
-        pool = choose_group_pool(service, tx, demand, share_types, source)
+        pool = choose_group_pool(service, tx, demand, share_types, group.share_network_id, source)
     except NoValidHost as error:
         return service.engine.refuse(tx, create_group_operation, group, str(error))
     server_id = source and source.share_server_id

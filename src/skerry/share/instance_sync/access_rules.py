@@ -31,7 +31,7 @@ def mirror_rules(pair: InstancePair, new_rule: AccessRule | None = None) -> dict
     targets |= {each.id: instance.snapshot(each).id for each in snapshots}
     keys: dict[str, str | None] = {}
     for snapshot_id, target_id in targets.items():
-        if (granted := instance.backend.copying().access(target_id, instance.server)) is None:
+        if (granted := instance.backend.freezing().access(target_id, instance.server)) is None:
             continue
         enforced = dict(granted)
         wanted = {driver_rule(rule): rule for rule in rules if rule.snapshot_id == snapshot_id}
@@ -75,7 +75,7 @@ def deny_on_other_instances(service: ShareService, rule: AccessRule) -> None:
         try:
             # The rule is denied even if the driver does not list it, because a rebuilt ledger
             # lacks a rule whose earlier revocation failed.
-            if instance.backend.copying().access(target_id, instance.server) is not None:
+            if instance.backend.freezing().access(target_id, instance.server) is not None:
                 instance.driver.deny(target_id, driver_rule(rule), instance.server)
         except Unavailable:
             continue

@@ -32,7 +32,7 @@ def _save_unsent_writes(pair: InstancePair) -> None:
     active, other, replica = pair.active, pair.other, pair.replica
     if not (rescue_id := replica.rescue_id):
         return
-    other.backend.copying().set_read_only(other.share, other.server, read_only=True)
+    other.backend.freezing().set_read_only(other.share, other.server, read_only=True)
     sent = active.backend.replicating().checkpoints(active.share, replica.link, active.server)
     snapshot = Snapshot(
         id=rescue_id,

@@ -13,7 +13,7 @@ def freeze(job: ShareJob) -> None:
     with job.write() as (tx, share):
         SHARES.update(tx, share, is_frozen=True)
     instance = active_instance(job)
-    instance.backend.copying().set_read_only(instance.share, instance.server, read_only=True)
+    instance.backend.freezing().set_read_only(instance.share, instance.server, read_only=True)
 
 
 @step
@@ -26,7 +26,7 @@ def make_writable(service: ShareService, share: Share) -> None:
     if share.is_frozen:
         with service.db.read() as tx:
             instance = backend_instance(service, tx, share)
-        instance.backend.copying().set_read_only(instance.share, instance.server, read_only=False)
+        instance.backend.freezing().set_read_only(instance.share, instance.server, read_only=False)
         with service.db.write() as tx:
             SHARES.update(tx, SHARES.get(tx, share.id), is_frozen=False)
 

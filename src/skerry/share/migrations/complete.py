@@ -3,10 +3,11 @@
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
+from skerry.share.drivers.protocol import REPLICATION
 from skerry.share.instance_sync.data import send_data
 from skerry.share.instance_sync.freeze import freeze
 from skerry.share.jobs import ShareJob
-from skerry.share.migrations.host_assisted import exports_of_copy
+from skerry.share.migrations.host_assisted import copy_pass, exports_of_copy, has_two_passes
 from skerry.share.migrations.lookup import get_target
 from skerry.share.migrations.steps import migration_pair, undo_migration
 from skerry.share.replicas.delete import delete_replica_operation
@@ -39,9 +40,11 @@ def complete_migration_operation(job: ShareJob) -> None:
 
 @step
 def send_the_rest(job: ShareJob) -> None:
-    """Send what was written since the start. A host-assisted migration was read-only all along."""
+    """Send what was written since the start, unless the share has been read-only since then."""
     if (pair := migration_pair(job)).replica.migration == "driver":
         send_data(pair)
+    elif has_two_passes(pair.active.backend, pair.other.backend):
+        copy_pass(pair, is_last=True)
 
 
 @step
@@ -56,7 +59,7 @@ def cut_over(job: ShareJob) -> None:
     with switching_over(pair, served) as tx:
         share = job.record(tx)
         changes: dict[str, object] = {"task_state": "migration_success"}
-        if (type_id := pair.replica.type_id) != share.type_id:
+        if (type_id := pair.replica.type_id) != share.type_id or REPLICATION in share.lacks:
             extra_specs = SHARE_TYPES.table.get(tx, type_id).extra_specs
             changes["replication_type"] = extra_specs.get("replication_type")
         share, source = swap_active_instance(tx, share, REPLICAS.get(tx, pair.replica.id))

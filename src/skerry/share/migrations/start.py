@@ -12,17 +12,29 @@ from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
 from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import operation, step, waiting_step
 from skerry.explain import decisions
-from skerry.share.extra_specs import enabled_features, handles_servers, require_size_in_range
+from skerry.share.driver_values import backend_instance
+from skerry.share.extra_specs import (
+    enabled_features,
+    handles_servers,
+    replication_type_of,
+    require_size_in_range,
+)
 from skerry.share.instance_sync.data import send_data
 from skerry.share.instance_sync.freeze import freeze
 from skerry.share.jobs import ShareJob
-from skerry.share.migrations.host_assisted import copy_files, needs_host_assistance
+from skerry.share.migrations.host_assisted import (
+    copy_files,
+    has_two_passes,
+    needs_host_assistance,
+    obstacle_to_copy,
+)
 from skerry.share.migrations.steps import migration_pair, undo_migration
 from skerry.share.networks.lookup import get_usable_network, network_id_for_type
 from skerry.share.replicas.create import assign_pool, replica_row
 from skerry.share.scheduler.choose_pool import named_pool, share_demand
 from skerry.share.scheduler.constraints import PoolConstraints
 from skerry.share.scheduler.hints import migration_constraints
+from skerry.share.scheduler.servers import require_share_server
 from skerry.share.scheduler.zones import allowed_zones
 from skerry.share.servers.steps import wait_for_server
 from skerry.share.service import ShareService
@@ -66,25 +78,35 @@ def start_migration(
     moved, share_type = _after_migration(ctx, share, new)
     types_to_check = [share_type] if check_type_zones else []
     allowed_zones(tx, types_to_check, moved.share_network_id, pool.zone)
-    by_host = by_host or needs_host_assistance(service, tx, share, pool.name)
+    ends = backend_instance(service, tx, share).backend, service.backend(pool.name)
+    by_host = by_host or needs_host_assistance(share, *ends)
     _require_snapshots_can_follow(ctx, share, moved, by_host=by_host)
     service.quota.admit(tx, counters.difference(SHARES.charges(share), SHARES.charges(moved)))
 
     stays = (pool.name, moved.share_network_id) == (share.pool, share.share_network_id)
     force = boolean(new.force, "force")
     constraints = PoolConstraints() if force else migration_constraints(tx, share)
+    require_share_server(service, tx, moved.share_network_id, constraints)
     wanted = share_demand(tx, moved, 0 if stays else share.size, None)
+    is_read_only = by_host and not has_two_passes(*ends)
     try:
         decisions.choose(tx, share.id, [pool], replace(wanted, vetoes=constraints.vetoes([pool])))
-        if impossible := [name for name in guarantees if by_host or name == "nondisruptive"]:
+        if impossible := [name for name in guarantees if is_read_only or name == "nondisruptive"]:
             raise NoValidHost(f"These back ends cannot migrate with '{impossible[0]}'.")
+        if not stays and (obstacle := obstacle_to_copy(*ends)):
+            raise NoValidHost(obstacle)
     except NoValidHost as error:
         SHARES.update(tx, share, task_state="migration_error")
         messages.create(tx, "share.migrate", SHARES.noun, share, str(error))
         return True
     if stays:
-        _change_type_in_place(tx, share, moved)
+        _change_type_in_place(tx, share, share_type)
         return False
+    if share.other_clients:
+        text = "At the new place, only the share's access rules will admit clients, and not: "
+        messages.create(
+            tx, "share.migrate", SHARES.noun, share, f"{text}{', '.join(share.other_clients)}."
+        )
     target = assign_pool(service, tx, replica_row(moved, "migrating_to"), pool)
     REPLICAS.insert(tx, structs.replace(target, migration="host" if by_host else "driver"))
     task_state = "data_copying_in_progress" if by_host else "migration_driver_in_progress"
@@ -106,23 +128,26 @@ def _after_migration(
     moved = structs.replace(share, type_id=share_type.id, share_network_id=network_id)
     if share_type.id != share.type_id:
         require_size_in_range(share_type.extra_specs, share.size)
+    if share_type.id != share.type_id or share.lacks:
         replication_type = share_type.extra_specs.get("replication_type")
         features = enabled_features(share_type.extra_specs)
         moved = structs.replace(moved, features=features, replication_type=replication_type)
     return moved, share_type
 
 
-def _change_type_in_place(tx: Transaction, share: Share, moved: Share) -> None:
+def _change_type_in_place(tx: Transaction, share: Share, share_type: StorageType) -> None:
+    share = SHARES.update(tx, share, task_state="migration_success")
+    if share_type.id == share.type_id:
+        return
     SHARES.update(
         tx,
         share,
-        task_state="migration_success",
-        type_id=moved.type_id,
-        features=moved.features,
-        replication_type=moved.replication_type,
+        type_id=share_type.id,
+        features=enabled_features(share_type.extra_specs, share.lacks),
+        replication_type=replication_type_of(share_type.extra_specs, share.lacks),
     )
     for snapshot in SNAPSHOTS.all(tx, share_id=share.id):
-        SNAPSHOTS.update(tx, snapshot, type_id=moved.type_id)
+        SNAPSHOTS.update(tx, snapshot, type_id=share_type.id)
 
 
 def _require_snapshots_can_follow(
@@ -157,10 +182,12 @@ def start_migration_operation(job: ShareJob) -> None:
 
 @waiting_step
 def await_target(job: ShareJob) -> str | None:
-    """Wait for the target's share server, and return who copies: "driver" or "host"."""
-    target = migration_pair(job).replica
-    wait_for_server(job, target.share_server_id)
-    return target.migration
+    """Wait for the target's share server. Return "host" if the files are copied in one pass."""
+    pair = migration_pair(job)
+    wait_for_server(job, pair.replica.share_server_id)
+    return (
+        None if has_two_passes(pair.active.backend, pair.other.backend) else pair.replica.migration
+    )
 
 
 @step

@@ -10,6 +10,7 @@ from skerry.placement.extra_specs import unmet
 from skerry.placement.scheduler import Candidate, Demand, choose, evaluate
 from skerry.share.extra_specs import required_capabilities
 from skerry.share.scheduler.constraints import PoolConstraints
+from skerry.share.scheduler.servers import require_share_server
 from skerry.share.service import ShareService
 from skerry.share.tables import REPLICAS, SHARE_TYPES, Group, Share
 from skerry.storage.pools import GIB_UNIT
@@ -29,6 +30,7 @@ def choose_share_pool(
     zones: Collection[str] | None,
     constraints: PoolConstraints,
 ) -> Candidate:
+    require_share_server(service, tx, share.share_network_id, constraints)
     candidates = service.pools.candidates(tx)
     wanted = share_demand(tx, share, share.size, zones)
     wanted = replace(wanted, vetoes=constraints.vetoes(candidates))
@@ -72,10 +74,12 @@ def choose_group_pool(
     tx: Transaction,
     demand: Demand,
     share_types: Collection[StorageType],
+    network_id: str | None,
     source: Group | None,
 ) -> Candidate:
     """Choose a pool that suits all of a group's types. A copy of a group stays in its pool."""
-    candidates, vetoes = service.pools.candidates(tx), {}
+    require_share_server(service, tx, network_id, constraints := PoolConstraints())
+    vetoes = constraints.vetoes(candidates := service.pools.candidates(tx))
     for pool in candidates:
         for share_type in share_types:
             if lacking := unmet(required_capabilities(share_type.extra_specs), pool.capabilities):

@@ -45,27 +45,42 @@ def adopt_addresses(
     network, ports = require_matching_network(service, tx, server, found)
     for port in ports:
         bindings.take_over_port(tx, bindings.Device(server.id, PORT_OWNER, port.project_id), port)
-    _store_addresses(service, tx, server, network, found.addresses)
+    if network:
+        _store_addresses(service, tx, server, network, found.addresses)
+    else:
+        SERVERS.update(tx, server, addresses=list(found.addresses))
 
 
 def require_matching_network(
     service: ShareService, tx: Transaction, server: ShareServer, found: ServerInfo
-) -> tuple[neutron.Network, list[neutron.Port]]:
+) -> tuple[neutron.Network | None, list[neutron.Port]]:
     """Refuse to manage a server that is not what its share network describes.
 
-    Return the network that it is on, and the ports that hold its addresses.
+    Return the network that it is on, and the ports that hold its addresses. A machine of its own
+    may be on no network of Skerry's.
     """
     if (wanted := security_service_types(tx, server)) != sorted(found.security_services):
         raise Invalid(
             f"The server authenticates with {', '.join(found.security_services) or 'nothing'}, and "
             f"the share network's security services are {', '.join(wanted) or 'none'}."
         )
-    standalone = service.backend(server.backend).settings.standalone
-    network = (
-        find_network(tx, standalone.network) if standalone else _neutron_network(tx, server)[0]
-    )
-    ports = {} if standalone else unused_ports_by_address(tx, network.id, found.addresses)
-    if missing := [ip for ip in found.addresses if not standalone and ip not in ports]:
+    backend, needing_ports = service.backend(server.backend), found.addresses
+    if standalone := backend.settings.standalone:
+        network, needing_ports = find_network(tx, standalone.network), []
+    elif backend.builds_servers:
+        network, _ = _neutron_network(tx, server)
+    elif SUBNETS.get(tx, str(server.subnet_id)).neutron_net_id:
+        network, subnet = _neutron_network(tx, server)
+        assert subnet
+        if not addresses_in(subnet, found):
+            raise Invalid(
+                f"The server has no address in the share network's subnet, {subnet.cidr}."
+            )
+        needing_ports = addresses_needing_ports(tx, subnet, found)
+    else:
+        return None, []
+    ports = unused_ports_by_address(tx, network.id, needing_ports)
+    if missing := [ip for ip in needing_ports if ip not in ports]:
         raise Invalid(
             f"No unused port with the device owner {PORT_OWNER} on network {network.id} has the "
             f"address {', '.join(missing)}. Create one, or use `skerry adopt --apply`."
@@ -74,6 +89,20 @@ def require_matching_network(
     if taken := {ip for other in others for ip in other.addresses} & {*found.addresses}:
         raise Conflict(f"Another share server has the address {', '.join(sorted(taken))}.")
     return network, list({port.id: port for port in ports.values()}.values())
+
+
+def addresses_in(subnet: neutron.Subnet, found: ServerInfo) -> list[str]:
+    return [ip for ip in found.addresses if ip_address(ip) in ip_network(subnet.cidr)]
+
+
+def addresses_needing_ports(
+    tx: Transaction, subnet: neutron.Subnet, found: ServerInfo
+) -> list[str]:
+    """A machine may be on other networks too, and may be a guest that has a port already."""
+    plugged = neutron.PORTS.all(tx, network_id=subnet.network_id, bound=True)
+    held = neutron.ADDRESSES.grouped(tx, "port_id", (port.id for port in plugged))
+    in_use = {address.ip for own in held.values() for address in own}
+    return [ip for ip in addresses_in(subnet, found) if ip not in in_use]
 
 
 def unused_ports_by_address(

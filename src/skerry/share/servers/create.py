@@ -5,6 +5,7 @@ from skerry.core.operations import operation, step
 from skerry.core.table import new_id
 from skerry.share.driver_values import driver_server
 from skerry.share.jobs import ServerJob
+from skerry.share.scheduler.servers import adopted_machines
 from skerry.share.servers.addresses import allocate_addresses, server_interface
 from skerry.share.servers.lookup import security_service_types
 from skerry.share.servers.plug import plug_server
@@ -23,6 +24,8 @@ def find_or_create_server(
     backend = service.backend(pool)
     if not (backend.handles_servers or backend.driver.local):
         return None
+    if machine := adopted_machines(service, tx, network_id).get(backend.name):
+        return machine.id
     subnet_id = None
     if network_id:
         subnets = SUBNETS.all(tx, share_network_id=network_id, leaving=False)

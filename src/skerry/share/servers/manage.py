@@ -114,7 +114,8 @@ def examine(job: ServerJob) -> None:
     found, _ = job.service.backend(server.backend).adopting().examine_server(server.identifier)
     with job.read() as (tx, server):
         network, _ = require_matching_network(job.service, tx, server, found)
-    _require_plugged(job.service, server.backend, found, network.id)
+    if network:
+        _require_plugged(job.service, server.backend, found, network.id)
 
 
 @step

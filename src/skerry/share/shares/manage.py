@@ -1,6 +1,7 @@
 """Managing a share: taking over one that a back end already exports, with its access rules."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import sqlalchemy as sa
@@ -8,14 +9,14 @@ from msgspec import Struct
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
-from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
-from skerry.core.fields import Flag, Name
+from skerry.core.errors import Conflict, DriverError, Invalid, NoValidHost, as_invalid
+from skerry.core.fields import Flag, Name, truth
 from skerry.core.operations import operation, step
 from skerry.http.microversions import versioned
 from skerry.placement.scheduler import choose
 from skerry.share import microversions as mv
 from skerry.share.driver_values import DriverOptions, options_as_text, store_export_locations
-from skerry.share.drivers.protocol import Granted
+from skerry.share.drivers.protocol import REPLICATION, SIZE_ENFORCED, Granted
 from skerry.share.extra_specs import enabled_features, handles_servers, zones_of_type
 from skerry.share.jobs import ShareJob, active_instance
 from skerry.share.scheduler.choose_pool import named_pool, share_demand
@@ -88,8 +89,12 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
     if server and request.share_server_id:
         with as_invalid(), ctx.as_owner(share) as owner:
             owner.owned(SERVERS, server.id)
+    demand = share_demand(tx, share, 0, zones_of_type(share_type.extra_specs))
+    # What is measured is true of new shares. The driver will say what this one lacks.
+    measured = service.pools.measured_capabilities(pool.name)
+    specs = {name: value for name, value in demand.specs.items() if name not in measured}
     try:
-        choose([pool], share_demand(tx, share, 0, zones_of_type(share_type.extra_specs)))
+        choose([pool], replace(demand, specs=specs))
     except NoValidHost as error:
         reason = f"The share and its type do not fit the pool {request.service_host}. {error}"
         return service.engine.refuse(tx, manage_share_operation, share, reason)
@@ -158,9 +163,25 @@ def take_over(job: ShareJob) -> None:
         instance.share, path, options, instance.server
     )
     with job.write() as (tx, share):
+        specs = SHARE_TYPES.table.get(tx, share.type_id).extra_specs
+        if SIZE_ENFORCED in served.lacks and truth(specs.get(SIZE_ENFORCED)):
+            raise DriverError(
+                f"The share type has '{SIZE_ENFORCED}', and nothing limits the share."
+            )
         store_export_locations(tx, share.instance_id, served.export_paths)
         record_existing_rules(tx, share, served.access)
-        SHARE_LIFECYCLE.settle(tx, share, "available", size=served.size_gib)
+        SHARE_LIFECYCLE.settle(
+            tx,
+            share,
+            "available",
+            size=served.size_gib,
+            features=[name for name in share.features if name not in served.lacks],
+            replication_type=None if REPLICATION in served.lacks else share.replication_type,
+            other_clients=list(served.other_clients),
+            lacks=[
+                name for name in served.lacks if name != SIZE_ENFORCED
+            ],  # A resize may change that.
+        )
 
 
 def record_existing_rules(

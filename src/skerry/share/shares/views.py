@@ -69,6 +69,7 @@ def share_views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
             **call.versioned(since=mv.SHARE_PROGRESS, progress=creation_progress(share)),
             **feature_fields(call, share.features),
             **paths[share.instance_id],
+            **({"other_clients": share.other_clients} if share.other_clients else {}),
         }
         views.append(view | host_fields(call, share) if is_admin else view)
     return views

@@ -11,7 +11,10 @@ from skerry.share.tables.charges import pool_charges, quota_charges
 from skerry.share.tables.shares import Share
 
 # The fields in which the instances of one share differ.
-INSTANCE_FIELDS = ("type_id", "features", "pool", "zone", "share_network_id", "share_server_id")
+INSTANCE_FIELDS = (
+    *("type_id", "features", "pool", "zone", "share_network_id", "share_server_id"),
+    *("other_clients", "lacks"),
+)
 
 
 class Replica(Resource, frozen=True, kw_only=True):
@@ -40,6 +43,8 @@ class Replica(Resource, frozen=True, kw_only=True):
     # Set if the instance has been writable. Its next sync saves any writes that were never
     # replicated, as a snapshot with this id.
     rescue_id: str | None = None
+    other_clients: list[str] = []
+    lacks: list[str] = []
 
     @property
     def in_doubt(self) -> bool:

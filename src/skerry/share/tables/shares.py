@@ -29,6 +29,9 @@ class Share(Stored, frozen=True, kw_only=True):
     wanted_size: int | None = None  # The size that it is being given.
     managed_from: str | None = None  # The export path, if the share was managed.
     driver_options: dict[str, str] = {}
+    # A managed instance may have clients that no rule can express, and lack features of its type.
+    other_clients: list[str] = []
+    lacks: list[str] = []
 
     @property
     def charged_size(self) -> int:

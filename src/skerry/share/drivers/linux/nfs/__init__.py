@@ -1,0 +1,1 @@
+"""The kernel's NFS server: the files in /etc, and `exportfs`."""
