@@ -20,7 +20,7 @@ _NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image"}
 # One image serves every test, as a guest and as a file server, because a build takes minutes.
 _CLOUD_IMAGE_PACKAGES = [
     *("qemu-guest-agent", "nfs-kernel-server", "samba", "smbclient", "rsync", "krb5-user"),
-    *("quota", "xfsprogs", "btrfs-progs"),
+    *("quota", "xfsprogs", "btrfs-progs", "acl", "attr"),
 ]
 BOTH_DRIVERS = ["simulated", pytest.param("real", marks=pytest.mark.root)]
 
