@@ -1,7 +1,9 @@
 """Turning rows into the plain values that drivers take, and storing what drivers return."""
 
+from calendar import timegm
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from ipaddress import ip_network
 
 from skerry.core.database import Transaction
@@ -47,8 +49,10 @@ class BackendInstance:
     def snapshot(self, snapshot: Snapshot) -> protocol.Snapshot:
         """Return this instance's copy of a snapshot."""
         mountable = self.mountable and not snapshot.group_snapshot_id
-        copy_id, taken_at = snapshot.instance_id(self.share.id), snapshot.created_at.timestamp()
-        return protocol.Snapshot(copy_id, self.share, mountable, int(taken_at))
+        is_stored = snapshot.created_at != datetime.min
+        taken_at = timegm(snapshot.created_at.timetuple()) if is_stored else None
+        copy_id = snapshot.instance_id(self.share.id)
+        return protocol.Snapshot(copy_id, self.share, mountable, taken_at)
 
 
 def backend_instance(service: ShareService, tx: Transaction, share: Share) -> BackendInstance:
