@@ -80,6 +80,23 @@ class Shell(ABC):
         }
 
 
+class LocalShell(Shell):
+    """This machine, behind a command prefix that enters namespaces."""
+
+    def __init__(self, prefix: Sequence[Argument]) -> None:
+        self._prefix = prefix
+
+    @classmethod
+    def of_process(cls, pid: int) -> "LocalShell":
+        """Run programs where they see the files, the network and the processes that one sees."""
+        return cls(["nsenter", f"--target={pid}", "--mount", "--net", "--pid", "--root", "--wd"])
+
+    def capture(
+        self, command: Sequence[str], stdin: bytes, timeout: float
+    ) -> CompletedProcess[bytes]:
+        return programs.capture(*self._prefix, *command, stdin=stdin, timeout=timeout)
+
+
 class Editor:
     """Replaces an administrator's files. Each is first copied, once, to a directory of Skerry's."""
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 
@@ -13,23 +13,30 @@ from skerry.share.drivers.foreign import ForeignExport, Settings, network_of
 from skerry.share.drivers.protocol import Rule
 from skerry.share.drivers.samba import clients
 from skerry.share.drivers.samba.clients import CLOSED, PARAMETERS, Clients
-from skerry.share.drivers.samba.files import ConfigFiles, fold
+from skerry.share.drivers.samba.files import ConfigFiles, fold, squeeze
 
 # Every user of a share that Skerry made may change every file, as in the built-in driver.
 _NEW_SHARE = {"force create mode": "0666", "force directory mode": "0777"}
 _RESERVED_NAMES = ("global", "globals", "homes", "printers", "ipc$")
+_MISREAD = re.compile(r'[%"\\\x00-\x1f]|^\s|\s$|\s\s|^$')
 _BOOLEANS = ("available", "read only", "guest ok", "guest only", "printable")
-# A process handles its messages in order, so its answer to a ping shows that it has acted. One
-# that has ended meanwhile needs nothing more.
+# A process handles its messages in order, so its answer to a ping shows that it has acted. The
+# first process passes a reload on to the others. One that has ended meanwhile needs nothing more.
+# A reload keeps a share that is in use, so another follows when the share has been closed.
 _RELOAD = """
-control() { smbcontrol -s "$config" --timeout 20 "$@"; }
-config=$1 share=$2; shift 2
+control() { smbcontrol -s "$config" --timeout 20 -- "$@"; }
+config=$1 message=$2 share=$3; shift 3
 control smbd reload-config
-while [ $# -gt 0 ]; do
-  { control "$1" reload-config && control "$1" "$2" "$share" && control "$1" ping; } ||
-    [ ! -d "/proc/$1" ]
-  shift 2
+control smbd ping
+for pid; do
+  { control "$pid" "$message" "$share" && control "$pid" reload-config && control "$pid" ping; } ||
+    [ ! -d "/proc/$pid" ]
 done
+"""
+_DEFAULT_CONFIG = "smbd --build-options | sed -n 's/^ *CONFIGFILE: //p'"
+_IS_MEMBER = """
+id --groups --name -z -- "$1" 2>/dev/null | grep -qzixF -- "$2" ||
+  getent netgroup -- "$2" '*' "$1" '*' | grep -q '= 1$'
 """
 _USER_SHARES = """[ ! -d "$1" ] || find "$1" -type f -exec sed -n 's/^path=//p' {} +"""
 
@@ -39,16 +46,25 @@ Sections = dict[str, dict[str, str]]
 class ForeignSamba:
     """A `ForeignDaemon`. It remembers what it has read, so make one for each piece of work."""
 
-    def __init__(self, shell: Shell, editor: Editor, config: str) -> None:
-        self._shell, self._editor, self._config = shell, editor, config
-        self._groups: dict[str, set[str]] = {}
+    def __init__(self, shell: Shell, editor: Editor, config: str | None = None) -> None:
+        """Without `config`, it has the file that its smbd was built to read."""
+        self._shell, self._editor = shell, editor
+        self._config = config or shell.script("Samba", _DEFAULT_CONFIG).strip()
+        self._members: dict[tuple[str, str], bool] = {}
 
     @property
     def domain(self) -> str | None:
         """The Active Directory realm that it is a member or a controller of."""
-        found = self._sections["global"]
-        is_joined = found["security"].lower() == "ads" or "active dir" in found["server role"]
-        return found["realm"].lower() if is_joined else None
+        return None if self._is_standalone else self._sections["global"]["realm"].lower() or None
+
+    @property
+    def files(self) -> list[str]:
+        """Its configuration, the main file first."""
+        return self._files.paths
+
+    def parameter(self, key: str) -> str:
+        """Return a global parameter, by the name that testparm gives it."""
+        return self._sections["global"].get(key, "")
 
     def exports(self) -> dict[str, ForeignExport]:
         return {name: self._export(name) for name in self._share_names()}
@@ -74,20 +90,21 @@ class ForeignSamba:
 
     def add(self, name: str, directory: str) -> None:
         if (taken := self._find(name)) and self._settings(taken)["path"] == directory:
-            return self._reload(taken, {})
-        if taken or fold(name) in _RESERVED_NAMES:
+            return self._reload()
+        if taken or squeeze(name) in _RESERVED_NAMES:
             raise Refusal(f"Samba has the name {name} already.")
-        if re.search(r'[\[\]%\\/"\x00-\x1f]', name) or re.search(r"[%\\\x00-\x1f]", directory):
+        if _MISREAD.search(name) or _MISREAD.search(directory) or re.search(r"[][/*]", name):
             raise Refusal(f"Samba cannot serve '{directory}' under the name '{name}'.")
         wanted = {"path": directory, "read only": "no", "guest only": "no"} | CLOSED
-        wanted |= {"hosts allow": "", "hosts deny": ""}  # Those of [global] apply in any case.
+        # It inherits no clients. The hosts of [global] are a limit in any case.
+        wanted |= dict.fromkeys(("read list", "write list", "hosts allow", "hosts deny"), "")
         self._write(self._files.with_section(name, wanted | _NEW_SHARE), name, wanted)
-        return self._reload(name, {})
+        return self._reload()
 
     def remove(self, name: str) -> None:
         if self._find(name):
             self._write(self._files.without_section(name), name, None)
-        self._reload(name, dict.fromkeys(self._connections(name), "close-share"))
+        self._close(name)
 
     def allow(self, name: str, rule: Rule) -> None:
         changes = self._clients(name).allowing(rule)
@@ -96,7 +113,9 @@ class ForeignSamba:
         elif changes:
             self._require_admitted_globally(rule)
         self._change(name, changes)
-        self._close_denied(name)  # A user may have had the other level, through a group.
+        if rule.kind == "user":  # They may have had the other level, through a group.
+            return self._close_changed(name, rule.to)
+        return self._reload()
 
     def deny(self, name: str, rule: Rule) -> None:
         if not self._find(name):
@@ -105,15 +124,16 @@ class ForeignSamba:
         if (left := self._clients(name)).is_closed:
             return self._close(name)
         if rule.kind == "user":
-            return self._close_denied(name)
+            return self._close_changed(name, rule.to)
         # Samba compares a client's address with the lists only when the client connects.
+        self._reload()
         admitted = [network_of(each.to) for each in left.rules if each.kind == "ip"]
-        closing = {
-            pid: "close-share"
+        closing = [
+            pid
             for pid, client in self._connections(name).items()
             if _may_be_in(client, rule.to) and not any(_is_in(client, str(n)) for n in admitted)
-        }
-        return self._reload(name, closing)
+        ]
+        return self._reload("close-share", name, closing)
 
     def write_access(self, name: str) -> Settings:
         return {key: self._settings(name)[key] for key in ("read only", "write list")}
@@ -142,7 +162,8 @@ class ForeignSamba:
             obstacle = "It is in Samba's registry, or in a file whose name depends on the client."
         elif (text := name + "".join(settings.values())) != printable(text):
             obstacle = "Its name or its settings are not UTF-8."
-        others = [*admitted.others()]
+        included = (f"include = {path}" for path in self._files.includes_by_client(name))
+        others = [*admitted.others(), *included]
         return ForeignExport(name, settings["path"], settings, admitted.rules, others, obstacle)
 
     def _share_names(self) -> list[str]:
@@ -168,25 +189,39 @@ class ForeignSamba:
         return value.lower() if key in _BOOLEANS else value
 
     def _clients(self, name: str) -> Clients:
-        return Clients(self._settings(name), self._groups_of)
+        return Clients(self._settings(name), self._is_member)
 
-    def _groups_of(self, user: str) -> set[str]:
-        if user not in self._groups:
-            listed = self._shell.run("id", "--groups", "--name", "-z", "--", user, accept=(0, 1))
-            self._groups[user] = set(listed.lower().split("\0"))
-        return self._groups[user]
+    def _is_member(self, user: str, group: str) -> bool:
+        """Samba tries a user's name in lower case too, and a group's name as a netgroup's."""
+        if (user, group) not in self._members:
+            self._members[user, group] = any(
+                not self._shell.capture(
+                    ["sh", "-c", _IS_MEMBER, "sh", each, group], b"", 60
+                ).returncode
+                for each in dict.fromkeys((user, user.lower()))
+            )
+        return self._members[user, group]
+
+    @property
+    def _is_standalone(self) -> bool:
+        is_plain = self.parameter("server role") in ("auto", "standalone server")
+        return is_plain and self.parameter("security").lower() in ("auto", "user")
 
     def _require_account(self, user: str) -> None:
         """Skerry makes no account, since one would also open shares that Skerry does not manage."""
         listed = self._shell.run("pdbedit", "-s", self._config, "--list")
         if user.lower() in (line.partition(":")[0].lower() for line in listed.splitlines()):
             return
-        is_standalone = self._sections["global"]["security"].lower() in ("auto", "user")
-        if is_standalone or not self._shell.run("getent", "passwd", "--", user, accept=(0, 2)):
+        if self._is_standalone or not self._uid_of(user):
             raise Refusal(
                 f"The file server has no account '{user}'. Its administrator makes one with "
                 "useradd and `smbpasswd -a`."
             )
+
+    def _uid_of(self, user: str) -> str | None:
+        names = dict.fromkeys((user, user.lower()))
+        found = self._shell.run("getent", "passwd", "--", *names, accept=(0, 2))
+        return found.split(":")[2] if found else None
 
     def _require_admitted_globally(self, rule: Rule) -> None:
         hosts = self._sections["global"]["hosts allow"]
@@ -228,22 +263,31 @@ class ForeignSamba:
             undo.pop_all()
 
     def _close(self, name: str) -> None:
-        self._reload(name, dict.fromkeys(self._connections(name), "close-share"))
+        self._reload()  # Or a client could connect after the list has been taken.
+        self._reload("close-share", name, self._connections(name))
 
-    def _close_denied(self, name: str) -> None:
-        """Disconnect only the users whose access has changed."""
-        self._reload(name, dict.fromkeys(self._connections(name), "close-denied-share"))
+    def _close_changed(self, name: str, user: str) -> None:
+        """Disconnect a user whose access has changed, and nobody else."""
+        self._reload()
+        pids, settings = set(self._connections(name)), self._settings(name)
+        if pids and (uid := self._uid_of(user)):
+            listed = self._shell.run("smbstatus", "-s", self._config, "--processes", "--numeric")
+            pids &= set(re.findall(rf"(?m)^(\d+) +{uid} ", listed))
+        # Samba would judge the forced account in the user's place.
+        is_forced = settings["force user"] or settings["force group"]
+        if pids:
+            self._reload("close-share" if is_forced else "close-denied-share", name, pids)
 
-    def _reload(self, name: str, messages: Mapping[str, str]) -> None:
-        """Make smbd read its files, and send each of some processes a message about a share."""
-        pairs = (word for pair in messages.items() for word in pair)
-        timeout = 60 + 20 * len(messages)
-        self._shell.script("Reloading Samba", _RELOAD, self._config, name, *pairs, timeout=timeout)
+    def _reload(self, message: str = "", name: str = "", pids: Collection[str] = ()) -> None:
+        """Make smbd read its files, and send some of its processes a message about a share."""
+        arguments, timeout = (self._config, message, name, *pids), 60 + 20 * len(pids)
+        self._shell.script("Reloading Samba", _RELOAD, *arguments, timeout=timeout)
 
     def _connections(self, name: str) -> dict[str, str]:
         """Return the address of each client of a share, by the id of its process."""
         listed = self._shell.run("smbstatus", "-s", self._config, "--shares")
-        return dict(re.findall(rf"(?im)^{re.escape(name)} +(\d+) +(\S+) ", listed))
+        # The date that follows keeps a share named "scans 2" from being read as "scans".
+        return dict(re.findall(rf"(?im)^{re.escape(name)} +(\d+) +(\S+) +\w{{3}} \w{{3}} ", listed))
 
     def _forget(self) -> None:
         for name in ("_sections", "_files"):

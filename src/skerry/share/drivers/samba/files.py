@@ -18,11 +18,17 @@ _SYNONYMS = {
     "writeok": "readonly",
     "public": "guestok",
     "allowhosts": "hostsallow",
+    "denyhosts": "hostsdeny",
 }
 
 
 def fold(name: str) -> str:
-    """Return a section's or a parameter's name as Samba compares it: without case or spaces."""
+    """Return a share's name as Samba compares it: without case, and with single spaces."""
+    return re.sub(r"(?a)(\s)\s+", r"\1", name.lower())
+
+
+def squeeze(name: str) -> str:
+    """Return a parameter's name, or `global`, as Samba compares it: without case or spaces."""
     return "".join(name.lower().split())
 
 
@@ -32,7 +38,7 @@ class Line:
     start: int
     text: str
     section: str | None  # Folded. None for an `include` after which another section is open.
-    parameter: str | None = None  # Folded, with one name for all synonyms. None for a header.
+    parameter: str | None = None  # Squeezed, and one for all synonyms. None for a header.
 
     @property
     def end(self) -> int:
@@ -50,8 +56,18 @@ class ConfigFiles:
         self._main, self._read = main, read
         self.texts: dict[str, str] = {}
 
+    @property
+    def paths(self) -> list[str]:
+        """The main file, and those that it includes and that have any setting."""
+        return list(dict.fromkeys([self._main, *(line.path for line in self._lines)]))
+
     def has_section(self, name: str) -> bool:
         return bool(self._lines_of(name))
+
+    def includes_by_client(self, name: str) -> list[str]:
+        """Return the files of a section whose names depend on the client. testparm skips them."""
+        included = (line.text for line in self._lines_of(name) if line.parameter == "include")
+        return [text.partition("=")[2].strip() for text in included if "%" in text]
 
     def with_section(self, name: str, parameters: Mapping[str, str]) -> dict[str, str]:
         text = self._text(self._main)
@@ -85,7 +101,7 @@ class ConfigFiles:
         added, rewritten = [], {}
         for key, value in parameters.items():
             written = f"{key} = {value}".rstrip()
-            if (line := deciding.get(fold(key))) and line.path == path:
+            if (line := deciding.get(squeeze(key))) and line.path == path:
                 rewritten[line] = line.indent + written + line.text[len(line.text.rstrip("\r\n")) :]
             else:
                 added.append(indent + written)
@@ -109,7 +125,7 @@ class ConfigFiles:
                     section = fold(header[1])
                     yield Line(path, found.start(), found[0], section)
                 elif parameter := _PARAMETER.match(found[0]):
-                    key, value, outer = fold(parameter[1]), parameter[2].strip(), section
+                    key, value, outer = squeeze(parameter[1]), parameter[2].strip(), section
                     if key == "include" and value.startswith("/") and depth < _MAX_DEPTH:
                         yield from scan(value, depth + 1)
                     within = section if section == outer else None
