@@ -21,6 +21,7 @@ from skerry.share.drivers.abilities import (
     Grouping,
     Replicating,
 )
+from skerry.share.drivers.joining import Joining, SecurityService
 from skerry.share.drivers.protocol import (
     BUILDS_SERVERS,
     DATA,
@@ -69,6 +70,7 @@ __all__ = [
     "HasOverhead",
     "Interface",
     "Item",
+    "Joining",
     "JsonStore",
     "Library",
     "Machine",
@@ -80,6 +82,7 @@ __all__ = [
     "Replicating",
     "Requirement",
     "Rule",
+    "SecurityService",
     "Server",
     "ServerInfo",
     "Share",

@@ -12,6 +12,7 @@ SHARES, SNAPSHOTS, RULES, SHARE_NETWORKS, SHARE_SERVERS, TYPES = (
     )
 )
 
+SECURITY_SERVICES = "/share/v2/security-services"
 REPLICAS, GROUPS, GROUP_SNAPSHOTS = (
     f"/share/v2/share-{name}" for name in ("replicas", "groups", "group-snapshots")
 )
@@ -22,6 +23,34 @@ def make_share_network(user, subnet=None):
     subnet = subnet or make_subnet(user)
     fields = {"neutron_net_id": subnet["network_id"], "neutron_subnet_id": subnet["id"]}
     return user.post(SHARE_NETWORKS, share_network=fields)["id"]
+
+
+def make_security_service(user, fields):
+    return user.post(SECURITY_SERVICES, security_service=fields)["id"]
+
+
+def is_compatible(user, network, action, body):
+    return user.act(network, f"{action}_check", body)["compatible"]
+
+
+def change_network(user, network, action, body):
+    """Check a change of security services, make it, and wait for the servers to follow."""
+    assert is_compatible(user, network, action, body | {"reset_operation": True})
+    user.act(network, action, body)
+    user.wait(network, "active")
+
+
+def secured(user, subnet, *services):
+    """Return the fields that put a share on a share server with these security services."""
+    fields = isolated(user, subnet) | {"availability_zone": "az1"}
+    for each in services:
+        choice = {"security_service_id": make_security_service(user, each)}
+        user.act(network_of(fields), "add_security_service", choice)
+    return fields
+
+
+def network_of(share_fields):
+    return f"{SHARE_NETWORKS}/{share_fields['share_network_id']}"
 
 
 def isolated(user, subnet=None):

@@ -24,6 +24,7 @@ class FileClient:
     """An export is an NFS path or a CIFS one. `login` is a user and a password, for CIFS."""
 
     def __init__(self, namespace):
+        self.namespace = namespace
         self.enter = namespaces.enter(namespace)
         self.ip = interfaces.read(namespace).ips[0]
 

@@ -1,6 +1,7 @@
 """How each operation is started, for the harness that fails and repeats every step."""
 
 from skerry.share import operations
+from tests.share import directories
 from tests.share import factories as make
 from tests.share.factories import RULES, SHARE_SERVERS, SHARES, SNAPSHOTS, isolated, make_share
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
@@ -143,6 +144,16 @@ def create_server(cloud):
 @scenario(operations.delete_server_operation, ends=GONE, discard=deleting(SHARE_SERVERS))
 def delete_server(cloud):
     return removing(cloud.admin, _empty_server(cloud))
+
+
+@scenario(
+    operations.change_security_service_operation, ends="active", discard=deleting(SHARE_SERVERS)
+)
+def change_security_service(cloud):
+    network = make.network_of(server := cloud.admin.get(_empty_server(cloud)))
+    choice = {"security_service_id": make.make_security_service(cloud.demo, directories.LDAP)}
+    cloud.demo.act(network, "add_security_service_check", choice)
+    return lambda: cloud.demo.act(network, "add_security_service", choice) and server["id"]
 
 
 @scenario(operations.manage_server_operation, ends="active", discard=_unmanaging(SHARE_SERVERS))

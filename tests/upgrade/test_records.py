@@ -26,6 +26,8 @@ VARYING = re.compile(
     r"(services|availability-zone|os-hosts).* (created_at|updated_at|last-update)$"
     r"| capabilities timestamp$| lag_seconds$"
 )
+# What the release could not do, and said so.
+GAINED = ("security_service_update_support",)
 
 
 def test_the_stored_cloud_is_upgraded(state_dir):
@@ -110,6 +112,8 @@ def losses(old, new, where):
         for item in old:
             candidates = ([*losses(item, each, where)] for each in new)
             yield from min(candidates, key=len, default=[f"{where} lacks {item!r}"])
+    elif where.endswith(GAINED) and (old, new) == (False, True):
+        return
     elif old != new and not VARYING.search(where):
         yield f"{where} was {old!r} and is {new!r}"
 

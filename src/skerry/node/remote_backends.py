@@ -21,6 +21,7 @@ from skerry.host.rpc import versions
 from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Grouping, Replicating
+from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
@@ -33,6 +34,7 @@ _ABILITIES = {
     "Copying": Copying,
     "CopyingRemotely": CopyingRemotely,
     "Grouping": Grouping,
+    "Joining": Joining,
     "Replicating": Replicating,
 }
 

@@ -11,6 +11,7 @@ from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import blockers
 from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Freezing, Replicating
+from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, ShareDriver
 from skerry.share.drivers.simulated import SimulatedShares
 from skerry.share.settings import ShareBackendSettings
@@ -32,6 +33,15 @@ class ShareBackend(StorageBackend[ShareDriver]):
     def builds_servers(self) -> bool:
         """If not, its servers are machines that exist without Skerry, and can only be adopted."""
         return self.capabilities.get(BUILDS_SERVERS) is not False
+
+    @property
+    def can_join(self) -> bool:
+        return isinstance(self.driver, Joining)
+
+    def joining(self) -> Joining:
+        if not isinstance(driver := self.usable(), Joining):
+            raise self._unsupported("security services")
+        return driver
 
     def adopting(self) -> Adopting:
         if not isinstance(driver := self.usable(), Adopting):

@@ -15,6 +15,7 @@ from skerry.share.replicas.sync import sync_replica_operation
 from skerry.share.servers.create import create_server_operation
 from skerry.share.servers.delete import delete_server_operation
 from skerry.share.servers.manage import manage_server_operation
+from skerry.share.servers.security_services import change_security_service_operation
 from skerry.share.servers.unmanage import force_unmanage_server_operation, unmanage_server_operation
 from skerry.share.shares.create import create_share_operation
 from skerry.share.shares.delete import delete_share_operation, force_delete_share_operation
@@ -30,6 +31,7 @@ from skerry.share.snapshots.unmanage import unmanage_snapshot_operation
 __all__ = [
     "allow_access_operation",
     "cancel_migration_operation",
+    "change_security_service_operation",
     "complete_migration_operation",
     "create_group_operation",
     "create_group_snapshot_operation",

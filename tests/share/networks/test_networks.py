@@ -23,14 +23,4 @@ def test_what_the_driver_cannot_change_in_use_says_so(cloud):
     server = make.server_of(cloud.admin, share := make.make_share(user, **make.isolated(user)))
     reason = cloud.admin.refused(400, "POST", f"{server}/action", migration_start={"host": "x"})
     assert "does not support" in reason
-    network = f"{SHARE_NETWORKS}/{user.get(share)['share_network_id']}"
-    ldap = {
-        "security_service_id": user.post(
-            "/share/v2/security-services", security_service={"type": "ldap"}
-        )["id"]
-    }
-    assert user.act(network, "add_security_service_check", ldap) is False
-    assert "cannot reconfigure" in user.refused(
-        403, "POST", f"{network}/action", add_security_service=ldap
-    )
     assert user.messages(id_in(share)) == []

@@ -8,13 +8,13 @@ from tests.share import factories as make
 from tests.share.factories import SHARE_NETWORKS, SHARE_SERVERS
 
 
-def test_a_security_service_fails_the_share_and_keeps_its_server(any_cloud):
+def test_an_incomplete_security_service_fails_the_share_and_keeps_its_server(any_cloud):
     user = any_cloud.demo
     fields = make.isolated(user, make_subnet(user))
     ldap = user.post("/share/v2/security-services", security_service={"type": "ldap"})
     network = f"{SHARE_NETWORKS}/{fields['share_network_id']}"
     user.act(network, "add_security_service", {"security_service_id": ldap["id"]})
-    with pytest.raises(Refused, match="joins no directory service"):
+    with pytest.raises(Refused, match="The ldap security service has no 'server'"):
         make.make_share(user, **fields)
     any_cloud.run_periodic()
     assert [server["status"] for server in any_cloud.admin.get(SHARE_SERVERS)] == ["error"]

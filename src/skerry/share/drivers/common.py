@@ -1,6 +1,6 @@
 """What Skerry's own share drivers have in common, besides the ledger."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from skerry.core.errors import DriverError
 from skerry.core.fields import MAX_INTEGER
@@ -31,14 +31,6 @@ def size_option(options: Mapping[str, str]) -> int | None:
     if not (text.isascii() and text.isdigit() and 1 <= int(text) <= MAX_INTEGER):
         raise DriverError(f"The driver option 'size' must be a number of GiB, not '{text}'.")
     return int(text)
-
-
-def refuse_security_services(kinds: Sequence[str]) -> None:
-    if kinds:
-        raise DriverError(
-            f"The share network has a security service ({', '.join(kinds)}), and this back end "
-            "joins no directory service. Use a share network without one."
-        )
 
 
 def not_found(noun: str, reference: str) -> DriverError:

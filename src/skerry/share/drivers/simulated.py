@@ -12,9 +12,10 @@ from skerry.share.drivers import rebuild
 from skerry.share.drivers.common import (
     CAPABILITIES,
     not_found,
-    refuse_security_services,
     size_option,
 )
+from skerry.share.drivers.joining import ExportPaths, SecurityService
+from skerry.share.drivers.ledger.memberships import export_paths, membership_for
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import Entry, ServerRecord, key_of, set_owner
 from skerry.share.drivers.ledger.store import Ledger
@@ -61,7 +62,6 @@ class SimulatedShares(SimulatedDriver):
     def create_server(
         self, server: Server, interface: Interface, security_services: Sequence[str]
     ) -> ServerInfo:
-        refuse_security_services(security_services)
         with self._ledger.hold_if_present(server) as existing:
             record = existing or ServerRecord(
                 identifier=server.identifier,
@@ -96,6 +96,27 @@ class SimulatedShares(SimulatedDriver):
             if record:
                 self._stopped.discard(record.key)
                 self._ledger.discard(record)
+
+    @faultable
+    def check_security_service(self, server: Server, service: SecurityService) -> None:
+        with self._ledger.hold(server) as record:
+            membership_for(record, service)
+
+    @faultable
+    def join(self, server: Server, service: SecurityService) -> ExportPaths:
+        with self._ledger.hold(server) as record:
+            record.set_membership(service.type, membership_for(record, service))
+            self._ledger.save(record)
+            return export_paths(record)
+
+    @faultable
+    def leave(self, server: Server, service: SecurityService) -> ExportPaths:
+        with self._ledger.hold_if_present(server) as record:
+            if record is None:
+                return {}
+            record.set_membership(service.type, None)
+            self._ledger.save(record)
+            return export_paths(record)
 
     @faultable
     def create_share(

@@ -4,8 +4,8 @@ import re
 
 import sqlalchemy as sa
 
-from skerry.core.errors import Invalid
-from skerry.core.fields import Json
+from skerry.core.errors import Invalid, as_invalid
+from skerry.core.fields import Flag, Json, boolean
 from skerry.core.json_columns import has_item
 from skerry.core.table import Condition
 from skerry.http import filters
@@ -17,16 +17,22 @@ from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall, like_filters
 from skerry.share.networks.create import NewNetwork, create_network
 from skerry.share.networks.delete import delete_network
+from skerry.share.networks.lookup import require_no_servers
 from skerry.share.networks.security_services import (
+    Change,
+    ChoiceCheck,
+    ReplacementCheck,
     SecurityServiceChoice,
     SecurityServiceReplacement,
-    attach_security_service,
+    apply_change,
+    check_change,
     detach_security_service,
-    replace_security_service,
+    plan_addition,
+    plan_replacement,
 )
-from skerry.share.networks.update import NetworkChanges, update_network
-from skerry.share.networks.views import network_reply, network_views
-from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork
+from skerry.share.networks.update import NetworkChanges, reset_network_status, update_network
+from skerry.share.networks.views import check_reply, network_reply, network_views
+from skerry.share.tables import NETWORKS, SUBNETS, ShareNetwork
 
 routes = Routes("/v2")
 
@@ -104,7 +110,11 @@ def delete(call: ShareCall, network_id: str) -> None:
 
 @routes.action(_NETWORK, "add_security_service", allow=MEMBER, status=200)
 def add_security_service(call: ShareCall, network_id: str, body: SecurityServiceChoice) -> Json:
-    return network_reply(call, attach_security_service(call, network_id, body.security_service_id))
+    if not call.at_least(mv.UPDATE_SECURITY_SERVICE):
+        consequence = f"adding a security service needs version {mv.UPDATE_SECURITY_SERVICE}"
+        require_no_servers(call, call.owned(NETWORKS, network_id), consequence)
+    change = plan_addition(call, network_id, body.security_service_id)
+    return network_reply(call, apply_change(call, change))
 
 
 @routes.action(_NETWORK, "remove_security_service", allow=MEMBER, status=200)
@@ -116,26 +126,34 @@ def remove_security_service(call: ShareCall, network_id: str, body: SecurityServ
 def update_security_service(
     call: ShareCall, network_id: str, body: SecurityServiceReplacement
 ) -> Json:
-    old_id, new_id = body.current_service_id, body.new_service_id
-    return network_reply(call, replace_security_service(call, network_id, old_id, new_id))
+    return network_reply(call, apply_change(call, plan_replacement(call, network_id, body)))
 
 
 @routes.action(
     _NETWORK, "add_security_service_check", since=mv.UPDATE_SECURITY_SERVICE, allow=MEMBER
 )
+def check_addition(call: ShareCall, network_id: str, body: ChoiceCheck) -> Json:
+    call.owned(NETWORKS, network_id)  # Only an unknown service is a 400.
+    with as_invalid():
+        change = plan_addition(call, network_id, body.security_service_id)
+    return _check(call, change, body.reset_operation)
+
+
 @routes.action(
     _NETWORK, "update_security_service_check", since=mv.UPDATE_SECURITY_SERVICE, allow=MEMBER
 )
-def check_security_services(call: ShareCall, network_id: str) -> Json:
-    network = call.owned(NETWORKS, network_id)
-    return {"compatible": SERVERS.first(call.tx, share_network_id=network.id) is None}
+def check_replacement(call: ShareCall, network_id: str, body: ReplacementCheck) -> Json:
+    return _check(call, plan_replacement(call, network_id, body), body.reset_operation)
 
 
 @routes.action(_NETWORK, "reset_status", since=mv.UPDATE_SECURITY_SERVICE, allow=ADMIN)
 def reset_status(call: ShareCall, network_id: str, body: NewStatus) -> None:
-    call.owned(NETWORKS, network_id)
-    if body.status != "active":
-        raise Invalid("A share network is never changed while in use, so it is always active.")
+    reset_network_status(call, network_id, body.status)
+
+
+def _check(call: ShareCall, change: Change, reset: Flag) -> Json:
+    afresh = boolean(reset, "reset_operation")
+    return check_reply(call, change, check_change(call, change, afresh=afresh))
 
 
 def _page(call: ShareCall) -> Page[ShareNetwork]:

@@ -1,17 +1,26 @@
 """Finding share networks and subnets, and the checks that several verbs make of them."""
 
+from collections.abc import Iterable
+
 from skerry.core.context import Context
 from skerry.core.errors import Forbidden, Invalid
 from skerry.share.extra_specs import handles_servers
 from skerry.share.service import ShareService
-from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork, ShareSubnet
+from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork, ShareServer, ShareSubnet
 from skerry.storage.types import StorageType
 
 
 def get_usable_network(ctx: Context[ShareService], network_id: str) -> ShareNetwork:
     network = ctx.owned(NETWORKS, network_id)
     network.require_usable()
+    if (status := status_of(network, SERVERS.all(ctx.tx, share_network_id=network.id))) != "active":
+        raise Invalid(f"Share network {network.id} is {status}, and must be active.")
     return network
+
+
+def status_of(network: ShareNetwork, servers: Iterable[ShareServer]) -> str:
+    is_changing = any(server.status == "network_change" for server in servers)
+    return "network_change" if is_changing else network.status
 
 
 def get_subnet(ctx: Context[ShareService], network_id: str, subnet_id: str) -> ShareSubnet:
@@ -35,13 +44,14 @@ def network_id_for_type(
     return network_id or None
 
 
-def require_no_servers(ctx: Context[ShareService], network: ShareNetwork, changeable: str) -> None:
-    """Refuse to reconfigure a network that has servers. `changeable` says what may still change."""
+def require_no_servers(ctx: Context[ShareService], network: ShareNetwork, consequence: str) -> None:
     if SERVERS.first(ctx.tx, share_network_id=network.id):
-        raise Forbidden(
-            f"Share network {network.id} has share servers, which their driver cannot reconfigure. "
-            f"Only {changeable} can change."
-        )
+        raise Forbidden(f"Share network {network.id} has share servers, so {consequence}.")
+
+
+def supports_updates(service: ShareService, servers: Iterable[ShareServer]) -> bool:
+    """Return whether these servers can take a change of their security services."""
+    return all(service.backend(server.backend).can_join for server in servers)
 
 
 def require_both_neutron_ids(neutron_net_id: str | None, neutron_subnet_id: str | None) -> None:

@@ -1,4 +1,4 @@
-"""Changing a share network's name and description, or the Neutron ids of its default subnet."""
+"""Changing a share network's name, description or status, or its default subnet's Neutron ids."""
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -8,6 +8,8 @@ from skerry.core.fields import Text, given
 from skerry.share.networks.lookup import require_both_neutron_ids, require_no_servers
 from skerry.share.service import ShareService
 from skerry.share.tables import NETWORKS, SUBNETS, ShareNetwork
+
+_STATUSES = ("active", "error", "network_change")
 
 
 class NetworkChanges(Struct):
@@ -24,9 +26,16 @@ def update_network(
     if subnet_changes := {
         key: changes.pop(key) for key in list(changes) if key.startswith("neutron_")
     }:
-        require_no_servers(ctx, network, "its name and description")
+        require_no_servers(ctx, network, "only its name and description can change")
         if (subnet := SUBNETS.first(ctx.tx, share_network_id=network.id, zone=None)) is None:
             raise Invalid(f"Share network {network.id} has no default subnet to change.")
         subnet = SUBNETS.update(ctx.tx, subnet, **subnet_changes)
         require_both_neutron_ids(subnet.neutron_net_id, subnet.neutron_subnet_id)
     return NETWORKS.update(ctx.tx, network, edited_at=ctx.tx.now, **changes)
+
+
+def reset_network_status(ctx: Context[ShareService], network_id: str, status: str) -> None:
+    network = ctx.owned(NETWORKS, network_id)
+    if status.lower() not in _STATUSES:
+        raise Invalid(f"The status must be one of {', '.join(_STATUSES)}, not '{status}'.")
+    NETWORKS.update(ctx.tx, network, status=status.lower())

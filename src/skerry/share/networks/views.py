@@ -1,11 +1,13 @@
 """Share networks and their subnets as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from skerry.core.fields import Json
 from skerry.http.times import to_microsecond
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall, timestamps
+from skerry.share.networks.lookup import status_of, supports_updates
+from skerry.share.networks.security_services import Change
 from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork, ShareSubnet
 
 
@@ -27,8 +29,8 @@ def network_views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
             "updated_at": network.edited_at and to_microsecond(network.edited_at),
             **call.versioned(
                 since=mv.UPDATE_SECURITY_SERVICE,
-                status="active",
-                security_service_update_support=not servers[network.id],
+                status=status_of(network, servers[network.id]),
+                security_service_update_support=supports_updates(call.service, servers[network.id]),
             ),
             **call.versioned(until=mv.NO_NOVA_NETWORK, nova_net_id=None),
             **call.versioned(
@@ -41,6 +43,21 @@ def network_views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
         }
         for network in rows
     ]
+
+
+def check_reply(call: ShareCall, change: Change, by_backend: Mapping[str, bool]) -> Json:
+    reply: Json = {
+        "compatible": all(by_backend.values()),
+        "requested_operation": {
+            "operation": "update_security_service" if change.old else "add_security_service",
+            "current_security_service": change.old and change.old.id,
+            "new_security_service": change.new.id,
+        },
+    }
+    if call.caller.is_admin:
+        host_of = call.service.pools.host
+        reply["hosts_check_result"] = {host_of(name): by_backend[name] for name in by_backend}
+    return reply
 
 
 def subnet_view(call: ShareCall, subnet: ShareSubnet) -> Json:

@@ -1,4 +1,4 @@
 """Security services: the directory servers that a share network's servers authenticate with.
 
-Skerry stores their addresses and passwords, and never connects to them itself.
+A tenant names them, so only a share server connects to them, from its own network.
 """

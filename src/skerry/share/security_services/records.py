@@ -10,7 +10,12 @@ from skerry.core.fields import Text, given
 from skerry.core.json_columns import has_item
 from skerry.share.networks.lookup import require_no_servers
 from skerry.share.service import ShareService
-from skerry.share.tables import NETWORKS, SECURITY_SERVICES, SecurityService, ShareNetwork
+from skerry.share.tables import NETWORKS, SECURITY_SERVICES, SERVERS, SecurityService, ShareNetwork
+
+_ONLY_BY_REPLACING = (
+    "only the name and the description of its security services can change. For the rest, create "
+    "another security service, and have the share network replace this one with it"
+)
 
 
 class SecurityServiceChanges(Struct, kw_only=True):
@@ -39,7 +44,8 @@ def update_security_service(
     security_service, changes = ctx.owned(SECURITY_SERVICES, service_id), given(body)
     if changes.keys() - {"name", "description"}:
         for network in networks_using(ctx, security_service):
-            require_no_servers(ctx, network, "a security service's name and description")
+            require_no_servers(ctx, network, _ONLY_BY_REPLACING)
+        _require_no_change_under_way(ctx, security_service)
     return SECURITY_SERVICES.update(ctx.tx, security_service, **changes)
 
 
@@ -49,6 +55,7 @@ def delete_security_service(ctx: Context[ShareService], service_id: str) -> None
         raise Forbidden(
             f"Security service {security_service.id} is in use by share network {attached[0].id}."
         )
+    _require_no_change_under_way(ctx, security_service)
     SECURITY_SERVICES.delete(ctx.tx, security_service)
 
 
@@ -56,3 +63,14 @@ def networks_using(
     ctx: Context[ShareService], security_service: SecurityService
 ) -> list[ShareNetwork]:
     return NETWORKS.all(ctx.tx, has_item(NETWORKS.c.security_service_ids, security_service.id))
+
+
+def _require_no_change_under_way(ctx: Context[ShareService], service: SecurityService) -> None:
+    """Keep a service that a network no longer has, while its servers may still need it."""
+    for server in SERVERS.all(ctx.tx, status="network_change"):
+        network = NETWORKS.get(ctx.tx, str(server.share_network_id))
+        if service.id in (network.added_service_id, network.replaced_service_id):
+            raise Forbidden(
+                f"Security service {service.id} is in use until share network {network.id} has "
+                "finished its change."
+            )

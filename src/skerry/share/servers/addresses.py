@@ -13,7 +13,7 @@ from skerry.network.networks.records import find_network, public_network
 from skerry.network.ports import bindings
 from skerry.network.ports.ip_allocation import FixedIp
 from skerry.share.drivers.protocol import ServerInfo
-from skerry.share.servers.lookup import security_service_types
+from skerry.share.servers.security_services import require_same_services
 from skerry.share.service import ShareService
 from skerry.share.settings import StandaloneRange
 from skerry.share.tables import SERVERS, SUBNETS, ShareServer
@@ -59,11 +59,7 @@ def require_matching_network(
     Return the network that it is on, and the ports that hold its addresses. A machine of its own
     may be on no network of Skerry's.
     """
-    if (wanted := security_service_types(tx, server)) != sorted(found.security_services):
-        raise Invalid(
-            f"The server authenticates with {', '.join(found.security_services) or 'nothing'}, and "
-            f"the share network's security services are {', '.join(wanted) or 'none'}."
-        )
+    require_same_services(tx, server, found)
     backend, needing_ports = service.backend(server.backend), found.addresses
     if standalone := backend.settings.standalone:
         network, needing_ports = find_network(tx, standalone.network), []

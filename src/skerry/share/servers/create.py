@@ -7,8 +7,9 @@ from skerry.share.driver_values import driver_server
 from skerry.share.jobs import ServerJob
 from skerry.share.scheduler.servers import adopted_machines
 from skerry.share.servers.addresses import allocate_addresses, server_interface
-from skerry.share.servers.lookup import security_service_types
+from skerry.share.servers.lookup import security_services_of
 from skerry.share.servers.plug import plug_server
+from skerry.share.servers.security_services import join_all
 from skerry.share.servers.steps import destroy_server
 from skerry.share.service import ShareService
 from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, SUBNETS, ShareServer
@@ -34,7 +35,7 @@ def find_or_create_server(
         subnet_id, project_id = subnet.id, subnet.project_id
     usable = SERVERS.all(
         tx,
-        status={"creating", "active"},
+        status={"creating", "active", "network_change"},
         project_id=project_id,
         backend=backend.name,
         subnet_id=subnet_id,
@@ -75,9 +76,10 @@ def take_address(job: ServerJob) -> None:
 def build(job: ServerJob) -> None:
     with job.read() as (tx, server):
         interface = server_interface(job.service, tx, server)
-        security_services = security_service_types(tx, server)
+        security_services = [each.type for each in security_services_of(tx, server)]
     plug_server(job.service, server)
     driver = job.service.backend(server.backend).usable()
     built = driver.create_server(driver_server(server), interface, security_services)
+    join_all(job)
     with job.write() as (tx, server):
         SERVER_LIFECYCLE.settle(tx, server, "active", details=built.details, is_built=True)

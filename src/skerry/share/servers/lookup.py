@@ -5,7 +5,14 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.share.backends import ShareBackend
 from skerry.share.service import ShareService
-from skerry.share.tables import IS_VISIBLE_SERVER, NETWORKS, SECURITY_SERVICES, SERVERS, ShareServer
+from skerry.share.tables import (
+    IS_VISIBLE_SERVER,
+    NETWORKS,
+    SECURITY_SERVICES,
+    SERVERS,
+    SecurityService,
+    ShareServer,
+)
 
 
 def get_server(ctx: Context[ShareService], server_id: str) -> ShareServer:
@@ -24,12 +31,12 @@ def backend_for_host(service: ShareService, host: str) -> ShareBackend:
     return by_host[host]
 
 
-def security_service_types(tx: Transaction, server: ShareServer) -> list[str]:
-    """Return the types of the security services that a server's share network has, sorted."""
+def security_services_of(tx: Transaction, server: ShareServer) -> list[SecurityService]:
+    """Return the security services that a server's share network has, sorted by type."""
     if server.share_network_id is None:
         return []
     attached = NETWORKS.get(tx, server.share_network_id).security_service_ids
-    return sorted(SECURITY_SERVICES.get(tx, each).type for each in attached)
+    return sorted((SECURITY_SERVICES.get(tx, each) for each in attached), key=lambda x: x.type)
 
 
 def local_servers(service: ShareService) -> list[ShareServer]:

@@ -11,6 +11,7 @@ from skerry.share.driver_values import driver_server
 from skerry.share.jobs import GroupJob, ReplicaJob, ServerJob, ShareJob
 from skerry.share.servers.network_deletion import finish_network_deletion
 from skerry.share.servers.plug import unplug_server
+from skerry.share.servers.security_services import leave_all
 from skerry.share.service import ShareService
 from skerry.share.tables import SERVER_LIFECYCLE, SERVERS
 
@@ -36,6 +37,7 @@ def destroy_server(job: ServerJob) -> None:
     server = require_no_dependents(job) if job.current().status == "deleting" else job.current()
     driver = job.service.backend(server.backend).usable()
     driver.require_deletable(driver_server(server))
+    leave_all(job)
     unplug_server(job.service, server)
     driver.delete_server(driver_server(server))
     with job.write() as (tx, server):

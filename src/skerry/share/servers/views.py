@@ -34,7 +34,8 @@ def server_views(call: ShareCall, rows: Sequence[ShareServer]) -> list[Json]:
                 since=mv.SERVER_MIGRATION, task_state=None, source_share_server_id=None
             ),
             **call.versioned(
-                since=mv.UPDATE_SECURITY_SERVICE, security_service_update_support=False
+                since=mv.UPDATE_SECURITY_SERVICE,
+                security_service_update_support=call.service.backend(server.backend).can_join,
             ),
         }
         for server in rows

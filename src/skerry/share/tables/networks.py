@@ -10,7 +10,13 @@ from skerry.core.table import Owned, Table
 class ShareNetwork(Owned, frozen=True, kw_only=True):
     name: str | None
     description: str | None
+    status: str = "active"  # Only an administrator changes it. Its servers show a change under way.
     security_service_ids: list[str] = []
+    # The latest change of those, which the servers follow, and which is taken back if one cannot.
+    added_service_id: str | None = None
+    replaced_service_id: str | None = None
+    # The latest changes that were checked, each with whether it suits each server, keyed by id.
+    security_service_checks: list[tuple[str, dict[str, bool]]] = []
     edited_at: datetime | None = None  # When a user last changed it. The API's `updated_at`.
     leaving: bool = False  # It is being deleted. The row stays until its share servers are gone.
 

@@ -67,8 +67,9 @@ SERVER_LIFECYCLE = Lifecycle(
     SERVERS,
     {
         "creating": ["active", "error"],
-        "active": REMOVING,
+        "active": [*REMOVING, "network_change"],
         "inactive": REMOVING,
+        "network_change": ["active", "network_change"],
         "deleting": ["error"],
         "manage_starting": ["active", "manage_error"],
         "unmanage_starting": ["unmanage_error"],

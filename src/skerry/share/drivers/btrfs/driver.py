@@ -2,12 +2,13 @@
 
 from skerry.share.drivers.btrfs.access import BtrfsAccess
 from skerry.share.drivers.btrfs.directories import BtrfsDirectories
+from skerry.share.drivers.btrfs.joining import BtrfsJoining
 from skerry.share.drivers.btrfs.manage import BtrfsManage
 
 
-class BtrfsDriver(BtrfsAccess, BtrfsManage, BtrfsDirectories):
+class BtrfsDriver(BtrfsAccess, BtrfsManage, BtrfsDirectories, BtrfsJoining):
     """A `ShareDriver` that has every ability.
 
     Its methods are in `servers.py`, `shares.py`, `snapshots.py`, `access.py`, `manage.py`,
-    `replication.py` and `directories.py`.
+    `replication.py`, `directories.py` and `joining.py`.
     """

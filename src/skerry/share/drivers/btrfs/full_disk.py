@@ -14,6 +14,7 @@ from skerry.share.drivers.btrfs import discovery
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
+from skerry.share.drivers.btrfs.security import lookup_daemons
 from skerry.share.drivers.btrfs.smb import samba
 from skerry.share.drivers.btrfs.smb.samba import Samba
 
@@ -40,6 +41,7 @@ def remount(local: LocalServer, disk: str) -> None:
     image = local.image(disk)
     programs.wait_for(lambda: not mounts.looped_files(image), f"{image} to be let go of", 120)
     btrfs.start_quota(local.top(disk))
+    lookup_daemons.start(local)
     Ganesha(local).start()
     Samba(local).start()
 

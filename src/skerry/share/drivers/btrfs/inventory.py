@@ -10,6 +10,7 @@ from skerry.host import btrfs, mounts, namespaces
 from skerry.share.drivers.btrfs import discovery, full_disk, places
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
+from skerry.share.drivers.btrfs.security import lookup_daemons
 from skerry.share.drivers.btrfs.smb.samba import Samba
 from skerry.share.drivers.ledger.records import LINKS, SHARES, SNAPSHOTS, SubvolumePath
 from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
@@ -21,6 +22,7 @@ def is_serving(local: LocalServer) -> bool:
     return (
         namespaces.exists(local.record.namespace)
         and all(daemon.process for daemon in (Ganesha(local), Samba(local)) if daemon.is_needed)
+        and lookup_daemons.are_running(local)
         and not Ganesha(local).late_directories()
         and not full_disk.recoverable(local)
         and all(btrfs.is_rescanning(t) or btrfs.quota_is_sound(t) for t in tops if t.is_mount())

@@ -13,6 +13,7 @@ from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs.configuration import id_of
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.nfs.syntax import Block
+from skerry.share.drivers.btrfs.security.workspace import stored_memberships
 from skerry.share.drivers.btrfs.smb.samba import Samba
 from skerry.share.drivers.ledger.records import (
     SHARES,
@@ -38,6 +39,9 @@ def reconcile(
             )
     for record in (each for key, each in records.items() if key not in intact):
         local = LocalServer(backend, record)
+        record.memberships = dict(stored_memberships(local).items())
+        if record.windows_domain:
+            record.passwords = {}
         with local.mounting_temporarily():
             _read_exports(local)
             _drop_absent(local)

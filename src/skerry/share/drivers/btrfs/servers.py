@@ -25,9 +25,10 @@ from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.rebuild import reconcile
+from skerry.share.drivers.btrfs.security import lookup_daemons
 from skerry.share.drivers.btrfs.smb import samba
 from skerry.share.drivers.btrfs.smb.samba import Samba
-from skerry.share.drivers.common import CAPABILITIES, refuse_security_services
+from skerry.share.drivers.common import CAPABILITIES
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import ServerRecord, set_owner, unmanaged_data_refusal
 from skerry.share.drivers.ledger.store import Ledger
@@ -74,7 +75,6 @@ class BtrfsServers:
     def create_server(
         self, server: Server, interface: Interface, security_services: Sequence[str]
     ) -> ServerInfo:
-        refuse_security_services(security_services)
         with self._ledger.hold_if_present(server) as existing:
             record = existing or ServerRecord(
                 identifier=server.identifier,
@@ -101,6 +101,7 @@ class BtrfsServers:
                 if disk in record.foreign_disks or disk in local.own_disks():
                     btrfs.start_quota(local.top(disk))
             local.resume(DAEMONS)  # Skerry may have been killed while they were paused.
+            lookup_daemons.start(local)
             Ganesha(local).start()
             Samba(local).start()
             Ganesha(local).clear_old_copies()

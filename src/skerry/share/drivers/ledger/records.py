@@ -14,6 +14,7 @@ from skerry.core.errors import DriverError, Refusal
 from skerry.core.inventory import Item
 from skerry.host.interfaces import Interface
 from skerry.share.drivers.export_locations import export_path_of
+from skerry.share.drivers.joining import ACTIVE_DIRECTORY, KERBEROS
 from skerry.share.drivers.protocol import (
     DATA,
     LINK,
@@ -98,6 +99,13 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
             raise Refusal("The share is a plain directory, so it can have no snapshots.")
 
 
+class Membership(Struct, frozen=True):
+    """What cannot change about a security service that a server uses. LDAP has neither field."""
+
+    realm: str = ""  # In lower case.
+    ou: str | None = None
+
+
 class ServerRecord(Struct, kw_only=True):
     """A share server. What is called foreign was set up by an administrator, not by Skerry."""
 
@@ -108,7 +116,8 @@ class ServerRecord(Struct, kw_only=True):
     entries: list[Entry] = []
     passwords: dict[str, str] = {}  # By user name in lower case. Samba has one for each name.
     last_export_id: int = 0
-    security_services: list[str] = []
+    security_services: list[str] = []  # The types that its daemons' configurations show.
+    memberships: dict[str, Membership] = {}  # By type, the security services that Skerry joined.
     foreign_disks: dict[str, str] = {}  # By UUID, what to give `mount` for each file system.
     foreign_exports: dict[str, SubvolumePath | None] = {}  # By directory. None if out of reach.
     # Only in an outline: by its mount point name, the path of each share that was given one.
@@ -117,6 +126,25 @@ class ServerRecord(Struct, kw_only=True):
     @property
     def key(self) -> str:
         return key_of(self.identifier)
+
+    @property
+    def host_name(self) -> str:
+        """Its name in a domain or a realm. Windows allows 15 characters."""
+        return "sk-" + self.key.replace("-", "")[:12]
+
+    @property
+    def windows_domain(self) -> str | None:
+        return self.realm_of(ACTIVE_DIRECTORY)
+
+    def realm_of(self, kind: str) -> str | None:
+        return self.memberships[kind].realm if kind in self.memberships else None
+
+    def set_membership(self, kind: str, membership: Membership | None) -> None:
+        if membership:
+            self.memberships[kind] = membership
+        else:
+            self.memberships.pop(kind, None)
+            self.security_services = [each for each in self.security_services if each != kind]
 
     @property
     def outline(self) -> "ServerRecord":
@@ -183,8 +211,8 @@ class ServerRecord(Struct, kw_only=True):
 
     def name_in(self, export_path: str, protocol: str) -> str:
         """Return the name of the entry that an export path of this server leads to."""
-        for ip in self.interface.ips:
-            if export_path.startswith(start := export_path_of(ip, protocol, "")):
+        for host in self._hosts(protocol):
+            if export_path.startswith(start := export_path_of(host, protocol, "")):
                 return export_path.removeprefix(start).rstrip("/\\")
         example = export_path_of(self.interface.ips[0], protocol, "NAME")
         raise DriverError(f"'{export_path}' is not of the form {example}, for this share server.")
@@ -200,14 +228,15 @@ class ServerRecord(Struct, kw_only=True):
         entry.rules = [each for each in entry.rules if each != rule] + [rule] * allowed
         users = {r.to.lower() for each in self.entries for r in each.rules if r.kind == "user"}
         password = password or secrets.token_hex(12)
-        self.passwords = {user: self.passwords.get(user, password) for user in users}
+        if not self.windows_domain:  # Its users have their own.
+            self.passwords = {user: self.passwords.get(user, password) for user in users}
 
     def granted(self, rule: Rule) -> Granted:
-        return Granted(rule, self.passwords[rule.to.lower()] if rule.kind == "user" else None)
+        return Granted(rule, self.passwords.get(rule.to.lower()) if rule.kind == "user" else None)
 
     def as_export_info(self, entry: Entry) -> ExportInfo:
-        ips = self.interface.ips if entry.exported else []
-        paths = [export_path_of(ip, entry.protocol, entry.name) for ip in ips]
+        hosts = self._hosts(entry.protocol) if entry.exported else []
+        paths = [export_path_of(host, entry.protocol, entry.name) for host in hosts]
         access = [*map(self.granted, entry.rules)]
         return ExportInfo(
             paths, entry.subvolume.path, entry.size_gib, access, entry.other_clients, entry.lacks
@@ -216,7 +245,8 @@ class ServerRecord(Struct, kw_only=True):
     def as_server_info(self, *, running: bool) -> ServerInfo:
         details = {"namespace": self.namespace, "addresses": ",".join(self.interface.ips)}
         namespace = self.namespace if running else None
-        return ServerInfo(details, self.interface.ips, self.security_services, namespace)
+        kinds = sorted({*self.security_services, *self.memberships})
+        return ServerInfo(details, self.interface.ips, kinds, namespace, self.windows_domain)
 
     def as_found_share(self, share: Entry) -> FoundShare:
         snapshots = [each.subvolume.path for each in self.snapshots_of(share) if not each.owner_id]
@@ -258,6 +288,15 @@ class ServerRecord(Struct, kw_only=True):
             yield Item(entry.owner_id, DATA)
             yield from (Item(link, LINK) for link in entry.links)
             yield from (Item(entry.owner_id, rule.item) for rule in entry.rules)
+
+    def _hosts(self, protocol: str) -> list[str]:
+        """Return what clients call the server. A ticket is for a name, and NFS then needs one."""
+        ips = list(self.interface.ips)
+        if protocol == "NFS" and (realm := self.realm_of(KERBEROS)):
+            return [f"{self.host_name}.{realm}", *ips]
+        if protocol == "CIFS" and self.windows_domain:
+            return [*ips, f"{self.host_name}.{self.windows_domain}"]
+        return ips
 
     def _pool_of(self, entry: Entry) -> str | None:
         return None if self.is_foreign(entry.subvolume) else entry.subvolume.disk

@@ -25,6 +25,7 @@ from skerry.share.drivers.btrfs.nfs import (
     features,
     other_clients,
     probe,
+    security,
 )
 from skerry.share.drivers.btrfs.nfs.configuration import Configuration, directory_of, id_of
 from skerry.share.drivers.btrfs.nfs.syntax import Block, quote, unsigned
@@ -139,6 +140,9 @@ class Ganesha:
         binds |= places.binds(local, local.record.foreign_exports | managed)
         if local.record.foreign_exports:
             binds |= name_service.binds(local) | self._provide_uuids()
+        if local.record.memberships:
+            security.update(local, self.own_config)
+            binds |= security.binds(local, self._directory)
         config = Configuration(self.own_config)
         self._add_parameters_of_this_version(config)
         recovery = config.top.block("NFSv4").value("RecoveryRoot")
@@ -355,7 +359,7 @@ class Ganesha:
             "Pseudo": quote(f"/{entry.name}"),
             "Protocols": "4",
             "Squash": "No_Root_Squash",
-            "SecType": "sys",
+            **security.export_parameters(self._local),
         }
         return Block("EXPORT", parameters, [Block("FSAL", {"Name": "VFS"})])
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from skerry.core.errors import DriverError
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.smb import accounts
+from skerry.share.drivers.btrfs.smb.accounts import Accounts
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import Rule
 
@@ -26,11 +26,13 @@ def settings(local: LocalServer, entry: Entry) -> dict[str, str]:
             f"On CIFS, a rule for more than {_MAX_LISTED} addresses cannot be combined with "
             "rules by user, nor with another such rule of the other level."
         )
-    writers = " ".join(accounts.name_of(rule.to) for rule in users if rule.level == "rw")
+    accounts = Accounts(local)
+    quoted = {rule: f'"{accounts.of(rule.to)}"' for rule in users}
+    writers = " ".join(quoted[rule] for rule in users if rule.level == "rw")
     if wide:
         admitted = for_hosts(" ".join(rule.to for rule in wide), wide[0].level)
     else:  # An empty list of users would admit everyone, so it names one that cannot sign in.
-        names = " ".join(accounts.name_of(rule.to) for rule in users) or "root"
+        names = " ".join(quoted.values()) or accounts.no_one
         admitted = for_hosts("ALL", "ro") | {"guest ok": "no", "valid users": names}
     # The included settings replace those above them.
     return {"write list": writers, **admitted, "include": f"/state/hosts/{entry.name}/%I"}

@@ -15,7 +15,9 @@ from skerry.host import daemons, mounts, processes, programs
 from skerry.host.requirements import Program
 from skerry.share.drivers.btrfs import probes
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.smb import accounts, clients, names, owners, probe, sections
+from skerry.share.drivers.btrfs.security import name_service, workspace
+from skerry.share.drivers.btrfs.smb import clients, domain, names, owners, probe, sections
+from skerry.share.drivers.btrfs.smb.accounts import Accounts
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import Rule
 
@@ -52,6 +54,7 @@ class Samba:
     def __init__(self, local: LocalServer) -> None:
         self._local = local
         self._directory = local.directory / "smb"
+        self._accounts = Accounts(local)
 
     @property
     def process(self) -> psutil.Process | None:
@@ -79,13 +82,20 @@ class Samba:
         binds = {Path("/state"): self._directory, Path("/run/private"): self._directory / "private"}
         for entry in exports:
             binds |= sections.mounts_of(local, entry)
+        command = [PROGRAM, "--foreground", "--no-process-group", *_LOGGING, "-s", CONFIG]
+        options = ["--dir", str(names.EXPORTS)]  # Otherwise only root could enter it.
+        if local.record.memberships:
+            binds |= name_service.binds(local, self._directory, {})
+        if local.record.windows_domain:
+            binds |= domain.binds(local, self._directory)
+            command, options = [*domain.COMMAND_PREFIX, *command], [*options, *domain.OPTIONS]
         local.launch(
-            [PROGRAM, "--foreground", "--no-process-group", *_LOGGING, "-s", CONFIG],
+            command,
             self._directory / "smbd.log",
             binds,
             {"/etc/passwd": "/state/passwd", "/etc/group": "/state/group"},
             ready=self._is_listening,
-            options=("--dir", names.EXPORTS),  # Otherwise only root could enter it.
+            options=options,
         )
 
     def export(self, entry: Entry, *, evict: bool = False, changed: Rule | None = None) -> None:
@@ -94,6 +104,8 @@ class Samba:
         Samba checks a client only when it connects, so `evict` closes the share's connections.
         """
         names.require_servable(entry, self._served)
+        if changed and changed.kind == "user" and changed in entry.rules:
+            self._accounts.look_up(changed.to)
         self._prepare(entry)
         self._write(self._served)
         self.start()
@@ -102,7 +114,8 @@ class Samba:
             (processes.root(self.process) / inside.name).chmod(0o755)
         for inside, path in sorted(sections.mounts_of(self._local, entry).items()):
             mounts.inject(self.process.pid, path, inside)
-        for user in (rule.to.lower() for rule in entry.rules if rule.kind == "user"):
+        users = {rule.to.lower() for rule in entry.rules if rule.kind == "user"}
+        for user in users & self._local.record.passwords.keys():
             self._set_password(user)
         self._reload(entry if evict else None)
         self._verify(entry, entry.enforced, changed)
@@ -134,34 +147,32 @@ class Samba:
         clients.link_hosts(entry, self._hosts(entry.name))
 
     def _write(self, exports: list[Entry]) -> None:
-        users = self._local.record.passwords
         shares = {entry.name: sections.settings_of(self._local, entry) for entry in exports}
+        shares = {"global": _GLOBAL | domain.global_settings(self._local)} | shares
         texts = {
-            "passwd": accounts.passwd(users),
-            "group": accounts.group(),
-            "users.map": [f'!{accounts.name_of(user)} = "{user}"' for user in users],
+            "passwd": self._accounts.passwd(),
+            "group": workspace.GROUP,
+            "users.map": self._accounts.name_map(),
             "rw.conf": _lines(clients.for_hosts("ALL", "rw")),
             "ro.conf": _lines(clients.for_hosts("ALL", "ro")),
             "smb.conf": [
-                line
-                for name, keys in ({"global": _GLOBAL} | shares).items()
-                for line in (f"[{name}]", *_lines(keys))
+                line for name, keys in shares.items() for line in (f"[{name}]", *_lines(keys))
             ],
         }
         for name, lines in texts.items():
-            path, content = self._directory / name, "".join(f"{x}\n" for x in lines).encode()
+            path, content = self._directory / name, workspace.text_of(lines)
             if not path.exists() or path.read_bytes() != content:
                 with files.building(path) as new:
                     new.write_bytes(content)
                     new.chmod(0o644)  # smbd reads them again as the client's user.
 
     def _set_password(self, user: str) -> None:
-        password = self._local.record.passwords[user]
-        marker = self._directory / "private" / f"{accounts.name_of(user)}.set"
+        password, account = self._local.record.passwords[user], self._accounts.of(user)
+        marker = self._directory / "private" / f"{account}.set"
         digest = hashlib.sha256(password.encode()).digest()
         if not marker.exists() or marker.read_bytes() != digest:
             command = ("pdbedit", "-s", CONFIG, "--create", "--password-from-stdin")
-            self._run_inside(*command, "--user", accounts.name_of(user), stdin=f"{password}\n" * 2)
+            self._run_inside(*command, f"--user={account}", stdin=f"{password}\n" * 2)
             files.write(marker, digest)
 
     def _reload(self, evicted: Entry | None) -> None:
@@ -185,7 +196,7 @@ class Samba:
         for rule in probes.rules_to_check(entry.rules, changed):
             if rule.kind == "ip":
                 address, login = probes.address_in(record, rule.to, entry.rules), None
-            elif rule.kind == "user":
+            elif rule.kind == "user" and not record.windows_domain:  # Skerry has their passwords.
                 address, login = probes.unlisted_address(record, entry.rules), self._login(rule.to)
             else:
                 continue
@@ -202,7 +213,8 @@ class Samba:
     def _login(self, user: str) -> probe.Login:
         """Return a user's credentials. One whose account is gone gets a password that is wrong."""
         listed = self._run_inside("pdbedit", "-s", CONFIG, "--list", "--smbpasswd-style")
-        found = re.search(rf"(?m)^{accounts.name_of(user)}:\d+:\w+:([0-9A-F]{{32}}):", listed)
+        account = re.escape(self._accounts.of(user))
+        found = re.search(rf"(?mi)^{account}:\d+:\w+:([0-9A-F]{{32}}):", listed)
         return probe.Login(user, bytes.fromhex(found[1]) if found else bytes(16))
 
     def _connections(self) -> Iterator[tuple[psutil.Process, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.smb import clients, names, owners
+from skerry.share.drivers.btrfs.smb import clients, domain, names, owners
 from skerry.share.drivers.ledger.records import Entry
 
 Settings = Callable[[LocalServer, Entry], Mapping[str, str]]
@@ -25,6 +25,7 @@ def _data(local: LocalServer, entry: Entry) -> dict[Path, Path]:
 _SETTINGS: tuple[Settings, ...] = (
     _path,
     owners.settings,
+    domain.settings,
     clients.settings,
 )
 _MOUNTS: tuple[Mounts, ...] = (_data,)

@@ -1,0 +1,1 @@
+"""A share server's membership of Active Directory, a Kerberos realm or an LDAP directory."""
