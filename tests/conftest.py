@@ -16,7 +16,7 @@ from skerry.node import audit
 from tests.support import images, machine, postgresql, slow_calls
 from tests.support.cloud import LocalCloud
 
-_NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image"}
+_NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image", "machine"}
 # One image serves every test, as a guest and as a file server, because a build takes minutes.
 _CLOUD_IMAGE_PACKAGES = [
     *("qemu-guest-agent", "nfs-kernel-server", "samba", "smbclient", "rsync", "krb5-user"),

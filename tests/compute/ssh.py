@@ -18,7 +18,7 @@ _OPTIONS = ("BatchMode=yes", "ConnectTimeout=20", "StrictHostKeyChecking=no", "L
 
 class Workstation:
     def __init__(self, user, subnet, namespace, key_file):
-        self.subnet, self._user, self._namespace, self._key_file = subnet, user, namespace, key_file
+        self.subnet, self.namespace, self._user, self._key_file = subnet, namespace, user, key_file
 
     def boot(self, image_file, properties, **fields):
         image = id_in(make_image(self._user, image_file.read_bytes(), **properties))
@@ -42,7 +42,7 @@ class Workstation:
         return address["addr"]
 
     def ssh_command(self, server):
-        command = [*namespaces.enter(self._namespace), "ssh", "-F", "none", "-i", self._key_file]
+        command = [*namespaces.enter(self.namespace), "ssh", "-F", "none", "-i", self._key_file]
         command += [f"-o{option}" for option in (*_OPTIONS, "UserKnownHostsFile=/dev/null")]
         return [*command, f"debian@{self.address_of(server)}"]
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.share import filer as hand_made
+from tests.share import machine as other_machine
 from tests.share.adoption import AdoptedFiler
 from tests.share.file_clients import client_on_network
 
@@ -13,6 +14,13 @@ from tests.share.file_clients import client_on_network
 def filer(request, state_dir, tmp_path):
     with hand_made.built(tmp_path / "office", alone=hasattr(request, "param")) as built:
         yield built
+
+
+@pytest.fixture
+def machine(state_dir):
+    """It stops before the state directory is swept, which ends Skerry's connection to it."""
+    with other_machine.running() as running:
+        yield running
 
 
 @pytest.fixture

@@ -100,10 +100,12 @@ def server_of(admin, share):
     return f"{SHARE_SERVERS}/{admin.get(share)['share_server_id']}"
 
 
-def make_type(admin, *, servers=False, **extra_specs):
-    """Return the name of a new share type that has every feature."""
+def make_type(admin, *, servers=False, features=True, **extra_specs):
+    """Return the name of a new share type that has every feature, or asks for none."""
     name = f"type{len(admin.get(TYPES)['share_types'])}"
-    extra_specs = dict.fromkeys(FEATURES, True) | {HANDLES_SERVERS: servers} | extra_specs
+    extra_specs = (
+        dict.fromkeys(FEATURES * features, True) | {HANDLES_SERVERS: servers} | extra_specs
+    )
     admin.post(TYPES, share_type={"name": name, "extra_specs": extra_specs})
     return name
 

@@ -23,10 +23,10 @@ def client_on_network(cloud, network="public", ip=None):
 class FileClient:
     """An export is an NFS path or a CIFS one. `login` is a user and a password, for CIFS."""
 
-    def __init__(self, namespace):
+    def __init__(self, namespace, ip=None):
         self.namespace = namespace
         self.enter = namespaces.enter(namespace)
-        self.ip = interfaces.read(namespace).ips[0]
+        self.ip = ip or interfaces.read(namespace).ips[0]
 
     def write(self, export, name, text, login=None):
         """libnfs cannot write 4 kB or more."""

@@ -40,10 +40,13 @@ class GuestWriter:
         """Wait for a write that began after this call."""
         await_console(self._user, self.server, f"WROTE {len(self.checksums()) + 2} ")
 
-    def verify(self, directory):
-        """Assert that no I/O has failed, and that the directory has all that was written."""
+    def assert_no_error(self):
         self.goes_on()
         assert "IO-ERROR" not in console(self._user, self.server)
+
+    def verify(self, directory):
+        """Assert that no I/O has failed, and that the directory has all that was written."""
+        self.assert_no_error()
         for number, checksum in self.checksums():
             assert hashlib.md5((directory / f"block{number}").read_bytes()).hexdigest() == checksum
 

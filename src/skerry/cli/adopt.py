@@ -11,7 +11,7 @@ from skerry.cli.client import Client, Refused
 from skerry.core.fields import Json
 from skerry.node.credentials import ADMIN_CLOUD
 from skerry.node.state_directory import StateDirectory
-from skerry.share.drivers.protocol import REPLICATION, SIZE_ENFORCED, FoundShare
+from skerry.share.drivers.protocol import PER_USER, REPLICATION, SIZE_ENFORCED, FoundShare
 from skerry.share.servers.addresses import PORT_OWNER
 from skerry.share.servers.survey import MatchingNetwork, Survey
 
@@ -54,7 +54,10 @@ class Adoption:
 
     def apply(self, share_network: str | None, share_type: str | None) -> int:
         """Manage all that is not managed yet, and return the exit status."""
-        shares, is_share_server = self._found.shares, self._found.is_share_server
+        shares = [share for share in self._found.shares if share.obstacle != PER_USER]
+        for share in (share for share in self._found.shares if share not in shares):
+            print(f"Left {share.export_path} as it is: {share.obstacle}")
+        is_share_server = self._found.is_share_server
         if share_network and not is_share_server:
             raise Refused(f"{self._found.host} has no share servers, and so no share networks.")
         share_type = share_type or ("isolated" if is_share_server else "default")

@@ -1,5 +1,6 @@
 """Mounts and loop devices."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -100,4 +101,6 @@ def _lines(pid: int | str) -> list[str]:
 
 
 def unescape(field: str) -> str:
-    return re.sub(r"\\([0-7]{3})", lambda match: chr(int(match[1], 8)), field)
+    """Read the octal escapes that the kernel and exportfs write in paths."""
+    raw = re.sub(rb"\\([0-3][0-7]{2})", lambda x: bytes([int(x[1], 8)]), os.fsencode(field))
+    return os.fsdecode(raw)

@@ -35,7 +35,7 @@ _STARTED = b"skerry-started\n"
 _READ_ARGUMENTS = (
     'while IFS= read -r a || exit; [ "$a" ]; do case $a in '
     '%*) a=$(printf %bx "${a#?}"); a=${a%x};; *) a=${a#?};; esac; set -- "$@" "$a"; done; '
-    f"echo {_STARTED.decode().strip()}; {_AS_ROOT}"
+    f"""set -- sh -c 'echo {_STARTED.decode().strip()}; exec "$@"' sh "$@"; {_AS_ROOT}"""
 )
 
 
@@ -71,7 +71,7 @@ class SshShell(Shell):
         done = self.run_client(ssh, arguments + stdin, timeout)
         # A start-up file of the account may have printed something first.
         _, started, done.stdout = done.stdout.partition(_STARTED)
-        if done.returncode == _SSH_FAILED or not started or done.stderr.startswith(b"sudo: a"):
+        if done.returncode == _SSH_FAILED or not started:
             raise self._unreachable(done)
         return done
 

@@ -153,7 +153,11 @@ class Pools(Generic[D]):
     def inventory(self) -> Iterator[Item]:
         for backend in self.backends.own:
             for item in backend.driver.inventory():
-                yield item._replace(kind=on_backend(item.kind, backend.name))
+                yield (
+                    item
+                    if item.problem
+                    else item._replace(kind=on_backend(item.kind, backend.name))
+                )
 
     def _disk_users(self) -> Iterator[DiskUser]:
         for backend in (each for each in self.backends.values() if not each.blockers):

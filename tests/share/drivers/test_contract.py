@@ -1,5 +1,7 @@
 """What every share driver must do, and that doing it twice is harmless."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from skerry.core.errors import DriverError
@@ -11,6 +13,7 @@ from skerry.node import configuration
 from skerry.node.backends import Backends
 from skerry.share.drivers.abilities import Adopting, Copying, Grouping, Replicating
 from skerry.share.drivers.protocol import (
+    BUILDS_SERVERS,
     DATA,
     RUNNING_SERVER,
     SERVER,
@@ -21,8 +24,11 @@ from skerry.share.drivers.protocol import (
     Snapshot,
     Source,
 )
+from tests.conftest import BOTH_DRIVERS
+from tests.share.machine import HOST
 
 RULE = Rule("ip", "10.0.0.0/24", "rw")
+built_in = pytest.mark.parametrize("drivers", BOTH_DRIVERS)
 
 
 def twice(call, *arguments, **options):
@@ -31,26 +37,38 @@ def twice(call, *arguments, **options):
     return first
 
 
-@pytest.fixture
-def backends(state_dir, drivers):
-    return Backends(state_dir, configuration.load(None, [], {"simulate": drivers != "real"}, {}))
+@pytest.fixture(params=[*BOTH_DRIVERS, pytest.param("linux", marks=pytest.mark.root)])
+def drivers(request):
+    return request.param
 
 
 @pytest.fixture
-def driver(backends):
-    return backends.shares[0].usable()
+def backends(request, state_dir, drivers):
+    own = request.getfixturevalue("machine").settings(servers=True) if drivers == "linux" else []
+    settings = configuration.load(None, own, {"simulate": drivers == "simulated"}, {})
+    return Backends(state_dir, settings)
+
+
+@pytest.fixture
+def driver(backends, drivers):
+    return backends.shares[-1 if drivers == "linux" else 0].usable()
 
 
 @pytest.fixture
 def server(backends, driver):
     """A server that the test must leave empty. Deleting it then leaves nothing."""
-    server = Server(server_id := new_id(), server_id)
-    backends.network.driver.connect(cable := Cable(driver.namespace(server), new_id()), 1500)
-    hosting = twice(driver.create_server, server, Interface(["10.0.0.2/24"]), [])
-    assert list(hosting.addresses) == ["10.0.0.2"]
-    yield server
-    assert set(driver.inventory()) == {Item(server.id, SERVER), Item(server.id, RUNNING_SERVER)}
-    backends.network.driver.disconnect(cable)
+    with ExitStack() as plugged:
+        if driver.capabilities.get(BUILDS_SERVERS, True):
+            server = Server(server_id := new_id(), server_id)
+            cable = Cable(driver.namespace(server), new_id())
+            backends.network.driver.connect(cable, 1500)
+            plugged.callback(backends.network.driver.disconnect, cable)
+            hosting = twice(driver.create_server, server, Interface(["10.0.0.2/24"]), [])
+        else:
+            hosting = twice(driver.manage_server, server := Server(new_id(), HOST), HOST, {})
+        assert list(hosting.addresses) == ["10.0.0.2"]
+        yield server
+        assert set(driver.inventory()) == {Item(server.id, SERVER), Item(server.id, RUNNING_SERVER)}
     twice(driver.delete_server, server)
     assert list(driver.inventory()) == []
 
@@ -68,6 +86,7 @@ def kinds(driver, owner_id):
     return {item.kind for item in driver.inventory() if item.owner_id == owner_id}
 
 
+@built_in
 def test_the_built_in_drivers_have_every_ability(driver):
     assert all(isinstance(driver, each) for each in (Adopting, Copying, Grouping, Replicating))
 
@@ -84,7 +103,8 @@ def test_rules(driver, server, share):
 
 def test_snapshots_and_clones(driver, server, share):
     snapshot, clone = Snapshot(new_id(), share, mountable=True), share._replace(id=new_id())
-    twice(driver.snapshot_together, [snapshot], server)
+    if isinstance(driver, Grouping):
+        twice(driver.snapshot_together, [snapshot], server)
     assert twice(driver.create_snapshot, snapshot, server).export_paths
     twice(driver.create_share, clone, Source(driver.snapshot_source(snapshot, server)), server)
     twice(driver.resize_share, share._replace(size_gib=2), server)
@@ -110,6 +130,7 @@ def test_releasing_and_managing(driver, server, share):
         driver.manage_existing(share._replace(id=new_id()), found.export_path, {}, server)
 
 
+@built_in
 def test_replicating(driver, server, share):
     link, replica = new_id(), share._replace(id=new_id(), pool="pool2")
     snapshot = Snapshot(new_id(), share, mountable=False)

@@ -36,8 +36,8 @@ from skerry.share.tables import (
 # For each access type but `ip`: the pattern of `access_to`, and how an error describes it.
 _ACCESS_TO_FORMS = {
     "user": (
-        r'(?![. ]+\Z)[^"/\\\[\]:;|=,+*?<>\x00-\x1f]{4,255}',
-        'have 4 to 255 characters, none of "/\\[]:;|=,+*?<>, and not only dots and spaces',
+        r'(?![. ]+\Z)[^"/\\\[\]:;|=,+*?<>\x00-\x1f]{MIN,255}',
+        'have MIN to 255 characters, none of "/\\[]:;|=,+*?<>, and not only dots and spaces',
     ),
     "cert": (r".{1,64}", "have 1 to 64 characters"),
     "cephx": (r"[ -\-/-~]+", "be printable ASCII with no dot"),
@@ -53,13 +53,16 @@ class NewRule(Struct):
 
 def allow_access(ctx: Context[ShareService], target: Share | Snapshot, new: NewRule) -> AccessRule:
     require_rules_changeable(ctx, target)
-    _validate_access_to(new.access_type, new.access_to)
-
     is_share = isinstance(target, Share)
+    share = target if isinstance(target, Share) else SHARES.get(ctx.tx, target.share_id)
+    # A file server of the site's own has its accounts already, and they may be as short as "bob".
+    has_own_accounts = share.pool and not ctx.service.backend(share.pool).builds_servers
+    _validate_access_to(new.access_type, new.access_to, 1 if has_own_accounts else 4)
+
     rule = AccessRule(
         project_id=target.project_id,
         status="queued_to_apply",
-        share_id=target.id if isinstance(target, Share) else target.share_id,
+        share_id=share.id,
         snapshot_id=None if is_share else target.id,
         access_type=new.access_type,
         access_to=new.access_to,
@@ -71,9 +74,10 @@ def allow_access(ctx: Context[ShareService], target: Share | Snapshot, new: NewR
     return ctx.service.engine.create(ctx.tx, allow_access_operation, rule)
 
 
-def _validate_access_to(access_type: str, access_to: str) -> None:
+def _validate_access_to(access_type: str, access_to: str, shortest_user: int) -> None:
     if access_type != "ip":
-        pattern, requirement = _ACCESS_TO_FORMS[access_type]
+        forms = _ACCESS_TO_FORMS[access_type]
+        pattern, requirement = (each.replace("MIN", str(shortest_user)) for each in forms)
         if not re.fullmatch(pattern, access_to) or not access_to.strip():
             raise Invalid(f"For the access type {access_type}, 'access_to' must {requirement}.")
         return

@@ -19,6 +19,8 @@ SERVER, RUNNING_SERVER, DATA, LINK = "share server", "running share server", "da
 SIZE_ENFORCED, REPLICATION = "size_enforced", "replication_type"
 # A driver whose servers can only be adopted has this capability as false.
 BUILDS_SERVERS = "builds_share_servers"
+# The obstacle of an export such as Samba's [homes]. It is no fault, and nobody need mend it.
+PER_USER = "It serves a different directory to each user."
 
 
 class DriverSetup(NamedTuple):

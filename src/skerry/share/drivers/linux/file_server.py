@@ -25,7 +25,6 @@ cat /proc/fs/nfsd/threads 2>/dev/null | sed 's/^/nfs-threads /'
 cat /proc/fs/nfsd/versions 2>/dev/null | sed 's/^/nfs-versions /'
 ip -o address show up scope global | sed 's/^/address /'
 """
-_SAMBA_FILE = "smbd --build-options | sed -n 's/^ *CONFIGFILE: //p'"
 # Clients cannot count on these addresses: they are of containers and guests, or soon change.
 _NOT_FOR_CLIENTS = re.compile(r"^\d+: (docker|virbr|br-|cni|lx[cd]br|podman)|temporary|deprecated")
 
@@ -68,10 +67,7 @@ class FileServer:
 
     @cached_property
     def samba(self) -> ForeignSamba | None:
-        if not self.has("smbd"):
-            return None
-        config = self.shell.script("Samba", _SAMBA_FILE).strip()
-        return ForeignSamba(self.shell, self._editor, config)
+        return ForeignSamba(self.shell, self._editor) if self.has("smbd") else None
 
     def daemon(self, protocol: str) -> ForeignDaemon:
         if (daemon := self.nfs if protocol == "NFS" else self.samba) is None:

@@ -27,7 +27,7 @@ def machine_items(managed: ManagedServer) -> Iterator[Item]:
         if directories.exists(machine, entry.directory):
             yield Item(entry.owner_id, DATA)
         for difference in _differences(managed, entry):
-            text = f"the export {entry.name} of {machine.host}, where {difference},"
+            text = f"the export {entry.name} of {machine.host}, where {difference}"
             yield Item(entry.owner_id, printable(text), problem="drifted")
     for protocol in sorted({entry.protocol for entry in record.entries}):
         if outage := machine.outage(protocol):

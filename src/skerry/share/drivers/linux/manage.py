@@ -200,9 +200,9 @@ def _through_others(
             yield printable(f"the clients of {use.what}")
 
 
-def _lacks(machine: FileServer, directory: str) -> list[str]:
-    lacking = [] if sizes.is_subvolume(machine, directory) else [*SNAPSHOT_CAPABILITIES]
-    return lacking if sizes.limit(machine, directory) else [*lacking, SIZE_ENFORCED]
+def _lacks(machine: FileServer, directory: str) -> tuple[str, ...]:
+    lacking = () if sizes.is_subvolume(machine, directory) else SNAPSHOT_CAPABILITIES
+    return (*lacking, *(() if sizes.limit(machine, directory) else (SIZE_ENFORCED,)))
 
 
 def _size_to_manage(machine: FileServer, directory: str, asked: int | None) -> int:

@@ -10,7 +10,7 @@ from skerry.core.errors import DriverError, Refusal
 from skerry.host.log_summary import gist
 from skerry.host.shell import Editor, Shell, printable
 from skerry.share.drivers.foreign import ForeignExport, Settings, network_of
-from skerry.share.drivers.protocol import Rule
+from skerry.share.drivers.protocol import PER_USER, Rule
 from skerry.share.drivers.samba import clients
 from skerry.share.drivers.samba.clients import CLOSED, PARAMETERS, Clients
 from skerry.share.drivers.samba.files import ConfigFiles, fold, squeeze
@@ -153,7 +153,7 @@ class ForeignSamba:
         settings, admitted = self._settings(name), self._clients(name)
         obstacle = None
         if fold(name) == "homes" or "%" in settings["path"]:
-            obstacle = "It serves a different directory to each user."
+            obstacle = PER_USER
         elif not settings["path"]:
             obstacle = "It has no path."
         elif settings["available"] == "no" and not admitted.is_closed:

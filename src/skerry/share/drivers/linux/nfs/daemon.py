@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from skerry.core.errors import DriverError, Refusal
+from skerry.host.mounts import unescape
 from skerry.host.shell import Editor, Shell, printable
 from skerry.share.drivers.foreign import ForeignExport, Settings, network_of
 from skerry.share.drivers.linux import paths
@@ -202,7 +203,7 @@ class KernelNfs:
                 self._shell.run("exportfs", "-u", _argument(client, name))
             elif any(clients.contains(client, each) for each in before):
                 # A new client comes first and would hide a narrower one, unless the files are read.
-                self._shell.run("exportfs", _argument(client, name), accept=(0, 1))
+                self._export_from_files(client, name)
             else:
                 self._export_to(client, name, options)
         self._forget()
@@ -218,10 +219,20 @@ class KernelNfs:
     def _put_in_force(self, name: str) -> None:
         """Give every client that is served the options that it has in the files, in one step."""
         if served := self._served.get(name):
-            # The status also reports faults in other lines of the files.
-            self._shell.run("exportfs", _argument(next(iter(served)), name), accept=(0, 1))
-        self._forget()
+            self._export_from_files(next(iter(served)), name)
         self._served.setdefault(name, {})
+
+    def _export_from_files(self, client: str, name: str) -> None:
+        """exportfs then gives every other export the files' options too, so that is undone."""
+        before = self._served
+        # The status also reports faults in other lines of the files.
+        self._shell.run("exportfs", _argument(client, name), accept=(0, 1))
+        self._forget()
+        for other, served in before.items():
+            if other != name and self._served.get(other) != served:
+                for each, options in reversed(served.items()):  # Each goes to the front.
+                    self._export_to(each, other, options)
+                self._forget()
 
     def _export_to(self, client: str, name: str, options: list[str]) -> None:
         self._shell.run("exportfs", "-i", "-o", ",".join(options), _argument(client, name))
@@ -258,7 +269,8 @@ class KernelNfs:
     def _served(self) -> dict[str, Served]:
         found: dict[str, Served] = {}
         for directory, client, options in _SERVED.findall(self._shell.run("exportfs", "-s")):
-            found.setdefault(directory, {})[client or "*"] = options.split(",")
+            served = found.setdefault(unescape(directory), {})
+            served[client or "*"] = options.split(",")
         return found
 
 

@@ -1,9 +1,10 @@
 """The syntax of /etc/exports, with the place of each word, so that an edit touches nothing else."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+from skerry.host.mounts import unescape
 
 # A directory without clients is exported to everyone. So one that admits nobody is a comment.
 _CLOSED = "#skerry-no-clients "
@@ -143,10 +144,7 @@ def _line(file: str, words: list[re.Match[str]], closed_at: int | None) -> Line:
 
 
 def _read(word: str) -> str:
-    def byte(found: re.Match[bytes]) -> bytes:
-        return bytes([int(found[1], 8)])
-
-    return os.fsdecode(re.sub(rb"\\([0-3][0-7]{2})", byte, os.fsencode(word.replace('"', ""))))
+    return unescape(word.replace('"', ""))
 
 
 def _options(text: str) -> list[str]:

@@ -1,0 +1,87 @@
+"""Moving shares between a machine and the built-in driver."""
+
+import pytest
+
+from skerry.host import programs
+from tests.share import factories as make
+from tests.share.drivers.linux.helpers import export_path
+from tests.share.file_clients import subvolume_of
+from tests.share.machine import ADDRESS, COMPARE, VARIED_FILES
+from tests.support.scenarios import id_in
+
+# The first keeps its size and its time.
+LATE_CHANGES = """
+cp -p ./-rf /tmp/time; echo DASH >./-rf; touch -r /tmp/time ./-rf
+rm link; mkdir link; mv sticky moved; ln holes moved/second; setfacl -b 'two words'
+"""
+
+
+def start(office, share, host, share_type, **options):
+    kind = office.admin.get(f"{make.TYPES}/{share_type}")["share_type"]["id"]
+    body = make.migration_to(host, new_share_type_id=kind, **options)
+    office.admin.act(share, "migration_start", body)
+    office.cloud.settle()
+    return office.admin.get(share)["task_state"]
+
+
+def finish(office, share, action="migration_complete"):
+    office.admin.act(share, action)
+    office.cloud.settle()
+    return office.admin.get(share)["task_state"]
+
+
+def test_a_share_moves_in_and_out_again_with_all_that_its_files_have(machine, office):
+    machine.serve("/data/a b", exports='"/data/a b" 10.1.0.1(rw) @lab(ro)\n')
+    machine.run(f"cd '/data/a b'{VARIED_FILES}")
+    admin, share = office.admin, office.manage("/data/a b")
+    promises = {"writable": True, "preserve_metadata": True}
+    assert start(office, share, "delta", "default", **promises) == "data_copying_completed"
+    assert "and not: @lab (ro)." in admin.messages(id_in(share))[0]
+    assert machine.exported()["/data/a b"]["10.1.0.1"] == "rw"
+    machine.run(f"cd '/data/a b'{LATE_CHANGES}cp -a . /data/expected")
+    assert finish(office, share) == "migration_success", admin.messages(id_in(share))
+    inside, expected = subvolume_of(office.cloud, share), machine.path("/data/expected")
+    assert programs.run(*COMPARE, f"{expected}/", f"{inside}/") == ""
+    assert (inside / "holes").stat().st_blocks < 1000
+    assert (machine.exported(), machine.path("/data/a b").exists()) == ({}, False)
+    assert list(office.rules(share)) == ["10.1.0.1"]
+    assert "other_clients" not in admin.get(share)
+
+    promises["new_share_network_id"] = office.network_id
+    assert start(office, share, "office#pool1", "isolated", **promises) == "data_copying_completed"
+    for each in (inside, expected):
+        programs.run(
+            "sh", "-ec", 'cd "$1"; rm pipe; echo late >>hard; touch -d @5 hard .', "sh", each
+        )
+    assert finish(office, share) == "migration_success", admin.messages(id_in(share))
+    directory = make.export_of(admin, share).partition(":")[2]
+    assert machine.differences("/data/expected", directory) == ""
+    assert machine.path(f"{directory}/holes").stat().st_blocks < 1000
+    assert machine.exported() == {directory: {"10.1.0.1": "rw"}}
+
+
+def test_an_smb_share_that_fails_to_move_stays_whole_and_writable(machine, office):
+    machine.serve("/data/a", samba="[a]\npath = /data/a\nwritable = yes\nguest ok = yes\n")
+    admin, share = office.admin, office.manage("a")
+    configuration = machine.run("testparm -s")
+    assert start(office, share, "delta", "default") == "data_copying_completed"
+    assert machine.client.access(export_path("a")) == "rw"
+    machine.run("mkdir /data/a/disk; mount -t tmpfs none /data/a/disk; touch /data/a/disk/file")
+    assert finish(office, share) == "migration_error"
+    assert "/data/a/disk is mounted inside it" in admin.messages(id_in(share))[0]
+    assert machine.client.access(export_path("a")) == "rw"
+    assert machine.run("testparm -s") == configuration
+
+
+@pytest.mark.parametrize("action", ["migration_complete", "migration_cancel"])
+def test_a_machine_that_is_away_at_the_end_keeps_its_share(machine, office, action):
+    machine.serve("/data/a", exports=f"/data/a {ADDRESS}(rw)\n")
+    machine.run("echo text >/data/a/file")
+    share = office.manage("/data/a")
+    assert start(office, share, "delta", "default") == "data_copying_completed"
+    with machine.away():
+        assert finish(office, share, action) != "migration_success"
+    assert office.admin.get(share)["status"] == "available"
+    assert office.admin.get(share)["host"] == "skerry@office#pool1"
+    assert machine.path("/data/a/file").read_text() == "text\n"
+    assert machine.exported() == {"/data/a": {ADDRESS: "rw"}}
