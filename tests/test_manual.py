@@ -1,18 +1,14 @@
 """The reference says what the code does, links lead somewhere, and the tutorial works."""
 
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from msgspec import inspect
 
 from skerry.core.fields import Section
 from skerry.reference import pages, settings
-
-ROOT = Path(__file__).parent.parent
+from tests.support import manual
+from tests.support.manual import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -75,26 +71,9 @@ def test_every_link_leads_to_a_file_and_a_heading():
 def test_the_tutorial_runs_as_written(real_skerry, cloud_image, tmp_path):
     """The fixtures stand in for its first two blocks: Skerry, the client and the image."""
     (tmp_path / "debian.qcow2").symlink_to(cloud_image)
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
-    variables = {
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "HOME": str(tmp_path),
-        "SKERRY_STATE_DIR": str(real_skerry.state.path),
-        "OS_CLIENT_CONFIG_FILE": str(real_skerry.state.clouds_yaml),
-        "OS_CLOUD": "skerry",
-    }
-    done = subprocess.run(
-        ["bash", "-ec", "".join(blocks[2:])],
-        env=os.environ | variables,
-        cwd=tmp_path,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=1200,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    printed = manual.run(real_skerry, "skerry", manual.blocks("docs/tutorial.md")[2:], tmp_path)
     for said in ("Hello from web", "The guest shut down cleanly", "Findings: none"):
-        assert said in done.stdout
+        assert said in printed
 
 
 def test_every_source_file_that_the_manual_names_exists():
