@@ -23,6 +23,7 @@ from skerry.share.drivers.btrfs.nfs import (
     dbus,
     disk_uuids,
     features,
+    grace,
     other_clients,
     probe,
     security,
@@ -145,8 +146,11 @@ class Ganesha:
             binds |= security.binds(local, self._directory)
         config = Configuration(self.own_config)
         self._add_parameters_of_this_version(config)
+        if grace.turn_on(config.top.block("NFSv4"), local.record.key):
+            files.write(self.own_config, _encode(config.flattened()))
         recovery = config.top.block("NFSv4").value("RecoveryRoot")
         (self._directory / "recovery").mkdir(exist_ok=True)
+        grace.forget_clients_that_cannot_reclaim(self._directory / "recovery")
         binds[Path(recovery or "/var/lib/nfs/ganesha")] = self._directory / "recovery"
         self._bus.start()
         local.launch(
@@ -366,7 +370,7 @@ class Ganesha:
     def _first_configuration(self) -> str:
         off = dict.fromkeys(("Enable_NLM", "Enable_RQUOTA", "Enable_UDP", "Clustered"), "false")
         name = quote(self._local.record.key)  # Clients tell servers apart by it.
-        version4 = {"Graceless": "true", "Only_Numeric_Owners": "true"}
+        version4 = grace.PARAMETERS | {"Only_Numeric_Owners": "true"}
         blocks = [
             Block("NFS_CORE_PARAM", {"Protocols": "4"} | off),
             Block("NFSv4", version4 | {"Server_Scope": name, "Server_Owner": name}),

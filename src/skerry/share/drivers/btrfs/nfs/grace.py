@@ -1,0 +1,36 @@
+"""The grace period, in which clients take their locks back after Ganesha has restarted.
+
+Ganesha keeps a directory for each client. At its start it opens and locks nothing new until all of
+those have reclaimed, or the period is over. With no such directory, there is no wait.
+"""
+
+from pathlib import Path
+
+from skerry.core import files
+from skerry.share.drivers.btrfs.nfs.syntax import Block
+
+# An idle client notices a restart only when it renews its lease, so the others may wait that long.
+# The period must also cover the lease of 60 seconds that the first release gave.
+PARAMETERS = {"Lease_Lifetime": "30", "Grace_Period": "60"}
+
+
+def turn_on(version4: Block, server_scope: str) -> bool:
+    """Amend the NFSv4 block that the first release wrote, and return whether this was one.
+
+    A copy of an administrator's configuration has another scope, and stays as they chose.
+    """
+    if version4.value("Server_Scope") != server_scope or version4.raw("Graceless") is None:
+        return False
+    version4.parameters = version4.without("Graceless") | PARAMETERS
+    return True
+
+
+def forget_clients_that_cannot_reclaim(recovery: Path) -> None:
+    """Spare the others a wait for libnfs, which neither signs off nor ever reclaims.
+
+    A directory's name is the client's address, then the length and the text of its own name.
+    """
+    for kept in files.children(recovery):
+        for client in () if kept.is_symlink() else kept.glob("*-(*:Libnfs *"):
+            if not client.is_symlink():
+                files.remove_tree(client)
