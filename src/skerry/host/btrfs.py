@@ -18,7 +18,10 @@ _FS_INFO = 0x8400941F  # BTRFS_IOC_FS_INFO.
 _RESCAN_STATUS = 0x8040942D  # BTRFS_IOC_QUOTA_RESCAN_STATUS.
 _ROOT_INODE = 256  # Of every subvolume.
 _SUBVOLUME_INFO = 0x81F8943C  # BTRFS_IOC_GET_SUBVOL_INFO.
-_FLAGS_AT, _CTRANSID_AT = 288, 344  # In what that returns.
+_FLAGS_AT, _CTRANSID_AT, _OTIME_AT = 288, 344, 392  # In what that returns.
+_START_SYNC = 0x80089418  # BTRFS_IOC_START_SYNC.
+_QGROUP_LIMIT, _MAX_REFERENCED = 0x8030942B, 1  # BTRFS_IOC_QGROUP_LIMIT, and which limit.
+_GET_FLAGS, _SET_FLAGS, _NO_COW = 0x80086601, 0x40086602, 0x800000  # As `chattr +C` uses them.
 _LONG = 24 * 3600
 LISTED = re.compile(r"parent_uuid (\S+) +received_uuid (\S+) +uuid (\S+) +path (.*)")
 
@@ -36,6 +39,14 @@ class Usage(NamedTuple):
 
     used: int
     limit: int | None
+
+
+class QuotaGroup(NamedTuple):
+    """A subvolume's quota group at this instant, in bytes."""
+
+    charge: int  # With the data that is not yet committed, and without what that will free.
+    limit: int | None
+    uncommitted: int  # Set aside for metadata. It grows with every change until the next commit.
 
 
 def make(image: Path, size: int) -> None:
@@ -63,6 +74,11 @@ def is_read_only(subvolume: Path) -> bool:
 def last_change(subvolume: Path) -> int:
     """Return the transaction that last changed a file. A snapshot starts with its source's."""
     return int(struct.unpack_from("Q", _ask(subvolume, _SUBVOLUME_INFO), _CTRANSID_AT)[0])
+
+
+def created_at(subvolume: Path) -> int:
+    """Return when a subvolume was made or received, in seconds since 1970."""
+    return int(struct.unpack_from("Q", _ask(subvolume, _SUBVOLUME_INFO), _OTIME_AT)[0])
 
 
 def quota_is_sound(top: Path) -> bool:
@@ -108,6 +124,12 @@ def create(path: Path) -> None:
         programs.run("btrfs", "subvolume", "create", path)
 
 
+def overwrite_in_place(directory: Path) -> None:
+    """Turn copy-on-write off, and checksums with it, for a directory's new files."""
+    (flags,) = struct.unpack_from("I", _ask(directory, _GET_FLAGS))
+    _ask(directory, _SET_FLAGS, struct.pack("I", flags | _NO_COW))
+
+
 def snapshot(source: Path, path: Path, *, read_only: bool) -> None:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -134,6 +156,15 @@ def limit(path: Path, size: int | None) -> None:
     commit(path)
 
 
+def move_limit(path: Path, size: int) -> None:
+    """Set a subvolume's limit at once, with no commit."""
+    _ask(path, _QGROUP_LIMIT, struct.pack("QQQ", 0, _MAX_REFERENCED, size))
+
+
+def start_commit(path: Path) -> None:
+    _ask(path, _START_SYNC)
+
+
 def commit(path: Path) -> None:
     programs.run("btrfs", "filesystem", "sync", path, timeout=600)
 
@@ -142,6 +173,30 @@ def usage(path: Path) -> Usage:
     shown = programs.run("btrfs", "qgroup", "show", "--sync", "--raw", "-rf", path, timeout=600)
     _, used, _, most = shown.splitlines()[-1].split()[:4]
     return Usage(int(used), int(most) if most.isdigit() else None)
+
+
+def quota_directory(path: Path) -> Path:
+    """Return where the kernel shows the quota group of the subvolume that a directory is in."""
+    (number,) = struct.unpack_from("Q", _ask(path, _SUBVOLUME_INFO))
+    return _qgroups(path) / f"0_{number}"
+
+
+def quota_group(directory: Path) -> QuotaGroup:
+    """Read a `quota_directory`, without the commit that `usage` waits for."""
+    # A commit moves bytes from the first to the second, so in this order none is missed.
+    names = ("rsv_data", "referenced", "max_referenced", "rsv_meta_pertrans")
+    reserved, referenced, most, uncommitted = (_number(f"{directory}/{n}") for n in names)
+    return QuotaGroup(referenced + reserved, most or None, uncommitted)
+
+
+def file_bytes(subvolume: Path) -> int:
+    """Add up the blocks of a subvolume's files. It takes as long as listing them all."""
+    command = ("du", "--summarize", "--one-file-system", "--block-size=1", ".")
+    # Its status is 1 if a file was deleted meanwhile.
+    printed = programs.run(*command, cwd=subvolume, accept=(0, 1), timeout=_LONG)
+    if not (total := printed.partition("\t")[0]).isdigit():
+        raise DriverError(f"du could not read {subvolume.name}.")
+    return int(total)
 
 
 def subvolumes(top: Path) -> list[Subvolume]:
@@ -167,10 +222,18 @@ def receive(stream: Iterable[bytes], copy: Path) -> None:
     programs.feed(stream, "btrfs", "receive", "-e", copy.parent, timeout=_LONG)
 
 
-def _ask(path: Path, request: int) -> bytes:
+def _ask(path: Path, request: int, given: bytes = b"") -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        return fcntl.ioctl(descriptor, request, bytes(1024))
+        return fcntl.ioctl(descriptor, request, given.ljust(1024, b"\0"))
+    finally:
+        os.close(descriptor)
+
+
+def _number(file: str) -> int:
+    descriptor = os.open(file, os.O_RDONLY)  # Far quicker than pathlib, and these are polled.
+    try:
+        return int(os.read(descriptor, 32))
     finally:
         os.close(descriptor)
 

@@ -8,6 +8,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -96,6 +97,12 @@ class Daemons:
     def stop(self, key: str) -> None:
         self._seen.pop(key, None)
         terminate(self.running().get(key, ()))
+
+
+def own_program(module: str) -> list[Argument]:
+    """Return the command that runs a module of Skerry's, with only the standard library."""
+    code = f"PYTHONPATH={Path(__file__).parents[2]}"
+    return ["env", code, sys.executable, "-BPS", "-m", module]
 
 
 def reason_in(log: Path) -> str:

@@ -16,3 +16,12 @@ def fits(path, gib):
             path.unlink()
             return False
     return True
+
+
+def write_file(path, gib):
+    """Write beside the server, which is quicker than any client here."""
+    block = os.urandom(2**20)
+    with path.open("wb") as file:
+        for _ in range(int(gib * 1024)):
+            file.write(block)
+        os.fsync(file.fileno())

@@ -7,7 +7,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.host import btrfs, mounts, namespaces
-from skerry.share.drivers.btrfs import discovery, full_disk, places
+from skerry.share.drivers.btrfs import discovery, full_disk, places, sizing
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.security import lookup_daemons
@@ -23,6 +23,8 @@ def is_serving(local: LocalServer) -> bool:
         namespaces.exists(local.record.namespace)
         and all(daemon.process for daemon in (Ganesha(local), Samba(local)) if daemon.is_needed)
         and lookup_daemons.are_running(local)
+        and sizing.is_running(local)
+        and not Ganesha(local).has_lost_supervisor()
         and not Ganesha(local).late_directories()
         and not full_disk.recoverable(local)
         and all(btrfs.is_rescanning(t) or btrfs.quota_is_sound(t) for t in tops if t.is_mount())

@@ -151,12 +151,30 @@ class LocalServer:
         links: Mapping[str, str],
         ready: Callable[[], object],
         options: Sequence[Argument] = (),
+        supervisor: Sequence[Argument] = (),
     ) -> None:
-        """Start a daemon in a sandbox in the server's namespace, and wait until it is `ready`."""
+        """Start a daemon in a sandbox in the server's namespace, and wait until it is `ready`.
+
+        `supervisor` is a command prefix that runs outside the sandbox.
+        """
         key = f"{self.record.key}/{log.stem}"
         self._backend.daemons.stop(key)  # An interrupted start may have left one behind.
         confined = [*sandbox.prefix(self.record.namespace, binds, links, options), *command]
+        if supervisor:  # It is in the namespace, so that it is waited for when that is deleted.
+            confined = [*namespaces.enter(self.record.namespace), *supervisor, *confined]
         self._backend.daemons.start(key, confined, log, ready)
+
+    def launch_unconfined(self, name: str, command: Sequence[Argument]) -> None:
+        """Start a daemon that no client talks to. It is in the namespace, and so ends with it."""
+        inside = [*namespaces.enter(self.record.namespace), *command]
+        log = self.directory / f"{name}.log"
+        self._backend.daemons.start(f"{self.record.key}/{name}", inside, log, lambda: True)
+
+    def runs(self, name: str) -> bool:
+        return self._backend.daemons.is_running(f"{self.record.key}/{name}")
+
+    def stop_daemon(self, name: str) -> None:
+        self._backend.daemons.stop(f"{self.record.key}/{name}")
 
     def stop_daemons(self) -> None:
         """End the daemons that Skerry started, with their sandboxes."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, directory_trees
-from skerry.share.drivers.btrfs import discovery, other_exports
+from skerry.share.drivers.btrfs import discovery, other_exports, sizing
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.shares import BtrfsShares
@@ -39,7 +39,10 @@ class BtrfsManage(BtrfsShares):
             return local.record.as_export_info(entry)
 
     def unmanage(self, share: Share, server: Server | None = None) -> None:
-        self._ledger.release(share.id, server)
+        with self._ledger.hold_if_present(server) as record:
+            if record and (entry := record.find(share.id)):
+                sizing.release(LocalServer(self._backend, record), entry)
+            self._ledger.release(share.id, server)
 
     def manage_existing_snapshot(
         self, snapshot: Snapshot, location: str, options: Options, server: Server | None = None
@@ -61,12 +64,13 @@ class BtrfsManage(BtrfsShares):
     def _set_limit_and_save(
         self, local: LocalServer, entry: Entry, asked: int | None
     ) -> ExportInfo:
-        path = local.path(entry.subvolume)
-        entry.size_gib = discovery.size_to_manage(btrfs.usage(path), asked)
-        if (size := other_exports.limit_of(local, entry)) < (btrfs.usage(path).limit or 0):
+        usage = sizing.usage(local, entry.subvolume)
+        entry.size_gib = discovery.size_to_manage(usage, asked)
+        if other_exports.limit_of(local, entry) < (usage.limit or 0):
             self._require_not_shared(local, entry, "given a smaller size")
-        btrfs.limit(path, size)
+        sizing.set_size(local, entry)
         self._ledger.save(local.record)
+        sizing.start(local)
         return local.record.as_export_info(entry)
 
 

@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Container
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import whole_gib
 from skerry.host import btrfs, interfaces, namespaces
-from skerry.share.drivers.btrfs import discovery
+from skerry.share.drivers.btrfs import discovery, sizing
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs.configuration import id_of
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
@@ -120,7 +120,7 @@ def _add_unmanaged_entry(local: LocalServer, subvolume: SubvolumePath, share: En
     is_cifs = Samba(local).has_share(name)
     if not (export or is_cifs or share):
         return
-    size_gib = share.size_gib if share else _limit_in_gib(local.path(subvolume))
+    size_gib = share.size_gib if share else _limit_in_gib(local, subvolume)
     entry = Entry(
         name=name,
         owner_id=None,
@@ -135,5 +135,5 @@ def _add_unmanaged_entry(local: LocalServer, subvolume: SubvolumePath, share: En
     local.record.entries.append(entry)
 
 
-def _limit_in_gib(path: Path) -> int:
-    return whole_gib(btrfs.usage(path).limit or 1)
+def _limit_in_gib(local: LocalServer, subvolume: SubvolumePath) -> int:
+    return whole_gib(sizing.usage(local, subvolume).limit or 1)

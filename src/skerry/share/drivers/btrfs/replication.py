@@ -13,7 +13,7 @@ from pathlib import Path
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, rsync, streams
-from skerry.share.drivers.btrfs import clones
+from skerry.share.drivers.btrfs import clones, sizing
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.shares import daemon_for, require_no_subvolume_in
 from skerry.share.drivers.btrfs.snapshots import BtrfsSnapshots
@@ -93,7 +93,7 @@ class BtrfsReplication(BtrfsSnapshots):
             path = local.path(entry.subvolume)
         clones.clone(self._machine, source, path, read_only=True)
         with self._locked(server) as local:
-            return self._export_if_mountable(local, local.record.get(snapshot.id), snapshot)
+            return self._serve_snapshot(local, local.record.get(snapshot.id), snapshot)
 
     def show(self, share: Share, link: str, server: Server | None) -> ExportInfo:
         with self._locked(server) as local:
@@ -110,8 +110,10 @@ class BtrfsReplication(BtrfsSnapshots):
         with self._locked(server) as local:
             entry = local.record.get(share.id)
             is_new, entry.exported_checkpoint = not entry.exported_checkpoint, latest.name
+            entry.size_gib = share.size_gib
             if is_new:
                 self._export(local, entry)
+            sizing.show_size(local, entry)
             self._ledger.save(local.record)
             return local.record.as_export_info(entry)
 
@@ -125,11 +127,12 @@ class BtrfsReplication(BtrfsSnapshots):
                 if path.exists():
                     self._require_not_shared(local, entry, "promoted")
                 staged = clones.stage(latest, path, share.size_gib)
+                entry.size_gib = share.size_gib
                 if path.exists():
-                    with daemon_for(local, entry).unexported(entry):
-                        files.exchange(staged, path)
+                    self._replace(local, entry, staged)
                 else:
                     staged.rename(path)
+                    sizing.set_size(local, entry)
                 btrfs.commit(path)
             entry.exported_checkpoint, entry.read_only, entry.size_gib = None, False, share.size_gib
             clones.discard_leftovers(path)
@@ -147,7 +150,7 @@ class BtrfsReplication(BtrfsSnapshots):
                 btrfs.commit(path)
                 if sent is None or btrfs.last_change(sent) != btrfs.last_change(path):
                     self.create_snapshot(snapshot, server)
-                btrfs.limit(path, None)  # rsync may need more room for a moment.
+                sizing.lift_limit(local, entry)  # rsync may need more room for a moment.
                 for other in set(entry.links) - {link}:
                     self.unlink(snapshot.share, other, server)
         return self._ledger.demote(snapshot, server)

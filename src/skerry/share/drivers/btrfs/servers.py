@@ -13,7 +13,7 @@ from skerry.host import btrfs, interfaces, mounts, namespaces, rsync, sandbox
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import IP, ROOT, Device, Program
-from skerry.share.drivers.btrfs import discovery, full_disk, other_exports
+from skerry.share.drivers.btrfs import discovery, full_disk, other_exports, sizing
 from skerry.share.drivers.btrfs.full_disk import DAEMONS
 from skerry.share.drivers.btrfs.inventory import (
     is_serving,
@@ -101,6 +101,7 @@ class BtrfsServers:
                 if disk in record.foreign_disks or disk in local.own_disks():
                     btrfs.start_quota(local.top(disk))
             local.resume(DAEMONS)  # Skerry may have been killed while they were paused.
+            sizing.start(local)
             lookup_daemons.start(local)
             Ganesha(local).start()
             Samba(local).start()
@@ -171,8 +172,9 @@ class BtrfsServers:
     def unmanage_server(self, server: Server) -> None:
         with self._ledger.hold_if_present(server) as record:
             if record:
-                # The daemons go on serving, since they have mounts of their own.
-                LocalServer(self._backend, record).unmount_foreign_disks()
+                sizing.stop(local := LocalServer(self._backend, record))
+                # The file servers go on serving, since they have mounts of their own.
+                local.unmount_foreign_disks()
                 record.owner_id = None
                 self._ledger.save(record)
 

@@ -3,10 +3,12 @@
 from skerry.core.errors import Refusal
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.btrfs import clones, discovery, full_disk, other_exports
+from skerry.share.drivers.btrfs import clones, discovery, full_disk, other_exports, sizing
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.servers import BtrfsServers
+from skerry.share.drivers.btrfs.sizes import records
+from skerry.share.drivers.btrfs.smb import previous_versions
 from skerry.share.drivers.btrfs.smb.samba import Samba
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
@@ -38,10 +40,11 @@ class BtrfsShares(BtrfsServers):
         if source is None:
             btrfs.create(path)
             path.chmod(0o777)
+            btrfs.overwrite_in_place(path)
         else:
             # The server's lock is released, as a transfer may take hours.
             clones.clone(self._machine, source, path, read_only=False)
-        btrfs.limit(path, share.size_gib * GIB)
+        sizing.set_size(local, entry)
         with self._locked(server) as local:
             return self._export(local, local.record.get(share.id))
 
@@ -50,28 +53,34 @@ class BtrfsShares(BtrfsServers):
 
     def resize_share(self, share: Share, server: Server | None) -> None:
         with self._locked(server) as local:
-            top = local.top(local.record.get(share.id).subvolume.disk)
+            entry, size = local.record.get(share.id), share.size_gib * GIB
+            top = local.top(entry.subvolume.disk)
         btrfs.enforce_quota(top)  # During a rescan, a share seems to hold less than it does.
+        is_shrink = share.size_gib < entry.size_gib
+        overhead = sizing.overhead_for_shrink(local, entry, size) if is_shrink else None
         with self._locked(server) as local:
             entry = local.record.get(share.id)
-            path, size = local.path(entry.subvolume), share.size_gib * GIB
-            if share.size_gib < entry.size_gib:
+            if is_shrink:
                 self._require_not_shared(local, entry, "shrunk")
-            # btrfs accepts a limit below what is stored.
-            if share.size_gib < entry.size_gib and (used := btrfs.usage(path).used) > size:
-                raise WouldLoseData(
-                    f"The share holds {used / GIB:.2f} GiB, so it cannot shrink to "
-                    f"{share.size_gib} GiB without possible data loss."
-                )
+                # btrfs accepts a limit below what is stored.
+                if (used := btrfs.usage(local.path(entry.subvolume)).used - (overhead or 0)) > size:
+                    raise WouldLoseData(
+                        f"The share holds {used / GIB:.2f} GiB, so it cannot shrink to "
+                        f"{share.size_gib} GiB without possible data loss."
+                    )
             entry.size_gib = share.size_gib
-            btrfs.limit(path, other_exports.limit_of(local, entry))
+            sizing.set_size(local, entry, overhead)
             self._ledger.save(local.record)
+
+    def overhead(self, pool: str) -> float:
+        return round(sum(records.overheads(self._backend.servers, pool)) / GIB, 2)
 
     def _export(self, local: LocalServer, entry: Entry) -> ExportInfo:
         entry.exported = True
         if entry.protocol == "NFS":
             Ganesha(local).assign_id(entry)
         self._ledger.save(local.record)
+        sizing.show_size(local, entry)
         daemon_for(local, entry).export(entry)
         return local.record.as_export_info(entry)
 
@@ -82,6 +91,7 @@ class BtrfsShares(BtrfsServers):
             local = LocalServer(self._backend, record)
             record.require_no_snapshots(entry)
             full_disk.remount(local, entry.subvolume.disk)
+            sizing.start(local)  # That may have ended it.
             has_disk = entry.subvolume.disk in (*record.foreign_disks, *local.own_disks())
             # Of two managed exports of one subvolume, the last to be deleted takes the files.
             is_last = has_disk and not other_exports.co_owners(local, entry)
@@ -89,10 +99,12 @@ class BtrfsShares(BtrfsServers):
                 self._require_not_shared(local, entry, "deleted")
                 require_no_subvolume_in(local, entry, "Deleting it")
             daemon_for(local, entry).unexport(entry)
+            previous_versions.remove(local, entry)
             with full_disk.reclaiming_space(local, entry.subvolume.disk):
                 for link in entry.links if has_disk else ():
                     clones.discard_all(local.link(entry, link))
                 if is_last:
+                    sizing.forget(local, entry)
                     clones.discard_leftovers(path := local.path(entry.subvolume))
                     btrfs.delete(path)
             record.remove(entry)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from skerry.core import files
 from skerry.host import btrfs
-from skerry.share.drivers.btrfs import clones
+from skerry.share.drivers.btrfs import clones, sizing
 from skerry.share.drivers.btrfs.full_disk import DAEMONS
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.shares import BtrfsShares, daemon_for, require_no_subvolume_in
+from skerry.share.drivers.btrfs.smb import previous_versions
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
     ExportInfo,
@@ -24,7 +25,7 @@ class BtrfsSnapshots(BtrfsShares):
             self._ledger.save(local.record)
             share = local.record.get(snapshot.share.id)
             btrfs.snapshot(local.path(share.subvolume), local.path(entry.subvolume), read_only=True)
-            return self._export_if_mountable(local, entry, snapshot)
+            return self._serve_snapshot(local, entry, snapshot)
 
     def snapshot_together(self, snapshots: Sequence[Snapshot], server: Server | None) -> None:
         """Pause the daemons meanwhile, because btrfs snapshots one subvolume at a time."""
@@ -54,15 +55,25 @@ class BtrfsSnapshots(BtrfsShares):
             self._require_not_shared(local, entry, "reverted")
             require_no_subvolume_in(local, entry, "A revert")
             staged = clones.stage(local.path(source.subvolume), path, snapshot.share.size_gib)
-            with daemon_for(local, entry).unexported(entry):
-                files.exchange(staged, path)
             entry.size_gib = snapshot.share.size_gib
+            self._replace(local, entry, staged)
             self._ledger.save(local.record)
             btrfs.delete(staged)
 
-    def _export_if_mountable(
-        self, local: LocalServer, entry: Entry, snapshot: Snapshot
-    ) -> ExportInfo:
+    def _replace(self, local: LocalServer, entry: Entry, staged: Path) -> None:
+        """Swap a share's subvolume with another, which then has the old files."""
+        with daemon_for(local, entry).unexported(entry):
+            sizing.forget(local, entry)
+            files.exchange(staged, local.path(entry.subvolume))
+            sizing.set_size(local, entry)
+
+    def _serve_snapshot(self, local: LocalServer, entry: Entry, snapshot: Snapshot) -> ExportInfo:
+        """Show a snapshot as a previous version, and export it if it is mountable."""
+        share = local.record.get(snapshot.share.id)
+        if previous_versions.apply_to(share):
+            if share.exported and not previous_versions.is_prepared(local, share):
+                daemon_for(local, share).export(share)
+            previous_versions.add(local, share, entry, snapshot.taken_at)
         return (
             self._export(local, entry) if snapshot.mountable else local.record.as_export_info(entry)
         )

@@ -13,7 +13,7 @@ import psutil
 
 from skerry.core import files
 from skerry.core.errors import DriverError
-from skerry.host import daemons, mounts, processes, programs
+from skerry.host import daemons, mounts, processes, programs, seccomp
 from skerry.host.requirements import Library, Program
 from skerry.share.drivers.btrfs import name_service, places, probes
 from skerry.share.drivers.btrfs.local_server import LocalServer
@@ -30,6 +30,7 @@ from skerry.share.drivers.btrfs.nfs import (
 )
 from skerry.share.drivers.btrfs.nfs.configuration import Configuration, directory_of, id_of
 from skerry.share.drivers.btrfs.nfs.syntax import Block, quote, unsigned
+from skerry.share.drivers.btrfs.sizes import statfs
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import Rule
 
@@ -57,6 +58,7 @@ class Ganesha:
         self._local = local
         self._bus = dbus.ExportManager(local)
         self._directory = local.directory / "nfs"
+        self._recovery = self._directory / "recovery"
         self._originals = local.directory / "originals"
         self.own_config = self._directory / "ganesha.conf"
 
@@ -85,6 +87,7 @@ class Ganesha:
         if (config := self.configuration()) and not self._is_own(config):
             files.write(self.own_config, _encode(config.flattened()))
             name_service.keep_copy(self._local, config.root)
+            files.remove_tree(self._recovery)  # That Ganesha keeps its own record of the clients.
 
     def clear_old_copies(self) -> None:
         """Stop serving the backup copies that the release kept beside an administrator's files."""
@@ -126,7 +129,17 @@ class Ganesha:
             and places.is_mounted(entry.subvolume)
         ]
 
+    def has_lost_supervisor(self) -> bool:
+        """Return whether it serves on with no one to answer its `statfs` calls."""
+        with suppress(psutil.Error):
+            if process := self.process:
+                ancestors = (each.pid for each in process.parents())
+                return seccomp.has_lost_supervisor(process.environ(), ancestors)
+        return False
+
     def start(self) -> None:
+        if self.has_lost_supervisor():
+            daemons.terminate(filter(None, [self.process]))
         if (process := self.process) and (late := self.late_directories()):
             self._provide_uuids()
             for entry in late:
@@ -146,12 +159,9 @@ class Ganesha:
             binds |= security.binds(local, self._directory)
         config = Configuration(self.own_config)
         self._add_parameters_of_this_version(config)
-        if grace.turn_on(config.top.block("NFSv4"), local.record.key):
+        if grace.turn_on(version4 := config.top.block("NFSv4"), local.record.key):
             files.write(self.own_config, _encode(config.flattened()))
-        recovery = config.top.block("NFSv4").value("RecoveryRoot")
-        (self._directory / "recovery").mkdir(exist_ok=True)
-        grace.forget_clients_that_cannot_reclaim(self._directory / "recovery")
-        binds[Path(recovery or "/var/lib/nfs/ganesha")] = self._directory / "recovery"
+        binds |= grace.binds(version4, local.record.key, self._recovery)
         self._bus.start()
         local.launch(
             [PROGRAM, "-F", "-f", self.own_config, "-L", log, "-p", "/run/ganesha.pid"],
@@ -159,6 +169,7 @@ class Ganesha:
             binds,
             {"/etc/mtab": "/proc/self/mounts"},
             ready=lambda: b"NFS SERVER INITIALIZED" in log.read_bytes(),
+            supervisor=[*daemons.own_program(statfs.__name__), local.directory],
         )
 
     def assign_id(self, entry: Entry) -> None:

@@ -16,7 +16,16 @@ from skerry.host.requirements import Program
 from skerry.share.drivers.btrfs import probes
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.security import name_service, workspace
-from skerry.share.drivers.btrfs.smb import clients, domain, names, owners, probe, sections
+from skerry.share.drivers.btrfs.smb import (
+    clients,
+    domain,
+    free_space,
+    names,
+    owners,
+    previous_versions,
+    probe,
+    sections,
+)
 from skerry.share.drivers.btrfs.smb.accounts import Accounts
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import Rule
@@ -127,8 +136,8 @@ class Samba:
             self._write([each for each in self._served if each is not entry])
             self._reload(entry)
             self._verify(entry, [], None)
-            for inside in sorted(sections.mounts_of(self._local, entry), reverse=True):
-                mounts.remove_injected(process.pid, inside)
+            mounts.remove_injected(process.pid, names.directory_of(entry))  # The rest are shared.
+        free_space.remove(self._local, entry)
         files.remove_tree(self._hosts(entry.name))
 
     @contextmanager
@@ -145,6 +154,8 @@ class Samba:
     def _prepare(self, entry: Entry) -> None:
         owners.mark_if_open(self._local, entry)
         clients.link_hosts(entry, self._hosts(entry.name))
+        previous_versions.prepare(self._local, entry)
+        free_space.prepare(self._local, entry)
 
     def _write(self, exports: list[Entry]) -> None:
         shares = {entry.name: sections.settings_of(self._local, entry) for entry in exports}

@@ -4,7 +4,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from skerry.share.drivers.btrfs.local_server import LocalServer
-from skerry.share.drivers.btrfs.smb import clients, domain, names, owners
+from skerry.share.drivers.btrfs.smb import (
+    clients,
+    domain,
+    free_space,
+    names,
+    owners,
+    previous_versions,
+)
 from skerry.share.drivers.ledger.records import Entry
 
 Settings = Callable[[LocalServer, Entry], Mapping[str, str]]
@@ -25,10 +32,12 @@ def _data(local: LocalServer, entry: Entry) -> dict[Path, Path]:
 _SETTINGS: tuple[Settings, ...] = (
     _path,
     owners.settings,
+    previous_versions.settings,
     domain.settings,
+    free_space.settings,
     clients.settings,
 )
-_MOUNTS: tuple[Mounts, ...] = (_data,)
+_MOUNTS: tuple[Mounts, ...] = (_data, previous_versions.mounts, free_space.mounts)
 
 
 def settings_of(local: LocalServer, entry: Entry) -> dict[str, str]:
