@@ -80,6 +80,9 @@ class BareFiler:
     def read_stored(self) -> float:
         return self.client.read_stored(self._export)
 
+    def write(self, mib: int) -> float:
+        return self.client.write(self._export, self._subvolume, mib)
+
     def snapshot(self) -> None:
         self._snapshot = self._copy("-r", self._subvolume)
 

@@ -58,7 +58,7 @@ def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
                 side.fill_to(count - 1)
             yield _row(f"First NFS read, on a server with {count:,} shares", both(_on_this_server))
             yield _row(f"A rule in force, on a server with {count:,} shares", both(_rule))
-        progress("Taking snapshots, and reading")
+        progress("Taking snapshots, reading and writing")
         for side in sides:
             side.new_server()
         for size, mib in _SIZES.items():
@@ -66,8 +66,10 @@ def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
                 side.store(mib)
             yield _row(f"Snapshot of {size}", both(lambda side: timing.seconds(side.snapshot)))
             yield _row(f"Clone of {size}", both(lambda side: timing.seconds(side.clone)))
-        speeds = [mib / seconds for seconds in both(lambda side: side.read_stored())]
-        yield _row(f"NFS read of {size}", speeds, lambda speed: f"{number(speed)} MiB a second")
+        yield _speeds(f"NFS read of {size}", mib, both(lambda side: side.read_stored()))
+        for side in sides:
+            side.client.await_access(side.add_share(allowed=True))
+        yield _speeds(f"NFS write of {size}", mib, both(lambda side: side.write(mib)))
 
 
 def _on_a_new_server(side: Filer) -> float:
@@ -82,6 +84,10 @@ def _on_this_server(side: Filer) -> float:
 def _rule(side: Filer) -> float:
     side.client.require_refusal(export := side.add_share(allowed=False))
     return timing.seconds(side.allow) + timing.seconds(lambda: side.client.await_access(export))
+
+
+def _speeds(title: str, mib: int, times: Sequence[float]) -> Row:
+    return _row(title, times, lambda seconds: f"{number(mib / seconds)} MiB a second")
 
 
 def _row(title: str, figures: Sequence[float], show: Callable[[float], str] = duration) -> Row:

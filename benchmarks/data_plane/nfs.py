@@ -1,12 +1,15 @@
 """What is asked of either file server, and the client that looks at the outcome."""
 
 import os
+import secrets
 import subprocess
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from benchmarks import footprint, timing
 from benchmarks.client import TIMEOUT, Failed
+from benchmarks.data_plane import writer
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, interfaces, namespaces, programs
 from tests.share.file_clients import nfs_url
@@ -17,7 +20,7 @@ _STORED = "stored"
 class NfsClient:
     def __init__(self, namespace: str) -> None:
         self.ip = interfaces.read(namespace).ips[0]
-        self._enter = namespaces.enter(namespace)
+        self._namespace, self._enter = namespace, namespaces.enter(namespace)
 
     def await_access(self, export: str) -> None:
         timing.until(lambda: self._can_list(export), f"access to {export}")
@@ -31,6 +34,16 @@ class NfsClient:
         return timing.seconds(
             lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True, timeout=TIMEOUT)
         )
+
+    def write(self, export: str, subvolume: Path, mib: int) -> float:
+        """Fill a new file, and return the seconds until it is on the disk."""
+        (file := subvolume / secrets.token_hex(4)).touch()
+        address, _, path = export.partition(":")
+        fill = partial(writer.write, address, f"{path}/{file.name}", mib)
+        seconds = namespaces.call_in(self._namespace, lambda: timing.seconds(fill))
+        os.truncate(file, 0)
+        btrfs.commit(subvolume)
+        return seconds
 
     def _can_list(self, export: str) -> bool:
         try:
@@ -60,6 +73,8 @@ class Filer(Protocol):
 
     def read_stored(self) -> float: ...
 
+    def write(self, mib: int) -> float: ...
+
     def snapshot(self) -> None: ...
 
     def clone(self) -> None: ...
@@ -68,7 +83,7 @@ class Filer(Protocol):
 
 
 def store_in(subvolume: Path, mib: int) -> None:
-    """Write beside the server, because libnfs cannot write large files over NFS 4."""
+    """Write beside the server."""
     with (subvolume / _STORED).open("wb") as file:
         for _ in range(mib):
             file.write(os.urandom(2**20))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from benchmarks import clouds, timing
 from benchmarks.data_plane import nfs
@@ -54,12 +55,14 @@ class Shares:
         self._count = shares
 
     def store(self, mib: int) -> None:
-        name = self.add_share(allowed=True).rpartition("/")[2]
-        (subvolume,) = self._skerry.state.path.glob(f"shares/*/servers/*/disks/*/*/{name}")
-        nfs.store_in(subvolume, mib)
+        self.add_share(allowed=True)
+        nfs.store_in(self._subvolume, mib)
 
     def read_stored(self) -> float:
         return self.client.read_stored(self._export)
+
+    def write(self, mib: int) -> float:
+        return self.client.write(self._export, self._subvolume, mib)
 
     def snapshot(self) -> None:
         self._snapshot = factories.request_snapshot(self._user, self._share)
@@ -73,6 +76,12 @@ class Shares:
         names = namespaces.names(Machine(self._skerry.state.path).tag)
         (namespace,) = [name for name in names if name.endswith(server_id)]
         return nfs.memory_of(namespace)
+
+    @property
+    def _subvolume(self) -> Path:
+        name = self._export.rpartition("/")[2]
+        (subvolume,) = self._skerry.state.path.glob(f"shares/*/servers/*/disks/*/*/{name}")
+        return subvolume
 
     def _make(self, **fields: object) -> str:
         share = factories.request_share(self._user, **self._place, **fields)

@@ -17,14 +17,8 @@ def access_level(opened: socket.socket, *, path: str, export_id: int) -> str | N
 
     Ganesha tells a read-only client so before it finds that the request makes no sense.
     """
-    names = [name for name in os.fsencode(path).split(b"/") if name]
-    steps = [_numbers(_PUTROOTFH), *(_numbers(_LOOKUP) + _bytes(name) for name in names)]
-    steps += [_numbers(_GETFH), _numbers(_LINK) + _bytes(b"")]
-    root = _numbers(0) + _bytes(b"skerry") + _numbers(0, 0, 0)
-    call = _numbers(int.from_bytes(os.urandom(4)), 0, 2, 100003, 4, 1)
-    call += _numbers(1) + _bytes(root) + _numbers(0, 0)  # AUTH_SYS, and no verifier.
-    call += _bytes(b"") + _numbers(0, len(steps)) + b"".join(steps)
-    opened.sendall(_numbers(_LAST_FRAGMENT | len(call)) + call)
+    steps = [*path_to(path), numbers(_GETFH), numbers(_LINK) + opaque(b"")]
+    opened.sendall(compound(steps))
 
     reply = probes.receive(opened)
     if any(struct.unpack_from(">I", reply, 8)) or any(struct.unpack_from(">I", reply, 20)):
@@ -43,9 +37,23 @@ def access_level(opened: socket.socket, *, path: str, export_id: int) -> str | N
     return "ro" if status == _READ_ONLY else "rw"
 
 
-def _numbers(*numbers: int) -> bytes:
-    return struct.pack(f">{len(numbers)}I", *numbers)
+def path_to(path: str) -> list[bytes]:
+    names = [name for name in os.fsencode(path).split(b"/") if name]
+    return [numbers(_PUTROOTFH), *(numbers(_LOOKUP) + opaque(name) for name in names)]
 
 
-def _bytes(data: bytes) -> bytes:
-    return _numbers(len(data)) + data + bytes(-len(data) % 4)
+def compound(steps: list[bytes]) -> bytes:
+    """Return a whole request, made as root."""
+    root = numbers(0) + opaque(b"skerry") + numbers(0, 0, 0)
+    call = numbers(int.from_bytes(os.urandom(4)), 0, 2, 100003, 4, 1)
+    call += numbers(1) + opaque(root) + numbers(0, 0)  # AUTH_SYS, and no verifier.
+    call += opaque(b"") + numbers(0, len(steps)) + b"".join(steps)
+    return numbers(_LAST_FRAGMENT | len(call)) + call
+
+
+def numbers(*values: int) -> bytes:
+    return struct.pack(f">{len(values)}I", *values)
+
+
+def opaque(data: bytes) -> bytes:
+    return numbers(len(data)) + data + bytes(-len(data) % 4)
