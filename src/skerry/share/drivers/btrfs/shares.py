@@ -8,7 +8,7 @@ from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.servers import BtrfsServers
 from skerry.share.drivers.btrfs.sizes import records
-from skerry.share.drivers.btrfs.smb import previous_versions
+from skerry.share.drivers.btrfs.smb import owners, previous_versions
 from skerry.share.drivers.btrfs.smb.samba import Samba
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
@@ -37,7 +37,9 @@ class BtrfsShares(BtrfsServers):
             self._ledger.save(local.record)
             top, path = local.top(share.pool), local.path(entry.subvolume)
         btrfs.enforce_quota(top)
-        if source is None:
+        if source is None and entry.exported:  # A migration may have filled it since.
+            owners.unmark_if_foreign(local, path)
+        elif source is None:
             btrfs.create(path)
             path.chmod(0o777)
             btrfs.overwrite_in_place(path)

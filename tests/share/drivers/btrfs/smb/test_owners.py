@@ -1,13 +1,18 @@
 """Whose files are on an SMB share."""
 
 import os
+import stat
 
+import pytest
+
+from skerry.cli.client import until
 from tests.share.factories import (
     allow,
     export_of,
     make_replica,
     make_replicated,
     make_share,
+    migration_to,
 )
 from tests.share.file_clients import subvolume_of
 
@@ -50,3 +55,27 @@ def test_files_that_were_written_as_root_stay_usable(real_cloud, add_client):
         host.write(export, "new", "added", alice)
         assert host.read(export, "old", alice) == "changed"
         assert ((files / "new").stat().st_uid == 0) is stays_root
+
+
+@pytest.mark.parametrize("was_skerrys", [False, True])
+def test_files_that_a_migration_brings_are_writable(real_cloud, add_client, was_skerrys):
+    """The source is as another machine's users leave a share, which may have begun in Skerry."""
+    user, admin, host = real_cloud.demo, real_cloud.admin, add_client()
+    share = make_share(user, share_proto="CIFS", availability_zone="az1")
+    alice, files = sign_in(user, share, "alice"), subvolume_of(real_cloud, share)
+    (files / "old").write_text("by another")
+    for path in (files, files / "old"):
+        os.chown(path, 1234, 1234)
+        path.chmod(0o750)
+    if not was_skerrys:
+        os.removexattr(files, "trusted.skerry.owners")
+    admin.act(share, "migration_start", migration_to("delta", force_host_assisted_migration=True))
+    until(lambda: admin.get(share)["task_state"] == "data_copying_completed", "the copy")
+    admin.act(share, "migration_complete")
+    real_cloud.settle()
+
+    host.write(export := export_of(user, share), "old", "changed", alice)
+    host.write(export, "new", "added", alice)
+    assert host.read(export, "old", alice) == "changed"
+    top = subvolume_of(real_cloud, share).stat()
+    assert (top.st_uid, stat.S_IMODE(top.st_mode)) == (1234, 0o750)

@@ -7,7 +7,7 @@ from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.security import active_directory, ldap, workspace
 from skerry.share.drivers.joining import ACTIVE_DIRECTORY, LDAP
 
-_FIRST_UID = 100_000
+FIRST_UID = 100_000
 _NOGROUP = 65534
 _NULL_SID = "S-1-0-0"
 
@@ -43,7 +43,7 @@ class Accounts:
 
     def passwd(self) -> list[str]:
         """List the own accounts. An id follows from the name, so is the same on every server."""
-        uids = {_own_account(x): _FIRST_UID + int(_digest(x)[:7], 16) for x in self._users}
+        uids = {_own_account(x): FIRST_UID + int(_digest(x)[:7], 16) for x in self._users}
         own = (f"{name}:x:{uid}:{_NOGROUP}::/:/bin/false" for name, uid in uids.items())
         return [*workspace.PASSWD, *own]
 

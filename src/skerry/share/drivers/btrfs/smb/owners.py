@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from skerry.share.drivers.btrfs.local_server import LocalServer
+from skerry.share.drivers.btrfs.smb.accounts import FIRST_UID
 from skerry.share.drivers.ledger.records import Entry
 
 # It is on the share's top directory, so snapshots, clones, replicas and migrations carry it along.
@@ -36,8 +37,17 @@ def mark_if_open(local: LocalServer, entry: Entry) -> None:
         return
     with suppress(OSError):  # A full share, or a file that has just gone. The next change retries.
         found = _statuses(top)
-        if all(map(_is_open, islice(found, _MAX_EXAMINED))) and next(found, None) is None:
+        first = islice(found, _MAX_EXAMINED)
+        if all(each.st_uid == 0 and _is_open(each) for each in first) and not next(found, None):
             os.setxattr(top, _MARK, b"users")
+
+
+def unmark_if_foreign(local: LocalServer, top: Path) -> None:
+    """Write as root again if a copy has brought files that another machine's users keep closed."""
+    if _is_marked(top) and not local.record.memberships:  # A directory's users have any uid.
+        with suppress(FileNotFoundError):  # A client is at work, so no copy has just ended.
+            if any(each.st_uid < FIRST_UID and not _is_open(each) for each in _statuses(top)):
+                os.removexattr(top, _MARK)
 
 
 def _is_marked(top: Path) -> bool:
@@ -58,6 +68,5 @@ def _statuses(top: Path) -> Iterator[os.stat_result]:
 
 
 def _is_open(status: os.stat_result) -> bool:
-    """Return whether a file is as the first release made it: root's, and open to all."""
     wanted = 0o777 if stat.S_ISDIR(status.st_mode) else 0o666
-    return status.st_uid == 0 and status.st_mode & (wanted | stat.S_ISVTX) == wanted
+    return status.st_mode & (wanted | stat.S_ISVTX) == wanted
