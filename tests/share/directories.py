@@ -24,11 +24,23 @@ LDAP |= {"user": "admin", "password": ADMIN_PASSWORD}
 class Host:
     """Runs programs in a network namespace, with a /run, a resolver and a krb5.conf of its own."""
 
-    def __init__(self, directory, namespace, realm):
-        self.directory, self._namespace, self._children = directory, namespace, []
-        (directory / "run").mkdir(parents=True, exist_ok=True)
+    def __init__(self, directory, realm):
+        self.directory, self._children = directory, []
+        (directory / "run").mkdir(parents=True)
         (directory / "resolv.conf").write_text(f"nameserver {ADDRESS}\n")
         (directory / "krb5.conf").write_text(krb5_conf(realm))
+
+    @contextmanager
+    def serving(self, cloud, subnet):
+        """Run at `ADDRESS` on a subnet. The data is made the first time, and then kept."""
+        with exec_namespace(cloud.node.network, subnet["network_id"], ADDRESS) as self._namespace:
+            try:
+                if not (self.directory / "log").exists():
+                    self.create()
+                self.serve()
+                yield self
+            finally:
+                self.stop()
 
     def run(self, *command, **options):
         return programs.run(*self._prefix(), *command, timeout=300, **options)
@@ -69,9 +81,12 @@ def krb5_conf(realm):
 class DomainController(Host):
     """A Windows domain, with the users alice, bertha and carol. Bertha is in `Sales Team`."""
 
-    def __init__(self, directory, namespace):
-        super().__init__(directory, namespace, DOMAIN.upper())
+    def __init__(self, directory):
+        super().__init__(directory, DOMAIN.upper())
         self._config = f"--configfile={directory}/etc/smb.conf"
+
+    def create(self):
+        directory = self.directory
         self.run(
             *("samba-tool", "domain", "provision", f"--targetdir={directory}", "-s", "/dev/null"),
             *(f"--realm={DOMAIN}", "--domain=HEADOFFICE", "--host-name=dc", f"--host-ip={ADDRESS}"),
@@ -90,6 +105,14 @@ class DomainController(Host):
     def tool(self, *arguments):
         return self.run("samba-tool", *arguments, self._config)
 
+    def keytab_of(self, host):
+        """Make an account for a client machine, and return its keys."""
+        name = f"{host.upper()}$"
+        self.tool("computer", "create", host)
+        self.tool("user", "setpassword", name, "--random-password")
+        self.tool("domain", "exportkeytab", self.directory / "keytab", f"--principal={name}")
+        return (self.directory / "keytab").read_bytes()
+
     def computers(self):
         return {name.lower() for name in self.tool("computer", "list").split()} - {"dc$"}
 
@@ -97,8 +120,11 @@ class DomainController(Host):
 class UnixDirectory(Host):
     """A Kerberos realm and an LDAP directory, with alice and bertha. Alice is in `staff`."""
 
-    def __init__(self, directory, namespace):
-        super().__init__(directory, namespace, REALM)
+    def __init__(self, directory):
+        super().__init__(directory, REALM)
+
+    def create(self):
+        directory = self.directory
         (directory / "acl").write_text(f"skerry/admin@{REALM} *\n")
         with (directory / "krb5.conf").open("a") as config:
             kept = {"database_name": "principals", "key_stash_file": "stash", "acl_file": "acl"}
@@ -123,6 +149,13 @@ class UnixDirectory(Host):
         self.start("krb5kdc", "-n", ports=[88])
         self.start("kadmind", "-nofork", ports=[749])
 
+    def keytab_of(self, host):
+        """Make a principal for a client machine, and return its keys."""
+        principal = f"host/{host}.{REALM.lower()}"
+        self.run("kadmin.local", "add_principal", "-randkey", principal)
+        self.run("kadmin.local", "ktadd", "-k", self.directory / "keytab", principal)
+        return (self.directory / "keytab").read_bytes()
+
     def nfs_principals(self):
         return self.run("kadmin.local", "list_principals", "nfs/*").split()
 
@@ -136,15 +169,3 @@ def _entries():
     ]
     group = f"objectClass: posixGroup\ncn: staff\ngidNumber: {STAFF_GID}\nmemberUid: alice\n"
     return "\n".join([*entries, f"dn: cn=staff,{BASE}\n{group}"])
-
-
-@contextmanager
-def serving(kind, directory, cloud, subnet):
-    """Yield a directory server that has `ADDRESS` on a subnet."""
-    with exec_namespace(cloud.node.network, subnet["network_id"], ADDRESS) as namespace:
-        server = kind(directory, namespace)
-        try:
-            server.serve()
-            yield server
-        finally:
-            server.stop()

@@ -1,5 +1,6 @@
 """Making shares and the resources around them, through the API."""
 
+from skerry.cli.client import Refused
 from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
@@ -35,9 +36,24 @@ def is_compatible(user, network, action, body):
 
 def change_network(user, network, action, body):
     """Check a change of security services, make it, and wait for the servers to follow."""
-    assert is_compatible(user, network, action, body | {"reset_operation": True})
+    if not is_compatible(user, network, action, body | {"reset_operation": True}):
+        raise Refused(user.messages(id_in(network))[0])
     user.act(network, action, body)
     user.wait(network, "active")
+
+
+def add_service(user, share_fields, wanted):
+    body = {"security_service_id": make_security_service(user, wanted)}
+    change_network(user, network_of(share_fields), "add_security_service", body)
+
+
+def replace_service(user, share_fields, wanted):
+    """Replace the security service of this type, in the share network of these fields."""
+    network = network_of(share_fields)
+    attached = user.get(SECURITY_SERVICES, share_network_id=id_in(network))
+    (old,) = [each["id"] for each in attached if each["type"] == wanted["type"]]
+    body = {"current_service_id": old, "new_service_id": make_security_service(user, wanted)}
+    change_network(user, network, "update_security_service", body)
 
 
 def secured(user, subnet, *services):

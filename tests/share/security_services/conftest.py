@@ -1,4 +1,8 @@
-"""Fixtures for a tenant's network with a directory server on it."""
+"""Fixtures for the tests that run real directory servers."""
+
+import logging
+import subprocess
+import threading
 
 import pytest
 
@@ -12,14 +16,20 @@ def subnet(real_cloud):
 
 
 @pytest.fixture
-def controller(real_cloud, subnet, tmp_path):
-    kind = directories.DomainController
-    with directories.serving(kind, tmp_path / "dc", real_cloud, subnet) as server:
-        yield server
+def secrets_are_kept(real_cloud, caplog, monkeypatch):
+    """Fail if the services' password reaches a command line of Skerry's, a log or a message."""
+    start, commands = subprocess.Popen.__init__, []
 
+    def noting(child, command, *arguments, **options):
+        if threading.current_thread() is not threading.main_thread():  # That one is the test's.
+            commands.append(command)
+        start(child, command, *arguments, **options)
 
-@pytest.fixture
-def directory(real_cloud, subnet, tmp_path):
-    kind = directories.UnixDirectory
-    with directories.serving(kind, tmp_path / "ldap", real_cloud, subnet) as server:
-        yield server
+    monkeypatch.setattr(subprocess.Popen, "__init__", noting)
+    caplog.set_level(logging.DEBUG, "skerry")
+    yield
+    logs = [path.read_text(errors="replace") for path in real_cloud.state.path.rglob("*.log")]
+    logged = [record.getMessage() for record in caplog.get_records("call")]
+    messages = real_cloud.admin.get("/skerry/v1/messages", all_tenants=1)
+    assert commands
+    assert directories.ADMIN_PASSWORD not in str([commands, logs, logged, messages])

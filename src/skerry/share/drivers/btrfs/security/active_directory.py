@@ -22,7 +22,6 @@ REQUIREMENTS = (
 _CONFIG = "samba/smb.conf"
 _DIRECTORIES = {
     "private dir": "/run/private",
-    "state directory": "/run/samba",
     **dict.fromkeys(("lock directory", "cache directory", "pid directory"), "/run"),
     "ncalrpc dir": "/run/ncalrpc",
 }
@@ -102,11 +101,11 @@ def sid_of(local: LocalServer, name: str) -> str:
     wanted = [name] if "@" in name else []  # A user's principal name, which a group has not.
     if "@" not in (short := re.sub(rf"(?i)@{re.escape(realm)}$", "", name)):
         wanted.append(f"{_workgroup(workspace)}\\{short}")
-    for each in wanted:
-        printed = workspace.call("wbinfo", f"--name-to-sid={each}", accept=(0, 1))
-        if (found := re.match(r"(S-[\d-]+) (\w+)", printed)) and found[2] in _USERS_AND_GROUPS:
-            return found[1]
     with explaining({}, f"No domain controller of {realm} can be reached, to look up '{name}'."):
+        for each in wanted:
+            printed = workspace.call("wbinfo", f"--name-to-sid={each}", accept=(0, 1))
+            if (found := re.match(r"(S-[\d-]+) (\w+)", printed)) and found[2] in _USERS_AND_GROUPS:
+                return found[1]
         workspace.call("wbinfo", "--ping-dc")
     raise DriverError(f"The domain {realm} has no user or group named '{name}'.")
 
@@ -125,6 +124,7 @@ def _member_settings(local: LocalServer, realm: str, workgroup: str) -> dict[str
         "workgroup": workgroup,
         "netbios name": local.record.host_name.upper(),
         "disable netbios": "yes",
+        "state directory": "/run/samba",  # smbd and winbindd must agree on the built-in groups.
         "winbind use default domain": "yes",  # A Kerberos principal is looked up without its realm.
         "idmap config * : backend": "tdb",
         "idmap config * : range": _OTHER_IDS,
@@ -138,6 +138,8 @@ def _etc(workspace: Workspace, service: SecurityService, workgroup: str) -> Etc:
     controllers = [each.strip("[]") for each in security_settings.servers(service)]
     settings = _member_settings(workspace.local, realm, workgroup) | _DIRECTORIES
     settings |= {"password server": " ".join(controllers) or "*", "enable core files": "no"}
+    # This keeps winbindd's cache, without which it maps no ids if it starts before the controller.
+    settings["winbind offline logon"] = "yes"
     names = f"{_dns_name(workspace, service)} {record.host_name}"
     return {
         _CONFIG: ["[global]", *(f"{key} = {value}" for key, value in settings.items())],

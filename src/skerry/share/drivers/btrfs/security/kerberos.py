@@ -13,6 +13,8 @@ from skerry.share.drivers.joining import SecurityService
 
 REQUIREMENTS = (Program("kadmin", "krb5-user"),)
 
+_FOR_WINDOWS = "For a Windows domain, the share network needs an active_directory service too."
+
 
 def etc(workspace: Workspace, service: SecurityService) -> Etc:
     realm, kdcs = security_settings.realm(service).upper(), security_settings.servers(service)
@@ -27,6 +29,8 @@ def verify(workspace: Workspace, service: SecurityService) -> None:
     if _is_windows_domain(workspace, service):
         workspace.configure(service, active_directory.etc(workspace, service))
         active_directory.verify(workspace, service)
+    elif not service.server:  # kadmin does not look for its server in DNS.
+        raise DriverError(f"The kerberos security service has no 'server'. {_FOR_WINDOWS}")
     else:
         with _explaining(service):
             _kadmin(workspace, service, "get_privs")
@@ -77,7 +81,7 @@ def _kadmin(
 
 def _explaining(service: SecurityService) -> AbstractContextManager[None]:
     realm, user = security_settings.realm(service).upper(), service.user
-    where = f" at {service.server}" if service.server else ""
+    where = f" at {service.server}"
     causes = {
         "Clock skew": f"This machine's clock differs from that of {realm}.",
         "Incorrect password|Preauthentication failed|Client .* not found": (
@@ -87,9 +91,9 @@ def _explaining(service: SecurityService) -> AbstractContextManager[None]:
         f"Cannot (contact|find|resolve)|temporarily unavailable|{TIMED_OUT}": (
             f"The KDC of {realm}{where} cannot be reached from the share network."
         ),
-        "Communication failure|Missing parameters": (
-            f"The kadmin server of {realm}{where} cannot be reached from the share network. For a "
-            "Windows domain, give the share network an active_directory security service too."
+        "Communication failure": (
+            f"The kadmin server of {realm}{where} cannot be reached from the share network. "
+            f"{_FOR_WINDOWS}"
         ),
     }
     return explaining(causes, f"The realm {realm} could not be used.")

@@ -1,7 +1,9 @@
 """A share server's smbd. It starts with the first CIFS share."""
 
 import hashlib
+import math
 import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -34,6 +36,7 @@ PROGRAM = "smbd"
 REQUIREMENTS = (Program(PROGRAM, "samba"),)
 
 _LISTENING = ":01BD 00000000:0000 0A"  # Port 445, as /proc/net/tcp shows it.
+_MEMBER_SECONDS = 3
 CONFIG = "/state/smb.conf"
 # It makes a directory for core files beside its logs, and reports errors at every start otherwise.
 _LOGGING = ("--debug-stdout", "--log-basename=/run")
@@ -98,12 +101,14 @@ class Samba:
         if local.record.windows_domain:
             binds |= domain.binds(local, self._directory)
             command, options = [*domain.COMMAND_PREFIX, *command], [*options, *domain.OPTIONS]
+        # Without its directory server smbd starts slowly, which must not hold up `skerry up`.
+        deadline = time.monotonic() + (_MEMBER_SECONDS if local.record.memberships else math.inf)
         local.launch(
             command,
             self._directory / "smbd.log",
             binds,
             {"/etc/passwd": "/state/passwd", "/etc/group": "/state/group"},
-            ready=self._is_listening,
+            ready=lambda: self._is_listening() or (time.monotonic() > deadline and self.process),
             options=options,
         )
 
@@ -191,6 +196,7 @@ class Samba:
 
         A process handles its messages in order, so its answer to a ping shows that it has done so.
         """
+        programs.wait_for(lambda: self._is_listening() or not self.process, "Samba to listen", 120)
         control = ("smbcontrol", "-s", CONFIG)
         self._run_inside(*control, "all", "reload-config")
         if evicted:
