@@ -4,6 +4,7 @@ import pytest
 
 from skerry.network.drivers.protocol import Cable
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from skerry.share.drivers.export_locations import export_path_of
 from skerry.share.servers.addresses import PORT_OWNER
 from tests.network.factories import PORTS, make_subnet
 from tests.share import factories as make
@@ -46,16 +47,17 @@ class AdoptedFiler:
         cloud.admin.post(PORTS, port=place | owner)
         body = {"host": "skerry@alpha", "identifier": filer.name}
         body["share_network_id"] = share_network_id
+        self.share_network_id = share_network_id
         self.server = make.manage(cloud.admin, make.SHARE_SERVERS, body)
         self._cloud, self._project_id, self.network_id = cloud, user.project_id, network_id
         self.client = add_client(network_id, "10.0.0.50")
         self.shares = {name: self.manage(name) for name in names}
 
-    def manage(self, name, **options):
+    def manage(self, name, protocol="NFS", **options):
         body = {
             "service_host": "skerry@alpha#pool1",
-            "protocol": "NFS",
-            "export_path": f"{ADDRESS}:/{name}",
+            "protocol": protocol,
+            "export_path": export_path_of(ADDRESS, protocol, name),
             "share_type": "isolated",
             "share_server_id": id_in(self.server),
             "project_id": self._project_id,

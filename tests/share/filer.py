@@ -105,10 +105,14 @@ class Filer:
         self.exports.write_text(f"{directive}\n")
         return directory
 
-    def serve(self, *, as_daemon=True):
+    def serve(self, *, as_daemon=True, samba=None, ganesha=True):
         """Its namespace must have been given an eth0. A daemon leaves its working directory."""
         address = f"address add {ADDRESS}/24 dev eth0"
         namespaces.configure(self.name, "link set dev lo up", "link set dev eth0 up", address)
+        if samba:
+            samba.serve()
+        if not ganesha:
+            return
         (log := self.home / "ganesha.log").touch()
         files = ("-f", self.home / "main.conf", "-L", log, "-p", self.home / "pid")
         program = ["ganesha.nfsd"] if as_daemon else ["setsid", "--fork", "ganesha.nfsd", "-F"]

@@ -51,9 +51,6 @@ class OfficeSamba:
         groups = "root:x:0:\nnogroup:x:65534:\noffice:x:2000:\nstaff:x:2100:alice,bertha\n"
         (home / "etc/group").write_text(groups)
         self.config.write_text(GLOBAL)
-        for name, password in USERS:
-            command = ("pdbedit", "--create", "--password-from-stdin", "--user", name)
-            programs.run(*self.enter, *command, stdin=f"{password}\n" * 2)
 
     @property
     def enter(self):
@@ -71,10 +68,13 @@ class OfficeSamba:
         (path / "note").write_text(name)
         return path
 
-    def serve(self, *options):
-        (self.home / "samba/pid/smbd.pid").unlink(missing_ok=True)
+    def serve(self):
+        """Its namespace must have an address."""
+        for name, password in USERS:
+            command = ("pdbedit", "--create", "--password-from-stdin", "--user", name)
+            programs.run(*self.enter, *command, stdin=f"{password}\n" * 2)
         log = f"--log-basename={self.home}/samba"
-        subprocess.run([*self.enter, "smbd", "--daemon", log, *options], timeout=60, check=True)
+        subprocess.run([*self.enter, "smbd", "--daemon", log], timeout=60, check=True)
         listening = [*namespaces.enter(self.namespace), "ss", "-Hltn", "sport = 445"]
         until(lambda: programs.run(*listening), "smbd")
 

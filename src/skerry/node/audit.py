@@ -79,7 +79,9 @@ def _compare_with_back_ends(cloud: Cloud) -> Iterator[Finding]:
     present = defaultdict(set)
     for item in items:
         present[item.owner_id].add(item.kind)
-        if (kinds := claims.get(item.owner_id, set())) is not None and item.kind not in kinds:
+        kinds = claims.get(item.owner_id, set())
+        # Drift counts even while the rows are in doubt, as they are with a rule in error.
+        if item.problem == "drifted" or (kinds is not None and item.kind not in kinds):
             problem = item.problem or ("unmanaged" if item.foreign else "leaked")
             yield Finding(problem, item.owner_id, item.kind)
     for owner_id, kinds in claims.items():

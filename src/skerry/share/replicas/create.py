@@ -11,6 +11,7 @@ from skerry.core.operations import operation, step, stored_as
 from skerry.http.microversions import versioned
 from skerry.placement.scheduler import Candidate, require_zone
 from skerry.share import microversions as mv
+from skerry.share.drivers.protocol import REPLICATION
 from skerry.share.jobs import ReplicaJob
 from skerry.share.replicas.delete import discard_replica, forget_copies
 from skerry.share.replicas.sync import catch_up, next_sync_time
@@ -44,6 +45,8 @@ def create_replica(
     ctx: Context[ShareService], new: NewReplica, *, check_type_zones: bool = True
 ) -> ShareInstance:
     service, tx, share = ctx.service, ctx.tx, get_own_share(ctx, new.share_id)
+    if REPLICATION in share.lacks:
+        raise Invalid(f"Share {share.id} is a plain directory, which has no replicas.")
     if not share.replication_type:
         raise Invalid(f"Share {share.id} was made with a type that has no replication_type.")
     if share.group_id:

@@ -37,6 +37,8 @@ def get_snapshot(ctx: Context[ShareService], snapshot_id: str) -> Snapshot:
 
 
 def require_feature(share: Share, feature: str) -> None:
+    if feature in share.lacks:
+        raise Invalid(f"Share {share.id} is a plain directory, which has no {feature}.")
     if feature not in share.features:
         raise Invalid(f"Share {share.id} was made with a type that lacks {feature}.")
 

@@ -109,10 +109,11 @@ def test_a_directory_has_no_snapshots_until_it_is_migrated(filer, adopt, real_cl
     os.chown(data / "note", 1234, 5678)
     filer.exports.write_text(export(1, data, "/data"))
     share = adopt("data").shares["data"]
-    with pytest.raises(Refused, match="snapshot"):
-        make.make_snapshot(user, share)
-    for snapshot in user.get(make.SNAPSHOTS):
-        user.remove(f"{make.SNAPSHOTS}/{snapshot['id']}")
+    assert user.get(share)["snapshot_support"] is False
+    with pytest.raises(Refused, match="plain directory, which has no snapshot_support"):
+        make.request_snapshot(user, share)
+    with pytest.raises(Refused, match="plain directory, which has no replicas"):
+        make.request_replica(user, share)
 
     move = make.migration_to("beta#pool1", force_host_assisted_migration=True)
     admin.act(share, "migration_start", move)
@@ -124,6 +125,7 @@ def test_a_directory_has_no_snapshots_until_it_is_migrated(filer, adopt, real_cl
     assert [each["access_to"] for each in user.get(make.RULES, share_id=id_in(share))] == [
         "10.0.0.0/25"
     ]
+    make.make_snapshot(user, share)
 
 
 @pytest.mark.parametrize(

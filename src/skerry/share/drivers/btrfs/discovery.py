@@ -1,5 +1,6 @@
 """Finding out what a share server holds, from its processes, mounts and configuration."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,15 +9,19 @@ from msgspec import structs
 
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
-from skerry.host import btrfs, interfaces, namespaces
+from skerry.host import btrfs, interfaces, namespaces, processes
+from skerry.host.shell import printable
 from skerry.share.drivers.btrfs import places
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs import client_blocks
 from skerry.share.drivers.btrfs.nfs.configuration import Configuration, directory_of, id_of
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.nfs.syntax import Block
+from skerry.share.drivers.btrfs.smb import foreign_process
+from skerry.share.drivers.btrfs.smb.adopted import AdoptedSamba
 from skerry.share.drivers.common import not_found
 from skerry.share.drivers.export_locations import export_path_of
+from skerry.share.drivers.foreign import ForeignExport
 from skerry.share.drivers.ledger.records import (
     Entry,
     ServerRecord,
@@ -24,6 +29,9 @@ from skerry.share.drivers.ledger.records import (
     require_free_name,
 )
 from skerry.share.drivers.protocol import FoundShare, Share
+from skerry.share.drivers.samba.files import fold
+
+log = logging.getLogger(__name__)
 
 
 def examine_server(
@@ -45,15 +53,25 @@ def examine_server(
         record.interface = interface
     elif existing is None:
         raise DriverError(f"The namespace {identifier} has no address.")
-    if Ganesha(local).process:
-        refresh_foreign_exports(local)
-    elif existing is None:
-        raise DriverError(f"No Ganesha runs in the namespace {identifier}.")
+    has_nfs, has_smb = Ganesha(local).process, AdoptedSamba(local).process
+    if not (existing or has_nfs or has_smb):
+        raise DriverError(f"Neither Ganesha nor Samba runs in the namespace {identifier}.")
+    if has_nfs and not (has_smb or record.owner_id or local.exports("CIFS")):
+        record.foreign_samba = None  # Its administrator has retired it since the release.
+    refresh_foreign_exports(local)
     return local
 
 
 def refresh_foreign_exports(local: LocalServer) -> None:
     """Record where each foreign export has its data, so that it can be served after a reboot."""
+    try:
+        foreign_process.refresh(local)
+    except DriverError as error:  # That is no reason to give up on its NFS exports.
+        log.warning("The Samba of %s cannot be read: %s", local.record.identifier, error)
+    _refresh_nfs_exports(local)
+
+
+def _refresh_nfs_exports(local: LocalServer) -> None:
     ganesha, record = Ganesha(local), local.record
     if not (process := ganesha.process) or not (config := ganesha.configuration()):
         return
@@ -71,28 +89,47 @@ def require_same_directory(local: LocalServer, entry: Entry) -> None:
     if not entry.foreign_directory:
         return
     try:
-        refresh_foreign_exports(local)
-        config = Ganesha(local).configuration()
-        export = config.export(entry.export_id) if config else None
+        served = _served_directory(local, entry)
     except DriverError as error:
         raise Refusal(str(error)) from None
-    if export and str(directory_of(export)) != entry.foreign_directory:
+    if served not in (None, entry.foreign_directory):
         raise Refusal(
-            f"The export /{entry.name} now serves {directory_of(export)}, and no longer "
+            f"The {entry.label} now serves {served}, and no longer "
             f"{entry.foreign_directory}. Skerry leaves both as they are."
         )
-    place = local.record.foreign_exports.get(entry.foreign_directory)
+    place = local.record.foreign_places(entry.protocol).get(entry.foreign_directory)
     if entry.is_directory and place and place != entry.subvolume:
         raise Refusal(
-            f"{entry.foreign_directory} now leads to other files than when /{entry.name} was "
+            f"{entry.foreign_directory} now leads to other files than when the {entry.label} was "
             "managed. Skerry leaves both as they are."
         )
 
 
-def require_name_not_foreign(local: LocalServer, share: Share) -> None:
-    """Refuse a new share whose mount point name an export has that the ledger does not know."""
+def _served_directory(local: LocalServer, entry: Entry) -> str | None:
+    if entry.protocol == "CIFS":
+        foreign_process.refresh(local)
+        section = AdoptedSamba(local).find(entry.name)
+        return str(Path(section.directory)) if section else None
+    _refresh_nfs_exports(local)
+    config = Ganesha(local).configuration()
+    export = config.export(entry.export_id) if config else None
+    return str(directory_of(export)) if export else None
+
+
+def prepare_for_share(local: LocalServer, share: Share) -> None:
+    """Find out whose Samba is to serve a new share, and refuse a name that an export has."""
+    if share.protocol == "CIFS":
+        foreign_process.refresh(local)
     if share.mount_point_name and not local.record.find(share.id):
-        require_free_name(share.mount_point_name, unknown_exports(local))
+        taken = [*unknown_exports(local), *unknown_sections(local)]
+        require_free_name(share.mount_point_name, taken)
+
+
+def unknown_sections(local: LocalServer) -> dict[str, ForeignExport]:
+    """Return by name the shares of an administrator's Samba that the ledger has no entry for."""
+    in_ledger = {fold(entry.name) for entry in local.exports("CIFS")}
+    exports = AdoptedSamba(local).exports()
+    return {name: each for name, each in exports.items() if fold(name) not in in_ledger}
 
 
 def unknown_exports(local: LocalServer) -> dict[str, Block]:
@@ -132,13 +169,54 @@ def found_shares(local: LocalServer) -> Iterator[FoundShare]:
         except DriverError as error:
             path = export_path_of(record.interface.ips[0], "NFS", name)
             yield FoundShare(path, "NFS", [], obstacle=str(error))
+    try:
+        foreign_process.refresh(local)
+        sections = unknown_sections(local)
+    except DriverError as error:
+        path = export_path_of(record.interface.ips[0], "CIFS", "")
+        yield FoundShare(path, "CIFS", [], obstacle=f"Skerry cannot manage this Samba. {error}")
+        return
+    for name, section in sections.items():
+        try:
+            yield described(_entry_for_section(local, section))
+        except DriverError as error:
+            path = export_path_of(record.interface.ips[0], "CIFS", printable(name))
+            yield FoundShare(path, "CIFS", [], obstacle=printable(str(error)))
 
 
 def read_clients(local: LocalServer, entry: Entry) -> None:
     """Give an administrator's export the clients that it has now, which they may have changed."""
+    if entry.protocol == "CIFS":
+        if section := AdoptedSamba(local).find(entry.name):
+            entry.rules, entry.other_clients = list(section.rules), list(section.other_clients)
+        return
     config = Ganesha(local).configuration() if entry.foreign_directory else None
     if config and (export := config.export(entry.export_id)):
         client_blocks.read_rules(config, export, entry)
+
+
+def entry_for_section(local: LocalServer, name: str) -> Entry:
+    """Return a new entry, with no owner yet, for an SMB share that an administrator wrote."""
+    foreign_process.refresh(local)
+    sections = {fold(each): section for each, section in unknown_sections(local).items()}
+    if (section := sections.get(fold(name))) is None:
+        raise not_found("CIFS share", name)
+    return _entry_for_section(local, section)
+
+
+def _entry_for_section(local: LocalServer, section: ForeignExport) -> Entry:
+    if section.obstacle:
+        raise DriverError(section.obstacle)
+    directory, process = Path(section.directory), AdoptedSamba(local).process
+    if process and not places.is_in(processes.root(process), directory):
+        raise DriverError(
+            f"The directory of the SMB share {section.name}, {directory}, is missing."
+        )
+    place = local.record.foreign_places("CIFS").get(str(directory))
+    entry = _entry_at(local, section.name, "CIFS", place)
+    entry.foreign_directory = str(directory)
+    entry.rules, entry.other_clients = list(section.rules), list(section.other_clients)
+    return entry
 
 
 def entry_for_export(local: LocalServer, name: str) -> Entry:
@@ -164,7 +242,7 @@ def _entry_at(local: LocalServer, name: str, protocol: str, place: SubvolumePath
     if not place.mounted_at and btrfs.is_read_only(path):
         found = _subvolumes(local, place.disk).get(place.path)
         kind = "a replica that the back end receives" if found and found.received else "read-only"
-        raise DriverError(f"The subvolume of /{name} is {kind}.")
+        raise DriverError(f"The subvolume of the {entry.label} is {kind}.")
     return entry
 
 

@@ -15,8 +15,8 @@ from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.security import lookup_daemons
-from skerry.share.drivers.btrfs.smb import samba
-from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.btrfs.smb import foreign_process, samba
+from skerry.share.drivers.btrfs.smb.adopted import samba_for
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +37,14 @@ def remount(local: LocalServer, disk: str) -> None:
     Ganesha(local).keep_copy()
     daemons.terminate(filter(None, map(local.daemon, DAEMONS)))
     local.stop_daemons()
+    foreign_process.clear_mounts(local)
     mounts.unmount_below(local.mount_point(disk))
     image = local.image(disk)
     programs.wait_for(lambda: not mounts.looped_files(image), f"{image} to be let go of", 120)
     btrfs.start_quota(local.top(disk))
     lookup_daemons.start(local)
     Ganesha(local).start()
-    Samba(local).start()
+    samba_for(local).start()
 
 
 @contextmanager

@@ -7,11 +7,12 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.host import btrfs, mounts, namespaces
+from skerry.host.shell import printable
 from skerry.share.drivers.btrfs import discovery, full_disk, places, sizing
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.security import lookup_daemons
-from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.btrfs.smb.adopted import AdoptedSamba, samba_for
 from skerry.share.drivers.ledger.records import LINKS, SHARES, SNAPSHOTS, SubvolumePath
 from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
 
@@ -21,11 +22,12 @@ def is_serving(local: LocalServer) -> bool:
     tops = map(local.mount_point, local.limited_disks())
     return (
         namespaces.exists(local.record.namespace)
-        and all(daemon.process for daemon in (Ganesha(local), Samba(local)) if daemon.is_needed)
+        and all(daemon.process for daemon in (Ganesha(local), samba_for(local)) if daemon.is_needed)
         and lookup_daemons.are_running(local)
         and sizing.is_running(local)
         and not Ganesha(local).has_lost_supervisor()
         and not Ganesha(local).late_directories()
+        and not AdoptedSamba(local).late_directories()
         and not full_disk.recoverable(local)
         and all(btrfs.is_rescanning(t) or btrfs.quota_is_sound(t) for t in tops if t.is_mount())
     )
@@ -65,11 +67,25 @@ def server_items(local: LocalServer) -> Iterator[Item]:
     except DriverError as error:
         unknown = [f"exports that cannot be listed ({error})"]
     yield from (Item(record.identifier, each, foreign=True) for each in unknown)
+    yield from _samba_items(local)
     # This holds no lock, so it must mount nothing: the server may be being deleted.
     tops = {disk: local.mount_point(disk) for disk in local.own_disks() if disk in readable}
     for subvolume in unknown_subvolumes(local, tops):
         is_own = subvolume.path.startswith((f"{SHARES}/share-", f"{SNAPSHOTS}/snapshot-"))
         yield Item(owner_id or record.identifier, f"subvolume {subvolume.path}", foreign=not is_own)
+
+
+def _samba_items(local: LocalServer) -> Iterator[Item]:
+    """Yield what an administrator's Samba serves besides, and the edits to managed shares."""
+    identifier = local.record.identifier
+    try:
+        for name in discovery.unknown_sections(local):
+            yield Item(identifier, printable(f"SMB share {name}"), foreign=True)
+        for entry, difference in AdoptedSamba(local).drift():
+            text = printable(f"the {entry.label}, where {difference}")
+            yield Item(entry.owner_id or identifier, text, problem="drifted")
+    except DriverError as error:
+        yield Item(identifier, f"SMB shares that cannot be listed ({error})", foreign=True)
 
 
 def unknown_subvolumes(local: LocalServer, tops: Mapping[str, Path]) -> list[SubvolumePath]:

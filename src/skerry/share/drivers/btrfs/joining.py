@@ -16,7 +16,7 @@ from skerry.share.drivers.btrfs.security import active_directory, kerberos, ldap
 from skerry.share.drivers.btrfs.security.workspace import Etc, Workspace, stored_memberships
 from skerry.share.drivers.btrfs.servers import BtrfsServers
 from skerry.share.drivers.btrfs.smb import samba
-from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.btrfs.smb.adopted import samba_for
 from skerry.share.drivers.joining import (
     ACTIVE_DIRECTORY,
     KERBEROS,
@@ -99,7 +99,8 @@ class BtrfsJoining(BtrfsServers):
 
     def _require_joinable(self, local: LocalServer, service: SecurityService) -> Membership:
         membership = membership_for(local.record, service)
-        if not local.record.namespace.startswith(self._backend.namespace_prefix):
+        is_built = local.record.namespace.startswith(self._backend.namespace_prefix)
+        if local.record.foreign_samba or not is_built:
             raise Refusal("Skerry did not build this share server, so cannot change its sign-in.")
         if missing := blockers(_KINDS[service.type].REQUIREMENTS):
             lacks = "; ".join(f"{each.problem} ({each.remedy})" for each in missing)
@@ -146,4 +147,4 @@ def _stop(local: LocalServer, programs: Sequence[str | None]) -> None:
 def _start(local: LocalServer) -> None:
     lookup_daemons.start(local)
     Ganesha(local).start()
-    Samba(local).start()
+    samba_for(local).start()

@@ -164,11 +164,13 @@ class LocalServer:
             confined = [*namespaces.enter(self.record.namespace), *supervisor, *confined]
         self._backend.daemons.start(key, confined, log, ready)
 
-    def launch_unconfined(self, name: str, command: Sequence[Argument]) -> None:
-        """Start a daemon that no client talks to. It is in the namespace, and so ends with it."""
+    def launch_unconfined(
+        self, name: str, command: Sequence[Argument], ready: Callable[[], object] = lambda: True
+    ) -> None:
+        """Start a daemon without a sandbox. It is in the namespace, and so ends with it."""
         inside = [*namespaces.enter(self.record.namespace), *command]
         log = self.directory / f"{name}.log"
-        self._backend.daemons.start(f"{self.record.key}/{name}", inside, log, lambda: True)
+        self._backend.daemons.start(f"{self.record.key}/{name}", inside, log, ready)
 
     def runs(self, name: str) -> bool:
         return self._backend.daemons.is_running(f"{self.record.key}/{name}")

@@ -8,6 +8,7 @@ from skerry.share.drivers.btrfs import discovery, other_exports, sizing
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.shares import BtrfsShares
+from skerry.share.drivers.btrfs.smb.adopted import AdoptedSamba
 from skerry.share.drivers.common import not_found, size_option
 from skerry.share.drivers.ledger.records import Entry, SubvolumePath, set_owner
 from skerry.share.drivers.protocol import ExportInfo, Server, Share, Snapshot
@@ -79,24 +80,33 @@ def _share_at(local: LocalServer, share: Share, export_path: str) -> Entry:
     record, ganesha = local.record, Ganesha(local)
     discovery.refresh_foreign_exports(local)
     entry = record.share_at(export_path, share.protocol)
-    if entry and entry.is_directory and not entry.owner_id:
-        record.entries.remove(entry)  # Its administrator may have moved it since its release.
+    if entry and not entry.owner_id and _may_have_moved(local, entry):
+        for each in (entry, *record.snapshots_of(entry)):
+            record.entries.remove(each)
         entry = None
     if entry:
         discovery.read_clients(local, entry)
-    elif share.protocol == "NFS":
-        record.entries.append(
-            entry := discovery.entry_for_export(local, record.name_in(export_path, "NFS"))
-        )
     else:
-        raise not_found("CIFS share", export_path)
+        read = (
+            discovery.entry_for_export if share.protocol == "NFS" else discovery.entry_for_section
+        )
+        record.entries.append(entry := read(local, record.name_in(export_path, share.protocol)))
     record.take_share(entry, share)
     if not (entry.is_directory or btrfs.is_subvolume(local.path(entry.subvolume))):
         raise DriverError(f"The subvolume {entry.subvolume.path} is gone.")
     ganesha.take_over()
-    if entry.foreign_directory:
+    if entry.protocol == "CIFS":
+        AdoptedSamba(local).take_over(entry)
+    elif entry.foreign_directory:
         ganesha.require_as_configured(entry)
     return entry
+
+
+def _may_have_moved(local: LocalServer, entry: Entry) -> bool:
+    """Return whether a released export may lead to other files by now."""
+    if entry.is_directory or not (entry.foreign_directory and local.record.foreign_samba):
+        return entry.is_directory
+    return entry.protocol == "CIFS" and not AdoptedSamba(local).is_unmoved(entry)
 
 
 def _snapshot_at(local: LocalServer, snapshot: Snapshot, location: str) -> Entry:
@@ -117,6 +127,6 @@ def _snapshot_at(local: LocalServer, snapshot: Snapshot, location: str) -> Entry
         return in_ledger[path]
     export = discovery.export_of(local, SubvolumePath(share.subvolume.disk, path))
     entry = record.add_snapshot(snapshot, path)
-    if export:
+    if export and entry.protocol == "NFS":
         discovery.copy_export_to_entry(local, entry, export)
     return entry

@@ -13,13 +13,15 @@ import psutil
 
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
-from skerry.host import daemons, mounts, processes, programs
+from skerry.host import daemons, mounts, namespaces, processes
+from skerry.host.shell import printable
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs.configuration import Configuration, directory_of, id_of
-from skerry.share.drivers.btrfs.smb import samba
+from skerry.share.drivers.btrfs.smb import foreign_process, samba
 from skerry.share.drivers.ledger.records import Entry, SubvolumePath
 from skerry.share.drivers.ledger.store import Ledger
+from skerry.share.drivers.samba.files import fold
 
 _KERNEL_EXPORTS = Path("/var/lib/nfs/etab")
 
@@ -46,7 +48,7 @@ def require_none(ledger: Ledger, local: LocalServer, entry: Entry, action: str) 
     related = [
         each
         for each in record.entries
-        if each is entry or each.parent_name == entry.name or each.name == entry.parent_name
+        if each is entry or each.is_snapshot_of(entry) or entry.is_snapshot_of(each)
     ]
     users = [
         *_served_by_ledger(ledger, local, subvolume, related),
@@ -96,11 +98,12 @@ def _served_by_ledger(
         where = "" if is_here else " of another share server"
         for each in record.entries:
             if _overlap(each.subvolume, subvolume) and not (is_here and each in related):
-                yield f"the export /{each.name}{where}"
-        if not local.sibling(record).daemon(ganesha.PROGRAM):
-            known = {each.foreign_directory for each in record.entries}
-            for directory, other in record.foreign_exports.items():
-                if other and directory not in known and _overlap(other, subvolume):
+                yield f"the {each.label}{where}"
+        for protocol, program in (("NFS", ganesha.PROGRAM), ("CIFS", samba.PROGRAM)):
+            known = {each.foreign_directory for each in record.entries if each.protocol == protocol}
+            for directory, other in record.foreign_places(protocol).items():
+                is_unknown = other and directory not in known and _overlap(other, subvolume)
+                if is_unknown and not local.sibling(record).daemon(program):
                     yield f"an export of {directory}{where}"
 
 
@@ -121,8 +124,10 @@ def _served_by_processes(
         try:
             if process == own:
                 yield from _of_own_server(local, process, target, related)
+            elif process.name() == ganesha.PROGRAM:
+                yield from _exports_reaching(target, process, _nfs_exports(process))
             else:
-                yield from _exports_reaching(target, process, _exports(process))
+                yield from _exports_reaching(target, process, _smb_shares(local, process, related))
         except (DriverError, OSError, psutil.Error) as error:
             # Skerry's own file systems are private, so an unknown server raises no doubt there.
             if daemons.is_alive(process) and (target.is_foreign or process == own):
@@ -151,21 +156,27 @@ def _of_own_server(
     return _exports_reaching(target, process, iter(others)) if others else iter(())
 
 
-def _exports(process: psutil.Process) -> Iterator[_Export]:
-    if process.name() == ganesha.PROGRAM:
-        for export in Configuration.of(process).candidates():
-            if directory := directory_of(export):
-                name = export.value("Pseudo") or directory
-                yield _Export(f"the export {name} of another NFS server", directory)
-        return
-    named = processes.option(process, "-s") or processes.option(process, "--configfile")
-    if named == samba.CONFIG:
-        return  # It is Skerry's, which serves only what the ledger has.
-    config = [Path(process.cwd(), named)] if named else []
-    printed = programs.run("nsenter", "-t", str(process.pid), "-m", "testparm", "-s", *config)
-    for section, path in re.findall(r"(?m)^\[(.*)\]\n(?:\t.*\n)*?\tpath = (/.*)", printed):
-        fixed = Path(path.partition("%")[0] + "x").parent if "%" in path else Path(path)
-        yield _Export(f"the SMB share {section}", fixed)
+def _nfs_exports(process: psutil.Process) -> Iterator[_Export]:
+    for export in Configuration.of(process).candidates():
+        if directory := directory_of(export):
+            name = export.value("Pseudo") or directory
+            yield _Export(f"the export {name} of another NFS server", directory)
+
+
+def _smb_shares(
+    local: LocalServer, process: psutil.Process, related: list[Entry]
+) -> Iterator[_Export]:
+    if foreign_process.is_skerrys(process):
+        return  # It serves only what the ledger has.
+    is_own = process in namespaces.processes(local.record.namespace)
+    known = {fold(each.name) for each in related if is_own and each.protocol == "CIFS"}
+    found = foreign_process.samba_of(local, process)
+    for name, directory in found.directories().items():
+        if fold(name) not in known:
+            yield _Export(printable(f"the SMB share {name}"), Path(directory))
+    for what, directory in found.other_directories():
+        label = f"the SMB share {what[1:-1]}" if what.startswith("[") else what
+        yield _Export(printable(label), Path("/", directory))
 
 
 def _kernel_exports() -> Iterator[_Export]:

@@ -72,3 +72,5 @@ def _kept_by_the_machine(local: LocalServer) -> Iterator[tuple[Path, str]]:
     if config := Ganesha(local).configuration():
         for file in config.texts:
             yield config.name_of(file), "a part of Ganesha's configuration"
+    for path in local.record.foreign_samba.files if local.record.foreign_samba else ():
+        yield Path(path), "a part of Samba's configuration or state"

@@ -14,7 +14,7 @@ from skerry.share.drivers.btrfs.nfs.configuration import id_of
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.nfs.syntax import Block
 from skerry.share.drivers.btrfs.security.workspace import stored_memberships
-from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.btrfs.smb.adopted import samba_for
 from skerry.share.drivers.ledger.records import (
     SHARES,
     SNAPSHOTS,
@@ -60,11 +60,21 @@ def _read_exports(local: LocalServer) -> None:
             rules = entry.rules
             _restore_export(local, entry, export)
             entry.rules = rules
+    for entry in local.exports("CIFS"):
+        _restore_section(local, entry)
     for share in record.entries:
         for snapshot in (each for each in record.snapshots_of(share) if not each.foreign_directory):
             snapshot.subvolume = SubvolumePath(share.subvolume.disk, snapshot.subvolume.path)
     for entry in local.exports("NFS"):
         ganesha.assign_id(entry)
+
+
+def _restore_section(local: LocalServer, entry: Entry) -> None:
+    samba = local.record.foreign_samba
+    directory = samba.directories.get(entry.name) if samba else None
+    if directory and (place := local.record.foreign_places("CIFS").get(directory)):
+        entry.foreign_directory, entry.subvolume = directory, place
+        entry.is_directory = not discovery.is_subvolume(local, place)
 
 
 def _restore_export(local: LocalServer, entry: Entry, export: Block) -> None:
@@ -117,7 +127,7 @@ def _add_unmanaged_entry(local: LocalServer, subvolume: SubvolumePath, share: En
     names = {path: name for name, path in local.record.named_shares.items()}
     name = names.get(subvolume.path, PurePath(subvolume.path).name)
     export = discovery.unknown_exports(local).get(name)
-    is_cifs = Samba(local).has_share(name)
+    is_cifs = samba_for(local).has_share(name)
     if not (export or is_cifs or share):
         return
     size_gib = share.size_gib if share else _limit_in_gib(local, subvolume)

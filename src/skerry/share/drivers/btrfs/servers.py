@@ -13,6 +13,7 @@ from skerry.host import btrfs, interfaces, mounts, namespaces, rsync, sandbox
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import IP, ROOT, Device, Program
+from skerry.host.shell import printable
 from skerry.share.drivers.btrfs import discovery, full_disk, other_exports, sizing
 from skerry.share.drivers.btrfs.full_disk import DAEMONS
 from skerry.share.drivers.btrfs.inventory import (
@@ -26,8 +27,8 @@ from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.rebuild import reconcile
 from skerry.share.drivers.btrfs.security import lookup_daemons
-from skerry.share.drivers.btrfs.smb import samba
-from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.btrfs.smb import foreign_process, samba
+from skerry.share.drivers.btrfs.smb.adopted import samba_for
 from skerry.share.drivers.common import CAPABILITIES
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import ServerRecord, set_owner, unmanaged_data_refusal
@@ -104,7 +105,7 @@ class BtrfsServers:
             sizing.start(local)
             lookup_daemons.start(local)
             Ganesha(local).start()
-            Samba(local).start()
+            samba_for(local).start()
             Ganesha(local).clear_old_copies()
 
     def stop_server(self, server: Server) -> None:
@@ -121,6 +122,7 @@ class BtrfsServers:
                     )
                 self._ledger.save(record)
                 local.stop()
+                foreign_process.clear_mounts(local)
         namespaces.delete(self._backend.namespace_prefix + server.id)
 
     def require_deletable(self, server: Server) -> None:
@@ -132,7 +134,8 @@ class BtrfsServers:
                     full_disk.remount(local, disk)
                 tops = {disk: local.top(disk) for disk in local.own_disks()}
                 subvolumes = [each.path for each in unknown_subvolumes(local, tops)]
-                if unknown := [*discovery.unknown_exports(local), *subvolumes]:
+                exports = [*discovery.unknown_exports(local), *discovery.unknown_sections(local)]
+                if unknown := [*map(printable, exports), *subvolumes]:
                     raise unmanaged_data_refusal(unknown)
                 other_exports.require_none_on_own_disks(local)
 
@@ -141,6 +144,7 @@ class BtrfsServers:
             if record:
                 self.require_deletable(server)
                 (local := LocalServer(self._backend, record)).stop()
+                foreign_process.clear_mounts(local)
                 for pool in files.children(self._backend.pools):
                     files.remove(local.image(pool.name))
                 files.remove_tree(local.directory)

@@ -9,6 +9,7 @@ from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.servers import BtrfsServers
 from skerry.share.drivers.btrfs.sizes import records
 from skerry.share.drivers.btrfs.smb import owners, previous_versions
+from skerry.share.drivers.btrfs.smb.adopted import AdoptedSamba, samba_for
 from skerry.share.drivers.btrfs.smb.samba import Samba
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
@@ -30,7 +31,7 @@ class BtrfsShares(BtrfsServers):
         self, share: Share, source: Source | None, server: Server | None
     ) -> ExportInfo:
         with self._locked(server) as local:
-            discovery.require_name_not_foreign(local, share)
+            discovery.prepare_for_share(local, share)
             local.create_disk(share.pool)
             entry = local.record.add_share(share)
             entry.exported = entry.exported and local.path(entry.subvolume).exists()
@@ -124,5 +125,5 @@ def require_no_subvolume_in(local: LocalServer, entry: Entry, change: str) -> No
         raise Refusal(f"{change} would lose the subvolume {nested}.")
 
 
-def daemon_for(local: LocalServer, entry: Entry) -> Ganesha | Samba:
-    return Ganesha(local) if entry.protocol == "NFS" else Samba(local)
+def daemon_for(local: LocalServer, entry: Entry) -> Ganesha | Samba | AdoptedSamba:
+    return Ganesha(local) if entry.protocol == "NFS" else samba_for(local)

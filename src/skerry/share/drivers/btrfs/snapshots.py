@@ -70,7 +70,7 @@ class BtrfsSnapshots(BtrfsShares):
     def _serve_snapshot(self, local: LocalServer, entry: Entry, snapshot: Snapshot) -> ExportInfo:
         """Show a snapshot as a previous version, and export it if it is mountable."""
         share = local.record.get(snapshot.share.id)
-        if previous_versions.apply_to(share):
+        if previous_versions.apply_to(local, share):
             if share.exported and not previous_versions.is_prepared(local, share):
                 daemon_for(local, share).export(share)
             previous_versions.add(local, share, entry, snapshot.taken_at)

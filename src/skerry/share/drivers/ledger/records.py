@@ -91,8 +91,16 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         return self.rules
 
     @property
+    def label(self) -> str:
+        return f"export /{self.name}" if self.protocol == "NFS" else f"SMB share {self.name}"
+
+    @property
     def lacks(self) -> tuple[str, ...]:
         return _LACKED_BY_DIRECTORIES if self.is_directory else ()
+
+    def is_snapshot_of(self, share: "Entry") -> bool:
+        """An administrator may have given one name to an NFS export and to an SMB share."""
+        return (self.parent_name, self.protocol) == (share.name, share.protocol)
 
     def require_subvolume(self) -> None:
         if self.is_directory:
@@ -104,6 +112,17 @@ class Membership(Struct, frozen=True):
 
     realm: str = ""  # In lower case.
     ou: str | None = None
+
+
+class SambaRecord(Struct, kw_only=True):
+    """A Samba that an administrator started, as it was last seen."""
+
+    commands: list[list[str]]  # Those of its daemons, with smbd's last.
+    mounts: dict[str, str]  # By mount point, the source of each that only it had. "" for a tmpfs.
+    files: list[str]  # Its configuration and its state on this machine, the main file first.
+    directories: dict[str, str]  # By the name of each share of the administrator's.
+    places: dict[str, SubvolumePath | None]  # By directory. None if out of reach.
+    domain: str | None
 
 
 class ServerRecord(Struct, kw_only=True):
@@ -120,6 +139,7 @@ class ServerRecord(Struct, kw_only=True):
     memberships: dict[str, Membership] = {}  # By type, the security services that Skerry joined.
     foreign_disks: dict[str, str] = {}  # By UUID, what to give `mount` for each file system.
     foreign_exports: dict[str, SubvolumePath | None] = {}  # By directory. None if out of reach.
+    foreign_samba: SambaRecord | None = None
     # Only in an outline: by its mount point name, the path of each share that was given one.
     named_shares: dict[str, str] = {}
 
@@ -162,6 +182,12 @@ class ServerRecord(Struct, kw_only=True):
     def is_foreign(self, place: SubvolumePath) -> bool:
         return bool(place.mounted_at) or place.disk in self.foreign_disks
 
+    def foreign_places(self, protocol: str) -> dict[str, SubvolumePath | None]:
+        """Return by directory where the administrator's exports have their data."""
+        if protocol == "NFS":
+            return self.foreign_exports
+        return self.foreign_samba.places if self.foreign_samba else {}
+
     def find(self, owner_id: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.owner_id == owner_id), None)
 
@@ -183,8 +209,9 @@ class ServerRecord(Struct, kw_only=True):
 
     def remove(self, entry: Entry) -> None:
         self.entries.remove(entry)
-        if not any(each.foreign_directory == entry.foreign_directory for each in self.entries):
-            self.foreign_exports.pop(entry.foreign_directory or "", None)
+        alike = (each for each in self.entries if each.protocol == entry.protocol)
+        if not any(each.foreign_directory == entry.foreign_directory for each in alike):
+            self.foreign_places(entry.protocol).pop(entry.foreign_directory or "", None)
 
     def add_replica(self, share: Share, link: str) -> Entry:
         if (entry := self.find(share.id)) is None:
@@ -202,12 +229,14 @@ class ServerRecord(Struct, kw_only=True):
         return entry
 
     def snapshots_of(self, share: Entry) -> list[Entry]:
-        return [entry for entry in self.entries if entry.parent_name == share.name]
+        return [entry for entry in self.entries if entry.is_snapshot_of(share)]
 
     def share_at(self, export_path: str, protocol: str) -> Entry | None:
         name = self.name_in(export_path, protocol)
-        shares = (entry for entry in self.entries if not entry.parent_name)
-        return next((e for e in shares if (e.name, e.protocol) == (name, protocol)), None)
+        shares = [e for e in self.entries if e.protocol == protocol and not e.parent_name]
+        if protocol == "CIFS":
+            return next((each for each in shares if each.name.lower() == name.lower()), None)
+        return next((each for each in shares if each.name == name), None)
 
     def name_in(self, export_path: str, protocol: str) -> str:
         """Return the name of the entry that an export path of this server leads to."""
@@ -228,7 +257,7 @@ class ServerRecord(Struct, kw_only=True):
         entry.rules = [each for each in entry.rules if each != rule] + [rule] * allowed
         users = {r.to.lower() for each in self.entries for r in each.rules if r.kind == "user"}
         password = password or secrets.token_hex(12)
-        if not self.windows_domain:  # Its users have their own.
+        if not (self.windows_domain or self.foreign_samba):  # Their users have their own.
             self.passwords = {user: self.passwords.get(user, password) for user in users}
 
     def granted(self, rule: Rule) -> Granted:
@@ -245,8 +274,9 @@ class ServerRecord(Struct, kw_only=True):
     def as_server_info(self, *, running: bool) -> ServerInfo:
         details = {"namespace": self.namespace, "addresses": ",".join(self.interface.ips)}
         namespace = self.namespace if running else None
-        kinds = sorted({*self.security_services, *self.memberships})
-        return ServerInfo(details, self.interface.ips, kinds, namespace, self.windows_domain)
+        domain = self.foreign_samba.domain if self.foreign_samba else self.windows_domain
+        kinds = {*self.security_services, *self.memberships, *[ACTIVE_DIRECTORY] * bool(domain)}
+        return ServerInfo(details, self.interface.ips, sorted(kinds), namespace, domain)
 
     def as_found_share(self, share: Entry) -> FoundShare:
         snapshots = [each.subvolume.path for each in self.snapshots_of(share) if not each.owner_id]

@@ -49,7 +49,7 @@ class ForeignSamba:
     def __init__(self, shell: Shell, editor: Editor, config: str | None = None) -> None:
         """Without `config`, it has the file that its smbd was built to read."""
         self._shell, self._editor = shell, editor
-        self._config = config or shell.script("Samba", _DEFAULT_CONFIG).strip()
+        self._config = config or default_config(shell)
         self._members: dict[tuple[str, str], bool] = {}
 
     @property
@@ -62,12 +62,26 @@ class ForeignSamba:
         """Its configuration, the main file first."""
         return self._files.paths
 
+    @property
+    def pid(self) -> int:
+        """The id of the smbd that gets the messages for this configuration."""
+        answer = self._shell.run("smbcontrol", "-s", self._config, "--timeout=20", "smbd", "ping")
+        return int(answer.split()[-1])
+
     def parameter(self, key: str) -> str:
         """Return a global parameter, by the name that testparm gives it."""
         return self._sections["global"].get(key, "")
 
     def exports(self) -> dict[str, ForeignExport]:
         return {name: self._export(name) for name in self._share_names()}
+
+    def export(self, name: str) -> ForeignExport | None:
+        return self._export(found) if (found := self._find(name)) else None
+
+    def directories(self) -> dict[str, str]:
+        """Return by name the directory of each share that has the same for every client."""
+        paths = ((name, self._value(name, "path")) for name in self._share_names())
+        return {name: path for name, path in paths if path.startswith("/") and "%" not in path}
 
     def other_directories(self) -> Iterator[tuple[str, str]]:
         """Yield what is served without a share of a fixed path, each with its directory.
@@ -104,7 +118,7 @@ class ForeignSamba:
     def remove(self, name: str) -> None:
         if self._find(name):
             self._write(self._files.without_section(name), name, None)
-        self._close(name)
+        self.disconnect(name)
 
     def allow(self, name: str, rule: Rule) -> None:
         changes = self._clients(name).allowing(rule)
@@ -122,7 +136,7 @@ class ForeignSamba:
             return self.remove(name)
         self._change(name, self._clients(name).denying(rule))
         if (left := self._clients(name)).is_closed:
-            return self._close(name)
+            return self.disconnect(name)
         if rule.kind == "user":
             return self._close_changed(name, rule.to)
         # Samba compares a client's address with the lists only when the client connects.
@@ -138,24 +152,39 @@ class ForeignSamba:
     def write_access(self, name: str) -> Settings:
         return {key: self._settings(name)[key] for key in ("read only", "write list")}
 
+    def write_access_with(self, name: str, write_access: Settings, rule: Rule) -> Settings:
+        """Return what `thaw` needs if a frozen share gains a rule, which admits only to read."""
+        if rule.kind == "user":
+            writers = clients.words(clients.without(write_access["write list"], rule.to))
+            writers += [rule.to] * (rule.level == "rw")
+            return write_access | {"write list": clients.joined(writers)}
+        changes = Clients(self._settings(name) | write_access, self._is_member).allowing(rule)
+        return {key: changes.get(key, value) for key, value in write_access.items()}
+
     def freeze(self, name: str) -> None:
         self._change(name, {"read only": "yes", "write list": ""})
-        self._close(name)
+        self.disconnect(name)
 
     def thaw(self, name: str, write_access: Settings, denied: Sequence[Rule] = ()) -> None:
         writers = write_access["write list"]
         for rule in denied:
             writers = clients.without(writers, rule.to)
         self._change(name, write_access | {"write list": writers})
-        self._close(name)
+        self.disconnect(name)
+
+    def disconnect(self, name: str) -> None:
+        """Close every connection to a share."""
+        self._reload()  # Or a client could connect after the list has been taken.
+        if pids := self._connections(name):
+            self._reload("close-share", name, pids)
 
     def _export(self, name: str) -> ForeignExport:
         settings, admitted = self._settings(name), self._clients(name)
         obstacle = None
         if fold(name) == "homes" or "%" in settings["path"]:
             obstacle = PER_USER
-        elif not settings["path"]:
-            obstacle = "It has no path."
+        elif not settings["path"].startswith("/"):
+            obstacle = "It has no absolute path."
         elif settings["available"] == "no" and not admitted.is_closed:
             obstacle = "Samba does not serve it, since it has 'available = no'."
         elif not self._files.has_section(name):
@@ -262,10 +291,6 @@ class ForeignSamba:
                     raise Refusal(f"Something else in Samba's files overrides '{key}' of [{name}].")
             undo.pop_all()
 
-    def _close(self, name: str) -> None:
-        self._reload()  # Or a client could connect after the list has been taken.
-        self._reload("close-share", name, self._connections(name))
-
     def _close_changed(self, name: str, user: str) -> None:
         """Disconnect a user whose access has changed, and nobody else."""
         self._reload()
@@ -313,6 +338,10 @@ class ForeignSamba:
             reason = gist(done.stderr.decode(errors="replace"))
             raise DriverError(f"Samba cannot read {self._config}: {reason}")
         return sections
+
+
+def default_config(shell: Shell) -> str:
+    return shell.script("Samba", _DEFAULT_CONFIG).strip()
 
 
 def _is_same(key: str, first: str, second: str) -> bool:

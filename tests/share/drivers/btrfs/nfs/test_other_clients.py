@@ -91,7 +91,7 @@ def test_clients_by_name_keep_their_levels(filer, adopt, real_cloud, add_client)
 
     (found,) = admin.get("/skerry/v1/survey", identifier=filer.name)["shares"]
     named = ["10.0.0.63 (none)", "boss (rw)", "*.lab.test (ro)", "@staff (ro)"]
-    assert found["other_clients"] == named
+    assert found["other_clients"] == user.get(share)["other_clients"] == named
     make.deny(user, share, adopted.rule("data"))
     assert (levels(), adopted.access("data")) == (["rw", "ro", None, None], None)
     make.allow(user, share, "10.0.0.0/24")

@@ -232,7 +232,9 @@ class Ganesha:
             self._bus.remove(entry.export_id)  # An interrupted call changed only the file.
         if config and (process := self.process):
             point = processes.resolve(config.root, self._directory_of(entry))
+            smb_places = self._local.record.foreign_places("CIFS").values()
             is_in_use = entry.foreign_directory and _is_exported(config, point, apart_from=entry)
+            is_in_use = is_in_use or entry.subvolume in smb_places  # It may see the same mounts.
             if not (is_in_use or places.is_own_mount(entry.subvolume, point)):
                 mounts.remove_injected(process.pid, point)
 

@@ -32,9 +32,9 @@ def mounts(local: LocalServer, share: Entry) -> dict[Path, Path]:
     return {_snapshots_inside(share): local.top(share.subvolume.disk) / SNAPSHOTS}
 
 
-def apply_to(entry: Entry) -> bool:
+def apply_to(local: LocalServer, entry: Entry) -> bool:
     """Return whether an entry is served by a Samba of Skerry's."""
-    return entry.protocol == "CIFS" and not entry.foreign_directory
+    return entry.protocol == "CIFS" and not local.record.foreign_samba
 
 
 def is_prepared(local: LocalServer, share: Entry) -> bool:
@@ -67,7 +67,7 @@ def add(local: LocalServer, share: Entry, snapshot: Entry, taken_at: int | None)
 
 def remove(local: LocalServer, entry: Entry) -> None:
     """Remove a snapshot's link, or a share's directory of them."""
-    if not apply_to(entry):
+    if not apply_to(local, entry):
         return
     files.remove_tree(_directory(local, entry))
     for share in (each for each in local.record.entries if each.name == entry.parent_name):
