@@ -36,4 +36,6 @@ class LinuxDriver(LinuxManage, LinuxMigration):
         except DriverError as error:  # Its shares are not reported as lost for that.
             found = [Item(entry.owner_id, DATA) for entry in record.entries]
             found.append(inventory.unreachable(record, error))
+        if record.is_stopped:
+            self._disconnect(host)
         return [*inventory.recorded_items(record), *found]

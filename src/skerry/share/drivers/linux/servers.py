@@ -49,6 +49,8 @@ class LinuxServers:
             self._poll(host)
             if failure := self._failures.get(host):
                 raise DriverError(str(failure))
+        for host in {*self._records.hosts()} - {*self._next_poll, *self._failures}:
+            self._poll(host)  # Skerry has just started, and is about to take requests.
         return pools.space_of([each[pool] for each in list(self._pools.values())])
 
     def pool_capabilities(self, pool: str) -> Mapping[str, object]:

@@ -1,0 +1,61 @@
+"""An adopted machine as the API's users see it."""
+
+import re
+
+from skerry.cli.client import until
+from skerry.node import configuration
+from tests.share import factories as make
+from tests.share.drivers.linux.helpers import export_path
+from tests.support import manual
+from tests.support.scenarios import id_in
+
+
+def test_the_readmes_setting_is_the_manuals(tmp_path):
+    (assignment,) = re.findall(r"--set '(.*)'", "".join(manual.blocks("README.md")))
+    (file := tmp_path / "skerry.toml").write_text(*manual.blocks("docs/file-servers.md", "toml"))
+    assert configuration.load(None, [assignment], {}, {}) == configuration.load(file, [], {}, {})
+
+
+def test_new_shares_go_to_the_machine_of_their_network_also_just_after_a_start(machine, office):
+    admin, bob = office.admin, machine.add_user("bob")
+    office.cloud.restart()
+    admin.wait(share := office.request_share(share_proto="CIFS"), "available")
+    assert make.server_of(admin, share) == office.server
+    assert make.allow(admin, share, "bob", kind="user")["access_key"] is None
+    assert machine.client.access(make.export_of(admin, share), bob) == "rw"
+    elsewhere = make.make_share(admin, **make.isolated(admin))
+    assert "office" not in admin.get(elsewhere)["host"]
+
+
+def test_an_adopted_directory_shows_what_it_has_and_lacks(machine, office):
+    machine.serve("/data/a", exports="/data/a 10.1.0.0/24(ro) *.example(rw)\n")
+    admin, share = office.admin, office.manage("/data/a")
+    shown = admin.get(share)
+    assert (shown["other_clients"], shown["snapshot_support"]) == (["*.example (rw)"], False)
+    assert make.export_of(admin, share) == export_path("/data/a")
+    admin.refused(422, "POST", make.SNAPSHOTS, snapshot={"share_id": id_in(share)})
+    strict = make.make_type(admin, servers=True, size_enforced=True)
+    make.unmanage(admin, share)
+    said = make.why_manage_fails(admin, make.SHARES, office.body("/data/a", share_type=strict))
+    assert "size_enforced" in said
+
+
+def test_check_reports_drift_and_lists_what_is_not_managed(machine, office):
+    machine.serve("/data/a", "/data/b", exports="/data/a 10.1.0.1(ro)\n/data/b *(ro)\n")
+    share = office.manage("/data/a")
+    machine.run("sed -i /10.1/s/ro/rw/ /etc/exports; exportfs -r")
+    report = office.cloud.audit()
+    assert [each.problem for each in report.findings] == ["drifted"]
+    assert [each.detail for each in report.unmanaged] == ["NFS share /data/b on office"]
+    make.unmanage(office.admin, share)
+    assert office.rules(office.manage("/data/a"))["10.1.0.1"]["access_level"] == "rw"
+
+
+def test_down_leaves_the_machine_serving_and_no_connection(machine, office):
+    machine.serve("/data/a", exports="/data/a 10.1.0.1(rw)\n")
+    share = office.manage("/data/a")
+    office.cloud.down()
+    until(lambda: "sshd" not in machine.run("ps -e"), "the connection to end", 10)
+    assert machine.exported() == {"/data/a": {"10.1.0.1": "rw"}}
+    office.cloud.restart()
+    make.allow(office.admin, share, "10.1.0.2")
