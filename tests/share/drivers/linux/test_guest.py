@@ -208,7 +208,7 @@ def test_sizes_are_project_quotas_and_all_is_served_after_release_and_a_reboot(
         exports = []
         for pool in ("xfs", "ext4"):
             kind = make.make_type(admin, servers=True, features=False, pool_name=pool)
-            share = make.make_share(admin, share_type=kind, share_network_id=network_id)
+            share = make.make_share(admin, name=pool, share_type=kind, share_network_id=network_id)
             make.allow(admin, share, client.ip)
             exports.append(export := make.export_of(admin, share))
             client.write(export, "note", pool)
