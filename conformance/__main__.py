@@ -33,13 +33,19 @@ def _arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def _write_exclusions(cloud: Cloud, path: Path) -> None:
+    is_simulated = cloud.get("/skerry/v1/status")["status"]["simulated"]
+    names = ["exclude.txt"] if is_simulated else ["exclude.txt", "exclude-real.txt"]
+    path.write_text("".join((_HERE / name).read_text() for name in names))
+
+
 def _run_tempest(suite: str, workers: int, out: Path) -> bytes:
     listed = {path.stem: path for path in _HERE.glob("suites/*.txt")}
     command = [
         *(Path(sys.executable).with_name("tempest"), "run", "--subunit"),
         *("--config-file", out / "tempest.conf", "--concurrency", str(workers)),
         *(("--include-list", listed[suite]) if suite in listed else ("--regex", suite)),
-        *("--exclude-list", _HERE / "exclude.txt"),
+        *("--exclude-list", out / "exclude.txt"),
     ]
     direct = {name: text for name, text in os.environ.items() if "_proxy" not in name.lower()}
     with (out / "stderr.log").open("w") as log:
@@ -60,6 +66,7 @@ def main() -> int:
     cloud = Cloud(yaml.safe_load(arguments.clouds.read_text())["clouds"]["skerry-admin"]["auth"])
     learnt = settings.learn(cloud, not arguments.no_share_servers, arguments.image, out)
     settings.write(out / "tempest.conf", _HERE / "tempest.conf", learnt, arguments.set)
+    _write_exclusions(cloud, out / "exclude.txt")
     stream = _run_tempest(arguments.suite, arguments.workers, out)
     return 0 if results.report(stream, _HERE / "known-failures", out) else 1
 

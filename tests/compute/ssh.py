@@ -13,7 +13,10 @@ from tests.image.factories import make_image
 from tests.network.factories import make_port, make_subnet
 from tests.support.scenarios import id_in
 
-_OPTIONS = ("BatchMode=yes", "ConnectTimeout=20", "StrictHostKeyChecking=no", "LogLevel=ERROR")
+_OPTIONS = (
+    *("BatchMode=yes", "StrictHostKeyChecking=no", "LogLevel=ERROR"),
+    *("ConnectTimeout=20", "ServerAliveInterval=30"),  # A guest may shut down under a connection.
+)
 
 
 class Workstation:
