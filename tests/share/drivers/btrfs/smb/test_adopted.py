@@ -157,7 +157,7 @@ def test_files_with_an_nfs_export_and_an_smb_share_go_with_the_last(
     assert not (filer.disk / "projects").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_a_plain_directory_is_read_only_while_it_is_migrated(filer, samba, adopt, real_cloud):
     user, admin = real_cloud.demo, real_cloud.admin
     mounts.mount(filer.add_disk("ext4"), filer.home / "srv/disk", "--bind")

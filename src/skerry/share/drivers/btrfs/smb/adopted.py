@@ -60,13 +60,16 @@ class AdoptedSamba:
 
     def start(self) -> None:
         process = foreign_process.start(self._local)
+        for disk in self._local.own_disks():
+            self._local.top(disk)
         for entry in self.late_directories():
             foreign_process.mount_files(self._local, process, entry)
 
     def late_directories(self) -> list[Entry]:
         """Return the shares whose files smbd lacks, and is to be given.
 
-        What an administrator has mounted for an smbd of their own is their affair.
+        What an administrator has mounted for an smbd of their own is their affair. `skerry check`
+        asks this without a lock, so it mounts nothing.
         """
         local = self._local
         if not (self.is_needed and (process := self.process)):
@@ -74,7 +77,8 @@ class AdoptedSamba:
         return [
             entry
             for entry in local.exports("CIFS")
-            if not foreign_process.has_files(local, process, entry)
+            if (entry.subvolume.mounted_at or local.mount_point(entry.subvolume.disk).is_mount())
+            and not foreign_process.has_files(local, process, entry)
             and local.path(entry.subvolume).is_dir()
             and places.is_mounted(entry.subvolume)
             and (not entry.foreign_directory or (local.runs(PROGRAM) and self.is_unmoved(entry)))
