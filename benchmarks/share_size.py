@@ -11,7 +11,7 @@ from skerry.core.fields import GIB
 from skerry.host import btrfs, mounts, programs
 from tests.share import factories
 from tests.share.drivers.btrfs.helpers import write_file
-from tests.share.drivers.btrfs.sizes.overwrites import overwrite
+from tests.share.drivers.btrfs.sizes.helpers import overwrite
 
 _POOL_GIB, _FULL = 16, 0.95
 _ROUNDS, _ROUND_MIB, _BLOCK_KIB = 64, 32, 16

@@ -94,6 +94,18 @@ def test_a_server_with_no_client_to_wait_for_serves_at_once(real_cloud, add_clie
     assert host.read(export, "note") == "at once"
 
 
+def test_an_adopted_server_waits_for_the_clients_that_its_administrators_ganesha_had(
+    filer, real_cloud, adopt
+):
+    (main := filer.home / "main.conf").write_text(main.read_text().replace("Graceless = true;", ""))
+    adopted = adopt("office/projects")
+    (filer.home / "recovery/v4recov/node0/10.0.0.7-(16:Linux NFSv4.2 pc)").mkdir()
+    adopted.restart()
+    (log,) = real_cloud.state.path.glob("shares/*/servers/*/nfs/ganesha.log")
+    until(lambda: "clid count(1)" in log.read_text(), "Ganesha to count its clients", timeout=20)
+    assert "NOT IN GRACE" not in log.read_text()
+
+
 def test_only_skerrys_own_configuration_is_given_a_grace_period():
     def version4(scope):
         return Block("NFSv4", {"Graceless": "true", "Server_Scope": f'"{scope}"'})

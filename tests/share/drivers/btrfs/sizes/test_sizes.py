@@ -9,7 +9,7 @@ import pytest
 from skerry.cli.client import until
 from skerry.core import files
 from skerry.core.fields import GIB
-from skerry.host import btrfs, daemons, programs
+from skerry.host import btrfs, daemons
 from skerry.host.machine import Machine
 from skerry.share.drivers.btrfs.sizes.records import MAX_OVERHEAD
 from tests.compute.factories import await_console, make_server
@@ -17,57 +17,37 @@ from tests.image.factories import make_image
 from tests.network.factories import make_subnet
 from tests.share import factories as make
 from tests.share.drivers.btrfs.helpers import fits, write_file
-from tests.share.drivers.btrfs.sizes.overwrites import overwrite
-from tests.share.file_clients import nfs_url, server_processes, smbclient, subvolume_of
+from tests.share.drivers.btrfs.sizes.helpers import df, overwrite, settles_at_its_size, takes
+from tests.share.file_clients import server_processes, subvolume_of
 from tests.support.scenarios import id_in
 
-MIB = 2**20
 PROTOCOLS = pytest.mark.parametrize("protocol", ["NFS", "CIFS"])
 MOUNTS = {
     "NFS": "mount -t nfs4 -o vers=4.2,addr={address} {export} /mnt",
-    "CIFS": "mount -t cifs -o guest,ip={address} '{export}' /mnt",
+    "CIFS": "mount -t cifs -o username=guest,password=,ip={address} '{export}' /mnt",
 }
 # It overwrites three times as much as the share has free.
 GUEST = """
 exec >/dev/console 2>&1
 {mount} || exit
-echo DF $(df -m /mnt | tail -1)
+report() {{  # Once the use is no more than this.
+  for n in $(seq 40); do
+    [ $(df -Pm /mnt | tail -1 | tr -s ' ' | cut -d ' ' -f 3) -le $1 ] && break; sleep 0.5
+  done
+  echo DF $(df -Pm /mnt | tail -1)
+}}
+report 1024
 for n in $(seq 150); do
   dd if=/dev/zero of=/mnt/data bs=1M count=1 seek=$((n * 389 % 972)) conv=notrunc,fsync \\
     2>/dev/null || echo IO-ERROR
 done
-echo DF $(df -m /mnt | tail -1)
+report 977
 dd if=/dev/zero of=/mnt/more bs=1M count=100 conv=fsync
-echo DF $(df -m /mnt | tail -1)
-rm /mnt/data /mnt/more && sleep 2
-echo DF $(df -m /mnt | tail -1)
+report 1024
+rm /mnt/data /mnt/more
+report 0
 echo FINISHED
 """
-
-
-def df(host, export):
-    """Return the size and the use that a client is told, in MiB."""
-    if export.startswith("\\"):
-        printed = programs.run(*host.enter, *smbclient(export, None), "--command", "ls")
-        blocks, block, free = re.search(r"(\d+) blocks of size (\d+)\. (\d+)", printed).groups()
-        total, free = int(blocks) * int(block), int(free) * int(block)
-    else:
-        printed = programs.run(*host.enter, "nfs-ls", "--summary", nfs_url(export, ""))
-        free, total = map(int, re.search(r"(\d+) of +(\d+) bytes free", printed).groups())
-    return total // MIB, (total - free) // MIB
-
-
-def takes(top, mib):
-    """Return whether a share takes a new file, which is removed again."""
-    try:
-        return fits(top / "more", mib / 1024)
-    finally:
-        (top / "more").unlink(missing_ok=True)
-
-
-def settles_at_its_size(top):
-    """Wait until a share that holds 95% of 1 GiB has room for just the rest."""
-    until(lambda: not takes(top, 55) and takes(top, 40), "the limit to settle", timeout=30)
 
 
 def limits_daemon(cloud):
@@ -106,8 +86,8 @@ def test_df_shows_each_shares_own_size_and_use(real_cloud, add_client, protocol)
     assert df(host, export) == (1024, 32)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("protocol", ["NFS", pytest.param("CIFS", marks=pytest.mark.extended)])
+@pytest.mark.extended
+@PROTOCOLS
 def test_a_guest_overwrites_a_share_that_is_nearly_full(real_cloud, guest_image, protocol):
     user, subnet = real_cloud.demo, make_subnet(real_cloud.demo)
     share = make.make_share(user, share_proto=protocol, **make.isolated(user, subnet))
@@ -123,9 +103,10 @@ def test_a_guest_overwrites_a_share_that_is_nearly_full(real_cloud, guest_image,
     printed = await_console(user, guest, "FINISHED")
     assert "IO-ERROR" not in printed
     assert re.search("quota exceeded|No space left", printed)
-    before, after, full, empty = re.findall(r"DF .*?(\d+) (\d+) \d+ \d+%", printed)
-    assert (before, after, empty) == (("1024", "972"), ("1024", "972"), ("1024", "0"))
-    assert int(full[1]) > 1024 * 0.99
+    before, after, full, empty = map(int, re.findall(r"DF \S+ 1024 (\d+) ", printed))
+    assert (before, empty) == (972, 0)
+    assert before <= after <= before + 5  # The limit moves in steps of 4 MiB.
+    assert full > 1024 * 0.99
 
 
 def test_a_new_share_is_overwritten_in_place_with_no_daemon(real_cloud):

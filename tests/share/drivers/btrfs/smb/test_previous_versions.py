@@ -1,27 +1,18 @@
 """Snapshots appear to SMB clients as Previous Versions, under the share's own rules."""
 
-import re
 from datetime import datetime
 
 import pytest
 
 from skerry.core.errors import DriverError
-from skerry.host import daemons, programs
+from skerry.host import daemons
 from tests.share import factories as make
-from tests.share.file_clients import server_processes, smbclient, subvolume_of
+from tests.share.drivers.btrfs.sizes.helpers import df
+from tests.share.drivers.btrfs.smb.helpers import notes, versions
+from tests.share.file_clients import server_processes, subvolume_of
 from tests.support.scenarios import id_in
 
 CIFS = {"share_proto": "CIFS"}
-
-
-def versions(host, export, login=None):
-    """Return the names of a file's versions, from the oldest."""
-    printed = programs.run(*host.enter, *smbclient(export, login), "--command", "allinfo note")
-    return sorted(re.findall(r"(?m)^@GMT\S+$", printed))
-
-
-def notes(host, export, login=None):
-    return [host.read(export, f"{each}/note", login) for each in versions(host, export, login)]
 
 
 def snapshot_with(cloud, share, text):
@@ -40,6 +31,7 @@ def test_each_snapshot_is_a_version_until_it_is_deleted(real_cloud, add_client):
     snapshot_with(real_cloud, share, "second")
     host.write(export, "note", "now", login)
     assert notes(host, export, login) == ["first", "second"]
+    assert df(host, export, login) == (1024, 0)  # Its script runs as the user.
 
     oldest = versions(host, export, login)[0]
     assert (

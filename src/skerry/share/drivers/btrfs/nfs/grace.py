@@ -4,6 +4,8 @@ Ganesha keeps a directory for each client. At its start it opens and locks nothi
 those have reclaimed, or the period is over. With no such directory, there is no wait.
 """
 
+import fnmatch
+import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -46,7 +48,7 @@ def _forget_clients_that_cannot_reclaim(recovery: Path) -> None:
 
     A directory's name is the client's address, then the length and the text of its own name.
     """
-    for kept in files.children(recovery):
-        for client in () if kept.is_symlink() else kept.glob("*-(*:Libnfs *"):
+    for parent, names, _ in os.walk(recovery):  # With `Clustered`, they are one level deeper.
+        for client in (Path(parent, name) for name in fnmatch.filter(names, "*-(*:Libnfs *")):
             if not client.is_symlink():
                 files.remove_tree(client)
