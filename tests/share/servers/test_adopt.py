@@ -89,7 +89,8 @@ def test_a_hand_made_server_is_adopted_under_a_live_client(
     assert json.loads(real_skerry.run("adopt", filer.name, "--json"))["share_server_id"] is None
     shown = real_skerry.run("adopt", filer.name)
     assert f"missing ports: {hand_made.ADDRESS}" in shown
-    assert f"NFS share {export}: not managed\n    snapshot monday" in shown
+    details = ("rule: ip 10.0.0.99 (ro)", "rule: ip 10.0.0.0/25 (rw)", "snapshot monday")
+    assert "\n    ".join([f"NFS share {export}: not managed", *details]) in shown
     assert "/old is read-only" in shown
     assert admin.get(SHARE_SERVERS) == []
 
@@ -134,9 +135,12 @@ def test_the_ledger_of_a_hand_made_server_is_rebuilt(filer, real_skerry, filer_s
     (file,) = real_skerry.state.path.glob("shares/*/ledger/ledger.db")
     (before,) = Ledger(file.parent).all()
 
+    def content(record):
+        return sorted(record.entries, key=lambda entry: entry.name), record.foreign_exports
+
     def is_as_before():
         (record,) = Ledger(file.parent).all()
-        return (record.entries, record.foreign_exports) == (before.entries, before.foreign_exports)
+        return content(record) == content(before)
 
     file.write_bytes(b"")
     files.remove_tree(file.parent / "outlines")
