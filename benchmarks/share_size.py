@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks import clouds, printing, timing
 from benchmarks.printing import duration, number, progress
+from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
 from skerry.host import btrfs, mounts, programs
 from tests.share import factories
@@ -32,9 +33,13 @@ def _own_ext4(point: Path) -> Path:
     return _file_system(point, 1, ("mkfs.ext4", "-q", "-m", "0"))
 
 
+def _on_xfs(point: Path, options: str = "loop") -> Path:
+    (share := _file_system(point, _POOL_GIB, ("mkfs.xfs", "-q"), options) / "share").mkdir()
+    return share
+
+
 def _project_quota(point: Path) -> Path:
-    _file_system(point, _POOL_GIB, ("mkfs.xfs", "-q"), "loop,prjquota")
-    (share := point / "share").mkdir()
+    share = _on_xfs(point, "loop,prjquota")
     for command in (f"project -s -p {share} 1", "limit -p bhard=1g 1"):
         programs.run("xfs_quota", "-x", "-c", command, point)
     return share
@@ -86,6 +91,8 @@ def _ways(directory: Path) -> list[Sequence[str]]:
     ):
         try:
             rows.append(_row(title, make(directory / "way"), then))
+        except DriverError as error:  # Not every kernel has project quotas.
+            rows.append((title, "", f"Not measured: {error}"))
         finally:
             mounts.unmount_below(directory / "way")
             (directory / "way.img").unlink(missing_ok=True)
@@ -95,7 +102,7 @@ def _ways(directory: Path) -> list[Sequence[str]]:
 def _copy_times(directory: Path, files: int) -> list[Sequence[str]]:
     """XFS has no snapshots, so its files would have to be cloned one by one."""
     try:
-        on_btrfs, on_xfs = _subvolume(directory / "btrfs"), _project_quota(directory / "xfs")
+        on_btrfs, on_xfs = _subvolume(directory / "btrfs"), _on_xfs(directory / "xfs")
         for share in (on_btrfs, on_xfs):
             for each in range(files):
                 (share / str(each)).write_bytes(bytes(8192))
