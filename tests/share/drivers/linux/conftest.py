@@ -11,9 +11,11 @@ from tests.share.drivers.linux.helpers import DrivenMachine, Office
 
 @pytest.fixture
 def open_driver(machine, state_dir):
-    def opened(*options):
+    def opened(*options, backend="office"):
         own = [f"share.backends.office.driver_options.{each}" for each in options]
-        settings = configuration.load(None, [*machine.settings(servers=False), *own], {}, {})
+        given = [*machine.settings(servers=False), *own]
+        named = [each.replace("office", backend, 1) for each in given]
+        settings = configuration.load(None, named, {}, {})
         return DrivenMachine(Backends(state_dir, settings).shares[-1].usable())
 
     return opened

@@ -2,6 +2,7 @@
 
 import pytest
 
+from skerry.core.errors import Refusal
 from skerry.host import programs
 from tests.share import factories as make
 from tests.share.drivers.linux.helpers import export_path
@@ -13,6 +14,12 @@ from tests.support.scenarios import id_in
 LATE_CHANGES = """
 cp -p ./-rf /tmp/time; echo DASH >./-rf; touch -r /tmp/time ./-rf
 rm link; mkdir link; mv sticky moved; ln holes moved/second; setfacl -b 'two words'
+mv current old; mv next current
+"""
+# Files that differ in neither size nor time, and a name that is Skerry's only on a machine.
+MORE_FILES = """
+mkdir -p current/in next/in .skerry-snapshots; echo mine >.skerry-snapshots/file
+echo 1 >current/in/version; echo 2 >next/in/version; touch -d @5 */in/version; sleep 2
 """
 
 
@@ -32,7 +39,7 @@ def finish(office, share, action="migration_complete"):
 
 def test_a_share_moves_in_and_out_again_with_all_that_its_files_have(machine, office):
     machine.serve("/data/a b", exports='"/data/a b" 10.1.0.1(rw) @lab(ro)\n')
-    machine.run(f"cd '/data/a b'{VARIED_FILES}")
+    machine.run(f"cd '/data/a b'{VARIED_FILES}{MORE_FILES}")
     admin, share = office.admin, office.manage("/data/a b")
     promises = {"writable": True, "preserve_metadata": True}
     assert start(office, share, "delta", "default", **promises) == "data_copying_completed"
@@ -71,6 +78,37 @@ def test_an_smb_share_that_fails_to_move_stays_whole_and_writable(machine, offic
     assert "/data/a/disk is mounted inside it" in admin.messages(id_in(share))[0]
     assert machine.client.access(export_path("a")) == "rw"
     assert machine.run("testparm -s") == configuration
+
+
+def test_a_share_whose_disk_is_not_mounted_is_not_moved_as_an_empty_one(machine, driven, tmp_path):
+    machine.run("mkdir /data/a /srv/disk; touch /srv/disk/file; mount --bind /srv/disk /data/a")
+    machine.serve(exports="/data/a *(rw)\n")
+    share, copy = driven.manage("/data/a"), tmp_path / "copy"
+    driven.driver.copy_to(share, copy, None, is_last=False)
+    machine.run("umount /data/a")
+    with pytest.raises(Refusal, match="If its disk is not mounted"):
+        driven.driver.copy_to(share, copy, None, is_last=True)
+    assert (copy / "file").exists()
+    assert "its disk is not mounted" in driven.problems()[0]
+    machine.run("mount --bind /srv/disk /data/a")
+    driven.driver.copy_to(share, copy, None, is_last=True)
+
+
+def test_a_share_with_an_administrators_snapshot_is_not_moved(machine, driven, tmp_path):
+    machine.run("cd /srv; btrfs subvolume create a; btrfs subvolume snapshot -r a monday")
+    machine.serve(exports="/srv/a *(rw)\n")
+    with pytest.raises(Refusal, match="still has snapshots on the back end: /srv/monday"):
+        driven.driver.copy_to(driven.manage("/srv/a"), tmp_path / "copy", None, is_last=False)
+
+
+def test_a_read_only_share_is_released_with_the_access_that_it_had(machine, driven):
+    twice = "/data/a 10.1.0.1(ro) 10.1.0.2(rw)\n/data/a 10.1.0.1(rw) 10.1.0.2(rw,no_root_squash)\n"
+    machine.serve("/data/a", exports=twice)
+    share, before = driven.manage("/data/a"), machine.run("cat /etc/exports; exportfs -s")
+    driven.driver.set_read_only(share, None, read_only=True)
+    assert machine.exported() == {"/data/a": {"10.1.0.1": "ro", "10.1.0.2": "ro"}}
+    driven.driver.unmanage(share, None)
+    assert machine.run("cat /etc/exports; exportfs -s") == before
 
 
 @pytest.mark.parametrize("action", ["migration_complete", "migration_cancel"])

@@ -51,6 +51,7 @@ def test_a_share_that_comes_and_goes_leaves_the_machine_as_it_was(machine, drive
         ("mount -t tmpfs none /data/a/in", "/data/a/in is mounted inside it"),
         ("sed -i s,/home/bob,/data/a/in, /etc/passwd", "it holds the home of bob"),
         ("mv /data/a /data/c; ln -s b /data/a", "now leads to /data/b"),
+        ("mv /data/a /data/c; mv /data/b /data/a", "is not the directory that Skerry managed"),
     ],
 )
 def test_a_delete_is_refused_if_the_files_are_not_the_shares_alone(machine, driven, script, said):
@@ -79,6 +80,31 @@ def test_of_two_shares_of_one_directory_the_last_takes_the_files(machine, driven
     assert (machine.exported(), machine.path("/data/a/file").exists()) == ({}, True)
     driven.driver.delete_share(smb, None)
     assert machine.run("find /data -mindepth 1").split() == ["/data/ab", "/data/ab/file"]
+
+
+def test_another_machine_behind_the_same_name_is_left_alone(machine, driven):
+    machine.serve("/data/a", exports=EXPORT)
+    share = driven.manage("/data/a")
+    machine.run("echo fedcba9876543210fedcba9876543210 >/etc/machine-id")
+    for change in (
+        lambda: driven.allow(share, "10.1.0.2"),
+        lambda: driven.deny(share, "10.1.0.1"),
+        lambda: driven.driver.delete_share(share, None),
+    ):
+        with pytest.raises(DriverError, match="is not the machine that Skerry managed"):
+            change()
+    driven.driver.unmanage(share, None)
+    assert machine.exported() == {"/data/a": {"10.1.0.1": "rw"}}
+    driven.allow(driven.manage("/data/a"), "10.1.0.2")
+
+
+def test_an_export_is_managed_by_one_back_end_only(machine, driven, open_driver):
+    machine.serve("/data/a", exports=EXPORT)
+    share, second = driven.manage("/data/a"), open_driver(backend="second")
+    with pytest.raises(Refusal, match="The back end office manages it"):
+        second.manage("/data/a")
+    driven.driver.unmanage(share, None)
+    second.manage("/data/a")
 
 
 def test_a_mount_point_is_only_emptied(machine, driven):

@@ -51,15 +51,13 @@ class LinuxAccess(LinuxShares):
         """The machine's files change too, so that a reboot does not make the share writable."""
         with self._required_record(server) as record:
             entry = record.get(share.id)
-            if not read_only and entry.write_access is None:
+            if not read_only:
+                if entry.write_access is not None:
+                    self._with_machine(record).thaw(entry)
                 return
             managed = self._with_machine(record)
             with managed.changing(entry) as (daemon, name):
                 if entry.write_access is None:
                     entry.write_access = daemon.write_access(name)
                     managed.save()
-                if read_only:
-                    daemon.freeze(name)
-                else:
-                    daemon.thaw(name, entry.write_access, entry.denied_while_frozen)
-                    entry.write_access, entry.denied_while_frozen = None, []
+                daemon.freeze(name)

@@ -57,6 +57,12 @@ class ManagedServer:
                 entry.denied_while_frozen += entry.to_revoke
             entry.to_revoke = []
 
+    def thaw(self, entry: Entry) -> None:
+        if entry.write_access is not None:
+            with self.changing(entry) as (daemon, name):
+                daemon.thaw(name, entry.write_access, entry.denied_while_frozen)
+                entry.write_access, entry.denied_while_frozen = None, []
+
     def _record_change(self, entry: Entry) -> None:
         before, entry.settings_before = entry.settings_before or {}, None
         entry.settings = follow_change(entry.settings, before, self._settings(entry))

@@ -44,9 +44,8 @@ class FileServer:
         return program in self._facts.get("program", ())
 
     @property
-    def identity(self) -> str:
-        """Copies of one disk image may have the same machine id, so the addresses count too."""
-        return " ".join([*self._facts.get("machine-id", ()), *sorted(self.addresses)])
+    def machine_id(self) -> str:
+        return "".join(self._facts.get("machine-id", ()))
 
     @cached_property
     def addresses(self) -> list[str]:

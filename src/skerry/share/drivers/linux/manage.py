@@ -13,6 +13,7 @@ from skerry.share.drivers.linux import directories, other_exports, paths, sizes
 from skerry.share.drivers.linux.changes import ManagedServer
 from skerry.share.drivers.linux.file_server import FileServer
 from skerry.share.drivers.linux.records import Entry, LostRecord, MachineRecord
+from skerry.share.drivers.linux.servers import OtherMachine
 from skerry.share.drivers.linux.shares import enforce_size
 from skerry.share.drivers.linux.snapshots import LinuxSnapshots, snapshot_entry
 from skerry.share.drivers.protocol import (
@@ -46,7 +47,7 @@ class LinuxManage(LinuxSnapshots):
     ) -> ExportInfo:
         asked = size_option(options)
         with self._managed(server) as managed:
-            entry = managed.record.find(share.id) or _share_at(managed, share, export_path)
+            entry = managed.record.find(share.id) or self._share_at(managed, share, export_path)
         machine = managed.server
         if not entry.size_gib:
             entry.size_gib = _size_to_manage(machine, entry.directory, asked)
@@ -54,7 +55,7 @@ class LinuxManage(LinuxSnapshots):
                 enforce_size(managed, entry, asked)
         with self._managed(server) as managed:
             if not managed.record.find(share.id):
-                current = _share_at(managed, share, export_path)  # Counting may have taken hours.
+                current = self._share_at(managed, share, export_path)  # Counting may take hours.
                 current.size_gib = entry.size_gib
                 managed.record.entries.append(current)
                 managed.save()
@@ -100,18 +101,39 @@ class LinuxManage(LinuxSnapshots):
             with suppress(LostRecord), self._records.lock(host):
                 if (record := self._records.find(host)) and record.owner_id == owner_id:
                     self._forget(host)
-                elif record and (entry := record.find(owner_id)):
-                    record.entries.remove(entry)
-                    self._records.save(record)
+                elif record and record.find(owner_id):
+                    self._records.remove_entry(record, owner_id)
 
     def _release(self, owner_id: str, server: Server | None) -> None:
         """Forget an entry. The machine is needed only if Skerry has left a change unfinished."""
         with suppress(LostRecord), self._record(server) as record:
             if record and (entry := record.find(owner_id)):
-                if entry.to_revoke:
-                    self._with_machine(record).revoke_pending(entry)
-                record.entries.remove(entry)
-                self._records.save(record)
+                with suppress(OtherMachine):
+                    if entry.to_revoke:
+                        self._with_machine(record).revoke_pending(entry)
+                    if entry.write_access is not None:
+                        self._with_machine(record).thaw(entry)
+                self._records.remove_entry(record, owner_id)
+
+    def _share_at(self, managed: ManagedServer, share: Share, export_path: str) -> Entry:
+        """Return a new entry for the export at a path. It has no size yet, and is not saved."""
+        machine = managed.server
+        export = _export_at(machine, share.protocol, export_path)
+        if obstacle := self._obstacle(machine, share.protocol, export):
+            raise Refusal(obstacle)
+        if managed.record.exporting(share.protocol, export.name):
+            raise Refusal("This share is already managed.")
+        directory = paths.resolve(machine.shell, [export.directory])[export.directory]
+        entry = _entry(share.id, share.protocol, export, directory, share.pool)
+        entry.inode = paths.inode_of(machine.shell, directory)
+        return entry
+
+    def _obstacle(self, machine: FileServer, protocol: str, export: ForeignExport) -> str | None:
+        has_fixed_path = export.directory.startswith("/") and "%" not in export.directory
+        if has_fixed_path and not directories.exists(machine, export.directory):
+            return printable(f"Its directory, {export.directory}, is missing.")
+        elsewhere = self._managed_elsewhere(machine, protocol, export.name)
+        return machine.outage(protocol) or export.obstacle or elsewhere
 
     def _found_shares(self, machine: FileServer, record: MachineRecord) -> Iterator[FoundShare]:
         exports, uses = list(machine.exports()), other_exports.all_uses(machine, record)
@@ -130,7 +152,7 @@ class LinuxManage(LinuxSnapshots):
             entry = record.exporting(protocol, export.name)
             path = printable(machine.export_paths(protocol, export.name)[0])
             others = [*map(printable, export.other_clients)]
-            if obstacle := _obstacle(machine, protocol, export):
+            if obstacle := self._obstacle(machine, protocol, export):
                 owner_id = entry.owner_id if entry else None
                 yield FoundShare(path, protocol, [], None, owner_id, obstacle, (), others)
             elif (directory := real[export.directory]) not in all_snapshots:
@@ -147,27 +169,21 @@ class LinuxManage(LinuxSnapshots):
                 )
 
 
-def _share_at(managed: ManagedServer, share: Share, export_path: str) -> Entry:
-    """Return a new entry for the export at a path. It has no size yet, and is not saved."""
-    machine, (pattern, form) = managed.server, _EXPORT_PATHS[share.protocol]
+def _export_at(machine: FileServer, protocol: str, export_path: str) -> ForeignExport:
+    pattern, form = _EXPORT_PATHS[protocol]
     hosts = (*machine.addresses, machine.host, machine.shell.host_name)
     if not (parts := re.fullmatch(pattern, export_path)) or parts[1] not in hosts:
         example = form.replace("ADDRESS", machine.addresses[0])
         raise Refusal(f"'{export_path}' is not of the form {example}, for this share server.")
-    exports = machine.daemon(share.protocol).exports()
-    if share.protocol == "NFS":
+    exports = machine.daemon(protocol).exports()
+    if protocol == "NFS":
         by_name = {path: each for each in exports.values() for path in machine.nfs_paths(each.name)}
         export = exports.get(parts[2]) or by_name.get(parts[2])
     else:
         export = {name.lower(): each for name, each in exports.items()}.get(parts[2].lower())
     if export is None:
-        raise not_found(f"{share.protocol} share", parts[2])
-    if obstacle := _obstacle(machine, share.protocol, export):
-        raise Refusal(obstacle)
-    if managed.record.exporting(share.protocol, export.name):
-        raise Refusal("This share is already managed.")
-    directory = paths.resolve(machine.shell, [export.directory])[export.directory]
-    return _entry(share.id, share.protocol, export, directory, share.pool)
+        raise not_found(f"{protocol} share", parts[2])
+    return export
 
 
 def _entry(owner_id: str, protocol: str, export: ForeignExport, directory: str, pool: str) -> Entry:
@@ -181,13 +197,6 @@ def _entry(owner_id: str, protocol: str, export: ForeignExport, directory: str, 
         rules=list(export.rules),
         settings=export.settings,
     )
-
-
-def _obstacle(machine: FileServer, protocol: str, export: ForeignExport) -> str | None:
-    has_fixed_path = export.directory.startswith("/") and "%" not in export.directory
-    if has_fixed_path and not directories.exists(machine, export.directory):
-        return printable(f"Its directory, {export.directory}, is missing.")
-    return machine.outage(protocol) or export.obstacle
 
 
 def _through_others(

@@ -1,26 +1,32 @@
 """The `linux` driver's calls that copy a share from or to a directory of Skerry's machine."""
 
 import os
-import time
 from pathlib import Path
 
+from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.host import programs, rsync
+from skerry.host.shell import LocalShell, Shell
 from skerry.share.drivers.linux import other_exports
 from skerry.share.drivers.linux.access import LinuxAccess
 from skerry.share.drivers.linux.file_server import FileServer
+from skerry.share.drivers.linux.shares import require_deletable
 from skerry.share.drivers.linux.sizes import LONG_SECONDS
 from skerry.share.drivers.protocol import Server, Share
 
 _REMOTE = "host:./"  # `SshShell.rsync_options` says which host and which directory.
 _FILES_WENT_AWAY = (23, 24)
-_CHANGED_SINCE = 'cd "$1"; find . -xdev -type f -newerct "@$2" -print0'
+# A directory that goes away meanwhile is no failure.
+_DIRECTORIES = r"""cd "$1"; find . -xdev -type d -printf '%i %p\0' || :"""
+_CHANGED = """
+cd "$1"; find . -xdev -type f -newerct "@$2" -print0
+xargs -0 -r sh -c 'find "$@" -maxdepth 1 -type f -print0' sh
+"""
 _OPTIONS = (
     *rsync.EVERYTHING,
     *("--one-file-system", "--force", "--modify-window=-1"),
     # These attributes are a file system's own. ACLs are copied by --acls.
     *("--filter=-x system.*", "--filter=-x btrfs.*", "--filter=-x trusted.SGI_*"),
-    f"--exclude=/{other_exports.SNAPSHOTS}",
 )
 
 
@@ -42,25 +48,42 @@ class LinuxMigration(LinuxAccess):
                 raise Refusal(f"A migration needs rsync, which {machine.host} does not have.")
             if machine.nfs and (required := machine.nfs.flavors(entry.name or "")):
                 raise Refusal(f"The share requires sec={min(required)}, which would be lost.")
+            here, there = (LocalShell(()), str(local)), (machine.shell, entry.directory)
+            (shell, source), (target_shell, target) = (there, here) if is_source else (here, there)
             if not is_last:
-                now = machine.shell.run("date", "+%s") if is_source else time.time()
+                now = shell.run("date", "+%s")
                 entry.copy_began = int(now) - 1  # A file system's clock lags a little.
                 managed.save()
-        other_exports.require_alone(machine, managed.record, entry, "moved")
+        require_deletable(managed, entry, "moved")
         ends = [_REMOTE, f"{local}/"] if is_source else [f"{local}/", _REMOTE]
+        first_pass = self._records.first_pass(share.id)
         if is_last:
-            # rsync passes over a file that has kept its size and its time, though it has changed.
-            arguments = (entry.directory if is_source else str(local), str(entry.copy_began or 0))
-            command = ("sh", "-ec", _CHANGED_SINCE, "sh", *arguments)
-            if is_source:
-                changed = os.fsencode(machine.shell.run(*command, timeout=LONG_SECONDS))
-            else:
-                changed = b"".join(programs.output_of(*command, timeout=LONG_SECONDS))
+            changed = _changed_files(shell, source, entry.copy_began or 0, first_pass)
             listed = ["--ignore-times", "--from0", "--files-from=-"]
             _rsync(machine, entry.directory, [*listed, *ends], changed, is_last=True)
+        else:
+            files.write(first_pass, os.fsencode(_directories(shell, source)))
         _rsync(machine, entry.directory, ["--delete-before", *ends], b"", is_last=is_last)
-        run = programs.run if is_source else machine.shell.run
-        run("sync", "--file-system", local if is_source else entry.directory, timeout=3600)
+        target_shell.run("sync", "--file-system", target, timeout=3600)
+        other_exports.require_unmoved(machine, entry)
+        if is_last:
+            files.remove(first_pass)
+
+
+def _directories(shell: Shell, top: str) -> str:
+    return shell.script("find", _DIRECTORIES, top, timeout=LONG_SECONDS)
+
+
+def _changed_files(shell: Shell, top: str, since: int, first_pass: Path) -> bytes:
+    """List the files that rsync might pass over, since it compares only their size and time.
+
+    They were written or renamed after the first pass began, or their directory was moved.
+    """
+    before = os.fsdecode(first_pass.read_bytes()) if first_pass.exists() else ""
+    moved = {*_directories(shell, top).split("\0")} - {*before.split("\0")}
+    stdin = "".join(f"{each.partition(' ')[2]}\0" for each in moved)
+    found = shell.script("find", _CHANGED, top, str(since), stdin=stdin, timeout=LONG_SECONDS)
+    return os.fsencode(found)
 
 
 def _rsync(

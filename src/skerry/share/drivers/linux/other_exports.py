@@ -76,6 +76,16 @@ def require_unmoved(server: FileServer, entry: Entry) -> None:
             f"{entry.name or entry.directory} now leads to {printable(real)}, and no longer to "
             f"{entry.directory}. Skerry leaves both as they are."
         )
+    if is_replaced(server, entry):
+        raise Refusal(
+            f"{entry.directory} is not the directory that Skerry managed. If its disk is not "
+            "mounted, mount it. If it was replaced, unmanage it and manage it again."
+        )
+
+
+def is_replaced(server: FileServer, entry: Entry) -> bool:
+    present = entry.inode and paths.inode_of(server.shell, entry.directory)
+    return bool(entry.inode and present and not present.is_same(entry.inode))
 
 
 def require_alone(server: FileServer, record: MachineRecord, entry: Entry, action: str) -> None:

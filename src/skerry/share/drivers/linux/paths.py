@@ -17,6 +17,22 @@ class Location(NamedTuple):
         return self.file_system == other.file_system and self.path.is_relative_to(other.path)
 
 
+class Inode(NamedTuple):
+    """What tells a directory from a later one at its path. Device numbers do not last."""
+
+    number: int
+    birth: float  # 0 where it is not known.
+
+    def is_same(self, other: "Inode") -> bool:
+        is_other_birth = self.birth and other.birth and self.birth != other.birth
+        return self.number == other.number and not is_other_birth
+
+
+def inode_of(shell: Shell, path: str) -> Inode | None:
+    shown = shell.run("stat", "--format=%i %.6W", "--", path, accept=(0, 1)).split()
+    return Inode(int(shown[0]), float(shown[1])) if shown else None
+
+
 def resolve(shell: Shell, paths: Sequence[str]) -> dict[str, str]:
     """Return each path without symbolic links. It need not exist."""
     distinct = list(dict.fromkeys(paths))

@@ -1,7 +1,7 @@
 """What the driver remembers of each machine: the export behind each id, as Skerry last left it."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -12,6 +12,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.host.file_locks import file_lock
 from skerry.share.drivers.foreign import Settings
+from skerry.share.drivers.linux.paths import Inode
 from skerry.share.drivers.protocol import Rule
 
 
@@ -22,6 +23,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     protocol: str
     name: str | None  # Of its export. None for a snapshot that has none.
     directory: str  # Without symbolic links.
+    inode: Inode | None = None  # Of the directory, once it is complete.
     pool: str
     size_gib: int
     share_id: str | None = None  # For a snapshot.
@@ -39,7 +41,8 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
 class MachineRecord(Struct, kw_only=True):
     host: str
     owner_id: str | None  # None for the one machine of a back end without share servers.
-    identity: str = ""  # The same under any name of the machine.
+    machine_id: str = ""
+    addresses: list[str] = []
     is_stopped: bool = False  # By `skerry down`. The machine serves on, but is not looked after.
     entries: list[Entry] = []
 
@@ -88,6 +91,30 @@ class Records:
 
     def save(self, record: MachineRecord) -> None:
         files.write(self.path(record.host), msgspec.json.encode(record))
+
+    def remove_entry(self, record: MachineRecord, owner_id: str) -> None:
+        files.remove(self.first_pass(owner_id))
+        record.entries = [each for each in record.entries if each.owner_id != owner_id]
+        self.save(record)
+
+    def first_pass(self, owner_id: str) -> Path:
+        """Return the file that lists a share's directories as its migration first found them."""
+        return self._directory / f"{owner_id}.directories"
+
+    def of_machine(self, machine_id: str, addresses: list[str]) -> Iterator[MachineRecord]:
+        """Yield a machine's records, under any of its names.
+
+        Copies of one disk image may have the same machine id, so an address must match too.
+        """
+        for host in self.hosts():
+            with suppress(LostRecord):
+                record = self.find(host)
+                if (
+                    record
+                    and record.machine_id == machine_id
+                    and {*record.addresses} & {*addresses}
+                ):
+                    yield record
 
     def discard(self, host: str) -> None:
         files.remove(self.path(host))

@@ -19,7 +19,16 @@ from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, Server, S
 
 log = logging.getLogger(__name__)
 
+_MACHINES = "machines"
 _POLL_SECONDS = 20  # Between two looks at a machine. Its connection stays open for longer.
+
+
+class OtherMachine(Refusal):
+    def __init__(self, host: str) -> None:
+        super().__init__(
+            f"{host} is not the machine that Skerry managed: its /etc/machine-id differs. Point "
+            "the name back, or unmanage its snapshots, shares and itself, and manage them again."
+        )
 
 
 class LinuxServers:
@@ -37,7 +46,7 @@ class LinuxServers:
     def __init__(self, setup: DriverSetup) -> None:
         self._options = read_options(setup)
         self._directory = setup.directory
-        self._records = Records(setup.directory / "machines")
+        self._records = Records(setup.directory / _MACHINES)
         self._shells: dict[str, SshShell] = {}
         self._pools: dict[str, dict[str, pools.PoolFacts]] = {}  # By machine, as last seen.
         self._next_poll: dict[str, float] = {}
@@ -101,17 +110,15 @@ class LinuxServers:
             raise Refusal(f"A share server has no driver option '{next(iter(options))}'.")
         machine = self._reach(identifier)
         with self._records.lock(identifier):
-            for host in self._records.hosts():
-                with suppress(LostRecord):
-                    other = self._records.find(host)
-                    is_same = other and (host == identifier or other.identity == machine.identity)
-                    if other and is_same and other.owner_id != server.id:
-                        raise Refusal(f"This share server is already managed, as {host}.")
+            same = list(self._records.of_machine(machine.machine_id, machine.addresses))
+            for other in filter(None, [self._records.find(identifier), *same]):
+                if other.owner_id != server.id:
+                    raise Refusal(f"This share server is already managed, as {other.host}.")
             found = machine.describe()
             if self._records.find(identifier) is None:
-                self._records.save(
-                    MachineRecord(host=identifier, owner_id=server.id, identity=machine.identity)
-                )
+                record = MachineRecord(host=identifier, owner_id=server.id)
+                record.machine_id, record.addresses = machine.machine_id, machine.addresses
+                self._records.save(record)
         self._poll(identifier, at_once=True)
         return found
 
@@ -151,11 +158,25 @@ class LinuxServers:
     def _with_machine(self, record: MachineRecord, entry: Entry | None = None) -> ManagedServer:
         """With an entry that is half made or half deleted, a failure is no mere refusal."""
         try:
-            return ManagedServer(self._reach(record.host), record, self._records)
+            machine = self._reach(record.host)
+            if record.entries and record.machine_id != machine.machine_id:
+                raise OtherMachine(record.host)
+            record.machine_id, record.addresses = machine.machine_id, machine.addresses
+            return ManagedServer(machine, record, self._records)
         except Refusal as error:
             if entry and not entry.is_complete:
                 raise DriverError(str(error)) from None
             raise
+
+    def _managed_elsewhere(self, machine: FileServer, protocol: str, name: str) -> str | None:
+        """Say so if another back end of this node has an export, and so could delete it."""
+        own = self._records.path(machine.host)
+        for directory in self._directory.parent.glob(f"*/{_MACHINES}"):
+            records = Records(directory)
+            for record in records.of_machine(machine.machine_id, machine.addresses):
+                if record.exporting(protocol, name) and (file := records.path(record.host)) != own:
+                    return f"The back end {directory.parent.name} manages it, as {file} says."
+        return None
 
     def _reach(self, host: str) -> FileServer:
         """Make the first call of a piece of work. If that fails, nothing has been changed."""

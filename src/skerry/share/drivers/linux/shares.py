@@ -97,6 +97,7 @@ class LinuxShares(LinuxServers):
             if entry.name:
                 with managed.changing(entry) as (daemon, name):
                     daemon.add(name, entry.directory)
+            entry.inode = entry.inode or paths.inode_of(managed.server.shell, entry.directory)
             entry.is_complete = True
             managed.save()
             return managed.describe(entry)
@@ -112,9 +113,7 @@ class LinuxShares(LinuxServers):
             if own := [each.directory for each in record.entries if each.share_id == owner_id]:
                 raise _has_snapshots(own)
         if is_last and directories.exists(machine, entry.directory):
-            if entry.share_id is None and (left := directories.snapshots(machine, entry.directory)):
-                raise _has_snapshots(left)
-            other_exports.require_alone(machine, record, entry, "deleted")
+            require_deletable(managed, entry, "deleted")
         with self._managed(server) as managed:
             managed.record.get(owner_id).is_complete = False
             managed.save()
@@ -127,8 +126,13 @@ class LinuxShares(LinuxServers):
         if is_last:
             directories.delete(machine, entry.directory)
         with self._required_record(server) as record:
-            record.entries = [each for each in record.entries if each.owner_id != owner_id]
-            return self._records.save(record)
+            return self._records.remove_entry(record, owner_id)
+
+
+def require_deletable(managed: ManagedServer, entry: Entry, action: str) -> None:
+    if entry.share_id is None and (left := directories.snapshots(managed.server, entry.directory)):
+        raise _has_snapshots(left)
+    other_exports.require_alone(managed.server, managed.record, entry, action)
 
 
 def can_enforce_size(managed: ManagedServer, entry: Entry) -> bool:

@@ -18,7 +18,7 @@ from skerry.share.drivers.foreign import ForeignExport, Settings, network_of
 from skerry.share.drivers.linux import paths
 from skerry.share.drivers.linux.nfs import clients, exports_file
 from skerry.share.drivers.linux.nfs.clients import client_network, level_of
-from skerry.share.drivers.linux.nfs.exports_file import Edit, Line
+from skerry.share.drivers.linux.nfs.exports_file import Client, Edit, Line
 from skerry.share.drivers.protocol import Rule
 
 _OWN_FILE = "/etc/exports.d/skerry.exports"
@@ -130,13 +130,13 @@ class KernelNfs:
 
     def write_access(self, name: str) -> Settings:
         """Return what each client that may write has between its brackets."""
-        written = (each for line in self._require_lines(name) for each in line.clients)
+        written = (each for _, each in _deciding(self._require_lines(name)))
         return {each.name: ",".join(each.own_options) for each in written if "rw" in each.options}
 
     def freeze(self, name: str) -> None:
         edits = []
-        for line in self._require_lines(name):
-            for each in (each for each in line.clients if "rw" in each.options):
+        for line, each in _deciding(self._require_lines(name)):
+            if "rw" in each.options:
                 own = each.options if "rw" in each.defaults else each.own_options
                 if (frozen := clients.read_only(own)) != each.own_options[-len(frozen) :]:
                     edits.append(exports_file.set_options(line, each, frozen))
@@ -150,8 +150,7 @@ class KernelNfs:
         self._write(
             [
                 exports_file.set_options(line, each, [*filter(None, own.split(","))])
-                for line in self._lines.get(name, [])
-                for each in line.clients
+                for line, each in _deciding(self._lines.get(name, []))
                 if (own := write_access.get(each.name)) is not None
             ]
         )
@@ -159,9 +158,7 @@ class KernelNfs:
 
     def _export(self, name: str) -> ForeignExport:
         lines, served = self._lines.get(name, []), self._served.get(name, {})
-        written: Served = {}
-        for each in (each for line in lines for each in line.clients):
-            written.setdefault(each.name, each.options)  # exportfs passes over a second one.
+        written = {each.name: each.options for _, each in _deciding(lines)}
         # exportfs shows a host by its full name, and leaves out one that it cannot look up.
         named = {each: options for each, options in written.items() if _is_host_name(each)}
         in_force = {each: o for each, o in served.items() if not (named and _is_host_name(each))}
@@ -272,6 +269,15 @@ class KernelNfs:
             served = found.setdefault(unescape(directory), {})
             served[client or "*"] = options.split(",")
         return found
+
+
+def _deciding(lines: list[Line]) -> list[tuple[Line, Client]]:
+    """Return each client where it is first written, since exportfs passes over a second one."""
+    first: dict[str, tuple[Line, Client]] = {}
+    for line in lines:
+        for each in line.clients:
+            first.setdefault(each.name, (line, each))
+    return list(first.values())
 
 
 def _differences(written: Served, in_force: Served) -> Iterator[tuple[str, str]]:
