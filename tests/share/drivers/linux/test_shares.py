@@ -107,6 +107,14 @@ def test_an_export_is_managed_by_one_back_end_only(machine, driven, open_driver)
     second.manage("/data/a")
 
 
+def test_a_denial_is_no_success_if_the_record_is_lost(machine, driven, state_dir):
+    machine.serve("/data/a", exports=EXPORT)
+    share = driven.manage("/data/a")
+    next(state_dir.rglob("filer.json")).unlink()
+    with pytest.raises(DriverError, match="is lost"):
+        driven.deny(share, "10.1.0.1")
+
+
 def test_a_mount_point_is_only_emptied(machine, driven):
     machine.run("mkdir /data/a; mount -t tmpfs none /data/a; touch /data/a/file")
     machine.serve(exports=EXPORT)
@@ -160,6 +168,7 @@ def test_a_pool_says_what_its_file_system_has(machine, open_driver, directory, h
     [
         ("rmdir /data/pool", "The pool's directory /data/pool is missing"),
         ("exportfs 10.1.0.1:/data", "The clients of the NFS export /data would reach"),
+        ("exportfs -o ro,fsid=0 10.1.0.1:/data", "The clients of the NFS export /data would reach"),
         ("echo 0 >/proc/fs/nfsd/threads", "The kernel's NFS server does not run"),
     ],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from skerry.core.errors import DriverError, Refusal
+from skerry.share.drivers.linux.records import LostRecord
 from skerry.share.drivers.linux.shares import LinuxShares
 from skerry.share.drivers.protocol import Granted, Rule, Server, Share
 
@@ -33,6 +34,8 @@ class LinuxAccess(LinuxShares):
         """If this fails, it is tried again whenever the machine answers."""
         with self._required_record(server) as record:
             entry = record.find(target_id)
+            if not (file := self._records.path(record.host)).exists():
+                raise LostRecord(file, "it is missing")
             if entry is None or rule not in (*entry.rules, *entry.to_revoke):
                 return
             entry.to_revoke = list(dict.fromkeys([*entry.to_revoke, rule]))

@@ -204,7 +204,7 @@ def _through_others(
 ) -> Iterator[str]:
     """Name the other exports whose clients reach the same files, whatever this one's rules say."""
     own = other_exports.name_of(entry.protocol, entry.name or "")
-    for use in other_exports.serving(machine, uses, entry.directory):
+    for use in other_exports.reading(machine, uses, entry.directory):
         if use.what != own:
             yield printable(f"the clients of {use.what}")
 

@@ -47,6 +47,17 @@ def serving(server: FileServer, uses: list[Use], directory: str) -> Iterator[Use
             yield use
 
 
+def reading(server: FileServer, uses: list[Use], directory: str) -> Iterator[Use]:
+    """Like `serving`, but with a read-only NFSv4 root too, which keeps no share from a delete."""
+    yield from serving(server, uses, directory)
+    if (nfs := server.nfs) and (root := nfs.root) and nfs.is_bare_root(root):
+        use, mounts = Use(name_of("NFS", root), root), server.mounts
+        if nfs.crosses_mounts(root):
+            yield from serving(server, [use], directory)
+        elif mounts.location(directory).is_within(mounts.location(root)):
+            yield use
+
+
 def co_owners(server: FileServer, record: MachineRecord, entry: Entry) -> list[Entry]:
     """Return the other managed shares that are the very same directory."""
     own = server.mounts.location(entry.directory)

@@ -73,7 +73,7 @@ class LinuxShares(LinuxServers):
         if name.lower() in taken or directories.exists(machine, directory):
             raise Refusal(f"The file server {machine.host} has {name} already.")
         uses = other_exports.all_uses(machine, managed.record)
-        for use in other_exports.serving(machine, uses, directory):
+        for use in other_exports.reading(machine, uses, directory):
             raise Refusal(
                 f"The clients of {use.what} would reach a share in {pool}. Give the pool a "
                 "directory that nothing exports."

@@ -112,6 +112,9 @@ def test_nfsv4_paths_follow_the_export_with_fsid_0(machine, driven):
     share = driven.manage("/a")
     served = driven.driver.create_share(share, None, None)
     assert list(served.export_paths) == [export_path("/data/root/a"), export_path("/a")]
+    others = driven.found()[export_path("/data/root/a")].other_clients
+    assert list(others) == ["the clients of the NFS export /data/root"]
+    driven.driver.delete_share(share, None)
 
 
 def test_an_unfinished_edit_of_another_export_is_not_put_into_force(machine, driven):

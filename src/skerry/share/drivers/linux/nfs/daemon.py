@@ -60,8 +60,11 @@ class KernelNfs:
         return next(roots, None)
 
     def is_bare_root(self, name: str) -> bool:
-        """Whether an export is the root and read-only, and so only leads to those below it."""
+        """Whether an export is the root and read-only, as when it only leads to those below it."""
         return name == self.root and not any("rw" in each for each in self._served[name].values())
+
+    def crosses_mounts(self, name: str) -> bool:
+        return any("crossmnt" in options for options in self._served[name].values())
 
     def version_4_path(self, name: str) -> str | None:
         """Return what an NFSv4 client asks for. It cannot reach an export outside the root."""
