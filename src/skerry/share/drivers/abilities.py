@@ -104,6 +104,9 @@ class CopyingRemotely(Freezing, Protocol):
     ) -> None:
         """Make a share the same as a directory of this machine."""
 
+    def require_files(self, share: Share, server: Server | None) -> None:
+        """Raise unless the machine answers, and still has the share's directory."""
+
 
 @runtime_checkable
 class Replicating(Copying, Protocol):

@@ -5,12 +5,13 @@ from contextlib import suppress
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
-from skerry.core.errors import Conflict, SkerryError
+from skerry.core.errors import Conflict, DriverError, SkerryError
 from skerry.core.operations import ignore_failure, operation, step
 from skerry.core.service import require_no_dependents
 from skerry.share.driver_values import other_backend_instances
 from skerry.share.drivers import protocol
-from skerry.share.instance_sync.pair import load_pair
+from skerry.share.drivers.abilities import Copying, CopyingRemotely
+from skerry.share.instance_sync.pair import InstancePair, load_pair
 from skerry.share.jobs import ReplicaJob
 from skerry.share.replicas.lookup import require_secondary
 from skerry.share.servers.delete import restart_idle_time
@@ -62,6 +63,8 @@ def discard_replica(job: ReplicaJob) -> None:
     active, deleted = pair.active, pair.other
     if pair.replica.migration != "host":
         active.backend.replicating().unlink(active.share, pair.replica.link, active.server)
+    elif pair.replica.synced_at:
+        _require_active_files(pair)
     with job.write() as (tx, replica):
         # The rows go first, so that nothing relies on these copies if the step is interrupted.
         job.service.dependents.require_none(tx, replica, Change.DELETE)
@@ -90,6 +93,26 @@ def forget_replica(job: ReplicaJob) -> None:
         forget_copies(tx, replica)
         REPLICA_LIFECYCLE.remove(tx, replica)
         restart_idle_time(tx, replica.share_server_id)
+
+
+def _require_active_files(pair: InstancePair) -> None:
+    """An old file server may fail in the middle of its retirement, and leave only this copy."""
+    active, copy = pair.active, pair.other
+    if not any(isinstance(each.backend.driver, CopyingRemotely) for each in (active, copy)):
+        return
+    try:
+        if isinstance(active.backend.driver, CopyingRemotely):
+            active.backend.copying_remotely().require_files(active.share, active.server)
+        elif active.backend.freezing().access(active.share.id, active.server) is None:
+            raise DriverError("Its back end no longer has them.")
+    except DriverError as error:
+        where = pair.replica.pool
+        if isinstance(copy.backend.driver, Copying):
+            where = str(copy.backend.copying().directory(copy.share, copy.server))
+        raise DriverError(
+            f"The migration's copy is kept in {where}, since the share's own files cannot be "
+            f"found. {error}"
+        ) from None
 
 
 def forget_copies(tx: Transaction, replica: Replica) -> None:

@@ -1,9 +1,13 @@
 """Moving shares between a machine and the built-in driver."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from skerry.core.errors import Refusal
 from skerry.host import programs
+from skerry.node import repair
 from tests.share import factories as make
 from tests.share.drivers.linux.helpers import export_path
 from tests.share.file_clients import subvolume_of
@@ -35,6 +39,12 @@ def finish(office, share, action="migration_complete"):
     office.admin.act(share, action)
     office.cloud.settle()
     return office.admin.get(share)["task_state"]
+
+
+def kept_copy(office, share):
+    (copy,) = [x for x in office.admin.get(f"{share}/instances") if x["status"] == "error_deleting"]
+    assert "The migration's copy is kept" in office.admin.messages(copy["id"])[0]
+    return f"/share/v2/share_instances/{copy['id']}"
 
 
 def test_a_share_moves_in_and_out_again_with_all_that_its_files_have(machine, office):
@@ -123,3 +133,22 @@ def test_a_machine_that_is_away_at_the_end_keeps_its_share(machine, office, acti
     assert office.admin.get(share)["host"] == "skerry@office#pool1"
     assert machine.path("/data/a/file").read_text() == "text\n"
     assert machine.exported() == {"/data/a": {ADDRESS: "rw"}}
+    office.admin.act(kept_copy(office, share), "force_delete")
+    office.cloud.settle()
+    assert len(office.admin.get(f"{share}/instances")) == 1
+
+
+def test_the_copy_is_kept_if_the_source_is_lost(machine, office):
+    machine.serve("/data/a", exports=f"/data/a {ADDRESS}(rw)\n")
+    machine.run("echo text >/data/a/file")
+    admin, share = office.admin, office.manage("/data/a")
+    assert start(office, share, "delta", "default") == "data_copying_completed"
+    machine.run("rm -r /data/a")
+    assert finish(office, share) == "migration_error"
+    copy = kept_copy(office, share)
+    (directory,) = re.findall(r"kept in (\S+),", admin.messages(id_in(copy))[0])
+    admin.act(copy, "force_delete")
+    office.cloud.settle()
+    make.unmanage(admin, share)
+    repair.run(office.cloud.node)
+    assert Path(directory, "file").read_text() == "text\n"
