@@ -7,6 +7,13 @@ import pytest
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
+@pytest.mark.parametrize(
+    "drivers",
+    [
+        pytest.param("real", marks=pytest.mark.root),
+        pytest.param("simulated", marks=pytest.mark.extended),
+    ],
+)
 @pytest.mark.parametrize(("suite", "least"), [("share-adoption", 109), ("share-placement", 58)])
 def test_tempest_finds_no_failure(start_skerry, drivers, suite, least, request, tmp_path):
     skerry = start_skerry(*(["--simulate"] if drivers == "simulated" else []))

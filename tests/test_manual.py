@@ -66,7 +66,7 @@ def test_every_link_leads_to_a_file_and_a_heading():
     assert broken == []
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 @pytest.mark.timeout(2400)
 def test_the_tutorial_runs_as_written(real_skerry, cloud_image, tmp_path):
     """The fixtures stand in for its first two blocks: Skerry, the client and the image."""

@@ -67,7 +67,7 @@ def test_a_project_gets_its_turn_on_a_back_end_that_others_have_filled(cloud):
         make_volume(cloud.stranger, availability_zone="az1")
 
 
-@pytest.mark.parametrize("count", [20, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [20, pytest.param(300, marks=pytest.mark.extended)])
 @pytest.mark.settings(*NO_QUOTAS, *FEW_THREADS)
 def test_creates_that_wait_for_one_image_hold_no_thread(cloud, count):
     user = cloud.demo

@@ -11,7 +11,7 @@ from tests.share.factories import SHARES, make_share, request_share
 from tests.volume.factories import make_volume, request_volume
 
 
-@pytest.mark.parametrize("seconds", [1, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seconds", [1, pytest.param(100, marks=pytest.mark.extended)])
 def test_operations_finish_when_the_database_returns(open_cloud, postgresql_server, seconds):
     with open_cloud(f"database={postgresql_server.new_database()}", simulate=True) as cloud:
         user = cloud.demo
