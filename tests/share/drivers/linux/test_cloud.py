@@ -59,3 +59,12 @@ def test_down_leaves_the_machine_serving_and_no_connection(machine, office):
     assert machine.exported() == {"/data/a": {"10.1.0.1": "rw"}}
     office.cloud.restart()
     make.allow(office.admin, share, "10.1.0.2")
+
+
+def test_the_one_machine_of_a_back_end_without_servers_is_adopted_too(machine, start_skerry):
+    machine.serve("/data/a", exports="/data/a 10.1.0.1(rw)\n")
+    skerry = start_skerry(*(x for each in machine.settings(servers=False) for x in ("--set", each)))
+    assert "File server filer, the one machine of skerry@office" in skerry.run("adopt", "filer")
+    assert "Managed share 10.0.0.2:/data/a" in skerry.run("adopt", "filer", "--apply")
+    again = skerry.run("adopt", "filer", "--apply")
+    assert ("/data/a: managed" in again, "Managed share" in again) == (True, False)

@@ -152,3 +152,17 @@ def test_the_copy_is_kept_if_the_source_is_lost(machine, office):
     make.unmanage(admin, share)
     repair.run(office.cloud.node)
     assert Path(directory, "file").read_text() == "text\n"
+
+
+@pytest.mark.extended
+def test_a_share_that_has_outgrown_its_size_stays_until_it_is_extended(machine, office):
+    machine.serve("/data/a", exports=f"/data/a {ADDRESS}(rw)\n")
+    admin, share = office.admin, office.manage("/data/a")
+    machine.run("yes | head -c 1100M >/data/a/file")
+    assert start(office, share, "delta", "default") == "migration_error"
+    assert "holds more than its size, 1 GiB. Extend it" in admin.messages(id_in(share))[0]
+    admin.act(share, "extend", {"new_size": 2})
+    admin.wait(share, "available")
+    assert start(office, share, "delta", "default") == "data_copying_completed"
+    assert finish(office, share) == "migration_success"
+    assert (subvolume_of(office.cloud, share) / "file").stat().st_size == 1100 << 20
