@@ -14,7 +14,7 @@ mkdir -p /mnt/share
 mount -t nfs4 -o vers=4.1,addr={address} {export} /mnt/share || exit
 exec 4>>/mnt/share/log
 n=0
-while n=$((n + 1)); sleep 0.1; do
+while n=$((n + 1)); sleep {pause}; do
   head -c 20000 /dev/urandom >/run/block
   wrote=$(md5sum </run/block)
   dd if=/run/block of=/mnt/share/block$n conv=fsync 2>/dev/null && echo $n >&4 &&
@@ -25,11 +25,11 @@ done &
 
 
 class GuestWriter:
-    def __init__(self, user, guest_image, network_id, export, **fields):
+    def __init__(self, user, guest_image, network_id, export, pause=0.1, **fields):
         self._user = user
         self.server = make_server(
             user,
-            _SCRIPT.format(address=export.partition(":")[0], export=export),
+            _SCRIPT.format(address=export.partition(":")[0], export=export, pause=pause),
             imageRef=id_in(make_image(user, guest_image.read_bytes())),
             networks=[{"uuid": network_id}],
             **fields,

@@ -57,7 +57,7 @@ DAEMONS = "cat /run/samba/smbd.pid; pgrep -x 'nfsd|rpc.mountd'"
 SSH_CONFIG = """\
 Host filer
   HostName {address}
-  User debian
+  User {login}
   IdentityFile {directory}/key
   UserKnownHostsFile {directory}/known_hosts
   ProxyCommand {enter} nc %h %p
@@ -65,15 +65,15 @@ Host filer
 
 
 class Site:
-    def __init__(self, skerry, cloud, desk, image, directory):
+    def __init__(self, skerry, cloud, desk, image, directory, login):
         self.skerry, self.cloud, self.admin, self._desk = skerry, cloud, cloud.admin, desk
         self.subnet, self.client = desk.subnet, FileClient(desk.namespace)
         self._guest, self.ssh_config = desk.boot(image, {}, name="filer"), directory / "ssh_config"
         self.address, enter = desk.address_of(self._guest), namespaces.enter(desk.namespace)
         values = {"address": self.address, "directory": directory, "enter": shlex.join(enter)}
-        self.ssh_config.write_text(SSH_CONFIG.format(**values))
+        self.ssh_config.write_text(SSH_CONFIG.format(login=login, **values))
         self._await_daemons()
-        key = self.run("cat /etc/ssh/ssh_host_ed25519_key.pub")
+        key = self.run("cp ~debian/.ssh/authorized_keys /root/.ssh; cat /etc/ssh/*ed25519_key.pub")
         (directory / "known_hosts").write_text(f"{self.address} {key}\n")
 
     def run(self, script):
@@ -120,24 +120,27 @@ def settings(tmp_path):
 
 
 @contextmanager
-def site(skerry, image, directory):
+def site(skerry, image, directory, login="debian"):
     with loading.opened(skerry.state, skerry.state.settings()) as node:
         demo, admin = users(skerry)
         cloud = SimpleNamespace(demo=demo, admin=admin, state=skerry.state, node=node)
         with workstation(cloud, directory) as desk:
-            yield (office := Site(skerry, cloud, desk, image, directory))
+            yield (office := Site(skerry, cloud, desk, image, directory, login))
             assert "Findings: none" in skerry.run("check")
             office.release()
 
 
+# An emulated guest takes longer over sudo than over the command that it runs.
+@pytest.mark.parametrize("login", ["root", pytest.param("debian", marks=pytest.mark.extended)])
 def test_it_is_adopted_released_adopted_again_and_migrated_under_a_writer(
-    real_skerry, guest_image, cloud_image, tmp_path
+    real_skerry, guest_image, cloud_image, tmp_path, login
 ):
-    with site(real_skerry, cloud_image, tmp_path) as office:
+    with site(real_skerry, cloud_image, tmp_path, login) as office:
         admin, client = office.admin, office.client
         office.run(f"{SET_UP}cd /srv/archive{VARIED_FILES}cp -a /srv/archive /root/expected")
         projects = f"{office.address}:/srv/projects"
-        writer = GuestWriter(office.cloud.demo, guest_image, office.subnet["network_id"], projects)
+        network_id = office.subnet["network_id"]
+        writer = GuestWriter(office.cloud.demo, guest_image, network_id, projects, pause=1)
         configuration, daemons = office.run(CONFIGURATION), office.run(DAEMONS)
 
         shares = office.adopt()
