@@ -161,6 +161,16 @@ def test_a_disk_is_exported_as_of_one_moment_while_its_guest_writes(rig, monkeyp
 
 
 @pytest.mark.parametrize("kind", [pytest.param("qemu", marks=[ROOT, SLOW])])
+def test_dropping_a_copy_does_not_crash_a_guest_that_writes(rig):
+    rig.boot(WRITER, rig.disk("data", 4))
+    rig.see("COUNT 1.")
+    for _ in range(100):
+        rig.driver._mirror(rig.id, 4, rig.directory / "abandoned")
+        rig.driver._undo_export(rig.id)
+    assert rig.power is Power.RUNNING
+
+
+@pytest.mark.parametrize("kind", [pytest.param("qemu", marks=[ROOT, SLOW])])
 def test_a_guest_keeps_a_share_of_its_limits_while_its_disk_is_exported(rig):
     reader = """(while dd if=/dev/vdb of=/dev/null bs=4k count=1 iflag=direct 2>/dev/null; do
       count=$((count + 1)); echo "COUNT $count."; done) >/dev/console &"""

@@ -37,10 +37,12 @@ def finish(monitor: Monitor) -> None:
 
 
 def drop(monitor: Monitor) -> None:
+    """A job that is ready may finish its writes: `job-cancel` during one can crash QEMU 7.2."""
+
     def is_dismissed() -> bool:
-        for command in ("job-cancel", "job-dismiss"):
+        for command, key in (("block-job-cancel", "device"), ("job-dismiss", "id")):
             with suppress(DriverError):  # Each is refused in some of the job's states.
-                monitor.execute(command, {"id": _NAME})
+                monitor.execute(command, {key: _NAME})
         return _job(monitor) is None
 
     programs.wait_for(is_dismissed, "QEMU to stop copying a disk")
