@@ -11,6 +11,7 @@ from skerry.cli.client import Client, Refused
 from skerry.core.fields import Json
 from skerry.node.credentials import ADMIN_CLOUD
 from skerry.node.state_directory import StateDirectory
+from skerry.share.drivers.joining import ACTIVE_DIRECTORY
 from skerry.share.drivers.protocol import PER_USER, REPLICATION, SIZE_ENFORCED, FoundShare
 from skerry.share.servers.addresses import PORT_OWNER
 from skerry.share.servers.survey import MatchingNetwork, Survey
@@ -135,7 +136,7 @@ class Adoption:
         return MatchingNetwork(network["id"], subnet_id, network["project_id"], None, [])
 
     def _domain_of(self, security_service: str) -> str | None:
-        return self._found.domain if security_service == "active_directory" else None
+        return self._found.domain if security_service == ACTIVE_DIRECTORY else None
 
     def _manage_server(self, fit: MatchingNetwork, undo: ExitStack) -> str:
         for address in fit.missing_ports:

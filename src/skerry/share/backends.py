@@ -80,6 +80,11 @@ class ShareBackend(StorageBackend[ShareDriver]):
         )
 
 
+def has_two_passes(source: ShareBackend, target: ShareBackend) -> bool:
+    """Return whether a migration copies from or to another machine, while clients write on."""
+    return any(isinstance(each.driver, CopyingRemotely) for each in (source, target))
+
+
 def make(
     name: str,
     settings: ShareBackendSettings,

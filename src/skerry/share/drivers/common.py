@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from skerry.core.errors import DriverError
-from skerry.core.fields import MAX_INTEGER
-from skerry.share.drivers.protocol import SIZE_ENFORCED
+from skerry.core.fields import GIB, MAX_INTEGER, whole_gib
+from skerry.share.drivers.protocol import SIZE_ENFORCED, WouldLoseData
 
 SNAPSHOT_CAPABILITIES = (
     "snapshot_support",
@@ -31,6 +31,25 @@ def size_option(options: Mapping[str, str]) -> int | None:
     if not (text.isascii() and text.isdigit() and 1 <= int(text) <= MAX_INTEGER):
         raise DriverError(f"The driver option 'size' must be a number of GiB, not '{text}'.")
     return int(text)
+
+
+def size_to_manage(used: int, limit: int | None, asked: int | None) -> int:
+    """Return the size for a managed share, in GiB.
+
+    It is the size that was asked for, or else the share's limit, or else a tenth more than the
+    share holds.
+    """
+    if asked is not None and asked * GIB < used:
+        raise DriverError(f"The share holds {used / GIB:.1f} GiB, more than the size {asked}.")
+    return asked or whole_gib(max(limit or used * 11 // 10, used))
+
+
+def require_room_to_shrink(used: int, size_gib: int) -> None:
+    if used > size_gib * GIB:
+        raise WouldLoseData(
+            f"The share holds {used / GIB:.2f} GiB, so it cannot shrink to {size_gib} GiB without "
+            "possible data loss."
+        )
 
 
 def not_found(noun: str, reference: str) -> DriverError:

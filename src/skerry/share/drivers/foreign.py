@@ -1,6 +1,6 @@
 """An export that an administrator's own daemon serves, and that they may edit as well as Skerry."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import NamedTuple, Protocol
 
@@ -65,6 +65,10 @@ def follow_change(recorded: Settings, before: Settings, after: Settings) -> Sett
     changed = {key for key in {*before, *after} if before.get(key) != after.get(key)}
     kept = {key: value for key, value in recorded.items() if key not in changed}
     return kept | {key: after[key] for key in after if key in changed}
+
+
+def export_drift(recorded: Settings, export: ForeignExport | None) -> Iterable[str]:
+    return drift(recorded, export.settings) if export else ["all of it was removed"]
 
 
 def drift(recorded: Settings, present: Settings) -> Iterator[str]:

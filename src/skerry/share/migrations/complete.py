@@ -3,11 +3,12 @@
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
+from skerry.share.backends import has_two_passes
 from skerry.share.drivers.protocol import REPLICATION
 from skerry.share.instance_sync.data import send_data
 from skerry.share.instance_sync.freeze import freeze
 from skerry.share.jobs import ShareJob
-from skerry.share.migrations.host_assisted import copy_pass, exports_of_copy, has_two_passes
+from skerry.share.migrations.host_assisted import copy_pass, exports_of_copy
 from skerry.share.migrations.lookup import get_target
 from skerry.share.migrations.steps import migration_pair, undo_migration
 from skerry.share.replicas.delete import delete_replica_operation

@@ -5,7 +5,7 @@ two instances is on another machine. Then there are two passes, and only the las
 """
 
 from skerry.core.errors import DriverError
-from skerry.share.backends import ShareBackend
+from skerry.share.backends import ShareBackend, has_two_passes
 from skerry.share.driver_values import with_source_address
 from skerry.share.drivers.abilities import Copying, CopyingRemotely
 from skerry.share.drivers.protocol import REPLICATION, ExportInfo, Source, WouldLoseData
@@ -15,10 +15,6 @@ from skerry.share.tables import Share
 
 def needs_host_assistance(share: Share, source: ShareBackend, target: ShareBackend) -> bool:
     return REPLICATION in share.lacks or not source.can_send_to(target)
-
-
-def has_two_passes(source: ShareBackend, target: ShareBackend) -> bool:
-    return any(isinstance(each.driver, CopyingRemotely) for each in (source, target))
 
 
 def obstacle_to_copy(source: ShareBackend, target: ShareBackend) -> str | None:

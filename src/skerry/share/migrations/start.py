@@ -12,6 +12,7 @@ from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
 from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import operation, step, waiting_step
 from skerry.explain import decisions
+from skerry.share.backends import has_two_passes
 from skerry.share.driver_values import backend_instance
 from skerry.share.extra_specs import (
     enabled_features,
@@ -24,7 +25,6 @@ from skerry.share.instance_sync.freeze import freeze
 from skerry.share.jobs import ShareJob
 from skerry.share.migrations.host_assisted import (
     copy_files,
-    has_two_passes,
     needs_host_assistance,
     obstacle_to_copy,
 )

@@ -8,6 +8,7 @@ from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, DriverError, SkerryError
 from skerry.core.operations import ignore_failure, operation, step
 from skerry.core.service import require_no_dependents
+from skerry.share.backends import has_two_passes
 from skerry.share.driver_values import other_backend_instances
 from skerry.share.drivers import protocol
 from skerry.share.drivers.abilities import Copying, CopyingRemotely
@@ -63,7 +64,7 @@ def discard_replica(job: ReplicaJob) -> None:
     active, deleted = pair.active, pair.other
     if pair.replica.migration != "host":
         active.backend.replicating().unlink(active.share, pair.replica.link, active.server)
-    elif pair.replica.synced_at:
+    elif pair.replica.synced_at and has_two_passes(active.backend, deleted.backend):
         _require_active_files(pair)
     with job.write() as (tx, replica):
         # The rows go first, so that nothing relies on these copies if the step is interrupted.
@@ -98,8 +99,6 @@ def forget_replica(job: ReplicaJob) -> None:
 def _require_active_files(pair: InstancePair) -> None:
     """An old file server may fail in the middle of its retirement, and leave only this copy."""
     active, copy = pair.active, pair.other
-    if not any(isinstance(each.backend.driver, CopyingRemotely) for each in (active, copy)):
-        return
     try:
         if isinstance(active.backend.driver, CopyingRemotely):
             active.backend.copying_remotely().require_files(active.share, active.server)

@@ -178,9 +178,8 @@ def take_over(job: ShareJob) -> None:
             features=[name for name in share.features if name not in served.lacks],
             replication_type=None if REPLICATION in served.lacks else share.replication_type,
             other_clients=list(served.other_clients),
-            lacks=[
-                name for name in served.lacks if name != SIZE_ENFORCED
-            ],  # A resize may change that.
+            # A resize may give it a limit, so that lack is not stored.
+            lacks=[name for name in served.lacks if name != SIZE_ENFORCED],
         )
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from msgspec import structs
 
 from skerry.core.errors import DriverError, Refusal
-from skerry.core.fields import GIB
 from skerry.host import btrfs, interfaces, namespaces, processes
 from skerry.host.shell import printable
 from skerry.share.drivers.btrfs import places
@@ -280,18 +279,6 @@ def unknown_snapshots(local: LocalServer, entry: Entry) -> list[str]:
         and each.parent_uuid == own
         and SubvolumePath(entry.subvolume.disk, path) not in in_ledger
     ]
-
-
-def size_to_manage(usage: btrfs.Usage, asked: int | None) -> int:
-    """Return the size for a managed share, in GiB.
-
-    It is the size that was asked for, or else the subvolume's limit, or else a tenth more than the
-    share holds.
-    """
-    used, limit = usage
-    if asked is not None and asked * GIB < used:
-        raise DriverError(f"The share holds {used / GIB:.1f} GiB, more than the size {asked}.")
-    return asked or max(1, -(-max(limit or used * 11 // 10, used) // GIB))
 
 
 def _configuration(local: LocalServer) -> Configuration:

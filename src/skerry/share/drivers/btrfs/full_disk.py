@@ -11,12 +11,11 @@ from contextlib import ExitStack, contextmanager
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, daemons, mounts, programs
 from skerry.share.drivers.btrfs import discovery
+from skerry.share.drivers.btrfs.file_servers import start_file_servers
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
-from skerry.share.drivers.btrfs.security import lookup_daemons
 from skerry.share.drivers.btrfs.smb import foreign_process, samba
-from skerry.share.drivers.btrfs.smb.adopted import samba_for
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +41,7 @@ def remount(local: LocalServer, disk: str) -> None:
     image = local.image(disk)
     programs.wait_for(lambda: not mounts.looped_files(image), f"{image} to be let go of", 120)
     btrfs.start_quota(local.top(disk))
-    lookup_daemons.start(local)
-    Ganesha(local).start()
-    samba_for(local).start()
+    start_file_servers(local)
 
 
 @contextmanager

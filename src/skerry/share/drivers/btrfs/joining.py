@@ -8,6 +8,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.host import daemons, namespaces
 from skerry.host.requirements import Requirement, blockers
+from skerry.share.drivers.btrfs.file_servers import start_file_servers
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs import security as nfs_security
@@ -16,7 +17,6 @@ from skerry.share.drivers.btrfs.security import active_directory, kerberos, ldap
 from skerry.share.drivers.btrfs.security.workspace import Etc, Workspace, stored_memberships
 from skerry.share.drivers.btrfs.servers import BtrfsServers
 from skerry.share.drivers.btrfs.smb import samba
-from skerry.share.drivers.btrfs.smb.adopted import samba_for
 from skerry.share.drivers.joining import (
     ACTIVE_DIRECTORY,
     KERBEROS,
@@ -72,7 +72,7 @@ class BtrfsJoining(BtrfsServers):
                 etc = _verified_etc(local, service)
                 _stop(local, [lookup_daemons.PROGRAMS.get(service.type)])
                 workspace.configure(service, etc)
-            _start(local)
+            start_file_servers(local)
             return export_paths(local.record)
 
     def leave(self, server: Server, service: SecurityService) -> ExportPaths:
@@ -85,7 +85,7 @@ class BtrfsJoining(BtrfsServers):
                 if service.type in record.memberships:
                     self._switch(local, service.type, None)
                     if namespaces.exists(record.namespace):
-                        _start(local)
+                        start_file_servers(local)
                 if workspace.directory.exists():  # Also if a join was interrupted.
                     _KINDS[service.type].withdraw(workspace, service)
             except DriverError as error:
@@ -142,9 +142,3 @@ def _enrol(workspace: Workspace, service: SecurityService) -> None:
 
 def _stop(local: LocalServer, programs: Sequence[str | None]) -> None:
     daemons.terminate(filter(None, map(local.daemon, filter(None, programs))))
-
-
-def _start(local: LocalServer) -> None:
-    lookup_daemons.start(local)
-    Ganesha(local).start()
-    samba_for(local).start()

@@ -9,7 +9,7 @@ from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.shares import BtrfsShares
 from skerry.share.drivers.btrfs.smb.adopted import AdoptedSamba
-from skerry.share.drivers.common import not_found, size_option
+from skerry.share.drivers.common import not_found, size_option, size_to_manage
 from skerry.share.drivers.ledger.records import Entry, SubvolumePath, set_owner
 from skerry.share.drivers.protocol import ExportInfo, Server, Share, Snapshot
 
@@ -28,7 +28,7 @@ class BtrfsManage(BtrfsShares):
                 return self._set_limit_and_save(local, entry, asked)
         # The files must first be counted, which is waited for without the lock.
         if entry.is_directory:
-            asked = discovery.size_to_manage(btrfs.Usage(directory_trees.usage(path), None), asked)
+            asked = size_to_manage(directory_trees.usage(path), None, asked)
         else:
             btrfs.enforce_quota(local.mount_point(entry.subvolume.disk))
         with self._locked(server) as local:
@@ -66,7 +66,7 @@ class BtrfsManage(BtrfsShares):
         self, local: LocalServer, entry: Entry, asked: int | None
     ) -> ExportInfo:
         usage = sizing.usage(local, entry.subvolume)
-        entry.size_gib = discovery.size_to_manage(usage, asked)
+        entry.size_gib = size_to_manage(usage.used, usage.limit, asked)
         if other_exports.limit_of(local, entry) < (usage.limit or 0):
             self._require_not_shared(local, entry, "given a smaller size")
         sizing.set_size(local, entry)

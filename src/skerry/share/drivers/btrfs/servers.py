@@ -15,6 +15,7 @@ from skerry.host.machine import DiskSpace
 from skerry.host.requirements import IP, ROOT, Device, Program
 from skerry.host.shell import printable
 from skerry.share.drivers.btrfs import discovery, full_disk, other_exports, sizing
+from skerry.share.drivers.btrfs.file_servers import start_file_servers
 from skerry.share.drivers.btrfs.full_disk import DAEMONS
 from skerry.share.drivers.btrfs.inventory import (
     is_serving,
@@ -26,9 +27,7 @@ from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs import ganesha
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.rebuild import reconcile
-from skerry.share.drivers.btrfs.security import lookup_daemons
 from skerry.share.drivers.btrfs.smb import foreign_process, samba
-from skerry.share.drivers.btrfs.smb.adopted import samba_for
 from skerry.share.drivers.common import CAPABILITIES
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import ServerRecord, set_owner, unmanaged_data_refusal
@@ -103,9 +102,7 @@ class BtrfsServers:
                     btrfs.start_quota(local.top(disk))
             local.resume(DAEMONS)  # Skerry may have been killed while they were paused.
             sizing.start(local)
-            lookup_daemons.start(local)
-            Ganesha(local).start()
-            samba_for(local).start()
+            start_file_servers(local)
             Ganesha(local).clear_old_copies()
 
     def stop_server(self, server: Server) -> None:

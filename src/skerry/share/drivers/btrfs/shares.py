@@ -11,13 +11,13 @@ from skerry.share.drivers.btrfs.sizes import records
 from skerry.share.drivers.btrfs.smb import owners, previous_versions
 from skerry.share.drivers.btrfs.smb.adopted import AdoptedSamba, samba_for
 from skerry.share.drivers.btrfs.smb.samba import Samba
+from skerry.share.drivers.common import require_room_to_shrink
 from skerry.share.drivers.ledger.records import Entry
 from skerry.share.drivers.protocol import (
     ExportInfo,
     Server,
     Share,
     Source,
-    WouldLoseData,
 )
 
 
@@ -66,11 +66,8 @@ class BtrfsShares(BtrfsServers):
             if is_shrink:
                 self._require_not_shared(local, entry, "shrunk")
                 # btrfs accepts a limit below what is stored.
-                if (used := btrfs.usage(local.path(entry.subvolume)).used - (overhead or 0)) > size:
-                    raise WouldLoseData(
-                        f"The share holds {used / GIB:.2f} GiB, so it cannot shrink to "
-                        f"{share.size_gib} GiB without possible data loss."
-                    )
+                used = btrfs.usage(local.path(entry.subvolume)).used - (overhead or 0)
+                require_room_to_shrink(used, share.size_gib)
             entry.size_gib = share.size_gib
             sizing.set_size(local, entry, overhead)
             self._ledger.save(local.record)

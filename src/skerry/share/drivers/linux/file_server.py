@@ -11,6 +11,7 @@ from skerry.host.shell import Editor
 from skerry.host.ssh import SshShell
 from skerry.share.drivers.export_locations import export_path_of
 from skerry.share.drivers.foreign import ForeignDaemon, ForeignExport
+from skerry.share.drivers.joining import ACTIVE_DIRECTORY, KERBEROS
 from skerry.share.drivers.linux.nfs.daemon import KernelNfs
 from skerry.share.drivers.linux.paths import MountTable
 from skerry.share.drivers.protocol import ServerInfo
@@ -104,8 +105,8 @@ class FileServer:
 
     def describe(self) -> ServerInfo:
         domain = self.samba.domain if self.samba else None
-        services = ["active_directory"] if domain else []
-        services += ["kerberos"] if self.nfs and self.nfs.uses_kerberos else []
+        services = [ACTIVE_DIRECTORY] if domain else []
+        services += [KERBEROS] if self.nfs and self.nfs.uses_kerberos else []
         details = {"ssh_host": self.host, "addresses": ",".join(self.addresses)}
         return ServerInfo(details, self.addresses, services, domain=domain)
 

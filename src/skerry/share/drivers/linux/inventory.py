@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skerry.core.inventory import Item
 from skerry.host.shell import printable
-from skerry.share.drivers.foreign import drift
+from skerry.share.drivers.foreign import export_drift
 from skerry.share.drivers.linux import directories, other_exports
 from skerry.share.drivers.linux.changes import ManagedServer
 from skerry.share.drivers.linux.records import Entry, MachineRecord
@@ -45,5 +45,4 @@ def _differences(managed: ManagedServer, entry: Entry) -> Iterator[str]:
     if other_exports.is_replaced(managed.server, entry):
         yield f"{entry.directory} was replaced, or its disk is not mounted"
     if entry.name and entry.is_complete and entry.settings_before is None:
-        export = managed.export_of(entry)
-        yield from drift(entry.settings, export.settings) if export else ["all of it was removed"]
+        yield from export_drift(entry.settings, managed.export_of(entry))

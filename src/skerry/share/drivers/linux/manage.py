@@ -4,10 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from skerry.core.errors import DriverError, Refusal
-from skerry.core.fields import GIB
+from skerry.core.errors import Refusal
+from skerry.core.fields import whole_gib
 from skerry.host.shell import printable
-from skerry.share.drivers.common import SNAPSHOT_CAPABILITIES, not_found, size_option
+from skerry.share.drivers.common import (
+    SNAPSHOT_CAPABILITIES,
+    not_found,
+    size_option,
+    size_to_manage,
+)
 from skerry.share.drivers.foreign import ForeignExport
 from skerry.share.drivers.linux import directories, other_exports, paths, sizes
 from skerry.share.drivers.linux.changes import ManagedServer
@@ -215,10 +220,6 @@ def _lacks(machine: FileServer, directory: str) -> tuple[str, ...]:
 
 
 def _size_to_manage(machine: FileServer, directory: str, asked: int | None) -> int:
-    """Return the size that was asked for, the directory's limit, or a tenth more than it holds."""
     if asked is None and (limit := sizes.limit(machine, directory)):
-        return -(-limit // GIB)
-    used = sizes.used(machine, directory)
-    if asked is not None and asked * GIB < used:
-        raise DriverError(f"The share holds {used / GIB:.1f} GiB, more than the size {asked}.")
-    return asked or max(1, -(-(used * 11 // 10) // GIB))
+        return whole_gib(limit)  # Counting its files might take hours.
+    return size_to_manage(sizes.used(machine, directory), None, asked)

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from skerry.core.errors import Refusal
-from skerry.core.fields import GIB
+from skerry.share.drivers.common import require_room_to_shrink
 from skerry.share.drivers.linux import directories, other_exports, paths, sizes
 from skerry.share.drivers.linux.changes import ManagedServer
 from skerry.share.drivers.linux.file_server import FileServer
 from skerry.share.drivers.linux.options import DEFAULT_POOLS
 from skerry.share.drivers.linux.records import Entry
 from skerry.share.drivers.linux.servers import LinuxServers
-from skerry.share.drivers.protocol import ExportInfo, Server, Share, Source, WouldLoseData
+from skerry.share.drivers.protocol import ExportInfo, Server, Share, Source
 
 
 class LinuxShares(LinuxServers):
@@ -44,12 +44,8 @@ class LinuxShares(LinuxServers):
         with self._managed(server) as managed:
             machine, entry = managed.server, managed.record.get(share.id)
             other_exports.require_unmoved(machine, entry)
-        is_shrinking = share.size_gib < entry.size_gib
-        if is_shrinking and (used := sizes.used(machine, entry.directory)) > share.size_gib * GIB:
-            raise WouldLoseData(
-                f"The share holds {used / GIB:.2f} GiB, so it cannot shrink to "
-                f"{share.size_gib} GiB without possible data loss."
-            )
+        if share.size_gib < entry.size_gib:
+            require_room_to_shrink(sizes.used(machine, entry.directory), share.size_gib)
         enforce_size(managed, entry, share.size_gib)
         with self._required_record(server) as record:
             record.get(share.id).size_gib = share.size_gib

@@ -14,13 +14,11 @@ from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.smb import foreign_process, names
 from skerry.share.drivers.btrfs.smb.samba import PROGRAM, Samba
 from skerry.share.drivers.common import not_found
-from skerry.share.drivers.foreign import ForeignExport, Settings, drift, follow_change
+from skerry.share.drivers.foreign import ForeignExport, Settings, export_drift, follow_change
 from skerry.share.drivers.ledger.records import Entry, key_of
 from skerry.share.drivers.protocol import Rule
 from skerry.share.drivers.samba.daemon import ForeignSamba
 from skerry.share.drivers.samba.files import fold
-
-_REMOVED = "all of it was removed"
 
 
 class _Section(Struct):
@@ -109,8 +107,7 @@ class AdoptedSamba:
         for entry, section in zip(managed, earlier, strict=True) if self.process else ():
             is_changing = section != self._sections.get(key_of(entry.name))
             if section and section.settings_before is None and not is_changing:
-                export = exports.get(fold(entry.name))
-                found = drift(section.settings, export.settings) if export else [_REMOVED]
+                found = export_drift(section.settings, exports.get(fold(entry.name)))
                 yield from ((entry, difference) for difference in found)
 
     def export(self, entry: Entry, *, evict: bool = False, changed: Rule | None = None) -> None:
