@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import partial
 
 from skerry.cluster import membership
 from skerry.core.database import Database
@@ -14,11 +15,16 @@ log = logging.getLogger(__name__)
 
 def upgrade_schema(cloud: Cloud) -> None:
     """Migrate Skerry's tables, after a backup if they hold anything, and then the engine's."""
-    if revision := migrations.outdated_revision(cloud.db):
-        kept = backup.write_automatic(cloud.state, cloud.settings, revision, "migration")
-        log.info("Migrating the database. Its present state is in %s.", kept)
-    apply_migrations(cloud.db)
-    with cloud.engine.locks.hold("migration"):
+    # Nodes that start together take turns, because one's dump would deadlock with the other's
+    # migration. A lock lapses during a long dump, so each stage takes it anew.
+    turn = partial(cloud.engine.locks.hold, "migration")
+    with turn():
+        if revision := migrations.outdated_revision(cloud.db):
+            kept = backup.write_automatic(cloud.state, cloud.settings, revision, "migration")
+            log.info("Migrating the database. Its present state is in %s.", kept)
+    with turn():
+        apply_migrations(cloud.db)
+    with turn():
         cloud.engine.migrate()
 
 
