@@ -2,8 +2,10 @@
 
 import itertools
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from skerry.core.errors import DriverError
 from skerry.host import interfaces, namespaces, programs
@@ -85,8 +87,11 @@ def nfs_url(export, name):
 
 
 def server_processes(cloud, name):
-    running = Machine(cloud.state.path).daemons().running().values()
-    return [process for group in running for process in group if process.name() == name]
+    found = []
+    for process in itertools.chain(*Machine(cloud.state.path).daemons().running().values()):
+        with suppress(psutil.NoSuchProcess):  # It has ended since it was listed.
+            found += [process] if process.name() == name else []
+    return found
 
 
 def subvolume_of(cloud, share):
