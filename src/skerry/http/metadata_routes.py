@@ -1,14 +1,14 @@
 """The metadata routes that shares, volumes, snapshots and servers have alike."""
 
 from collections.abc import Callable
-from typing import Any
 
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.fields import Json
 from skerry.http import bodies
 from skerry.http.call import Call
+from skerry.http.microversions import Version
 from skerry.http.policy import MEMBER, READER
-from skerry.http.routes import Routes
+from skerry.http.routes import Options, Routes
 
 Metadata = dict[str, str]
 
@@ -17,45 +17,48 @@ def add_routes(
     routes: Routes,
     resource: str,
     kind: object,
-    read: Callable[[Call[Any], str], Metadata],
-    write: Callable[[Call[Any], str, Metadata], Metadata],
+    read: Callable[..., Metadata],
+    write: Callable[..., Metadata],
     deleted_status: int = 200,
     kept: Callable[[Metadata], Metadata] = lambda _: {},
+    since: Version | None = None,
 ) -> None:
-    """Add the routes below `resource`, a path whose one field is passed to `read` and `write`.
+    """Add the routes below `resource`, a path.
 
+    `read` takes the call and the ids in the path, and `write` takes the wanted metadata after them.
     `kind` is the type that given metadata must have. `kept` picks what survives a replacement.
     """
     everything, one = f"{resource}/metadata", resource + "/metadata/{key}"
+    versions = Options(since=since) if since else Options()
 
-    @routes.get(everything, allow=READER)
+    @routes.get(everything, allow=READER, **versions)
     def index(call: Call[object], **path: str) -> Json:
-        return {"metadata": read(call, _id_in(path))}
+        return {"metadata": read(call, *path.values())}
 
-    @routes.post(everything, allow=MEMBER)
+    @routes.post(everything, allow=MEMBER, **versions)
     def merge(call: Call[object], body: Json, **path: str) -> Json:
-        merged = read(call, _id_in(path)) | bodies.convert(body, kind, "metadata")
-        return {"metadata": write(call, _id_in(path), merged)}
+        merged = read(call, *path.values()) | bodies.convert(body, kind, "metadata")
+        return {"metadata": write(call, *path.values(), merged)}
 
-    @routes.put(everything, allow=MEMBER)
+    @routes.put(everything, allow=MEMBER, **versions)
     def replace(call: Call[object], body: Json, **path: str) -> Json:
-        wanted = kept(read(call, _id_in(path))) | bodies.convert(body, kind, "metadata")
-        return {"metadata": write(call, _id_in(path), wanted)}
+        wanted = kept(read(call, *path.values())) | bodies.convert(body, kind, "metadata")
+        return {"metadata": write(call, *path.values(), wanted)}
 
-    @routes.get(one, allow=READER)
+    @routes.get(one, allow=READER, **versions)
     def show(call: Call[object], key: str, **path: str) -> Json:
-        return {"meta": {key: require_key(read(call, _id_in(path)), key)}}
+        return {"meta": {key: require_key(read(call, *path.values()), key)}}
 
-    @routes.put(one, allow=MEMBER)
+    @routes.put(one, allow=MEMBER, **versions)
     def put(call: Call[object], key: str, body: Json, **path: str) -> Json:
         if list(item := bodies.convert(body, kind, "meta")) != [key]:
             raise Invalid(f"'meta' must hold the one key that the URL names, '{key}'.")
-        write(call, _id_in(path), read(call, _id_in(path)) | item)
+        write(call, *path.values(), read(call, *path.values()) | item)
         return {"meta": item}
 
-    @routes.delete(one, allow=MEMBER, status=deleted_status)
+    @routes.delete(one, allow=MEMBER, **(versions | Options(status=deleted_status)))
     def delete(call: Call[object], key: str, **path: str) -> None:
-        write(call, _id_in(path), without(read(call, _id_in(path)), key))
+        write(call, *path.values(), without(read(call, *path.values()), key))
 
 
 def require_key(metadata: Metadata, key: str) -> str:
@@ -67,8 +70,3 @@ def require_key(metadata: Metadata, key: str) -> str:
 def without(metadata: Metadata, key: str) -> Metadata:
     require_key(metadata, key)
     return {name: value for name, value in metadata.items() if name != key}
-
-
-def _id_in(path: dict[str, str]) -> str:
-    (resource_id,) = path.values()
-    return resource_id

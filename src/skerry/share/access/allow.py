@@ -20,8 +20,8 @@ from skerry.share.driver_values import driver_rule
 from skerry.share.drivers.protocol import Granted
 from skerry.share.instance_sync.access_rules import access_lock, mirror_rules_to_replicas
 from skerry.share.jobs import RuleJob, active_instance
+from skerry.share.metadata import Metadata
 from skerry.share.service import ShareService
-from skerry.share.shares.metadata import Metadata
 from skerry.share.tables import (
     REMOVING,
     RULE_LIFECYCLE,

@@ -13,8 +13,8 @@ from skerry.share.access.deny import Denial, deny_access
 from skerry.share.access.lookup import rules_of
 from skerry.share.access.views import rule_view, snapshot_rule_view
 from skerry.share.api_common import SHARE_PATH, SNAPSHOT_PATH, ShareCall, renamed_action
+from skerry.share.metadata import Metadata
 from skerry.share.shares.lookup import get_own_share, get_snapshot
-from skerry.share.shares.metadata import Metadata
 from skerry.share.shares.views import access_rules_status
 from skerry.share.tables import REPLICAS, RULES
 

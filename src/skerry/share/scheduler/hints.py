@@ -12,7 +12,7 @@ from typing import Annotated
 import sqlalchemy as sa
 from msgspec import Struct, structs
 
-from skerry.core.context import Caller, Context
+from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text
@@ -99,17 +99,6 @@ def remove_from_hints(tx: Transaction, share: Share) -> None:
             kept = [each for each in _stored_ids(metadata, key) if each != share.id]
             metadata = _with_ids(metadata, key, kept)
         SHARES.update(tx, partner, metadata=metadata)
-
-
-def stored_hints(metadata: Mapping[str, str]) -> dict[str, str]:
-    return {key: value for key, value in metadata.items() if key in HINT_KEYS}
-
-
-def require_may_change_hints(
-    caller: Caller, old: Mapping[str, str], new: Mapping[str, str]
-) -> None:
-    if stored_hints(old) != stored_hints(new):
-        caller.require_admin("change the scheduler hints in a share's metadata")
 
 
 def _constrain(constraints: PoolConstraints, key: str, partner: Share) -> None:

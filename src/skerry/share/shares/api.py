@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from skerry.core.fields import Json, boolean
 from skerry.core.table import Condition
-from skerry.http import bodies, filters, metadata_routes
+from skerry.http import bodies, filters
 from skerry.http.call import Reply
 from skerry.http.filters import Filter
 from skerry.http.listing import Listing, Page
@@ -14,12 +14,12 @@ from skerry.http.policy import ADMIN, MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import SHARE_PATH, ShareCall, like_filters
-from skerry.share.scheduler.hints import stored_hints
+from skerry.share.metadata import add_metadata_routes
+from skerry.share.scheduler.hints import HINT_KEYS
 from skerry.share.shares.create import NewShare, create_share
 from skerry.share.shares.delete import delete_share
 from skerry.share.shares.lookup import get_own_share, get_share
 from skerry.share.shares.manage import ManageShare, manage_share
-from skerry.share.shares.metadata import Metadata, set_metadata
 from skerry.share.shares.update import ShareChanges, update_share
 from skerry.share.shares.views import share_reply, share_views
 from skerry.share.tables import EXPORT_LOCATIONS, SHARE_TYPES, SHARES, Share
@@ -122,13 +122,14 @@ def manage(call: ShareCall, body: Json) -> Reply:
     return Reply(share_reply(call, share), 202 if call.service.blueprint_replies else 200)
 
 
-metadata_routes.add_routes(
+add_metadata_routes(
     routes,
     SHARE_PATH,
-    Metadata,
     lambda call, share_id: get_share(call, share_id).metadata,
-    lambda call, share_id, wanted: set_metadata(call, get_own_share(call, share_id), wanted),
-    kept=stored_hints,
+    lambda call, share_id, wanted: SHARES.update(
+        call.tx, get_own_share(call, share_id), metadata=wanted
+    ),
+    admin_keys=HINT_KEYS,
 )
 
 

@@ -20,10 +20,11 @@ from skerry.share.driver_values import (
 from skerry.share.drivers.protocol import Source
 from skerry.share.extra_specs import enabled_features
 from skerry.share.jobs import ShareJob
+from skerry.share.metadata import Metadata, require_may_change
 from skerry.share.networks.lookup import network_id_for_type
 from skerry.share.scheduler.choose_pool import choose_share_pool
 from skerry.share.scheduler.constraints import PoolConstraints
-from skerry.share.scheduler.hints import ShareHints, apply_share_hints, require_may_change_hints
+from skerry.share.scheduler.hints import HINT_KEYS, ShareHints, apply_share_hints
 from skerry.share.scheduler.zones import allowed_zones
 from skerry.share.servers.create import find_or_create_server
 from skerry.share.servers.steps import await_server
@@ -34,7 +35,6 @@ from skerry.share.shares.lookup import (
     require_feature,
     require_size_allowed,
 )
-from skerry.share.shares.metadata import Metadata
 from skerry.share.shares.steps import discard_share
 from skerry.share.tables import (
     GROUPS,
@@ -110,7 +110,7 @@ def create_share(
 def _share_row(ctx: Context[ShareService], new: NewShare, share_type: StorageType) -> Share:
     if new.size is None:
         raise Invalid("A share needs a 'size', in GiB.")
-    require_may_change_hints(ctx.caller, {}, new.metadata or {})
+    require_may_change(ctx.caller, HINT_KEYS, {}, new.metadata or {})
     return Share(
         project_id=ctx.caller.project_id,
         user_id=ctx.caller.user_id,
