@@ -3,11 +3,12 @@
 import ctypes
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+_ZEROS = bytes(1 << 16)
 
 
 def partial_of(path: Path) -> Path:
@@ -38,6 +39,19 @@ def building(path: Path) -> Iterator[Path]:
 def write(path: Path, content: bytes) -> None:
     with building(path) as partial:
         partial.write_bytes(content)
+
+
+def write_sparse(chunks: Iterable[bytes], path: Path) -> None:
+    """Write a file with holes for its runs of zeros."""
+    with path.open("wb") as file:
+        for chunk in chunks:
+            for start in range(0, len(chunk), len(_ZEROS)):
+                block = chunk[start : start + len(_ZEROS)]
+                if _ZEROS.startswith(block):
+                    file.seek(len(block), os.SEEK_CUR)
+                else:
+                    file.write(block)
+        file.truncate()
 
 
 def exchange(first: Path, second: Path) -> None:

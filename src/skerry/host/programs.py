@@ -35,7 +35,7 @@ def find(program: str) -> str | None:
 def succeeds(*command: str) -> bool:
     """Try a harmless command once, to learn whether the installed program supports an option."""
     try:
-        with _started(command, 60, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as child:
+        with started(command, 60, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as child:
             return child.wait(60) == 0
     except FileNotFoundError:
         return False
@@ -50,7 +50,7 @@ def run(
     environment: Mapping[str, str] | None = None,
 ) -> str:
     """Run a program and return its output, or raise `DriverError` with its error message."""
-    with _started(
+    with started(
         tied_to_skerry(command),
         timeout,
         command[0],
@@ -76,7 +76,7 @@ def capture(
     """Run a program, and return its status and its output byte for byte, even if it fails."""
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), PIPE)
     tied = tied_to_skerry(command)
-    with _started(tied, timeout, command[0], environment, cwd=cwd, **pipes) as child:
+    with started(tied, timeout, command[0], environment, cwd=cwd, **pipes) as child:
         printed, complaints = child.communicate(stdin, timeout)
     return subprocess.CompletedProcess(command, child.returncode, printed, complaints)
 
@@ -116,7 +116,7 @@ def _piped(
 
     with tempfile.TemporaryFile() as complaints:
         pipes = {"stdin": stdin, "stdout": stdout, "stderr": complaints}
-        with _started(tied_to_skerry(command), timeout, name, None, **pipes) as child:
+        with started(tied_to_skerry(command), timeout, name, None, **pipes) as child:
             yield child, ready
             child.wait(deadline - time.monotonic())
         if child.returncode:
@@ -125,7 +125,7 @@ def _piped(
 
 
 @contextmanager
-def _started(
+def started(
     command: Sequence[Argument],
     timeout: float,
     program: Argument | None = None,

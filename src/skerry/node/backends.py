@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from skerry.backup.repositories.protocol import Repository
+from skerry.backup.repositories.restic import Restic
+from skerry.backup.repositories.simulated import SimulatedRepository
 from skerry.cluster.stats_poller import StatsPoller
 from skerry.compute.backends import Host
 from skerry.compute.drivers.libvirt.driver import Libvirt
@@ -41,6 +44,7 @@ class Backends:
         self._overlay = overlay
         self._settings = settings
         self.faults = Faults()
+        self.repository = self._repository()
         self.network = self._network()
         self.volumes = list(self._volumes())
         self.shares = list(self._shares())
@@ -56,6 +60,13 @@ class Backends:
     def stats_pollers(self) -> list[StatsPoller[Any]]:
         pools = [each.stats for each in (*self.volumes, *self.shares)]
         return [*pools, *(host.stats for host in self.hosts)]
+
+    def _repository(self) -> Repository:
+        """A simulated cloud runs restic too, if it is given a repository."""
+        settings, state_dir = self._settings.backup, self._machine.state_dir
+        if self._settings.simulate and not settings.repository:
+            return SimulatedRepository(state_dir / "repository", self.faults)
+        return Restic(settings, state_dir)
 
     def _network(self) -> Backend[NetworkDriver]:
         driver: NetworkDriver = (

@@ -31,20 +31,25 @@ _SECONDS = 3600
 def write(state: StateDirectory, settings: Settings, revision: str, target: Path) -> None:
     """Write a backup, even while the cloud runs. Pending operations resume after a restore."""
     with TemporaryDirectory(dir=state.path) as scratch, files.building(target) as partial:
-        _dump(state, settings, Path(scratch, _DATABASE))
-        Path(scratch, _FORMAT).write_text(revision)
-        Path(scratch, _SETTINGS).write_bytes(msgspec.json.format(msgspec.json.encode(settings)))
-        secrets = {
-            _CLOUDS: state.clouds_yaml,
-            "tls.crt": settings.tls_cert,
-            "tls.key": settings.tls_key,
-        }
-        with tarfile.open(partial, "w:gz", dereference=True) as archive:
+        collect(state, settings, revision, Path(scratch))
+        with tarfile.open(partial, "w:gz") as archive:
             for file in files.children(Path(scratch)):
                 archive.add(file, file.name)
-            for name, source in secrets.items():
-                if source and Path(source).expanduser().exists():
-                    archive.add(Path(source).expanduser(), name)
+
+
+def collect(state: StateDirectory, settings: Settings, revision: str, directory: Path) -> None:
+    """Write the files of a backup into a directory."""
+    _dump(state, settings, directory / _DATABASE)
+    (directory / _FORMAT).write_text(revision)
+    (directory / _SETTINGS).write_bytes(msgspec.json.format(msgspec.json.encode(settings)))
+    secrets = {
+        _CLOUDS: state.clouds_yaml,
+        "tls.crt": settings.tls_cert,
+        "tls.key": settings.tls_key,
+    }
+    for name, source in secrets.items():
+        if source and Path(source).expanduser().exists():
+            shutil.copy(Path(source).expanduser(), directory / name)
 
 
 def write_automatic(

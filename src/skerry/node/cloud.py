@@ -5,6 +5,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from skerry.backup.hooks import BackupHooks
+from skerry.backup.service import BackupService
 from skerry.cluster.cluster import Cluster
 from skerry.cluster.file_transfer import FileTransfer, FileTransferHooks
 from skerry.cluster.stats_poller import StatsHooks
@@ -40,6 +42,7 @@ from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.hooks import NetworkHooks
 from skerry.network.service import NetworkService
 from skerry.network.sync import NetworkSync
+from skerry.node import backup, migrations
 from skerry.node.backends import Backends
 from skerry.node.disk_reserve import Reserve, ReserveHooks
 from skerry.node.remote_backends import RemoteBackends
@@ -105,6 +108,14 @@ class Cloud:
         wrap_step = reserve.before_steps(wrap_step)
         self.engine = engine = Engine(db, settings.node, wrap_step, peers, settings.work)
         dependents = Dependents(volume_dependents, share_dependents, compute_dependents)
+        self.backups = BackupService(
+            db,
+            settings.node,
+            backends.repository,
+            state.path / "repository-scratch",
+            partial(backup.collect, state, settings, migrations.REVISIONS[-1]),
+        )
+        self.backup_hooks = BackupHooks(self.backups)
         self.identity = IdentityService(db, settings.identity, _CATALOG)
         self.images = ImageService(
             db, engine, dependents, cluster, settings.image, state.path / "images"
@@ -131,6 +142,7 @@ class Cloud:
             ),
             Path(settings.volume.image_conversion_dir or state.path / "conversions"),
             backends.nbd_clients,
+            backups=self.backups,
         )
         self.shares = ShareService(
             db,
@@ -142,6 +154,7 @@ class Cloud:
             settings.share,
             self.network,
             settings.api.blueprint_replies,
+            backups=self.backups,
         )
         self.compute = ComputeService(
             db,
@@ -181,6 +194,7 @@ class Cloud:
             self.stats_pollers,
             ReserveHooks(reserve, db, simulated=settings.simulate),
             FileTransferHooks(cluster.machine),
+            self.backup_hooks,
             ImageHooks(self.images),
             NetworkHooks(self.network),
             VolumeHooks(self.volumes),

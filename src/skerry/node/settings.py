@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from skerry.backup.settings import BackupSettings
 from skerry.cluster.settings import ClusterSettings
 from skerry.compute.settings import ComputeSettings
 from skerry.core.backend import ANY_NODE, DEFAULT_NODE
@@ -70,6 +71,7 @@ class Settings(Section, frozen=True):
     volume: VolumeSettings = VolumeSettings()
     share: ShareSettings = ShareSettings()
     compute: ComputeSettings = ComputeSettings()
+    backup: BackupSettings = BackupSettings()
 
     def __post_init__(self) -> None:
         split_address(self.listen)

@@ -4,8 +4,7 @@ Another node fetches its copy when it first needs the image.
 """
 
 import hashlib
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,7 +35,11 @@ class ImageStore:
                 with service.db.read() as tx:
                     image = IMAGES.get(tx, image_id)
                 with files.building(path) as partial:
-                    if _write_sparse(stream_image(service, image), partial) != image.sha512:
+                    sha512 = hashlib.sha512()
+                    files.write_sparse(
+                        _hashed(stream_image(service, image), sha512.update), partial
+                    )
+                    if sha512.hexdigest() != image.sha512:
                         raise DriverError(f"Another node's copy of image {image_id} is damaged.")
         return path
 
@@ -74,15 +77,7 @@ def prune_other_nodes(service: ImageService) -> None:
             service.cluster.reach(node, ImageStore).prune()
 
 
-def _write_sparse(chunks: Iterable[bytes], path: Path) -> str:
-    """Write a file with holes for its zeros, and return its hash."""
-    sha512 = hashlib.sha512()
-    with path.open("wb") as file:
-        for chunk in chunks:
-            sha512.update(chunk)
-            if chunk.count(0) == len(chunk):
-                file.seek(len(chunk), os.SEEK_CUR)
-            else:
-                file.write(chunk)
-        file.truncate()
-    return sha512.hexdigest()
+def _hashed(chunks: Iterable[bytes], add: Callable[[bytes], None]) -> Iterator[bytes]:
+    for chunk in chunks:
+        add(chunk)
+        yield chunk

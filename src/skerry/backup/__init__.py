@@ -1,0 +1,1 @@
+"""The repository that holds the backups of volumes, shares and the cloud's own records."""

@@ -1,0 +1,1 @@
+"""The repository's protocol, with restic and a simulation behind it."""
