@@ -22,6 +22,7 @@ from skerry.share.drivers.abilities import (
     Replicating,
 )
 from skerry.share.drivers.joining import Joining, SecurityService
+from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import (
     BUILDS_SERVERS,
     DATA,
@@ -76,6 +77,7 @@ __all__ = [
     "Machine",
     "Measure",
     "MeasuringPools",
+    "Multihoming",
     "OnLocalDisk",
     "Program",
     "Refusal",

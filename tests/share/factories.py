@@ -21,9 +21,17 @@ REPLICAS, GROUPS, GROUP_SNAPSHOTS = (
 
 def make_share_network(user, subnet=None):
     """Return the id of a share network, by default on a new subnet."""
-    subnet = subnet or make_subnet(user)
-    fields = {"neutron_net_id": subnet["network_id"], "neutron_subnet_id": subnet["id"]}
-    return user.post(SHARE_NETWORKS, share_network=fields)["id"]
+    return user.post(SHARE_NETWORKS, share_network=neutron_ids(subnet or make_subnet(user)))["id"]
+
+
+def neutron_ids(subnet):
+    return {"neutron_net_id": subnet["network_id"], "neutron_subnet_id": subnet["id"]}
+
+
+def add_subnet(user, network, subnet, **fields):
+    """Return the path of a share network's new subnet."""
+    made = user.post(f"{network}/subnets", **{"share-network-subnet": neutron_ids(subnet) | fields})
+    return f"{network}/subnets/{made['id']}"
 
 
 def make_security_service(user, fields):

@@ -1,6 +1,7 @@
 """How each operation is started, for the harness that fails and repeats every step."""
 
 from skerry.share import operations
+from tests.network.factories import make_subnet
 from tests.share import directories
 from tests.share import factories as make
 from tests.share.factories import RULES, SHARE_SERVERS, SHARES, SNAPSHOTS, isolated, make_share
@@ -154,6 +155,16 @@ def change_security_service(cloud):
     choice = {"security_service_id": make.make_security_service(cloud.demo, directories.LDAP)}
     cloud.demo.act(network, "add_security_service_check", choice)
     return lambda: cloud.demo.act(network, "add_security_service", choice) and server["id"]
+
+
+@scenario(operations.add_subnet_operation, ends="active", discard=_deleting_with_shares)
+def add_subnet(cloud):
+    share, server = make.make_hosted_share(cloud)
+    network, subnet = (
+        make.network_of(cloud.demo.get(share)),
+        make_subnet(cloud.demo, cidr="10.9.0.0/24"),
+    )
+    return lambda: make.add_subnet(cloud.demo, network, subnet) and id_in(server)
 
 
 @scenario(operations.manage_server_operation, ends="active", discard=_unmanaging(SHARE_SERVERS))

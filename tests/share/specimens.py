@@ -14,6 +14,7 @@ from tests.support.scenarios import id_in
 API = "/share/v2"
 SHAPES = {
     **metadata_shapes("/shares/{share_id}"),
+    **metadata_shapes("/share-networks/{network_id}/subnets/{subnet_id}"),
     "POST /shares/manage": {"share": ManageShare},
     "POST /os-share-manage": {"share": ManageShare},
     "POST /snapshots/manage": {"snapshot": ManageSnapshot},
@@ -45,6 +46,7 @@ REACHING = {
     "POST /share-networks": _NEUTRON,
     f"PUT {_NETWORK}": _NEUTRON | {"network_id": "spare_network"},
     f"POST {_NETWORK}/subnets": _NEUTRON | {"availability_zone": "az1"},
+    f"share_network_subnet_create_check {_NETWORK}/action": _NEUTRON,
     f"add_security_service {_NETWORK}/action": {"network_id": "bare_network"},
     f"remove_security_service {_NETWORK}/action": _ATTACHED,
     f"update_security_service {_NETWORK}/action": _ATTACHED,
@@ -115,6 +117,7 @@ def furnish(cloud, user, name):
     joining = {"security_service_id": attached}
     user.act(f"{SHARE_NETWORKS}/{spare_network}", "add_security_service", joining)
     subnet_id = user.get(f"{SHARE_NETWORKS}/{network_id}/subnets")[0]["id"]
+    user.post(f"{SHARE_NETWORKS}/{network_id}/subnets/{subnet_id}/metadata", metadata={"key": "1"})
     return {
         **{f"{key}/location_id": admin.get(path)[0]["id"] for key, path in places.items()},
         **dict.fromkeys(["share_id", "same_host", "different_host"], id_in(share)),

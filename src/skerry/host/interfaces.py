@@ -1,13 +1,15 @@
-"""The one network card of a namespace that acts as a host."""
+"""The network cards of a namespace that acts as a host."""
 
 from collections.abc import Sequence
-from ipaddress import IPv4Network, IPv6Network
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_interface
 
 from msgspec import Struct
 
 from skerry.host import namespaces
 
 NAME = "eth0"
+
+_TABLES = 1000  # Each card but the first has a routing table, whose number is this plus its own.
 
 
 class Interface(Struct, frozen=True):
@@ -20,6 +22,10 @@ class Interface(Struct, frozen=True):
     @property
     def ips(self) -> list[str]:
         return [address.partition("/")[0] for address in self.addresses]
+
+
+def name_of(card: int) -> str:
+    return f"eth{card}"
 
 
 def shortest(network: IPv4Network | IPv6Network) -> str:
@@ -43,16 +49,35 @@ def read(namespace: str) -> Interface:
     )
 
 
-def configure(namespace: str, interface: Interface) -> None:
-    """Bring the card up with these addresses. Doing so a second time disturbs no traffic."""
-    commands = ["link set dev lo up"]
-    if interface.mac and interface.mac != namespaces.links(namespace)[NAME]["address"]:
-        commands.append(f"link set dev {NAME} address {interface.mac}")
-    commands.append(f"link set dev {NAME} up")
+def configure(namespace: str, interface: Interface, card: int = 0) -> None:
+    """Bring a card up with these addresses. Doing so a second time disturbs no traffic."""
+    name, commands = name_of(card), ["link set dev lo up"]
+    if interface.mac and interface.mac != namespaces.links(namespace)[name]["address"]:
+        commands.append(f"link set dev {name} address {interface.mac}")
+    commands.append(f"link set dev {name} up")
     for address in interface.addresses:
         nodad = " nodad" if ":" in address else ""  # It is known to be unique.
-        commands.append(f"address replace {address} dev {NAME}{nodad}")
-    for gateway in interface.gateways:
-        if gateway not in interface.ips:
-            commands.append(f"route replace default via {gateway} dev {NAME}")
+        commands.append(f"address replace {address} dev {name}{nodad}")
+    gateways = [gateway for gateway in interface.gateways if gateway not in interface.ips]
+    if card == 0:
+        commands += [f"route replace default via {gateway} dev {name}" for gateway in gateways]
     namespaces.configure(namespace, *commands)
+    if card:
+        _route_by_source(namespace, Interface(interface.addresses, gateways), card)
+
+
+def _route_by_source(namespace: str, interface: Interface, card: int) -> None:
+    """Send replies out of the card that was asked, and not by the first card's default route."""
+    name, table = name_of(card), _TABLES + card
+    own = [ip_interface(address) for address in interface.addresses]
+    for version in {address.version for address in own}:
+        addresses = [address for address in own if address.version == version]
+        gateways = [each for each in interface.gateways if ip_address(each).version == version]
+        namespaces.configure(
+            namespace,
+            *(f"route replace {each.network} dev {name} table {table}" for each in addresses),
+            *(f"route replace default via {each} dev {name} table {table}" for each in gateways),
+            f"rule flush table {table}",
+            *(f"rule add from {each.ip} lookup {table} priority {table}" for each in addresses),
+            ip_version=version,
+        )

@@ -22,6 +22,7 @@ from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
 from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Grouping, Replicating
 from skerry.share.drivers.joining import Joining
+from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import ShareDriver
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
@@ -35,6 +36,7 @@ _ABILITIES = {
     "CopyingRemotely": CopyingRemotely,
     "Grouping": Grouping,
     "Joining": Joining,
+    "Multihoming": Multihoming,
     "Replicating": Replicating,
 }
 

@@ -14,6 +14,7 @@ from skerry.network.ports import bindings
 from skerry.share.driver_values import driver_rule, driver_server
 from skerry.share.drivers.abilities import Adopting
 from skerry.share.drivers.protocol import DATA, RUNNING_SERVER, SERVER
+from skerry.share.servers.plug import network_ids_of
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     REPLICAS,
@@ -33,7 +34,7 @@ def claims(service: ShareService, tx: Transaction, *, running: bool) -> Iterator
     for server in SERVERS.all(tx):
         yield from bindings.claims(tx, server.id, plugged=False)
         if service.pools.is_own(server.backend):
-            yield from _server_claims(service, server, running=running)
+            yield from _server_claims(service, tx, server, running=running)
     yield from _data_claims(tx, set(service.pools.own()))
 
 
@@ -48,13 +49,15 @@ def disown(service: ShareService, owner_id: str) -> None:
             backend.driver.disown(owner_id)
 
 
-def _server_claims(service: ShareService, server: ShareServer, *, running: bool) -> Iterator[Claim]:
+def _server_claims(
+    service: ShareService, tx: Transaction, server: ShareServer, *, running: bool
+) -> Iterator[Claim]:
     kinds = {SERVER, RUNNING_SERVER} if running else {SERVER}
     yield server.id, None if server.in_doubt else {on_backend(k, server.backend) for k in kinds}
     if namespace := service.backend(server.backend).driver.namespace(driver_server(server)):
         yield namespace, None if server.in_doubt else {CABLE} if running else set()
-        if server.in_doubt and server.network_id:
-            yield server.network_id, None  # The network's bridge is made before the server's link.
+        for network_id in network_ids_of(tx, server) if server.in_doubt else ():
+            yield network_id, None  # The network's bridge is made before the server's link.
 
 
 def _data_claims(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:

@@ -12,6 +12,7 @@ from skerry.host.machine import Machine
 from skerry.host.requirements import blockers
 from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Freezing, Replicating
 from skerry.share.drivers.joining import Joining
+from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, ShareDriver
 from skerry.share.drivers.simulated import SimulatedShares
 from skerry.share.settings import ShareBackendSettings
@@ -19,6 +20,8 @@ from skerry.storage.driver import Fenced
 from skerry.storage.pools import StorageBackend
 
 ENTRY_POINTS = "skerry.share_drivers"
+
+_SEVERAL_SUBNETS = "share_server_multiple_subnet_support"
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,15 @@ class ShareBackend(StorageBackend[ShareDriver]):
     @property
     def can_join(self) -> bool:
         return isinstance(self.driver, Joining)
+
+    @property
+    def takes_several_subnets(self) -> bool:
+        return bool(self.capabilities.get(_SEVERAL_SUBNETS))
+
+    def multihoming(self) -> Multihoming:
+        if not isinstance(driver := self.usable(), Multihoming):
+            raise self._unsupported("several subnets")
+        return driver
 
     def joining(self) -> Joining:
         if not isinstance(driver := self.usable(), Joining):
@@ -128,6 +140,9 @@ def make(
         "driver_handles_share_servers": settings.driver_handles_share_servers,
         "replication_domain": None,
     }
+    if settings.driver_handles_share_servers:
+        several = isinstance(driver, Multihoming) and not settings.standalone
+        capabilities |= {_SEVERAL_SUBNETS: several, "network_allocation_update_support": several}
     if isinstance(driver, Replicating):
         mode = "with" if settings.driver_handles_share_servers else "without"
         domain = settings.replication_domain or f"{settings.driver}-{mode}-servers"

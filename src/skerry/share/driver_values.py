@@ -107,13 +107,24 @@ def options_as_text(options: DriverOptions) -> dict[str, str]:
 
 
 def store_export_locations(tx: Transaction, instance_id: str, paths: Sequence[str]) -> None:
-    """Store an instance's export paths. The rows keep their ids if the paths are the same."""
-    if paths == [each.path for each in EXPORT_LOCATIONS.all(tx, instance_id=instance_id)]:
-        return
-    EXPORT_LOCATIONS.delete_all(tx, instance_id=instance_id)
+    """Store an instance's export paths. The row of a path that stays is kept, with its id."""
+    rows = {each.path: each for each in EXPORT_LOCATIONS.all(tx, instance_id=instance_id)}
     for position, path in enumerate(paths):
-        location = ExportLocation(instance_id=instance_id, path=path, preferred=position == 0)
-        EXPORT_LOCATIONS.insert(tx, location)
+        preferred = position == 0
+        if (row := rows.pop(path, None)) is None:
+            location = ExportLocation(instance_id=instance_id, path=path, preferred=preferred)
+            EXPORT_LOCATIONS.insert(tx, location)
+        elif row.preferred != preferred:
+            EXPORT_LOCATIONS.update(tx, row, preferred=preferred)
+    for row in rows.values():
+        EXPORT_LOCATIONS.delete(tx, row)
+
+
+def store_export_paths(tx: Transaction, paths: protocol.ExportPaths) -> None:
+    """Store the paths that a change of their server has given to instances that are exported."""
+    for instance_id, own in paths.items():
+        if EXPORT_LOCATIONS.first(tx, instance_id=instance_id):
+            store_export_locations(tx, instance_id, list(own))
 
 
 def store_snapshot_copy(

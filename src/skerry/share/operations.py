@@ -12,6 +12,7 @@ from skerry.share.replicas.create import create_replica_operation
 from skerry.share.replicas.delete import delete_replica_operation, force_delete_replica_operation
 from skerry.share.replicas.promote import promote_replica_operation
 from skerry.share.replicas.sync import sync_replica_operation
+from skerry.share.servers.add_subnet import add_subnet_operation
 from skerry.share.servers.create import create_server_operation
 from skerry.share.servers.delete import delete_server_operation
 from skerry.share.servers.manage import manage_server_operation
@@ -29,6 +30,7 @@ from skerry.share.snapshots.manage import manage_snapshot_operation
 from skerry.share.snapshots.unmanage import unmanage_snapshot_operation
 
 __all__ = [
+    "add_subnet_operation",
     "allow_access_operation",
     "cancel_migration_operation",
     "change_security_service_operation",

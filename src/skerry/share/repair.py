@@ -14,7 +14,7 @@ from skerry.share.drivers.rebuild import (
     ExpectedSnapshot,
     Rebuilding,
 )
-from skerry.share.servers.addresses import server_interface
+from skerry.share.servers.addresses import further_interfaces, server_interface
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
@@ -53,8 +53,9 @@ def _expected_server(service: ShareService, tx: Transaction, server: ShareServer
         for replica in REPLICAS.all(tx, share_server_id=server.id)
     ]
     shares = [_expected_share(service, tx, *each) for each in instances if each.share.pool]
-    interface = server_interface(service, tx, server)
-    return ExpectedServer(driver_server(server), server.details["namespace"], interface, shares)
+    namespace, interface = server.details["namespace"], server_interface(service, tx, server)
+    further = further_interfaces(tx, server)
+    return ExpectedServer(driver_server(server), namespace, interface, shares, further)
 
 
 def _expected_share(

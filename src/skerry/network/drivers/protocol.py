@@ -124,6 +124,16 @@ class Cable(Struct, frozen=True):
 
     namespace: str
     network_id: str
+    card: int = 0  # 1 for eth1, and so on.
+
+    @property
+    def key(self) -> str:
+        return f"{self.namespace}+{self.card}" if self.card else self.namespace
+
+    @classmethod
+    def from_key(cls, key: str, network_id: str) -> "Cable":
+        namespace, _, card = key.partition("+")
+        return cls(namespace, network_id, int(card or 0))
 
 
 class RouterPlan(Struct, frozen=True, kw_only=True, tag=True):
@@ -201,7 +211,7 @@ class NetworkDriver(Protocol):
         """Undo either kind of plugging. A network's bridge and daemons go with its last port."""
 
     def connect(self, cable: Cable, mtu: int) -> None:
-        """Give a namespace, which is made if need be, an eth0 on a network."""
+        """Give a namespace, which is made if need be, a card on a network."""
 
     @when_gone(None)
     def disconnect(self, cable: Cable) -> None:

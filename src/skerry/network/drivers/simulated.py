@@ -72,12 +72,12 @@ class SimulatedNetwork(SimulatedDriver):
 
     @faultable
     def connect(self, cable: Cable, mtu: int) -> None:
-        self._cables.put(cable.namespace, cable)
+        self._cables.put(cable.key, cable)
 
     @faultable
     def disconnect(self, cable: Cable) -> None:
-        if self._cables.get(cable.namespace) == cable:
-            self._cables.discard(cable.namespace)
+        if self._cables.get(cable.key) == cable:
+            self._cables.discard(cable.key)
 
     def cables(self) -> list[Cable]:
         return [cable for _, cable in self._cables.items()]

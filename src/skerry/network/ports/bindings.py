@@ -94,10 +94,14 @@ def ports_of(tx: Transaction, device_id: str) -> list[Port]:
 def release(tx: Transaction, device_id: str) -> None:
     """Free a device's addresses. Unplug it first, or two hosts could answer on one."""
     for port in ports_of(tx, device_id):
-        if port.transient:
-            remove_port(tx, port)
-        else:
-            PORTS.update(tx, port, device_id="", device_owner="", bound=False, node=None)
+        release_port(tx, port)
+
+
+def release_port(tx: Transaction, port: Port) -> None:
+    if port.transient:
+        remove_port(tx, port)
+    else:
+        PORTS.update(tx, port, device_id="", device_owner="", bound=False, node=None)
 
 
 def plugs(tx: Transaction, device_id: str) -> list[Plug]:

@@ -1,17 +1,13 @@
 """The ability to make a share server use its share network's security services."""
 
-from collections.abc import Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
 from skerry.core.backend import when_gone
-from skerry.share.drivers.protocol import Server
+from skerry.share.drivers.protocol import ExportPaths, Server
 
 ACTIVE_DIRECTORY, KERBEROS, LDAP = "active_directory", "kerberos", "ldap"
-
-# The export paths of each share and snapshot of a server, by its id.
-ExportPaths = Mapping[str, Sequence[str]]
 
 
 class SecurityService(Struct, frozen=True, kw_only=True):

@@ -22,6 +22,9 @@ BUILDS_SERVERS = "builds_share_servers"
 # The obstacle of an export such as Samba's [homes]. It is no fault, and nobody need mend it.
 PER_USER = "It serves a different directory to each user."
 
+# The export paths of each share and snapshot of a server, by its id.
+ExportPaths = Mapping[str, Sequence[str]]
+
 
 class DriverSetup(NamedTuple):
     """What a driver's entry point is called with."""

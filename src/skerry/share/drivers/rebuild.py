@@ -36,6 +36,7 @@ class ExpectedServer(NamedTuple):
     namespace: str
     interface: Interface
     shares: Sequence[ExpectedShare]
+    further_interfaces: Sequence[Interface] = ()
 
 
 # Reads from the database what the back end should hold.

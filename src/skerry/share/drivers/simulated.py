@@ -14,7 +14,7 @@ from skerry.share.drivers.common import (
     not_found,
     size_option,
 )
-from skerry.share.drivers.joining import ExportPaths, SecurityService
+from skerry.share.drivers.joining import SecurityService
 from skerry.share.drivers.ledger.memberships import export_paths, membership_for
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import Entry, ServerRecord, key_of, set_owner
@@ -23,6 +23,7 @@ from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
     SERVER,
     ExportInfo,
+    ExportPaths,
     FoundShare,
     Granted,
     Rule,
@@ -96,6 +97,13 @@ class SimulatedShares(SimulatedDriver):
             if record:
                 self._stopped.discard(record.key)
                 self._ledger.discard(record)
+
+    @faultable
+    def set_further_interfaces(self, server: Server, wanted: Sequence[Interface]) -> ExportPaths:
+        with self._ledger.hold(server) as record:
+            record.further_interfaces = list(wanted)
+            self._ledger.save(record)
+            return export_paths(record)
 
     @faultable
     def check_security_service(self, server: Server, service: SecurityService) -> None:

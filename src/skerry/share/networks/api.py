@@ -15,7 +15,7 @@ from skerry.http.policy import ADMIN, MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall, like_filters
-from skerry.share.networks.create import NewNetwork, create_network
+from skerry.share.networks.create import NewNetwork, SubnetCheck, check_subnet, create_network
 from skerry.share.networks.delete import delete_network
 from skerry.share.networks.lookup import require_no_servers
 from skerry.share.networks.security_services import (
@@ -31,7 +31,7 @@ from skerry.share.networks.security_services import (
     plan_replacement,
 )
 from skerry.share.networks.update import NetworkChanges, reset_network_status, update_network
-from skerry.share.networks.views import check_reply, network_reply, network_views
+from skerry.share.networks.views import check_reply, hosts_reply, network_reply, network_views
 from skerry.share.tables import NETWORKS, SUBNETS, ShareNetwork
 
 routes = Routes("/v2")
@@ -144,6 +144,13 @@ def check_addition(call: ShareCall, network_id: str, body: ChoiceCheck) -> Json:
 )
 def check_replacement(call: ShareCall, network_id: str, body: ReplacementCheck) -> Json:
     return _check(call, plan_replacement(call, network_id, body), body.reset_operation)
+
+
+@routes.action(
+    _NETWORK, "share_network_subnet_create_check", since=mv.MULTIPLE_SUBNETS, allow=MEMBER
+)
+def check_new_subnet(call: ShareCall, network_id: str, body: SubnetCheck) -> Json:
+    return hosts_reply(call, check_subnet(call, network_id, body))
 
 
 @routes.action(_NETWORK, "reset_status", since=mv.UPDATE_SECURITY_SERVICE, allow=ADMIN)

@@ -5,6 +5,7 @@ from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
+from skerry.share.metadata import add_metadata_routes, metadata_column
 from skerry.share.networks.create import NewSubnet, create_subnet
 from skerry.share.networks.delete import delete_subnet
 from skerry.share.networks.lookup import get_subnet
@@ -25,7 +26,8 @@ def index(call: ShareCall, network_id: str) -> Json:
 
 @routes.post(_SUBNETS, since=mv.SUBNETS, allow=MEMBER, envelope="share-network-subnet")
 def create(call: ShareCall, network_id: str, body: NewSubnet) -> Json:
-    return {"share_network_subnet": subnet_view(call, create_subnet(call, network_id, body))}
+    subnet = create_subnet(call, network_id, body, allow_several=call.at_least(mv.MULTIPLE_SUBNETS))
+    return {"share_network_subnet": subnet_view(call, subnet)}
 
 
 @routes.get(_SUBNET, since=mv.SUBNETS, allow=READER)
@@ -37,3 +39,8 @@ def show(call: ShareCall, network_id: str, subnet_id: str) -> Json:
 @routes.delete(_SUBNET, since=mv.SUBNETS, allow=MEMBER, status=202)
 def delete(call: ShareCall, network_id: str, subnet_id: str) -> None:
     delete_subnet(call, network_id, subnet_id)
+
+
+add_metadata_routes(
+    routes, _SUBNET, *metadata_column(SUBNETS, get_subnet), since=mv.SUBNET_METADATA
+)

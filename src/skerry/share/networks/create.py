@@ -3,21 +3,30 @@
 from datetime import date, datetime, time
 from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from skerry.core import events
+from skerry.core import events, messages
 from skerry.core.context import Context
-from skerry.core.errors import Conflict
-from skerry.core.fields import Count, Text
+from skerry.core.errors import Conflict, Invalid, NotFound, as_invalid
+from skerry.core.fields import Count, Flag, Text, boolean
 from skerry.http.microversions import versioned
 from skerry.placement.scheduler import require_zone
 from skerry.share import microversions as mv
+from skerry.share.metadata import Metadata
 from skerry.share.networks.lookup import get_usable_network, require_both_neutron_ids
+from skerry.share.servers.add_subnet import add_subnet, require_can_gain
 from skerry.share.service import ShareService
-from skerry.share.tables import NETWORKS, SUBNETS, ShareNetwork, ShareSubnet
+from skerry.share.tables import (
+    NETWORKS,
+    SUBNETS,
+    ShareNetwork,
+    ShareServer,
+    ShareSubnet,
+    servers_on,
+)
 
 
-class NewSubnet(Struct, kw_only=True):
+class SubnetFields(Struct, kw_only=True):
     neutron_net_id: Text | None = None
     neutron_subnet_id: Text | None = None
     availability_zone: Annotated[str | None, versioned(since=mv.SUBNETS, ignored=True)] = None
@@ -28,7 +37,15 @@ class NewSubnet(Struct, kw_only=True):
     ip_version: Literal[4, 6] | None = None
 
 
-class NewNetwork(NewSubnet, kw_only=True):
+class NewSubnet(SubnetFields, kw_only=True):
+    metadata: Annotated[Metadata | None, versioned(since=mv.SUBNET_METADATA, ignored=True)] = None
+
+
+class SubnetCheck(SubnetFields, kw_only=True):
+    reset_operation: Flag = False
+
+
+class NewNetwork(SubnetFields, kw_only=True):
     name: Text | None = None
     description: Text | None = None
     created_at: date | None = None  # Manila lets a client choose this.
@@ -44,20 +61,67 @@ def create_network(ctx: Context[ShareService], new: NewNetwork) -> ShareNetwork:
         network = NETWORKS.update(
             ctx.tx, network, created_at=datetime.combine(new.created_at, time())
         )
-    create_subnet(ctx, network.id, new)
+    SUBNETS.insert(ctx.tx, _subnet_row(ctx, network.id, new))
     events.emit(ctx.tx, "share.network.create.end", network)
     return network
 
 
-def create_subnet(ctx: Context[ShareService], network_id: str, new: NewSubnet) -> ShareSubnet:
+def create_subnet(
+    ctx: Context[ShareService], network_id: str, new: NewSubnet, *, allow_several: bool = True
+) -> ShareSubnet:
+    """Add a subnet. The servers that are on the other subnets of its zone are put on it too."""
+    subnet = structs.replace(_subnet_row(ctx, network_id, new), metadata=new.metadata or {})
+    if _others_in_zone(ctx, subnet) and not allow_several:
+        which = f"a subnet in {subnet.zone}" if subnet.zone else "a default subnet"
+        raise Conflict(f"Share network {network_id} already has {which}.")
+    servers = _servers_to_extend(ctx, subnet)
+    SUBNETS.insert(ctx.tx, subnet)
+    with as_invalid():
+        for server in servers:
+            add_subnet(ctx.service, ctx.tx, server, subnet)
+    return SUBNETS.get(ctx.tx, subnet.id)
+
+
+def check_subnet(ctx: Context[ShareService], network_id: str, new: SubnetCheck) -> dict[str, bool]:
+    """Return whether each back end can put its servers on a subnet. A message says why not."""
+    boolean(new.reset_operation, "reset_operation")  # No result is kept, so each check is afresh.
+    subnet = _subnet_row(ctx, network_id, new)
+    results: dict[str, bool] = {}
+    for server in _servers_to_extend(ctx, subnet):
+        results.setdefault(server.backend, True)
+        try:
+            require_can_gain(ctx.service, ctx.tx, server, subnet)
+        except (Invalid, NotFound) as error:
+            results[server.backend], network = False, NETWORKS.get(ctx.tx, network_id)
+            action = "share.network.check_subnet"
+            messages.create(ctx.tx, action, NETWORKS.noun, network, str(error))
+    return results
+
+
+def _others_in_zone(ctx: Context[ShareService], new: ShareSubnet) -> list[ShareSubnet]:
+    return SUBNETS.all(ctx.tx, share_network_id=new.share_network_id, zone=new.zone, leaving=False)
+
+
+def _servers_to_extend(ctx: Context[ShareService], new: ShareSubnet) -> list[ShareServer]:
+    """Return the servers that a new subnet is for. Refuse unless they are at rest."""
+    found = (server for each in _others_in_zone(ctx, new) for server in servers_on(ctx.tx, each))
+    servers = {each.id: each for each in found if each.is_built or "error" not in each.status}
+    for server in servers.values():
+        if server.status != "active":
+            raise Invalid(
+                f"Share network {new.share_network_id} cannot gain this subnet while its share "
+                f"server {server.id} is {server.status}. It must be active."
+            )
+        ctx.service.backend(server.backend).usable()
+    return list(servers.values())
+
+
+def _subnet_row(ctx: Context[ShareService], network_id: str, new: SubnetFields) -> ShareSubnet:
     network, zone = get_usable_network(ctx, network_id), new.availability_zone or None
     require_both_neutron_ids(new.neutron_net_id, new.neutron_subnet_id)
     if zone:
         require_zone(zone, ctx.service.pools.zones)
-    if SUBNETS.first(ctx.tx, share_network_id=network.id, zone=zone, leaving=False):
-        which = f"a subnet in {zone}" if zone else "a default subnet"
-        raise Conflict(f"Share network {network.id} already has {which}.")
-    subnet = ShareSubnet(
+    return ShareSubnet(
         project_id=network.project_id,
         share_network_id=network.id,
         zone=zone,
@@ -68,4 +132,3 @@ def create_subnet(ctx: Context[ShareService], network_id: str, new: NewSubnet) -
         cidr=new.cidr,
         ip_version=new.ip_version,
     )
-    return SUBNETS.insert(ctx.tx, subnet)

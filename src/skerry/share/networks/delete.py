@@ -11,7 +11,7 @@ from skerry.share.networks.lookup import get_subnet
 from skerry.share.servers.delete import delete_server_operation
 from skerry.share.servers.network_deletion import finish_network_deletion
 from skerry.share.service import ShareService
-from skerry.share.tables import GROUPS, NETWORKS, REPLICAS, SERVERS, SHARES, SUBNETS, ShareSubnet
+from skerry.share.tables import GROUPS, NETWORKS, REPLICAS, SHARES, SUBNETS, ShareSubnet, servers_on
 
 
 def delete_network(ctx: Context[ShareService], network_id: str) -> None:
@@ -36,7 +36,7 @@ def delete_subnet(ctx: Context[ShareService], network_id: str, subnet_id: str) -
 def _begin_subnet_deletion(ctx: Context[ShareService], subnet: ShareSubnet) -> None:
     """Mark a subnet as being deleted, and start deleting its servers."""
     SUBNETS.update(ctx.tx, subnet, leaving=True)
-    for server in SERVERS.all(ctx.tx, subnet_id=subnet.id):
+    for server in servers_on(ctx.tx, subnet):
         ctx.service.dependents.require_none(ctx.tx, server, Change.DELETE)
         if not server.is_auto_deletable:
             raise Conflict(

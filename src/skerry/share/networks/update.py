@@ -27,9 +27,10 @@ def update_network(
         key: changes.pop(key) for key in list(changes) if key.startswith("neutron_")
     }:
         require_no_servers(ctx, network, "only its name and description can change")
-        if (subnet := SUBNETS.first(ctx.tx, share_network_id=network.id, zone=None)) is None:
-            raise Invalid(f"Share network {network.id} has no default subnet to change.")
-        subnet = SUBNETS.update(ctx.tx, subnet, **subnet_changes)
+        if len(defaults := SUBNETS.all(ctx.tx, share_network_id=network.id, zone=None)) != 1:
+            has = "several default subnets" if defaults else "no default subnet to change"
+            raise Invalid(f"Share network {network.id} has {has}.")
+        subnet = SUBNETS.update(ctx.tx, defaults[0], **subnet_changes)
         require_both_neutron_ids(subnet.neutron_net_id, subnet.neutron_subnet_id)
     return NETWORKS.update(ctx.tx, network, edited_at=ctx.tx.now, **changes)
 

@@ -8,6 +8,7 @@ from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall, timestamps
 from skerry.share.networks.lookup import status_of, supports_updates
 from skerry.share.networks.security_services import Change
+from skerry.share.servers.add_subnet import can_gain_subnets
 from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareNetwork, ShareSubnet
 
 
@@ -32,6 +33,12 @@ def network_views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
                 status=status_of(network, servers[network.id]),
                 security_service_update_support=supports_updates(call.service, servers[network.id]),
             ),
+            **call.versioned(
+                since=mv.MULTIPLE_SUBNETS,
+                network_allocation_update_support=all(
+                    can_gain_subnets(call.service, server) for server in servers[network.id]
+                ),
+            ),
             **call.versioned(until=mv.NO_NOVA_NETWORK, nova_net_id=None),
             **call.versioned(
                 until=mv.SUBNETS, **_addressing(call, _default_subnet(subnets[network.id]))
@@ -46,14 +53,18 @@ def network_views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
 
 
 def check_reply(call: ShareCall, change: Change, by_backend: Mapping[str, bool]) -> Json:
-    reply: Json = {
-        "compatible": all(by_backend.values()),
+    return hosts_reply(call, by_backend) | {
         "requested_operation": {
             "operation": "update_security_service" if change.old else "add_security_service",
             "current_security_service": change.old and change.old.id,
             "new_security_service": change.new.id,
         },
     }
+
+
+def hosts_reply(call: ShareCall, by_backend: Mapping[str, bool]) -> Json:
+    """Render the result of a check. Only an administrator is told of hosts."""
+    reply: Json = {"compatible": all(by_backend.values())}
     if call.caller.is_admin:
         host_of = call.service.pools.host
         reply["hosts_check_result"] = {host_of(name): by_backend[name] for name in by_backend}
@@ -78,6 +89,7 @@ def _subnet_fields(call: ShareCall, subnet: ShareSubnet) -> Json:
         "availability_zone": subnet.zone,
         **timestamps(subnet),
         **_addressing(call, subnet),
+        **call.versioned(since=mv.SUBNET_METADATA, metadata=subnet.metadata),
     }
 
 

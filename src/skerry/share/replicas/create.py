@@ -6,13 +6,14 @@ from msgspec import Struct, structs
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
-from skerry.core.errors import Invalid, NoValidHost
+from skerry.core.errors import Invalid, NoValidHost, as_invalid
 from skerry.core.operations import operation, step, stored_as
 from skerry.http.microversions import versioned
 from skerry.placement.scheduler import Candidate, require_zone
 from skerry.share import microversions as mv
 from skerry.share.drivers.protocol import REPLICATION
 from skerry.share.jobs import ReplicaJob
+from skerry.share.networks.lookup import network_id_for_type
 from skerry.share.replicas.delete import discard_replica, forget_copies
 from skerry.share.replicas.sync import catch_up, next_sync_time
 from skerry.share.scheduler.choose_pool import choose_replica_pool
@@ -36,6 +37,7 @@ from skerry.share.tables import (
 class NewReplica(Struct):
     share_id: str
     availability_zone: str | None = None
+    share_network_id: Annotated[str | None, versioned(since=mv.REPLICA_SHARE_NETWORK)] = None
     scheduler_hints: Annotated[
         HostHint | None, versioned(since=mv.ONLY_HOST_HINT, ignored=True)
     ] = None
@@ -55,13 +57,19 @@ def create_replica(
         raise Invalid(f"Share {share.id} is {share.status}, and must be available.")
     if new.availability_zone:
         require_zone(new.availability_zone, service.pools.zones)
-    types_to_check = [SHARE_TYPES.table.get(tx, share.type_id)] if check_type_zones else []
-    zones = allowed_zones(tx, types_to_check, share.share_network_id, new.availability_zone)
+    share_type = SHARE_TYPES.table.get(tx, share.type_id)
+    placed = share  # As it is seen from the new instance.
+    if new.share_network_id:
+        with as_invalid(), ctx.as_owner(share) as owner:
+            network_id = network_id_for_type(owner, new.share_network_id, share_type)
+        placed = structs.replace(share, share_network_id=network_id)
+    types_to_check = [share_type] if check_type_zones else []
+    zones = allowed_zones(tx, types_to_check, placed.share_network_id, new.availability_zone)
     apply_host_hint(ctx, new.scheduler_hints or HostHint(), constraints := PoolConstraints())
-    replica = replica_row(share, "creating")
+    replica = replica_row(placed, "creating")
     service.quota.admit(tx, REPLICAS.charges(replica))
     try:
-        pool = choose_replica_pool(service, tx, share, replica.id, zones, constraints)
+        pool = choose_replica_pool(service, tx, placed, replica.id, zones, constraints)
     except NoValidHost as error:
         replica = structs.replace(replica, state="error")
         replica = service.engine.refuse(tx, create_replica_operation, replica, str(error))

@@ -46,6 +46,7 @@ def choose_replica_pool(
     constraints: PoolConstraints,
 ) -> Candidate:
     """Choose a pool in the share's replication domain, if possible in a zone that is new to it."""
+    require_share_server(service, tx, share.share_network_id, constraints)
     active = service.backend(share.pool or "")
     domain = active.capabilities["replication_domain"]
     instances = [share, *(each.as_share(share) for each in REPLICAS.all(tx, share_id=share.id))]

@@ -3,7 +3,7 @@
 from skerry.core.database import Transaction
 from skerry.share.scheduler.constraints import PoolConstraints
 from skerry.share.service import ShareService
-from skerry.share.tables import SERVERS, SUBNETS, ShareServer
+from skerry.share.tables import SERVERS, SUBNETS, ShareServer, subnets_for_zone
 
 
 def adopted_machines(
@@ -36,3 +36,11 @@ def require_share_server(
         return not is_only_theirs or bool(backend.settings.standalone)
 
     constraints.require(can_serve, "has no share server on the share network, and can build none")
+    zones = {backend.zone for backend in service.backends}
+    with_several = {zone for zone in zones if len(subnets_for_zone(tx, network_id, zone)) > 1}
+
+    def serves_all_subnets(pool: str) -> bool:
+        backend = service.backend(pool)
+        return backend.takes_several_subnets or backend.zone not in with_several
+
+    constraints.require(serves_all_subnets, "cannot put a share server on several subnets")

@@ -13,16 +13,17 @@ from skerry.network.networks.records import find_network, public_network
 from skerry.network.ports import bindings
 from skerry.network.ports.ip_allocation import FixedIp
 from skerry.share.drivers.protocol import ServerInfo
+from skerry.share.servers.plug import further_ports
 from skerry.share.servers.security_services import require_same_services
 from skerry.share.service import ShareService
 from skerry.share.settings import StandaloneRange
-from skerry.share.tables import SERVERS, SUBNETS, ShareServer
+from skerry.share.tables import SERVERS, SUBNETS, ShareServer, ShareSubnet
 
 PORT_OWNER = "manila:share"
 
 
 def allocate_addresses(service: ShareService, tx: Transaction, server: ShareServer) -> None:
-    """Give a new server an address, unless an earlier run of the step did."""
+    """Give a new server an address on each subnet, unless an earlier run of the step did."""
     if server.network_id:
         return
     if standalone := service.backend(server.backend).settings.standalone:
@@ -36,6 +37,32 @@ def allocate_addresses(service: ShareService, tx: Transaction, server: ShareServ
         port = bindings.make_port(service.network, tx, device, network.id, fixed_ips)
         addresses = bindings.plug(tx, port).interface.ips
     _store_addresses(service, tx, server, network, addresses)
+    subnets = [SUBNETS.get(tx, subnet_id) for subnet_id in server.subnet_ids]
+    for count, named in enumerate(subnets[1:], 1):
+        require_distinct_ranges(tx, named, subnets[:count])
+        allocate_further_port(service, tx, server, named)
+
+
+def allocate_further_port(
+    service: ShareService, tx: Transaction, server: ShareServer, named: ShareSubnet
+) -> None:
+    network, subnet = neutron_subnet(tx, named)
+    device = bindings.Device(server.id, PORT_OWNER, server.project_id)
+    bindings.make_port(service.network, tx, device, network.id, [FixedIp(subnet_id=subnet.id)])
+    _show_addressing(tx, named, network, subnet.cidr, subnet.gateway_ip)
+
+
+def require_distinct_ranges(
+    tx: Transaction, named: ShareSubnet, others: Sequence[ShareSubnet]
+) -> None:
+    """Refuse a subnet whose clients one server could not tell from another subnet's."""
+    subnet = neutron_subnet(tx, named)[1]
+    for other in (neutron_subnet(tx, each)[1] for each in others):
+        if other.id != subnet.id and ip_network(other.cidr).overlaps(ip_network(subnet.cidr)):
+            raise Invalid(
+                f"One share server cannot be on both {subnet.cidr} and {other.cidr} (subnets "
+                f"{subnet.id} and {other.id}), because an access rule would admit clients of both."
+            )
 
 
 def adopt_addresses(
@@ -46,7 +73,8 @@ def adopt_addresses(
     for port in ports:
         bindings.take_over_port(tx, bindings.Device(server.id, PORT_OWNER, port.project_id), port)
     if network:
-        _store_addresses(service, tx, server, network, found.addresses)
+        first = found.addresses[: len(found.addresses) - len(server.further_subnet_ids)]
+        _store_addresses(service, tx, server, network, first)
     else:
         SERVERS.update(tx, server, addresses=list(found.addresses))
 
@@ -75,16 +103,40 @@ def require_matching_network(
         needing_ports = addresses_needing_ports(tx, subnet, found)
     else:
         return None, []
-    ports = unused_ports_by_address(tx, network.id, needing_ports)
-    if missing := [ip for ip in needing_ports if ip not in ports]:
-        raise Invalid(
-            f"No unused port with the device owner {PORT_OWNER} on network {network.id} has the "
-            f"address {', '.join(missing)}. Create one, or use `skerry adopt --apply`."
-        )
+    if server.further_subnet_ids:
+        return network, _port_on_each_subnet(tx, server, found)
+    ports = _require_ports(tx, network.id, needing_ports)
     others = SERVERS.all(tx, SERVERS.c.id != server.id, network_id=network.id)
     if taken := {ip for other in others for ip in other.addresses} & {*found.addresses}:
         raise Conflict(f"Another share server has the address {', '.join(sorted(taken))}.")
     return network, list({port.id: port for port in ports.values()}.values())
+
+
+def _port_on_each_subnet(
+    tx: Transaction, server: ShareServer, found: ServerInfo
+) -> list[neutron.Port]:
+    subnets = [neutron_subnet(tx, SUBNETS.get(tx, each))[1] for each in server.subnet_ids]
+    pairs = list(zip(subnets, found.addresses, strict=False))
+    if len(subnets) != len(found.addresses) or any(
+        ip not in addresses_in(subnet, found) for subnet, ip in pairs
+    ):
+        raise Invalid(
+            f"The server must have one address in each of {', '.join(s.cidr for s in subnets)}, "
+            f"in that order, and has {', '.join(found.addresses)}."
+        )
+    return [_require_ports(tx, subnet.network_id, [ip])[ip] for subnet, ip in pairs]
+
+
+def _require_ports(
+    tx: Transaction, network_id: str, addresses: Sequence[str]
+) -> dict[str, neutron.Port]:
+    ports = unused_ports_by_address(tx, network_id, addresses)
+    if missing := [ip for ip in addresses if ip not in ports]:
+        raise Invalid(
+            f"No unused port with the device owner {PORT_OWNER} on network {network_id} has the "
+            f"address {', '.join(missing)}. Create one, or use `skerry adopt --apply`."
+        )
+    return ports
 
 
 def addresses_in(subnet: neutron.Subnet, found: ServerInfo) -> list[str]:
@@ -118,17 +170,22 @@ def server_interface(service: ShareService, tx: Transaction, server: ShareServer
     return Interface([f"{ip}/{prefix}" for ip in server.addresses], gateways)
 
 
+def further_interfaces(tx: Transaction, server: ShareServer) -> list[Interface]:
+    return [bindings.plug(tx, port).interface for port in further_ports(tx, server)]
+
+
 def _neutron_network(
     tx: Transaction, server: ShareServer
 ) -> tuple[neutron.Network, neutron.Subnet | None]:
-    """Return the Neutron network and subnet of a server. A hidden one is on the public network.
-
-    As in Manila, the Neutron ids that a share network names are not checked until a server needs
-    them.
-    """
+    """Return a server's first Neutron network and subnet. A hidden one is on the public network."""
     if server.subnet_id is None:
         return public_network(tx), None
-    named, tenant = SUBNETS.get(tx, server.subnet_id), Caller(project_id=server.project_id)
+    return neutron_subnet(tx, SUBNETS.get(tx, server.subnet_id))
+
+
+def neutron_subnet(tx: Transaction, named: ShareSubnet) -> tuple[neutron.Network, neutron.Subnet]:
+    """Look up what a subnet names. As in Manila, that is not done until a server needs it."""
+    tenant = Caller(project_id=named.project_id)
     if not (named.neutron_net_id and named.neutron_subnet_id):
         raise Invalid("The share network names no Neutron network and subnet.")
     network = ownership.get(tx, tenant, neutron.NETWORKS, named.neutron_net_id)
@@ -155,8 +212,14 @@ def _store_addresses(
         subnet = _neutron_network(tx, server)[1]
         assert subnet
         cidr, gateway = subnet.cidr, subnet.gateway_ip
-    addressing = {"cidr": cidr, "gateway": gateway, "ip_version": ip_network(cidr).version}
-    SUBNETS.update(tx, SUBNETS.get(tx, server.subnet_id), mtu=network.mtu, **addressing)
+    _show_addressing(tx, SUBNETS.get(tx, server.subnet_id), network, cidr, gateway)
+
+
+def _show_addressing(
+    tx: Transaction, named: ShareSubnet, network: neutron.Network, cidr: str, gateway: str | None
+) -> None:
+    version = ip_network(cidr).version
+    SUBNETS.update(tx, named, mtu=network.mtu, cidr=cidr, gateway=gateway, ip_version=version)
 
 
 def _free_address(tx: Transaction, standalone: StandaloneRange, network: neutron.Network) -> str:

@@ -23,9 +23,12 @@ def index(call: ShareCall) -> Json:
     """List servers. As in Manila, a filter on a key that servers do not have matches none."""
     wanted = {key: call.query.text(key) for key in call.query.values if key != "all_tenants"}
     network = wanted.pop("share_network", None)
+    rows = SERVERS.all(call.tx, IS_VISIBLE_SERVER)
+    if call.at_least(mv.SUBNETS) and (subnet_id := wanted.pop("share_network_subnet_id", None)):
+        rows = [server for server in rows if subnet_id in server.subnet_ids]
     found = [
         view
-        for view in server_views(call, SERVERS.all(call.tx, IS_VISIBLE_SERVER))
+        for view in server_views(call, rows)
         if all(str(view.get(key)) == value for key, value in wanted.items())
         and network in (None, view["share_network_id"], view["share_network_name"])
     ]

@@ -6,13 +6,14 @@ from skerry.core.table import new_id
 from skerry.share.driver_values import driver_server
 from skerry.share.jobs import ServerJob
 from skerry.share.scheduler.servers import adopted_machines
+from skerry.share.servers.add_subnet import serve_on_subnets
 from skerry.share.servers.addresses import allocate_addresses, server_interface
 from skerry.share.servers.lookup import security_services_of
 from skerry.share.servers.plug import plug_server
 from skerry.share.servers.security_services import join_all
 from skerry.share.servers.steps import destroy_server
 from skerry.share.service import ShareService
-from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, SUBNETS, ShareServer
+from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, ShareServer, subnets_for_zone
 
 
 def find_or_create_server(
@@ -27,18 +28,15 @@ def find_or_create_server(
         return None
     if machine := adopted_machines(service, tx, network_id).get(backend.name):
         return machine.id
-    subnet_id = None
-    if network_id:
-        subnets = SUBNETS.all(tx, share_network_id=network_id, leaving=False)
-        by_zone = {each.zone: each for each in subnets}
-        subnet = by_zone.get(backend.zone) or by_zone[None]
-        subnet_id, project_id = subnet.id, subnet.project_id
+    subnets = subnets_for_zone(tx, network_id, backend.zone) if network_id else []
+    subnet_ids = [subnet.id for subnet in subnets]
+    project_id = subnets[0].project_id if subnets else project_id
     usable = SERVERS.all(
         tx,
         status={"creating", "active", "network_change"},
         project_id=project_id,
         backend=backend.name,
-        subnet_id=subnet_id,
+        subnet_id=set(subnet_ids) or None,
     )
     if usable:
         return usable[0].id
@@ -49,7 +47,8 @@ def find_or_create_server(
         project_id=project_id,
         backend=backend.name,
         share_network_id=network_id,
-        subnet_id=subnet_id,
+        subnet_id=next(iter(subnet_ids), None),
+        further_subnet_ids=subnet_ids[1:],
     )
     return service.engine.create(tx, create_server_operation, server).id
 
@@ -80,6 +79,8 @@ def build(job: ServerJob) -> None:
     plug_server(job.service, server)
     driver = job.service.backend(server.backend).usable()
     built = driver.create_server(driver_server(server), interface, security_services)
+    if server.further_subnet_ids:
+        serve_on_subnets(job, server)
     join_all(job)
     with job.write() as (tx, server):
         SERVER_LIFECYCLE.settle(tx, server, "active", details=built.details, is_built=True)

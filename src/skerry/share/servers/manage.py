@@ -48,13 +48,18 @@ def manage_server(ctx: Context[ShareService], request: ManageServer) -> ShareSer
                 f"The identifier '{request.identifier}' is too like that of share server "
                 f"{existing.id}, '{existing.identifier}'."
             )
+    subnets = [subnet]
+    if backend.takes_several_subnets:
+        in_zone = {"share_network_id": subnet.share_network_id, "zone": subnet.zone}
+        subnets = SUBNETS.all(ctx.tx, leaving=False, **in_zone)
     server = ShareServer(
         project_id=subnet.project_id,
         status="manage_starting",
         backend=backend.name,
         identifier=request.identifier,
         share_network_id=subnet.share_network_id,
-        subnet_id=subnet.id,
+        subnet_id=subnets[0].id,
+        further_subnet_ids=[each.id for each in subnets[1:]],
         is_imported=True,
         is_auto_deletable=False,
         driver_options=options_as_text(request.driver_options),

@@ -6,13 +6,13 @@ until they are gone, so that their Neutron ports are free when the client sees 4
 
 from skerry.core import events
 from skerry.core.database import Transaction
-from skerry.share.tables import NETWORKS, SERVERS, SUBNETS, ShareServer
+from skerry.share.tables import NETWORKS, SUBNETS, ShareServer, servers_on
 
 
 def finish_network_deletion(tx: Transaction, network_id: str) -> None:
     """Remove the rows of a share network and its subnets that were waiting for a server to go."""
     for subnet in SUBNETS.all(tx, share_network_id=network_id, leaving=True):
-        if not SERVERS.first(tx, subnet_id=subnet.id):
+        if not servers_on(tx, subnet):
             SUBNETS.delete(tx, subnet)
     network = NETWORKS.get(tx, network_id)
     if network.leaving and not SUBNETS.first(tx, share_network_id=network_id):
@@ -21,7 +21,8 @@ def finish_network_deletion(tx: Transaction, network_id: str) -> None:
 
 
 def cancel_network_deletion(tx: Transaction, server: ShareServer) -> None:
-    """Keep the subnet and the share network of a server that could not be deleted."""
-    if server.subnet_id and server.share_network_id:
-        SUBNETS.update(tx, SUBNETS.get(tx, server.subnet_id), leaving=False)
+    """Keep the subnets and the share network of a server that could not be deleted."""
+    for subnet_id in server.subnet_ids:
+        SUBNETS.update(tx, SUBNETS.get(tx, subnet_id), leaving=False)
+    if server.share_network_id:
         NETWORKS.update(tx, NETWORKS.get(tx, server.share_network_id), leaving=False)

@@ -11,7 +11,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import DriverError, Invalid
 from skerry.core.lifecycle import action_of
 from skerry.core.operations import operation, settle, step
-from skerry.share.driver_values import driver_server, store_export_locations
+from skerry.share.driver_values import driver_server, store_export_paths
 from skerry.share.drivers import joining
 from skerry.share.drivers.joining import ACTIVE_DIRECTORY, Joining
 from skerry.share.drivers.protocol import ServerInfo
@@ -19,7 +19,6 @@ from skerry.share.jobs import ServerJob
 from skerry.share.servers.lookup import security_services_of
 from skerry.share.service import ShareService
 from skerry.share.tables import (
-    EXPORT_LOCATIONS,
     NETWORKS,
     SECURITY_SERVICES,
     SERVER_LIFECYCLE,
@@ -101,9 +100,7 @@ def follow_network(job: ServerJob) -> None:
     driver = job.service.backend(server.backend).joining()
     paths = (driver.join if wanted else driver.leave)(driver_server(server), service)
     with job.write() as (tx, _):
-        for instance_id, own in paths.items():
-            if EXPORT_LOCATIONS.first(tx, instance_id=instance_id):
-                store_export_locations(tx, instance_id, list(own))
+        store_export_paths(tx, paths)
 
 
 @step

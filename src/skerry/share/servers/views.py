@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from skerry.core.fields import Json
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall, timestamps
+from skerry.share.servers.add_subnet import can_gain_subnets
 from skerry.share.tables import NETWORKS, ShareServer
 
 
@@ -29,7 +30,16 @@ def server_views(call: ShareCall, rows: Sequence[ShareServer]) -> list[Json]:
                 is_imported=server.is_imported,
                 is_auto_deletable=server.is_auto_deletable,
             ),
-            **call.versioned(since=mv.SUBNETS, share_network_subnet_id=server.subnet_id),
+            **call.versioned(
+                since=mv.SUBNETS,
+                until=mv.MULTIPLE_SUBNETS,
+                share_network_subnet_id=server.subnet_id,
+            ),
+            **call.versioned(
+                since=mv.MULTIPLE_SUBNETS,
+                share_network_subnet_ids=sorted(server.subnet_ids),
+                network_allocation_update_support=can_gain_subnets(call.service, server),
+            ),
             **call.versioned(
                 since=mv.SERVER_MIGRATION, task_state=None, source_share_server_id=None
             ),

@@ -11,9 +11,10 @@ from skerry.share.tables.networks import (
     SecurityService,
     ShareNetwork,
     ShareSubnet,
+    subnets_for_zone,
 )
 from skerry.share.tables.replicas import INSTANCE_FIELDS, REPLICAS, Replica
-from skerry.share.tables.servers import IS_VISIBLE_SERVER, SERVERS, ShareServer
+from skerry.share.tables.servers import IS_VISIBLE_SERVER, SERVERS, ShareServer, servers_on
 from skerry.share.tables.shares import EXPORT_LOCATIONS, SHARES, ExportLocation, Share
 from skerry.share.tables.snapshots import (
     IS_VISIBLE_SNAPSHOT,
@@ -77,5 +78,7 @@ __all__ = [
     "instances_of",
     "pool_charges",
     "quota_charges",
+    "servers_on",
     "snapshot_instance_id",
+    "subnets_for_zone",
 ]

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from skerry.core import quota
+from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.table import Owned, Table
 
@@ -38,6 +39,7 @@ class ShareSubnet(Owned, frozen=True, kw_only=True):
     gateway: str | None = None
     mtu: int | None = None
     ip_version: int | None = None
+    metadata: dict[str, str] = {}
 
 
 class SecurityService(Owned, frozen=True, kw_only=True):
@@ -68,3 +70,10 @@ SUBNETS = Table(
     "share network subnet",
     references={"share_network_id": "share_networks"},
 )
+
+
+def subnets_for_zone(tx: Transaction, network_id: str, zone: str) -> list[ShareSubnet]:
+    """Return the subnets that a zone's servers are on: its own, or else the default ones."""
+    subnets = SUBNETS.all(tx, share_network_id=network_id, leaving=False)
+    own = [subnet for subnet in subnets if subnet.zone == zone]
+    return own or [subnet for subnet in subnets if subnet.zone is None]

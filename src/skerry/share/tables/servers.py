@@ -1,7 +1,9 @@
 """Share servers."""
 
+from skerry.core.database import Transaction
 from skerry.core.lifecycle import Resource
 from skerry.core.table import Table
+from skerry.share.tables.networks import ShareSubnet
 
 
 class ShareServer(Resource, frozen=True, kw_only=True):
@@ -16,6 +18,8 @@ class ShareServer(Resource, frozen=True, kw_only=True):
     identifier: str  # The back end's name for it.
     share_network_id: str | None = None
     subnet_id: str | None = None
+    further_subnet_ids: list[str] = []  # For each it has a port and a card, in this order.
+    new_subnet_id: str | None = None  # The last of those, while it is being added.
     is_imported: bool = False  # It was managed, and not created by Skerry.
     is_auto_deletable: bool = True
     is_built: bool = False  # Its back end has it, whatever its status says.
@@ -23,6 +27,10 @@ class ShareServer(Resource, frozen=True, kw_only=True):
     addresses: list[str] = []
     details: dict[str, str] = {}
     driver_options: dict[str, str] = {}
+
+    @property
+    def subnet_ids(self) -> list[str]:
+        return [self.subnet_id, *self.further_subnet_ids] if self.subnet_id else []
 
 
 SERVERS = Table(
@@ -33,3 +41,8 @@ SERVERS = Table(
     references={"share_network_id": "share_networks", "subnet_id": "share_subnets"},
 )
 IS_VISIBLE_SERVER = SERVERS.c.share_network_id.is_not(None)
+
+
+def servers_on(tx: Transaction, subnet: ShareSubnet) -> list[ShareServer]:
+    found = SERVERS.all(tx, share_network_id=subnet.share_network_id)
+    return [server for server in found if subnet.id in server.subnet_ids]

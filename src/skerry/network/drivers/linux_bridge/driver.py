@@ -34,7 +34,6 @@ _KINDS = {
     fabric.BRIDGE: "bridge",
     fabric.PORT: LINK,
     fabric.DHCP: "DHCP link",
-    fabric.CABLE: CABLE,
     fabric.CONNECTOR: CONNECTOR,
 }
 
@@ -143,19 +142,19 @@ class LinuxBridges:
     def connect(self, cable: Cable, mtu: int) -> None:
         with self._locked():
             self._fabric.connect_namespace(
-                fabric.CABLE, cable.namespace, cable.namespace, cable.network_id, mtu
+                fabric.CABLE, cable.key, cable.namespace, cable.network_id, mtu, cable.card
             )
 
     def disconnect(self, cable: Cable) -> None:
         with self._locked():
             if cable in self.cables():
-                self._fabric.delete_link(interface(fabric.CABLE, cable.namespace))
+                self._fabric.delete_link(interface(fabric.CABLE, cable.key))
             self._fabric.remove_unused()
 
     def cables(self) -> list[Cable]:
         links = self._fabric.links()
         return [
-            Cable(link["ifalias"], links[link["master"]]["ifalias"])
+            Cable.from_key(link["ifalias"], links[link["master"]]["ifalias"])
             for name, link in links.items()
             if name[0] == fabric.CABLE and link.get("master") in links
         ]
@@ -171,8 +170,10 @@ class LinuxBridges:
         links, prefix = self._fabric.links(), self._fabric.namespace("")
         cabled = {link.get("master") for name, link in links.items() if name[0] == fabric.CABLE}
         for name, link in links.items():
-            if name not in cabled:  # The cable's own item already covers its bridge.
-                yield Item(link["ifalias"], _KINDS[name[0]], foreign=name[0] == fabric.CABLE)
+            if name[0] == fabric.CABLE:
+                yield Item(Cable.from_key(link["ifalias"], "").namespace, CABLE, foreign=True)
+            elif name not in cabled:  # The cable's own item already covers its bridge.
+                yield Item(link["ifalias"], _KINDS[name[0]])
         linked = {link["ifalias"] for link in links.values()}
         for namespace in namespaces.names(prefix):
             if (owner_id := namespace.removeprefix(prefix)) not in linked:

@@ -60,12 +60,13 @@ class Fabric:
         self.connect_nodes()
 
     def connect_namespace(
-        self, letter: str, owner_id: str, namespace: str, network_id: str, mtu: int
+        self, letter: str, owner_id: str, namespace: str, network_id: str, mtu: int, card: int = 0
     ) -> None:
         """Give a namespace, which is made if need be, a card on a network."""
         name = interface(letter, owner_id)
         namespaces.create(namespace)
-        self.join(veth(name, interfaces.NAME, namespace, mtu), name, owner_id, network_id, mtu)
+        create = veth(name, interfaces.name_of(card), namespace, mtu)
+        self.join(create, name, owner_id, network_id, mtu)
 
     def install_service_rules(self) -> None:
         guest_service_rules.install(self.name, port_prefix=PORT, services_prefix=DHCP)

@@ -48,7 +48,7 @@ def examine_server(
         identifier=identifier, owner_id=None, namespace=namespace, interface=interface
     )
     local = LocalServer(backend, record)
-    if interface.addresses:
+    if interface.addresses and not record.further_interfaces:  # Those are as Skerry left them.
         record.interface = interface
     elif existing is None:
         raise DriverError(f"The namespace {identifier} has no address.")

@@ -21,12 +21,11 @@ from skerry.share.drivers.joining import (
     ACTIVE_DIRECTORY,
     KERBEROS,
     LDAP,
-    ExportPaths,
     SecurityService,
 )
 from skerry.share.drivers.ledger.memberships import export_paths, membership_for
 from skerry.share.drivers.ledger.records import Membership
-from skerry.share.drivers.protocol import Server
+from skerry.share.drivers.protocol import ExportPaths, Server
 
 
 class _Kind(Protocol):

@@ -60,7 +60,7 @@ def unlisted_address(record: ServerRecord, rules: Sequence[Rule]) -> Address | N
 def address_in(record: ServerRecord, text: str, rules: Sequence[Rule]) -> Address | None:
     """Return an address in a network that can reach the server, and that no narrower rule has."""
     network = ip_network(text)
-    subnets = [ip_interface(each).network for each in record.interface.addresses]
+    subnets = [ip_interface(each).network for card in record.interfaces for each in card.addresses]
     if not any(subnet.version == network.version for subnet in subnets):
         return None
     others = (ip_network(rule.to) for rule in rules if rule.kind == "ip")
@@ -138,7 +138,7 @@ def _first_addresses(network: IPv4Network | IPv6Network) -> Iterator[Address]:
 
 
 def _server_for(record: ServerRecord, client: Address) -> str:
-    return next(ip for ip in record.interface.ips if ip_address(ip).version == client.version)
+    return next(ip for ip in record.ips if ip_address(ip).version == client.version)
 
 
 def _is_unicast(address: Address) -> bool:

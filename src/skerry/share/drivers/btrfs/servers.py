@@ -29,10 +29,11 @@ from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.rebuild import reconcile
 from skerry.share.drivers.btrfs.smb import foreign_process, samba
 from skerry.share.drivers.common import CAPABILITIES
+from skerry.share.drivers.ledger.memberships import export_paths
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import ServerRecord, set_owner, unmanaged_data_refusal
 from skerry.share.drivers.ledger.store import Ledger
-from skerry.share.drivers.protocol import DriverSetup, FoundShare, Server, ServerInfo
+from skerry.share.drivers.protocol import DriverSetup, ExportPaths, FoundShare, Server, ServerInfo
 from skerry.share.drivers.rebuild import ReadExpected
 
 log = logging.getLogger(__name__)
@@ -86,15 +87,22 @@ class BtrfsServers:
             interfaces.configure(record.namespace, interface)
         return record.as_server_info(running=True)
 
+    def set_further_interfaces(self, server: Server, wanted: Sequence[Interface]) -> ExportPaths:
+        """The daemons listen on every address of their namespace, so they need not be told."""
+        with self._ledger.hold(server) as record:
+            record.further_interfaces = list(wanted)
+            self._ledger.save(record)
+            for card, interface in enumerate(wanted, 1):
+                interfaces.configure(record.namespace, interface, card)
+            return export_paths(record)
+
     def is_serving(self, server: Server) -> bool:
         with self._ledger.hold_if_present(server) as record:
             return record is not None and is_serving(LocalServer(self._backend, record))
 
     def start_server(self, server: Server) -> None:
         with self._locked(server) as local:
-            record = local.record
-            if set(record.interface.ips) - set(interfaces.read(record.namespace).ips):
-                interfaces.configure(record.namespace, record.interface)
+            _configure_cards(record := local.record)
             for disk in full_disk.recoverable(local):
                 full_disk.remount(local, disk)
             for disk in local.limited_disks():
@@ -190,6 +198,13 @@ class BtrfsServers:
         """Yield a server under its lock, with its record as the ledger has it now."""
         with self._ledger.hold(server) as record:
             yield LocalServer(self._backend, record)
+
+
+def _configure_cards(record: ServerRecord) -> None:
+    present = set(interfaces.read(record.namespace).ips)
+    for card, interface in enumerate(record.interfaces):
+        if not present.issuperset(interface.ips):
+            interfaces.configure(record.namespace, interface, card)
 
 
 def _server_info(local: LocalServer) -> ServerInfo:

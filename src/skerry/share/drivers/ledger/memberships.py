@@ -2,8 +2,9 @@
 
 from skerry.core.errors import Refusal
 from skerry.share.drivers import security_settings
-from skerry.share.drivers.joining import ACTIVE_DIRECTORY, LDAP, ExportPaths, SecurityService
+from skerry.share.drivers.joining import ACTIVE_DIRECTORY, LDAP, SecurityService
 from skerry.share.drivers.ledger.records import Membership, ServerRecord
+from skerry.share.drivers.protocol import ExportPaths
 
 
 def membership_for(record: ServerRecord, service: SecurityService) -> Membership:

@@ -64,6 +64,7 @@ def _record_of(expected: ExpectedServer, outlines: Mapping[str, ServerRecord]) -
         owner_id=server.id,
         namespace=expected.namespace,
         interface=expected.interface,
+        further_interfaces=list(expected.further_interfaces),
     )
     record = structs.replace(record, owner_id=server.id, entries=[])
     for each in expected.shares:

@@ -132,6 +132,7 @@ class ServerRecord(Struct, kw_only=True):
     owner_id: str | None  # None while it is not managed.
     namespace: str
     interface: Interface
+    further_interfaces: list[Interface] = []  # One for each subnet after the first.
     entries: list[Entry] = []
     passwords: dict[str, str] = {}  # By user name in lower case. Samba has one for each name.
     last_export_id: int = 0
@@ -146,6 +147,14 @@ class ServerRecord(Struct, kw_only=True):
     @property
     def key(self) -> str:
         return key_of(self.identifier)
+
+    @property
+    def interfaces(self) -> list[Interface]:
+        return [self.interface, *self.further_interfaces]
+
+    @property
+    def ips(self) -> list[str]:
+        return [ip for interface in self.interfaces for ip in interface.ips]
 
     @property
     def host_name(self) -> str:
@@ -272,11 +281,11 @@ class ServerRecord(Struct, kw_only=True):
         )
 
     def as_server_info(self, *, running: bool) -> ServerInfo:
-        details = {"namespace": self.namespace, "addresses": ",".join(self.interface.ips)}
+        details = {"namespace": self.namespace, "addresses": ",".join(self.ips)}
         namespace = self.namespace if running else None
         domain = self.foreign_samba.domain if self.foreign_samba else self.windows_domain
         kinds = {*self.security_services, *self.memberships, *[ACTIVE_DIRECTORY] * bool(domain)}
-        return ServerInfo(details, self.interface.ips, sorted(kinds), namespace, domain)
+        return ServerInfo(details, self.ips, sorted(kinds), namespace, domain)
 
     def as_found_share(self, share: Entry) -> FoundShare:
         snapshots = [each.subvolume.path for each in self.snapshots_of(share) if not each.owner_id]
@@ -321,7 +330,7 @@ class ServerRecord(Struct, kw_only=True):
 
     def _hosts(self, protocol: str) -> list[str]:
         """Return what clients call the server. A ticket is for a name, and NFS then needs one."""
-        ips = list(self.interface.ips)
+        ips = self.ips
         if protocol == "NFS" and (realm := self.realm_of(KERBEROS)):
             return [f"{self.host_name}.{realm}", *ips]
         if protocol == "CIFS" and self.windows_domain:
