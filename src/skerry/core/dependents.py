@@ -24,6 +24,7 @@ class Change(Enum):
     DELETE = auto()  # Or unmanage.
     REPLACE = auto()  # Its data is overwritten or moved.
     RESIZE = auto()
+    TRANSFER = auto()  # It is given to another project.
 
 
 class Dependent(NamedTuple):

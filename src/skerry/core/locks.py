@@ -1,7 +1,7 @@
 """Locks between the threads of one process."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from weakref import WeakValueDictionary
@@ -51,6 +51,16 @@ class ResourceLocks(KeyedLock):
         finally:
             self._release(lock, key)
             wakeups.notify_first(f"lock {key}")
+
+    def await_free(self, key: str, seconds_left: Callable[[], float]) -> bool:
+        """Wait until nobody else holds a lock, or no time is left. Return whether it is free."""
+
+        def look() -> Awaited | None:
+            awaited, seconds = self._look(key), seconds_left()
+            return awaited._replace(seconds=seconds) if awaited and seconds > 0 else None
+
+        waiting.wait(look)
+        return self._look(key) is None
 
     def _look(self, key: str) -> Awaited | None:
         if not self._acquire(lock := self._lock(key), key, 0):

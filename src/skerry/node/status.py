@@ -17,9 +17,9 @@ from skerry.network.dns_zones import upstreams
 from skerry.node.cloud import Cloud
 from skerry.placement.capacity import Space
 from skerry.placement.scheduler import Candidate
+from skerry.share import tables as share_tables
 from skerry.storage.pools import backend_name
-from skerry.volume.services.lookup import get_backend_state
-from skerry.volume.tables import ATTACHMENTS
+from skerry.volume.tables import ATTACHMENTS, BACKEND_STATES
 
 MAX_OPERATIONS = 100
 _STATE = "state directory"
@@ -120,11 +120,12 @@ def look(ctx: Context[Cloud]) -> Status:
 def backends(cloud: Cloud, tx: Transaction) -> Iterator[BackendStatus]:
     pools = cloud.shares.pools.candidates(tx)
     for share_backend in cloud.shares.pools.backends.values():
-        yield _backend("share", share_backend, pools, disabled=False)
+        disabled = share_tables.BACKEND_STATES.get(tx, share_backend.name).is_closed
+        yield _backend("share", share_backend, pools, disabled=disabled)
     pools = cloud.volumes.pools.candidates(tx)
     for backend in cloud.volumes.pools.backends.values():
-        order = get_backend_state(tx, backend.name)
-        yield _backend("volume", backend, pools, disabled=order.disabled or order.frozen)
+        disabled = BACKEND_STATES.get(tx, backend.name).is_closed
+        yield _backend("volume", backend, pools, disabled=disabled)
     pools = host_candidates(cloud.compute, tx)
     for host in cloud.compute.hosts.values():
         yield _backend("compute", host, pools, disabled=bool(DISABLED_HOSTS.find(tx, host.name)))

@@ -10,11 +10,13 @@ from skerry.share.group_snapshots import api as group_snapshots
 from skerry.share.group_types import api as group_types
 from skerry.share.groups import api as groups
 from skerry.share.instances import api as instances
+from skerry.share.locks import api as locks
 from skerry.share.messages import api as messages
 from skerry.share.microversions import VERSIONS
 from skerry.share.migrations import api as migrations
 from skerry.share.networks import api as networks
 from skerry.share.networks import api_subnets as subnets
+from skerry.share.qos_types import api as qos_types
 from skerry.share.quotas import api as quotas
 from skerry.share.replicas import api as replicas
 from skerry.share.security_services import api as security_services
@@ -24,6 +26,7 @@ from skerry.share.shares import api as shares
 from skerry.share.shares import api_actions as share_actions
 from skerry.share.snapshot_instances import api as snapshot_instances
 from skerry.share.snapshots import api as snapshots
+from skerry.share.transfers import api as transfers
 from skerry.share.types import api as types
 
 API = Api(
@@ -43,6 +46,9 @@ API = Api(
         access.routes,
         replicas.routes,
         migrations.routes,
+        locks.routes,
+        transfers.routes,
+        qos_types.routes,
         instances.routes,
         snapshot_instances.routes,
         export_locations.routes,

@@ -10,6 +10,8 @@ from skerry.core.table import Record, Table
 from skerry.http import filters
 from skerry.http.call import Call
 from skerry.http.filters import Filter
+from skerry.http.listing import Page
+from skerry.http.microversions import Version
 from skerry.http.policy import Permission
 from skerry.http.routes import Handler, Options, Routes
 from skerry.http.times import to_microsecond
@@ -59,3 +61,9 @@ def like_filters(table: Table[Any]) -> dict[str, Filter]:
     """Return the filters `name~` and `description~`, which match a part of the text."""
     by_part = {f"{name}~": filters.contains(table.c[name]) for name in ("name", "description")}
     return filters.versioned(by_part, since=mv.LIKE_FILTERS, ignored=True)
+
+
+def count_field(call: ShareCall, page: Page[Any], since: Version) -> Json:
+    """Return the number of rows on all pages, if the request asks `with_count`."""
+    is_asked = call.query.flag("with_count", since=since, ignored=True)
+    return {"count": page.total()} if is_asked else {}

@@ -25,6 +25,7 @@ from skerry.share.tables import (
     AccessRule,
     ShareInstance,
     ShareServer,
+    rules_enforced_by,
     snapshot_instance_id,
 )
 from skerry.storage.pools import backend_name
@@ -64,7 +65,7 @@ def _data_claims(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
     """Claim the data and the rules of each share, replica and snapshot in these pools."""
     rules, snapshots = defaultdict(list), defaultdict(list)
     for rule in RULES.all(tx):
-        rules[rule.snapshot_id or rule.share_id].append(rule)
+        rules[rule.share_id].append(rule)
     for snapshot in SNAPSHOTS.all(tx):
         snapshots[snapshot.share_id].append(snapshot)
     shares = {share.id: share for share in SHARES.all(tx)}
@@ -78,9 +79,10 @@ def _data_claims(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
         if share.pool is None or share.pool not in pools:
             continue
         in_doubt = (replica or share).in_doubt
-        yield share.instance_id, None if in_doubt else _expected_items(share.pool, rules[share.id])
+        own = rules_enforced_by(share, None, rules[share.id])
+        yield share.instance_id, None if in_doubt else _expected_items(share.pool, own)
         for snapshot in snapshots[share.id]:
-            kinds = _expected_items(share.pool, rules[snapshot.id])
+            kinds = _expected_items(share.pool, rules_enforced_by(share, snapshot, rules[share.id]))
             kinds = kinds if share.instance_id in snapshot.copies else set()
             is_settled = snapshot.status in ("available", "restoring") and not snapshot.in_doubt
             is_certain = is_settled and not (replica and in_doubt)

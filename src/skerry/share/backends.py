@@ -15,6 +15,7 @@ from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, ShareDriver
 from skerry.share.drivers.simulated import SimulatedShares
+from skerry.share.extra_specs import ENCRYPTION, INHERITS_ACCESS, QOS_SUPPORT
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
 from skerry.storage.pools import StorageBackend
@@ -139,6 +140,10 @@ def make(
         **driver.capabilities,
         "driver_handles_share_servers": settings.driver_handles_share_servers,
         "replication_domain": None,
+        INHERITS_ACCESS: isinstance(driver, Freezing),
+        # No driver is told of a key or of a QoS type, so none may claim to use one.
+        ENCRYPTION: None,
+        QOS_SUPPORT: False,
     }
     if settings.driver_handles_share_servers:
         several = isinstance(driver, Multihoming) and not settings.standalone

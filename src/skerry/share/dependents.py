@@ -9,7 +9,9 @@ from skerry.core.lifecycle import is_held
 from skerry.share.tables import (
     GROUP_SNAPSHOTS,
     GROUPS,
+    LOCKS,
     REPLICAS,
+    RULES,
     SHARES,
     SNAPSHOTS,
     Group,
@@ -21,6 +23,32 @@ from skerry.share.tables import (
 
 
 @protects(Share, Change.DELETE)
+def deletion_locks(tx: Transaction, share: Share) -> Iterator[Dependent]:
+    """A lock on one of a share's rules counts too, since the rule would go with the share."""
+    if share.status != "creating":  # A create that fails must be able to remove what it made.
+        for lock in LOCKS.all(tx, share_id=share.id, action="delete"):
+            reason = f"Share {share.id} is locked against deletion, by resource lock {lock.id}."
+            yield Dependent(lock, reason, Forbidden)
+
+
+@protects(Share, Change.TRANSFER)
+def locks_of_the_project(tx: Transaction, share: Share) -> Iterator[Dependent]:
+    for lock in LOCKS.all(tx, share_id=share.id):
+        yield Dependent(lock, f"Share {share.id} still has the resource lock {lock.id}.")
+
+
+@protects(Share, Change.TRANSFER)
+def work_under_way(tx: Transaction, share: Share) -> Iterator[Dependent]:
+    for rule in RULES.all(tx, is_held(RULES), share_id=share.id):
+        yield Dependent(rule, f"Access rule {rule.id} of the share is still {rule.status}.")
+    for snapshot in SNAPSHOTS.all(tx, share_id=share.id):
+        if snapshot.status != "available":
+            reason = f"Snapshot {snapshot.id} is {snapshot.status}, and must be available."
+            yield Dependent(snapshot, reason)
+        yield from clones_being_made.find(tx, snapshot)
+
+
+@protects(Share, Change.DELETE, Change.TRANSFER)
 def other_instances(tx: Transaction, share: Share) -> Iterator[Dependent]:
     for other in REPLICAS.all(tx, share_id=share.id):
         what = "instance of a migration" if other.migration else "replica"

@@ -61,9 +61,10 @@ def backend_instance(service: ShareService, tx: Transaction, share: Share) -> Ba
     if not (share.pool and backend) or (backend.driver.local and not share.share_server_id):
         raise Invalid(f"Share {share.id} was never built, so nothing of it is on a back end.")
     server = SERVERS.get(tx, share.share_server_id) if share.share_server_id else None
+    name = None if share.has_default_name else share.mount_point_name
     return BackendInstance(
         backend,
-        protocol.Share(share.instance_id, pool_name(share.pool), share.protocol, share.size),
+        protocol.Share(share.instance_id, pool_name(share.pool), share.protocol, share.size, name),
         driver_server(server) if server else None,
         mountable="mount_snapshot_support" in share.features,
     )

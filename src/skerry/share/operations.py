@@ -2,6 +2,7 @@
 
 from skerry.share.access.allow import allow_access_operation
 from skerry.share.access.deny import deny_access_operation
+from skerry.share.access.update import update_access_operation
 from skerry.share.group_snapshots.create import create_group_snapshot_operation
 from skerry.share.group_snapshots.delete import delete_group_snapshot_operation
 from skerry.share.groups.create import create_group_operation
@@ -28,8 +29,10 @@ from skerry.share.snapshots.create import create_snapshot_operation
 from skerry.share.snapshots.delete import delete_snapshot_operation, force_delete_snapshot_operation
 from skerry.share.snapshots.manage import manage_snapshot_operation
 from skerry.share.snapshots.unmanage import unmanage_snapshot_operation
+from skerry.share.transfers.accept import accept_transfer_operation
 
 __all__ = [
+    "accept_transfer_operation",
     "add_subnet_operation",
     "allow_access_operation",
     "cancel_migration_operation",
@@ -63,4 +66,5 @@ __all__ = [
     "unmanage_server_operation",
     "unmanage_share_operation",
     "unmanage_snapshot_operation",
+    "update_access_operation",
 ]

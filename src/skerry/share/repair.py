@@ -18,6 +18,7 @@ from skerry.share.servers.addresses import further_interfaces, server_interface
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
+    IN_FORCE,
     REPLICAS,
     RULES,
     SERVERS,
@@ -27,6 +28,8 @@ from skerry.share.tables import (
     Share,
     ShareInstance,
     ShareServer,
+    Snapshot,
+    rules_enforced_by,
 )
 
 
@@ -61,20 +64,20 @@ def _expected_server(service: ShareService, tx: Transaction, server: ShareServer
 def _expected_share(
     service: ShareService, tx: Transaction, share: Share, replica: Replica | None
 ) -> ExpectedShare:
-    def exported(target_id: str, snapshot_id: str | None) -> ExpectedExport:
+    def exported(target_id: str, snapshot: Snapshot | None) -> ExpectedExport:
         if (location := EXPORT_LOCATIONS.first(tx, instance_id=target_id)) is None:
             return ExpectedExport(None, [])
-        own = (rule for rule in rules if rule.snapshot_id == snapshot_id)
+        own = rules_enforced_by(share, snapshot, rules)
         return ExpectedExport(
             location.path, [Granted(driver_rule(rule), rule.access_key) for rule in own]
         )
 
-    rules = RULES.all(tx, share_id=share.id, status="active")
+    rules = RULES.all(tx, share_id=share.id, status=IN_FORCE)
     snapshots = [
         ExpectedSnapshot(
             target_id := each.instance_id(share.instance_id),
             each.copies.get(share.instance_id),
-            exported(target_id, each.id),
+            exported(target_id, each),
         )
         for each in SNAPSHOTS.all(tx, share_id=share.id)
     ]

@@ -30,6 +30,8 @@ class ShareQuota(Section, frozen=True):
     """GiB of all replicas."""
     per_share_gigabytes: Limit = -1
     """GiB of one share."""
+    encryption_keys: Limit = 100
+    """Keys that shares are encrypted with. No back end can use one."""
 
 
 class StandaloneRange(Section, frozen=True):
@@ -76,6 +78,10 @@ class ShareSettings(Section, frozen=True):
     replica_max_lag_seconds: Annotated[float, Meta(gt=0, le=10**7)] = 300
     """The age of its data at which a replica is `out_of_sync`. It must be more than the time
     between syncs."""
+    recycle_bin_seconds: Annotated[float, Meta(gt=0, le=10**9)] = 604800
+    """How long a share stays in the recycle bin before it is deleted."""
+    transfer_seconds: Annotated[float, Meta(gt=0, le=10**9)] = 300
+    """How long the transfer of a share can be accepted."""
     storage_availability_zone: Name | None = None
     """Deprecated: the zone of back ends that name none."""
     quota: ShareQuota = ShareQuota()

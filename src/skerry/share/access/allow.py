@@ -9,23 +9,27 @@ from msgspec import Struct, structs
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
-from skerry.core.fields import Name
+from skerry.core.fields import Flag, Name, boolean
 from skerry.core.lifecycle import Resource, first_held
 from skerry.core.operations import StepFailed, attempt, operation, step, stored_as, waiting_step
 from skerry.http.microversions import versioned
 from skerry.share import microversions as mv
 from skerry.share.access.lookup import require_rules_changeable, rules_of
-from skerry.share.access.steps import driver_target_id, revoke
+from skerry.share.access.steps import changing_access, revoke
 from skerry.share.driver_values import driver_rule
 from skerry.share.drivers.protocol import Granted
-from skerry.share.instance_sync.access_rules import access_lock, mirror_rules_to_replicas
+from skerry.share.instance_sync.access_rules import (
+    inherit_rules,
+    known_key,
+    mirror_rules_to_replicas,
+)
 from skerry.share.jobs import RuleJob, active_instance
+from skerry.share.locks.records import Action, Reason, place_lock
 from skerry.share.metadata import Metadata
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     REMOVING,
     RULE_LIFECYCLE,
-    RULES,
     SHARES,
     SNAPSHOTS,
     AccessRule,
@@ -51,8 +55,36 @@ class NewRule(Struct):
     metadata: Annotated[Metadata | None, versioned(since=mv.ACCESS_RULES_API, ignored=True)] = None
 
 
-def allow_access(ctx: Context[ShareService], target: Share | Snapshot, new: NewRule) -> AccessRule:
-    require_rules_changeable(ctx, target)
+class NewShareRule(NewRule):
+    lock_deletion: Annotated[Flag, versioned(since=mv.ACCESS_RULE_LOCKS)] = False
+    lock_visibility: Annotated[Flag, versioned(since=mv.ACCESS_RULE_LOCKS)] = False
+    lock_reason: Annotated[Reason | None, versioned(since=mv.ACCESS_RULE_LOCKS)] = None
+
+
+def allow_share_access(
+    ctx: Context[ShareService], share: Share, new: NewShareRule, *, despite_error: bool
+) -> AccessRule:
+    """Allow access to a share, and place the locks that the request asks for on the new rule."""
+    locks: dict[Action, bool] = {
+        "delete": boolean(new.lock_deletion, "lock_deletion"),
+        "show": boolean(new.lock_visibility, "lock_visibility"),
+    }
+    if new.lock_reason and not any(locks.values()):
+        raise Invalid("'lock_reason' needs 'lock_deletion' or 'lock_visibility'.")
+    rule = allow_access(ctx, share, new, despite_error=despite_error)
+    for action in filter(locks.__getitem__, locks):
+        place_lock(ctx, rule, action, new.lock_reason)
+    return rule
+
+
+def allow_access(
+    ctx: Context[ShareService],
+    target: Share | Snapshot,
+    new: NewRule,
+    *,
+    despite_error: bool = False,
+) -> AccessRule:
+    require_rules_changeable(ctx, target, despite_error=despite_error)
     is_share = isinstance(target, Share)
     share = target if isinstance(target, Share) else SHARES.get(ctx.tx, target.share_id)
     # A file server of the site's own has its accounts already, and they may be as short as "bob".
@@ -106,18 +138,20 @@ def allow_access_operation(job: RuleJob) -> None:
 
 @step
 def grant(job: RuleJob) -> None:
-    """Apply a rule to the active instance and to the replicas.
-
-    A user has one password throughout a project, so that it also holds on every replica.
-    """
-    with access_lock(job.service, job.current().share_id):
+    """Apply a rule to the active instance, to snapshots that inherit it, and to the replicas."""
+    with changing_access(job):
         instance = active_instance(job)
         with job.read() as (tx, rule):
-            same_user = {"project_id": rule.project_id, "access_to": rule.access_to}
-            with_key = RULES.first(tx, RULES.c.access_key.is_not(None), **same_user)
-        wanted = Granted(driver_rule(rule), with_key.access_key if with_key else None)
-        granted = instance.driver.allow(driver_target_id(job, instance), wanted, instance.server)
+            wanted = Granted(driver_rule(rule), known_key(tx, rule.project_id, rule.access_to))
+            snapshots = {each.id: each for each in SNAPSHOTS.all(tx, share_id=rule.share_id)}
+        target = (
+            instance.snapshot(snapshots[rule.snapshot_id]) if rule.snapshot_id else instance.share
+        )
+        granted = instance.driver.allow(target.id, wanted, instance.server)
         new_rule = structs.replace(rule, access_key=granted.key)
+        for snapshot in snapshots.values():
+            if instance.share.id in snapshot.copies:
+                inherit_rules(job.service, instance, snapshot, new_rule)
         mirror_rules_to_replicas(job.service, rule.share_id, new_rule)
         with job.write() as (tx, rule):
             RULE_LIFECYCLE.settle(tx, rule, "active", access_key=granted.key)

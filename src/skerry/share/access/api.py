@@ -8,13 +8,14 @@ from skerry.http.metadata_routes import without
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.share import microversions as mv
-from skerry.share.access.allow import NewRule, allow_access
+from skerry.share.access.allow import NewRule, NewShareRule, allow_access, allow_share_access
 from skerry.share.access.deny import Denial, deny_access
-from skerry.share.access.lookup import rules_of
-from skerry.share.access.views import rule_view, snapshot_rule_view
+from skerry.share.access.lookup import hidden_rules, rules_of
+from skerry.share.access.update import RuleChanges, update_access
+from skerry.share.access.views import rule_reply, rule_views, snapshot_rule_views
 from skerry.share.api_common import SHARE_PATH, SNAPSHOT_PATH, ShareCall, renamed_action
 from skerry.share.metadata import Metadata
-from skerry.share.shares.lookup import get_own_share, get_snapshot
+from skerry.share.shares.lookup import get_changeable_share, get_own_share, get_snapshot
 from skerry.share.shares.views import access_rules_status
 from skerry.share.tables import REPLICAS, RULES
 
@@ -30,8 +31,8 @@ _LISTING = Listing(
 
 
 @renamed_action(routes, SHARE_PATH, "allow_access", allow=MEMBER, status=200)
-def allow(call: ShareCall, share_id: str, body: NewRule) -> Json:
-    share = get_own_share(call, share_id)
+def allow(call: ShareCall, share_id: str, body: NewShareRule) -> Json:
+    share = get_changeable_share(call, share_id)
     _require_supported_at_version(call, body)
     if not call.at_least(mv.ACCESS_RULE_STATES) and (
         access_rules_status(call, rules_of(call, share)) == "error"
@@ -41,12 +42,14 @@ def allow(call: ShareCall, share_id: str, body: NewRule) -> Json:
             "The share has a rule or a replica in error. "
             f"Mend that, or use version {mv.ACCESS_RULE_STATES}."
         )
-    return {"access": rule_view(call, allow_access(call, share, body)) | {"share_id": share.id}}
+    despite_error = call.at_least(mv.ACCESS_DESPITE_ERROR)
+    return rule_reply(call, allow_share_access(call, share, body, despite_error=despite_error))
 
 
 @renamed_action(routes, SHARE_PATH, "deny_access", allow=MEMBER)
 def deny(call: ShareCall, share_id: str, body: Denial) -> None:
-    deny_access(call, get_own_share(call, share_id), body.access_id)
+    share = get_changeable_share(call, share_id)
+    deny_access(call, share, body, despite_error=call.at_least(mv.ACCESS_DESPITE_ERROR))
 
 
 @routes.action(SHARE_PATH, "os-access_list", until=mv.NO_OS_PREFIX, allow=READER, status=200)
@@ -60,7 +63,7 @@ def deny(call: ShareCall, share_id: str, body: Denial) -> None:
 )
 def index_by_action(call: ShareCall, share_id: str) -> Json:
     found = rules_of(call, get_own_share(call, share_id))
-    return {"access_list": [rule_view(call, rule) for rule in found]}
+    return {"access_list": rule_views(call, found)}
 
 
 @routes.get("/share-access-rules", since=mv.ACCESS_RULES_API, allow=READER)
@@ -69,14 +72,21 @@ def index(call: ShareCall) -> Json:
         raise Invalid("Listing access rules needs a 'share_id'.")
     with as_invalid():
         share = get_own_share(call, share_id)
-    page = _LISTING.page(call, RULES.c.share_id == share.id, RULES.c.snapshot_id.is_(None))
-    return page.reply(call, "access_list", [rule_view(call, rule) for rule in page.rows])
+    where = [RULES.c.share_id == share.id, RULES.c.snapshot_id.is_(None)]
+    if _asks_by_client(call):  # The answer would give a hidden one away.
+        where.append(RULES.c.id.not_in([rule.id for rule in hidden_rules(call, share.project_id)]))
+    page = _LISTING.page(call, *where)
+    return page.reply(call, "access_list", rule_views(call, page.rows))
 
 
 @routes.get(_RULE, since=mv.ACCESS_RULES_API, allow=READER)
 def show(call: ShareCall, rule_id: str) -> Json:
-    rule = call.owned(RULES, rule_id)
-    return {"access": rule_view(call, rule) | {"share_id": rule.share_id}}
+    return rule_reply(call, call.owned(RULES, rule_id))
+
+
+@routes.put(_RULE, since=mv.UPDATE_ACCESS_RULE, allow=MEMBER, envelope="update_access")
+def update(call: ShareCall, rule_id: str, body: RuleChanges) -> Json:
+    return rule_reply(call, update_access(call, rule_id, body.access_level))
 
 
 @routes.put(f"{_RULE}/metadata", since=mv.ACCESS_RULES_API, allow=MEMBER, envelope="metadata")
@@ -95,18 +105,24 @@ def delete_metadata(call: ShareCall, rule_id: str, key: str) -> None:
 def allow_on_snapshot(call: ShareCall, snapshot_id: str, body: NewRule) -> Json:
     snapshot = get_snapshot(call, snapshot_id)
     _require_supported_at_version(call, body)
-    return {"snapshot_access": snapshot_rule_view(call, allow_access(call, snapshot, body))}
+    return {"snapshot_access": snapshot_rule_views(call, [allow_access(call, snapshot, body)])[0]}
 
 
 @routes.action(SNAPSHOT_PATH, "deny_access", since=mv.MOUNTABLE_SNAPSHOTS, allow=MEMBER)
 def deny_on_snapshot(call: ShareCall, snapshot_id: str, body: Denial) -> None:
-    deny_access(call, get_snapshot(call, snapshot_id), body.access_id)
+    deny_access(call, get_snapshot(call, snapshot_id), body)
 
 
 @routes.get(f"{SNAPSHOT_PATH}/access-list", since=mv.MOUNTABLE_SNAPSHOTS, allow=READER)
 def index_of_snapshot(call: ShareCall, snapshot_id: str) -> Json:
     found = rules_of(call, get_snapshot(call, snapshot_id))
-    return {"snapshot_access_list": [snapshot_rule_view(call, rule) for rule in found]}
+    return {"snapshot_access_list": snapshot_rule_views(call, found)}
+
+
+def _asks_by_client(call: ShareCall) -> bool:
+    values = call.query.values
+    order = (*values.get("sort_key", ()), *values.get("sort", ()))
+    return "access_to" in values or any("access_to" in each for each in order)
 
 
 def _require_supported_at_version(call: ShareCall, new: NewRule) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from skerry.core.errors import DriverError
 from skerry.core.fields import GIB, MAX_INTEGER, whole_gib
-from skerry.share.drivers.protocol import SIZE_ENFORCED, WouldLoseData
+from skerry.share.drivers.protocol import REPLACES_RULES, SIZE_ENFORCED, WouldLoseData
 
 SNAPSHOT_CAPABILITIES = (
     "snapshot_support",
@@ -16,6 +16,8 @@ CAPABILITIES = {
     "storage_protocol": "NFS_CIFS",
     **dict.fromkeys(SNAPSHOT_CAPABILITIES, True),
     SIZE_ENFORCED: True,
+    REPLACES_RULES: True,
+    "mount_point_name_support": True,
     "consistent_snapshot_support": "pool",
     "thin_provisioning": True,
     "ipv4_support": True,

@@ -36,6 +36,9 @@ class ForeignDaemon(Protocol):
 
     def allow(self, name: str, rule: Rule) -> None: ...
 
+    def change_level(self, name: str, rule: Rule) -> None:
+        """Give a client that is admitted the rule's level, and keep its other options."""
+
     def deny(self, name: str, rule: Rule) -> None: ...
 
     def write_access(self, name: str) -> Settings:

@@ -20,6 +20,7 @@ class SecurityService(Struct, frozen=True, kw_only=True):
     ou: str | None = None
     user: str | None = None
     password: str | None = None
+    default_ad_site: str | None = None  # Use this site's domain controllers. There is no `server`.
 
     def __repr__(self) -> str:
         """Leave the password out, so that no log or traceback shows it."""

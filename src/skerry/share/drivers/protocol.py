@@ -19,6 +19,8 @@ SERVER, RUNNING_SERVER, DATA, LINK = "share server", "running share server", "da
 SIZE_ENFORCED, REPLICATION = "size_enforced", "replication_type"
 # A driver whose servers can only be adopted has this capability as false.
 BUILDS_SERVERS = "builds_share_servers"
+# With this capability, `allow` replaces the same client's rule at the other level, with no gap.
+REPLACES_RULES = "replaces_access_rules"
 # The obstacle of an export such as Samba's [homes]. It is no fault, and nobody need mend it.
 PER_USER = "It serves a different directory to each user."
 
@@ -79,6 +81,9 @@ class Rule(Struct, frozen=True):
     kind: str  # "ip", "user", or one that the driver may refuse.
     to: str  # For "ip", an address or a network in its shortest form.
     level: str  # "rw" or "ro".
+
+    def is_other_level_of(self, other: "Rule") -> bool:
+        return (self.kind, self.to) == (other.kind, other.to) and self.level != other.level
 
     @property
     def item(self) -> str:

@@ -37,6 +37,8 @@ def validate(service: SecurityService) -> None:
         raise _fault(service, "has an 'ou', which Kerberos does not know")
     if service.type == ACTIVE_DIRECTORY and "%" in (service.user or ""):
         raise _fault(service, "has a '%' in 'user', which Samba takes for the start of a password")
+    if service.default_ad_site and not re.fullmatch(_LABEL, service.default_ad_site):
+        raise _fault(service, "has a 'default_ad_site' that is not one label of a DNS name")
     if not resolvers and (service.type == ACTIVE_DIRECTORY or not _are_addresses(hosts)):
         raise _fault(service, "needs a 'dns_ip', or a 'server' that is an address")
 

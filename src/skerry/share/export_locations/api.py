@@ -13,12 +13,14 @@ from skerry.share.export_locations.lookup import (
     get_export_location,
     share_instance_ids,
 )
+from skerry.share.export_locations.metadata import PREFERRED, read_metadata, write_metadata
 from skerry.share.export_locations.views import (
     replica_location_view,
     share_location_view,
     snapshot_location_view,
 )
 from skerry.share.instances.lookup import get_instance
+from skerry.share.metadata import add_metadata_routes
 from skerry.share.replicas.lookup import get_replica
 from skerry.share.snapshot_instances.lookup import get_snapshot_instance
 
@@ -41,6 +43,16 @@ def index_of_share(call: ShareCall, share_id: str) -> Json:
 @routes.get(_OF_SHARE + _ONE, since=mv.EXPORT_LOCATIONS, allow=READER)
 def show_of_share(call: ShareCall, share_id: str, location_id: str) -> Json:
     return _share_location(call, _instances_of_share(call, share_id), location_id)
+
+
+add_metadata_routes(
+    routes,
+    _OF_SHARE + _ONE,
+    read_metadata,
+    write_metadata,
+    since=mv.EXPORT_LOCATION_METADATA,
+    admin_keys=[PREFERRED],
+)
 
 
 @routes.get(_OF_INSTANCE, since=mv.EXPORT_LOCATIONS, allow=ADMIN)

@@ -11,6 +11,7 @@ def share_location_view(call: ShareCall, location: ExportLocation) -> Json:
         "id": location.id,
         "path": location.path,
         **call.versioned(since=mv.PREFERRED_EXPORT_LOCATION, preferred=location.preferred),
+        **call.versioned(since=mv.EXPORT_LOCATION_METADATA, metadata=location.metadata),
         **call.for_admin({"share_instance_id": location.instance_id, "is_admin_only": False}),
     }
 

@@ -47,7 +47,7 @@ def create_group_snapshot(ctx: Context[ShareService], new: NewGroupSnapshot) -> 
     group_snapshot = ctx.service.engine.create(
         ctx.tx, create_group_snapshot_operation, group_snapshot
     )
-    for share in SHARES.all(ctx.tx, group_id=group.id):
+    for share in SHARES.all(ctx.tx, group_id=group.id, purge_at=None):
         if share.status != "available":
             raise Conflict(
                 f"Share {share.id} of the group is {share.status}, and must be available."

@@ -142,7 +142,7 @@ def _create_share_from(ctx: Context[ShareService], group: Group, member: Snapsho
         snapshot_id=member.id,
         group_id=group.id,
         is_from_group_snapshot=True,
-        **{name: getattr(parent, name) for name in INSTANCE_FIELDS},
+        **{name: getattr(parent, name) for name in INSTANCE_FIELDS if name != "instance_metadata"},
     )
     ctx.service.quota.admit(ctx.tx, SHARES.charges(share))
     ctx.service.engine.create(ctx.tx, create_share_operation, share)

@@ -19,7 +19,9 @@ _INSTANCE = "/share_instances/{instance_id}"
 
 @routes.get("/share_instances", since=mv.SHARE_INSTANCES, allow=ADMIN)
 def index(call: ShareCall) -> Json:
-    found = instances_of(call.tx, SHARES.all(call.tx))
+    is_in_bin = call.query.flag("is_soft_deleted", since=mv.RECYCLE_BIN, ignored=True)
+    shares = [share for share in SHARES.all(call.tx) if bool(share.purge_at) == is_in_bin]
+    found = instances_of(call.tx, shares)
     for name in ("id", "path"):
         text = call.query.text(
             f"export_location_{name}", since=mv.EXPORT_LOCATION_FILTERS, ignored=True

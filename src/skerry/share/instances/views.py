@@ -38,6 +38,9 @@ def instance_views(call: ShareCall, rows: Sequence[ShareInstance]) -> list[Json]
                 since=mv.READ_ONLY_INSTANCES, cast_rules_to_readonly=instance.is_read_only
             ),
             **call.versioned(since=mv.SHARE_PROGRESS, progress=creation_progress(share)),
+            **call.versioned(
+                since=mv.INSTANCE_UPDATED_AT, updated_at=to_microsecond(share.updated_at)
+            ),
         }
         for instance in rows
         for share in [instance.share]

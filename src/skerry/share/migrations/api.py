@@ -31,6 +31,7 @@ def cancel(call: ShareCall, share_id: str) -> None:
     cancel_migration(call, share_id)
 
 
+@routes.get(f"{SHARE_PATH}/migration-progress", since=mv.MIGRATION_PROGRESS_ROUTE, allow=ADMIN)
 @routes.action(
     SHARE_PATH, "migration_get_progress", since=mv.MIGRATION_ACTIONS, allow=ADMIN, status=200
 )

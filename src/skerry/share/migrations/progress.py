@@ -5,6 +5,7 @@ from msgspec import Struct
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.share.service import ShareService
+from skerry.share.shares.lookup import get_changeable_share
 from skerry.share.tables import REPLICAS, SHARES, SNAPSHOTS, Share
 
 TASK_STATES = (
@@ -45,7 +46,7 @@ def migration_progress(ctx: Context[ShareService], share: Share) -> int:
 
 
 def set_task_state(ctx: Context[ShareService], share_id: str, task_state: str | None) -> None:
-    share = ctx.owned(SHARES, share_id)
+    share = get_changeable_share(ctx, share_id)
     if task_state not in (None, *TASK_STATES):
         raise Invalid(f"The task state must be one of {', '.join(TASK_STATES)}, or null.")
     SHARES.update(ctx.tx, share, task_state=task_state)

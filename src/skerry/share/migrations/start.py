@@ -31,14 +31,19 @@ from skerry.share.migrations.host_assisted import (
 from skerry.share.migrations.steps import migration_pair, undo_migration
 from skerry.share.networks.lookup import get_usable_network, network_id_for_type
 from skerry.share.replicas.create import assign_pool, replica_row
-from skerry.share.scheduler.choose_pool import named_pool, share_demand
+from skerry.share.scheduler.choose_pool import named_pool, pool_vetoes, share_demand
 from skerry.share.scheduler.constraints import PoolConstraints
 from skerry.share.scheduler.hints import migration_constraints
 from skerry.share.scheduler.servers import require_share_server
 from skerry.share.scheduler.zones import allowed_zones
 from skerry.share.servers.steps import wait_for_server
 from skerry.share.service import ShareService
-from skerry.share.shares.lookup import require_idle, require_one_instance
+from skerry.share.shares.lookup import (
+    get_changeable_share,
+    require_idle,
+    require_one_instance,
+    require_qos_type,
+)
 from skerry.share.tables import REPLICAS, SHARE_LIFECYCLE, SHARE_TYPES, SHARES, SNAPSHOTS, Share
 from skerry.storage.types import StorageType
 
@@ -65,7 +70,7 @@ def start_migration(
     As in Manila, a pool that does not suit the share is no error in the reply. The share gets the
     task state `migration_error`, and its owner a message.
     """
-    service, tx, share = ctx.service, ctx.tx, ctx.owned(SHARES, share_id)
+    service, tx, share = ctx.service, ctx.tx, get_changeable_share(ctx, share_id)
     guarantees = [name for name in _GUARANTEES if boolean(getattr(new, name), name)]
     by_host = boolean(new.force_host_assisted_migration or False, "force_host_assisted_migration")
     if by_host and guarantees:
@@ -90,7 +95,9 @@ def start_migration(
     wanted = share_demand(tx, moved, 0 if stays else share.size, None)
     is_read_only = by_host and not has_two_passes(*ends)
     try:
-        decisions.choose(tx, share.id, [pool], replace(wanted, vetoes=constraints.vetoes([pool])))
+        decisions.choose(
+            tx, share.id, [pool], replace(wanted, vetoes=pool_vetoes(tx, constraints, [pool]))
+        )
         if impossible := [name for name in guarantees if is_read_only or name == "nondisruptive"]:
             raise NoValidHost(f"These back ends cannot migrate with '{impossible[0]}'.")
         if not stays and (obstacle := obstacle_to_copy(*ends)):
@@ -108,6 +115,9 @@ def start_migration(
             tx, "share.migrate", SHARES.noun, share, f"{text}{', '.join(share.other_clients)}."
         )
     target = assign_pool(service, tx, replica_row(moved, "migrating_to"), pool)
+    if target.has_default_name:
+        text = "The share stays on its server, so its new export cannot have its mount point name."
+        messages.create(tx, "share.migrate", SHARES.noun, share, text)
     REPLICAS.insert(tx, structs.replace(target, migration="host" if by_host else "driver"))
     task_state = "data_copying_in_progress" if by_host else "migration_driver_in_progress"
     service.engine.start(tx, start_migration_operation, share, task_state=task_state)
@@ -127,6 +137,7 @@ def _after_migration(
         network_id = network_id_for_type(ctx, new.new_share_network_id or kept, share_type)
     moved = structs.replace(share, type_id=share_type.id, share_network_id=network_id)
     if share_type.id != share.type_id:
+        require_qos_type(ctx, share_type)
         require_size_in_range(share_type.extra_specs, share.size)
     if share_type.id != share.type_id or share.lacks:
         replication_type = share_type.extra_specs.get("replication_type")

@@ -4,7 +4,7 @@ from skerry.core.fields import Json
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
 
-_NOT_BY_TYPE = ("share_networks", "share_groups", "share_group_snapshots")
+_NOT_BY_TYPE = ("share_networks", "share_groups", "share_group_snapshots", "encryption_keys")
 
 
 def quota_set_view(call: ShareCall, scope: str) -> Json:
@@ -29,6 +29,7 @@ def quota_set_view(call: ShareCall, scope: str) -> Json:
         **call.versioned(
             since=mv.PER_SHARE_QUOTA, per_share_gigabytes=limits["per_share_gigabytes"]
         ),
+        **call.versioned(since=mv.ENCRYPTION_KEY_REF, encryption_keys=limits["encryption_keys"]),
     }
     hidden = _NOT_BY_TYPE if "/type:" in scope else ()
     return {name: limit for name, limit in view.items() if name not in hidden}

@@ -7,12 +7,14 @@ from skerry.http.policy import ADMIN, MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import NewStatus, ShareCall
+from skerry.share.metadata import add_metadata_routes
 from skerry.share.replicas.create import NewReplica, create_replica
 from skerry.share.replicas.delete import delete_replica
 from skerry.share.replicas.lookup import get_replica
-from skerry.share.replicas.promote import promote_replica
+from skerry.share.replicas.promote import Promotion, promote_replica
 from skerry.share.replicas.reset_status import NewState, reset_instance_status, reset_replica_state
 from skerry.share.replicas.sync import resync_replica
+from skerry.share.replicas.update import set_replica_metadata
 from skerry.share.replicas.views import replica_summary, replica_view
 from skerry.share.tables import SHARES, ShareInstance, instances_of
 
@@ -50,10 +52,11 @@ def delete(call: ShareCall, replica_id: str) -> None:
 
 
 @routes.action(_REPLICA, "promote", since=mv.REPLICAS, allow=MEMBER)
-def promote(call: ShareCall, replica_id: str) -> Reply:
+def promote(call: ShareCall, replica_id: str, body: Promotion | None) -> Reply:
     if (secondary := get_replica(call, replica_id).replica) is None:
         return Reply(status=200)
-    return Reply({"share_replica": replica_view(call, promote_replica(call, secondary))})
+    promoted = promote_replica(call, secondary, body and body.quiesce_wait_time)
+    return Reply({"share_replica": replica_view(call, promoted)})
 
 
 @routes.action(_REPLICA, "resync", since=mv.REPLICAS, allow=ADMIN)
@@ -77,6 +80,15 @@ def reset_state(call: ShareCall, replica_id: str, body: NewState) -> None:
 @routes.action(_REPLICA, "force_delete", since=mv.REPLICAS, allow=ADMIN)
 def force_delete(call: ShareCall, replica_id: str) -> None:
     delete_replica(call, get_replica(call, replica_id), force=True)
+
+
+add_metadata_routes(
+    routes,
+    _REPLICA,
+    lambda call, replica_id: get_replica(call, replica_id).share.instance_metadata,
+    set_replica_metadata,
+    since=mv.REPLICA_METADATA,
+)
 
 
 def _page(call: ShareCall) -> list[ShareInstance]:

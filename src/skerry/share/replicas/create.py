@@ -13,6 +13,7 @@ from skerry.placement.scheduler import Candidate, require_zone
 from skerry.share import microversions as mv
 from skerry.share.drivers.protocol import REPLICATION
 from skerry.share.jobs import ReplicaJob
+from skerry.share.metadata import Metadata
 from skerry.share.networks.lookup import network_id_for_type
 from skerry.share.replicas.delete import discard_replica, forget_copies
 from skerry.share.replicas.sync import catch_up, next_sync_time
@@ -23,7 +24,8 @@ from skerry.share.scheduler.zones import allowed_zones
 from skerry.share.servers.create import find_or_create_server
 from skerry.share.servers.steps import await_server
 from skerry.share.service import ShareService
-from skerry.share.shares.lookup import get_own_share
+from skerry.share.shares.lookup import get_changeable_share
+from skerry.share.shares.mount_point_name import is_name_held_beside
 from skerry.share.tables import (
     REPLICA_LIFECYCLE,
     REPLICAS,
@@ -38,6 +40,7 @@ class NewReplica(Struct):
     share_id: str
     availability_zone: str | None = None
     share_network_id: Annotated[str | None, versioned(since=mv.REPLICA_SHARE_NETWORK)] = None
+    metadata: Annotated[Metadata | None, versioned(since=mv.REPLICA_METADATA, ignored=True)] = None
     scheduler_hints: Annotated[
         HostHint | None, versioned(since=mv.ONLY_HOST_HINT, ignored=True)
     ] = None
@@ -46,7 +49,7 @@ class NewReplica(Struct):
 def create_replica(
     ctx: Context[ShareService], new: NewReplica, *, check_type_zones: bool = True
 ) -> ShareInstance:
-    service, tx, share = ctx.service, ctx.tx, get_own_share(ctx, new.share_id)
+    service, tx, share = ctx.service, ctx.tx, get_changeable_share(ctx, new.share_id)
     if REPLICATION in share.lacks:
         raise Invalid(f"Share {share.id} is a plain directory, which has no replicas.")
     if not share.replication_type:
@@ -67,6 +70,7 @@ def create_replica(
     zones = allowed_zones(tx, types_to_check, placed.share_network_id, new.availability_zone)
     apply_host_hint(ctx, new.scheduler_hints or HostHint(), constraints := PoolConstraints())
     replica = replica_row(placed, "creating")
+    replica = structs.replace(replica, instance_metadata=new.metadata or {})
     service.quota.admit(tx, REPLICAS.charges(replica))
     try:
         pool = choose_replica_pool(service, tx, placed, replica.id, zones, constraints)
@@ -91,6 +95,7 @@ def replica_row(share: Share, status: str) -> Replica:
         size=share.size,
         pool=None,
         zone=None,
+        instance_metadata=share.instance_metadata,
         share_network_id=share.share_network_id,
     )
 
@@ -101,7 +106,8 @@ def assign_pool(
     """Return the row with its pool and its share server, which is created if need be."""
     network_id = replica.share_network_id
     server_id = find_or_create_server(service, tx, replica.project_id, network_id, pool.name)
-    return structs.replace(replica, pool=pool.name, zone=pool.zone, share_server_id=server_id)
+    replica = structs.replace(replica, pool=pool.name, zone=pool.zone, share_server_id=server_id)
+    return structs.replace(replica, has_default_name=is_name_held_beside(tx, replica))
 
 
 def _undo(job: ReplicaJob) -> None:

@@ -32,7 +32,7 @@ def delete_replica(
     ctx: Context[ShareService], instance: ShareInstance, *, force: bool = False
 ) -> None:
     replica = require_secondary(instance, "be deleted. Promote another, or delete the share")
-    if SHARES.get(ctx.tx, replica.share_id).status in ("migrating", "replication_change"):
+    if SHARES.get(ctx.tx, replica.share_id).is_moving:
         raise Conflict(f"Share {replica.share_id} is changing its active instance.")
     ctx.service.dependents.require_none(ctx.tx, replica, Change.DELETE)
     if force:

@@ -5,14 +5,20 @@ A migration completes with the same swap of instances.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
+from typing import Annotated
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from skerry.core import messages
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.errors import Unavailable
+from skerry.core.fields import Positive
 from skerry.core.operations import StepFailed, attempt, operation, step, stored_as
 from skerry.core.table import new_id
+from skerry.http.microversions import versioned
+from skerry.share import microversions as mv
 from skerry.share.driver_values import store_export_locations
 from skerry.share.drivers.protocol import ExportInfo
 from skerry.share.instance_sync.access_rules import access_lock, mirror_rules
@@ -38,14 +44,28 @@ from skerry.share.tables import (
 )
 
 
-def promote_replica(ctx: Context[ShareService], replica: Replica) -> ShareInstance:
-    """Start a promotion. The operation owns the share's row, which is the one that changes."""
+class Promotion(Struct):
+    quiesce_wait_time: Annotated[
+        Positive | None, versioned(since=mv.QUIESCE_WAIT_TIME, ignored=True)
+    ] = None
+
+
+def promote_replica(
+    ctx: Context[ShareService], replica: Replica, wait_seconds: int | None
+) -> ShareInstance:
+    """Start a promotion. The operation owns the share's row, which is the one that changes.
+
+    It fails if a sync that is running has not ended within `wait_seconds`.
+    """
     share = SHARES.get(ctx.tx, replica.share_id)
     REPLICA_LIFECYCLE.require(replica, "replication_change")
     require_idle(ctx, share)
     if replica.state != "in_sync":
         ctx.caller.require_admin(f"promote a replica that is {replica.state}")
-    replica = REPLICA_LIFECYCLE.move(ctx.tx, replica, "replication_change", operation_id=None)
+    deadline = ctx.tx.now + timedelta(seconds=wait_seconds) if wait_seconds else None
+    replica = REPLICA_LIFECYCLE.move(
+        ctx.tx, replica, "replication_change", operation_id=None, quiesce_until=deadline
+    )
     ctx.service.engine.start(ctx.tx, promote_replica_operation, share)
     return ShareInstance(replica.as_share(share), replica)
 
@@ -77,7 +97,8 @@ def promote_replica_operation(job: ShareJob) -> None:
 
 @step
 def send_the_rest(job: ShareJob) -> None:
-    send_data(_pair(job))
+    _await_running_sync(pair := _pair(job))
+    send_data(pair)
 
 
 @step
@@ -88,7 +109,7 @@ def is_in_sync(job: ShareJob) -> bool:
 @step
 def take_over(job: ShareJob, failure: str | None) -> None:
     """Make the replica the active instance. `failure` says why it may lack the latest writes."""
-    pair = _pair(job)
+    _await_running_sync(pair := _pair(job))
     other = pair.other
     with job.service.engine.locks.hold(pair.replica.id):  # A sync may still be running.
         # Stop if a status was reset meanwhile. That sync has then already looked for unsent
@@ -117,14 +138,25 @@ def _pair(job: ShareJob) -> InstancePair:
     return successor_pair(job, "replication_change")
 
 
+def _await_running_sync(pair: InstancePair) -> None:
+    locks, now = pair.service.engine.locks, pair.service.db.clock.now
+    deadline = pair.replica.quiesce_until
+    if deadline and not locks.await_free(
+        pair.replica.id, lambda: (deadline - now()).total_seconds()
+    ):
+        raise Unavailable("The replica's running sync did not end within the 'quiesce_wait_time'.")
+
+
 @contextmanager
-def switching_over(pair: InstancePair, served: ExportInfo) -> Iterator[Transaction]:
+def switching_over(
+    pair: InstancePair, served: ExportInfo, *, with_rules: bool = True
+) -> Iterator[Transaction]:
     """Give the other instance the share's rules, and yield the transaction that makes it active.
 
     No rule can change in between. The share's rules take the other instance's access keys.
     """
     with access_lock(pair.service, pair.replica.share_id):
-        keys = mirror_rules(pair)
+        keys = mirror_rules(pair) if with_rules else {}
         with pair.service.db.write() as tx:
             store_export_locations(tx, pair.replica.id, served.export_paths)
             for rule in RULES.all(tx, RULES.c.id.in_(keys)):

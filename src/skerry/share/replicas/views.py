@@ -22,5 +22,6 @@ def replica_view(call: ShareCall, instance: ShareInstance) -> Json:
         "availability_zone": share.zone,
         "share_network_id": share.share_network_id,
         **timestamps(share),
+        **call.versioned(since=mv.REPLICA_METADATA, metadata=share.instance_metadata),
         **call.for_admin(host_fields(call, share) | read_only),
     }

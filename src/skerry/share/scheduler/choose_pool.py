@@ -1,6 +1,6 @@
 """Choosing a pool. This states what is needed, and `skerry.placement` filters and weighs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from skerry.core.database import Transaction
@@ -12,7 +12,7 @@ from skerry.share.extra_specs import required_capabilities
 from skerry.share.scheduler.constraints import PoolConstraints
 from skerry.share.scheduler.servers import require_share_server
 from skerry.share.service import ShareService
-from skerry.share.tables import REPLICAS, SHARE_TYPES, Group, Share
+from skerry.share.tables import BACKEND_STATES, REPLICAS, SHARE_TYPES, Group, Share
 from skerry.storage.pools import GIB_UNIT
 from skerry.storage.types import StorageType
 
@@ -21,6 +21,14 @@ def share_demand(tx: Transaction, share: Share, size: int, zones: Collection[str
     """Return what a share needs of a pool: `size` GiB, its protocol and its type's extra specs."""
     wanted = required_capabilities(SHARE_TYPES.table.get(tx, share.type_id).extra_specs)
     return Demand({GIB_UNIT: size}, zones, {"storage_protocol": f"<in> {share.protocol}"} | wanted)
+
+
+def pool_vetoes(
+    tx: Transaction, constraints: PoolConstraints, candidates: Sequence[Candidate]
+) -> dict[str, str]:
+    """Return why each pool is ruled out: by the request, or because its back end is disabled."""
+    disabled = {} if constraints.admits_disabled else BACKEND_STATES.vetoes(tx, candidates)
+    return disabled | constraints.vetoes(candidates)
 
 
 def choose_share_pool(
@@ -33,7 +41,7 @@ def choose_share_pool(
     require_share_server(service, tx, share.share_network_id, constraints)
     candidates = service.pools.candidates(tx)
     wanted = share_demand(tx, share, share.size, zones)
-    wanted = replace(wanted, vetoes=constraints.vetoes(candidates))
+    wanted = replace(wanted, vetoes=pool_vetoes(tx, constraints, candidates))
     return decisions.choose(tx, share.instance_id, candidates, wanted, constraints.prefer)
 
 
@@ -57,7 +65,7 @@ def choose_replica_pool(
     candidates, wanted = service.pools.candidates(tx), share_demand(tx, share, share.size, zones)
     # If the type names a back end, that is for the share itself, and not for its replicas.
     needed = {k: v for k, v in wanted.specs.items() if not k.endswith("share_backend_name")}
-    vetoes = constraints.vetoes(candidates)
+    vetoes = pool_vetoes(tx, constraints, candidates)
     for pool in candidates:
         if pool.capabilities["replication_domain"] != domain:
             vetoes.setdefault(pool.name, "is in another replication domain")
@@ -80,7 +88,7 @@ def choose_group_pool(
 ) -> Candidate:
     """Choose a pool that suits all of a group's types. A copy of a group stays in its pool."""
     require_share_server(service, tx, network_id, constraints := PoolConstraints())
-    vetoes = constraints.vetoes(candidates := service.pools.candidates(tx))
+    vetoes = pool_vetoes(tx, constraints, candidates := service.pools.candidates(tx))
     for pool in candidates:
         for share_type in share_types:
             if lacking := unmet(required_capabilities(share_type.extra_specs), pool.capabilities):

@@ -10,6 +10,7 @@ class PoolConstraints:
 
     def __init__(self) -> None:
         self.prefer: str | None = None
+        self.admits_disabled = False  # An administrator has named the host.
         self._conditions: list[tuple[Callable[[str], bool], str]] = []
 
     def require(self, holds: Callable[[str], bool], otherwise: str) -> None:

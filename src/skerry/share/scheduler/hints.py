@@ -71,6 +71,7 @@ def apply_host_hint(
 ) -> None:
     if host := hints.only_host:
         ctx.caller.require_admin("use the hint only_host")
+        constraints.admits_disabled = True
         name_of = ctx.service.pools.host
         constraints.require(
             lambda pool: host in (name_of(pool), name_of(backend_name(pool))),

@@ -24,7 +24,10 @@ _SERVICE = "/security-services/{service_id}"
 _OTHER_PARAMETERS = ("status", "all_tenants", "limit", "offset", "marker", "sort_key", "sort_dir")
 _LISTING = Listing(
     SECURITY_SERVICES,
-    ["name", "description", "type", "dns_ip", "server", "domain", "ou", "user", "project_id"],
+    [
+        *("name", "description", "type", "project_id"),
+        *("dns_ip", "server", "domain", "ou", "default_ad_site", "user"),
+    ],
     filters={"status": lambda text: sa.literal(text.lower() == "new")},
 )
 

@@ -1,13 +1,15 @@
 """Creating, changing and deleting security services."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import UNSET, Struct, UnsetType, structs
 
 from skerry.core.context import Context
-from skerry.core.errors import Forbidden
+from skerry.core.errors import Forbidden, Invalid
 from skerry.core.fields import Text, given
 from skerry.core.json_columns import has_item
+from skerry.http.microversions import versioned
+from skerry.share import microversions as mv
 from skerry.share.networks.lookup import require_no_servers
 from skerry.share.service import ShareService
 from skerry.share.tables import NETWORKS, SECURITY_SERVICES, SERVERS, SecurityService, ShareNetwork
@@ -25,6 +27,7 @@ class SecurityServiceChanges(Struct, kw_only=True):
     server: Text | UnsetType | None = UNSET
     domain: Text | UnsetType | None = UNSET
     ou: Text | UnsetType | None = UNSET  # Manila takes it at every version, but shows it later.
+    default_ad_site: Annotated[Text | UnsetType | None, versioned(since=mv.DEFAULT_AD_SITE)] = UNSET
     user: Text | UnsetType | None = UNSET
     password: Text | UnsetType | None = UNSET
 
@@ -35,7 +38,8 @@ class NewSecurityService(SecurityServiceChanges, kw_only=True):
 
 def create_security_service(ctx: Context[ShareService], new: NewSecurityService) -> SecurityService:
     blank = SecurityService(project_id=ctx.caller.project_id, type=new.type)
-    return SECURITY_SERVICES.insert(ctx.tx, structs.replace(blank, **given(new)))
+    _require_site_usable(created := structs.replace(blank, **given(new)))
+    return SECURITY_SERVICES.insert(ctx.tx, created)
 
 
 def update_security_service(
@@ -46,6 +50,7 @@ def update_security_service(
         for network in networks_using(ctx, security_service):
             require_no_servers(ctx, network, _ONLY_BY_REPLACING)
         _require_no_change_under_way(ctx, security_service)
+    _require_site_usable(structs.replace(security_service, **changes))
     return SECURITY_SERVICES.update(ctx.tx, security_service, **changes)
 
 
@@ -63,6 +68,13 @@ def networks_using(
     ctx: Context[ShareService], security_service: SecurityService
 ) -> list[ShareNetwork]:
     return NETWORKS.all(ctx.tx, has_item(NETWORKS.c.security_service_ids, security_service.id))
+
+
+def _require_site_usable(service: SecurityService) -> None:
+    if service.default_ad_site and service.type != "active_directory":
+        raise Invalid("Only an active_directory security service can have a 'default_ad_site'.")
+    if service.default_ad_site and service.server:
+        raise Invalid("Name the domain controllers by 'server' or by 'default_ad_site', not both.")
 
 
 def _require_no_change_under_way(ctx: Context[ShareService], service: SecurityService) -> None:

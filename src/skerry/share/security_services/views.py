@@ -21,4 +21,5 @@ def security_service_view(call: ShareCall, service: SecurityService) -> Json:
         "password": call.secret(service.password) if call.caller.may_access(service) else None,
         **timestamps(service),
         **call.versioned(since=mv.SECURITY_SERVICE_OU, ou=service.ou),
+        **call.versioned(since=mv.DEFAULT_AD_SITE, default_ad_site=service.default_ad_site),
     }

@@ -47,6 +47,7 @@ def server_views(call: ShareCall, rows: Sequence[ShareServer]) -> list[Json]:
                 since=mv.UPDATE_SECURITY_SERVICE,
                 security_service_update_support=call.service.backend(server.backend).can_join,
             ),
+            **call.versioned(since=mv.ENCRYPTION_KEY_REF, encryption_key_ref=None),
         }
         for server in rows
         for network in networks[server.share_network_id or ""]

@@ -1,4 +1,4 @@
-"""The routes that list availability zones, services and pools."""
+"""The routes of availability zones, services and pools."""
 
 from skerry.core.errors import as_invalid
 from skerry.core.fields import Json
@@ -9,11 +9,14 @@ from skerry.http.times import to_microsecond
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall, renamed_route
 from skerry.share.extra_specs import required_capabilities
+from skerry.share.services.records import Disabling, ServiceName, set_disabled
+from skerry.share.services.views import service_views, state_reply
 from skerry.share.tables import SHARE_TYPES
 from skerry.storage.api import views
 
 routes = Routes("/v2")
 
+_FILTERS = ("binary", "host", "zone", "status", "state")
 _POOL_NAME_PARTS = ("host", "backend", "pool")  # As in "host@backend#pool".
 
 
@@ -27,14 +30,17 @@ def index_zones(call: ShareCall) -> Json:
 
 @renamed_route(routes, "GET", "/services", allow=ADMIN)
 def index_services(call: ShareCall) -> Json:
-    numbers = {
-        call.service.pools.host(name): n for n, name in enumerate(call.service.pools.backends, 1)
-    }
-    return {
-        "services": [
-            row | {"id": numbers[row["host"]]} for row in views.services(call, "manila-share")
-        ]
-    }
+    return {"services": [row for row in service_views(call) if call.query.matches(row, *_FILTERS)]}
+
+
+@renamed_route(routes, "PUT", "/services/enable", allow=ADMIN)
+def enable(call: ShareCall, body: ServiceName) -> Json:
+    return state_reply(call, set_disabled(call, body, disabled=False))
+
+
+@renamed_route(routes, "PUT", "/services/disable", allow=ADMIN)
+def disable(call: ShareCall, body: Disabling) -> Json:
+    return state_reply(call, set_disabled(call, body, disabled=True, reason=body.disabled_reason))
 
 
 @routes.get("/scheduler-stats/pools", allow=ADMIN)

@@ -4,7 +4,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from skerry.core.fields import Json, boolean
+from skerry.core.fields import Json
 from skerry.core.table import Condition
 from skerry.http import bodies, filters
 from skerry.http.call import Reply
@@ -13,7 +13,7 @@ from skerry.http.listing import Listing, Page
 from skerry.http.policy import ADMIN, MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.share import microversions as mv
-from skerry.share.api_common import SHARE_PATH, ShareCall, like_filters
+from skerry.share.api_common import SHARE_PATH, ShareCall, count_field, like_filters
 from skerry.share.metadata import add_metadata_routes
 from skerry.share.scheduler.hints import HINT_KEYS
 from skerry.share.shares.create import NewShare, create_share
@@ -54,7 +54,14 @@ _LISTING = Listing(
     filters={
         "metadata": filters.has_pairs(SHARES.c.metadata),
         "extra_specs": _by_extra_specs,
-        "is_soft_deleted": lambda text: sa.literal(not boolean(text, "is_soft_deleted")),
+        **filters.versioned(
+            {"mount_point_name": filters.equals(SHARES.c.mount_point_name)},
+            since=mv.MOUNT_POINT_NAME,
+            ignored=True,
+        ),
+        **filters.versioned(
+            {"encryption_key_ref": lambda _: sa.false()}, since=mv.ENCRYPTION_KEY_REF, ignored=True
+        ),
         **filters.versioned(
             {
                 "export_location_id": _by_export_location("id"),
@@ -137,11 +144,13 @@ def _page(call: ShareCall) -> Page[Share]:
     for name in call.query.values.keys() & _LISTING.admin_filters:
         call.caller.require_admin(f"filter by '{name}'")
     scope = call.scope(SHARES)
+    is_in_bin = SHARES.c.purge_at.is_not(None)
     return _LISTING.page(
-        call, scope | SHARES.c.is_public if call.query.flag("is_public") else scope
+        call,
+        scope | SHARES.c.is_public if call.query.flag("is_public") else scope,
+        is_in_bin if call.query.flag("is_soft_deleted") else ~is_in_bin,
     )
 
 
 def _page_reply(call: ShareCall, page: Page[Share], views: list[Json]) -> Json:
-    counted = call.query.flag("with_count", since=mv.SHARE_COUNT, ignored=True)
-    return page.reply(call, "shares", views) | ({"count": page.total()} if counted else {})
+    return page.reply(call, "shares", views) | count_field(call, page, mv.SHARE_COUNT)

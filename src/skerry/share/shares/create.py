@@ -6,7 +6,7 @@ from msgspec import structs
 
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NotFound, NoValidHost, as_invalid
-from skerry.core.fields import Flag, Positive
+from skerry.core.fields import Flag, Name, Positive
 from skerry.core.operations import operation, step, stored_as
 from skerry.http.microversions import versioned
 from skerry.placement.scheduler import require_zone
@@ -18,7 +18,7 @@ from skerry.share.driver_values import (
     with_source_address,
 )
 from skerry.share.drivers.protocol import Source
-from skerry.share.extra_specs import enabled_features
+from skerry.share.extra_specs import ENCRYPTION, enabled_features, handles_servers
 from skerry.share.jobs import ShareJob
 from skerry.share.metadata import Metadata, require_may_change
 from skerry.share.networks.lookup import network_id_for_type
@@ -33,8 +33,10 @@ from skerry.share.shares.lookup import (
     get_snapshot,
     parse_is_public,
     require_feature,
+    require_qos_type,
     require_size_allowed,
 )
+from skerry.share.shares.mount_point_name import prefixed_name
 from skerry.share.shares.steps import discard_share
 from skerry.share.tables import (
     GROUPS,
@@ -67,6 +69,8 @@ class NewShare(Described, kw_only=True):
     scheduler_hints: Annotated[
         ShareHints | None, versioned(since=mv.AFFINITY_HINTS, ignored=True)
     ] = None
+    mount_point_name: Annotated[Name | None, versioned(since=mv.MOUNT_POINT_NAME)] = None
+    encryption_key_ref: Annotated[Name | None, versioned(since=mv.ENCRYPTION_KEY_REF)] = None
 
 
 def create_share(
@@ -90,6 +94,12 @@ def create_share(
         constraints.require(lambda pool: pool == group.pool, "is not the share group's pool")
     share_type = SHARE_TYPES.choose(tx, ctx.caller, new.share_type or new.volume_type)
     share = _share_row(ctx, new, share_type)
+    share = structs.replace(
+        share, mount_point_name=prefixed_name(new.mount_point_name, share, share_type)
+    )
+    require_qos_type(ctx, share_type)
+    if new.encryption_key_ref:
+        _require_encrypting_type(share_type)
     types_to_check = [share_type] if check_type_zones else []
     zones = allowed_zones(tx, types_to_check, share.share_network_id, share.zone)
     require_size_allowed(ctx, share, share.size)
@@ -131,6 +141,15 @@ def _share_row(ctx: Context[ShareService], new: NewShare, share_type: StorageTyp
     )
 
 
+def _require_encrypting_type(share_type: StorageType) -> None:
+    """Make Manila's check. A type that passes it suits no pool, because none can encrypt."""
+    if not (ENCRYPTION in share_type.extra_specs and handles_servers(share_type.extra_specs)):
+        raise Invalid(
+            f"'encryption_key_ref' needs a share type with {ENCRYPTION} and share servers. No back "
+            "end of this cloud can encrypt."
+        )
+
+
 def _parse_protocol(text: str | None) -> str:
     if (text or "").upper() not in PROTOCOLS:
         raise Invalid(f"The share protocol must be {' or '.join(PROTOCOLS)}, not '{text or ''}'.")
@@ -148,7 +167,7 @@ def _inherit_from_snapshot(
     require_feature(parent, "create_share_from_snapshot_support")
     if snapshot.status != "available":
         raise Invalid(f"Snapshot {snapshot.id} is {snapshot.status}, and must be available.")
-    if parent.status in ("migrating", "replication_change"):
+    if parent.is_moving:
         raise Conflict(f"The snapshot's share is {parent.status}. Try again when it has moved.")
     if (new.size or snapshot.size) < snapshot.size:
         raise Invalid(f"The share must be as large as its snapshot, {snapshot.size} GiB.")

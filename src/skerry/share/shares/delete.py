@@ -8,6 +8,7 @@ from skerry.core.refusals import refusable
 from skerry.share.jobs import ShareJob
 from skerry.share.service import ShareService
 from skerry.share.shares.lookup import get_own_share
+from skerry.share.shares.ownership import cancel_transfer
 from skerry.share.shares.steps import discard_share, forget_share
 from skerry.share.tables import SHARE_LIFECYCLE
 
@@ -19,9 +20,9 @@ def delete_share(
     share = get_own_share(ctx, share_id)
     if share.group_id and group_id and group_id != share.group_id:
         raise Invalid(f"Share {share.id} is in share group {share.group_id}, not in {group_id}.")
-    ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
     if force:
-        share = SHARE_LIFECYCLE.reset(ctx.tx, share, "error")
+        share = SHARE_LIFECYCLE.reset(ctx.tx, cancel_transfer(ctx.tx, share), "error")
+    ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
     operation = force_delete_share_operation if force else delete_share_operation
     with translate_error(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operation, share)

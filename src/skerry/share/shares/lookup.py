@@ -2,13 +2,14 @@
 
 from skerry.core import quota
 from skerry.core.context import Context
-from skerry.core.errors import Conflict, Forbidden, Invalid
+from skerry.core.errors import Conflict, Forbidden, Invalid, as_invalid
 from skerry.core.fields import Flag, boolean
 from skerry.core.lifecycle import is_held
 from skerry.core.quota import UNLIMITED
-from skerry.share.extra_specs import require_size_in_range
+from skerry.share.extra_specs import QOS_TYPE, require_size_in_range
 from skerry.share.service import ShareService
-from skerry.share.tables import REPLICAS, SHARE_TYPES, SHARES, SNAPSHOTS, Share, Snapshot
+from skerry.share.tables import QOS_TYPES, REPLICAS, SHARE_TYPES, SHARES, SNAPSHOTS, Share, Snapshot
+from skerry.storage.types import StorageType
 
 
 def get_share(ctx: Context[ShareService], share_id: str) -> Share:
@@ -23,6 +24,13 @@ def get_own_share(ctx: Context[ShareService], share_id: str) -> Share:
     """Return a share that the caller may change. Another project's public share is forbidden."""
     if not ctx.caller.may_access(share := get_share(ctx, share_id)):
         raise Forbidden(f"Share {share.id} belongs to another project.")
+    return share
+
+
+def get_changeable_share(ctx: Context[ShareService], share_id: str) -> Share:
+    """Return a share of the caller's, unless it is in the recycle bin."""
+    if (share := get_own_share(ctx, share_id)).purge_at:
+        raise Forbidden(f"Share {share.id} is in the recycle bin. Restore it first.")
     return share
 
 
@@ -75,6 +83,13 @@ def require_size_allowed(ctx: Context[ShareService], share: Share, size: int) ->
         limits = ctx.service.quota.limits(ctx.tx, quota.scope_of(share.project_id, **scope))
         if UNLIMITED != (most := limits["per_share_gigabytes"]) < size:
             raise Forbidden(f"The quota per_share_gigabytes is {most} GiB, less than {size}.")
+
+
+def require_qos_type(ctx: Context[ShareService], share_type: StorageType) -> None:
+    """Refuse a share type that names a QoS type which does not exist."""
+    if reference := share_type.extra_specs.get(QOS_TYPE):
+        with as_invalid():
+            QOS_TYPES.get(ctx.tx, ctx.caller, reference)
 
 
 def parse_is_public(ctx: Context[ShareService], wanted: Flag) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated
 
 import sqlalchemy as sa
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
@@ -22,7 +22,8 @@ from skerry.share.jobs import ShareJob, active_instance
 from skerry.share.scheduler.choose_pool import named_pool, share_demand
 from skerry.share.servers.lookup import get_server
 from skerry.share.service import ShareService
-from skerry.share.shares.lookup import parse_is_public
+from skerry.share.shares.lookup import parse_is_public, require_qos_type
+from skerry.share.shares.mount_point_name import prefixed_name
 from skerry.share.shares.steps import release_share
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
@@ -56,6 +57,9 @@ class ManageShare(Described, kw_only=True):
     project_id: Name | None = None  # Skerry's own. In Manila, the caller's project gets the share.
     is_public: Annotated[Flag, versioned(since=mv.MANAGE_PUBLIC_SHARE, ignored=True)] = False
     driver_options: DriverOptions = None
+    mount_point_name: Annotated[
+        Name | None, versioned(since=mv.MANAGE_MOUNT_POINT_NAME, ignored=True)
+    ] = None
 
 
 def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
@@ -86,6 +90,10 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
         managed_from=path,
         driver_options=options_as_text(request.driver_options),
     )
+    require_qos_type(ctx, share_type)
+    if name := prefixed_name(request.mount_point_name, share, share_type):
+        _require_exported_as(path, name)
+        share = structs.replace(share, mount_point_name=name)
     if server and request.share_server_id:
         with as_invalid(), ctx.as_owner(share) as owner:
             owner.owned(SERVERS, server.id)
@@ -102,6 +110,14 @@ def manage_share(ctx: Context[ShareService], request: ManageShare) -> Share:
         reason = f"No share of back end {backend_name(pool.name)} is exported at '{path}'."
         return service.engine.refuse(tx, manage_share_operation, share, reason)
     return service.engine.create(tx, manage_share_operation, share)
+
+
+def _require_exported_as(path: str, name: str) -> None:
+    if path.replace("\\", "/").rstrip("/").rpartition("/")[2] != name:
+        raise Invalid(
+            f"The mount point name '{name}' is not the end of '{path}'. Managing a share does not "
+            "rename its export, because its clients would lose it."
+        )
 
 
 def _named_server(

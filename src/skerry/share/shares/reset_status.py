@@ -7,11 +7,13 @@ from skerry.share.instance_sync.state import (
     schedule_sync,
 )
 from skerry.share.service import ShareService
+from skerry.share.shares.ownership import cancel_transfer
 from skerry.share.tables import SHARE_LIFECYCLE, SHARES, SNAPSHOT_LIFECYCLE, SNAPSHOTS, Share
 
 
 def reset_share_status(ctx: Context[ShareService], share: Share, status: str) -> None:
     """Set a share's status. That ends any operation on it, so give back what that had claimed."""
+    share = cancel_transfer(ctx.tx, share)
     for snapshot in SNAPSHOTS.all(ctx.tx, share_id=share.id, status="restoring"):
         SNAPSHOT_LIFECYCLE.move(ctx.tx, snapshot, "available")
     cancel_pending_promotion(ctx.tx, share.id)

@@ -21,7 +21,11 @@ from skerry.share.extra_specs import require_size_in_range
 from skerry.share.instance_sync.state import schedule_sync
 from skerry.share.jobs import ShareJob, active_instance
 from skerry.share.service import ShareService
-from skerry.share.shares.lookup import get_own_share, require_reachable, require_size_allowed
+from skerry.share.shares.lookup import (
+    get_changeable_share,
+    require_reachable,
+    require_size_allowed,
+)
 from skerry.share.tables import REPLICAS, SHARE_LIFECYCLE, SHARE_TYPES, SHARES, Replica, Share
 from skerry.storage.pools import GIB_UNIT
 
@@ -37,7 +41,7 @@ class LargerSize(NewSize):
 def extend_share(
     ctx: Context[ShareService], share_id: str, size: int, *, force: bool = False
 ) -> None:
-    share = get_own_share(ctx, share_id)
+    share = get_changeable_share(ctx, share_id)
     if force:
         ctx.caller.require_admin("extend a share beyond its pool's room")
     SHARE_LIFECYCLE.require(share, "extending")
@@ -48,7 +52,7 @@ def extend_share(
 
 
 def shrink_share(ctx: Context[ShareService], share_id: str, size: int) -> None:
-    share = get_own_share(ctx, share_id)
+    share = get_changeable_share(ctx, share_id)
     SHARE_LIFECYCLE.require(share, "shrinking")
     if size >= share.size:
         raise Invalid(f"The new size must be less than the present one, {share.size} GiB.")

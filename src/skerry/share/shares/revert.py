@@ -10,7 +10,11 @@ from skerry.core.refusals import refusable
 from skerry.share.instance_sync.state import schedule_sync
 from skerry.share.jobs import ShareJob, active_instance
 from skerry.share.service import ShareService
-from skerry.share.shares.lookup import get_own_share, get_snapshot, require_feature
+from skerry.share.shares.lookup import (
+    get_changeable_share,
+    get_snapshot,
+    require_feature,
+)
 from skerry.share.shares.resize import drop_wanted_size, restore_size, start_resize
 from skerry.share.tables import (
     IS_VISIBLE_SNAPSHOT,
@@ -26,7 +30,7 @@ class Revert(Struct):
 
 
 def revert_share(ctx: Context[ShareService], share_id: str, snapshot_id: str) -> None:
-    share = get_own_share(ctx, share_id)
+    share = get_changeable_share(ctx, share_id)
     with as_invalid():
         snapshot = get_snapshot(ctx, snapshot_id)
     require_feature(share, "revert_to_snapshot_support")

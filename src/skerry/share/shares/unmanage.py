@@ -8,13 +8,13 @@ from skerry.core.refusals import refusable
 from skerry.share import microversions as mv
 from skerry.share.jobs import ShareJob
 from skerry.share.service import ShareService
-from skerry.share.shares.lookup import require_one_instance
+from skerry.share.shares.lookup import get_changeable_share, require_one_instance
 from skerry.share.shares.steps import forget_share, release_share
-from skerry.share.tables import SERVERS, SHARE_LIFECYCLE, SHARES, Share
+from skerry.share.tables import SERVERS, SHARE_LIFECYCLE, Share
 
 
 def unmanage_share(ctx: Context[ShareService], share_id: str, *, allow_share_servers: bool) -> None:
-    share = ctx.owned(SHARES, share_id)
+    share = get_changeable_share(ctx, share_id)
     require_may_unmanage(ctx, share, allow_share_servers=allow_share_servers)
     ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
     if share.group_id:

@@ -6,6 +6,7 @@ from skerry.core.fields import Json
 from skerry.http.times import to_microsecond
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
+from skerry.share.extra_specs import INHERITS_ACCESS
 from skerry.share.tables import (
     EXPORT_LOCATIONS,
     REPLICAS,
@@ -67,6 +68,12 @@ def share_views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
                 source_share_group_snapshot_member_id=share.snapshot_id if from_group else None,
             ),
             **call.versioned(since=mv.SHARE_PROGRESS, progress=creation_progress(share)),
+            **call.versioned(
+                since=mv.RECYCLE_BIN,
+                is_soft_deleted=share.purge_at is not None,
+                scheduled_to_be_deleted_at=share.purge_at and to_microsecond(share.purge_at),
+            ),
+            **call.versioned(since=mv.ENCRYPTION_KEY_REF, encryption_key_ref=None),
             **feature_fields(call, share.features),
             **paths[share.instance_id],
             **({"other_clients": share.other_clients} if share.other_clients else {}),
@@ -91,6 +98,10 @@ def feature_fields(call: ShareCall, enabled: Container[str]) -> Json:
         ),
         **call.versioned(
             since=mv.MOUNTABLE_SNAPSHOTS, mount_snapshot_support="mount_snapshot_support" in enabled
+        ),
+        **call.versioned(
+            since=mv.SNAPSHOT_INHERITS_ACCESS,
+            snapshot_inherit_share_access_support=INHERITS_ACCESS in enabled,
         ),
     }
 

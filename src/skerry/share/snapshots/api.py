@@ -1,7 +1,7 @@
 """The routes of snapshots."""
 
 from skerry.core.fields import Json
-from skerry.http import bodies
+from skerry.http import bodies, filters
 from skerry.http.listing import Listing
 from skerry.http.policy import ADMIN, MEMBER, READER
 from skerry.http.routes import Routes
@@ -10,9 +10,11 @@ from skerry.share.api_common import (
     SNAPSHOT_PATH,
     NewStatus,
     ShareCall,
+    count_field,
     like_filters,
     renamed_action,
 )
+from skerry.share.metadata import add_metadata_routes, metadata_column
 from skerry.share.shares.lookup import get_snapshot
 from skerry.share.snapshots.create import NewSnapshot, create_snapshot
 from skerry.share.snapshots.delete import delete_snapshot
@@ -29,20 +31,29 @@ _LISTING = Listing(
     SNAPSHOTS,
     ["name", "description", "status", "size", "share_id", "project_id", "user_id"],
     aliases={"display_name": "name", "display_description": "description"},
-    filters=like_filters(SNAPSHOTS),
+    filters={
+        **like_filters(SNAPSHOTS),
+        **filters.versioned(
+            {"metadata": filters.has_pairs(SNAPSHOTS.c.metadata)},
+            since=mv.SNAPSHOT_METADATA,
+            ignored=True,
+        ),
+    },
 )
 
 
 @routes.get("/snapshots", allow=READER)
 def index(call: ShareCall) -> Json:
     page = _LISTING.page(call, call.scope(SNAPSHOTS), IS_VISIBLE_SNAPSHOT)
-    return page.reply(call, "snapshots", [call.summary("snapshots", each) for each in page.rows])
+    views = [call.summary("snapshots", each) for each in page.rows]
+    return page.reply(call, "snapshots", views) | count_field(call, page, mv.SNAPSHOT_COUNT)
 
 
 @routes.get("/snapshots/detail", allow=READER)
 def index_in_detail(call: ShareCall) -> Json:
     page = _LISTING.page(call, call.scope(SNAPSHOTS), IS_VISIBLE_SNAPSHOT)
-    return page.reply(call, "snapshots", snapshot_views(call, page.rows))
+    views = snapshot_views(call, page.rows)
+    return page.reply(call, "snapshots", views) | count_field(call, page, mv.SNAPSHOT_COUNT)
 
 
 @routes.post("/snapshots", allow=MEMBER, status=202, envelope="snapshot")
@@ -84,3 +95,8 @@ def manage(call: ShareCall, body: Json) -> Json:
 @routes.action(SNAPSHOT_PATH, "unmanage", since=mv.MANAGE_SNAPSHOTS, allow=ADMIN)
 def unmanage(call: ShareCall, snapshot_id: str) -> None:
     unmanage_snapshot(call, snapshot_id, allow_share_servers=call.at_least(mv.MANAGE_SHARE_SERVERS))
+
+
+add_metadata_routes(
+    routes, SNAPSHOT_PATH, *metadata_column(SNAPSHOTS, get_snapshot), since=mv.SNAPSHOT_METADATA
+)

@@ -1,12 +1,40 @@
 """Steps that several verbs of snapshots take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from skerry.core.database import Transaction
 from skerry.core.dependents import Change
 from skerry.core.errors import DriverError, Refusal, translate_error
 from skerry.core.operations import step
 from skerry.core.service import require_no_dependents
-from skerry.share.driver_values import other_backend_instances
+from skerry.share.driver_values import BackendInstance, other_backend_instances
+from skerry.share.instance_sync.access_rules import access_lock, inherit_rules
 from skerry.share.jobs import SnapshotJob, active_instance_if_built, share_of
-from skerry.share.tables import EXPORT_LOCATIONS, RULES, SNAPSHOT_LIFECYCLE
+from skerry.share.tables import (
+    EXPORT_LOCATIONS,
+    RULES,
+    SNAPSHOT_LIFECYCLE,
+    Snapshot,
+    inherits_access,
+)
+
+
+@contextmanager
+def writing_with_inherited_rules(
+    job: SnapshotJob, instance: BackendInstance
+) -> Iterator[tuple[Transaction, Snapshot]]:
+    """Give a new snapshot the rules that it inherits, and yield the transaction that records it.
+
+    No rule of the share can change in between.
+    """
+    with job.read() as (tx, snapshot):
+        inherits = inherits_access(share_of(job, tx), snapshot)
+    with access_lock(job.service, snapshot.share_id) if inherits else nullcontext():
+        if inherits:
+            inherit_rules(job.service, instance, snapshot)
+        with job.write() as written:
+            yield written
 
 
 @step

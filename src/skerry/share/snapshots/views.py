@@ -28,6 +28,7 @@ def snapshot_views(call: ShareCall, rows: Sequence[Snapshot]) -> list[Json]:
             **call.for_admin(
                 call.versioned(since=mv.MANAGE_SNAPSHOTS, provider_location=snapshot.location)
             ),
+            **call.versioned(since=mv.SNAPSHOT_METADATA, metadata=snapshot.metadata),
             **call.versioned(
                 since=mv.SNAPSHOT_OWNER, project_id=snapshot.project_id, user_id=snapshot.user_id
             ),

@@ -50,6 +50,7 @@ class SecurityService(Owned, frozen=True, kw_only=True):
     server: str | None = None
     domain: str | None = None
     ou: str | None = None
+    default_ad_site: str | None = None
     user: str | None = None
     password: str | None = None
 

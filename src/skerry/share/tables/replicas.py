@@ -13,7 +13,7 @@ from skerry.share.tables.shares import Share
 # The fields in which the instances of one share differ.
 INSTANCE_FIELDS = (
     *("type_id", "features", "pool", "zone", "share_network_id", "share_server_id"),
-    *("other_clients", "lacks"),
+    *("other_clients", "lacks", "instance_metadata", "has_default_name"),
 )
 
 
@@ -45,6 +45,9 @@ class Replica(Resource, frozen=True, kw_only=True):
     rescue_id: str | None = None
     other_clients: list[str] = []
     lacks: list[str] = []
+    instance_metadata: dict[str, str] = {}
+    has_default_name: bool = False
+    quiesce_until: datetime | None = None  # Its promotion waits no longer for a running sync.
 
     @property
     def in_doubt(self) -> bool:

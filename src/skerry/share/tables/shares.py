@@ -1,5 +1,7 @@
 """Shares, and the export locations of shares and snapshots."""
 
+from datetime import datetime
+
 from msgspec import field
 
 from skerry.core.counters import Charges
@@ -32,16 +34,27 @@ class Share(Stored, frozen=True, kw_only=True):
     # A managed instance may have clients that no rule can express, and lack features of its type.
     other_clients: list[str] = []
     lacks: list[str] = []
+    instance_metadata: dict[str, str] = {}  # The API shows it as the active replica's.
+    mount_point_name: str | None = None  # With its type's prefix.
+    has_default_name: bool = False  # Another instance on its server had the mount point name.
+    purge_at: datetime | None = None  # Set while it is in the recycle bin.
 
     @property
     def charged_size(self) -> int:
         return max(self.size, self.wanted_size or 0)
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether another instance is about to become the active one."""
+        is_accepted = self.status == "awaiting_transfer" and self.operation_id is not None
+        return is_accepted or self.status in ("migrating", "replication_change")
 
 
 class ExportLocation(Record, frozen=True, kw_only=True):
     instance_id: str  # An instance of a share or of a snapshot.
     path: str
     preferred: bool
+    metadata: dict[str, str] = {}
 
 
 def _share_charges(share: Share) -> Charges:
@@ -55,7 +68,7 @@ SHARES = Table(
     "shares",
     Share,
     "share",
-    indexes=[*LISTED, "snapshot_id", "is_frozen"],
+    indexes=[*LISTED, "snapshot_id", "is_frozen", "purge_at"],
     unique=["instance_id"],
     references={
         "group_id": "share_groups",

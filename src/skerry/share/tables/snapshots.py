@@ -19,6 +19,7 @@ class Snapshot(Resource, frozen=True, kw_only=True):
     location: str | None = None  # The back end's name for it, on the share's active instance.
     copies: dict[str, str] = {}  # Its location on each instance of the share that has it.
     driver_options: dict[str, str] = {}
+    metadata: dict[str, str] = {}
 
     def instance_id(self, share_instance_id: str) -> str:
         return snapshot_instance_id(self.id, share_instance_id)

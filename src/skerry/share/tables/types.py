@@ -1,7 +1,7 @@
-"""Share types and share group types."""
+"""Share types, share group types and QoS types."""
 
 from skerry.core.table import Record, Table
-from skerry.share.extra_specs import validate_extra_specs
+from skerry.share.extra_specs import validate_extra_specs, validate_qos_specs
 from skerry.storage.types import TypeCatalog
 
 
@@ -14,6 +14,7 @@ class GroupTypeMember(Record, frozen=True, kw_only=True):
 
 SHARE_TYPES = TypeCatalog("share_types", "share type", validate_extra_specs)
 GROUP_TYPES = TypeCatalog("share_group_types", "share group type")
+QOS_TYPES = TypeCatalog("share_qos_types", "QoS type", validate_qos_specs)
 GROUP_TYPE_MEMBERS = Table(
     "share_group_type_members",
     GroupTypeMember,

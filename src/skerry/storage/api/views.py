@@ -26,11 +26,3 @@ def pools(call: StorageCall, wanted: dict[str, str], *, detail: bool) -> list[Js
 def service(call: StorageCall, backend: StorageBackend[StorageDriver], binary: str) -> Json:
     place = {"host": call.service.pools.host(backend.name), "zone": backend.zone}
     return {"binary": binary, **place, **service_state(backend, call.tx.now)}
-
-
-def services(call: StorageCall, binary: str) -> list[Json]:
-    """Describe each back end as the service that OpenStack would run for it."""
-    rows = (service(call, backend, binary) for backend in call.service.pools.backends.values())
-    return [
-        row for row in rows if call.query.matches(row, "binary", "host", "zone", "status", "state")
-    ]

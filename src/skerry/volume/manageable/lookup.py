@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.core.lifecycle import is_held
+from skerry.storage.backend_states import backend_on_host
 from skerry.storage.pools import pool_name
 from skerry.volume.service import VolumeService
-from skerry.volume.services.lookup import find_backend_name
 from skerry.volume.tables import SNAPSHOTS, VOLUMES
 
 DiskReference = dict[str, str] | str
@@ -15,7 +15,7 @@ DiskReference = dict[str, str] | str
 
 def find_pool(service: VolumeService, host: str) -> str:
     """Return the pool that a host names. "#POOL" may be left out if the back end has only one."""
-    backend = find_backend_name(service, host)
+    backend = backend_on_host(service.pools, host)
     pools = service.settings_of(backend).pools
     if (pool := pool_name(host) or (pools[0] if len(pools) == 1 else None)) not in pools:
         raise NotFound(f"The host must end in one of these pools: #{', #'.join(pools)}.")

@@ -66,7 +66,7 @@ def build_demand(
 ) -> Demand:
     """Describe what a volume needs of a pool, for the filters and weighers."""
     extra_specs = VOLUME_TYPES.table.get(tx, volume.type_id).extra_specs
-    vetoes = hint_vetoes(tx, volume, candidates) | _disabled_vetoes(tx, candidates)
+    vetoes = hint_vetoes(tx, volume, candidates) | BACKEND_STATES.vetoes(tx, candidates)
     if is_replicated(extra_specs):
         vetoes |= _replication_vetoes(service, volume, candidates)
     return Demand(
@@ -108,11 +108,6 @@ def backend_supports_type(
 
 def _on_backend_of(pool: str, candidates: Sequence[Candidate]) -> list[Candidate]:
     return [each for each in candidates if backend_name(each.name) == backend_name(pool)]
-
-
-def _disabled_vetoes(tx: Transaction, candidates: Sequence[Candidate]) -> dict[str, str]:
-    disabled = {each.id for each in BACKEND_STATES.all(tx) if each.disabled or each.frozen}
-    return {each.name: "is disabled" for each in candidates if backend_name(each.name) in disabled}
 
 
 def _replication_vetoes(

@@ -4,9 +4,9 @@ from skerry.core.fields import Json
 from skerry.http import service_routes
 from skerry.http.policy import ADMIN, READER
 from skerry.http.routes import Routes
+from skerry.storage.backend_states import backend_on_host
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.services import views
-from skerry.volume.services.lookup import find_backend_name
 from skerry.volume.services.records import (
     Host,
     set_disabled,
@@ -52,4 +52,4 @@ def index_hosts(call: VolumeCall) -> Json:
 
 @routes.get("/os-hosts/{host}", allow=ADMIN)
 def show_host(call: VolumeCall, host: str) -> Json:
-    return {"host": views.host_usage(call, host, find_backend_name(call.service, host))}
+    return {"host": views.host_usage(call, host, backend_on_host(call.service.pools, host))}

@@ -4,11 +4,11 @@ from skerry.core.fields import Json
 from skerry.http.policy import ADMIN
 from skerry.http.routes import Routes
 from skerry.storage.api import views as storage_views
+from skerry.storage.backend_states import backend_on_host
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.extra_specs import required_capabilities
 from skerry.volume.services import views
-from skerry.volume.services.lookup import find_backend_name
 from skerry.volume.tables import VOLUME_TYPES
 
 routes = Routes("/v3")
@@ -27,5 +27,5 @@ def index(call: VolumeCall) -> Json:
 
 @routes.get("/capabilities/{host}", allow=ADMIN)
 def show_capabilities(call: VolumeCall, host: str) -> Json:
-    backend = call.service.pools.backends[find_backend_name(call.service, host)]
+    backend = call.service.pools.backends[backend_on_host(call.service.pools, host)]
     return views.capabilities(call, backend)

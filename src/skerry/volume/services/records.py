@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from skerry.core.context import Context
 from skerry.core.errors import NotFound, as_invalid
+from skerry.storage.backend_states import backend_on_host
 from skerry.volume.service import VolumeService
-from skerry.volume.services.lookup import BINARY, find_backend_name
-from skerry.volume.tables import BACKEND_STATES, BackendState
+from skerry.volume.services.lookup import BINARY
+from skerry.volume.tables import BACKEND_STATES
 
 
 class Host(Struct):
@@ -30,7 +31,5 @@ def set_frozen(ctx: Context[VolumeService], host: str, *, frozen: bool) -> None:
         _update_state(ctx, host, frozen=frozen)
 
 
-def _update_state(ctx: Context[VolumeService], host: str, **changes: object) -> BackendState:
-    tx, backend = ctx.tx, find_backend_name(ctx.service, host)
-    state = BACKEND_STATES.find(tx, backend) or BACKEND_STATES.insert(tx, BackendState(id=backend))
-    return BACKEND_STATES.update(tx, state, **changes)
+def _update_state(ctx: Context[VolumeService], host: str, **changes: object) -> None:
+    BACKEND_STATES.update(ctx.tx, backend_on_host(ctx.service.pools, host), **changes)

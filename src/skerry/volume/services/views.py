@@ -10,8 +10,8 @@ from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.extra_specs import MULTIATTACH, PROVISIONING_TYPE, REPLICATION_ENABLED
-from skerry.volume.services.lookup import BINARY, get_backend_state
-from skerry.volume.tables import SNAPSHOTS, VOLUMES
+from skerry.volume.services.lookup import BINARY
+from skerry.volume.tables import BACKEND_STATES, SNAPSHOTS, VOLUMES
 
 _ALL_PROJECTS = "(total)"
 _EXTRA_SPEC_PROPERTIES = {
@@ -90,8 +90,8 @@ def capabilities(call: VolumeCall, backend: StorageBackend[VolumeDriver]) -> Jso
 
 def _service(call: VolumeCall, backend: StorageBackend[VolumeDriver]) -> Json:
     row = storage_views.service(call, backend, BINARY)
-    state = get_backend_state(call.tx, backend.name)
-    if state.disabled or state.frozen:
+    state = BACKEND_STATES.get(call.tx, backend.name)
+    if state.is_closed:
         row |= {"status": "disabled", "disabled_reason": state.disabled_reason}
     replicates = backend.capabilities[REPLICATION_ENABLED]
     return row | {

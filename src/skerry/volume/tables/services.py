@@ -1,14 +1,14 @@
 """The row that says whether an administrator has disabled or frozen a back end."""
 
-from skerry.core.table import Record, Table
+from skerry.storage import backend_states
 
 
-class BackendState(Record, frozen=True, kw_only=True):
-    """Its id is the back end's name. A back end with no row is enabled and not frozen."""
-
-    disabled: bool = False
-    disabled_reason: str | None = None
+class BackendState(backend_states.BackendState, frozen=True, kw_only=True):
     frozen: bool = False
 
+    @property
+    def is_closed(self) -> bool:
+        return self.disabled or self.frozen
 
-BACKEND_STATES = Table("volume_backend_states", BackendState, "service")
+
+BACKEND_STATES = backend_states.BackendStates("volume_backend_states", BackendState)

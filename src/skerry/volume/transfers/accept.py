@@ -1,16 +1,13 @@
 """Accepting a transfer, which moves the volume and its quota charges to the caller's project."""
 
-import hmac
-
 from msgspec import Struct, structs
 
 from skerry.core import counters, events
 from skerry.core.context import Context
-from skerry.core.errors import Invalid
+from skerry.storage import transfer_keys
 from skerry.volume.quotas.enforce import require_quota, require_volume_quota
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import REPLICAS, SNAPSHOTS, TRANSFERS, VOLUME_LIFECYCLE, VOLUMES, Transfer
-from skerry.volume.transfers.create import hash_auth_key
 
 
 class Accept(Struct):
@@ -19,7 +16,7 @@ class Accept(Struct):
 
 def accept_transfer(ctx: Context[VolumeService], transfer_id: str, key: str) -> Transfer:
     tx, transfer = ctx.tx, TRANSFERS.get(ctx.tx, transfer_id)
-    _require_auth_key(transfer, key)
+    transfer_keys.require_key(key, transfer.key_hash)
     owner = {"project_id": ctx.caller.project_id, "user_id": ctx.caller.user_id}
     volume = VOLUMES.get(tx, transfer.volume_id)
     if volume.project_id != ctx.caller.project_id:
@@ -38,8 +35,3 @@ def accept_transfer(ctx: Context[VolumeService], transfer_id: str, key: str) -> 
     events.emit(tx, "volume.transfer.accept.end", volume)
     TRANSFERS.delete(tx, transfer)
     return transfer
-
-
-def _require_auth_key(transfer: Transfer, key: str) -> None:
-    if not hmac.compare_digest(hash_auth_key(key), transfer.key_hash):
-        raise Invalid("'auth_key' is not the key of this transfer.")

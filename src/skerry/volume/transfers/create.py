@@ -1,7 +1,5 @@
 """Creating a transfer, which offers a volume to another project."""
 
-import hashlib
-import secrets
 from typing import Annotated
 
 from msgspec import Struct
@@ -11,6 +9,7 @@ from skerry.core.context import Context
 from skerry.core.dependents import Change
 from skerry.core.fields import Flag, Text, boolean
 from skerry.http.microversions import versioned
+from skerry.storage import transfer_keys
 from skerry.volume import microversions as mv
 from skerry.volume.service import VolumeService
 from skerry.volume.snapshots.lookup import require_no_group_snapshot
@@ -40,22 +39,13 @@ def create_transfer(ctx: Context[VolumeService], new: NewTransfer) -> tuple[Tran
     require_unattached(ctx.tx, volume)  # An attached volume may have been reset to `available`.
     # A copy that is still to be made would get what the next owner writes.
     ctx.service.dependents.require_none(ctx.tx, volume, Change.REPLACE)
-    key = _new_auth_key()
+    key = transfer_keys.new_key()
     transfer = Transfer(
         project_id=volume.project_id,
         volume_id=volume.id,
         name=new.name,
-        key_hash=hash_auth_key(key),
+        key_hash=transfer_keys.hash_key(key),
         no_snapshots=boolean(new.no_snapshots, "no_snapshots"),
     )
     events.emit(ctx.tx, "volume.transfer.create.end", volume)
     return TRANSFERS.insert(ctx.tx, transfer), key
-
-
-def _new_auth_key() -> str:
-    return secrets.token_hex(16)
-
-
-def hash_auth_key(key: str) -> str:
-    """Hash a key. It is long and random, so it needs neither a salt nor a slow hash."""
-    return hashlib.sha256(key.encode()).hexdigest()

@@ -11,9 +11,10 @@ class BtrfsAccess(BtrfsShares):
         rule = wanted.rule
         with self._locked(server) as local:
             entry = local.record.get(target_id)
+            is_new_level = any(each.is_other_level_of(rule) for each in entry.rules)
             local.record.set_rule(entry, rule, allowed=True, password=wanted.key)
             # A narrower read-only rule takes rights from clients that are connected.
-            evict = rule.level == "ro" and len(entry.rules) > 1
+            evict = is_new_level or (rule.level == "ro" and len(entry.rules) > 1)
             daemon_for(local, entry).export(entry, evict=evict, changed=rule)
             self._ledger.save(local.record)
             return local.record.granted(rule)

@@ -258,12 +258,13 @@ class ServerRecord(Struct, kw_only=True):
     def set_rule(
         self, entry: Entry, rule: Rule, *, allowed: bool, password: str | None = None
     ) -> None:
-        """Add or remove a rule. A new user gets `password`, or a random one, for all shares."""
+        """Set or remove a rule. A new user gets `password`, or a random one, for all shares."""
         if allowed and rule.kind not in (kinds := _ACCESS_TYPES[entry.protocol]):
             raise DriverError(f"{entry.protocol} admits by {' or '.join(kinds)}, not {rule.kind}.")
         if allowed and rule.kind == "user" and re.search(r"^[@& ]| $|[%\x00-\x1f]", rule.to):
             raise DriverError(f"Samba cannot have a user named '{rule.to}'.")
-        entry.rules = [each for each in entry.rules if each != rule] + [rule] * allowed
+        kept = [each for each in entry.rules if not (allowed and each.is_other_level_of(rule))]
+        entry.rules = [each for each in kept if each != rule] + [rule] * allowed
         users = {r.to.lower() for each in self.entries for r in each.rules if r.kind == "user"}
         password = password or secrets.token_hex(12)
         if not (self.windows_domain or self.foreign_samba):  # Their users have their own.

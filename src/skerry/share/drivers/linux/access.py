@@ -21,13 +21,14 @@ class LinuxAccess(LinuxShares):
             if entry.to_revoke:
                 managed.revoke_pending(entry)
             entry.to_revoke = [] if rule in entry.rules else [rule]  # In case the machine is lost.
+            kept = [each for each in entry.rules if not each.is_other_level_of(rule)]
             with managed.changing(entry) as (daemon, name):
                 try:
-                    daemon.allow(name, rule)
+                    (daemon.allow if kept == entry.rules else daemon.change_level)(name, rule)
                 except Refusal:
                     entry.to_revoke = []
                     raise
-                entry.rules, entry.to_revoke = list(dict.fromkeys([*entry.rules, rule])), []
+                entry.rules, entry.to_revoke = list(dict.fromkeys([*kept, rule])), []
         return Granted(rule, None)
 
     def deny(self, target_id: str, rule: Rule, server: Server | None) -> None:

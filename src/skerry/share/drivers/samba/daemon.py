@@ -131,6 +131,9 @@ class ForeignSamba:
             return self._close_changed(name, rule.to)
         return self._reload()
 
+    def change_level(self, name: str, rule: Rule) -> None:
+        self.allow(name, rule)
+
     def deny(self, name: str, rule: Rule) -> None:
         if not self._find(name):
             return self.remove(name)

@@ -28,22 +28,24 @@ _DIRECTORIES = {
 # A domain user's uid is this plus their RID, and so the same on every share server. The ids of the
 # server's own users end below both ranges.
 _DOMAIN_IDS, _OTHER_IDS = "1000000000-2100000000", "900000000-999999999"
+_BY_DNS = "0x40020001"  # The flags DS_RETURN_DNS_NAME, DS_IS_DNS_NAME and DS_FORCE_REDISCOVERY.
 _USERS_AND_GROUPS = ("SID_USER", "SID_DOM_GROUP", "SID_ALIAS")
 
 
 def etc(workspace: Workspace, service: SecurityService) -> Etc:
     """Return the configuration. Until the server has joined, a controller is asked for a part."""
+    controllers = _controllers(workspace.local, service)
     if workgroup := _workgroup(Workspace.of(workspace.local, ACTIVE_DIRECTORY)):
-        return _etc(workspace, service, workgroup)
+        return _etc(workspace, service, workgroup, controllers)
     with Workspace.temporary(workspace.local) as trial, _explaining(service):
-        trial.configure(service, _etc(trial, service, "UNKNOWN"))
+        trial.configure(service, _etc(trial, service, "UNKNOWN", controllers))
         printed = _net(trial, service, "lookup")
     named = dict(re.findall(r"(?m)^(Domain|Pre-Win2k Domain):\s*(.*)$", printed))
     if (found := named.get("Domain", "").lower()) != (realm := security_settings.realm(service)):
         raise DriverError(f"The domain controller is one of {found!r}, and not of {realm}.")
     if not re.fullmatch(r"[\w.&-]{1,15}", workgroup := named.get("Pre-Win2k Domain", "")):
         raise DriverError(f"Samba cannot use the domain's short name, {workgroup!r}.")
-    return _etc(workspace, service, workgroup)
+    return _etc(workspace, service, workgroup, controllers)
 
 
 def verify(workspace: Workspace, service: SecurityService) -> None:
@@ -133,11 +135,27 @@ def _member_settings(local: LocalServer, realm: str, workgroup: str) -> dict[str
     }
 
 
-def _etc(workspace: Workspace, service: SecurityService, workgroup: str) -> Etc:
+def _controllers(local: LocalServer, service: SecurityService) -> list[str]:
+    """Return the domain controllers to use, in order. "*" is any that DNS names."""
+    if not (site := service.default_ad_site):
+        return [each.strip("[]") for each in security_settings.servers(service)] or ["*"]
+    realm = security_settings.realm(service)
+    with Workspace.temporary(local) as trial, _explaining(service):
+        trial.configure(service, _etc(trial, service, "UNKNOWN", ["*"]))
+        printed = trial.call("net", "lookup", "dsgetdcname", realm, _BY_DNS, site)
+    found = dict(re.findall(r"(?m)^\s*(dc_address|dc_site_name)\s*: '\\*([\w.:-]+)'$", printed))
+    # If the site has no controller, Samba answers with one of another site.
+    if found.get("dc_site_name", "").lower() != site.lower() or "dc_address" not in found:
+        raise DriverError(f"The domain {realm} has no domain controller in the site '{site}'.")
+    return [found["dc_address"], "*"]
+
+
+def _etc(
+    workspace: Workspace, service: SecurityService, workgroup: str, controllers: list[str]
+) -> Etc:
     record, realm = workspace.local.record, security_settings.realm(service)
-    controllers = [each.strip("[]") for each in security_settings.servers(service)]
     settings = _member_settings(workspace.local, realm, workgroup) | _DIRECTORIES
-    settings |= {"password server": " ".join(controllers) or "*", "enable core files": "no"}
+    settings |= {"password server": " ".join(controllers), "enable core files": "no"}
     # This keeps winbindd's cache, without which it maps no ids if it starts before the controller.
     settings["winbind offline logon"] = "yes"
     names = f"{_dns_name(workspace, service)} {record.host_name}"

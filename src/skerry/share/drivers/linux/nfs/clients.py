@@ -51,6 +51,11 @@ def read_only(options: Options) -> list[str]:
     return ["ro" if each == "rw" else each for each in options]
 
 
+def with_level(options: Options, level: str) -> list[str]:
+    replaced = [level if each in LEVELS else each for each in options]
+    return replaced if level in replaced else [level, *replaced]
+
+
 def classify(served: Mapping[str, Options]) -> Iterator[Rule | str]:
     """Yield for each client its rule, or a text if no rule says truly what it may do."""
     seen: dict[str, str] = {}

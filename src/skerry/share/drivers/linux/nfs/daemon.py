@@ -109,6 +109,21 @@ class KernelNfs:
         edit = exports_file.insert_client(line, client, own, before)
         return self._change(name, [edit], {client: [*defaults, *options]})
 
+    def change_level(self, name: str, rule: Rule) -> None:
+        edits = []
+        wanted: dict[str, list[str]] = {}
+        for line in self._require_lines(name):
+            for each in line.clients:
+                if client_network(each.name) == network_of(rule.to):
+                    own = clients.with_level(each.own_options, rule.level)
+                    edits.append(exports_file.set_options(line, each, own))
+                    wanted.setdefault(each.name, [*each.defaults, *own])
+        if not wanted:
+            raise Refusal(
+                f"The export no longer names {rule.to}. Deny the rule, and allow it again."
+            )
+        self._change(name, edits, wanted)
+
     def deny(self, name: str, rule: Rule) -> None:
         if rule.kind != "ip":
             return

@@ -1,0 +1,1 @@
+"""Resource locks, which keep a share or an access rule from being deleted, or a rule from view."""

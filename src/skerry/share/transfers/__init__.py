@@ -1,0 +1,1 @@
+"""Transfers, by which a share and its snapshots go to another project."""
