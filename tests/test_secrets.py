@@ -25,6 +25,7 @@ FOR_MEMBERS = {
 }
 FOR_NOBODY = {
     *("users.password_hash", "application_credentials.secret_hash", "volume_transfers.key_hash"),
+    "share_transfers.key_hash",
     *("servers.user_data", "guests.admin_password", "volume_attachments.connector"),
 }
 NOT_SECRET = {

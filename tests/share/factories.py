@@ -14,6 +14,9 @@ SHARES, SNAPSHOTS, RULES, SHARE_NETWORKS, SHARE_SERVERS, TYPES = (
 )
 
 SECURITY_SERVICES = "/share/v2/security-services"
+LOCKS, TRANSFERS, QOS_TYPES = (
+    f"/share/v2/{name}" for name in ("resource-locks", "share-transfers", "qos-types")
+)
 REPLICAS, GROUPS, GROUP_SNAPSHOTS = (
     f"/share/v2/share-{name}" for name in ("replicas", "groups", "group-snapshots")
 )
@@ -114,6 +117,34 @@ def allow(user, share, to, level="rw", kind="ip"):
 def deny(user, share, rule):
     user.act(share, "deny_access", {"access_id": rule["id"]})
     user.wait_until_gone(f"{RULES}/{rule['id']}")
+
+
+def change_level(user, rule, level):
+    user.put(path := f"{RULES}/{rule['id']}", update_access={"access_level": level})
+    return user.wait(path, "active")
+
+
+def lock(user, path, **fields):
+    """Lock a share or a rule, and return the lock's path."""
+    kind = "access_rule" if path.startswith(RULES) else "share"
+    wanted = {"resource_id": id_in(path), "resource_type": kind} | fields
+    return f"{LOCKS}/{user.post(LOCKS, resource_lock=wanted)['id']}"
+
+
+def offer(user, share, **fields):
+    """Return a new transfer, with its key."""
+    return user.post(TRANSFERS, transfer={"share_id": id_in(share)} | fields)
+
+
+def accept(user, transfer, **fields):
+    body = {"auth_key": transfer["auth_key"]} | fields
+    user.post(f"{TRANSFERS}/{transfer['id']}/accept", accept=body)
+    return transfer["resource_id"]
+
+
+def transfer(giver, taker, share, **fields):
+    accept(taker, offer(giver, share), **fields)
+    return taker.wait(share, "available")
 
 
 def export_of(user, share):

@@ -18,9 +18,9 @@ def _denying(cloud, rule_id):
 
 
 def _deleting_with_snapshots(cloud, share_id):
-    for snapshot in cloud.demo.get(SNAPSHOTS, share_id=share_id):
-        cloud.demo.remove(f"{SNAPSHOTS}/{snapshot['id']}")
-    cloud.demo.remove(f"{SHARES}/{share_id}")
+    for snapshot in cloud.admin.get(SNAPSHOTS, share_id=share_id, all_tenants=1):
+        cloud.admin.remove(f"{SNAPSHOTS}/{snapshot['id']}")
+    cloud.admin.remove(f"{SHARES}/{share_id}")
 
 
 def _deleting_with_shares(cloud, server_id):
@@ -102,6 +102,26 @@ def allow_access(cloud):
 def deny_access(cloud):
     rule = make.allow(cloud.demo, share := make_share(cloud.demo), "10.0.0.7")
     return lambda: cloud.demo.act(share, "deny_access", {"access_id": rule["id"]}) or rule["id"]
+
+
+@scenario(operations.update_access_operation, ends="active", discard=_denying)
+def update_access(cloud):
+    rule_id = make.allow(cloud.demo, make_share(cloud.demo), "10.0.0.7")["id"]
+    body = {"access_level": "ro"}
+    return lambda: cloud.demo.put(f"{RULES}/{rule_id}", update_access=body) and rule_id
+
+
+@scenario(operations.accept_transfer_operation, ends="available", discard=_deleting_with_snapshots)
+def accept_transfer(cloud):
+    make.make_snapshot(cloud.demo, share := _share(cloud))
+    offered = make.offer(cloud.demo, share)
+    return lambda: make.accept(cloud.stranger, offered)
+
+
+@scenario(operations.accept_transfer_operation, ends="available", discard=deleting(SHARES))
+def accept_transfer_in_place(cloud):
+    offered = make.offer(cloud.demo, _share(cloud))
+    return lambda: make.accept(cloud.demo, offered, clear_access_rules=True)
 
 
 @scenario(operations.create_snapshot_operation, ends="available", discard=deleting(SNAPSHOTS))

@@ -12,8 +12,15 @@ from tests.support.routes import metadata_shapes
 from tests.support.scenarios import id_in
 
 API = "/share/v2"
+_WITH_METADATA = (
+    "/shares/{share_id}",
+    "/shares/{share_id}/export_locations/{location_id}",
+    "/share-replicas/{replica_id}",
+    "/snapshots/{snapshot_id}",
+)
 SHAPES = {
-    **metadata_shapes("/shares/{share_id}"),
+    **{route: shape for path in _WITH_METADATA for route, shape in metadata_shapes(path).items()},
+    **{f"POST {path}/metadata/{{key}}": {"metadata": dict[str, str]} for path in _WITH_METADATA},
     **metadata_shapes("/share-networks/{network_id}/subnets/{subnet_id}"),
     "POST /shares/manage": {"share": ManageShare},
     "POST /os-share-manage": {"share": ManageShare},
@@ -67,6 +74,8 @@ ANSWERS_STRANGERS = {
     # These give everyone the same answer.
     "GET /quota-sets/{project_id}/defaults",
     "GET /os-quota-sets/{project_id}/defaults",
+    # It is meant for another project, and a wrong key gets a 400.
+    "POST /share-transfers/{transfer_id}/accept",
 }
 
 
@@ -108,6 +117,12 @@ def furnish(cloud, user, name):
         "share_instances": f"{API}/share_instances/{instance}/export_locations",
         "snapshot-instances": f"{API}/snapshot-instances/{copy}/export-locations",
     }
+    for path in (snapshot, replica, f"{places['shares']}/{user.get(places['shares'])[0]['id']}"):
+        user.post(f"{path}/metadata", metadata={"key": name})
+    lock = make.lock(user, make.make_share(user), lock_reason=name)
+    transfer = make.offer(user, make.make_share(user), name=name)
+    if not admin.get(make.QOS_TYPES):
+        admin.post(make.QOS_TYPES, qos_type={"name": "gold", "specs": {"a:b": "c"}})
     service = {"type": "ldap", "name": name, "password": secrets.token_hex(8)}
     service_id = user.post(f"{API}/security-services", security_service=service)["id"]
     group_snapshot = id_in(make.make_group_snapshot(user, group))
@@ -120,20 +135,26 @@ def furnish(cloud, user, name):
     user.post(f"{SHARE_NETWORKS}/{network_id}/subnets/{subnet_id}/metadata", metadata={"key": "1"})
     return {
         **{f"{key}/location_id": admin.get(path)[0]["id"] for key, path in places.items()},
-        **dict.fromkeys(["share_id", "same_host", "different_host"], id_in(share)),
+        **dict.fromkeys(
+            ["share_id", "resource-locks/resource_id", "same_host", "different_host"], id_in(share)
+        ),
         **dict.fromkeys(["type_id", "share_type", "share_types", "new_share_type_id"], type_id),
         **dict.fromkeys(["network_id", "share_network_id", "new_share_network_id"], network_id),
         **dict.fromkeys(["group_id", "share_group_id"], id_in(group)),
         **dict.fromkeys(["rule_id", "access_id"], rule["id"]),
         **dict.fromkeys(["service_id", "security_service_id"], service_id),
         **dict.fromkeys(["current_service_id", "new_service_id"], service_id),
-        **dict.fromkeys(["types/name", "share-group-types/name"], "a:b"),
+        **dict.fromkeys(["types/name", "share-group-types/name", "qos-types/name"], "a:b"),
         **dict.fromkeys(["quota-class-sets/name", "os-quota-class-sets/name"], "default"),
         "snapshot_id": id_in(snapshot),
         "replica_id": id_in(replica),
         **dict.fromkeys(["subnet_id", "share_network_subnet_id"], subnet_id),
         **dict.fromkeys(["server_id", "share_server_id"], id_in(make.server_of(admin, hosted))),
         "snapshots/access_id": snapshot_rule["id"],
+        "lock_id": id_in(lock),
+        "transfer_id": transfer["id"],
+        "qos-types/type_id": "gold",
+        **dict.fromkeys(["services/binary", "os-services/binary"], "manila-share"),
         "hosted_groups": hosted_groups,
         "hosted_share": id_in(hosted),
         "spare_network": spare_network,

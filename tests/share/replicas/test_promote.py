@@ -136,3 +136,15 @@ def test_there_is_always_exactly_one_active_replica(cloud):
         done.set()
         watcher.join()
     assert seen == {1}
+
+
+def test_a_promotion_waits_for_a_running_sync_only_as_long_as_it_was_told(cloud):
+    user, share = cloud.demo, make.make_replicated(cloud)
+    replica, active = make.make_replica(user, share), make.active_replica(user, share)
+    with cloud.hanging("share.receive", times=1):
+        cloud.admin.act(replica, "resync")
+        cloud.await_faults()
+        user.act(replica, "promote", {"quiesce_wait_time": 1})
+        user.wait(share, "available")
+    assert make.active_replica(user, share) == active
+    assert "quiesce_wait_time" in user.messages(id_in(share))[0]

@@ -9,7 +9,7 @@ from skerry.cli.client import Refused, until
 from skerry.core.errors import DriverError
 from skerry.host import programs
 from tests.share import factories as make
-from tests.share.directories import USER_PASSWORD, WINDOWS, DomainController
+from tests.share.directories import ADDRESS, USER_PASSWORD, WINDOWS, DomainController
 from tests.share.file_clients import client_on_network, server_processes, smbclient, subvolume_of
 from tests.support.scenarios import id_in
 
@@ -120,3 +120,21 @@ def test_acls_hold_in_previous_versions_and_on_another_server(
         with pytest.raises(DriverError, match="ACCESS_DENIED"):
             host.read(moved, "private", BERTHA)
         assert controller.tool("computer", "list", "--full-dn").count(",OU=Files,") == 2
+
+
+@pytest.mark.extended
+def test_a_server_joins_through_a_controller_of_its_site(real_cloud, subnet, tmp_path):
+    user, controller = real_cloud.demo, DomainController(tmp_path / "dc")
+    by_site = WINDOWS | {"server": None, "dns_ip": ADDRESS, "default_ad_site": "Branch"}
+    with controller.serving(real_cloud, subnet):
+        controller.tool("sites", "create", "Branch")
+        fields = make.secured(user, subnet, by_site)
+        with pytest.raises(Refused, match="no domain controller in the site 'Branch'"):
+            make.make_share(user, share_proto="CIFS", **fields)
+        make.replace_service(user, fields, by_site | {"default_ad_site": "Default-First-Site-Name"})
+        share = make.make_share(user, share_proto="CIFS", **fields)
+        make.allow(user, share, "alice", kind="user")
+        assert len(controller.computers()) == 1
+        (config,) = real_cloud.state.path.glob("shares/*/servers/*/security/*/etc/samba/smb.conf")
+        assert f"password server = {ADDRESS} *" in config.read_text()
+        delete_with_server(real_cloud, share)

@@ -55,7 +55,7 @@ def delete(call: ShareCall, replica_id: str) -> None:
 def promote(call: ShareCall, replica_id: str, body: Promotion | None) -> Reply:
     if (secondary := get_replica(call, replica_id).replica) is None:
         return Reply(status=200)
-    promoted = promote_replica(call, secondary, body and body.quiesce_wait_time)
+    promoted = promote_replica(call, secondary, body.quiesce_wait_time if body else None)
     return Reply({"share_replica": replica_view(call, promoted)})
 
 

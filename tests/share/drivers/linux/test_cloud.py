@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from skerry.cli.client import until
 from skerry.node import configuration
 from tests.share import factories as make
@@ -68,3 +70,33 @@ def test_the_one_machine_of_a_back_end_without_servers_is_adopted_too(machine, s
     assert "Managed share 10.0.0.2:/data/a" in skerry.run("adopt", "filer", "--apply")
     again = skerry.run("adopt", "filer", "--apply")
     assert ("/data/a: managed" in again, "Managed share" in again) == (True, False)
+
+
+def test_a_rule_changes_its_level_and_keeps_the_administrators_options(machine, office):
+    machine.serve("/data/a", exports="/data/a -rw 10.1.0.1(no_root_squash) 10.1.0.2\n")
+    rule = office.rules(office.manage("/data/a"))["10.1.0.1"]
+    for level in ("ro", "rw"):
+        make.change_level(office.admin, rule, level)
+        assert machine.exported() == {"/data/a": {"10.1.0.1": level, "10.1.0.2": "rw"}}
+        assert f"10.1.0.1({level},no_root_squash)" in machine.path("/etc/exports").read_text()
+
+
+@pytest.mark.slow
+def test_a_named_share_is_changed_and_transferred_in_place(machine, open_cloud):
+    bob, client = machine.add_user("bob"), machine.client
+    with open_cloud(*machine.settings(servers=False), simulate=False) as cloud:
+        specs = {"mount_point_name_support": True, "provisioning:mount_point_prefix": "our_"}
+        specs |= {"share_backend_name": "office", "snapshot_inherit_share_access_support": True}
+        user, kind = cloud.demo, make.make_type(cloud.admin, **specs)
+        share = make.make_share(user, share_proto="CIFS", share_type=kind, mount_point_name="docs")
+        snapshot = make.make_snapshot(user, share)
+        exports = export_path("our_docs"), user.get(f"{snapshot}/export-locations")[0]["path"]
+        rule = make.allow(user, share, "bob", kind="user")
+        assert [client.access(each, bob) for each in exports] == ["rw", "ro"]
+        for level in ("ro", "rw"):
+            make.change_level(user, rule, level)
+            assert client.access(exports[0], bob) == level
+        make.transfer(user, cloud.stranger, share, clear_access_rules=True)
+        assert [client.access(each, bob) for each in exports] == [None, None]
+        cloud.stranger.remove(snapshot)
+        cloud.stranger.remove(share)
