@@ -13,6 +13,7 @@ SHARES, SNAPSHOTS, RULES, SHARE_NETWORKS, SHARE_SERVERS, TYPES = (
     )
 )
 
+BACKUPS = "/share/v2/share-backups"
 SECURITY_SERVICES = "/share/v2/security-services"
 LOCKS, TRANSFERS, QOS_TYPES = (
     f"/share/v2/{name}" for name in ("resource-locks", "share-transfers", "qos-types")
@@ -101,6 +102,16 @@ def request_snapshot(user, share):
 
 def make_snapshot(user, share):
     user.wait(path := request_snapshot(user, share), "available")
+    return path
+
+
+def request_backup(user, share, **options):
+    wanted = {"share_id": id_in(share), "backup_options": options}
+    return f"{BACKUPS}/{user.post(BACKUPS, share_backup=wanted)['id']}"
+
+
+def make_backup(user, share, **options):
+    user.wait(path := request_backup(user, share, **options), "available")
     return path
 
 

@@ -81,6 +81,24 @@ def revert_share(cloud):
     return acting(cloud.demo, share, "revert", {"snapshot_id": id_in(snapshot)})
 
 
+def _deleting_with_backups(cloud, share_id):
+    for backup in cloud.demo.get(make.BACKUPS, share_id=share_id):
+        cloud.demo.remove(f"{make.BACKUPS}/{backup['id']}")
+    cloud.demo.remove(f"{SHARES}/{share_id}")
+
+
+@scenario(operations.create_backup_operation, ends="available", discard=deleting(make.BACKUPS))
+def create_backup(cloud):
+    share = _share(cloud)
+    return lambda: id_in(make.request_backup(cloud.demo, share))
+
+
+@scenario(operations.restore_backup_operation, ends="available", discard=_deleting_with_backups)
+def restore_backup(cloud):
+    backup = make.make_backup(cloud.demo, _share(cloud))
+    return lambda: cloud.demo.act(backup, "restore")["share_id"]
+
+
 @scenario(operations.manage_share_operation, ends="available", discard=_unmanaging(SHARES))
 def manage_share(cloud):
     body = make.release_share(cloud.admin, _share(cloud))

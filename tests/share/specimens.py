@@ -147,6 +147,7 @@ def furnish(cloud, user, name):
         **dict.fromkeys(["types/name", "share-group-types/name", "qos-types/name"], "a:b"),
         **dict.fromkeys(["quota-class-sets/name", "os-quota-class-sets/name"], "default"),
         "snapshot_id": id_in(snapshot),
+        "backup_id": id_in(make.make_backup(user, make.make_share(user))),
         "replica_id": id_in(replica),
         **dict.fromkeys(["subnet_id", "share_network_subnet_id"], subnet_id),
         **dict.fromkeys(["server_id", "share_server_id"], id_in(make.server_of(admin, hosted))),

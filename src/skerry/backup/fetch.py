@@ -7,20 +7,20 @@ from typing import Any
 
 from skerry.backup import activities
 from skerry.backup.lookup import get_copy
-from skerry.backup.repositories.protocol import Progress, Stored
+from skerry.backup.repositories.protocol import TREE, Progress, Stored
 from skerry.backup.service import BackupService
 from skerry.backup.tables import Activity
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.operations import Job
+from skerry.host import streams
+from skerry.host.streams import Sender
 
 
 def fetch_file(service: BackupService, job: Job[Any, Any], backup_id: str, target: Path) -> None:
     """Make or replace a file. A kill may leave a directory at `files.partial_of(target)`."""
     files.remove_tree(scratch := files.partial_of(target))
-    with reading(service, job, backup_id) as (stored, progress):
-        if stored.form != "file":
-            raise DriverError(f"Backup {backup_id} is not of a volume.")
+    with _reading(service, job, backup_id) as (stored, progress):
         scratch.mkdir(mode=0o700)
         try:
             service.repository.restore(stored, scratch, progress)
@@ -29,11 +29,41 @@ def fetch_file(service: BackupService, job: Job[Any, Any], backup_id: str, targe
             files.remove_tree(scratch)
 
 
+class Tree:
+    """The files of a share's backup, in either form that a driver may need."""
+
+    def __init__(self, service: BackupService, stored: Stored, progress: Progress) -> None:
+        self._service, self._stored, self._progress = service, stored, progress
+
+    def extract(self, directory: Path) -> None:
+        """Fill an empty directory whose name is `TREE`."""
+        if self._stored.form == "directory":
+            self._service.repository.restore(self._stored, directory.parent, self._progress)
+        else:
+            streams.unpack(self.archive(), directory)
+
+    def archive(self) -> Iterator[bytes]:
+        if self._stored.form == "archive":
+            yield from self._service.repository.read(self._stored, self._progress)
+            return
+        # The archives that restic writes have neither hard links nor special files.
+        with self._service.scratch_directory(TREE) as directory:
+            self.extract(directory)
+            for chunk in Sender().archive(directory, "."):
+                self._progress.tick()
+                yield chunk
+
+
 @contextmanager
-def reading(
+def open_tree(service: BackupService, job: Job[Any, Any], backup_id: str) -> Iterator[Tree]:
+    with _reading(service, job, backup_id) as (stored, progress):
+        yield Tree(service, stored, progress)
+
+
+@contextmanager
+def _reading(
     service: BackupService, job: Job[Any, Any], backup_id: str
 ) -> Iterator[tuple[Stored, Progress]]:
-    """Yield what to pass to the repository's `restore` or `read`."""
     with job.read() as (tx, record):
         copy = get_copy(tx, backup_id)
     activity = Activity(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from skerry.backup import activities
@@ -104,9 +103,7 @@ def _save_records_after(service: BackupService, copy: Copy, progress: Progress) 
 
 def _save_records(service: BackupService, backup_id: str | None, progress: Progress) -> None:
     copy = _copy(service, backup_id, "", "records", _cloud_id(service))
-    service.scratch.mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=service.scratch) as scratch:
-        (directory := Path(scratch, "records")).mkdir()
+    with service.scratch_directory("records") as directory:
         service.write_records(directory)
         _store(service, copy, Directory(directory), Progress(lambda _: progress.tick()))
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
-from typing import IO, Any
+from typing import IO, Any, TypedDict, Unpack
 
 from skerry.core.errors import DriverError
 from skerry.host.log_summary import gist as gist
@@ -25,6 +25,11 @@ ENVIRONMENT = {"PATH": SEARCH_PATH, "LC_ALL": "C.UTF-8"}
 _CHUNK_BYTES = 1 << 20
 _DYING_SECONDS = 5
 _DIE_WITH_PARENT = ("setpriv", "--pdeathsig", "KILL")
+
+
+class Place(TypedDict, total=False):
+    cwd: Path
+    environment: Mapping[str, str]
 
 
 def find(program: str) -> str | None:
@@ -81,17 +86,24 @@ def capture(
     return subprocess.CompletedProcess(command, child.returncode, printed, complaints)
 
 
-def output_of(*command: Argument, timeout: float) -> Iterator[bytes]:
-    """Yield what a program prints, as it does."""
-    with _piped(command, timeout, stdin=DEVNULL, stdout=PIPE) as (child, ready):
+def output_of(
+    *command: Argument, timeout: float, stdin: bytes = b"", **place: Unpack[Place]
+) -> Iterator[bytes]:
+    """Yield what a program prints, as it does. `stdin` must fit into a pipe."""
+    with _piped(command, timeout, place, stdout=PIPE) as (child, ready):
+        assert child.stdin
         assert child.stdout
+        with suppress(BrokenPipeError), child.stdin:
+            child.stdin.write(stdin)
         while chunk := os.read(ready(child.stdout, select.POLLIN), _CHUNK_BYTES):
             yield chunk
 
 
-def feed(chunks: Iterable[bytes], *command: Argument, timeout: float) -> None:
+def feed(
+    chunks: Iterable[bytes], *command: Argument, timeout: float, **place: Unpack[Place]
+) -> None:
     """Give a program its input, as that arrives."""
-    with _piped(command, timeout, stdin=PIPE, stdout=DEVNULL) as (child, ready):
+    with _piped(command, timeout, place, stdout=DEVNULL) as (child, ready):
         assert child.stdin
         os.set_blocking(child.stdin.fileno(), False)
         with suppress(BrokenPipeError), child.stdin:  # Its status says why it stopped reading.
@@ -103,7 +115,7 @@ def feed(chunks: Iterable[bytes], *command: Argument, timeout: float) -> None:
 
 @contextmanager
 def _piped(
-    command: Sequence[Argument], timeout: float, *, stdin: int, stdout: int
+    command: Sequence[Argument], timeout: float, place: Place, *, stdout: int
 ) -> Iterator[tuple[subprocess.Popen[bytes], Callable[[IO[bytes], int], int]]]:
     """Yield the program, and a function that waits for one of its pipes until the deadline."""
     name, deadline = Path(command[0]).name, time.monotonic() + timeout
@@ -115,8 +127,8 @@ def _piped(
         return pipe.fileno()
 
     with tempfile.TemporaryFile() as complaints:
-        pipes = {"stdin": stdin, "stdout": stdout, "stderr": complaints}
-        with started(tied_to_skerry(command), timeout, name, None, **pipes) as child:
+        pipes = {"stdin": PIPE, "stdout": stdout, "stderr": complaints}
+        with started(tied_to_skerry(command), timeout, name, **place, **pipes) as child:
             yield child, ready
             child.wait(deadline - time.monotonic())
         if child.returncode:

@@ -11,7 +11,7 @@ _SECONDS = 24 * 3600
 EVERYTHING = ("--archive", "--hard-links", "--acls", "--xattrs", "--numeric-ids", "--sparse")
 
 
-def mirror(source: Path, target: Path) -> None:
+def mirror(source: Path, target: Path, *options: str) -> None:
     """Make `target` the same as `source`. Files change in place, so open ones stay readable."""
     exactly = ("--delete", "--modify-window=-1", "--inplace", "--no-whole-file")
-    programs.run("rsync", *EVERYTHING, *exactly, f"{source}/", target, timeout=_SECONDS)
+    programs.run("rsync", *EVERYTHING, *exactly, *options, f"{source}/", target, timeout=_SECONDS)

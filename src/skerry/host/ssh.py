@@ -4,8 +4,9 @@ import os
 import re
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from subprocess import CompletedProcess
 
@@ -65,25 +66,36 @@ class SshShell(Shell):
     ) -> CompletedProcess[bytes]:
         if self._failure and time.monotonic() < self._failure[0]:
             raise Unreachable(self._failure[1])
-        arguments = os.fsencode("".join(map(_line_for, command)) + "\n")
-        remote = shlex.join(["sh", "-c", _READ_ARGUMENTS, "sh"])
-        ssh = [*self._client(), "--", self.host, remote]
-        done = self.run_client(ssh, arguments + stdin, timeout)
+        done = self.run_client(self._ssh(), _arguments(command) + stdin, timeout)
         # A start-up file of the account may have printed something first.
         _, started, done.stdout = done.stdout.partition(_STARTED)
         if done.returncode == _SSH_FAILED or not started:
             raise self._unreachable(done)
         return done
 
+    def output_of(self, *command: str, timeout: float) -> Iterator[bytes]:
+        """Yield what a program there prints, as it does."""
+        given = _arguments(command)
+        chunks = programs.output_of(*self._ssh(), stdin=given, timeout=timeout, **self._place())
+        printed = b""
+        for chunk in chunks:
+            _, started, rest = (printed := printed + chunk).partition(_STARTED)
+            if started:
+                yield rest
+                yield from chunks
+                return
+        raise Unreachable(f"The file server {self.host} did not run {command[0]}.")
+
+    def feed(self, chunks: Iterable[bytes], *command: str, timeout: float) -> None:
+        """Give a program there its input, as that arrives."""
+        given = chain([_arguments(command)], chunks)
+        programs.feed(given, *self._ssh(), timeout=timeout, **self._place())
+
     def run_client(
         self, command: Sequence[str], stdin: bytes, timeout: float
     ) -> CompletedProcess[bytes]:
-        """Run ssh, or a program that runs it, with the account's agent and the shared sockets."""
-        self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        agent = {name: os.environ[name] for name in ("HOME", "SSH_AUTH_SOCK") if name in os.environ}
-        return programs.capture(
-            *command, stdin=stdin, timeout=timeout, cwd=self._directory, environment=agent
-        )
+        """Run ssh, or a program that runs it."""
+        return programs.capture(*command, stdin=stdin, timeout=timeout, **self._place())
 
     def rsync_options(self, directory: str) -> list[str]:
         """Return the options with which rsync reaches a directory of the machine as "host:./"."""
@@ -96,6 +108,15 @@ class SshShell(Shell):
     def disconnect(self) -> None:
         """Close the shared connection, once the commands that use it have ended."""
         self.run_client([*self._client(), "-O", "stop", "--", self.host], b"", 30)
+
+    def _place(self) -> programs.Place:
+        """Let ssh find the account's agent and the shared sockets."""
+        self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        agent = {name: os.environ[name] for name in ("HOME", "SSH_AUTH_SOCK") if name in os.environ}
+        return {"cwd": self._directory, "environment": agent}
+
+    def _ssh(self) -> list[str]:
+        return [*self._client(), "--", self.host, shlex.join(["sh", "-c", _READ_ARGUMENTS, "sh"])]
 
     def _client(self) -> list[str]:
         options = list(_OPTIONS)
@@ -123,6 +144,10 @@ class SshShell(Shell):
             text += f" Check its key once with `{ssh} true`, as the user who runs Skerry."
         self._failure = (time.monotonic() + _RETRY_SECONDS, text)
         return Unreachable(text)
+
+
+def _arguments(command: Sequence[str]) -> bytes:
+    return os.fsencode("".join(map(_line_for, command)) + "\n")
 
 
 def _line_for(argument: str) -> str:

@@ -1,5 +1,6 @@
 """Streaming files and btrfs snapshots to another file system or another node."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -7,7 +8,11 @@ from skerry.host import programs
 
 _SECONDS = 24 * 3600
 _CHUNK_BYTES = 1 << 20
-_TAR = ("tar", "--sparse", "--acls", "--xattrs", "--xattrs-include=*", "--numeric-owner")
+TAR = ("tar", "--sparse", "--acls", "--xattrs", "--xattrs-include=*", "--numeric-owner")
+# Its headers leave out what changes by itself, so that the same files give the same bytes. The
+# status 1 means that a file has changed while it was read.
+_PACK = f"""{shlex.join(TAR)} --create --format=posix --sort=name \\
+  --pax-option=exthdr.name=%d/PaxHeaders/%f,delete=atime,delete=ctime "$@" . || [ $? = 1 ]"""
 
 
 class Sender:
@@ -18,7 +23,7 @@ class Sender:
 
     def archive(self, directory: Path, name: str) -> Iterator[bytes]:
         """Send a file or a tree, without its holes, for `unpack`."""
-        command = (*_TAR, "--create", "--format=posix", "--directory", directory, "--", name)
+        command = (*TAR, "--create", "--format=posix", "--directory", directory, "--", name)
         return programs.output_of(*command, timeout=_SECONDS)
 
     def subvolume(self, path: Path, base: Path | None) -> Iterator[bytes]:
@@ -27,5 +32,10 @@ class Sender:
         return programs.output_of("btrfs", "--quiet", "send", *parent, path, timeout=_SECONDS)
 
 
+def packing(directory: Path | str, *options: str) -> list[str]:
+    """Return the command that prints a tree for `unpack`, even while clients write to it."""
+    return ["sh", "-c", _PACK, "sh", f"--directory={directory}", *options]
+
+
 def unpack(archive: Iterable[bytes], directory: Path) -> None:
-    programs.feed(archive, *_TAR, "--extract", "--directory", directory, timeout=_SECONDS)
+    programs.feed(archive, *TAR, "--extract", "--directory", directory, timeout=_SECONDS)

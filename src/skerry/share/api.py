@@ -4,6 +4,7 @@ from skerry.core.errors import MethodNotAllowed, WrongStatus
 from skerry.http.error_formats import ErrorFormat, nova_error
 from skerry.http.routes import Api
 from skerry.share.access import api as access
+from skerry.share.backups import api as backups
 from skerry.share.discovery import api as discovery
 from skerry.share.export_locations import api as export_locations
 from skerry.share.group_snapshots import api as group_snapshots
@@ -49,6 +50,7 @@ API = Api(
         locks.routes,
         transfers.routes,
         qos_types.routes,
+        backups.routes,
         instances.routes,
         snapshot_instances.routes,
         export_locations.routes,

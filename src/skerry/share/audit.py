@@ -78,7 +78,7 @@ def _data_claims(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
             yield replica.link, None  # The active instance's node has its checkpoints too.
         if share.pool is None or share.pool not in pools:
             continue
-        in_doubt = (replica or share).in_doubt
+        in_doubt = (replica or share).in_doubt or share.status == "backup_creating"
         own = rules_enforced_by(share, None, rules[share.id])
         yield share.instance_id, None if in_doubt else _expected_items(share.pool, own)
         for snapshot in snapshots[share.id]:

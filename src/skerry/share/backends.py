@@ -11,6 +11,7 @@ from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import blockers
 from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Freezing, Replicating
+from skerry.share.drivers.backing_up import BackingUp
 from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, ShareDriver
@@ -49,6 +50,11 @@ class ShareBackend(StorageBackend[ShareDriver]):
     def multihoming(self) -> Multihoming:
         if not isinstance(driver := self.usable(), Multihoming):
             raise self._unsupported("several subnets")
+        return driver
+
+    def backing_up(self) -> BackingUp:
+        if not isinstance(driver := self.usable(), BackingUp):
+            raise self._unsupported("backups")
         return driver
 
     def joining(self) -> Joining:

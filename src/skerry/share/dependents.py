@@ -7,6 +7,7 @@ from skerry.core.dependents import Change, Dependent, protects
 from skerry.core.errors import Forbidden
 from skerry.core.lifecycle import is_held
 from skerry.share.tables import (
+    BACKUPS,
     GROUP_SNAPSHOTS,
     GROUPS,
     LOCKS,
@@ -17,6 +18,7 @@ from skerry.share.tables import (
     Group,
     Replica,
     Share,
+    ShareBackup,
     ShareServer,
     Snapshot,
 )
@@ -61,6 +63,21 @@ def snapshots(tx: Transaction, share: Share) -> Iterator[Dependent]:
     for snapshot in found:
         reason = f"Share {share.id} still has snapshots: {len(found)}. One is {snapshot.id}."
         yield Dependent(snapshot, reason, Forbidden)
+
+
+@protects(Share, Change.DELETE, Change.TRANSFER)
+def backups(tx: Transaction, share: Share) -> Iterator[Dependent]:
+    found = BACKUPS.all(tx, share_id=share.id)
+    for backup in found:
+        reason = f"Share {share.id} still has backups: {len(found)}. One is {backup.id}."
+        yield Dependent(backup, reason, Forbidden)
+
+
+@protects(ShareBackup, Change.DELETE)
+def share_being_restored(tx: Transaction, backup: ShareBackup) -> Iterator[Dependent]:
+    for share in SHARES.all(tx, is_held(SHARES), source_backup_id=backup.id):
+        if share.status in ("backup_restoring", "creating"):
+            yield Dependent(share, f"Share {share.id} is being restored from backup {backup.id}.")
 
 
 @protects(Snapshot, Change.DELETE)

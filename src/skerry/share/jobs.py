@@ -11,6 +11,7 @@ from skerry.share.tables import (
     GroupSnapshot,
     Replica,
     Share,
+    ShareBackup,
     ShareServer,
     Snapshot,
 )
@@ -20,22 +21,24 @@ ShareJob = Job[ShareService, Share]
 SnapshotJob = Job[ShareService, Snapshot]
 RuleJob = Job[ShareService, AccessRule]
 ReplicaJob = Job[ShareService, Replica]
+BackupJob = Job[ShareService, ShareBackup]
 GroupJob = Job[ShareService, Group]
 GroupSnapshotJob = Job[ShareService, GroupSnapshot]
+AboutShare = ShareJob | SnapshotJob | RuleJob | BackupJob
 
 
-def share_of(job: ShareJob | SnapshotJob | RuleJob, tx: Transaction) -> Share:
+def share_of(job: AboutShare, tx: Transaction) -> Share:
     record = job.record(tx)
     return record if isinstance(record, Share) else SHARES.get(tx, record.share_id)
 
 
-def active_instance(job: ShareJob | SnapshotJob | RuleJob) -> BackendInstance:
+def active_instance(job: AboutShare) -> BackendInstance:
     """Return the active instance of the job's share."""
     with job.db.read() as tx:
         return backend_instance(job.service, tx, share_of(job, tx))
 
 
-def active_instance_if_built(job: ShareJob | SnapshotJob | RuleJob) -> BackendInstance | None:
+def active_instance_if_built(job: AboutShare) -> BackendInstance | None:
     with job.db.read() as tx:
         share = share_of(job, tx)
         return backend_instance(job.service, tx, share) if is_built(job.service, share) else None

@@ -3,6 +3,8 @@
 from skerry.share.access.allow import allow_access_operation
 from skerry.share.access.deny import deny_access_operation
 from skerry.share.access.update import update_access_operation
+from skerry.share.backups.create import create_backup_operation
+from skerry.share.backups.restore import restore_backup_operation
 from skerry.share.group_snapshots.create import create_group_snapshot_operation
 from skerry.share.group_snapshots.delete import delete_group_snapshot_operation
 from skerry.share.groups.create import create_group_operation
@@ -38,6 +40,7 @@ __all__ = [
     "cancel_migration_operation",
     "change_security_service_operation",
     "complete_migration_operation",
+    "create_backup_operation",
     "create_group_operation",
     "create_group_snapshot_operation",
     "create_replica_operation",
@@ -59,6 +62,7 @@ __all__ = [
     "manage_share_operation",
     "manage_snapshot_operation",
     "promote_replica_operation",
+    "restore_backup_operation",
     "revert_share_operation",
     "shrink_share_operation",
     "start_migration_operation",

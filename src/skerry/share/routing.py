@@ -13,6 +13,7 @@ from skerry.share.tables import (
     GroupSnapshot,
     Replica,
     Share,
+    ShareBackup,
     ShareServer,
     Snapshot,
 )
@@ -28,7 +29,7 @@ def backend_of(service: ShareService, tx: Transaction, record: Resource) -> Shar
             pool_or_backend = (successor or record).pool
         case Replica() | Group():
             pool_or_backend = record.pool
-        case Snapshot() | AccessRule():
+        case Snapshot() | AccessRule() | ShareBackup():
             pool_or_backend = SHARES.get(tx, record.share_id).pool
         case GroupSnapshot():
             pool_or_backend = GROUPS.get(tx, record.group_id).pool

@@ -28,6 +28,10 @@ class ShareQuota(Section, frozen=True):
     """Replicas."""
     replica_gigabytes: Limit = 1000
     """GiB of all replicas."""
+    backups: Limit = 100
+    """Backups."""
+    backup_gigabytes: Limit = 10000
+    """GiB of all backups, each counted with the size of its share."""
     per_share_gigabytes: Limit = -1
     """GiB of one share."""
     encryption_keys: Limit = 100

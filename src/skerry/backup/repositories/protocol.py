@@ -1,11 +1,15 @@
 """What a repository does. A call raises `DriverError` or `Unavailable` to fail."""
 
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 Form = Literal["file", "directory", "archive"]
+# The name of every share's directory in the repository. With one name, a backup reads only the
+# files that have changed since the last, and any share can be restored from any backup.
+TREE = "data"
 
 
 class File(NamedTuple):
@@ -15,10 +19,7 @@ class File(NamedTuple):
 
 
 class Directory(NamedTuple):
-    """A tree that no longer changes, with its owners, ACLs and extended attributes.
-
-    A later backup reads only the files that have changed, if the directory has the same name.
-    """
+    """A tree that no longer changes, with its owners, ACLs and extended attributes."""
 
     path: Path
 
@@ -40,14 +41,17 @@ class Progress:
         self.done = 0
         self.total = 0
         self._on_tick = on_tick
+        self._next_tick = time.monotonic() + 1
 
     @property
     def percent(self) -> int:
         return min(100 * self.done // self.total, 100) if self.total else 0
 
     def tick(self) -> None:
-        """Report the figures. This raises if the work is no longer wanted."""
-        self._on_tick(self)
+        """Report the figures, at most once a second. Raise if the work is no longer wanted."""
+        if (now := time.monotonic()) >= self._next_tick:
+            self._next_tick = now + 1
+            self._on_tick(self)
 
 
 class Stored(NamedTuple):
@@ -106,5 +110,5 @@ class Repository(Protocol):
 
 def form_and_name(content: Content) -> tuple[Form, str]:
     if isinstance(content, Archive):
-        return "archive", "data.tar"
+        return "archive", f"{TREE}.tar"
     return "file" if isinstance(content, File) else "directory", content.path.name

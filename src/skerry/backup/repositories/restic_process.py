@@ -63,12 +63,12 @@ def run(
     cwd: Path | None = None,
     feed: Iterable[bytes] = (),
 ) -> Iterator[bytes]:
-    """Yield what restic prints, and call `tick` about once a second.
+    """Yield what restic prints, and call `tick` at least once a second.
 
     If `feed` raises, restic is killed before its input ends, so it stores no truncated file.
     """
     complaints, chunks, unsent = _Complaints(retry_seconds), filter(None, feed), memoryview(b"")
-    began = heard = ticked = time.monotonic()
+    began = heard = time.monotonic()
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), PIPE)
     tied = programs.tied_to_skerry(command)
     with (
@@ -100,9 +100,8 @@ def run(
                     yield chunk
                 else:
                     complaints.add(chunk)
-            if (now := time.monotonic()) - ticked >= 1:
-                ticked = now
-                tick()
+            tick()
+            now = time.monotonic()
             if now - heard > _SILENT_SECONDS or now - began > _LONGEST_SECONDS:
                 raise ResticFailed(f"restic did not finish within {now - began:.0f} seconds.")
         if child.wait(60):

@@ -33,14 +33,15 @@ class SimulatedRepository(SimulatedDriver):
 
     @faultable
     def restore(self, stored: Stored, directory: Path, progress: Progress) -> None:
-        if not self._snapshots.has(stored.snapshot):
-            raise DriverError(f"The repository has no snapshot {stored.snapshot}.")
+        self._require(stored)
         if stored.form == "directory":
             (directory / stored.name).mkdir(exist_ok=True)
         else:
             (directory / stored.name).touch()
 
+    @faultable
     def read(self, stored: Stored, progress: Progress) -> Iterator[bytes]:
+        self._require(stored)
         return iter(())
 
     def snapshots(self) -> list[Listed]:
@@ -56,3 +57,7 @@ class SimulatedRepository(SimulatedDriver):
 
     def unlock(self) -> None:
         pass
+
+    def _require(self, stored: Stored) -> None:
+        if not self._snapshots.has(stored.snapshot):
+            raise DriverError(f"The repository has no snapshot {stored.snapshot}.")

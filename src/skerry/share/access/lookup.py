@@ -6,7 +6,14 @@ from skerry.share.service import ShareService
 from skerry.share.shares.lookup import require_feature
 from skerry.share.tables import LOCKS, RULES, SHARES, AccessRule, Share, Snapshot, inherits_access
 
-_CHANGEABLE = ("available", "extending", "shrinking", "extending_error", "shrinking_error")
+_CHANGEABLE = (
+    "available",
+    "extending",
+    "shrinking",
+    "extending_error",
+    "shrinking_error",
+    "backup_creating",
+)
 
 
 def rules_of(ctx: Context[ShareService], target: Share | Snapshot) -> list[AccessRule]:

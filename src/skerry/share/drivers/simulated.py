@@ -1,14 +1,17 @@
 """A driver that keeps records and serves no files, for `--simulate` and for tests."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from skerry.backup.repositories.protocol import Archive
 from skerry.core.faults import Faults, SimulatedDriver, faultable
 from skerry.core.inventory import Item
 from skerry.core.json_store import JsonStore
 from skerry.host.interfaces import Interface
 from skerry.host.machine import DiskSpace
 from skerry.share.drivers import rebuild
+from skerry.share.drivers.backing_up import Tree
 from skerry.share.drivers.common import (
     CAPABILITIES,
     not_found,
@@ -294,6 +297,31 @@ class SimulatedShares(SimulatedDriver):
         with self._ledger.hold_if_present(server) as record:
             if record and (entry := record.find(share.id)):
                 self._change(share, server, links=sorted(set(entry.links) - {link}))
+
+    @faultable
+    def open_backup(
+        self, share: Share, server: Server | None, *, live: bool
+    ) -> AbstractContextManager[Archive]:
+        self._change(share, server)
+        return nullcontext(Archive([bytes(1024)], 1024))  # An archive of no files.
+
+    @faultable
+    def stage_restore(self, share: Share, tree: Tree, server: Server | None) -> None:
+        for _ in tree.archive():
+            pass
+
+    @faultable
+    def finish_restore(self, share: Share, server: Server | None) -> None:
+        self._change(share, server)
+
+    def drop_working_copy(self, share: Share, server: Server | None) -> None:
+        pass
+
+    def has_data(self, share: Share, server: Server | None) -> bool:
+        return False
+
+    def own_records(self) -> Iterator[Path]:
+        return iter(())
 
     def inventory(self) -> Iterator[Item]:
         for record in self._ledger.all():

@@ -30,6 +30,9 @@ def quota_set_view(call: ShareCall, scope: str) -> Json:
             since=mv.PER_SHARE_QUOTA, per_share_gigabytes=limits["per_share_gigabytes"]
         ),
         **call.versioned(since=mv.ENCRYPTION_KEY_REF, encryption_keys=limits["encryption_keys"]),
+        **call.versioned(
+            since=mv.BACKUPS, backups=limits["backups"], backup_gigabytes=limits["backup_gigabytes"]
+        ),
     }
     hidden = _NOT_BY_TYPE if "/type:" in scope else ()
     return {name: limit for name, limit in view.items() if name not in hidden}
@@ -54,6 +57,9 @@ def absolute_limits_view(call: ShareCall, scope: str) -> Json:
             since=mv.REPLICA_QUOTAS,
             share_replicas="ShareReplicas",
             replica_gigabytes="ReplicaGigabytes",
+        ),
+        **call.versioned(
+            since=mv.BACKUPS, backups="ShareBackups", backup_gigabytes="BackupGigabytes"
         ),
     }
     view: Json = {}

@@ -74,6 +74,7 @@ def share_views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
                 scheduled_to_be_deleted_at=share.purge_at and to_microsecond(share.purge_at),
             ),
             **call.versioned(since=mv.ENCRYPTION_KEY_REF, encryption_key_ref=None),
+            **call.versioned(since=mv.BACKUPS, source_backup_id=share.source_backup_id),
             **feature_fields(call, share.features),
             **paths[share.instance_id],
             **({"other_clients": share.other_clients} if share.other_clients else {}),

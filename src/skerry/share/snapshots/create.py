@@ -38,7 +38,8 @@ def create_snapshot(ctx: Context[ShareService], new: NewSnapshot) -> Snapshot:
     with translate_error(Invalid, Unprocessable):
         require_feature(share, "snapshot_support")
     is_busy = share.operation_id or share.status in ("migrating", "awaiting_transfer")
-    if share.status != "available" and (is_busy or not boolean(new.force, "force")):
+    is_ready = share.status in ("available", "backup_creating")
+    if not is_ready and (is_busy or not boolean(new.force, "force")):
         raise Invalid(f"Share {share.id} is {share.status}, and must be available.")
     snapshot = structs.replace(snapshot_row(ctx, share, new), metadata=new.metadata or {})
     ctx.service.quota.admit(ctx.tx, SNAPSHOTS.charges(snapshot))

@@ -7,6 +7,7 @@ from skerry.share.tables.access import (
     inherits_access,
     rules_enforced_by,
 )
+from skerry.share.tables.backups import BACKUPS, ShareBackup
 from skerry.share.tables.charges import Charged, pool_charges, quota_charges
 from skerry.share.tables.groups import GROUP_SNAPSHOTS, GROUPS, Group, GroupSnapshot
 from skerry.share.tables.instances import ShareInstance, find_instance, instances_of
@@ -31,6 +32,7 @@ from skerry.share.tables.snapshots import (
     snapshot_instance_id,
 )
 from skerry.share.tables.statuses import (
+    BACKUP_LIFECYCLE,
     GROUP_LIFECYCLE,
     GROUP_SNAPSHOT_LIFECYCLE,
     REMOVING,
@@ -51,6 +53,8 @@ from skerry.share.tables.types import (
 
 __all__ = [
     "BACKEND_STATES",
+    "BACKUPS",
+    "BACKUP_LIFECYCLE",
     "EXPORT_LOCATIONS",
     "GROUPS",
     "GROUP_LIFECYCLE",
@@ -90,6 +94,7 @@ __all__ = [
     "ResourceLock",
     "SecurityService",
     "Share",
+    "ShareBackup",
     "ShareInstance",
     "ShareNetwork",
     "ShareServer",

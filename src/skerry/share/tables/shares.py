@@ -23,6 +23,7 @@ class Share(Stored, frozen=True, kw_only=True):
     share_network_id: str | None = None
     share_server_id: str | None = None
     snapshot_id: str | None = None
+    source_backup_id: str | None = None  # The backup that it was last restored from.
     group_id: str | None = None
     is_from_group_snapshot: bool = False  # Then `snapshot_id` names a member of one.
     replication_type: str | None = None
@@ -38,6 +39,7 @@ class Share(Stored, frozen=True, kw_only=True):
     mount_point_name: str | None = None  # With its type's prefix.
     has_default_name: bool = False  # Another instance on its server had the mount point name.
     purge_at: datetime | None = None  # Set while it is in the recycle bin.
+    is_lost: bool = False  # Its data went with the state directory, and is not back yet.
 
     @property
     def charged_size(self) -> int:

@@ -2,6 +2,7 @@
 
 from skerry.core.lifecycle import Lifecycle
 from skerry.share.tables.access import RULES
+from skerry.share.tables.backups import BACKUPS
 from skerry.share.tables.groups import GROUP_SNAPSHOTS, GROUPS
 from skerry.share.tables.replicas import REPLICAS
 from skerry.share.tables.servers import SERVERS
@@ -17,6 +18,8 @@ SHARE_LIFECYCLE = Lifecycle(
             "extending",
             "shrinking",
             "reverting",
+            "backup_creating",
+            "backup_restoring",
             "migrating",
             "replication_change",
             "awaiting_transfer",
@@ -29,6 +32,9 @@ SHARE_LIFECYCLE = Lifecycle(
         "extending": ["available", "extending_error"],
         "shrinking": ["available", "shrinking_error"],
         "reverting": ["available", "reverting_error"],
+        "backup_creating": ["available"],
+        "backup_restoring": ["available", "backup_restoring_error"],
+        "backup_restoring_error": ["backup_restoring", *REMOVING],
         "deleting": ["error_deleting"],
         "manage_starting": ["available", "manage_error"],
         "unmanage_starting": ["unmanage_error"],
@@ -54,6 +60,17 @@ SNAPSHOT_LIFECYCLE = Lifecycle(
         "error_deleting": REMOVING,
         "manage_error": REMOVING,
         "unmanage_error": ["unmanage_starting"],
+    },
+)
+BACKUP_LIFECYCLE = Lifecycle(
+    BACKUPS,
+    {
+        "creating": ["available", "error"],
+        "available": ["restoring", "deleting"],
+        "restoring": ["available"],
+        "deleting": [],
+        "error": ["deleting"],
+        "error_deleting": ["deleting"],
     },
 )
 RULE_LIFECYCLE = Lifecycle(

@@ -9,7 +9,7 @@ from pathlib import Path
 from skerry.core.errors import Refusal
 from skerry.core.fields import GIB
 from skerry.host import directory_trees
-from skerry.share.drivers.btrfs import other_exports, other_uses, places
+from skerry.share.drivers.btrfs import other_exports, other_uses, places, working_copies
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.replication import BtrfsReplication
 from skerry.share.drivers.btrfs.shares import daemon_for
@@ -32,6 +32,7 @@ class BtrfsDirectories(BtrfsReplication):
             if takes_files:
                 self._require_alone(local, entry, "deleted")
             daemon_for(local, entry).unexport(entry)
+            working_copies.drop(local, entry)
             entry.exported = False
             self._ledger.save(local.record)
         if takes_files:

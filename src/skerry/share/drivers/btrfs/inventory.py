@@ -8,7 +8,8 @@ from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.host import btrfs, mounts, namespaces
 from skerry.host.shell import printable
-from skerry.share.drivers.btrfs import discovery, full_disk, places, sizing
+from skerry.share.drivers.backing_up import WORKING_COPY
+from skerry.share.drivers.btrfs import discovery, full_disk, places, sizing, working_copies
 from skerry.share.drivers.btrfs.local_server import LocalBackend, LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.security import lookup_daemons
@@ -62,6 +63,9 @@ def server_items(local: LocalServer) -> Iterator[Item]:
     for entry in (each for each in record.entries if each.subvolume.mounted_at):
         if places.is_mounted(entry.subvolume) and local.path(entry.subvolume).exists():
             yield from record.items(entry)
+    for entry in record.entries:
+        if entry.owner_id and working_copies.exists(local, entry):
+            yield Item(entry.owner_id, WORKING_COPY)
     try:
         unknown = [f"share {name}" for name in discovery.unknown_exports(local)]
     except DriverError as error:
@@ -95,7 +99,8 @@ def unknown_subvolumes(local: LocalServer, tops: Mapping[str, Path]) -> list[Sub
         SubvolumePath(disk, each.path) for disk in tops for each in btrfs.subvolumes(tops[disk])
     )
     links = tuple(f"{LINKS}/{link}/" for entry in local.record.entries for link in entry.links)
-    return [each for each in found if each not in known and not each.path.startswith(links)]
+    own = (*links, *(f"{working_copies.DIRECTORY}/{e.owner_id}/" for e in local.record.entries))
+    return [each for each in found if each not in known and not each.path.startswith(own)]
 
 
 def leftover_items(backend: LocalBackend, recorded: set[str]) -> Iterator[Item]:

@@ -3,7 +3,14 @@
 from skerry.core.errors import Refusal
 from skerry.core.fields import GIB
 from skerry.host import btrfs
-from skerry.share.drivers.btrfs import clones, discovery, full_disk, other_exports, sizing
+from skerry.share.drivers.btrfs import (
+    clones,
+    discovery,
+    full_disk,
+    other_exports,
+    sizing,
+    working_copies,
+)
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.nfs.ganesha import Ganesha
 from skerry.share.drivers.btrfs.servers import BtrfsServers
@@ -103,6 +110,8 @@ class BtrfsShares(BtrfsServers):
             with full_disk.reclaiming_space(local, entry.subvolume.disk):
                 for link in entry.links if has_disk else ():
                     clones.discard_all(local.link(entry, link))
+                if has_disk:
+                    working_copies.drop(local, entry)
                 if is_last:
                     sizing.forget(local, entry)
                     clones.discard_leftovers(path := local.path(entry.subvolume))

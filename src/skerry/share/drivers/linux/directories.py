@@ -1,10 +1,12 @@
 """Making, copying and deleting the directories of shares and snapshots on a machine."""
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from skerry.core.errors import Refusal
-from skerry.host import btrfs
+from skerry.host import btrfs, streams
 from skerry.share.drivers.linux import sizes
 from skerry.share.drivers.linux.file_server import FileServer
 from skerry.share.drivers.linux.other_exports import SNAPSHOTS
@@ -26,6 +28,16 @@ find "$2" -mindepth 1 -maxdepth 1 ! -name {SNAPSHOTS} -print0 |
   xargs -0 -r -x -s 2000000 cp --archive --reflink=auto --target-directory=. --
 chown --reference="$2" .; chmod --reference="$2" .; touch --reference="$2" .; sync -f .
 """
+_REPLACE = f"""{_EMPTY}
+cp --archive --reflink=auto -- "$2/." .; sync -f .
+"""
+# The files would inherit a default ACL of the directory above.
+_UNPACK = """
+[ -d "${1%/*}" ] || mkdir -m 711 -- "${1%/*}"
+mkdir -m 700 -- "$1"; cd "$1"; shift
+setfacl --remove-all . 2>/dev/null || :
+"$@" --extract; sync -f .
+"""
 _SNAPSHOT = """
 [ -d "${2%/*}" ] || mkdir -m 711 -- "${2%/*}"
 [ -d "$2" ] || btrfs subvolume snapshot -r "$1" "$2"
@@ -35,6 +47,7 @@ rmdir -- "$1/{SNAPSHOTS}" 2>/dev/null || :
 btrfs subvolume delete --commit-after "$1"
 case $1 in */{SNAPSHOTS}/*) rmdir -- "${{1%/*}}" 2>/dev/null || :;; esac
 """
+_DELETE_COPY = """rm -rf --one-file-system -- "$1"; rmdir -- "${1%/*}" 2>/dev/null || :"""
 _DELETE = f"""{_EMPTY}
 rm -rf --one-file-system {SNAPSHOTS}; cd /
 [ "$2" = keep ] || rmdir -- "$1"
@@ -52,12 +65,27 @@ def create(server: FileServer, directory: str) -> None:
 
 def copy(server: FileServer, source: str, directory: str, size_gib: int) -> None:
     """Give a directory the files of a snapshot, in place, so that its export and mounts stay."""
-    has_limit = sizes.limit(server, directory) is not None
-    if has_limit:  # btrfs counts deleted files until their space has been reclaimed.
-        sizes.set_limit(server, directory, None)
-    server.shell.script("Copying the snapshot", _COPY, directory, source, timeout=LONG_SECONDS)
-    if sizes.can_limit(server, directory):
-        sizes.set_limit(server, directory, size_gib)
+    with _unlimited(server, directory, size_gib):
+        server.shell.script("Copying the snapshot", _COPY, directory, source, timeout=LONG_SECONDS)
+
+
+def replace(server: FileServer, source: str, directory: str, size_gib: int) -> None:
+    """Like `copy`, from a directory that `unpack` has made."""
+    with _unlimited(server, directory, size_gib):
+        server.shell.script("Copying the backup", _REPLACE, directory, source, timeout=LONG_SECONDS)
+
+
+def unpack(server: FileServer, archive: Iterable[bytes], directory: str) -> None:
+    """Make a directory, at a path that `beside` gave, from the output of tar."""
+    command = ("sh", "-ec", _UNPACK, "sh", directory, *streams.TAR)
+    server.shell.feed(archive, *command, timeout=LONG_SECONDS)
+
+
+def delete_working_copy(server: FileServer, directory: str) -> None:
+    if sizes.is_subvolume(server, directory):
+        server.shell.script("btrfs", _DELETE_SUBVOLUME, directory, timeout=LONG_SECONDS)
+    else:
+        server.shell.script("Deleting the files", _DELETE_COPY, directory, timeout=LONG_SECONDS)
 
 
 def delete(server: FileServer, directory: str) -> None:
@@ -75,11 +103,15 @@ def delete(server: FileServer, directory: str) -> None:
 
 
 def snapshot_directory(server: FileServer, share: str, name: str) -> str:
-    """Return where a new snapshot goes: beside its share, or inside one that is a mount point."""
     if not sizes.is_subvolume(server, share):
         raise Refusal(f"{share} is not a btrfs subvolume, so it has no snapshots.")
-    beside = share if server.mounts.is_mount_point(share) else Path(share).parent
-    return str(Path(beside, SNAPSHOTS, name))
+    return beside(server, share, name)
+
+
+def beside(server: FileServer, share: str, name: str) -> str:
+    """Return where a copy of a share goes: beside it, or inside one that is a mount point."""
+    parent = share if server.mounts.is_mount_point(share) else Path(share).parent
+    return str(Path(parent, SNAPSHOTS, name))
 
 
 def take_snapshot(server: FileServer, share: str, directory: str) -> None:
@@ -104,6 +136,16 @@ def snapshots(server: FileServer, share: str) -> list[str]:
 def require_snapshot(server: FileServer, share: str, snapshot: str) -> None:
     if snapshot not in snapshots(server, share):
         raise Refusal(f"{snapshot} is no longer a read-only snapshot of {share}.")
+
+
+@contextmanager
+def _unlimited(server: FileServer, directory: str, size_gib: int) -> Iterator[None]:
+    """Lift a limit meanwhile, since btrfs counts deleted files until it has reclaimed them."""
+    if sizes.limit(server, directory) is not None:
+        sizes.set_limit(server, directory, None)
+    yield
+    if sizes.can_limit(server, directory):
+        sizes.set_limit(server, directory, size_gib)
 
 
 def _path_of(server: FileServer, share: Location, listed: str) -> str | None:

@@ -12,10 +12,10 @@ from skerry.share.drivers.protocol import DATA
 
 
 class LinuxDriver(LinuxManage, LinuxMigration):
-    """A `ShareDriver` that is also `Adopting`, `CopyingRemotely` and `MeasuringPools`.
+    """A `ShareDriver` that is also `Adopting`, `BackingUp`, `CopyingRemotely` and so on.
 
-    Its methods are in `servers.py`, `shares.py`, `snapshots.py`, `access.py`, `manage.py` and
-    `migration.py`.
+    Its methods are in `servers.py`, `shares.py`, `snapshots.py`, `access.py`, `manage.py`,
+    `backups.py` and `migration.py`.
     """
 
     def inventory(self) -> Iterator[Item]:

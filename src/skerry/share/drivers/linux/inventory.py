@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from skerry.core.inventory import Item
 from skerry.host.shell import printable
+from skerry.share.drivers.backing_up import WORKING_COPY
 from skerry.share.drivers.foreign import export_drift
 from skerry.share.drivers.linux import directories, other_exports
 from skerry.share.drivers.linux.changes import ManagedServer
@@ -19,6 +20,8 @@ def recorded_items(record: MachineRecord) -> Iterator[Item]:
             yield Item(record.owner_id, RUNNING_SERVER)
     for entry in record.entries:
         yield from (Item(entry.owner_id, rule.item) for rule in entry.rules)
+        if entry.working_copy:
+            yield Item(entry.owner_id, WORKING_COPY)
 
 
 def machine_items(managed: ManagedServer) -> Iterator[Item]:

@@ -7,8 +7,8 @@ from skerry.core import files
 from skerry.core.errors import DriverError, Refusal
 from skerry.host import programs, rsync
 from skerry.host.shell import LocalShell, Shell
-from skerry.share.drivers.linux import directories, other_exports
-from skerry.share.drivers.linux.access import LinuxAccess
+from skerry.share.drivers.linux import other_exports
+from skerry.share.drivers.linux.backups import LinuxBackups
 from skerry.share.drivers.linux.file_server import FileServer
 from skerry.share.drivers.linux.shares import require_deletable
 from skerry.share.drivers.linux.sizes import LONG_SECONDS
@@ -30,7 +30,7 @@ _OPTIONS = (
 )
 
 
-class LinuxMigration(LinuxAccess):
+class LinuxMigration(LinuxBackups):
     def copy_to(self, share: Share, target: Path, server: Server | None, *, is_last: bool) -> None:
         self._copy(share, target, server, is_source=True, is_last=is_last)
 
@@ -40,11 +40,7 @@ class LinuxMigration(LinuxAccess):
         self._copy(share, source, server, is_source=False, is_last=is_last)
 
     def require_files(self, share: Share, server: Server | None) -> None:
-        with self._managed(server) as managed:
-            machine, entry = managed.server, managed.record.get(share.id)
-            other_exports.require_unmoved(machine, entry)
-            if not directories.exists(machine, entry.directory):
-                raise Refusal(f"{entry.directory} is missing on {machine.host}.")
+        self._present(share, server)
 
     def _copy(
         self, share: Share, local: Path, server: Server | None, *, is_source: bool, is_last: bool

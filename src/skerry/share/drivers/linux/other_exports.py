@@ -110,8 +110,7 @@ def _reasons(server: FileServer, record: MachineRecord, entry: Entry) -> Iterato
     own, directory = server.mounts.location(entry.directory), Path(entry.directory)
     for use in overlapping(server, record, entry):
         yield f"{use.what} serves the same files"
-    for mount in server.mounts.below(entry.directory):
-        yield f"{mount.point} is mounted inside it"
+    yield from inner_file_systems(server, entry.directory)
     accounts = [line.split(":") for line in server.shell.run("getent", "passwd").splitlines()]
     needed = {home: f"the home of {name}" for name, *_, home, _ in accounts if home.startswith("/")}
     needed |= {path: f"the system's {path}" for path in ("/", *_SYSTEM, *_HOLDING_SYSTEM)}
@@ -124,10 +123,16 @@ def _reasons(server: FileServer, record: MachineRecord, entry: Entry) -> Iterato
         is_unrelated = other is not entry and other.share_id != entry.owner_id
         if is_unrelated and server.mounts.location(other.directory).is_within(own):
             yield f"it holds {other.directory}"
-    if server.mounts.holder(entry.directory).fstype == "btrfs":
+
+
+def inner_file_systems(server: FileServer, directory: str) -> Iterator[str]:
+    """Say which mounts and subvolumes are inside a directory."""
+    for mount in server.mounts.below(directory):
+        yield f"{mount.point} is mounted inside it"
+    if server.mounts.holder(directory).fstype == "btrfs":
         skipped = ("-path", f"./{SNAPSHOTS}", "-prune", "-o")
         find = ("find", ".", "-xdev", "-mindepth", "1", *skipped, "-type", "d", "-inum", "256")
         script = 'cd "$1" 2>/dev/null || exit 0; shift; exec "$@" -print -quit'
         timeout = sizes.LONG_SECONDS
         if nested := server.shell.script("find", script, directory, *find, timeout=timeout):
-            yield f"the subvolume {directory / nested.strip()} is inside it"
+            yield f"the subvolume {Path(directory, nested.strip())} is inside it"

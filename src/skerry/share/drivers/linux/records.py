@@ -36,6 +36,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     write_access: Settings | None = None  # Set while it is frozen.
     denied_while_frozen: list[Rule] = []
     copy_began: int | None = None  # When a migration first read its source, by that one's clock.
+    working_copy: str | None = None  # A directory that a backup or a restore may have made.
 
 
 class MachineRecord(Struct, kw_only=True):

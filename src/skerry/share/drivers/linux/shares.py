@@ -38,7 +38,18 @@ class LinuxShares(LinuxServers):
         return self._export(share.id, server)
 
     def delete_share(self, share: Share, server: Server | None) -> None:
+        self.drop_working_copy(share, server)
         self._remove(share.id, server)
+
+    def drop_working_copy(self, share: Share, server: Server | None) -> None:
+        with self._required_record(server) as record:
+            if not ((entry := record.find(share.id)) and entry.working_copy):
+                return
+            machine = self._with_machine(record).server
+        directories.delete_working_copy(machine, entry.working_copy)
+        with self._required_record(server) as record:
+            record.get(share.id).working_copy = None
+            self._records.save(record)
 
     def resize_share(self, share: Share, server: Server | None) -> None:
         with self._managed(server) as managed:

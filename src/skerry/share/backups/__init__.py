@@ -1,0 +1,1 @@
+"""Backups of shares, in the repository."""
