@@ -43,6 +43,7 @@ from skerry.share.drivers.protocol import (
     Source,
     WouldLoseData,
 )
+from skerry.share.drivers.server_migration import Image, MigratingServers, Part, ServerSource
 from skerry.storage.driver import Fenced, HasOverhead, MeasuringPools, OnLocalDisk
 
 __all__ = [
@@ -69,6 +70,7 @@ __all__ = [
     "Granted",
     "Grouping",
     "HasOverhead",
+    "Image",
     "Interface",
     "Item",
     "Joining",
@@ -77,8 +79,10 @@ __all__ = [
     "Machine",
     "Measure",
     "MeasuringPools",
+    "MigratingServers",
     "Multihoming",
     "OnLocalDisk",
+    "Part",
     "Program",
     "Refusal",
     "Replicating",
@@ -87,6 +91,7 @@ __all__ = [
     "SecurityService",
     "Server",
     "ServerInfo",
+    "ServerSource",
     "Share",
     "ShareDriver",
     "Snapshot",

@@ -1,6 +1,6 @@
 """Making shares and the resources around them, through the API."""
 
-from skerry.cli.client import Refused
+from skerry.cli.client import Refused, until
 from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
@@ -284,3 +284,40 @@ def why_manage_fails(admin, collection, body):
 SMALL_POOL = [
     f"share.backends.delta.{s}" for s in ("capacity_gib=10", "max_over_subscription_ratio=1")
 ]
+
+
+def server_migration_to(host, **options):
+    flags = {"writable": True, "preserve_snapshots": True, "nondisruptive": False}
+    return flags | {"host": host if "@" in host else f"skerry@{host}"} | options
+
+
+def copy_server(admin, server, host, **options):
+    """Start a server's migration, wait for its first phase, and return the destination."""
+    admin.act(server, "migration_start", server_migration_to(host, **options))
+    view = await_task_state(admin, server, "migration_driver_phase1_done")
+    (destination,) = admin.get(
+        SHARE_SERVERS, source_share_server_id=view["id"], status="server_migrating_to"
+    )
+    return f"{SHARE_SERVERS}/{destination['id']}"
+
+
+def complete_server_migration(admin, server):
+    destination = f"{SHARE_SERVERS}/{admin.act(server, 'migration_complete')}"
+
+    def is_over():
+        reply = admin.send("GET", server)
+        if reply.is_success and reply.json()["share_server"]["status"] in ("active", "error"):
+            raise Refused(admin.messages(id_in(server))[0])
+        return not reply.is_success
+
+    until(is_over, "the source to go")
+    return destination
+
+
+def await_task_state(admin, server, wanted):
+    def reached():
+        if (view := admin.get(server))["task_state"] == "migration_error" != wanted:
+            raise Refused(until(lambda: admin.messages(view["id"]), "a message")[0])
+        return view if view["task_state"] == wanted else None
+
+    return until(reached, wanted)

@@ -25,7 +25,7 @@ def _deleting_with_snapshots(cloud, share_id):
 
 def _deleting_with_shares(cloud, server_id):
     for share in cloud.admin.get(SHARES, all_tenants=1, share_server_id=server_id):
-        cloud.admin.remove(f"{SHARES}/{share['id']}")
+        _deleting_with_snapshots(cloud, share["id"])
     cloud.admin.remove(f"{SHARE_SERVERS}/{server_id}")
 
 
@@ -203,6 +203,46 @@ def add_subnet(cloud):
         make_subnet(cloud.demo, cidr="10.9.0.0/24"),
     )
     return lambda: make.add_subnet(cloud.demo, network, subnet) and id_in(server)
+
+
+def _server_to_migrate(cloud):
+    share, server = make.make_hosted_share(cloud)
+    make.allow(cloud.demo, share, "10.0.0.0/24")
+    make.make_snapshot(cloud.demo, share)
+    return server
+
+
+def _server_half_way(cloud):
+    destination = make.copy_server(cloud.admin, server := _server_to_migrate(cloud), "beta")
+    return server, destination
+
+
+@scenario(
+    operations.start_server_migration_operation,
+    ends="server_migrating",
+    discard=_deleting_with_shares,
+)
+def migrate_server(cloud):
+    body = make.server_migration_to("beta")
+    return acting(cloud.admin, _server_to_migrate(cloud), "migration_start", body)
+
+
+@scenario(
+    operations.cancel_server_migration_operation, ends="active", discard=_deleting_with_shares
+)
+def cancel_server_migration(cloud):
+    return acting(cloud.admin, _server_half_way(cloud)[0], "migration_cancel")
+
+
+@scenario(operations.complete_server_migration_operation, ends=GONE, discard=_deleting_with_shares)
+def complete_server_migration(cloud):
+    return acting(cloud.admin, _server_half_way(cloud)[0], "migration_complete")
+
+
+@scenario(operations.activate_server_operation, ends="active", discard=_deleting_with_shares)
+def activate_server(cloud):
+    server, _ = _server_half_way(cloud)
+    return lambda: cloud.admin.act(server, "migration_complete")
 
 
 @scenario(operations.manage_server_operation, ends="active", discard=_unmanaging(SHARE_SERVERS))

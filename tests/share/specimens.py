@@ -62,6 +62,10 @@ REACHING = {
         "share_id": "hosted_share",
         "host": "skerry@beta#pool1",
     },
+    **{
+        f"migration_{verb} /share-servers/{{server_id}}/action": {"host": "skerry@beta"}
+        for verb in ("check", "start")
+    },
     "POST /share-servers/manage": {"host": "skerry@alpha", "identifier": "filer"},
     "POST /shares/manage": _MANAGED,
     "POST /os-share-manage": _MANAGED | _WITHOUT_SERVER,

@@ -109,3 +109,10 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def sync_tree(directory: Path) -> None:
+    """Flush a directory with all the files and directories in it."""
+    for path in (*directory.rglob("*"), directory):
+        if not path.is_symlink() and (path.is_file() or path.is_dir()):
+            sync(path)

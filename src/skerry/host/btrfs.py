@@ -56,6 +56,11 @@ def make(image: Path, size: int) -> None:
             programs.run("mkfs.btrfs", "--quiet", "--nodiscard", "--metadata", "single", partial)
 
 
+def fill_image(top: Path) -> None:
+    """Let a file system use all of its image, which was made longer before it was mounted."""
+    programs.run("btrfs", "filesystem", "resize", "max", top, timeout=600)
+
+
 def mount_top(source: str, point: Path) -> None:
     """Mount a whole file system, given its image, its device or "UUID=..."."""
     is_image = Path(source).is_file()

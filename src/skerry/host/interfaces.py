@@ -66,6 +66,13 @@ def configure(namespace: str, interface: Interface, card: int = 0) -> None:
         _route_by_source(namespace, Interface(interface.addresses, gateways), card)
 
 
+def announce(namespace: str, card: int) -> None:
+    """Broadcast a card's addresses, so that every bridge learns where they are now."""
+    namespaces.switch_on(namespace, "ipv4/conf/all/arp_notify")
+    mac = namespaces.links(namespace)[name := name_of(card)]["address"]
+    namespaces.configure(namespace, f"link set dev {name} address {mac}")
+
+
 def _route_by_source(namespace: str, interface: Interface, card: int) -> None:
     """Send replies out of the card that was asked, and not by the first card's default route."""
     name, table = name_of(card), _TABLES + card

@@ -1,10 +1,10 @@
 """Streaming files and btrfs snapshots to another file system or another node."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from skerry.host import programs
+from skerry.host import programs, sparse_copy
 
 _SECONDS = 24 * 3600
 _CHUNK_BYTES = 1 << 20
@@ -25,6 +25,10 @@ class Sender:
         """Send a file or a tree, without its holes, for `unpack`."""
         command = (*TAR, "--create", "--format=posix", "--directory", directory, "--", name)
         return programs.output_of(*command, timeout=_SECONDS)
+
+    def changed_blocks(self, path: Path, part: int, known: Mapping[int, bytes]) -> Iterator[bytes]:
+        """Send what differs in one part of a file, for `sparse_copy.apply`."""
+        return sparse_copy.changes(path, part, known)
 
     def subvolume(self, path: Path, base: Path | None) -> Iterator[bytes]:
         """Send a read-only btrfs snapshot, or its difference from another."""

@@ -24,6 +24,7 @@ from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, G
 from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import ShareDriver
+from skerry.share.drivers.server_migration import MigratingServers
 from skerry.share.settings import ShareBackendSettings
 from skerry.storage.driver import Fenced
 from skerry.storage.pools import PoolStats, StorageBackend
@@ -36,6 +37,7 @@ _ABILITIES = {
     "CopyingRemotely": CopyingRemotely,
     "Grouping": Grouping,
     "Joining": Joining,
+    "MigratingServers": MigratingServers,
     "Multihoming": Multihoming,
     "Replicating": Replicating,
 }

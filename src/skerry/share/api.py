@@ -21,6 +21,7 @@ from skerry.share.qos_types import api as qos_types
 from skerry.share.quotas import api as quotas
 from skerry.share.replicas import api as replicas
 from skerry.share.security_services import api as security_services
+from skerry.share.server_migrations import api as server_migrations
 from skerry.share.servers import api as servers
 from skerry.share.services import api as services
 from skerry.share.shares import api as shares
@@ -38,6 +39,7 @@ API = Api(
         discovery.routes,
         services.routes,
         servers.routes,
+        server_migrations.routes,
         networks.routes,
         subnets.routes,
         security_services.routes,

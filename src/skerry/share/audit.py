@@ -30,6 +30,8 @@ from skerry.share.tables import (
 )
 from skerry.storage.pools import backend_name
 
+_WHOLE = ("available", "restoring", "server_migrating")  # Statuses of a snapshot that has its data.
+
 
 def claims(service: ShareService, tx: Transaction, *, running: bool) -> Iterator[Claim]:
     for server in SERVERS.all(tx):
@@ -68,6 +70,7 @@ def _data_claims(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
         rules[rule.share_id].append(rule)
     for snapshot in SNAPSHOTS.all(tx):
         snapshots[snapshot.share_id].append(snapshot)
+    switching = {server.id for server in SERVERS.all(tx) if server.is_switching}
     shares = {share.id: share for share in SHARES.all(tx)}
     instances = [ShareInstance(share, None) for share in shares.values()]
     instances += [
@@ -78,14 +81,16 @@ def _data_claims(tx: Transaction, pools: Container[str]) -> Iterator[Claim]:
             yield replica.link, None  # The active instance's node has its checkpoints too.
         if share.pool is None or share.pool not in pools:
             continue
-        in_doubt = (replica or share).in_doubt or share.status == "backup_creating"
+        is_switching = share.share_server_id in switching
+        is_changing = is_switching or share.status == "backup_creating"
+        in_doubt = (replica or share).in_doubt or is_changing
         own = rules_enforced_by(share, None, rules[share.id])
         yield share.instance_id, None if in_doubt else _expected_items(share.pool, own)
         for snapshot in snapshots[share.id]:
             kinds = _expected_items(share.pool, rules_enforced_by(share, snapshot, rules[share.id]))
             kinds = kinds if share.instance_id in snapshot.copies else set()
-            is_settled = snapshot.status in ("available", "restoring") and not snapshot.in_doubt
-            is_certain = is_settled and not (replica and in_doubt)
+            is_settled = snapshot.status in _WHOLE and not snapshot.in_doubt
+            is_certain = is_settled and not (is_switching or (replica and in_doubt))
             yield snapshot.instance_id(share.instance_id), kinds if is_certain else None
         if replica and replica.rescue_id:
             yield snapshot_instance_id(replica.rescue_id, replica.id), None

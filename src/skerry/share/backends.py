@@ -15,6 +15,7 @@ from skerry.share.drivers.backing_up import BackingUp
 from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, ShareDriver
+from skerry.share.drivers.server_migration import MigratingServers
 from skerry.share.drivers.simulated import SimulatedShares
 from skerry.share.extra_specs import ENCRYPTION, INHERITS_ACCESS, QOS_SUPPORT
 from skerry.share.settings import ShareBackendSettings
@@ -46,6 +47,11 @@ class ShareBackend(StorageBackend[ShareDriver]):
     @property
     def takes_several_subnets(self) -> bool:
         return bool(self.capabilities.get(_SEVERAL_SUBNETS))
+
+    def migrating_servers(self) -> MigratingServers:
+        if not isinstance(driver := self.usable(), MigratingServers):
+            raise self._unsupported("the migration of share servers")
+        return driver
 
     def multihoming(self) -> Multihoming:
         if not isinstance(driver := self.usable(), Multihoming):

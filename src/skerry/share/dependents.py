@@ -13,6 +13,7 @@ from skerry.share.tables import (
     LOCKS,
     REPLICAS,
     RULES,
+    SERVERS,
     SHARES,
     SNAPSHOTS,
     Group,
@@ -122,3 +123,10 @@ def users_of_server(tx: Transaction, server: ShareServer) -> Iterator[Dependent]
         if user := table.first(tx, share_server_id=server.id):
             reason = f"Share server {server.id} still has shares: it serves {table.noun} {user.id}."
             yield Dependent(user, reason)
+
+
+@protects(ShareServer, Change.DELETE)
+def migration_of_server(tx: Transaction, server: ShareServer) -> Iterator[Dependent]:
+    source = SERVERS.find(tx, server.source_server_id or "")
+    if source and source.status == "server_migrating" and server.status == "server_migrating_to":
+        yield Dependent(source, f"Share server {source.id} is being migrated to {server.id}.")

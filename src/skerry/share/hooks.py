@@ -15,6 +15,7 @@ from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from skerry.share.group_types.records import add_share_types
 from skerry.share.migrations.cancel import cancel_migration_operation
 from skerry.share.repair import rebuild_driver_records
+from skerry.share.server_migrations.cancel import give_up_on_lost_nodes
 from skerry.share.servers.lookup import local_servers
 from skerry.share.servers.start import restore_server, stop_server
 from skerry.share.service import ShareService
@@ -97,6 +98,7 @@ class ShareHooks(ServiceHooks[ShareService]):
             is_waiting = share.status == "migrating" and not share.operation_id
             if is_waiting and {share.pool, target.pool} & {*pools.gone()}:
                 self.service.engine.start(tx, cancel_migration_operation, share)
+        give_up_on_lost_nodes(self.service, tx)
         for replica in REPLICAS.all(tx, REPLICAS.c.pool.in_(pools.gone()), status="available"):
             REPLICA_LIFECYCLE.mark_lost(tx, replica, "share", state="error")
         for share in SHARES.all(tx, SHARES.c.pool.in_(pools.gone())):

@@ -15,6 +15,12 @@ from skerry.share.replicas.create import create_replica_operation
 from skerry.share.replicas.delete import delete_replica_operation, force_delete_replica_operation
 from skerry.share.replicas.promote import promote_replica_operation
 from skerry.share.replicas.sync import sync_replica_operation
+from skerry.share.server_migrations.cancel import cancel_server_migration_operation
+from skerry.share.server_migrations.complete import (
+    activate_server_operation,
+    complete_server_migration_operation,
+)
+from skerry.share.server_migrations.start import start_server_migration_operation
 from skerry.share.servers.add_subnet import add_subnet_operation
 from skerry.share.servers.create import create_server_operation
 from skerry.share.servers.delete import delete_server_operation
@@ -35,11 +41,14 @@ from skerry.share.transfers.accept import accept_transfer_operation
 
 __all__ = [
     "accept_transfer_operation",
+    "activate_server_operation",
     "add_subnet_operation",
     "allow_access_operation",
     "cancel_migration_operation",
+    "cancel_server_migration_operation",
     "change_security_service_operation",
     "complete_migration_operation",
+    "complete_server_migration_operation",
     "create_backup_operation",
     "create_group_operation",
     "create_group_snapshot_operation",
@@ -66,6 +75,7 @@ __all__ = [
     "revert_share_operation",
     "shrink_share_operation",
     "start_migration_operation",
+    "start_server_migration_operation",
     "sync_replica_operation",
     "unmanage_server_operation",
     "unmanage_share_operation",

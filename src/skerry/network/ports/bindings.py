@@ -82,6 +82,12 @@ def unbind_ports(tx: Transaction, device_id: str) -> None:
         PORTS.update(tx, port, bound=False, transient=False)
 
 
+def hand_over_ports(tx: Transaction, device_id: str, successor_id: str) -> None:
+    """Give a device's ports to one that takes its place. Unplug it first."""
+    for port in ports_of(tx, device_id):
+        PORTS.update(tx, port, device_id=successor_id)
+
+
 def addresses_on(tx: Transaction, network_id: str) -> list[str]:
     subnets = [subnet.id for subnet in SUBNETS.all(tx, network_id=network_id)]
     return [address.ip for address in ADDRESSES.all(tx, ADDRESSES.c.subnet_id.in_(subnets))]

@@ -18,6 +18,7 @@ from skerry.share.drivers.common import (
     size_option,
 )
 from skerry.share.drivers.joining import SecurityService
+from skerry.share.drivers.ledger import migration
 from skerry.share.drivers.ledger.memberships import export_paths, membership_for
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import Entry, ServerRecord, key_of, set_owner
@@ -36,6 +37,7 @@ from skerry.share.drivers.protocol import (
     Snapshot,
     Source,
 )
+from skerry.share.drivers.server_migration import Part, ServerSource
 from skerry.storage.driver import SIMULATED_SPACE
 
 Options = Mapping[str, str]
@@ -81,6 +83,8 @@ class SimulatedShares(SimulatedDriver):
 
     def start_server(self, server: Server) -> None:
         with self._ledger.hold(server) as record:
+            record.is_suspended = False
+            self._ledger.save(record)
             self._stopped.discard(record.key)
 
     def stop_server(self, server: Server) -> None:
@@ -107,6 +111,52 @@ class SimulatedShares(SimulatedDriver):
             record.further_interfaces = list(wanted)
             self._ledger.save(record)
             return export_paths(record)
+
+    @faultable
+    def require_migratable(self, server: Server) -> None:
+        self.server_source(server)
+
+    def server_source(self, server: Server) -> ServerSource:
+        with self._ledger.hold(server) as record:
+            return ServerSource(migration.encode_record(record), Path("/simulated"), [])
+
+    @faultable
+    def prepare_copy(self, copy: Server, source: ServerSource) -> list[Part]:
+        """Return a part for each share and snapshot, so that a migration has some progress."""
+        with self._ledger.hold_if_present(copy) as existing:
+            self._ledger.save(
+                record := existing or migration.empty_copy(copy, self.namespace(copy))
+            )
+            self._stopped.put(record.key, True)
+        return [Part(source.directory, e.name, 0) for e in migration.decode_record(source).entries]
+
+    @faultable
+    def copy_part(self, copy: Server, part: Part, address: str | None) -> None:
+        with self._ledger.hold(copy) as record:
+            migration.require_suspended(record)
+
+    @faultable
+    def suspend_server(self, server: Server) -> None:
+        with self._ledger.hold(server) as record:
+            record.is_suspended = True
+            self._ledger.save(record)
+            self._stopped.put(record.key, True)
+
+    @faultable
+    def finish_copy(
+        self, copy: Server, source: ServerSource, interfaces: Sequence[Interface]
+    ) -> tuple[ServerInfo, ExportPaths]:
+        with self._ledger.hold(copy) as empty:
+            self._ledger.save(record := migration.filled_copy(empty, source, interfaces))
+            return record.as_server_info(running=False), export_paths(record)
+
+    @faultable
+    def discard_copy(self, copy: Server) -> None:
+        with self._ledger.hold_if_present(copy) as record:
+            if record:
+                migration.require_suspended(record)
+                self._stopped.discard(record.key)
+                self._ledger.discard(record)
 
     @faultable
     def check_security_service(self, server: Server, service: SecurityService) -> None:
@@ -328,7 +378,7 @@ class SimulatedShares(SimulatedDriver):
             yield Item(record.owner_id or record.identifier, SERVER, foreign=not record.owner_id)
             if record.owner_id and not self._stopped.get(record.key):
                 yield Item(record.owner_id, RUNNING_SERVER)
-            for entry in record.entries:
+            for entry in () if record.is_suspended else record.entries:
                 yield from record.items(entry)
 
     def _get_record(self, identifier: str) -> ServerRecord:

@@ -47,6 +47,10 @@ def migration_progress(ctx: Context[ShareService], share: Share) -> int:
 
 def set_task_state(ctx: Context[ShareService], share_id: str, task_state: str | None) -> None:
     share = get_changeable_share(ctx, share_id)
+    require_task_state(task_state)
+    SHARES.update(ctx.tx, share, task_state=task_state)
+
+
+def require_task_state(task_state: str | None) -> None:
     if task_state not in (None, *TASK_STATES):
         raise Invalid(f"The task state must be one of {', '.join(TASK_STATES)}, or null.")
-    SHARES.update(ctx.tx, share, task_state=task_state)

@@ -167,7 +167,7 @@ def _changeable_servers(ctx: Context[ShareService], network: ShareNetwork) -> li
     One that could not be built does not count, so that its tenant can mend a wrong password.
     """
     found = SERVERS.all(ctx.tx, share_network_id=network.id)
-    servers = [each for each in found if each.is_built or each.operation_id]
+    servers = [each for each in found if each.is_built or each.is_copy or each.operation_id]
     if not supports_updates(ctx.service, servers):
         raise Invalid(
             f"The security services of share network {network.id} cannot change while it has share "

@@ -6,7 +6,7 @@ back end count as one host.
 """
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Annotated
 
 import sqlalchemy as sa
@@ -79,13 +79,15 @@ def apply_host_hint(
         )
 
 
-def migration_constraints(tx: Transaction, share: Share) -> PoolConstraints:
+def migration_constraints(
+    tx: Transaction, share: Share, moving_along: Container[str] = ()
+) -> PoolConstraints:
     """Return where a share may move, given its own hints and those of the shares that name it."""
     own = [each for key in HINT_KEYS for each in _stored_ids(share.metadata, key)]
     naming = sa.cast(SHARES.c.metadata, sa.Text).contains(share.id)
     constraints = PoolConstraints()
     for other in SHARES.all(tx, SHARES.c.id.in_(own) | naming, SHARES.c.pool.is_not(None)):
-        for key in sorted(HINT_KEYS):
+        for key in () if other.id in moving_along else sorted(HINT_KEYS):
             if _names(share, key, other) or _names(other, key, share):
                 _constrain(constraints, key, other)
     return constraints

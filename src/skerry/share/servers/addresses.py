@@ -65,6 +65,16 @@ def require_distinct_ranges(
             )
 
 
+def hand_over_addresses(tx: Transaction, source: ShareServer, destination: ShareServer) -> None:
+    """Give an unplugged server's ports to one whose subnets name the same Neutron subnets."""
+    bindings.hand_over_ports(tx, source.id, destination.id)
+    SERVERS.update(tx, destination, network_id=source.network_id, addresses=source.addresses)
+    SERVERS.update(tx, source, network_id=None, addresses=[])
+    for named in (SUBNETS.get(tx, subnet_id) for subnet_id in destination.subnet_ids):
+        network, subnet = neutron_subnet(tx, named)
+        _show_addressing(tx, named, network, subnet.cidr, subnet.gateway_ip)
+
+
 def adopt_addresses(
     service: ShareService, tx: Transaction, server: ShareServer, found: ServerInfo
 ) -> None:

@@ -1,6 +1,5 @@
 """The routes of share servers, which only administrators see."""
 
-from skerry.core.errors import Invalid
 from skerry.core.fields import Json, boolean
 from skerry.http.policy import ADMIN
 from skerry.http.routes import Routes
@@ -69,21 +68,3 @@ def unmanage(call: ShareCall, server_id: str, body: UnmanageServer | None) -> No
 @routes.action(_SERVER, "reset_status", since=mv.MANAGE_SHARE_SERVERS, allow=ADMIN)
 def reset_status(call: ShareCall, server_id: str, body: NewStatus) -> None:
     SERVER_LIFECYCLE.reset(call.tx, get_server(call, server_id), body.status)
-
-
-@routes.action(_SERVER, "migration_check", since=mv.SERVER_MIGRATION, allow=ADMIN, status=200)
-def check_migration(call: ShareCall, server_id: str) -> Json:
-    get_server(call, server_id)
-    abilities = ("writable", "nondisruptive", "preserve_snapshots", "migration_cancel")
-    supported = dict.fromkeys((*abilities, "migration_get_progress"), False)
-    return {"compatible": False, "supported_capabilities": supported}
-
-
-@routes.action(_SERVER, "migration_start", since=mv.SERVER_MIGRATION, allow=ADMIN)
-@routes.action(_SERVER, "migration_complete", since=mv.SERVER_MIGRATION, allow=ADMIN)
-@routes.action(_SERVER, "migration_cancel", since=mv.SERVER_MIGRATION, allow=ADMIN)
-@routes.action(_SERVER, "migration_get_progress", since=mv.SERVER_MIGRATION, allow=ADMIN)
-@routes.action(_SERVER, "reset_task_state", since=mv.SERVER_MIGRATION, allow=ADMIN)
-def refuse_migration(call: ShareCall, server_id: str) -> None:
-    get_server(call, server_id)
-    raise Invalid("The driver does not support migrating a share server. Migrate its shares.")

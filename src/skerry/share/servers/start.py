@@ -23,7 +23,7 @@ def should_run(server: ShareServer) -> bool:
     Its status may be an error: one whose delete or unmanage was refused still has its data, and its
     clients.
     """
-    return server.is_built and server.status != "deleting"
+    return server.is_built and server.status != "deleting" and not server.is_switching
 
 
 def restore_server(service: ShareService, server_id: str) -> None:

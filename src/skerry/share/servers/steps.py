@@ -26,6 +26,8 @@ def wait_for_server(job: Job[ShareService, Any], server_id: str | None) -> None:
     job.wait_for(lambda tx: first_held([SERVERS.find(tx, server_id or "")]))
     with job.db.read() as tx:
         if (found := SERVERS.find(tx, server_id or "")) and found.status != "active":
+            if found.is_built:
+                raise DriverError(f"The share's server is {found.status}, and must be active.")
             raise DriverError(f"The share's server could not be built. {found.fault or ''}".strip())
 
 
@@ -35,11 +37,14 @@ def destroy_server(job: ServerJob) -> None:
     """Delete a server on its back end, and only then free its addresses for another."""
     # When this undoes a create, shares may be waiting for the server, but none has data on it.
     server = require_no_dependents(job) if job.current().status == "deleting" else job.current()
-    driver = job.service.backend(server.backend).usable()
-    driver.require_deletable(driver_server(server))
-    leave_all(job)
-    unplug_server(job.service, server)
-    driver.delete_server(driver_server(server))
+    backend = job.service.backend(server.backend)
+    if server.is_copy:
+        backend.migrating_servers().discard_copy(driver_server(server))
+    else:
+        backend.usable().require_deletable(driver_server(server))
+        leave_all(job)
+        unplug_server(job.service, server)
+        backend.usable().delete_server(driver_server(server))
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
         SERVERS.update(tx, server, network_id=None, addresses=[], is_built=False)

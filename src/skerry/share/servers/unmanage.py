@@ -21,6 +21,8 @@ class UnmanageServer(Struct):
 
 def unmanage_server(ctx: Context[ShareService], server_id: str, *, force: bool) -> None:
     server = get_server(ctx, server_id)
+    if server.is_copy:
+        raise Invalid(f"Share server {server.id} is a migration's copy, and can only be deleted.")
     operation = force_unmanage_server_operation if force else unmanage_server_operation
     ctx.service.engine.start(ctx.tx, operation, server)
     if ctx.service.dependents.first(ctx.tx, server, Change.DELETE):

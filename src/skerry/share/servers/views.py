@@ -41,7 +41,9 @@ def server_views(call: ShareCall, rows: Sequence[ShareServer]) -> list[Json]:
                 network_allocation_update_support=can_gain_subnets(call.service, server),
             ),
             **call.versioned(
-                since=mv.SERVER_MIGRATION, task_state=None, source_share_server_id=None
+                since=mv.SERVER_MIGRATION,
+                task_state=server.task_state,
+                source_share_server_id=server.source_server_id,
             ),
             **call.versioned(
                 since=mv.UPDATE_SECURITY_SERVICE,

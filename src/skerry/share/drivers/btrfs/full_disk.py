@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from skerry.core.errors import DriverError
-from skerry.host import btrfs, daemons, mounts, programs
+from skerry.host import btrfs, daemons, mounts
 from skerry.share.drivers.btrfs import discovery
 from skerry.share.drivers.btrfs.file_servers import start_file_servers
 from skerry.share.drivers.btrfs.local_server import LocalServer
@@ -38,8 +38,7 @@ def remount(local: LocalServer, disk: str) -> None:
     local.stop_daemons()
     foreign_process.clear_mounts(local)
     mounts.unmount_below(local.mount_point(disk))
-    image = local.image(disk)
-    programs.wait_for(lambda: not mounts.looped_files(image), f"{image} to be let go of", 120)
+    local.await_unmounted(disk)
     btrfs.start_quota(local.top(disk))
     start_file_servers(local)
 

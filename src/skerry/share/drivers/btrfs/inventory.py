@@ -41,6 +41,8 @@ def server_items(local: LocalServer) -> Iterator[Item]:
     if not (owner_id or exists or local.own_disks()):
         return  # It is not managed, and its administrator has since removed it.
     yield Item(owner_id or record.identifier, SERVER, foreign=not owner_id)
+    if record.is_suspended:
+        return  # The other end of its migration has the data.
     if owner_id and is_serving(local):
         yield Item(owner_id, RUNNING_SERVER)
     elif owner_id and (exists or mounts.below(local.directory)):

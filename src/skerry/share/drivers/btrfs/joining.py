@@ -101,9 +101,7 @@ class BtrfsJoining(BtrfsServers):
         is_built = local.record.namespace.startswith(self._backend.namespace_prefix)
         if local.record.foreign_samba or not is_built:
             raise Refusal("Skerry did not build this share server, so cannot change its sign-in.")
-        if missing := blockers(_KINDS[service.type].REQUIREMENTS):
-            lacks = "; ".join(f"{each.problem} ({each.remedy})" for each in missing)
-            raise Refusal(f"The back end cannot use {service.type} security services: {lacks}.")
+        require_programs(service.type)
         return membership
 
     def _switch(self, local: LocalServer, kind: str, membership: Membership | None) -> None:
@@ -116,6 +114,12 @@ class BtrfsJoining(BtrfsServers):
             stored_memberships(local).discard(kind)
             nfs_security.update(local, Ganesha(local).own_config)
         self._ledger.save(local.record)
+
+
+def require_programs(kind: str) -> None:
+    if missing := blockers(_KINDS[kind].REQUIREMENTS):
+        lacks = "; ".join(f"{each.problem} ({each.remedy})" for each in missing)
+        raise Refusal(f"The back end cannot use {kind} security services: {lacks}.")
 
 
 def _verified_etc(local: LocalServer, service: SecurityService) -> Etc:

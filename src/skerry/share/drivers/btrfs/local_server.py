@@ -7,11 +7,18 @@ from pathlib import Path
 import psutil
 
 from skerry.core import files, pauses
+from skerry.core.errors import DriverError
 from skerry.core.fields import GIB
 from skerry.host import btrfs, daemons, mounts, namespaces, programs, sandbox
 from skerry.host.machine import DiskSpace
 from skerry.host.programs import Argument
-from skerry.share.drivers.ledger.records import LINKS, Entry, ServerRecord, SubvolumePath
+from skerry.share.drivers.ledger.records import (
+    LINKS,
+    Entry,
+    ServerRecord,
+    SubvolumePath,
+    pool_of_disk,
+)
 from skerry.share.drivers.protocol import DriverSetup
 
 
@@ -39,7 +46,8 @@ class LocalServer:
     """One share server on this machine: its record in the ledger, its files and its daemons.
 
     A client that has one NFS handle can reach the whole file system. So each server has a file
-    system of its own in each pool, in an image file. A disk is one of those or a foreign one.
+    system of its own in each pool, in an image file, and those that a migration has brought. A
+    disk is one of those or a foreign one.
     """
 
     def __init__(self, backend: LocalBackend, record: ServerRecord) -> None:
@@ -52,15 +60,25 @@ class LocalServer:
         return LocalServer(self._backend, record)
 
     def own_disks(self) -> list[str]:
-        """Return the pools in which the server has an image."""
-        pools = files.children(self._backend.pools)
-        return [pool.name for pool in pools if self.image(pool.name).exists()]
+        """Return the disks of which the server has an image."""
+        found = []
+        for pool in files.children(self._backend.pools):
+            found += [pool.name] if self.image(pool.name).exists() else []
+            brought = sorted(pool.glob(f"{self.record.key}.+*.img"))
+            found += [pool.name + image.name.split(".")[1] for image in brought]
+        return found
 
-    def space(self, pool: str) -> DiskSpace:
-        return self._backend.space(pool)
+    def space(self, disk: str) -> DiskSpace:
+        return self._backend.space(pool_of_disk(disk))
 
-    def image(self, pool: str) -> Path:
-        return self._backend.pools / pool / f"{self.record.key}.img"
+    def image(self, disk: str) -> Path:
+        tag = disk.removeprefix(pool := pool_of_disk(disk))
+        return self._backend.pools / pool / ".".join(filter(None, [self.record.key, tag, "img"]))
+
+    def await_unmounted(self, disk: str) -> None:
+        """Wait until the kernel has let go of an image, which it does after the last unmount."""
+        image = self.image(disk)
+        programs.wait_for(lambda: not mounts.looped_files(image), f"{image} to be let go of", 120)
 
     def create_disk(self, pool: str) -> None:
         btrfs.make(self.image(pool), self._backend.image_size(pool))
@@ -71,6 +89,8 @@ class LocalServer:
 
     def top(self, disk: str) -> Path:
         """Return the top of a file system, which is mounted if need be."""
+        if self.record.is_suspended:
+            raise DriverError("The share server is stopped for the last step of its migration.")
         if not (point := self.mount_point(disk)).is_mount():
             btrfs.mount_top(self.record.foreign_disks.get(disk) or str(self.image(disk)), point)
         return point

@@ -21,6 +21,7 @@ from skerry.share.drivers.ledger.records import (
     Entry,
     ServerRecord,
     SubvolumePath,
+    pool_of_disk,
 )
 
 log = logging.getLogger(__name__)
@@ -38,14 +39,26 @@ def reconcile(
                 identifier=each.name, owner_id=None, namespace=namespace, interface=interface
             )
     for record in (each for key, each in records.items() if key not in intact):
+        if record.is_suspended:  # It is a migration's copy, which serves nothing.
+            continue
         local = LocalServer(backend, record)
         record.memberships = dict(stored_memberships(local).items())
         if record.windows_domain:
             record.passwords = {}
         with local.mounting_temporarily():
+            _find_disks(local)
             _read_exports(local)
             _drop_absent(local)
             _add_unmanaged(local)
+
+
+def _find_disks(local: LocalServer) -> None:
+    """Find the shares that are on a disk which a migration has brought to their pool."""
+    for disk in (each for each in local.own_disks() if each != pool_of_disk(each)):
+        for entry in local.record.entries:
+            place = SubvolumePath(disk, entry.subvolume.path)
+            if entry.subvolume.disk == pool_of_disk(disk) and local.path(place).exists():
+                entry.subvolume = place
 
 
 def _read_exports(local: LocalServer) -> None:

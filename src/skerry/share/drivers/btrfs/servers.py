@@ -102,7 +102,9 @@ class BtrfsServers:
 
     def start_server(self, server: Server) -> None:
         with self._locked(server) as local:
-            _configure_cards(record := local.record)
+            (record := local.record).is_suspended = False
+            self._ledger.save(record)
+            _configure_cards(record)
             for disk in full_disk.recoverable(local):
                 full_disk.remount(local, disk)
             for disk in local.limited_disks():
@@ -148,12 +150,7 @@ class BtrfsServers:
         with self._ledger.hold_if_present(server) as record:
             if record:
                 self.require_deletable(server)
-                (local := LocalServer(self._backend, record)).stop()
-                foreign_process.clear_mounts(local)
-                for pool in files.children(self._backend.pools):
-                    files.remove(local.image(pool.name))
-                files.remove_tree(local.directory)
-                self._ledger.discard(record)
+                self._erase(LocalServer(self._backend, record))
         namespaces.delete(self._backend.namespace_prefix + server.id)
 
     def examine_server(self, identifier: str) -> tuple[ServerInfo, list[FoundShare]]:
@@ -193,6 +190,14 @@ class BtrfsServers:
             yield from server_items(LocalServer(self._backend, record))
         yield from leftover_items(self._backend, {record.key for record in records})
 
+    def _erase(self, local: LocalServer) -> None:
+        local.stop()
+        foreign_process.clear_mounts(local)
+        for image in self._backend.pools.glob(f"*/{local.record.key}.*"):
+            image.unlink()
+        files.remove_tree(local.directory)
+        self._ledger.discard(local.record)
+
     @contextmanager
     def _locked(self, server: Server | None) -> Iterator[LocalServer]:
         """Yield a server under its lock, with its record as the ledger has it now."""
@@ -205,6 +210,7 @@ def _configure_cards(record: ServerRecord) -> None:
     for card, interface in enumerate(record.interfaces):
         if not present.issuperset(interface.ips):
             interfaces.configure(record.namespace, interface, card)
+            interfaces.announce(record.namespace, card)
 
 
 def _server_info(local: LocalServer) -> ServerInfo:

@@ -66,7 +66,7 @@ def _record_of(expected: ExpectedServer, outlines: Mapping[str, ServerRecord]) -
         interface=expected.interface,
         further_interfaces=list(expected.further_interfaces),
     )
-    record = structs.replace(record, owner_id=server.id, entries=[])
+    record = structs.replace(record, owner_id=server.id, entries=[], is_suspended=False)
     for each in expected.shares:
         _add_share(record, each)
     return record

@@ -49,7 +49,7 @@ _ACCESS_TYPES = {"NFS": ("ip",), "CIFS": ("ip", "user")}
 class SubvolumePath(Struct, frozen=True):
     """Where the files of a share or a snapshot are."""
 
-    disk: str  # The file system: a pool's name for Skerry's own, or else its UUID.
+    disk: str  # The file system: for Skerry's own, as `pool_of_disk` reads it, or else its UUID.
     path: str  # From the top of that file system.
     # If that is not btrfs, so that Skerry does not mount it: the files' path on this machine.
     mounted_at: str = ""
@@ -141,12 +141,19 @@ class ServerRecord(Struct, kw_only=True):
     foreign_disks: dict[str, str] = {}  # By UUID, what to give `mount` for each file system.
     foreign_exports: dict[str, SubvolumePath | None] = {}  # By directory. None if out of reach.
     foreign_samba: SambaRecord | None = None
+    first_key: str | None = None  # The key that it had before its first migration.
+    is_suspended: bool = False  # It is one end of a migration, and its disks must not be mounted.
     # Only in an outline: by its mount point name, the path of each share that was given one.
     named_shares: dict[str, str] = {}
 
     @property
     def key(self) -> str:
         return key_of(self.identifier)
+
+    @property
+    def lasting_key(self) -> str:
+        """What its clients and its domain know it by, which a migration must not change."""
+        return self.first_key or self.key
 
     @property
     def interfaces(self) -> list[Interface]:
@@ -159,7 +166,7 @@ class ServerRecord(Struct, kw_only=True):
     @property
     def host_name(self) -> str:
         """Its name in a domain or a realm. Windows allows 15 characters."""
-        return "sk-" + self.key.replace("-", "")[:12]
+        return "sk-" + self.lasting_key.replace("-", "")[:12]
 
     @property
     def windows_domain(self) -> str | None:
@@ -303,8 +310,8 @@ class ServerRecord(Struct, kw_only=True):
         )
 
     def take_share(self, entry: Entry, share: Share) -> None:
-        if self._pool_of(entry) not in (None, share.pool):
-            raise DriverError(f"The share is in {entry.subvolume.disk}, and not in {share.pool}.")
+        if (pool := self._pool_of(entry)) not in (None, share.pool):
+            raise DriverError(f"The share is in {pool}, and not in {share.pool}.")
         set_owner(entry, share.id, "share")
 
     def require_empty(self) -> None:
@@ -339,7 +346,7 @@ class ServerRecord(Struct, kw_only=True):
         return ips
 
     def _pool_of(self, entry: Entry) -> str | None:
-        return None if self.is_foreign(entry.subvolume) else entry.subvolume.disk
+        return None if self.is_foreign(entry.subvolume) else pool_of_disk(entry.subvolume.disk)
 
     def _add(self, name: str, owner_id: str, share: Share, subvolume: SubvolumePath) -> Entry:
         if (entry := self.find(owner_id)) is None:
@@ -359,6 +366,11 @@ def key_of(identifier: str) -> str:
     if re.fullmatch(r"[0-9a-f-]{36}", identifier):
         return identifier
     return str(uuid.uuid5(uuid.NAMESPACE_OID, identifier))
+
+
+def pool_of_disk(disk: str) -> str:
+    """A disk has its pool's name. One that a migration brought from another pool is POOL+TAG."""
+    return disk.partition("+")[0]
 
 
 def require_free_name(name: str, taken: Iterable[str]) -> None:

@@ -89,6 +89,15 @@ class Ganesha:
             name_service.keep_copy(self._local, config.root)
             files.remove_tree(self._recovery)  # That Ganesha keeps its own record of the clients.
 
+    def relocate(self) -> None:
+        """Correct the paths in a configuration that was written in another server's directory."""
+        if self.is_needed:
+            config = Configuration(self.own_config)
+            for entry in self._local.exports("NFS"):
+                if export := config.export(entry.export_id):
+                    export.parameters["Path"] = quote(self._directory_of(entry))
+            files.write(self.own_config, _encode(config.flattened()))
+
     def clear_old_copies(self) -> None:
         """Stop serving the backup copies that the release kept beside an administrator's files."""
         if (config := self.configuration()) is None:
@@ -159,9 +168,9 @@ class Ganesha:
             binds |= security.binds(local, self._directory)
         config = Configuration(self.own_config)
         self._add_parameters_of_this_version(config)
-        if grace.turn_on(version4 := config.top.block("NFSv4"), local.record.key):
+        if grace.turn_on(version4 := config.top.block("NFSv4"), local.record.lasting_key):
             files.write(self.own_config, _encode(config.flattened()))
-        binds |= grace.binds(version4, local.record.key, self._recovery)
+        binds |= grace.binds(version4, local.record.lasting_key, self._recovery)
         self._bus.start()
         local.launch(
             [PROGRAM, "-F", "-f", self.own_config, "-L", log, "-p", "/run/ganesha.pid"],
@@ -382,7 +391,7 @@ class Ganesha:
 
     def _first_configuration(self) -> str:
         off = dict.fromkeys(("Enable_NLM", "Enable_RQUOTA", "Enable_UDP", "Clustered"), "false")
-        name = quote(self._local.record.key)  # Clients tell servers apart by it.
+        name = quote(self._local.record.lasting_key)  # Clients tell servers apart by it.
         version4 = grace.PARAMETERS | {"Only_Numeric_Owners": "true"}
         blocks = [
             Block("NFS_CORE_PARAM", {"Protocols": "4"} | off),

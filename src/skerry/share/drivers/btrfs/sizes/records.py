@@ -76,9 +76,16 @@ def all_of(server: Path) -> list[Record]:
     return [Record(server, each.name) for each in files.children(server / SIZES) if not each.suffix]
 
 
-def overheads(servers: Path, disk: str) -> Iterator[int]:
+def rename_disk(server: Path, old: str, new: str) -> None:
+    with suppress(FileNotFoundError):
+        (server / _OVERHEADS / old).rename(server / _OVERHEADS / new)
+
+
+def overheads(servers: Path, pool: str) -> Iterator[int]:
     """Yield the bytes that each share in a pool may take beyond its size."""
-    return (_bytes_in(each) for each in servers.glob(f"*/{_OVERHEADS}/{disk}/*") if not each.suffix)
+    for disks in (pool, f"{pool}+*"):
+        found = servers.glob(f"*/{_OVERHEADS}/{disks}/*")
+        yield from (_bytes_in(each) for each in found if not each.suffix)
 
 
 def _bytes_in(file: Path) -> int:
