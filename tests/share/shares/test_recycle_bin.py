@@ -38,7 +38,7 @@ def test_a_share_that_could_not_be_deleted_stays_out_of_the_bin(cloud):
     assert "snapshots" in cloud.demo.refused(403, "POST", f"{share}/action", soft_delete=None)
 
 
-@pytest.mark.settings("share.recycle_bin_seconds=60")
+@pytest.mark.settings("share.recycle_bin_seconds=60", "identity.token_lifetime=7200")
 def test_a_share_is_deleted_when_its_time_is_up_and_a_failure_is_tried_again(cloud):
     user, share, kept = cloud.demo, make.make_share(cloud.demo), make.make_share(cloud.demo)
     user.act(share, "soft_delete")
@@ -52,5 +52,4 @@ def test_a_share_is_deleted_when_its_time_is_up_and_a_failure_is_tried_again(clo
     user.refused(403, "POST", f"{share}/action", restore=None)
     cloud.clock.advance(hours=1)
     cloud.run_periodic()
-    user = cloud.new_user("member", user.project_id)  # The first token has expired.
     assert (ids(user), ids(user, is_soft_deleted=True)) == ([id_in(kept)], [])

@@ -15,7 +15,13 @@ from skerry.share.drivers.linux.changes import ManagedServer
 from skerry.share.drivers.linux.file_server import FileServer
 from skerry.share.drivers.linux.options import read_options
 from skerry.share.drivers.linux.records import Entry, LostRecord, MachineRecord, Records
-from skerry.share.drivers.protocol import BUILDS_SERVERS, DriverSetup, Server, ServerInfo
+from skerry.share.drivers.protocol import (
+    BUILDS_SERVERS,
+    REPLACES_RULES,
+    DriverSetup,
+    Server,
+    ServerInfo,
+)
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +43,8 @@ class LinuxServers:
     capabilities = {
         **pools.capabilities_of([]),
         BUILDS_SERVERS: False,
+        REPLACES_RULES: True,
+        "mount_point_name_support": True,
         "consistent_snapshot_support": None,
         "thin_provisioning": True,
         "ipv4_support": True,
