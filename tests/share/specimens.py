@@ -15,13 +15,13 @@ API = "/share/v2"
 _WITH_METADATA = (
     "/shares/{share_id}",
     "/shares/{share_id}/export_locations/{location_id}",
+    "/share-networks/{network_id}/subnets/{subnet_id}",
     "/share-replicas/{replica_id}",
     "/snapshots/{snapshot_id}",
 )
 SHAPES = {
     **{route: shape for path in _WITH_METADATA for route, shape in metadata_shapes(path).items()},
     **{f"POST {path}/metadata/{{key}}": {"metadata": dict[str, str]} for path in _WITH_METADATA},
-    **metadata_shapes("/share-networks/{network_id}/subnets/{subnet_id}"),
     "POST /shares/manage": {"share": ManageShare},
     "POST /os-share-manage": {"share": ManageShare},
     "POST /snapshots/manage": {"snapshot": ManageSnapshot},
@@ -156,6 +156,7 @@ def furnish(cloud, user, name):
         **dict.fromkeys(["subnet_id", "share_network_subnet_id"], subnet_id),
         **dict.fromkeys(["server_id", "share_server_id"], id_in(make.server_of(admin, hosted))),
         "snapshots/access_id": snapshot_rule["id"],
+        "encryption_key_ref": "a key",
         "lock_id": id_in(lock),
         "transfer_id": transfer["id"],
         "qos-types/type_id": "gold",

@@ -75,3 +75,32 @@ def test_zones_replicas_and_hints(real_skerry, admin, openstack, manila):
         told = manila(f"{command} {share['id']}")
         assert (active in told, shown["path"] in told) == (True, False)
     assert "availability_zones : az1,az2" in manila("type-list")
+
+
+def test_the_newer_features_work_through_the_client(skerry):
+    admin, user = OpenStack(skerry, ADMIN_CLOUD), OpenStack(skerry)
+    admin("share type create named false --extra-specs mount_point_name_support=True")
+    user("share create NFS 1 --name named --share-type named --mount-point-name docs")
+    share = user.json("share create NFS 1 --name files --wait")
+    assert user.json("share export location list named")[0]["Path"].endswith("_docs")
+
+    user("share delete files --soft")
+    assert [each["Name"] for each in user.json("share list --soft-deleted")] == ["files"]
+    user("share restore files")
+
+    locks = "--lock-deletion --lock-visibility"
+    rule = user.json(f"share access create files ip 10.0.0.1 {locks} --wait")["id"]
+    user(f"share access set {rule} --access-level ro")
+    assert user.json("share access show", rule)["access_level"] == "ro"
+    user(f"share access delete files {rule} --unrestrict --wait")
+    lock = user.json("share lock create files share --lock-reason mail")
+    assert [each["ID"] for each in user.json("share lock list")] == [lock["ID"]]
+    user("share lock delete", lock["ID"])
+
+    offer = user.json("share transfer create files")
+    admin("share transfer accept", offer["id"], offer["auth_key"], "--clear-rules")
+    assert admin.json("share show", share["id"])["project_id"] != share["project_id"]
+
+    admin("share service set skerry@delta manila-share --disable --disable-reason disks")
+    (service,) = admin.json("share service list --status disabled")
+    assert service["Disabled Reason"] == "disks"

@@ -110,6 +110,8 @@ def options_as_text(options: DriverOptions) -> dict[str, str]:
 def store_export_locations(tx: Transaction, instance_id: str, paths: Sequence[str]) -> None:
     """Store an instance's export paths. The row of a path that stays is kept, with its id."""
     rows = {each.path: each for each in EXPORT_LOCATIONS.all(tx, instance_id=instance_id)}
+    if rows.keys() == set(paths):  # An administrator may have chosen which is preferred.
+        return
     for position, path in enumerate(paths):
         preferred = position == 0
         if (row := rows.pop(path, None)) is None:

@@ -44,7 +44,7 @@ def test_a_share_is_deleted_when_its_time_is_up_and_a_failure_is_tried_again(clo
     user.act(share, "soft_delete")
     cloud.run_periodic()
     assert user.get(share)["is_soft_deleted"] is True
-    cloud.fault("share.delete_share")
+    cloud.fault("share.delete_share", times=1)
     cloud.clock.advance(seconds=61)
     cloud.run_periodic()
     cloud.run_periodic()

@@ -144,11 +144,10 @@ def _page(call: ShareCall) -> Page[Share]:
     for name in call.query.values.keys() & _LISTING.admin_filters:
         call.caller.require_admin(f"filter by '{name}'")
     scope = call.scope(SHARES)
-    is_in_bin = SHARES.c.purge_at.is_not(None)
+    # With a plain IS NULL, SQLite would use this column's index, and then sort every share.
+    is_in_bin = SHARES.c.purge_at.is_not(None).is_(call.query.flag("is_soft_deleted"))
     return _LISTING.page(
-        call,
-        scope | SHARES.c.is_public if call.query.flag("is_public") else scope,
-        is_in_bin if call.query.flag("is_soft_deleted") else ~is_in_bin,
+        call, scope | SHARES.c.is_public if call.query.flag("is_public") else scope, is_in_bin
     )
 
 
