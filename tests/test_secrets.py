@@ -16,6 +16,7 @@ from tests.support import routes
 from tests.support.routes import masked, rehearsal, targets
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
+from tests.volume.disks import key_of
 
 # Whoever has one of these can use a resource, so only members see them.
 FOR_MEMBERS = {
@@ -28,7 +29,10 @@ FOR_NOBODY = {
     "share_transfers.key_hash",
     *("servers.user_data", "guests.admin_password", "volume_attachments.connector"),
 }
+# Nobody is shown the passphrase in one of these. Each is a copy of a volume's key.
+KEYS = {"volumes.encryption_key", "volumes.other_key"}
 NOT_SECRET = {
+    "volume_encryption_types.key_size",
     *("servers.key_name", "servers.public_key", "key_pairs.public_key"),
     "servers.encrypted_password",  # Only the holder of the server's private key can read it.
 }
@@ -43,7 +47,7 @@ pytestmark = pytest.mark.settings(
 def test_every_column_that_may_hold_a_secret_is_classed():
     columns = {f"{table.sql.name}.{column.name}" for table in TABLES for column in table.c}
     suspects = {each for each in columns if _SUSPECT.search(each.partition(".")[2])}
-    assert suspects == FOR_MEMBERS | FOR_NOBODY | NOT_SECRET
+    assert suspects == FOR_MEMBERS | FOR_NOBODY | KEYS | NOT_SECRET
 
 
 def stored(cloud):
@@ -70,6 +74,7 @@ def furnished(cloud, caplog):
     rule = shares.allow(user, share, "alice", kind="user")
     specimens["share"] |= {"share_id": id_in(share), "snapshot_id": id_in(snapshot)}
     specimens["share"] |= {"rule_id": rule["id"]}
+    encrypted = volumes.make_volume(user, volume_type=volumes.encrypted_type(cloud))
     connector = volumes.CONNECTOR | {"password": secrets.token_hex(8)}
     attachment, _ = volumes.connect(user, volume := volumes.make_volume(user), connector=connector)
     specimens["volume"] |= {"attachment_id": id_in(attachment), "volume_id": id_in(volume)}
@@ -79,7 +84,7 @@ def furnished(cloud, caplog):
     known = stored(cloud) | {password: "guests.admin_password"}  # It goes once the guest has it.
     assert set(known.values()) == FOR_MEMBERS | FOR_NOBODY
     tokens = {each.http.headers["X-Auth-Token"]: "a token" for each in (user, cloud.admin)}
-    return specimens, known | tokens
+    return specimens, known | tokens | {key_of(cloud, encrypted).passphrase: "a volume's key"}
 
 
 def shown(text, known):

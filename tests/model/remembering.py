@@ -81,9 +81,9 @@ class Volumes(_Remembering, SimulatedVolumes):
 
     create_from_snapshot = create_snapshot = revert = clone
 
-    def copy_in(self, disk, source):
+    def copy_in(self, disk, source, source_key=None):
         value = self.memory.copy(source)
-        super().copy_in(disk, source)
+        super().copy_in(disk, source, source_key)
         self.memory.put(self._place(disk), value)
 
     def write_image(self, disk, image):

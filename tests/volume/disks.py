@@ -3,7 +3,7 @@
 import random
 from contextlib import contextmanager
 
-from skerry.host import mounts, programs
+from skerry.host import luks, mounts, programs
 from skerry.host.machine import Machine
 from skerry.volume.disks import locate_disk
 from skerry.volume.tables import VOLUMES
@@ -29,6 +29,31 @@ def file_of(cloud, volume):
     with cloud.node.db.read() as tx:
         location = locate_disk(cloud.node.volumes, VOLUMES.get(tx, id_in(volume)))
     return location.driver.local_path(location.disk)
+
+
+def key_of(cloud, volume):
+    with cloud.node.db.read() as tx:
+        return VOLUMES.get(tx, id_in(volume)).encryption_key
+
+
+def decrypted_io(path, key, *commands):
+    """Run commands of qemu-io on an encrypted file."""
+    words = [word for command in commands for word in ("-c", command)]
+    with luks.secret("key", key) as secret:
+        opened = ("--object", secret, "--image-opts", luks.image_options(path, "key"))
+        return programs.run("qemu-io", *words, *opened)
+
+
+def assert_encrypts(cloud, volume):
+    """The volume's key must open a disk of its size that has `WRITTEN`, which the file hides."""
+    path, key = file_of(cloud, volume), key_of(cloud, volume)
+    assert f"{cloud.admin.get(volume)['size']} GiB" in decrypted_io(path, key, READ, "length")
+    assert WRITTEN[:64] not in start_of(path)
+
+
+def start_of(path):
+    with path.open("rb") as file:
+        return file.read(8 * MIB)
 
 
 def write(cloud, volume, data, offset=0):

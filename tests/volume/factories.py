@@ -46,6 +46,13 @@ def make_type(cloud, specs=None, /, **more):
     return cloud.admin.post(TYPES, volume_type=wanted)["name"]
 
 
+def encrypted_type(cloud, specs=None, /, **encryption):
+    """Return the name of a new volume type that has an encryption type."""
+    wanted = {"provider": "luks", "control_location": "front-end"} | encryption
+    cloud.admin.post(f"{TYPES}/{(name := make_type(cloud, specs))}/encryption", encryption=wanted)
+    return name
+
+
 def limited_type(cloud, **limits):
     """Return the name of a new volume type that has these QoS specs."""
     name = make_type(cloud)

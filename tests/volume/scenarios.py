@@ -27,6 +27,7 @@ from tests.volume.factories import (
     SNAPSHOTS,
     VOLUMES,
     connect,
+    encrypted_type,
     latest,
     make_group,
     make_group_snapshot,
@@ -109,6 +110,12 @@ def clone(cloud):
     return lambda: id_in(request_volume(cloud.demo, size=2, source_volid=id_in(source)))
 
 
+@scenario(operations.create_volume_operation, ends="available", discard=_discard)
+def clone_under_another_key(cloud):
+    source = make_volume(cloud.demo, volume_type=encrypted_type(cloud))
+    return lambda: id_in(request_volume(cloud.demo, source_volid=id_in(source)))
+
+
 @scenario(operations.create_image_volume_operation, ends="available", discard=deleting(VOLUMES))
 def clone_for_image_cache(cloud):
     source_id, service = id_in(make_volume(cloud.demo)), cloud.node.volumes
@@ -137,6 +144,13 @@ def extend(cloud):
 def retype(cloud):
     wanted = {"new_type": make_type(cloud, volume_backend_name="beta")}
     wanted["migration_policy"] = "on-demand"
+    return acting(cloud.demo, _replicated(cloud), "os-retype", wanted)
+
+
+@scenario(operations.retype_volume_operation, ends="available", discard=_discard)
+def retype_to_encrypted(cloud):
+    new_type = encrypted_type(cloud, {"replication_enabled": True})
+    wanted = {"new_type": new_type, "migration_policy": "on-demand"}
     return acting(cloud.demo, _replicated(cloud), "os-retype", wanted)
 
 

@@ -40,6 +40,8 @@ def furnish(cloud, user, name):
     private = {"name": name, "os-volume-type-access:is_public": False, "extra_specs": {"a:b": name}}
     type_id = admin.post(TYPES, volume_type=private)["id"]
     admin.act(f"{TYPES}/{type_id}", "addProjectAccess", {"project": user.project_id})
+    encryption = {"provider": "luks", "control_location": "front-end"}
+    admin.post(f"{TYPES}/{type_id}/encryption", encryption=encryption)
     admin.put(f"{API}/default-types/{user.project_id}", default_type={"volume_type": "__DEFAULT__"})
     group_type = {"name": "shown", "group_specs": {"a:b": "c"}}
     if not (shown := [t for t in admin.get(GROUP_TYPES) if t["name"] == "shown"]):
@@ -68,6 +70,7 @@ def furnish(cloud, user, name):
         "group_type": "default",
         "group_types/type_id": shown[0]["id"],
         "types/name": "a:b",
+        "types/key": "provider",
         "group_types/name": "a:b",
         "os-quota-class-sets/name": "default",
         "host": "skerry@alpha",

@@ -28,6 +28,7 @@ _COLUMN_TYPES: dict[type, sa.types.TypeEngine[Any]] = {
     datetime: sa.DateTime(),
     dict: sa.JSON(),
     list: sa.JSON(),
+    msgspec.Struct: sa.JSON(none_as_null=True),
 }
 
 
@@ -36,9 +37,10 @@ def to_json(value: object) -> str:
 
 
 def column(name: str, annotation: Any) -> sa.Column[Any]:
-    """Make the column for a field. `X | None` may be null; lists and dictionaries are JSON."""
+    """Make the column for a field. `X | None` may be null; lists, dicts and structs are JSON."""
     nullable = isinstance(annotation, UnionType)
     if nullable:
         (annotation,) = set(get_args(annotation)) - {NoneType}
-    stored_as = _COLUMN_TYPES[get_origin(annotation) or annotation]
+    kind = get_origin(annotation) or annotation
+    stored_as = _COLUMN_TYPES[msgspec.Struct if issubclass(kind, msgspec.Struct) else kind]
     return sa.Column(name, stored_as, nullable=nullable, primary_key=name == "id")

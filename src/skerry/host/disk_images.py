@@ -8,13 +8,15 @@ import json
 import os
 import struct
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from skerry.core import files
 from skerry.core.errors import DriverError, UnsupportedMedia
 from skerry.core.fields import GIB
-from skerry.host import programs, reflinks
+from skerry.host import luks, programs, reflinks
 
 # Glance's name for each format, and QEMU's.
 FORMATS = {
@@ -104,17 +106,46 @@ def make_raw(path: Path, size_gib: int, image: DiskImage | None) -> None:
     """Make a sparse raw disk, blank or starting with an image. Size 0 keeps the image's size."""
     with files.building(path) as partial:
         if image is not None:
-            _convert(image, partial)
+            data_size(image)
+            _qemu_convert("-O", "raw", *_source(image), partial)
         if size_gib:
             if partial.stat().st_size > size_gib * GIB:
                 raise DriverError(f"The image holds a disk larger than {size_gib} GiB.")
             os.truncate(partial, size_gib * GIB)
 
 
-def write_into(blank: Path, image: DiskImage) -> None:
-    """Convert an image into a raw disk that holds only zeros, and keeps its size."""
-    _convert(image, blank, "-n", "--target-is-zero")
+def write_into(blank: Path, image: DiskImage, key: luks.Key | None = None) -> None:
+    """Convert an image into a new disk, which keeps its size."""
+    data_size(image)
+    with _as_target(blank, key) as target:
+        _qemu_convert(*_source(image), *target)
     files.sync(blank)
+
+
+def change_encryption(source: Path, old: luks.Key | None, path: Path, new: luks.Key | None) -> None:
+    """Copy a disk into an empty file, decrypting it with one key and encrypting it with another."""
+    size = luks.disk_size(source, old)
+    if new:
+        luks.create(path, size, new)
+    else:
+        os.truncate(path, size)
+    with _as_target(path, new) as target:
+        if old is None:
+            _qemu_convert("-f", "raw", source, *target)
+            return
+        with luks.secret("old", old) as secret:
+            opened = ("--object", secret, "--image-opts", luks.image_options(source, "old"))
+            _qemu_convert(*opened, *target)
+
+
+@contextmanager
+def _as_target(blank: Path, key: luks.Key | None) -> Iterator[tuple[str | Path, ...]]:
+    """Yield the last arguments of a conversion. Into an encrypted disk, zeros are written too."""
+    if key is None:
+        yield "-n", "--target-is-zero", "-O", "raw", blank
+        return
+    with luks.secret("new", key) as secret:
+        yield "-n", "--object", secret, "--target-image-opts", luks.image_options(blank, "new")
 
 
 def save_as(raw: Path, image: DiskImage) -> None:
@@ -141,11 +172,6 @@ def data_size(image: DiskImage) -> int:
     if end > (size := image.path.stat().st_size):
         raise UnsupportedMedia(f"The image is truncated: it has {size} bytes of at least {end}.")
     return sum(extent["length"] for extent in extents if extent["data"])
-
-
-def _convert(image: DiskImage, target: Path, *options: str) -> None:
-    data_size(image)
-    _qemu_convert(*options, "-O", "raw", *_source(image), target)
 
 
 def _source(image: DiskImage) -> tuple[str, ...]:

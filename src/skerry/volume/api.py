@@ -18,6 +18,7 @@ from skerry.volume.snapshots import api as snapshots
 from skerry.volume.transfers import api as transfers
 from skerry.volume.types import api as types
 from skerry.volume.types import api_default_types as default_types
+from skerry.volume.types import api_encryption as encryption
 from skerry.volume.types import api_group_types as group_types
 from skerry.volume.types import api_qos_specs as qos_specs
 from skerry.volume.unsupported import api as unsupported
@@ -32,6 +33,7 @@ API = Api(
         default_types.routes,
         discovery.routes,
         discovery.version_routes,
+        encryption.routes,
         group_snapshots.routes,
         group_types.routes,
         groups.routes,

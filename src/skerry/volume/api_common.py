@@ -8,6 +8,7 @@ from msgspec import Struct
 from skerry.core.errors import NotFound
 from skerry.core.fields import Json
 from skerry.core.table import Record, Table
+from skerry.host.luks import Key
 from skerry.http import filters
 from skerry.http.call import Call
 from skerry.http.filters import Filter
@@ -50,3 +51,8 @@ def reply_with_count(call: VolumeCall, page: Page[R], key: str, views: Sequence[
     """Render a page, with the number of rows on all pages if the request asks for that."""
     with_count = call.query.flag("with_count", since=mv.LIST_COUNT, ignored=True)
     return page.reply(call, key, views) | ({"count": page.total()} if with_count else {})
+
+
+def encryption_key_id(call: VolumeCall, key: Key | None) -> Json:
+    """Render the field that only an encrypted volume or backup has."""
+    return call.versioned(since=mv.ENCRYPTION_KEY_ID, encryption_key_id=key.id) if key else {}

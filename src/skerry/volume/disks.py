@@ -8,6 +8,7 @@ from skerry.cluster.cluster import Cluster
 from skerry.cluster.file_transfer import transferred
 from skerry.core.database import Transaction
 from skerry.core.errors import DriverError
+from skerry.host.luks import Key
 from skerry.storage.pools import StorageBackend, pool_name
 from skerry.volume.drivers.protocol import Disk, DiskKind, VolumeDriver
 from skerry.volume.service import VolumeService
@@ -27,6 +28,9 @@ class DiskLocation(NamedTuple):
     def driver(self) -> VolumeDriver:
         return self.backend.usable()
 
+    def with_key(self, key: Key | None) -> "DiskLocation":
+        return self._replace(disk=self.disk._replace(key=key))
+
     def file_on(self, node: str, owner_id: str) -> AbstractContextManager[Path]:
         """Yield a path at which a node can read this disk, copying the file there if need be."""
         holder = node if node in self.backend.reached_from else self.backend.node
@@ -36,7 +40,7 @@ class DiskLocation(NamedTuple):
         """Create this disk as a copy of another, in the quickest way that the two allow."""
         if source.backend.name != self.backend.name:
             with source.file_on(self.backend.node, self.disk.id) as path:
-                self.driver.copy_in(self.disk, path)
+                self.driver.copy_in(self.disk, path, source.disk.key)
         elif source.disk.kind == "snapshot":
             self.driver.create_from_snapshot(self.disk, source.disk)
         else:
@@ -57,11 +61,32 @@ class DiskLocation(NamedTuple):
 
 def disk_of(record: Volume | Snapshot | Replica) -> Disk:
     assert record.pool, "only a record that is in a pool has a disk"
-    return Disk(pool_name(record.pool), record.id, _KINDS[type(record)])
+    key = record.encryption_key if isinstance(record, Volume) else None
+    return Disk(pool_name(record.pool), record.id, _KINDS[type(record)], key)
 
 
 def locate_disk(service: VolumeService, record: Volume | Snapshot | Replica) -> DiskLocation:
     return DiskLocation(service.cluster, service.pools.backend(record.pool or ""), disk_of(record))
+
+
+def locate_data(
+    service: VolumeService, tx: Transaction, record: Volume | Snapshot | Replica
+) -> DiskLocation:
+    """Locate a disk whose data is to be read or written, which takes its volume's key."""
+    volume = record if isinstance(record, Volume) else VOLUMES.get(tx, record.volume_id)
+    return locate_disk(service, record).with_key(volume.encryption_key)
+
+
+def locate_other_disk(service: VolumeService, volume: Volume) -> DiskLocation:
+    """Locate the second disk that a volume has while a retype copies it."""
+    assert volume.other_pool
+    return locate_disk_in(service, volume.other_pool, volume.id).with_key(volume.other_key)
+
+
+def locate_staging_disk(service: VolumeService, volume: Volume, key: Key | None) -> DiskLocation:
+    """Locate the disk beside a volume's, where data waits until the driver's `move_in`."""
+    assert volume.pool
+    return locate_disk_in(service, volume.pool, volume.id, "snapshot").with_key(key)
 
 
 def locate_disk_in(

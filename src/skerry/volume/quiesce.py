@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from skerry.volume.disks import DiskLocation, locate_disk, locate_disk_in, locate_volume_of
-from skerry.volume.drivers.protocol import Disk, VolumeDriver
+from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Volume, is_being_created
 
@@ -53,7 +53,7 @@ def temporary_snapshot(
 ) -> Iterator[DiskLocation]:
     """Yield a snapshot that has no row, so that a long read does not keep consumers paused."""
     source = locate_disk(service, volume)
-    snapshot = source._replace(disk=Disk(source.disk.pool, owner_id, "snapshot"))
+    snapshot = source._replace(disk=source.disk._replace(id=owner_id, kind="snapshot"))
     try:
         with quiesce_volumes(service, [volume.id]):
             source.driver.create_snapshot(snapshot.disk, source.disk)

@@ -11,6 +11,3 @@ def test_an_unsupported_feature_is_refused_by_name(cloud):
     volume, admin = id_in(make_volume(cloud.demo)), latest(cloud.admin)
     assert cloud.demo.get(f"{API}/backups/detail") == []
     assert "no backup" in admin.refused(400, "POST", f"{API}/backups", backup={"volume_id": volume})
-    encryption = f"{API}/types/__DEFAULT__/encryption"
-    assert "does not encrypt" in admin.refused(400, "POST", encryption, encryption={})
-    assert admin.get(encryption) == {}

@@ -11,6 +11,7 @@ from skerry.compute.drivers.devices import Bus, Devices, Features
 from skerry.core.backend import when_gone
 from skerry.core.inventory import Item
 from skerry.host.disk_images import DiskImage
+from skerry.host.luks import Key
 from skerry.host.machine import DiskSpace
 from skerry.host.requirements import Requirement
 
@@ -47,7 +48,7 @@ class LocalDisk(NamedTuple):
 
 
 class Disk(NamedTuple):
-    path: Path  # Of a raw disk.
+    path: Path  # Of a raw disk, or with a `key` of a LUKS one.
     serial: str
     slot: int  # The disk's fixed position. The guest finds its disks in this order.
     read_only: bool = False
@@ -57,6 +58,7 @@ class Disk(NamedTuple):
     cdrom: bool = False
     boot_index: int | None = None  # The lowest is tried first.
     direct: bool = False  # It is opened with O_DIRECT, since other machines write to it.
+    key: Key | None = None
 
     @property
     def guest_serial(self) -> str:

@@ -28,7 +28,7 @@ from skerry.image.images.create import create_image
 from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import Image
 from skerry.volume.quiesce import quiesce_volumes
-from skerry.volume.volumes.upload import SOURCE_IMAGE_KEYS
+from skerry.volume.volumes.upload import SOURCE_IMAGE_KEYS, require_uploadable
 
 # These properties describe the server's own image or volume, so its snapshot does not inherit them.
 _NOT_INHERITED = frozenset(
@@ -61,6 +61,8 @@ def create_queued_image(
 ) -> Image:
     """Create an empty image in the server's project, which the `capture` step will fill."""
     admit_metadata(ctx, server, metadata)
+    if not server.image_id:
+        require_uploadable(root_volume(ctx.tx, server.id))
     inherited = server.image_properties
     origin = {
         "image_type": kind,

@@ -22,7 +22,13 @@ from skerry.volume.tables import (
     Volume,
     refresh_volume_status,
 )
+from skerry.volume.types.encryption import control_location_of, require_unencrypted
 from skerry.volume.types.qos_specs import io_limits_of
+
+_ONLY_FOR_GUESTS = (
+    "only this cloud's servers get its key. Another consumer needs a type whose 'control_location' "
+    "is back-end, on a back end that serves NBD"
+)
 
 
 class Connector(Struct):
@@ -60,9 +66,13 @@ def _new_connection(
         raise Invalid(f"Volume {volume.id} is on a shared back end, which serves only guests.")
     settings = ctx.service.settings_of(volume.pool)
     protocol, address = settings.target_protocol, settings.target_address
+    if protocol != "nbd" or control_location_of(ctx.tx, volume) != "back-end":
+        require_unencrypted(volume, _ONLY_FOR_GUESTS)
     ports = ctx.outside(partial(find_free_ports, ctx.service, volume, protocol, address))
     connection = plan_connection(ctx.service, ctx.tx, volume, attachment, protocol, address, ports)
-    return connection._replace(limits=io_limits_of(ctx.tx, volume))
+    return connection._replace(
+        limits=io_limits_of(ctx.tx, volume), decrypts=volume.encryption_key is not None
+    )
 
 
 def _connector_text(connector: Json, key: str) -> str | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skerry.core.errors import Invalid, Unavailable
+from skerry.host.luks import Key
 from skerry.volume.attachments.connection_info import find_free_ports, plan_connection
 from skerry.volume.disks import locate_disk
 from skerry.volume.drivers.nbd_clients import NbdClients
@@ -22,11 +23,12 @@ from skerry.volume.types.qos_specs import io_limits_of
 class GuestDisk(NamedTuple):
     """A volume as a guest opens it."""
 
-    path: Path  # It is a raw file.
+    path: Path  # It is a raw file, or with a `key` a LUKS one.
     read_only: bool
     shared: bool  # Other guests may have it open for writing too.
     limits: IoLimits
     direct: bool = False  # Bypass the page cache, which would miss writes from other nodes.
+    key: Key | None = None  # The guest's own hypervisor decrypts, also across nodes.
 
 
 def open_guest_disk(service: VolumeService, attachment_id: str, node: str) -> GuestDisk:
@@ -49,7 +51,8 @@ def open_guest_disk(service: VolumeService, attachment_id: str, node: str) -> Gu
     with service.db.read() as tx:
         limits = io_limits_of(tx, volume)
     direct = volume.multiattach and location.backend.is_shared
-    return GuestDisk(path, attachment.read_only, volume.multiattach, limits, direct)
+    key = volume.encryption_key
+    return GuestDisk(path, attachment.read_only, volume.multiattach, limits, direct, key)
 
 
 def close_guest_disk(service: VolumeService, attachment_id: str) -> None:

@@ -23,6 +23,7 @@ version_routes = Routes()
 routes = Routes("/v3")
 
 _EXTENSIONS = {
+    "encryption": "VolumeTypeEncryption",
     "os-admin-actions": "AdminActions",
     "os-availability-zone": "AvailabilityZones",
     "os-hosts": "Hosts",
@@ -32,6 +33,7 @@ _EXTENSIONS = {
     "os-snapshot-manage": "SnapshotManage",
     "os-types-extra-specs": "TypesExtraSpecs",
     "os-volume-actions": "VolumeActions",
+    "os-volume-encryption-metadata": "VolumeEncryptionMetadata",
     "os-volume-manage": "VolumeManage",
     "os-volume-transfer": "VolumeTransfer",
     "os-volume-type-access": "VolumeTypeAccess",

@@ -1,6 +1,7 @@
 """What a volume driver does. Every call is safe to repeat.
 
 A call that makes a disk replaces any that has its name, and never leaves a partial one there.
+A disk with a key is a LUKS file. A copy holds the same data under its own key, or under none.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from typing import Literal, NamedTuple, Protocol
 from skerry.core.backend import when_gone
 from skerry.core.errors import DriverError
 from skerry.host.disk_images import DiskImage
+from skerry.host.luks import Key
 from skerry.host.requirements import Requirement
 from skerry.storage.driver import StorageDriver
 
@@ -34,11 +36,20 @@ class Disk(NamedTuple):
     pool: str
     id: str
     kind: DiskKind = "volume"
+    key: Key | None = None  # Only a call that reads or writes the data needs it for a snapshot.
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        """What names it besides its id. A volume under another key is another disk.
+
+        So a retype can hold both in one pool, and neither is ever opened as the other.
+        """
+        return (self.key.id, self.kind) if self.key and self.kind == "volume" else (self.kind,)
 
     @property
     def inventory_kind(self) -> str:
         """What the audit calls it, such as "snapshot in pool1"."""
-        return f"{self.kind} in {self.pool}"
+        return f"{' '.join(reversed(self.suffixes))} in {self.pool}"
 
     def missing_error(self) -> DriverError:
         return DriverError(f"The disk of {self.kind} {self.id} is missing.")
@@ -61,6 +72,7 @@ class Connection(NamedTuple):
     # the numbers that its consumer knows: multipath fails a disk whose WWN changes.
     serial: str | None = None
     tls: bool = False  # A connection between nodes uses it, unless format 1 made the connection.
+    decrypts: bool = False  # The server does, since the consumer has no key. Only for NBD.
 
     @property
     def portal(self) -> str:
@@ -86,8 +98,11 @@ class VolumeDriver(StorageDriver, Protocol):
     def clone(self, disk: Disk, source: Disk) -> None:
         """Make a disk from another of this back end, in any of its pools."""
 
-    def copy_in(self, disk: Disk, source: Path) -> None:
-        """Make a disk from a raw file, which is the `local_path` of another back end's disk."""
+    def copy_in(self, disk: Disk, source: Path, source_key: Key | None = None) -> None:
+        """Make a disk from a file, which is the `local_path` of another back end's disk."""
+
+    def move_in(self, disk: Disk, source: Disk, size_gib: int, *, thick: bool) -> None:
+        """Turn another disk of the pool into this one, extended. A failure changes no data here."""
 
     def clone_image(self, disk: Disk, image: DiskImage) -> bool:
         """Make a disk from an image without copying it, or return False and do nothing."""
@@ -104,7 +119,8 @@ class VolumeDriver(StorageDriver, Protocol):
     def extend(self, disk: Disk, size_gib: int, *, thick: bool) -> None:
         """Grow a disk, which may be in use. A thick one takes all its space now."""
 
-    def create_snapshot(self, snapshot: Disk, source: Disk) -> None: ...
+    def create_snapshot(self, snapshot: Disk, source: Disk) -> None:
+        """Copy a disk byte for byte, so that the snapshot has its source's key."""
 
     def revert(self, disk: Disk, snapshot: Disk) -> None: ...
 
@@ -113,7 +129,7 @@ class VolumeDriver(StorageDriver, Protocol):
         """Remove a disk, or what a failed call left of it."""
 
     def local_path(self, disk: Disk) -> Path:
-        """Return the raw file that a guest on this machine opens."""
+        """Return the file that a guest on this machine opens."""
 
     def manageable(self, pool: str) -> Mapping[str, int]:
         """Return the size in GiB of each unmanaged disk of a pool, by name. It must be quick."""

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from msgspec import structs
+
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults, SimulatedDriver, faultable
@@ -11,6 +13,7 @@ from skerry.core.inventory import Item
 from skerry.core.json_store import JsonStore
 from skerry.host.disk_images import DiskImage
 from skerry.host.fencing import Fence
+from skerry.host.luks import Key
 from skerry.host.machine import DiskSpace
 from skerry.storage.driver import SIMULATED_SPACE
 from skerry.volume.drivers.protocol import CAPABILITIES, CONNECTION, Connection, Disk
@@ -61,8 +64,14 @@ class SimulatedVolumes(SimulatedDriver):
         self._put(disk, self._size(source))
 
     @faultable
-    def copy_in(self, disk: Disk, source: Path) -> None:
+    def copy_in(self, disk: Disk, source: Path, source_key: Key | None = None) -> None:
         self._put(disk, int(source.name))
+
+    @faultable
+    def move_in(self, disk: Disk, source: Disk, size_gib: int, *, thick: bool) -> None:
+        moved = source if self._disks.get(_key(source)) else disk
+        self._put(disk, max(size_gib, self._size(moved)))
+        self._disks.discard(_key(source))
 
     def clone_image(self, disk: Disk, image: DiskImage) -> bool:
         return False
@@ -133,7 +142,7 @@ class SimulatedVolumes(SimulatedDriver):
     @faultable
     def connect(self, disk: Disk, connection_id: str) -> None:
         self._size(disk)
-        self._connections.put(connection_id, disk)
+        self._connections.put(connection_id, _without_passphrase(disk))
 
     @faultable
     def close_connection(self, connection_id: str) -> None:
@@ -157,7 +166,7 @@ class SimulatedVolumes(SimulatedDriver):
             yield Item(connection_id, CONNECTION)
 
     def _put(self, disk: Disk, size_gib: int) -> None:
-        self._disks.put(_key(disk), (disk, size_gib))
+        self._disks.put(_key(disk), (_without_passphrase(disk), size_gib))
 
     def _size(self, disk: Disk) -> int:
         if (found := self._disks.get(_key(disk))) is None:
@@ -166,4 +175,8 @@ class SimulatedVolumes(SimulatedDriver):
 
 
 def _key(disk: Disk) -> str:
-    return "+".join(disk)
+    return "+".join([disk.pool, disk.id, *disk.suffixes])
+
+
+def _without_passphrase(disk: Disk) -> Disk:
+    return disk._replace(key=disk.key and structs.replace(disk.key, passphrase=""))

@@ -8,7 +8,7 @@ import json
 import socket
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -17,7 +17,7 @@ from skerry.core import files, pauses
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.core.locks import KeyedLock
-from skerry.host import programs
+from skerry.host import luks, programs
 from skerry.host.daemons import Daemons, suspend, terminate
 from skerry.host.machine import Machine
 from skerry.host.requirements import Program
@@ -45,7 +45,7 @@ class Targets:
         self._daemons = daemons
         self._locks = KeyedLock()
 
-    def open(self, disk: Path, connection: Connection) -> None:
+    def open(self, disk: Path, connection: Connection, key: luks.Key | None = None) -> None:
         directory = self._directory / connection.id
         port_marker = directory / f"port-{connection.port}"  # A later open may use another port.
         is_ready = (directory / _READY).exists() and port_marker.exists()
@@ -59,8 +59,10 @@ class Targets:
             (directory / _DISK).symlink_to(disk)
             port_marker.touch()
             try:
-                serve = self._serve_iscsi if connection.protocol == "iscsi" else self._serve_nbd
-                serve(directory, connection)
+                if connection.protocol == "iscsi":
+                    self._serve_iscsi(directory, connection)
+                else:
+                    self._serve_nbd(directory, connection, key if connection.decrypts else None)
             except BaseException:
                 self.close(connection.id)
                 raise
@@ -138,17 +140,18 @@ class Targets:
         control("target", "bind", *target, "--initiator-address", "ALL")
         (directory / _READY).touch()
 
-    def _serve_nbd(self, directory: Path, connection: Connection) -> None:
+    def _serve_nbd(self, directory: Path, connection: Connection, key: luks.Key | None) -> None:
         access = {"read-only": connection.read_only, "discard": "unmap"}
         file = {"driver": "file", "filename": _DISK, **access}
         if connection.shared:
             file["locking"] = "off"
+        if key:
+            file = {"driver": "luks", "key-secret": "key", "file": file, **access}
         group = {"qom-type": "throttle-group", "id": "limits", "limits": dict(connection.limits)}
         node = {"driver": "throttle", "node-name": "disk", "throttle-group": "limits", **access}
         address = {"type": "inet", "host": connection.address, "port": str(connection.port)}
         export = {"type": "nbd", "id": "export", "node-name": "disk", "name": connection.name}
-        command = [
-            "qemu-storage-daemon",
+        options = [
             *("--object", json.dumps(group)),
             *(
                 nbd_tls.write_credentials(self._machine, connection, directory, "server")
@@ -161,7 +164,10 @@ class Targets:
             *("--pidfile", _READY),  # Written once the export is there.
         ]
         log = directory / "qemu-storage-daemon.log"
-        self._daemons.start(connection.id, command, log, (directory / _READY).exists)
+        with ExitStack() as stack:
+            secret = ["--object", stack.enter_context(luks.secret("key", key))] if key else []
+            command = ["qemu-storage-daemon", *secret, *options]
+            self._daemons.start(connection.id, command, log, (directory / _READY).exists)
 
 
 def is_port_free(address: str, port: int) -> bool:

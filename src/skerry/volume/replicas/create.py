@@ -32,6 +32,6 @@ def copy_to_replica(job: ReplicaJob) -> None:
     with job.read() as (tx, replica):
         started_at, volume = tx.now, VOLUMES.get(tx, replica.volume_id)
     with temporary_snapshot(job.service, volume, replica.id) as source:
-        locate_disk(job.service, replica).copy_from(source)
+        locate_disk(job.service, replica).with_key(volume.encryption_key).copy_from(source)
     with job.write() as (tx, replica):
         REPLICA_LIFECYCLE.settle(tx, replica, "active", copied_at=started_at)

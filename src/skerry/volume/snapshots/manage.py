@@ -13,6 +13,7 @@ from skerry.volume.service import VolumeService
 from skerry.volume.snapshots.create import build_snapshot
 from skerry.volume.snapshots.steps import mark_snapshot_available
 from skerry.volume.tables import SNAPSHOT_LIFECYCLE, Snapshot, get_changeable_volume
+from skerry.volume.types.encryption import require_unencrypted
 
 
 class ManageSnapshot(NameAndMetadata, kw_only=True):
@@ -24,6 +25,7 @@ def manage_snapshot(ctx: Context[VolumeService], request: ManageSnapshot) -> Sna
     volume = get_changeable_volume(ctx, request.volume_id)
     if volume.pool is None:
         raise Invalid(f"Volume {volume.id} is in no pool.")
+    require_unencrypted(volume, "no other disk can become its snapshot")
     name, size = get_manageable_disk(ctx, volume.pool, request.ref)
     snapshot = structs.replace(build_snapshot(ctx, volume, request, size), managed_from=name)
     return ctx.service.engine.create(ctx.tx, manage_snapshot_operation, snapshot)

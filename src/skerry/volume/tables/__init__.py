@@ -16,10 +16,12 @@ from skerry.volume.tables.statuses import (
 )
 from skerry.volume.tables.types import (
     DEFAULT_TYPES,
+    ENCRYPTION_TYPES,
     GROUP_TYPES,
     QOS_SPECS,
     VOLUME_TYPES,
     DefaultType,
+    EncryptionType,
     QosSpecs,
 )
 from skerry.volume.tables.volumes import (
@@ -44,6 +46,7 @@ __all__ = [
     "BACKEND_STATES",
     "CACHED_IMAGE",
     "DEFAULT_TYPES",
+    "ENCRYPTION_TYPES",
     "GROUPS",
     "GROUP_LIFECYCLE",
     "GROUP_SNAPSHOTS",
@@ -64,6 +67,7 @@ __all__ = [
     "Attachment",
     "BackendState",
     "DefaultType",
+    "EncryptionType",
     "Group",
     "GroupSnapshot",
     "QosSpecs",

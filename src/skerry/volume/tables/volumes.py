@@ -9,6 +9,7 @@ from skerry.core.counters import Account, Charges
 from skerry.core.errors import Invalid
 from skerry.core.lifecycle import Resource
 from skerry.core.table import Owned, Table, stable_id
+from skerry.host.luks import Key
 from skerry.storage.tables import LISTED, Stored, pool_account
 
 # The service project owns the image volumes, and each has one of these roles.
@@ -26,10 +27,11 @@ class Volume(Stored, frozen=True, kw_only=True):
     role: str | None = None  # Only an image volume has one.
     bootable: bool = False
     read_only: bool | None = None  # None until it has been set. From then on it shows as metadata.
-    # These three come from its type, as that was when the volume was created or retyped.
+    # These four come from its type, as that was when the volume was created or retyped.
     multiattach: bool = False
     thick: bool = False
     replica_pool: str | None = None
+    encryption_key: Key | None = None  # Its snapshots and its replica have the same.
     # What it was created from, which may have been deleted since.
     snapshot_id: str | None = None
     source_volid: str | None = None
@@ -43,6 +45,7 @@ class Volume(Stored, frozen=True, kw_only=True):
     wanted_type_id: str | None = None
     upload_image_id: str | None = None
     other_pool: str | None = None  # A retype's destination, and after the switch its source.
+    other_key: Key | None = None  # That of the disk in `other_pool`.
     other_replica_pool: str | None = None
     migration_status: str | None = None
 

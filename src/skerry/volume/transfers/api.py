@@ -38,7 +38,9 @@ def index(call: VolumeCall) -> Json:
 
 @_both_paths("POST", "", allow=MEMBER, status=202, envelope="transfer")
 def create(call: VolumeCall, body: NewTransfer) -> Json:
-    transfer, key = create_transfer(call, body)
+    transfer, key = create_transfer(
+        call, body, allow_encrypted=call.at_least(mv.TRANSFER_ENCRYPTED)
+    )
     return {"transfer": views.detail(call, transfer) | {"auth_key": key}}
 
 

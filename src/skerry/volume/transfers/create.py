@@ -20,6 +20,7 @@ from skerry.volume.tables import (
     Transfer,
     get_changeable_volume,
 )
+from skerry.volume.types.encryption import require_unencrypted
 from skerry.volume.volumes.lookup import require_no_group, require_unattached
 
 
@@ -29,12 +30,19 @@ class NewTransfer(Struct):
     no_snapshots: Annotated[Flag, versioned(since=mv.TRANSFER_SNAPSHOTS)] = False
 
 
-def create_transfer(ctx: Context[VolumeService], new: NewTransfer) -> tuple[Transfer, str]:
+def create_transfer(
+    ctx: Context[VolumeService], new: NewTransfer, *, allow_encrypted: bool
+) -> tuple[Transfer, str]:
     """Return the transfer and its key, which cannot be read again later."""
     volume = get_changeable_volume(ctx, new.volume_id)
     require_no_group(volume)
+    if not allow_encrypted:
+        require_unencrypted(volume, f"a transfer of it needs API version {mv.TRANSFER_ENCRYPTED}")
+    no_snapshots = boolean(new.no_snapshots, "no_snapshots")
     for snapshot in SNAPSHOTS.all(ctx.tx, volume_id=volume.id):
         require_no_group_snapshot(snapshot)
+        if no_snapshots:
+            require_unencrypted(volume, "'no_snapshots' cannot part it from its snapshots")
     VOLUME_LIFECYCLE.move(ctx.tx, volume, "awaiting-transfer")
     require_unattached(ctx.tx, volume)  # An attached volume may have been reset to `available`.
     # A copy that is still to be made would get what the next owner writes.
@@ -45,7 +53,7 @@ def create_transfer(ctx: Context[VolumeService], new: NewTransfer) -> tuple[Tran
         volume_id=volume.id,
         name=new.name,
         key_hash=transfer_keys.hash_key(key),
-        no_snapshots=boolean(new.no_snapshots, "no_snapshots"),
+        no_snapshots=no_snapshots,
     )
     events.emit(ctx.tx, "volume.transfer.create.end", volume)
     return TRANSFERS.insert(ctx.tx, transfer), key

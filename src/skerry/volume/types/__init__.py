@@ -1,1 +1,1 @@
-"""Volume types with their extra specs and QoS specs, projects' default types, and group types."""
+"""Volume types with their extra specs, QoS specs and encryption; default types; group types."""

@@ -11,6 +11,7 @@ from skerry.storage.types import StorageType, TypeCatalog
 from skerry.volume.quotas.records import delete_type_limits
 from skerry.volume.tables import (
     DEFAULT_TYPES,
+    ENCRYPTION_TYPES,
     GROUP_TYPES,
     GROUPS,
     QOS_SPECS,
@@ -62,6 +63,7 @@ def delete_volume_type(ctx: Context[object], reference: str) -> None:
         + GROUPS.count(tx, has_item(GROUPS.c.type_ids, found.id))
         + DEFAULT_TYPES.count(tx, type_id=found.id)
     )
+    ENCRYPTION_TYPES.delete_all(tx, type_id=found.id)
     VOLUME_TYPES.delete(tx, found, users)
     delete_type_limits(tx, found)
     if qos := find_qos_specs(tx, found.id):

@@ -7,36 +7,16 @@ from skerry.core.fields import Json
 from skerry.http.policy import ADMIN, MEMBER, READER, Permission
 from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
-from skerry.volume.api_common import GROUP_PATH, TYPE_PATH, VOLUME_PATH, VolumeCall
-from skerry.volume.tables import VOLUME_TYPES, VOLUMES
+from skerry.volume.api_common import GROUP_PATH, VOLUME_PATH, VolumeCall
 from skerry.volume.volumes.create import NO_BACKUPS
 
 routes = Routes("/v3")
 
-_NO_ENCRYPTION = "This cloud does not encrypt volumes. Encrypt within the guest, or below the pool."
 _NO_CONSISTENCY_GROUPS = (
     f"This cloud has no consistency groups. Use groups, from API version {mv.GROUPS}."
 )
 _NO_FAILOVER = "This cloud does not fail over. Create a volume with 'source_replica' instead."
 _NO_MIGRATION = "This cloud moves a volume only by a retype with 'migration_policy' on-demand."
-
-
-@routes.get(f"{TYPE_PATH}/encryption", allow=ADMIN)
-def show_encryption_type(call: VolumeCall, type_id: str) -> Json:
-    VOLUME_TYPES.get(call.tx, call.caller, type_id)
-    return {}
-
-
-@routes.post(f"{TYPE_PATH}/encryption", allow=ADMIN)
-def create_encryption_type(call: VolumeCall, type_id: str) -> None:
-    VOLUME_TYPES.get(call.tx, call.caller, type_id)
-    raise Invalid(_NO_ENCRYPTION)
-
-
-@routes.get(f"{VOLUME_PATH}/encryption", allow=READER)
-def show_encryption(call: VolumeCall, volume_id: str) -> Json:
-    call.owned(VOLUMES, volume_id)
-    return {"encryption_key_id": None}
 
 
 def _add_empty_list(collection: str, allow: Permission) -> None:
@@ -67,8 +47,6 @@ routes.post("/cgsnapshots", allow=MEMBER)(_refuse(_NO_CONSISTENCY_GROUPS))
 
 _add_empty_list("clusters", ADMIN)
 
-routes.put(f"{TYPE_PATH}/encryption/{{key}}", allow=ADMIN)(_refuse(_NO_ENCRYPTION))
-routes.delete(f"{TYPE_PATH}/encryption/{{key}}", allow=ADMIN)(_refuse(_NO_ENCRYPTION))
 
 routes.put("/os-services/failover_host", allow=ADMIN)(_refuse(_NO_FAILOVER))
 routes.put("/os-services/failover", allow=ADMIN)(_refuse(_NO_FAILOVER))

@@ -2,7 +2,7 @@
 
 From the quickest: the driver clones the image's file; the volume that stores the image is cloned;
 an entry of the image cache is cloned; the image is converted. The volume's `image_route` records
-which it was.
+which it was. An encrypted volume is always made by conversion, and adds nothing to the cache.
 """
 
 import logging
@@ -65,6 +65,8 @@ def _copy_by_quickest_method(job: VolumeJob, target: DiskLocation) -> CopyResult
         size = whole_gib(get_active_image(tx, volume.image_id).virtual_size or 0)
         image_volumes = list_image_volumes(tx, volume)
     image = fetch_image(job.service.images, target.backend.node, volume.image_id)
+    if volume.encryption_key:
+        return _convert(job, target, image, size)
     has_own_file = all(each.role != STORED_IMAGE for each in image_volumes)
     if has_own_file and target.driver.clone_image(target.disk, image):
         return CopyResult(BY_DRIVER)
@@ -110,7 +112,8 @@ def _convert(job: VolumeJob, target: DiskLocation, image: DiskImage, size_gib: i
     finally:
         files.remove(staged_image_path(job))
     with job.write() as (tx, volume):
-        add_cache_entry(job.service, tx, volume, size_gib)
+        if not volume.encryption_key:
+            add_cache_entry(job.service, tx, volume, size_gib)
         VOLUMES.update(tx, volume, image_route=BY_CONVERSION)
     return CopyResult(BY_CONVERSION)
 

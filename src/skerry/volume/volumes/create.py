@@ -11,7 +11,7 @@ from skerry.core.errors import Invalid, NoValidHost, Unavailable, UnsupportedMed
 from skerry.core.fields import Flag, Positive, boolean
 from skerry.core.operations import StepFailed, operation, step, stored_as
 from skerry.storage.types import StorageType
-from skerry.volume.disks import locate_disk
+from skerry.volume.disks import DiskLocation, locate_data, locate_disk, locate_staging_disk
 from skerry.volume.extra_specs import allowed_zones, is_multiattach, is_thick
 from skerry.volume.jobs import VolumeJob
 from skerry.volume.metadata import NameAndMetadata
@@ -37,6 +37,7 @@ from skerry.volume.tables import (
     status_from_attachments,
 )
 from skerry.volume.types.default_types import get_default_type
+from skerry.volume.types.encryption import key_for
 from skerry.volume.volumes.copy_image import copy_image_to_volume
 from skerry.volume.volumes.image_cache import mark_recently_used
 from skerry.volume.volumes.sources import (
@@ -122,6 +123,7 @@ def build_blank_volume(
         zone=None,
         multiattach=is_multiattach(volume_type.extra_specs),
         thick=is_thick(volume_type.extra_specs),
+        encryption_key=key_for(ctx.tx, volume_type),
     )
 
 
@@ -198,7 +200,8 @@ def provision(job: VolumeJob) -> str | None:
     If the source is at fault, so that no other pool would do better, return the reason instead.
     """
     with job.read() as (tx, volume):
-        source = None if volume.image_id else get_source_record(tx, volume)
+        record = None if volume.image_id else get_source_record(tx, volume)
+        source = record and locate_data(job.service, tx, record)
     location, copied = locate_disk(job.service, volume), None
     if volume.image_id:
         try:
@@ -206,8 +209,7 @@ def provision(job: VolumeJob) -> str | None:
         except (Invalid, UnsupportedMedia) as error:
             return str(error)
     elif source:
-        with quiesce_volumes(job.service, [source.id] if isinstance(source, Volume) else []):
-            location.copy_from(locate_disk(job.service, source))
+        _copy_source(job.service, source, volume)
     else:
         location.driver.create(location.disk, volume.size)
     location.driver.extend(location.disk, volume.size, thick=volume.thick)
@@ -218,6 +220,18 @@ def provision(job: VolumeJob) -> str | None:
         if copied and copied.image_volume_id:
             mark_recently_used(tx, copied.image_volume_id)
     return None
+
+
+def _copy_source(service: VolumeService, source: DiskLocation, volume: Volume) -> None:
+    """Another key takes time to apply, so a source's users are paused only for a plain copy."""
+    location = target = locate_disk(service, volume)
+    is_live = source.disk.kind == "volume"
+    if is_live and source.disk.key != volume.encryption_key:
+        target = locate_staging_disk(service, volume, source.disk.key)
+    with quiesce_volumes(service, [source.disk.id] if is_live else []):
+        target.copy_from(source)
+    if target is not location:
+        location.driver.move_in(location.disk, target.disk, volume.size, thick=volume.thick)
 
 
 @step

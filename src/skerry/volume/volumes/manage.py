@@ -5,6 +5,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from skerry.core.context import Context
+from skerry.core.errors import Invalid
 from skerry.core.fields import Flag, boolean
 from skerry.core.operations import operation, step
 from skerry.placement.scheduler import choose
@@ -45,6 +46,8 @@ def manage_volume(ctx: Context[VolumeService], request: ManageVolume) -> Volume:
         bootable=boolean(request.bootable, "bootable"),
         managed_from=name,
     )
+    if volume.encryption_key:
+        raise Invalid(f"The type {volume_type.name} is encrypted. Manage the disk, then retype it.")
     require_volume_quota(service, tx, volume)
     candidates = service.pools.candidates(tx)
     demand = replace(build_demand(service, tx, volume, candidates), amounts={GIB_UNIT: 0})

@@ -1,4 +1,4 @@
-"""Retyping a volume, which migrates it to another pool if its own does not suit the new type."""
+"""Retyping a volume, which copies it if the new type needs another pool or another encryption."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from skerry.core.table import Condition
 from skerry.explain import decisions
 from skerry.placement.scheduler import choose
 from skerry.storage.pools import GIB_UNIT, backend_name
-from skerry.volume.disks import locate_disk, locate_disk_in
+from skerry.volume.disks import locate_disk, locate_other_disk
 from skerry.volume.extra_specs import is_multiattach, is_replicated, is_thick
 from skerry.volume.jobs import VolumeJob
 from skerry.volume.quotas.enforce import require_quota
@@ -40,6 +40,7 @@ from skerry.volume.tables import (
     Volume,
     get_changeable_volume,
 )
+from skerry.volume.types.encryption import control_location_of, key_for
 from skerry.volume.types.qos_specs import io_limits_of
 from skerry.volume.volumes.lookup import require_no_group
 from skerry.volume.volumes.steps import fail_and_keep_usable
@@ -64,15 +65,21 @@ def retype_volume(ctx: Context[VolumeService], volume_id: str, request: Retype) 
         type_id=new_type.id,
         multiattach=is_multiattach(new_type.extra_specs),
         thick=is_thick(new_type.extra_specs),
+        encryption_key=key_for(tx, new_type, volume.encryption_key),
     )
-    pool = _choose_pool(ctx, retyped, may_migrate=request.migration_policy == "on-demand")
+    obstacle = _reason_not_to_copy(tx, volume, may_migrate=request.migration_policy == "on-demand")
+    has_new_key = retyped.encryption_key != volume.encryption_key
+    if has_new_key and obstacle:
+        raise Invalid(f"The new type has another encryption, which takes a copy, but {obstacle}.")
+    pool = _choose_pool(ctx, retyped, obstacle, needs_copy=has_new_key)
     replica_pool = choose_replica_pool(service, tx, new_type.id, pool)
     if volume.status == "in-use":
         _retype_in_use(tx, volume, structs.replace(retyped, replica_pool=replica_pool))
         return
     changes: dict[str, object] = {"wanted_type_id": new_type.id}
-    if pool != volume.pool:
-        changes |= {"other_pool": pool, "migration_status": "migrating"}
+    if pool != volume.pool or has_new_key:
+        changes |= {"other_pool": pool, "other_key": retyped.encryption_key}
+        changes |= {"migration_status": "migrating"}
     if replica_pool != volume.replica_pool:
         changes |= {"other_replica_pool": replica_pool}
     service.engine.start(tx, retype_volume_operation, volume, **changes)
@@ -101,23 +108,26 @@ def _require_quota_of_type(ctx: Context[VolumeService], volume: Volume, type_id:
     require_quota(ctx.service, ctx.tx, after - before)
 
 
-def _choose_pool(ctx: Context[VolumeService], volume: Volume, *, may_migrate: bool) -> str:
+def _choose_pool(
+    ctx: Context[VolumeService], volume: Volume, obstacle: str | None, *, needs_copy: bool
+) -> str:
     """Return the volume's own pool if that suits its new type, and otherwise the best other."""
     service, candidates = ctx.service, ctx.service.pools.candidates(ctx.tx)
     # The hints and the failures of its creation no longer apply.
     unconstrained = structs.replace(volume, failed_pools=[], same_host=[], different_host=[])
     demand = build_demand(service, ctx.tx, unconstrained, candidates)
     own = [each for each in candidates if each.name == volume.pool]
+    in_place = demand if needs_copy else replace(demand, amounts={GIB_UNIT: 0})
     try:
-        return choose(own, replace(demand, amounts={GIB_UNIT: 0}), policy=service.policy).name
+        return choose(own, in_place, policy=service.policy).name
     except NoValidHost as error:
-        if why := _reason_not_to_migrate(ctx.tx, volume, may_migrate=may_migrate):
-            raise Invalid(f"The new type needs another pool, but {why}. {error}") from None
+        if obstacle:
+            raise Invalid(f"The new type needs another pool, but {obstacle}. {error}") from None
     others = [each for each in candidates if each.name != volume.pool]
     return decisions.choose(ctx.tx, volume.id, others, demand, policy=service.policy).name
 
 
-def _reason_not_to_migrate(tx: Transaction, volume: Volume, *, may_migrate: bool) -> str | None:
+def _reason_not_to_copy(tx: Transaction, volume: Volume, *, may_migrate: bool) -> str | None:
     if not may_migrate:
         return "'migration_policy' is not on-demand"
     if volume.status == "in-use":
@@ -134,6 +144,7 @@ def _retype_in_use(tx: Transaction, volume: Volume, retyped: Volume) -> None:
             "multiattach": each.multiattach,
             "provisioning": each.thick,
             "replication": each.replica_pool,
+            "control_location": control_location_of(tx, each),
         }
 
     before, after = features(volume), features(retyped)
@@ -151,13 +162,13 @@ def _retype_snapshots(tx: Transaction, volume: Volume, type_id: str) -> None:
 
 @step
 def prepare(job: VolumeJob) -> None:
-    """Copy the disk to the new pool if there is one, and allocate it if the new type is thick."""
+    """Copy the disk if it gets a new pool or key, and allocate it if the new type is thick."""
     require_no_dependents(job, Change.REPLACE)
     with job.read() as (tx, volume):
         new_type = VOLUME_TYPES.table.get(tx, volume.wanted_type_id or volume.type_id)
     target = source = locate_disk(job.service, volume)
     if volume.other_pool:
-        target = locate_disk_in(job.service, volume.other_pool, volume.id)
+        target = locate_other_disk(job.service, volume)
         target.copy_from(source)
     target.driver.extend(target.disk, volume.size, thick=is_thick(new_type.extra_specs))
 
@@ -177,6 +188,8 @@ def switch(job: VolumeJob) -> None:
             changes |= {
                 "pool": volume.other_pool,
                 "other_pool": volume.pool,
+                "encryption_key": volume.other_key,
+                "other_key": volume.encryption_key,
                 "zone": job.service.pools.backend(volume.other_pool).zone,
                 "migration_status": "success",
             }
@@ -194,16 +207,20 @@ def switch(job: VolumeJob) -> None:
 def delete_unused_copies(job: VolumeJob) -> None:
     """Delete the new copies if the switch has not happened, and the old ones if it has."""
     volume = job.current()
-    delete_replica(job, unless_in=volume.replica_pool)
-    leftover_pool = None
+    has_switched = volume.other_pool and volume.migration_status == "success"
+    is_replica_stale = has_switched and volume.other_key != volume.encryption_key
+    delete_replica(job, unless_in=None if is_replica_stale else volume.replica_pool)
+    is_left = False
     if volume.other_pool:
-        unused = locate_disk_in(job.service, volume.other_pool, volume.id)
+        unused = locate_other_disk(job.service, volume)
         if job.service.cluster.is_down(unused.backend.node):
-            leftover_pool = volume.other_pool  # `retype_cleanup_tasks` deletes it later.
+            is_left = True  # `retype_cleanup_tasks` deletes it later.
         elif not unused.is_same_file(locate_disk(job.service, volume)):
             unused.delete()
     with job.write() as (tx, volume):
-        changes = {"wanted_type_id": None, "other_pool": leftover_pool, "other_replica_pool": None}
+        changes: dict[str, object] = {"wanted_type_id": None, "other_replica_pool": None}
+        if not is_left:
+            changes |= {"other_pool": None, "other_key": None}
         if volume.migration_status == "migrating":
             changes["migration_status"] = "error"
         ensure_replica(job.service, tx, VOLUMES.update(tx, volume, **changes))
@@ -244,7 +261,7 @@ def _delete_leftover(service: VolumeService, volume_id: str, has_leftover: Condi
         with service.db.read() as tx:
             volume = VOLUMES.first(tx, has_leftover, id=volume_id, operation_id=None)
         if volume and volume.other_pool:
-            locate_disk_in(service, volume.other_pool, volume.id).delete()
+            locate_other_disk(service, volume).delete()
             with service.db.write() as tx:
                 for current in VOLUMES.all(tx, has_leftover, id=volume_id, wanted_type_id=None):
-                    VOLUMES.update(tx, current, other_pool=None)
+                    VOLUMES.update(tx, current, other_pool=None, other_key=None)

@@ -11,11 +11,13 @@ from skerry.volume.replicas.create import ensure_replica
 from skerry.volume.replicas.delete import drop_replica
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import VOLUME_LIFECYCLE, get_changeable_volume
+from skerry.volume.types.encryption import require_unencrypted
 from skerry.volume.volumes.lookup import require_no_group, require_volume_removable
 
 
 def unmanage_volume(ctx: Context[VolumeService], volume_id: str) -> None:
     require_no_group(volume := get_changeable_volume(ctx, volume_id))
+    require_unencrypted(volume, "unmanaging it would lose its key")
     require_volume_removable(ctx.service, ctx.tx, volume, "unmanaging", cascade=False)
     ctx.service.engine.start(ctx.tx, unmanage_volume_operation, volume)
 

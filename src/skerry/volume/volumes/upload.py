@@ -25,9 +25,11 @@ from skerry.volume.tables import (
     STORED_IMAGE,
     VOLUME_LIFECYCLE,
     VOLUMES,
+    Volume,
     get_changeable_volume,
     status_from_attachments,
 )
+from skerry.volume.types.encryption import require_unencrypted
 from skerry.volume.volumes.image_volumes import create_image_volume, find_unfinished_clone
 from skerry.volume.volumes.steps import fail_and_keep_usable
 
@@ -53,9 +55,15 @@ class Upload(Struct):
     force: Flag = False
 
 
+def require_uploadable(volume: Volume) -> None:
+    remedy = "Clone it to a type without encryption first"
+    require_unencrypted(volume, f"no image is made of it: an image cannot be encrypted. {remedy}")
+
+
 def upload_volume(ctx: Context[VolumeService], volume_id: str, request: Upload) -> Image:
     service, tx, volume = ctx.service, ctx.tx, get_changeable_volume(ctx, volume_id)
     VOLUME_LIFECYCLE.require(volume, "uploading")
+    require_uploadable(volume)
     if volume.status == "in-use" and not boolean(request.force, "force"):
         raise Invalid(f"Volume {volume.id} is in-use, so uploading it needs 'force'.")
     if volume.size > (limit := service.images.settings.max_size_gib):

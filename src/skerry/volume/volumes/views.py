@@ -11,7 +11,7 @@ from skerry.http.times import to_microsecond
 from skerry.image.tables import Image
 from skerry.storage.pools import backend_name
 from skerry.volume import microversions as mv
-from skerry.volume.api_common import VolumeCall
+from skerry.volume.api_common import VolumeCall, encryption_key_id
 from skerry.volume.tables import (
     ATTACHMENTS,
     REPLICAS,
@@ -52,7 +52,7 @@ def details(call: VolumeCall, volumes: Sequence[Volume], *, extensions: bool = T
             "bootable": "true" if volume.bootable else "false",
             "attachments": _attachments(attachments[volume.id]) if volume.id in attachments else [],
             "user_id": volume.user_id,
-            "encrypted": False,
+            "encrypted": volume.encryption_key is not None,
             "multiattach": volume.multiattach,
             "snapshot_id": volume.snapshot_id,
             "source_volid": volume.source_volid,
@@ -67,6 +67,7 @@ def details(call: VolumeCall, volumes: Sequence[Volume], *, extensions: bool = T
                 service_uuid=volume.pool and _service_uuid(volume.pool),
             ),
             **call.versioned(since=mv.VOLUME_TYPE_ID, volume_type_id=volume.type_id),
+            **encryption_key_id(call, volume.encryption_key),
             **call.versioned(since=mv.CONSUMES_QUOTA, consumes_quota=volume.role is None),
             **(_admin_fields(call, volume) if is_admin else {}),
             **(_extension_fields(call, volume) if extensions else {}),

@@ -27,6 +27,7 @@ from skerry.host.requirements import Library, Program
 log = logging.getLogger(__name__)
 
 _DRIVER = "lib/*/libvirt/connection-driver/libvirt_driver_qemu.so"  # Below /usr.
+_SECRET_DRIVER = "libvirt_driver_secret.so"  # Beside it. Only encrypted disks need it.
 
 # Where the guest's directory and its disks are inside the sandbox.
 GUEST_DIR, DISKS_DIR = Path("/guest"), Path("/disks")
@@ -103,6 +104,15 @@ class LibvirtDaemons:
         """Return why libvirtd ended. It makes its socket before it loads its driver for QEMU."""
         return reason_in(self._log(guest_id))
 
+    def require_secret_driver(self, guest_id: str) -> None:
+        """It may not be installed, or the sandbox may be one that format 1 started without it."""
+        init = self._sandbox_init(guest_id)
+        if init and not Path(f"/proc/{init.pid}/root/drivers", _SECRET_DRIVER).exists():
+            raise DriverError(
+                "The guest's libvirt cannot open an encrypted volume. Stop and start the server, "
+                "on a host that has libvirt's driver for secrets."
+            )
+
     def mount_disk(self, guest_id: str, name: str, disk: Path) -> None:
         """Make a disk's file appear in `DISKS_DIR`, in place of any that had this name."""
         self.unmount_disk(guest_id, name)
@@ -160,7 +170,9 @@ class LibvirtDaemons:
         command += ["--perms", "0755", "--dir", "/var", "--bind", self._cache, "/var/cache/libvirt"]
         command += ["--dir", "/var/log/libvirt/qemu", "--dir", DISKS_DIR]
         # libvirt's drivers for networks, storage and this machine's devices are left out.
-        command += ["--ro-bind", next(Path("/usr").glob(_DRIVER)), f"/drivers/{Path(_DRIVER).name}"]
+        driver = next(Path("/usr").glob(_DRIVER))
+        command += ["--ro-bind", driver, f"/drivers/{driver.name}"]
+        command += ["--ro-bind-try", driver.with_name(_SECRET_DRIVER), f"/drivers/{_SECRET_DRIVER}"]
         for name, value in _ENVIRONMENT.items():
             command += ["--setenv", name, value]
         # If libvirt saw a KVM that does not work, it would probe QEMU again at every start.

@@ -69,6 +69,12 @@ def disk(plugged: Disk, *, q35: bool) -> str:
     return tostring(_disk(plugged, q35=q35), encoding="unicode")
 
 
+def secret(key_id: str) -> str:
+    """Describe a passphrase that libvirt keeps only in its memory, and shows to nobody."""
+    element = _tag("secret", _tag("uuid", key_id), ephemeral="yes", private="yes")
+    return tostring(element, encoding="unicode")
+
+
 def mirror(path: Path) -> str:
     parts = _tag("driver", type="qcow2"), _tag("source", file=str(path)), _tag("backingStore")
     return tostring(_tag("disk", *parts, type="file"), encoding="unicode")
@@ -155,10 +161,14 @@ def _disk(disk: Disk, *, q35: bool, unit: int | None = None, rank: int | None = 
     limits = [_tag(_limit_name(name), str(value)) for name, value in disk.limits.items()]
     target = _TARGET_PREFIXES.get(disk.bus, "sd") + chr(ord("a") + disk.slot)
     cache = {"cache": "none"} if disk.direct else {}
+    source = _tag("source", file=str(DISKS_DIR / disk_name(disk.slot)))
+    if disk.key:
+        passphrase = _tag("secret", type="passphrase", uuid=disk.key.id)
+        source.append(_tag("encryption", passphrase, format="luks"))
     return _tag(
         "disk",
         _tag("driver", name="qemu", type="raw", discard="unmap", error_policy="report", **cache),
-        _tag("source", file=str(DISKS_DIR / disk_name(disk.slot))),
+        source,
         _tag("target", dev=target, bus=disk.bus),
         _tag("alias", name=alias(disk.slot)),
         _disk_address(disk, unit or 0, q35=q35),

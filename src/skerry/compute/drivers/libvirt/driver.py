@@ -27,7 +27,7 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.core.inventory import Item
-from skerry.host import programs
+from skerry.host import luks, programs
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT, Extra
 from skerry.host.unix_sockets import connect_unix_socket
@@ -111,7 +111,7 @@ class Libvirt(QemuBase):
     def plug(self, guest_id: str, disk: Disk) -> None:
         with self._connection_if(guest_id, ALIVE) as connection:
             if connection and not _has_disk(connection, disk.slot):
-                self._daemons.mount_disk(guest_id, disk_name(disk.slot), disk.path)
+                self._provide_disk(guest_id, connection, disk)
                 q35 = _domain_info(connection.domain).is_q35
                 connection.domain.attachDevice(domain_xml.disk(disk, q35=q35))
 
@@ -134,7 +134,8 @@ class Libvirt(QemuBase):
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         with self._connection_if(guest_id, ALIVE) as connection:
             if connection and _has_disk(connection, disk.slot):
-                size, unit = disk.path.stat().st_size, bindings().VIR_DOMAIN_BLOCK_RESIZE_BYTES
+                size = luks.disk_size(disk.path, disk.key)
+                unit = bindings().VIR_DOMAIN_BLOCK_RESIZE_BYTES
                 connection.domain.blockResize(_target(connection.domain, disk.slot), size, unit)
 
     def console(self, guest_id: str) -> bytes:
@@ -155,7 +156,7 @@ class Libvirt(QemuBase):
         if (connection := self._connection(guest_id)) is None:
             raise DriverError(f"libvirtd did not start: {self._daemons.failure(guest_id)}")
         for drive in (drives := guest_files.drives_of(hardware, self.files.directory(guest_id))):
-            self._daemons.mount_disk(guest_id, disk_name(drive.slot), drive.path)
+            self._provide_disk(guest_id, connection, drive)
         # A guest that format 1 suspended looks for its config drive under this name.
         if self.files.has_saved_memory(guest_id):
             self._daemons.mount_disk(
@@ -174,6 +175,15 @@ class Libvirt(QemuBase):
                 domain.resume()
             else:
                 domain.create()
+
+    def _provide_disk(self, guest_id: str, connection: Connection, disk: Disk) -> None:
+        """Give libvirt what it needs to open a disk: its file, and any passphrase."""
+        if disk.key:
+            self._daemons.require_secret_driver(guest_id)
+            with self._timeout(guest_id):
+                secret = connection.daemon.secretDefineXML(domain_xml.secret(disk.key.id))
+                secret.setValue(disk.key.passphrase.encode())
+        self._daemons.mount_disk(guest_id, disk_name(disk.slot), disk.path)
 
     def _end_processes(self, guest_id: str) -> None:
         with self._locks.hold(guest_id):

@@ -24,6 +24,7 @@ _CONFIG_IDE_UNIT = 2
 def build(
     guest_id: str, hardware: Hardware, *, kvm: bool, vhost: bool, resuming: bool
 ) -> list[str]:
+    """The caller adds an object named by `secret_name` for each encrypted disk."""
     devices, drives = hardware.devices, drives_of(hardware, Path())
     topology = devices.topology._asdict().items() if devices.topology else ()
     return [
@@ -55,13 +56,19 @@ def throttle_group(disk: Disk) -> Json:
     return {"qom-type": "throttle-group", "id": disk_name(disk.slot), "limits": dict(disk.limits)}
 
 
+def secret_name(slot: int) -> str:
+    return f"{disk_name(slot)}-key"
+
+
 def block_node(disk: Disk, filename: str) -> Json:
-    """Open a file as raw bytes, never probing its format."""
+    """Open a file as raw bytes or as LUKS, never probing its format."""
     name = disk_name(disk.slot)
     access: Json = {"discard": "unmap", "read-only": disk.read_only}
     if disk.direct:
         access["cache"] = {"direct": True}
     file = access | {"driver": "file", "filename": filename}
+    if disk.key:
+        file = access | {"driver": "luks", "key-secret": secret_name(disk.slot), "file": file}
     return access | {"driver": "throttle", "node-name": name, "throttle-group": name, "file": file}
 
 

@@ -6,7 +6,7 @@ descriptor is passed to QEMU.
 
 import socket
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
 from skerry.compute.drivers.common import guest_agent, guest_files, host_support
@@ -14,13 +14,13 @@ from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
 from skerry.compute.drivers.common.guest_files import MEMORY
 from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
 from skerry.compute.drivers.qemu import command_line, mirror, serial_port
-from skerry.compute.drivers.qemu.command_line import AGENT, BRIDGE, MONITOR
+from skerry.compute.drivers.qemu.command_line import AGENT, BRIDGE, MONITOR, secret_name
 from skerry.compute.drivers.qemu.qmp import Monitor
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.core.inventory import Item
-from skerry.host import programs
+from skerry.host import luks, programs
 from skerry.host.daemons import reason_in
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT
@@ -92,6 +92,9 @@ class Qemu(QemuBase):
             return
         _close_disk(monitor, disk.slot)  # An interrupted call may have left it open.
         monitor.execute("object-add", command_line.throttle_group(disk))
+        if disk.key:
+            secret = {"qom-type": "secret", "id": secret_name(disk.slot)}
+            monitor.execute("object-add", secret | {"data": disk.key.passphrase})
         mode = "rb" if disk.read_only else "r+b"
         with monitor.passing_file(disk.path, mode, direct=disk.direct) as filename:
             monitor.execute("blockdev-add", command_line.block_node(disk, filename))
@@ -114,7 +117,7 @@ class Qemu(QemuBase):
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         monitor = self._monitor(guest_id)
         if _power(monitor) in ALIVE and _has_device(monitor, disk_name(disk.slot)):
-            size = disk.path.stat().st_size  # QEMU would truncate the file to a smaller size.
+            size = luks.disk_size(disk.path, disk.key)  # A smaller size would truncate the file.
             monitor.execute("block_resize", {"node-name": disk_name(disk.slot), "size": size})
 
     def console(self, guest_id: str) -> bytes:
@@ -149,9 +152,14 @@ class Qemu(QemuBase):
             files.remove(directory / _VHOST)
         self._prepare_devices(guest_id, hardware.devices)
         command = command_line.build(guest_id, hardware, kvm=kvm, vhost=vhost, resuming=resuming)
-        self._daemons.start(
-            guest_id, command, directory / "qemu.log", lambda: self._connect(guest_id)
-        )
+        with ExitStack() as stack:
+            for disk in hardware.disks:
+                if disk.key:
+                    secret = stack.enter_context(luks.secret(secret_name(disk.slot), disk.key))
+                    command += ["-object", secret]
+            self._daemons.start(
+                guest_id, command, directory / "qemu.log", lambda: self._connect(guest_id)
+            )
 
     def _save_console(self, guest_id: str) -> None:
         with self._locks.hold(guest_id), suppress(DriverError):  # It may exit at any moment.
@@ -261,8 +269,9 @@ def _has_device(monitor: Monitor, name: str) -> bool:
 
 def _close_disk(monitor: Monitor, slot: int) -> None:
     monitor.close_node(disk_name(slot))
-    with suppress(DriverError):
-        monitor.execute("object-del", {"id": disk_name(slot)})
+    for name in (disk_name(slot), secret_name(slot)):
+        with suppress(DriverError):
+            monitor.execute("object-del", {"id": name})
 
 
 def _saved_machine_type(memory: Path) -> str | None:

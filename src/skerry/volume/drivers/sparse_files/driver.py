@@ -1,4 +1,4 @@
-"""Volumes as sparse raw files, in a directory for each pool."""
+"""Volumes as sparse files, raw or LUKS, in a directory for each pool."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -9,9 +9,10 @@ from skerry.core import files
 from skerry.core.errors import DriverError, Invalid, Refusal
 from skerry.core.fields import GIB, whole_gib
 from skerry.core.inventory import Item
-from skerry.host import disk_images, reflinks
+from skerry.host import disk_images, luks, reflinks
 from skerry.host.disk_images import DiskImage
 from skerry.host.fencing import Fence
+from skerry.host.luks import Key
 from skerry.host.machine import DiskSpace, Machine
 from skerry.host.requirements import QEMU_IMG, Requirement
 from skerry.volume.drivers import targets
@@ -50,22 +51,36 @@ class SparseFiles:
         self._filesystem.stop()
 
     def create(self, disk: Disk, size_gib: int) -> None:
-        disk_images.make_raw(self._path(disk), size_gib, None)
+        if disk.key is None:
+            disk_images.make_raw(self._path(disk), size_gib, None)
+            return
+        with self._building(disk) as partial:
+            luks.create(partial, size_gib * GIB, disk.key)
 
     def create_from_snapshot(self, disk: Disk, snapshot: Disk) -> None:
         self.clone(disk, snapshot)
 
     def clone(self, disk: Disk, source: Disk) -> None:
-        self.copy_in(disk, self.local_path(source))
+        self.copy_in(disk, self.local_path(source), source.key)
 
-    def copy_in(self, disk: Disk, source: Path) -> None:
+    def copy_in(self, disk: Disk, source: Path, source_key: Key | None = None) -> None:
         with self._building(disk) as partial:
-            if not reflinks.share(source, partial):
-                self._filesystem.require_space(disk.pool, reflinks.allocated(source))
-                reflinks.copy_sparsely(source, partial)
+            self._copy(source, source_key, partial, disk)
+
+    def move_in(self, disk: Disk, source: Disk, size_gib: int, *, thick: bool) -> None:
+        if not (path := self._path(source)).exists():  # An earlier call has moved it.
+            self.local_path(disk)
+        elif _passphrase(source.key) == _passphrase(disk.key):
+            self._grow(path, disk, size_gib, thick=thick)
+            files.publish(path, self._path(disk))
+        else:
+            with self._building(disk) as partial:
+                self._copy(path, source.key, partial, disk)
+                self._grow(partial, disk, size_gib, thick=thick)
+            self.delete(source)
 
     def clone_image(self, disk: Disk, image: DiskImage) -> bool:
-        if disk_images.FORMATS[image.format] != "raw":
+        if disk.key or disk_images.FORMATS[image.format] != "raw":
             return False
         with suppress(_CannotReflink), self._building(disk) as partial:
             if not reflinks.share(image.path, partial):
@@ -75,8 +90,9 @@ class SparseFiles:
 
     def write_image(self, disk: Disk, image: DiskImage) -> None:
         attached = self.local_path(disk)
-        self._filesystem.require_space(disk.pool, disk_images.data_size(image))
-        disk_images.write_into(attached, image)
+        needed = attached.stat().st_size if disk.key else disk_images.data_size(image)
+        self._filesystem.require_space(disk.pool, needed)
+        disk_images.write_into(attached, image, disk.key)
 
     def read_image(self, disk: Disk, image: DiskImage) -> None:
         disk_images.save_as(self.local_path(disk), image)
@@ -87,27 +103,13 @@ class SparseFiles:
         link.symlink_to(os.path.relpath(self.local_path(disk), link.parent))
 
     def extend(self, disk: Disk, size_gib: int, *, thick: bool) -> None:
-        path, size = self.local_path(disk), size_gib * GIB
-        if (before := path.stat().st_size) >= size and not thick:
-            return
-        if thick:
-            self._filesystem.require_space(disk.pool, size - reflinks.allocated(path))
-        with path.open("r+b") as file:
-            try:
-                if thick:
-                    os.posix_fallocate(file.fileno(), 0, size)
-                else:
-                    file.truncate(size)
-            except OSError:
-                file.truncate(before)
-                raise
-            os.fsync(file.fileno())
+        self._grow(self.local_path(disk), disk, size_gib, thick=thick)
 
     def create_snapshot(self, snapshot: Disk, source: Disk) -> None:
-        self.clone(snapshot, source)
+        self.clone(snapshot._replace(key=source.key), source)
 
     def revert(self, disk: Disk, snapshot: Disk) -> None:
-        self.clone(disk, snapshot)
+        self.clone(disk, snapshot._replace(key=disk.key))
 
     def delete(self, disk: Disk) -> None:
         files.remove(self._path(disk))
@@ -149,7 +151,7 @@ class SparseFiles:
         return targets.is_port_free(address, port)
 
     def open_connection(self, disk: Disk, connection: Connection) -> None:
-        self._targets.open(self.local_path(disk), connection)
+        self._targets.open(self.local_path(disk), connection, disk.key)
 
     def close_connection(self, connection_id: str) -> None:
         self._targets.close(connection_id)
@@ -177,6 +179,36 @@ class SparseFiles:
         yield from found
         yield from self._targets.inventory()
 
+    def _copy(self, source: Path, old: Key | None, partial: Path, disk: Disk) -> None:
+        """Fill a disk that is being built. Its data is rewritten only for another cipher."""
+        new = disk.key
+        if (old and old.algorithm) != (new and new.algorithm):
+            self._filesystem.require_space(disk.pool, source.stat().st_size)
+            disk_images.change_encryption(source, old, partial, new)
+            return
+        if not reflinks.share(source, partial):
+            self._filesystem.require_space(disk.pool, reflinks.allocated(source))
+            reflinks.copy_sparsely(source, partial)
+        if old and new and old.passphrase != new.passphrase:
+            luks.change_key(partial, old, new)
+
+    def _grow(self, path: Path, disk: Disk, size_gib: int, *, thick: bool) -> None:
+        size = luks.header_size(path, disk.key) + size_gib * GIB
+        if (before := path.stat().st_size) >= size and not thick:
+            return
+        if thick:
+            self._filesystem.require_space(disk.pool, size - reflinks.allocated(path))
+        with path.open("r+b") as file:
+            try:
+                if thick:
+                    os.posix_fallocate(file.fileno(), 0, size)
+                else:
+                    file.truncate(size)
+            except OSError:
+                file.truncate(before)
+                raise
+            os.fsync(file.fileno())
+
     @contextmanager
     def _building(self, disk: Disk) -> Iterator[Path]:
         with files.building(self._path(disk)) as partial:
@@ -185,11 +217,15 @@ class SparseFiles:
 
     def _path(self, disk: Disk) -> Path:
         self._fence.check()
-        return self._filesystem.pool(disk.pool) / f"{disk.id}.{disk.kind}"
+        return self._filesystem.pool(disk.pool) / ".".join([disk.id, *disk.suffixes])
 
 
 class _CannotReflink(Exception):
     """Abandons a disk that is being built, when its source cannot be reflinked."""
+
+
+def _passphrase(key: Key | None) -> str | None:
+    return key.passphrase if key else None
 
 
 def _is_pool(path: Path) -> bool:
