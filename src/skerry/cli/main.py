@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skerry.cli import garbage_collection, options, servers
+from skerry.cli import garbage_collection, options, schedules, servers
 from skerry.core.errors import SkerryError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.add_typer(net, name="net")
 node = typer.Typer(help="Look after the nodes of a cluster.", no_args_is_help=True)
 app.add_typer(node, name="node")
 app.add_typer(servers.app, name="server")
+app.add_typer(schedules.app, name="schedule")
 
 
 @app.command()

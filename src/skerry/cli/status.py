@@ -36,6 +36,10 @@ def _tell(status: Status) -> Iterator[str]:
     yield from (backend.outage for backend in status.backends if backend.outage)
     yield from (f"Warning: {warning}" for warning in status.warnings)
     yield ""
+    if (repository := status.repository) and repository.is_in_state_directory:
+        yield f"Backups go to {repository.address}, on this same machine. Set backup.repository."
+    elif repository:
+        yield f"Backups go to {repository.address}."
     yield f"Running operations: {status.operation_count or 'none'}."
     yield from printing.columns(
         [

@@ -21,7 +21,7 @@ from skerry.identity.api import API as IDENTITY
 from skerry.identity.tokens.lookup import authenticate
 from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
-from skerry.node import explanations, health, metrics, status
+from skerry.node import api_backups, api_schedules, explanations, health, metrics, status
 from skerry.node.cloud import Cloud
 from skerry.share.api import API as SHARE
 from skerry.share.replicas.lookup import get_replica
@@ -109,7 +109,9 @@ def show_volume(call: Call[Cloud], volume_id: str) -> Json:
 
 routes.get("/servers/{server_id}/shutdowns", allow=READER)(index_shutdowns)
 
-SKERRY = Api("/skerry", ErrorFormat(keystone_error), [routes])
+SKERRY = Api(
+    "/skerry", ErrorFormat(keystone_error), [routes, api_schedules.routes, api_backups.routes]
+)
 
 
 def apis(cloud: Cloud) -> dict[Api, object]:

@@ -49,6 +49,9 @@ from skerry.node.remote_backends import RemoteBackends
 from skerry.node.settings import Settings
 from skerry.node.state_directory import StateDirectory
 from skerry.placement import enabled_filters
+from skerry.schedule import operations as schedule_operations
+from skerry.schedule.hooks import ScheduleHooks
+from skerry.schedule.service import ScheduleService
 from skerry.share import dependents as share_dependents
 from skerry.share import operations as share_operations
 from skerry.share import routing as share_routing
@@ -169,6 +172,9 @@ class Cloud:
             self.volumes,
             disks=disks,
         )
+        self.schedules = ScheduleService(
+            db, engine, dependents, self.backups, self.images, self.volumes, self.shares
+        )
         disks.sources.append(partial(disk_users, self.compute))
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
         self.network.devices.host_names = host_names_by_server_id
@@ -189,6 +195,7 @@ class Cloud:
         engine.register(self.volumes, volume_operations, volume_routing.backend_of)
         engine.register(self.shares, share_operations, share_routing.backend_of)
         engine.register(self.compute, compute_operations, compute_routing.host_of)
+        engine.register(self.schedules, schedule_operations)
         # These start in this order and stop in the reverse, so guests stop before their storage.
         self.service_hooks: list[ServiceHooks[Any]] = [
             self.stats_pollers,
@@ -200,6 +207,7 @@ class Cloud:
             VolumeHooks(self.volumes),
             ShareHooks(self.shares),
             ComputeHooks(self.compute),
+            ScheduleHooks(self.schedules),
         ]
 
     def close(self) -> None:

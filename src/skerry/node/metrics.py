@@ -20,6 +20,7 @@ from skerry.http.routes import Api, Routes
 from skerry.identity.tokens.lookup import authenticate
 from skerry.node import status
 from skerry.node.cloud import Cloud
+from skerry.schedule.tables import SCHEDULES
 from skerry.share.tables import REPLICAS as SHARE_REPLICAS
 from skerry.volume.tables import REPLICAS as VOLUME_REPLICAS
 
@@ -100,6 +101,7 @@ class _Gauges:
         yield from self._backends()
         yield from self._disks()
         yield self._lag()
+        yield from self._schedules()
         running = len(self._cloud.engine.held(self._tx))
         yield GaugeMetricFamily("skerry_operations_running", "Operations under way.", running)
 
@@ -135,6 +137,23 @@ class _Gauges:
         held = self._cloud.reserve.stats.value.held
         yield from (size, low)
         yield GaugeMetricFamily("skerry_reserve_bytes", "What is left of the reserve.", held)
+
+    def _schedules(self) -> Iterator[Metric]:
+        labels = ["schedule_id", "action", "resource_type", "resource_id"]
+        failures = GaugeMetricFamily(
+            "skerry_schedule_failures", "The runs that have failed in a row.", labels=labels
+        )
+        age = GaugeMetricFamily(
+            "skerry_schedule_age_seconds",
+            "The time since a schedule last succeeded, or since it was created.",
+            labels=labels,
+        )
+        for each in SCHEDULES.all(self._tx, enabled=True):
+            which = [each.id, each.action, each.resource_type, each.resource_id or ""]
+            failures.add_metric(which, each.failures)
+            since = each.last_success_at or each.created_at
+            age.add_metric(which, (self._tx.now - since).total_seconds())
+        yield from (failures, age)
 
     def _lag(self) -> Metric:
         tx = self._tx

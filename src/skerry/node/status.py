@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 
 from msgspec import Struct, structs
 
@@ -17,6 +18,7 @@ from skerry.network.dns_zones import upstreams
 from skerry.node.cloud import Cloud
 from skerry.placement.capacity import Space
 from skerry.placement.scheduler import Candidate
+from skerry.schedule.tables import SCHEDULES
 from skerry.share import tables as share_tables
 from skerry.storage.pools import backend_name
 from skerry.volume.tables import ATTACHMENTS, BACKEND_STATES
@@ -79,6 +81,11 @@ class Running(Struct, frozen=True, kw_only=True):
     changed_at: datetime
 
 
+class BackupRepository(Struct, frozen=True):
+    address: str
+    is_in_state_directory: bool
+
+
 class Status(Struct, frozen=True, kw_only=True):
     simulated: bool
     nodes: list[Node]
@@ -89,6 +96,7 @@ class Status(Struct, frozen=True, kw_only=True):
     dns_upstreams: list[str] = []  # Where this node forwards guests' DNS queries.
     disks: list[Disk] = []
     warnings: list[str] = []
+    repository: BackupRepository | None = None
 
 
 def look(ctx: Context[Cloud]) -> Status:
@@ -113,7 +121,9 @@ def look(ctx: Context[Cloud]) -> Status:
         dns_upstreams=[] if cloud.settings.simulate else upstreams(cloud.settings.network),
     )
     if ctx.caller.is_admin:
-        return structs.replace(status, disks=disks(cloud), warnings=list(_warnings(cloud, ctx.tx)))
+        address, warnings = cloud.backups.repository.address, list(_warnings(cloud, ctx.tx))
+        repository = BackupRepository(address, Path(address).is_relative_to(cloud.state.path))
+        return structs.replace(status, disks=disks(cloud), warnings=warnings, repository=repository)
     return structs.replace(status, nodes=[], backends=[], dns_upstreams=[])
 
 
@@ -158,6 +168,10 @@ def _warnings(cloud: Cloud, tx: Transaction) -> Iterator[str]:
             yield f"{which} has only {disk.free:g} of {disk.total:g} GiB free."
     if (own := cloud.reserve.stats.value).held < own.wanted:
         yield f"The reserve for a full disk has {own.held >> 20} of its {own.wanted >> 20} MiB."
+    if failure := cloud.backup_hooks.pruner.failure:
+        yield f"Deleted backups still take up room. {failure}"
+    for schedule in SCHEDULES.all(tx, SCHEDULES.c.failures > 0, enabled=True):
+        yield f"The last run of schedule {schedule.id} failed. {schedule.fault or ''}".strip()
     for attachment in ATTACHMENTS.all(tx, ATTACHMENTS.c.link_node.is_not(None)):
         if not attachment.link.get("tls"):
             yield (

@@ -1,0 +1,1 @@
+"""Schedules: snapshots and backups at an interval, of which some are kept."""
