@@ -56,7 +56,8 @@ bob:x:1002:100::/home/bob:/bin/sh
     "etc/machine-id": "0123456789abcdef0123456789abcdef\n",
     "etc/exports": "# What this machine serves.\n",
     "etc/samba/smb.conf": "[global]\n  map to guest = bad user\n  load printers = no\n",
-    "etc/ssh/sshd_config": "HostKey /etc/ssh/key\nStrictModes no\nUsePAM no\n",
+    "etc/ssh/sshd_config": "HostKey /etc/ssh/key\nStrictModes no\nUsePAM no\n"
+    "Subsystem sftp internal-sftp\n",
     "var/lib/nfs/etab": "",
 }
 _DIRECTORIES = (

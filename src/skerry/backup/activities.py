@@ -14,7 +14,7 @@ from sqlalchemy.exc import OperationalError
 
 from skerry.backup.repositories.protocol import Progress
 from skerry.backup.service import BackupService
-from skerry.backup.tables import ACTIVITIES, Activity
+from skerry.backup.tables import ACTIVITIES, NO_PROJECT, Activity
 from skerry.core import waiting
 from skerry.core.database import Transaction
 from skerry.core.waiting import Awaited
@@ -47,7 +47,7 @@ def sharing(service: BackupService, activity: Activity, watcher: Watcher) -> Ite
 @contextmanager
 def pruning(service: BackupService) -> Iterator[Progress | None]:
     """Have the repository alone, or yield None if it is in use."""
-    activity = Activity(project_id="", action="prune", node=service.node)
+    activity = Activity(project_id=NO_PROJECT, action="prune", node=service.node)
     if _begin(service, activity):
         with _renewing(service, activity, lambda _: None) as progress:
             yield progress

@@ -11,7 +11,7 @@ from skerry.backup.discard import discard, discard_copies
 from skerry.backup.lookup import finished_copies
 from skerry.backup.repositories.protocol import Content, Directory, Progress
 from skerry.backup.service import BackupService
-from skerry.backup.tables import COPIES, Activity, Copy, Kind
+from skerry.backup.tables import COPIES, NO_PROJECT, Activity, Copy, Kind
 from skerry.core.database import Transaction
 from skerry.core.errors import SkerryError
 from skerry.core.operations import Job
@@ -34,9 +34,9 @@ def store(
 
 def store_cloud(service: BackupService, backup_id: str, images: Path, watcher: Watcher) -> None:
     """Store the cloud's images, and then its records."""
-    with _storing(service, backup_id, "", watcher) as progress:
+    with _storing(service, backup_id, NO_PROJECT, watcher) as progress:
         images.mkdir(exist_ok=True)
-        copy = _copy(service, backup_id, "", "images", _cloud_id(service))
+        copy = _copy(service, backup_id, NO_PROJECT, "images", _cloud_id(service))
         _store(service, copy, Directory(images), progress)
         _save_records(service, backup_id, progress)
 
@@ -102,7 +102,7 @@ def _save_records_after(service: BackupService, copy: Copy, progress: Progress) 
 
 
 def _save_records(service: BackupService, backup_id: str | None, progress: Progress) -> None:
-    copy = _copy(service, backup_id, "", "records", _cloud_id(service))
+    copy = _copy(service, backup_id, NO_PROJECT, "records", _cloud_id(service))
     with service.scratch_directory("records") as directory:
         service.write_records(directory)
         _store(service, copy, Directory(directory), Progress(lambda _: progress.tick()))

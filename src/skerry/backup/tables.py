@@ -8,6 +8,7 @@ from skerry.backup.repositories.protocol import Form, Stored
 from skerry.core.table import Owned, Table, new_id
 
 Kind = Literal["volume", "share", "images", "records"]
+NO_PROJECT = "cloud"  # It owns the records and images, so that only administrators see them.
 
 
 class Copy(Owned, frozen=True, kw_only=True):

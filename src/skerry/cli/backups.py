@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
-from skerry.cli import loading
+from skerry.cli import loading, printing
 from skerry.core import files
 from skerry.core.errors import Conflict, Unavailable
+from skerry.core.table import new_id
 from skerry.node import backup as archive
 from skerry.node import migrations
 from skerry.node.settings import Settings
 from skerry.node.state_directory import StateDirectory
+from skerry.schedule.cloud_backups import back_up_cloud
 
 
 def backup(state_dir: Path | None, target: Path) -> None:
@@ -19,9 +21,17 @@ def backup(state_dir: Path | None, target: Path) -> None:
     print(f"Wrote {target}. It holds passwords, and none of the data of shares or disks.")
 
 
+def backup_to_repository(state_dir: Path | None) -> None:
+    meter, backup_id = printing.Meter(), new_id()
+    with loading.existing(state_dir) as cloud:
+        back_up_cloud(cloud.schedules, backup_id, lambda now: meter.show("Storing", now.percent))
+        address = cloud.backups.repository.address
+    print(f"Stored the records and the images in {address}, as backup {backup_id}.")
+
+
 def restore(state_dir: Path | None, source: Path) -> None:
     state = StateDirectory(state_dir)
-    unpacked = state.path / "restored"
+    unpacked = state.restored
     with state.hold("restore"):
         files.remove_tree(unpacked)
         try:

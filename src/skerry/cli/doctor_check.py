@@ -7,6 +7,8 @@ from pathlib import Path
 
 import msgspec
 
+from skerry.backup.check import check_repository
+from skerry.backup.repositories.restic import RESTIC
 from skerry.cli import loading, printing
 from skerry.compute.consoles.novnc import novnc_blocker
 from skerry.compute.drivers.common.host_support import kvm_works
@@ -60,17 +62,24 @@ def _tell(found: Sequence[_Diagnosis], novnc: Blocker | None) -> Iterator[str]:
         ):
             yield f"{'':<13}{remark}"
     yield "Guests use KVM." if kvm_works() else "KVM is not usable, so guests are emulated."
+    if restic := RESTIC.blocker():
+        yield f"Backups cannot run, as {restic.problem}: {restic.remedy}"
     if novnc:
         yield f"Guests' screens cannot be shown, as {novnc.problem}: {novnc.remedy}"
     if any(each.blockers for each in found):
         yield "`skerry up` starts what can run. `skerry up --simulate` needs none of this."
 
 
-def check(state_dir: Path | None, *, as_json: bool, with_repair: bool) -> int:
+def check(state_dir: Path | None, *, as_json: bool, with_repair: bool, backups: bool) -> int:
     with loading.existing(state_dir) as cloud:
         for finding in repair.run(cloud) if with_repair else ():
             print(f"{'mended':<11}{finding.subject}: {finding.detail}", file=sys.stderr)
         report = audit.run(cloud)
+        if backups:
+            meter, label = printing.Meter(), "Reading the repository"
+            found = check_repository(cloud.backups, lambda now: meter.show(label, now.percent))
+            report.findings.extend(audit.Finding(*each) for each in found)
+            meter.show(label, 100)
     if as_json:
         printing.as_json(report)
     else:

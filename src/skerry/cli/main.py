@@ -118,19 +118,35 @@ def check(
     state_dir: options.StateDir = None,
     as_json: options.AsJson = False,
     repair: Annotated[bool, typer.Option("--repair", help="Mend what is safe to mend.")] = False,
+    backups: Annotated[
+        bool, typer.Option("--backups", help="Also read all of the backup repository back.")
+    ] = False,
 ) -> None:
     """Audit that rows, files, processes, addresses, quota and capacity agree."""
     from skerry.cli import doctor_check
 
-    raise typer.Exit(doctor_check.check(state_dir, as_json=as_json, with_repair=repair))
+    raise typer.Exit(
+        doctor_check.check(state_dir, as_json=as_json, with_repair=repair, backups=backups)
+    )
 
 
 @app.command()
-def backup(file: Path, state_dir: options.StateDir = None) -> None:
+def backup(
+    file: Annotated[Path | None, typer.Argument()] = None,
+    to_repository: Annotated[
+        bool, typer.Option("--to-repository", help="Store them, and the images, in the repository.")
+    ] = False,
+    state_dir: options.StateDir = None,
+) -> None:
     """Write the database, the settings and the secrets to a file. The cloud may be running."""
     from skerry.cli import backups
 
-    backups.backup(state_dir, file)
+    if bool(file) == to_repository:
+        raise typer.BadParameter("Give a file or --to-repository, and not both.")
+    if file:
+        backups.backup(state_dir, file)
+    else:
+        backups.backup_to_repository(state_dir)
 
 
 @app.command()
@@ -139,6 +155,27 @@ def restore(file: Path, state_dir: options.StateDir = None) -> None:
     from skerry.cli import backups
 
     backups.restore(state_dir, file)
+
+
+@app.command()
+def recover(
+    state_dir: options.StateDir = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Do it. Without this, only say what would be done.")
+    ] = False,
+    records: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SNAPSHOT", help="restic's id of the records to use.", show_default="the newest"
+        ),
+    ] = None,
+) -> None:
+    """Bring a cloud back from its backup repository, into an empty state directory."""
+    from skerry.cli import recover
+
+    raise typer.Exit(recover.recover(state_dir, config, assignments or [], records, apply=apply))
 
 
 @app.command()

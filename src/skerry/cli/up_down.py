@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from skerry.cli import loading
 from skerry.core import logs, pauses
+from skerry.core.errors import Conflict
 from skerry.core.fields import Json
 from skerry.dashboard.middleware import WithDashboard
 from skerry.node import api, lifecycle
@@ -28,6 +29,8 @@ def up(state_dir: Path | None, config: Path | None, sets: Sequence[str], flags: 
     state = StateDirectory(state_dir)
     settings = loading.settings_for(state, config, sets, flags)
     state.require_same_cloud(settings)
+    if state.recovery.exists() and not state.last_settings():
+        raise Conflict(f"{state.path} is half recovered. Run `skerry recover --apply` again.")
     logs.configure(settings.log_level, settings.log_format, [settings.metrics_token])
     Reserve(state, settings).make_room()
     with state.hold("up"), loading.opened(state, settings) as cloud:

@@ -17,11 +17,12 @@ from skerry.compute.service import ComputeService
 from skerry.compute.tables import FLAVORS, GUESTS, SERVERS, Guest, Server
 from skerry.core.backend import require_configured
 from skerry.core.database import Transaction
-from skerry.core.inventory import Claim, Item
+from skerry.core.inventory import Claim, Holding, Item
 from skerry.core.periodic import Task
 from skerry.core.service_hooks import ServiceHooks, logging_failure
 
 _ANSWER_SECONDS = 10  # How long a guest that does not answer may delay Skerry's start.
+_LOST = "Its own disks were lost with the machine, and its volumes are detached."
 
 
 class ComputeHooks(ServiceHooks[ComputeService]):
@@ -74,6 +75,18 @@ class ComputeHooks(ServiceHooks[ComputeService]):
     def mark_lost(self, tx: Transaction, node: str) -> None:
         for server in SERVERS.all(tx, SERVERS.c.host.in_(self.service.hosts.gone)):
             LIFECYCLE.mark_lost(tx, server, "server", runs=False)
+
+    def holdings(self, tx: Transaction) -> Iterator[Holding]:
+        for server in SERVERS.all(tx):
+            loss = _LOST if server.fault == _LOST else None
+            yield Holding("server", server.id, server.name, loss=loss)
+
+    def begin_recovery(self) -> None:
+        """Keep each server's row, with its flavor and its ports, for a rebuild or a delete."""
+        with self.service.db.write() as tx:
+            for server in SERVERS.all(tx):
+                if not server.host or self.service.hosts.is_own(server.host):
+                    LIFECYCLE.take_back(tx, server, "error", fault=_LOST, runs=False)
 
     def close(self) -> None:
         for host in self.service.hosts.own:

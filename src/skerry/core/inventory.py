@@ -1,6 +1,6 @@
 """The items that drivers hold outside the database, which the audit compares with the rows."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import Literal, NamedTuple
 
 
@@ -10,6 +10,16 @@ class Item(NamedTuple):
     foreign: bool = False  # It may be an administrator's, so it is no leak if no row claims it.
     # Set if the item only reports that something is wrong with its owner. `kind` then says what.
     problem: Literal["drifted", "unreachable"] | None = None
+
+
+class Holding(NamedTuple):
+    """A resource that has data, for `skerry recover` to report on."""
+
+    noun: str
+    id: str
+    name: str | None
+    backup_ids: Sequence[str] = ()  # The one with the newest data comes first.
+    loss: str | None = None  # Why its data is not there, if a recovery has not brought it back.
 
 
 Claim = tuple[str, Set[str] | None]

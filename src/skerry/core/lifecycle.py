@@ -102,6 +102,10 @@ class Lifecycle(Generic[R]):
             messages.create(tx, f"{service}.write_off", self.table.noun, record, reason)
             self.table.update(tx, record, status="error", fault=reason, **changes)
 
+    def take_back(self, tx: Transaction, record: R, status: str, /, **changes: object) -> R:
+        """Set any status in a recovery. The operation that was running belongs to the past."""
+        return self.table.update(tx, record, status=status, operation_id=None, **changes)
+
     def _announce(self, tx: Transaction, record: R, outcome: str) -> str:
         assert record.operation_id, "only an operation can be ended"
         action = action_of(record.operation_id)

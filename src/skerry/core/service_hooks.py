@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from skerry.core.database import Transaction
 from skerry.core.errors import SkerryError
-from skerry.core.inventory import Claim, Item
+from skerry.core.inventory import Claim, Holding, Item
 from skerry.core.periodic import Task
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,20 @@ class ServiceHooks(Generic[S]):
 
     def mark_lost(self, tx: Transaction, node: str) -> None:
         """Put the resources of a node that has been removed in `error`."""
+
+    def holdings(self, tx: Transaction) -> Iterable[Holding]:
+        """Return the resources whose data would be lost with this machine."""
+        return ()
+
+    def own_records(self) -> Iterable[Path]:
+        """Return the files of the state directory that a recovery needs besides the database."""
+        return ()
+
+    def begin_recovery(self) -> None:
+        """Make recovered rows agree with a machine that has lost their data. Nothing runs yet."""
+
+    def recover_lost(self, tx: Transaction) -> None:
+        """Start the operations that bring back what is still lost."""
 
     def close(self) -> None:
         """Close connections to guests and daemons, and leave them running."""

@@ -60,7 +60,7 @@ def _views(call: Call[Cloud], rows: Sequence[Copy]) -> list[Json]:
             "id": copy.backup_id,
             "resource_type": "cloud" if copy.kind == "images" else copy.kind,
             "resource_id": copy.source_id,
-            "project_id": copy.project_id or None,
+            "project_id": copy.project_id,
             "created_at": to_microsecond(copy.created_at),
             "progress": 100 if copy.snapshot else storing.get(copy.backup_id, 0),
             "restore_progress": restoring.get(copy.backup_id),

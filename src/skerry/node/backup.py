@@ -41,7 +41,7 @@ def collect(state: StateDirectory, settings: Settings, revision: str, directory:
     """Write the files of a backup into a directory."""
     _dump(state, settings, directory / _DATABASE)
     (directory / _FORMAT).write_text(revision)
-    (directory / _SETTINGS).write_bytes(msgspec.json.format(msgspec.json.encode(settings)))
+    write_settings(settings, directory)
     secrets = {
         _CLOUDS: state.clouds_yaml,
         "tls.crt": settings.tls_cert,
@@ -74,9 +74,7 @@ def unpack(source: Path, directory: Path) -> Settings:
                     partial.open("wb") as file,
                 ):
                     shutil.copyfileobj(packed, file)
-        (directory / _DATABASE).stat()
-        migrations.require_known((directory / _FORMAT).read_text())
-        return msgspec.json.decode((directory / _SETTINGS).read_bytes(), type=Settings)
+        return read_settings(directory)
     except (
         tarfile.TarError,
         zlib.error,
@@ -87,6 +85,18 @@ def unpack(source: Path, directory: Path) -> Settings:
     ):
         source.stat()
         raise Invalid(f"{source} is not a whole backup of Skerry.") from None
+
+
+def read_settings(directory: Path) -> Settings:
+    """Return the settings of an unpacked backup, if this release can use its database."""
+    (directory / _DATABASE).stat()
+    migrations.require_known((directory / _FORMAT).read_text())
+    return msgspec.json.decode((directory / _SETTINGS).read_bytes(), type=Settings)
+
+
+def write_settings(settings: Settings, directory: Path) -> Path:
+    files.write(directory / _SETTINGS, msgspec.json.format(msgspec.json.encode(settings)))
+    return directory / _SETTINGS
 
 
 def install(state: StateDirectory, settings: Settings, unpacked: Path) -> None:

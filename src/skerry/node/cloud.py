@@ -42,7 +42,7 @@ from skerry.network.drivers.protocol import NetworkDriver
 from skerry.network.hooks import NetworkHooks
 from skerry.network.service import NetworkService
 from skerry.network.sync import NetworkSync
-from skerry.node import backup, migrations
+from skerry.node import saved_records
 from skerry.node.backends import Backends
 from skerry.node.disk_reserve import Reserve, ReserveHooks
 from skerry.node.remote_backends import RemoteBackends
@@ -116,7 +116,9 @@ class Cloud:
             settings.node,
             backends.repository,
             state.path / "repository-scratch",
-            partial(backup.collect, state, settings, migrations.REVISIONS[-1]),
+            lambda directory: saved_records.write(
+                state, settings, db, self.service_hooks, directory
+            ),
         )
         self.backup_hooks = BackupHooks(self.backups)
         self.identity = IdentityService(db, settings.identity, _CATALOG)

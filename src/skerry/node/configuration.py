@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from skerry.backup.settings import BackupSettings
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.node.profiles import PROFILES
@@ -25,6 +26,12 @@ def load(file: Path | None, assignments: Sequence[str], flags: Json, remembered:
         if file and _complaint([layers[0], *layers[2:]]) != str(error):
             raise Invalid(f"{file}: {error}") from None
         raise
+
+
+def load_backup(file: Path | None, assignments: Sequence[str]) -> BackupSettings:
+    """Read only the table `backup`. The rest may be incomplete without a cloud's saved settings."""
+    document = reduce(_merge, [_read(file) if file else {}, *map(_assignment, assignments)])
+    return _settings([{"backup": document.get("backup", {})}]).backup
 
 
 def _complaint(layers: Sequence[Json]) -> str | None:

@@ -10,7 +10,7 @@ from functools import partial
 from skerry.cluster import file_transfer, membership
 from skerry.cluster.heartbeat import Heartbeat
 from skerry.cluster.rpc_listener import RpcListener
-from skerry.node import bootstrap
+from skerry.node import bootstrap, recovery
 from skerry.node.cloud import Cloud
 from skerry.node.upgrade_schema import await_earlier_release, upgrade_schema
 
@@ -34,6 +34,7 @@ def prepare(cloud: Cloud, origin: str) -> None:
             hooks.verify(tx)
     cloud.state.remember(cloud.settings)
     bootstrap.provide(cloud, origin)
+    recovery.begin(cloud)
     for line in repair(cloud):
         log.warning("%s", line)
 

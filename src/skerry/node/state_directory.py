@@ -27,6 +27,8 @@ class StateDirectory:
         self.path = (path or default_path()).expanduser().resolve()
         self.clouds_yaml = self.path / "clouds.yaml"
         self.database = self.path / "skerry.db"
+        self.restored = self.path / "restored"  # What came with a restored database.
+        self.recovery = self.path / "recovery.json"  # It exists until a recovery is complete.
         self._settings = self.path / "settings.json"
         self._halted = self.path / "down"
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType, structs
 
+from skerry.backup.tables import NO_PROJECT
 from skerry.core import events
 from skerry.core.clock import as_utc
 from skerry.core.context import Context
@@ -82,12 +83,11 @@ def delete_schedule(ctx: Context[ScheduleService], schedule_id: str) -> None:
 
 
 def _owner_of_source(ctx: Context[ScheduleService], new: NewSchedule) -> str:
-    """Return the schedule's project. The cloud's has none, so only administrators see it."""
     if new.resource_type == "cloud":
         ctx.caller.require_admin("schedule backups of the cloud")
         if new.action != "backup" or new.resource_id:
             raise Invalid("A schedule of the cloud has the action 'backup', and no 'resource_id'.")
-        return ""
+        return NO_PROJECT
     if not new.resource_id:
         raise Invalid(f"The schedule needs the id of its {new.resource_type}, as 'resource_id'.")
     with as_invalid():

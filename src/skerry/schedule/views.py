@@ -14,7 +14,7 @@ def schedule_views(tx: Transaction, rows: Sequence[Schedule]) -> list[Json]:
         {
             "id": each.id,
             "name": each.name,
-            "project_id": each.project_id or None,
+            "project_id": each.project_id,
             "action": each.action,
             "resource_type": each.resource_type,
             "resource_id": each.resource_id,

@@ -3,13 +3,16 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from skerry.core.backend import require_configured
 from skerry.core.database import Transaction
-from skerry.core.inventory import Claim, Item
+from skerry.core.inventory import Claim, Holding, Item
 from skerry.core.periodic import Task
 from skerry.core.service_hooks import ServiceHooks
 from skerry.share import audit, periodic
+from skerry.share.backups import recover
+from skerry.share.drivers.backing_up import BackingUp
 from skerry.share.drivers.protocol import SERVER
 from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from skerry.share.group_types.records import add_share_types
@@ -106,6 +109,21 @@ class ShareHooks(ServiceHooks[ShareService]):
                 SHARE_LIFECYCLE.mark_lost(tx, share, "share")
         for server in SERVERS.all(tx, SERVERS.c.backend.in_(pools.backends.gone)):
             SERVER_LIFECYCLE.mark_lost(tx, server, "share")
+
+    def holdings(self, tx: Transaction) -> Iterator[Holding]:
+        return recover.holdings(tx)
+
+    def own_records(self) -> Iterator[Path]:
+        for backend in self.service.pools.backends.own:
+            if isinstance(backend.driver, BackingUp):
+                yield from backend.driver.own_records()
+
+    def begin_recovery(self) -> None:
+        with self.service.db.write() as tx:
+            recover.begin_recovery(self.service, tx)
+
+    def recover_lost(self, tx: Transaction) -> None:
+        recover.recover_lost(self.service, tx)
 
     def _for_each_server(self, action: Callable[[ShareServer], None]) -> None:
         with ThreadPoolExecutor(_THREADS) as threads:

@@ -4,6 +4,7 @@ from skerry.share.access.allow import allow_access_operation
 from skerry.share.access.deny import deny_access_operation
 from skerry.share.access.update import update_access_operation
 from skerry.share.backups.create import create_backup_operation
+from skerry.share.backups.recover import recover_share_operation
 from skerry.share.backups.restore import restore_backup_operation
 from skerry.share.group_snapshots.create import create_group_snapshot_operation
 from skerry.share.group_snapshots.delete import delete_group_snapshot_operation
@@ -71,6 +72,7 @@ __all__ = [
     "manage_share_operation",
     "manage_snapshot_operation",
     "promote_replica_operation",
+    "recover_share_operation",
     "restore_backup_operation",
     "revert_share_operation",
     "shrink_share_operation",

@@ -40,7 +40,7 @@ SHARE_LIFECYCLE = Lifecycle(
         "deleting": ["error_deleting"],
         "manage_starting": ["available", "manage_error"],
         "unmanage_starting": ["unmanage_error"],
-        "error": REMOVING,
+        "error": [*REMOVING, "creating"],  # A recovery creates it anew.
         "error_deleting": REMOVING,
         "extending_error": ["extending", *REMOVING],
         "shrinking_error": ["shrinking", *REMOVING],
@@ -98,7 +98,7 @@ SERVER_LIFECYCLE = Lifecycle(
         "deleting": ["error"],
         "manage_starting": ["active", "manage_error"],
         "unmanage_starting": ["unmanage_error"],
-        "error": REMOVING,
+        "error": [*REMOVING, "creating"],
         "manage_error": ["unmanage_starting"],
         "unmanage_error": ["unmanage_starting"],
     },
