@@ -53,8 +53,9 @@ def test_a_file_keeps_its_holes_and_outlasts_a_snapshot_with_the_same_data(tmp_p
         file.write(b"rotten")
     with pytest.raises(DriverError, match="repository contains errors"):
         repository.check(Progress())
+    (target / "disk").unlink()
     with pytest.raises(DriverError):
-        repository.restore(second, tmp_path / "out", Progress())
+        repository.restore(second, target, Progress())
 
 
 @pytest.mark.usefixtures("each_restic")

@@ -1,6 +1,7 @@
 """How each operation is started, for the harness that fails and repeats every step."""
 
-from skerry.share import operations
+from skerry.share import operations, tables
+from skerry.share.driver_values import backend_instance
 from tests.network.factories import make_subnet
 from tests.share import directories
 from tests.share import factories as make
@@ -97,6 +98,22 @@ def create_backup(cloud):
 def restore_backup(cloud):
     backup = make.make_backup(cloud.demo, _share(cloud))
     return lambda: cloud.demo.act(backup, "restore")["share_id"]
+
+
+@scenario(operations.recover_share_operation, ends="available", discard=_deleting_with_backups)
+def recover_share(cloud):
+    make.make_backup(cloud.demo, share := _share(cloud))
+    with cloud.node.db.read() as tx:
+        lost = backend_instance(cloud.node.shares, tx, tables.SHARES.get(tx, id_in(share)))
+    lost.driver.delete_share(lost.share, lost.server)
+
+    def act():
+        with cloud.node.db.write() as tx:
+            row = tables.SHARES.get(tx, id_in(share))
+            row = tables.SHARE_LIFECYCLE.take_back(tx, row, "error", is_lost=True)
+            return cloud.node.engine.start(tx, operations.recover_share_operation, row).id
+
+    return act
 
 
 @scenario(operations.manage_share_operation, ends="available", discard=_unmanaging(SHARES))

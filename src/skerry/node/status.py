@@ -169,7 +169,7 @@ def _warnings(cloud: Cloud, tx: Transaction) -> Iterator[str]:
     if (own := cloud.reserve.stats.value).held < own.wanted:
         yield f"The reserve for a full disk has {own.held >> 20} of its {own.wanted >> 20} MiB."
     if failure := cloud.backup_hooks.pruner.failure:
-        yield f"Deleted backups still take up room. {failure}"
+        yield f"The repository cannot be pruned. {failure}"
     for schedule in SCHEDULES.all(tx, SCHEDULES.c.failures > 0, enabled=True):
         yield f"The last run of schedule {schedule.id} failed. {schedule.fault or ''}".strip()
     for attachment in ATTACHMENTS.all(tx, ATTACHMENTS.c.link_node.is_not(None)):

@@ -88,6 +88,8 @@ class Restic:
         command = ["backup", "--json", "--host", _TAG, "--tag", _TAG]
         command += [f"--tag={key}={value}" for key, value in tags.items()]
         if isinstance(content, Archive):
+            if self.may_have_stale_lock:  # A stream cannot be tried twice.
+                self.unlock()
             progress.total = content.size
             feed = _counted(content.chunks, progress)
             printed = self._run(
