@@ -30,7 +30,7 @@ FOR_NOBODY = {
     *("servers.user_data", "guests.admin_password", "volume_attachments.connector"),
 }
 # Nobody is shown the passphrase in one of these. Each is a copy of a volume's key.
-KEYS = {"volumes.encryption_key", "volumes.other_key"}
+KEYS = {"volumes.encryption_key", "volumes.other_key", "volume_backups.encryption_key"}
 NOT_SECRET = {
     "volume_encryption_types.key_size",
     *("servers.key_name", "servers.public_key", "key_pairs.public_key"),
@@ -75,6 +75,7 @@ def furnished(cloud, caplog):
     specimens["share"] |= {"share_id": id_in(share), "snapshot_id": id_in(snapshot)}
     specimens["share"] |= {"rule_id": rule["id"]}
     encrypted = volumes.make_volume(user, volume_type=volumes.encrypted_type(cloud))
+    specimens["volume"]["backup_id"] = id_in(volumes.make_backup(user, encrypted))
     connector = volumes.CONNECTOR | {"password": secrets.token_hex(8)}
     attachment, _ = volumes.connect(user, volume := volumes.make_volume(user), connector=connector)
     specimens["volume"] |= {"attachment_id": id_in(attachment), "volume_id": id_in(volume)}

@@ -8,7 +8,7 @@ from tests.support.scenarios import id_in
 API = "/volume/v3"
 VOLUMES, SNAPSHOTS, ATTACHMENTS = f"{API}/volumes", f"{API}/snapshots", f"{API}/attachments"
 GROUPS, GROUP_SNAPSHOTS, TYPES = f"{API}/groups", f"{API}/group_snapshots", f"{API}/types"
-TRANSFERS = f"{API}/volume-transfers"
+TRANSFERS, BACKUPS = f"{API}/volume-transfers", f"{API}/backups"
 CONNECTOR = {"host": "outsider", "initiator": "iqn.2026-01.test:outsider"}
 
 
@@ -37,6 +37,26 @@ def request_snapshot(user, volume, **fields):
 
 def make_snapshot(user, volume, **fields):
     user.wait(path := request_snapshot(user, volume, **fields), "available")
+    return path
+
+
+def request_backup(user, volume, **fields):
+    return f"{BACKUPS}/{user.post(BACKUPS, backup={'volume_id': id_in(volume)} | fields)['id']}"
+
+
+def make_backup(user, volume, **fields):
+    user.wait(path := request_backup(user, volume, **fields), "available")
+    return path
+
+
+def request_restore(user, backup, volume=None):
+    """Return the path of the volume, which is a new one unless one is given."""
+    made = user.post(f"{backup}/restore", restore={"volume_id": volume and id_in(volume)})
+    return f"{VOLUMES}/{made['volume_id']}"
+
+
+def restore(user, backup, volume=None):
+    user.wait(path := request_restore(user, backup, volume), "available")
     return path
 
 

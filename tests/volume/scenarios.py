@@ -21,6 +21,7 @@ from tests.support.scenarios import GONE, acting, deleting, id_in, removing, sce
 from tests.volume.factories import (
     API,
     ATTACHMENTS,
+    BACKUPS,
     CONNECTOR,
     GROUP_SNAPSHOTS,
     GROUPS,
@@ -29,12 +30,15 @@ from tests.volume.factories import (
     connect,
     encrypted_type,
     latest,
+    make_backup,
     make_group,
     make_group_snapshot,
     make_snapshot,
     make_type,
     make_volume,
+    request_backup,
     request_group_snapshot,
+    request_restore,
     request_snapshot,
     request_volume,
 )
@@ -300,3 +304,32 @@ def create_group_snapshot(cloud):
 @scenario(operations.delete_group_snapshot_operation, ends=GONE, discard=_discard_group_snapshot)
 def delete_group_snapshot(cloud):
     return removing(cloud.demo, make_group_snapshot(cloud.demo, make_group(cloud.demo, 2)[0]))
+
+
+@scenario(operations.create_backup_operation, ends="available", discard=deleting(BACKUPS))
+def create_backup(cloud):
+    connect(cloud.demo, volume := make_volume(cloud.demo))
+    return lambda: id_in(request_backup(cloud.demo, volume, force=True))
+
+
+@scenario(operations.create_backup_operation, ends="available", discard=deleting(BACKUPS))
+def create_backup_of_snapshot(cloud):
+    snapshot = make_snapshot(cloud.demo, volume := make_volume(cloud.demo))
+    return lambda: id_in(request_backup(cloud.demo, volume, snapshot_id=id_in(snapshot)))
+
+
+@scenario(operations.delete_backup_operation, ends=GONE, discard=deleting(BACKUPS))
+def delete_backup(cloud):
+    return removing(cloud.demo, make_backup(cloud.demo, make_volume(cloud.demo)))
+
+
+@scenario(operations.restore_backup_operation, ends="available", discard=_discard)
+def restore_backup(cloud):
+    backup = make_backup(cloud.demo, volume := make_volume(cloud.demo))
+    return lambda: id_in(request_restore(cloud.demo, backup, volume))
+
+
+@scenario(operations.create_volume_operation, ends="available", discard=_discard)
+def create_from_backup(cloud):
+    backup = make_backup(cloud.demo, make_volume(cloud.demo))
+    return lambda: id_in(request_restore(cloud.demo, backup))

@@ -74,7 +74,7 @@ def furnish(cloud, user, name):
         "group_types/name": "a:b",
         "os-quota-class-sets/name": "default",
         "host": "skerry@alpha",
-        "backup_id": "none",
+        "backup_id": id_in(make.make_backup(user, volume, name=name)),
         "status": "error",
         "key": "key",
     }

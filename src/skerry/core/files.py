@@ -62,9 +62,11 @@ def exchange(first: Path, second: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    """Remove a file, and what an interrupted `building` left of it."""
+    """Remove a file, and what an interrupted `building` or restore left of it."""
     path.unlink(missing_ok=True)
-    partial_of(path).unlink(missing_ok=True)
+    if (partial := partial_of(path)).is_dir():
+        remove_tree(partial)
+    partial.unlink(missing_ok=True)
 
 
 def remove_tree(directory: Path) -> None:

@@ -5,6 +5,7 @@ from skerry.http.error_formats import ErrorFormat, nova_error
 from skerry.http.routes import Api
 from skerry.volume.attachments import api as attachments
 from skerry.volume.attachments import api_legacy as legacy_attachments
+from skerry.volume.backups import api as backups
 from skerry.volume.discovery import api as discovery
 from skerry.volume.group_snapshots import api as group_snapshots
 from skerry.volume.groups import api as groups
@@ -30,6 +31,7 @@ API = Api(
     ErrorFormat(nova_error, {WrongStatus: 400}),
     [
         attachments.routes,
+        backups.routes,
         default_types.routes,
         discovery.routes,
         discovery.version_routes,

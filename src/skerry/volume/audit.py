@@ -15,6 +15,7 @@ from skerry.volume.drivers.protocol import CONNECTION
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     ATTACHMENTS,
+    BACKUPS,
     REPLICAS,
     SNAPSHOTS,
     USABLE_STATUSES,
@@ -32,7 +33,7 @@ def claims(service: VolumeService, tx: Transaction, *, running: bool) -> Iterato
     volumes = {each.id: each for each in VOLUMES.all(tx)}
     own_pools = set(service.pools.own())
     for volume in volumes.values():
-        if volume.other_pool:
+        if volume.other_pool or volume.status == "backing-up":
             yield volume.id, None
         yield from _disk_claim(volume, own_pools, is_changing=False)
         if volume.status in USABLE_STATUSES and volume.status != "available":
@@ -43,6 +44,8 @@ def claims(service: VolumeService, tx: Transaction, *, running: bool) -> Iterato
     for replica in REPLICAS.all(tx):
         is_changing = bool(replica.fault) or volumes[replica.volume_id].in_doubt
         yield from _disk_claim(replica, own_pools, is_changing=is_changing)
+    for backup in BACKUPS.all(tx, BACKUPS.c.pool.is_not(None)):  # It may have a snapshot there.
+        yield backup.id, None
     for attachment in ATTACHMENTS.all(tx):
         volume = volumes[attachment.volume_id]
         if volume.pool is None:  # It was being created for a server, and that failed.

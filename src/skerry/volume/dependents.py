@@ -1,4 +1,4 @@
-"""The rules that protect a volume, a snapshot or an image while something else needs it."""
+"""The rules that protect a volume, a snapshot, a backup or an image while another row needs it."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,17 @@ from skerry.core.dependents import Change, Dependent, name_for, protects
 from skerry.core.errors import Invalid
 from skerry.core.lifecycle import is_held
 from skerry.image.tables import Image
-from skerry.volume.tables import ATTACHMENTS, SNAPSHOTS, VOLUMES, Attachment, Snapshot, Volume
+from skerry.volume.tables import (
+    ATTACHMENTS,
+    BACKUPS,
+    IS_READING_BACKUP,
+    SNAPSHOTS,
+    VOLUMES,
+    Attachment,
+    Backup,
+    Snapshot,
+    Volume,
+)
 
 
 @protects(Volume, *Change)
@@ -45,6 +55,34 @@ def volumes_being_created(tx: Transaction, snapshot: Snapshot) -> Iterator[Depen
     for volume in VOLUMES.all(tx, is_held(VOLUMES), status="creating", snapshot_id=snapshot.id):
         reason = f"Volume {volume.id} is still being made from snapshot {snapshot.id}."
         yield Dependent(volume, reason)
+
+
+@protects(Volume, *Change)
+def backups_of_volume(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
+    for backup in BACKUPS.all(tx, volume_id=volume.id, snapshot_id=None, holds_source=True):
+        yield Dependent(backup, f"Volume {volume.id} is being backed up.")
+
+
+@protects(Snapshot, Change.DELETE)
+def backups_of_snapshot(tx: Transaction, snapshot: Snapshot) -> Iterator[Dependent]:
+    of_it = {"volume_id": snapshot.volume_id, "snapshot_id": snapshot.id}
+    for backup in BACKUPS.all(tx, holds_source=True, **of_it):
+        yield Dependent(backup, f"Snapshot {snapshot.id} is being backed up.", Invalid)
+
+
+@protects(Backup, Change.DELETE)
+def volumes_being_restored(tx: Transaction, backup: Backup) -> Iterator[Dependent]:
+    for volume in VOLUMES.all(tx, IS_READING_BACKUP, backup_id=backup.id):
+        name = name_for(backup, "volume", volume)
+        yield Dependent(volume, f"Backup {backup.id} is being restored to {name}.", Invalid)
+
+
+@protects(Backup, Change.DELETE)
+def incremental_backups(tx: Transaction, backup: Backup) -> Iterator[Dependent]:
+    """They would survive it. But Cinder refuses, and a client's tests may rely on that."""
+    for child in BACKUPS.all(tx, parent_id=backup.id):
+        reason = f"Backup {backup.id} has an incremental backup, {child.id}. Delete that first."
+        yield Dependent(child, reason, Invalid)
 
 
 @protects(Image, Change.DELETE)

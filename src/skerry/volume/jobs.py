@@ -2,7 +2,7 @@
 
 from skerry.core.operations import Job
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import Attachment, Group, GroupSnapshot, Replica, Snapshot, Volume
+from skerry.volume.tables import Attachment, Backup, Group, GroupSnapshot, Replica, Snapshot, Volume
 
 VolumeJob = Job[VolumeService, Volume]
 SnapshotJob = Job[VolumeService, Snapshot]
@@ -10,3 +10,4 @@ ReplicaJob = Job[VolumeService, Replica]
 AttachmentJob = Job[VolumeService, Attachment]
 GroupJob = Job[VolumeService, Group]
 GroupSnapshotJob = Job[VolumeService, GroupSnapshot]
+BackupJob = Job[VolumeService, Backup]

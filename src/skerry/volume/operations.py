@@ -5,6 +5,9 @@ from skerry.volume.attachments.connect import (
     reconnect_attachment_operation,
 )
 from skerry.volume.attachments.delete import delete_attachment_operation
+from skerry.volume.backups.create import create_backup_operation
+from skerry.volume.backups.delete import delete_backup_operation
+from skerry.volume.backups.restore import restore_backup_operation
 from skerry.volume.group_snapshots.create import create_group_snapshot_operation
 from skerry.volume.group_snapshots.delete import delete_group_snapshot_operation
 from skerry.volume.groups.create import create_group_operation
@@ -28,6 +31,7 @@ from skerry.volume.volumes.upload import upload_volume_operation
 
 __all__ = [
     "connect_attachment_operation",
+    "create_backup_operation",
     "create_group_operation",
     "create_group_snapshot_operation",
     "create_image_volume_operation",
@@ -35,6 +39,7 @@ __all__ = [
     "create_snapshot_operation",
     "create_volume_operation",
     "delete_attachment_operation",
+    "delete_backup_operation",
     "delete_group_operation",
     "delete_group_snapshot_operation",
     "delete_snapshot_operation",
@@ -44,6 +49,7 @@ __all__ = [
     "manage_volume_operation",
     "reconnect_attachment_operation",
     "reimage_volume_operation",
+    "restore_backup_operation",
     "retype_volume_operation",
     "revert_volume_operation",
     "sync_replica_operation",

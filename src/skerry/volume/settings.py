@@ -25,6 +25,10 @@ class VolumeQuota(Section, frozen=True):
     """GiB of one volume."""
     groups: Limit = 10
     """Groups."""
+    backups: Limit = 1000
+    """Backups."""
+    backup_gigabytes: Limit = 10000
+    """GiB of backups, each of which counts as its volume's whole size."""
 
 
 class ImageCacheSettings(Section, frozen=True):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.support.scenarios import id_in
-from tests.volume.factories import API, latest, make_volume
+from tests.volume.factories import API, latest, make_volume, refused_action
 
 
 @pytest.mark.settings("volume.backends.beta.enabled=false")
 def test_an_unsupported_feature_is_refused_by_name(cloud):
-    volume, admin = id_in(make_volume(cloud.demo)), latest(cloud.admin)
-    assert cloud.demo.get(f"{API}/backups/detail") == []
-    assert "no backup" in admin.refused(400, "POST", f"{API}/backups", backup={"volume_id": volume})
+    volume, admin = make_volume(cloud.demo), latest(cloud.admin)
+    assert cloud.demo.get(f"{API}/consistencygroups/detail") == []
+    assert "Use groups" in admin.refused(400, "POST", f"{API}/consistencygroups")
+    assert "retype" in refused_action(admin, 400, volume, "os-migrate_volume")

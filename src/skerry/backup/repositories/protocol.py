@@ -77,6 +77,9 @@ class Repository(Protocol):
     def create(self) -> None:
         """Make it, if it is not there."""
 
+    def derived_key(self, purpose: str) -> bytes:
+        """Return 32 bytes that only those who have the repository's password can work out."""
+
     def store(
         self, content: Content, tags: Mapping[str, str], parent: str | None, progress: Progress
     ) -> tuple[Stored, int]:

@@ -1,5 +1,6 @@
 """The real repository. It works with restic 0.14, which Debian 12 has, and with later ones."""
 
+import hashlib
 import os
 import re
 import secrets
@@ -36,6 +37,7 @@ from skerry.host.requirements import Program
 RESTIC = Program("restic", "restic")
 
 _TAG = "skerry"  # Every snapshot of Skerry's has it, and no other is touched.
+_SCRYPT = {"n": 1 << 14, "r": 8, "p": 1}
 _SNAPSHOTS_AT_ONCE = 1000  # As arguments of one command.
 _COUNTED = re.compile(rb"(\d+) / (\d+) packs")
 _EXISTS = re.compile("already (exists|initialized)")
@@ -80,6 +82,10 @@ class Restic:
             except DriverError as error:
                 if not _EXISTS.search(str(error)):
                     raise
+
+    def derived_key(self, purpose: str) -> bytes:
+        """The hash is slow, because a person may have chosen the password."""
+        return hashlib.scrypt(self._read_password(), salt=purpose.encode(), **_SCRYPT, dklen=32)
 
     def store(
         self, content: Content, tags: Mapping[str, str], parent: str | None, progress: Progress
@@ -209,16 +215,21 @@ class Restic:
         finally:
             self._running.discard(run)
 
-    def _command(self, arguments: Iterable[Argument]) -> list[Argument]:
-        _require_restic()
+    def _read_password(self) -> bytes:
         password = self._password.expanduser()
         try:
-            is_empty = not password.read_bytes().strip()
+            text = password.read_bytes().strip()
         except OSError as error:
             problem = f"The repository's password cannot be read from {password}"
             raise Unavailable(f"{problem}: {error.strerror}.") from None
-        if is_empty:
+        if not text:
             raise Unavailable(f"The repository's password file, {password}, is empty.")
+        return text
+
+    def _command(self, arguments: Iterable[Argument]) -> list[Argument]:
+        _require_restic()
+        self._read_password()  # restic's own message would not say which file is at fault.
+        password = self._password.expanduser()
         cache = "--no-cache" if self._place.startswith("/") else f"--cache-dir={self._cache}"
         options = (f"--option={key}={value}" for key, value in self._settings.options.items())
         return ["restic", f"--password-file={password}", cache, *options, *arguments]

@@ -1,5 +1,6 @@
 """A repository that lists snapshots and keeps no data, for a simulated cloud."""
 
+import hashlib
 import secrets
 from collections.abc import Collection, Iterator, Mapping
 from operator import attrgetter
@@ -22,6 +23,9 @@ class SimulatedRepository(SimulatedDriver):
 
     def create(self) -> None:
         pass
+
+    def derived_key(self, purpose: str) -> bytes:
+        return hashlib.sha256(purpose.encode()).digest()  # It has no password.
 
     @faultable
     def store(

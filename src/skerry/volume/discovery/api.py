@@ -14,6 +14,7 @@ from skerry.storage.api import messages
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.attachments import api as attachments
+from skerry.volume.backups import api as backups
 from skerry.volume.group_snapshots import api as group_snapshots
 from skerry.volume.groups import api as groups
 from skerry.volume.snapshots import api as snapshots
@@ -23,6 +24,7 @@ version_routes = Routes()
 routes = Routes("/v3")
 
 _EXTENSIONS = {
+    "backups": "Backups",
     "encryption": "VolumeTypeEncryption",
     "os-admin-actions": "AdminActions",
     "os-availability-zone": "AvailabilityZones",
@@ -44,6 +46,7 @@ _EXTENSIONS = {
 _LISTINGS: dict[str, Listing[Any]] = {
     "volume": volumes.LISTING,
     "snapshot": snapshots.LISTING,
+    "backup": backups.LISTING,
     "group": groups.LISTING,
     "group_snapshot": group_snapshots.LISTING,
     "attachment": attachments.LISTING,

@@ -131,6 +131,9 @@ class VolumeDriver(StorageDriver, Protocol):
     def local_path(self, disk: Disk) -> Path:
         """Return the file that a guest on this machine opens."""
 
+    def backup_file(self, disk: Disk, room: int = 0) -> Path:
+        """Return the file that a backup reads, or that a restore replaces with `room` bytes."""
+
     def manageable(self, pool: str) -> Mapping[str, int]:
         """Return the size in GiB of each unmanaged disk of a pool, by name. It must be quick."""
 

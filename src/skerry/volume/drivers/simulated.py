@@ -33,6 +33,7 @@ class SimulatedVolumes(SimulatedDriver):
         # An unmanaged disk has its name in place of an id.
         self._unmanaged = JsonStore(directory / "unmanaged", tuple[Disk, int])
         self._connections = JsonStore(directory / "connections", Disk)
+        self._backup_files = directory / "backup-files"
 
     def fence(self, number: int) -> None:
         self._fence.raise_to(number)
@@ -71,7 +72,7 @@ class SimulatedVolumes(SimulatedDriver):
     def move_in(self, disk: Disk, source: Disk, size_gib: int, *, thick: bool) -> None:
         moved = source if self._disks.get(_key(source)) else disk
         self._put(disk, max(size_gib, self._size(moved)))
-        self._disks.discard(_key(source))
+        self._discard(source)
 
     def clone_image(self, disk: Disk, image: DiskImage) -> bool:
         return False
@@ -103,10 +104,16 @@ class SimulatedVolumes(SimulatedDriver):
 
     @faultable
     def delete(self, disk: Disk) -> None:
-        self._disks.discard(_key(disk))
+        self._discard(disk)
 
     def local_path(self, disk: Disk) -> Path:
         return Path("/simulated", _key(disk), str(self._size(disk)))
+
+    def backup_file(self, disk: Disk, room: int = 0) -> Path:
+        """Return an empty file, since the repository may be a real one."""
+        self._size(disk)
+        files.write(path := self._backup_files / disk.id, b"")
+        return path
 
     def manageable(self, pool: str) -> dict[str, int]:
         return {disk.id: size for _, (disk, size) in self._unmanaged.items() if disk.pool == pool}
@@ -167,6 +174,10 @@ class SimulatedVolumes(SimulatedDriver):
 
     def _put(self, disk: Disk, size_gib: int) -> None:
         self._disks.put(_key(disk), (_without_passphrase(disk), size_gib))
+
+    def _discard(self, disk: Disk) -> None:
+        files.remove(self._backup_files / disk.id)
+        self._disks.discard(_key(disk))
 
     def _size(self, disk: Disk) -> int:
         if (found := self._disks.get(_key(disk))) is None:

@@ -1,6 +1,6 @@
 """Reading and changing the quotas of a project or of a quota class."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from skerry.core import quota
 from skerry.core.context import Context
@@ -11,14 +11,10 @@ from skerry.volume.service import VolumeService
 from skerry.volume.tables import VOLUME_TYPES
 
 _PER_TYPE = ("volumes", "snapshots", "gigabytes")
-_BACKUP_LIMITS = {
-    "backups": 0,
-    "backup_gigabytes": 0,
-}  # Clients expect these, even with no backups.
 
 
 def get_limits(ctx: Context[VolumeService], scope: str) -> dict[str, int]:
-    stored = _BACKUP_LIMITS | ctx.service.quota.limits(ctx.tx, scope)
+    stored = ctx.service.quota.limits(ctx.tx, scope)
     return {name: stored.get(key, UNLIMITED) for name, key in _stored_names(ctx).items()}
 
 
@@ -41,7 +37,7 @@ def delete_type_limits(tx: Transaction, volume_type: StorageType) -> None:
 def _stored_names(ctx: Context[VolumeService]) -> dict[str, str]:
     """Map the name of each quota that the caller may see to the name that it is stored under."""
     visible = [] if ctx.caller.is_admin else [VOLUME_TYPES.open_to(ctx.caller.project_id)]
-    overall: Iterable[str] = (*ctx.service.settings.quota.__struct_fields__, *_BACKUP_LIMITS)
+    overall = ctx.service.settings.quota.__struct_fields__
     return {name: name for name in overall} | {
         f"{name}_{each.name}": f"{name}_{each.id}"
         for each in VOLUME_TYPES.table.all(ctx.tx, *visible)

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from importlib.metadata import version
 
 from skerry.core.fields import Json
+from skerry.http.times import to_microsecond
 from skerry.storage.api import views as storage_views
 from skerry.storage.pools import StorageBackend
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.extra_specs import MULTIATTACH, PROVISIONING_TYPE, REPLICATION_ENABLED
-from skerry.volume.services.lookup import BINARY
+from skerry.volume.services.lookup import BACKUP_BINARY, BINARY, backup_nodes, backup_service_id
 from skerry.volume.tables import BACKEND_STATES, SNAPSHOTS, VOLUMES
 
 _ALL_PROJECTS = "(total)"
@@ -22,19 +23,23 @@ _EXTRA_SPEC_PROPERTIES = {
 
 
 def services(call: VolumeCall) -> list[Json]:
-    return [_service(call, backend) for backend in call.service.pools.backends.values()]
+    backups = (_backup_service(call, *each) for each in sorted(backup_nodes(call.service).items()))
+    return [*_volume_services(call), *backups]
 
 
 def status_reply(fields: Json) -> Json:
     """Render the reply to enabling or disabling a service."""
     disabled = fields["status"] == "disabled"
     cleared = {} if disabled else {"disabled_reason": None}
-    return fields | {"binary": BINARY, "service": "", "disabled": disabled, **cleared}
+    binary = BINARY if "@" in fields["host"] else BACKUP_BINARY
+    return fields | {"binary": binary, "service": "", "disabled": disabled, **cleared}
 
 
 def zones(call: VolumeCall) -> list[Json]:
     available = {
-        row["zone"] for row in services(call) if (row["state"], row["status"]) == ("up", "enabled")
+        row["zone"]
+        for row in _volume_services(call)
+        if (row["state"], row["status"]) == ("up", "enabled")
     }
     return [
         {"zoneName": zone, "zoneState": {"available": zone in available}}
@@ -85,6 +90,24 @@ def capabilities(call: VolumeCall, backend: StorageBackend[VolumeDriver]) -> Jso
             for key, (kind, text) in _EXTRA_SPEC_PROPERTIES.items()
         },
         **dict.fromkeys(("pool_name", "display_name", "visibility")),
+    }
+
+
+def _volume_services(call: VolumeCall) -> list[Json]:
+    return [_service(call, backend) for backend in call.service.pools.backends.values()]
+
+
+def _backup_service(call: VolumeCall, node: str, zone: str) -> Json:
+    state = BACKEND_STATES.get(call.tx, backup_service_id(node))
+    return {
+        "binary": BACKUP_BINARY,
+        "host": node,
+        "zone": zone,
+        "status": "disabled" if state.disabled else "enabled",
+        "state": "down" if call.service.cluster.is_down(node) else "up",
+        "disabled_reason": state.disabled_reason,
+        "updated_at": to_microsecond(call.tx.now),
+        **call.versioned(since=mv.CLUSTERS, cluster=None),
     }
 
 

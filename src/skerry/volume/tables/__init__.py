@@ -1,10 +1,12 @@
 """The volume service's rows, what each charges, and the legal changes of status."""
 
 from skerry.volume.tables.attachments import ATTACHMENTS, Attachment
+from skerry.volume.tables.backups import BACKUPS, IS_READING_BACKUP, Backup
 from skerry.volume.tables.groups import GROUP_SNAPSHOTS, GROUPS, Group, GroupSnapshot
 from skerry.volume.tables.services import BACKEND_STATES, BackendState
 from skerry.volume.tables.statuses import (
     ATTACHMENT_LIFECYCLE,
+    BACKUP_LIFECYCLE,
     GROUP_LIFECYCLE,
     GROUP_SNAPSHOT_LIFECYCLE,
     REPLICA_LIFECYCLE,
@@ -44,6 +46,8 @@ __all__ = [
     "ATTACHMENTS",
     "ATTACHMENT_LIFECYCLE",
     "BACKEND_STATES",
+    "BACKUPS",
+    "BACKUP_LIFECYCLE",
     "CACHED_IMAGE",
     "DEFAULT_TYPES",
     "ENCRYPTION_TYPES",
@@ -52,6 +56,7 @@ __all__ = [
     "GROUP_SNAPSHOTS",
     "GROUP_SNAPSHOT_LIFECYCLE",
     "GROUP_TYPES",
+    "IS_READING_BACKUP",
     "QOS_SPECS",
     "REPLICAS",
     "REPLICA_LIFECYCLE",
@@ -66,6 +71,7 @@ __all__ = [
     "VOLUME_TYPES",
     "Attachment",
     "BackendState",
+    "Backup",
     "DefaultType",
     "EncryptionType",
     "Group",

@@ -3,6 +3,7 @@
 from skerry.core.database import Transaction
 from skerry.core.lifecycle import Lifecycle
 from skerry.volume.tables.attachments import ATTACHMENTS
+from skerry.volume.tables.backups import BACKUPS
 from skerry.volume.tables.groups import GROUP_SNAPSHOTS, GROUPS
 from skerry.volume.tables.volumes import REPLICAS, SNAPSHOTS, VOLUMES, Volume
 
@@ -22,12 +23,14 @@ VOLUME_LIFECYCLE = Lifecycle(
                 "uploading",
                 "downloading",
                 "awaiting-transfer",
+                "backing-up",
+                "restoring-backup",
                 *_REMOVING,
             ]
         ),
         "reserved": ["downloading"],
         "attaching": [],
-        "in-use": ["extending", "uploading"],
+        "in-use": ["extending", "uploading", "backing-up"],
         "detaching": [],
         "extending": [*USABLE_STATUSES, "error_extending"],
         "retyping": ["available", "error"],
@@ -35,6 +38,8 @@ VOLUME_LIFECYCLE = Lifecycle(
         "uploading": [*USABLE_STATUSES, "error"],
         "downloading": [*USABLE_STATUSES, "error"],
         "awaiting-transfer": ["available"],
+        "backing-up": [*USABLE_STATUSES],
+        "restoring-backup": [*USABLE_STATUSES, "error_restoring"],
         "managing": ["available", "error_managing"],
         "unmanaging": ["error_deleting"],
         "deleting": ["error_deleting"],
@@ -42,6 +47,7 @@ VOLUME_LIFECYCLE = Lifecycle(
         "error": ["downloading", *_REMOVING],
         "error_extending": ["extending", *_REMOVING],
         "error_managing": _REMOVING,
+        "error_restoring": ["restoring-backup", *_REMOVING],
         "error_deleting": _REMOVING,
     },
 )
@@ -49,12 +55,24 @@ SNAPSHOT_LIFECYCLE = Lifecycle(
     SNAPSHOTS,
     {
         "creating": ["available", "error"],
-        "available": ["restoring", *_REMOVING],
+        "available": ["restoring", "backing-up", *_REMOVING],
+        "backing-up": ["available"],
         "restoring": ["available"],
         "unmanaging": ["error_deleting"],
         "deleting": ["error_deleting"],
         "error": _REMOVING,
         "error_deleting": _REMOVING,
+    },
+)
+# An available backup shows as `restoring` while any volume is being filled from it.
+BACKUP_LIFECYCLE = Lifecycle(
+    BACKUPS,
+    {
+        "creating": ["available", "error"],
+        "available": ["deleting"],
+        "deleting": ["error_deleting"],
+        "error": ["deleting"],
+        "error_deleting": ["deleting"],
     },
 )
 REPLICA_LIFECYCLE = Lifecycle(

@@ -36,6 +36,7 @@ class Volume(Stored, frozen=True, kw_only=True):
     snapshot_id: str | None = None
     source_volid: str | None = None
     source_replica: str | None = None
+    backup_id: str | None = None  # Or the one that it was last restored from.
     image_id: str | None = None
     image_route: str | None = None  # How the image was copied: see `volumes/copy_image.py`.
     image_metadata: dict[str, str] = {}

@@ -8,7 +8,6 @@ from skerry.http.policy import ADMIN, MEMBER, READER, Permission
 from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
 from skerry.volume.api_common import GROUP_PATH, VOLUME_PATH, VolumeCall
-from skerry.volume.volumes.create import NO_BACKUPS
 
 routes = Routes("/v3")
 
@@ -34,11 +33,6 @@ def _refuse(reason: str) -> Callable[..., None]:
 
     return refuse
 
-
-_add_empty_list("backups", READER)
-routes.post("/backups", allow=MEMBER)(_refuse(NO_BACKUPS))
-routes.post("/backups/import_record", allow=MEMBER)(_refuse(NO_BACKUPS))
-routes.post("/backups/{backup_id}/restore", allow=MEMBER)(_refuse(NO_BACKUPS))
 
 _add_empty_list("consistencygroups", READER)
 _add_empty_list("cgsnapshots", READER)

@@ -1,4 +1,4 @@
-"""Creating a volume: blank, or from a snapshot, another volume, a replica or an image.
+"""Creating a volume: blank, or from a snapshot, another volume, a replica, an image or a backup.
 
 One transaction checks the request, charges the quota and chooses the pool. The operation then
 makes the disk, and moves on to the next best pool if that fails.
@@ -38,10 +38,12 @@ from skerry.volume.tables import (
 )
 from skerry.volume.types.default_types import get_default_type
 from skerry.volume.types.encryption import key_for
+from skerry.volume.volumes.copy_backup import move_in_backup, stage_backup
 from skerry.volume.volumes.copy_image import copy_image_to_volume
 from skerry.volume.volumes.image_cache import mark_recently_used
 from skerry.volume.volumes.sources import (
     Source,
+    backup_source,
     image_source,
     replica_source,
     resolve_size,
@@ -49,8 +51,6 @@ from skerry.volume.volumes.sources import (
     volume_source,
 )
 from skerry.volume.volumes.steps import delete_volume_disk
-
-NO_BACKUPS = "This cloud has no backup service. Take a snapshot, or upload the volume to an image."
 
 
 class NewVolume(NameAndMetadata, kw_only=True):
@@ -94,11 +94,17 @@ def build_volume(ctx: Context[VolumeService], new: NewVolume, hints: Hints) -> V
     volume = build_blank_volume(ctx, volume_type, new, resolve_size(new.size, source))
     if boolean(new.multiattach or False, "multiattach") and not volume.multiattach:
         raise Invalid("'multiattach' needs a volume type with the extra spec multiattach.")
+    if source.is_encrypted and not (volume.encryption_key or new.volume_type):
+        raise Invalid(
+            f"The {source.title} is encrypted, and the type {volume_type.name} is not. "
+            "Create a volume from it with the 'volume_type' that you want."
+        )
     zone = _resolve_zone(ctx, new, source, group, volume_type)
     return structs.replace(
         volume,
         zone=zone,
         asked_zone=zone,
+        metadata=source.metadata | volume.metadata,
         group_id=group and group.id,
         same_host=resolve_hint(ctx, hints.same_host),
         different_host=resolve_hint(ctx, hints.different_host),
@@ -128,12 +134,11 @@ def build_blank_volume(
 
 
 def _resolve_source(ctx: Context[VolumeService], new: NewVolume) -> Source:
-    if new.backup_id:
-        raise Invalid(f"'backup_id' cannot be used. {NO_BACKUPS}")
     possible = {
         "snapshot_id": (new.snapshot_id, snapshot_source),
         "source_volid": (new.source_volid, volume_source),
         "source_replica": (new.source_replica, replica_source),
+        "backup_id": (new.backup_id, backup_source),
         "imageRef": (new.image_ref or new.image_id, image_source),
     }
     named = {key: (value, find) for key, (value, find) in possible.items() if value}
@@ -208,6 +213,9 @@ def provision(job: VolumeJob) -> str | None:
             copied = copy_image_to_volume(job, location)
         except (Invalid, UnsupportedMedia) as error:
             return str(error)
+    elif volume.backup_id:
+        stage_backup(job)
+        move_in_backup(job)
     elif source:
         _copy_source(job.service, source, volume)
     else:
@@ -245,7 +253,8 @@ def reschedule(job: VolumeJob, failures: int) -> bool:
         volume = VOLUMES.update(
             tx, volume, failed_pools=failed, pool=None, replica_pool=None, image_route=None
         )
-        if failures >= job.service.settings.max_attempts:
+        # A backup is read on the node that runs the operation, so its volume cannot move on.
+        if failures >= job.service.settings.max_attempts or volume.backup_id:
             return False
         try:
             moved = schedule_volume(job.service, tx, volume)

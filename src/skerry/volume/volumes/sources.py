@@ -11,7 +11,17 @@ from skerry.image.tables import Image
 from skerry.volume.scheduler.choose_pool import stays_on_source_backend
 from skerry.volume.scheduler.zones import zones_of_pools
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import REPLICAS, SNAPSHOTS, VOLUMES, Replica, Snapshot, Volume
+from skerry.volume.tables import (
+    BACKUPS,
+    REPLICAS,
+    SNAPSHOTS,
+    VOLUME_TYPES,
+    VOLUMES,
+    Backup,
+    Replica,
+    Snapshot,
+    Volume,
+)
 
 _READABLE_STATUSES = ("available", "in-use")
 
@@ -27,6 +37,8 @@ class Source:
     zones: tuple[str, ...] = ()  # A request that names a zone must name one of these.
     pinned_pool: str | None = None  # The volume must be on this pool's back end.
     inherited: dict[str, Any] = field(default_factory=dict)  # Fields of the new volume.
+    metadata: dict[str, str] = field(default_factory=dict)  # The request's is added to it.
+    is_encrypted: bool = False  # Then only a request that names a type may get a plain volume.
 
 
 def snapshot_source(ctx: Context[VolumeService], snapshot_id: str) -> Source:
@@ -70,6 +82,26 @@ def replica_source(ctx: Context[VolumeService], volume_id: str) -> Source:
     )
 
 
+def backup_source(ctx: Context[VolumeService], backup_id: str) -> Source:
+    """The new volume has the type that the old one had, if the caller can still use that."""
+    backup = ctx.owned(BACKUPS, backup_id)
+    _require_status("backup_id", backup, "available")
+    usable = [] if ctx.caller.is_admin else [VOLUME_TYPES.open_to(ctx.caller.project_id)]
+    former_type = VOLUME_TYPES.table.first(ctx.tx, *usable, id=backup.type_id)
+    return Source(
+        f"backup {backup.id}",
+        backup.size,
+        volume_type=former_type.id if former_type else None,
+        inherited={"backup_id": backup.id, **boot_fields(backup)},
+        metadata=restored_metadata(backup),
+        is_encrypted=backup.encryption_key is not None,
+    )
+
+
+def restored_metadata(backup: Backup) -> dict[str, str]:
+    return backup.volume_metadata | {"src_backup_id": backup.id}
+
+
 def image_source(ctx: Context[VolumeService], reference: str, key: str = "imageRef") -> Source:
     """Describe an image, given by its id or its URL. `key` is the request field that names it."""
     try:
@@ -95,12 +127,12 @@ def resolve_size(asked: int | None, source: Source) -> int:
     return size
 
 
-def boot_fields(source: Volume | Snapshot) -> dict[str, Any]:
+def boot_fields(source: Volume | Snapshot | Backup) -> dict[str, Any]:
     """Return the fields that describe a disk's content, and so are copied along with it."""
     return {"bootable": source.bootable, "image_metadata": source.image_metadata}
 
 
-def _require_status(key: str, source: Volume | Snapshot | Replica, *statuses: str) -> None:
+def _require_status(key: str, source: Volume | Snapshot | Replica | Backup, *statuses: str) -> None:
     if source.status not in statuses:
         raise Invalid(
             f"'{key}' names a {type(source).__name__.lower()} that is {source.status}, "

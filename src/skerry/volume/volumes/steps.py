@@ -27,7 +27,7 @@ def delete_volume_disk(job: VolumeJob) -> None:
     files.remove(staged_image_path(job))
     if volume.other_pool:
         locate_other_disk(job.service, volume).delete()
-    if volume.upload_image_id or volume.source_volid:
+    if volume.upload_image_id or volume.source_volid or volume.backup_id:
         delete_temporary_snapshot(job.service, volume, volume.id)
     if volume.pool:
         locate_disk(job.service, volume).delete()

@@ -120,6 +120,10 @@ class SparseFiles:
             raise disk.missing_error()
         return path
 
+    def backup_file(self, disk: Disk, room: int = 0) -> Path:
+        self._filesystem.require_space(disk.pool, room)
+        return self.local_path(disk)
+
     def manageable(self, pool: str) -> dict[str, int]:
         found = files.children(self._filesystem.pool(pool) / _UNMANAGED)
         plain = (path for path in found if path.is_file() and not path.is_symlink())
