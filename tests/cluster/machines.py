@@ -94,11 +94,15 @@ class Machine(Node):
     def execute(self, *command, **options):
         return programs.run(*self._inside(), *command, **options)
 
+    @property
+    def state_seen_from_outside(self):
+        root = psutil.Process(self._init.pid)
+        return type(self._state_dir)(f"/proc/{root.pid}/root{self._state_dir}")
+
     def subvolume_of(self, replica_id):
         """Return where the test can reach the files of a share instance that is here."""
-        root = psutil.Process(self._init.pid)
-        state = type(self._state_dir)(f"/proc/{root.pid}/root{self._state_dir}")
-        (path,) = state.glob(f"shares/*/servers/*/disks/*/shares/share-{replica_id}")
+        pattern = f"shares/*/servers/*/disks/*/shares/share-{replica_id}"
+        (path,) = self.state_seen_from_outside.glob(pattern)
         return path
 
     def _inside(self):

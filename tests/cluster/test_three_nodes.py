@@ -226,6 +226,43 @@ def test_a_share_migrates_to_another_node(three_nodes, by_host):
     assert os.getxattr(files_on(n2) / "data", "user.colour") == b"red"
 
 
+@pytest.mark.extended
+def test_a_share_server_migrates_between_nodes_that_are_killed(three_nodes, guest_image):
+    """A guest on the third node writes throughout, and keeps a file open."""
+    n1, n2, n3 = three_nodes
+    user, admin, subnet = n3.demo, n3.admin, networks.make_subnet(n3.demo)
+    share = shares.make_share(user, **shares.isolated(user, subnet), availability_zone="az1")
+    shares.allow(user, share, subnet["cidr"])
+    shares.make_snapshot(user, share)
+    export = shares.export_of(user, share)
+    writer = GuestWriter(user, guest_image, subnet["network_id"], export, availability_zone="az3")
+
+    def is_on(node, pattern):
+        return lambda: list(node.state_seen_from_outside.glob(f"shares/alpha/servers/*/{pattern}"))
+
+    def is_stopped(node):
+        return lambda: not is_on(node, "disks/*")()
+
+    # Each move names the node to kill, and the moment: the source has stopped, or the trial runs.
+    for target, victim, moment in [
+        (n2, None, None),
+        (n1, n2, is_stopped(n2)),
+        (n2, n1, is_on(n2, "disks/*")),
+        (n1, n1, is_on(n1, "disks/*")),
+    ]:
+        server = shares.server_of(admin, share)
+        shares.copy_server(admin, server, f"{target.name}@alpha", nondisruptive=True)
+        admin.act(server, "migration_complete")
+        if victim:
+            until(moment, "the moment to kill a node")
+            victim.stop(kill=True)
+            victim.start()
+        assert admin.wait(share, "available")["host"] == f"{target.name}@alpha#pool1"
+        settle_and_audit(three_nodes)
+        writer.verify(target.subvolume_of(admin.get(f"{share}/instances")[0]["id"]))
+    assert (shares.export_of(user, share), len(admin.get(shares.SHARE_SERVERS))) == (export, 1)
+
+
 def test_routers_and_security_groups_span_nodes(three_nodes):
     n1, n2, n3 = three_nodes
     user = n2.demo

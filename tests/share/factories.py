@@ -321,3 +321,7 @@ def await_task_state(admin, server, wanted):
         return view if view["task_state"] == wanted else None
 
     return until(reached, wanted)
+
+
+def ensure_shares(admin, backend):
+    admin.post("/share/v2/services/ensure-shares", ensure_shares={"host": f"skerry@{backend}"})

@@ -116,6 +116,14 @@ def recover_share(cloud):
     return act
 
 
+@scenario(operations.ensure_share_operation, ends="available", discard=_deleting_with_snapshots)
+def ensure_share(cloud):
+    for earlier in cloud.demo.get(SHARES):  # The harness counts the steps of one share.
+        _deleting_with_snapshots(cloud, earlier["id"])
+    make.make_snapshot(cloud.demo, share := _share(cloud, availability_zone="az2"))
+    return lambda: make.ensure_shares(cloud.admin, "delta") or id_in(share)
+
+
 @scenario(operations.manage_share_operation, ends="available", discard=_unmanaging(SHARES))
 def manage_share(cloud):
     body = make.release_share(cloud.admin, _share(cloud))

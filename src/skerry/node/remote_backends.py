@@ -20,7 +20,14 @@ from skerry.core.service_hooks import logging_failure
 from skerry.host.rpc import versions
 from skerry.placement.capacity import Measure
 from skerry.share.backends import ShareBackend
-from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Grouping, Replicating
+from skerry.share.drivers.abilities import (
+    Adopting,
+    Copying,
+    CopyingRemotely,
+    Ensuring,
+    Grouping,
+    Replicating,
+)
 from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import ShareDriver
@@ -35,6 +42,7 @@ _ABILITIES = {
     "Adopting": Adopting,
     "Copying": Copying,
     "CopyingRemotely": CopyingRemotely,
+    "Ensuring": Ensuring,
     "Grouping": Grouping,
     "Joining": Joining,
     "MigratingServers": MigratingServers,

@@ -28,6 +28,7 @@ from skerry.share.servers.delete import delete_server_operation
 from skerry.share.servers.manage import manage_server_operation
 from skerry.share.servers.security_services import change_security_service_operation
 from skerry.share.servers.unmanage import force_unmanage_server_operation, unmanage_server_operation
+from skerry.share.services.ensure import ensure_share_operation
 from skerry.share.shares.create import create_share_operation
 from skerry.share.shares.delete import delete_share_operation, force_delete_share_operation
 from skerry.share.shares.manage import manage_share_operation
@@ -63,6 +64,7 @@ __all__ = [
     "delete_share_operation",
     "delete_snapshot_operation",
     "deny_access_operation",
+    "ensure_share_operation",
     "extend_share_operation",
     "force_delete_replica_operation",
     "force_delete_share_operation",

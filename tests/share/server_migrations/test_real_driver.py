@@ -82,6 +82,6 @@ def test_two_pools_come_to_be_in_one_and_everything_works_there(real_cloud, add_
 
 
 def test_an_adopted_server_is_refused(real_cloud, adopt):
-    server = adopt("data").server
+    server = adopt("office/projects").server
     result = real_cloud.admin.act(server, "migration_check", make.server_migration_to("beta"))
     assert "Migrate its shares one by one" in result["reason"]

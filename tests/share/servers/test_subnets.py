@@ -54,8 +54,8 @@ def test_a_subnet_that_a_server_cannot_take_is_refused(cloud, hosted, reason):
     user, network = cloud.demo, hosted[2]
     subnet = make_subnet(user if "both" in reason else cloud.stranger)
     result = cloud.admin.act(network, CHECK, make.neutron_ids(subnet))
-    assert result == {"compatible": False, "hosts_check_result": {"skerry@alpha": False}}
-    assert reason in user.messages(id_in(network))[0]
+    assert (result["compatible"], result["hosts_check_result"]) == (False, {"skerry@alpha": False})
+    assert reason in result["reason"]
     assert reason in user.refused(400, "POST", f"{network}/subnets", **new_subnet(subnet))
     assert len(user.get(f"{network}/subnets")) == 1
 

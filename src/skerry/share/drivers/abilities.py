@@ -60,6 +60,14 @@ class Adopting(Protocol):
 
 
 @runtime_checkable
+class Ensuring(Protocol):
+    """Ensuring shares, which an administrator asks for after a back end has been changed."""
+
+    def ensure_export(self, target_id: str, server: Server | None) -> ExportInfo:
+        """Export a share or a snapshot again, and describe it. Raise if its data is missing."""
+
+
+@runtime_checkable
 class Grouping(Protocol):
     """Snapshots of a share group that are all of the same moment."""
 

@@ -197,6 +197,11 @@ class SimulatedShares(SimulatedDriver):
             self._ledger.save(record)
 
     @faultable
+    def ensure_export(self, target_id: str, server: Server | None) -> ExportInfo:
+        with self._ledger.hold(server) as record:
+            return record.as_export_info(record.get(target_id))
+
+    @faultable
     def create_snapshot(self, snapshot: Snapshot, server: Server | None) -> ExportInfo:
         with self._ledger.hold(server) as record:
             return self._saved(record, record.add_snapshot(snapshot))

@@ -31,7 +31,12 @@ from skerry.share.networks.security_services import (
     plan_replacement,
 )
 from skerry.share.networks.update import NetworkChanges, reset_network_status, update_network
-from skerry.share.networks.views import check_reply, hosts_reply, network_reply, network_views
+from skerry.share.networks.views import (
+    check_reply,
+    network_reply,
+    network_views,
+    subnet_check_reply,
+)
 from skerry.share.tables import NETWORKS, SUBNETS, ShareNetwork
 
 routes = Routes("/v2")
@@ -150,7 +155,7 @@ def check_replacement(call: ShareCall, network_id: str, body: ReplacementCheck) 
     _NETWORK, "share_network_subnet_create_check", since=mv.MULTIPLE_SUBNETS, allow=MEMBER
 )
 def check_new_subnet(call: ShareCall, network_id: str, body: SubnetCheck) -> Json:
-    return hosts_reply(call, check_subnet(call, network_id, body))
+    return subnet_check_reply(call, check_subnet(call, network_id, body))
 
 
 @routes.action(_NETWORK, "reset_status", since=mv.UPDATE_SECURITY_SERVICE, allow=ADMIN)

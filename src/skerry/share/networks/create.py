@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct, structs
 
-from skerry.core import events, messages
+from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NotFound, as_invalid
 from skerry.core.fields import Count, Flag, Text, boolean
@@ -82,20 +82,20 @@ def create_subnet(
     return SUBNETS.get(ctx.tx, subnet.id)
 
 
-def check_subnet(ctx: Context[ShareService], network_id: str, new: SubnetCheck) -> dict[str, bool]:
-    """Return whether each back end can put its servers on a subnet. A message says why not."""
+def check_subnet(
+    ctx: Context[ShareService], network_id: str, new: SubnetCheck
+) -> dict[str, str | None]:
+    """Return why each back end cannot put its servers on a subnet, or None if it can."""
     boolean(new.reset_operation, "reset_operation")  # No result is kept, so each check is afresh.
     subnet = _subnet_row(ctx, network_id, new)
-    results: dict[str, bool] = {}
+    reasons: dict[str, str | None] = {}
     for server in _servers_to_extend(ctx, subnet):
-        results.setdefault(server.backend, True)
+        reasons.setdefault(server.backend, None)
         try:
             require_can_gain(ctx.service, ctx.tx, server, subnet)
         except (Invalid, NotFound) as error:
-            results[server.backend], network = False, NETWORKS.get(ctx.tx, network_id)
-            action = "share.network.check_subnet"
-            messages.create(ctx.tx, action, NETWORKS.noun, network, str(error))
-    return results
+            reasons[server.backend] = str(error)
+    return reasons
 
 
 def _others_in_zone(ctx: Context[ShareService], new: ShareSubnet) -> list[ShareSubnet]:

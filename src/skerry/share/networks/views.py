@@ -53,7 +53,7 @@ def network_views(call: ShareCall, rows: Sequence[ShareNetwork]) -> list[Json]:
 
 
 def check_reply(call: ShareCall, change: Change, by_backend: Mapping[str, bool]) -> Json:
-    return hosts_reply(call, by_backend) | {
+    return _hosts_reply(call, by_backend) | {
         "requested_operation": {
             "operation": "update_security_service" if change.old else "add_security_service",
             "current_security_service": change.old and change.old.id,
@@ -62,7 +62,14 @@ def check_reply(call: ShareCall, change: Change, by_backend: Mapping[str, bool])
     }
 
 
-def hosts_reply(call: ShareCall, by_backend: Mapping[str, bool]) -> Json:
+def subnet_check_reply(call: ShareCall, reasons: Mapping[str, str | None]) -> Json:
+    """Manila's reply does not say why a subnet cannot be added, so `reason` is Skerry's own."""
+    reply = _hosts_reply(call, {backend: not reason for backend, reason in reasons.items()})
+    reason = next(filter(None, reasons.values()), None)
+    return reply | ({"reason": reason} if reason else {})
+
+
+def _hosts_reply(call: ShareCall, by_backend: Mapping[str, bool]) -> Json:
     """Render the result of a check. Only an administrator is told of hosts."""
     reply: Json = {"compatible": all(by_backend.values())}
     if call.caller.is_admin:

@@ -1,7 +1,7 @@
 """The routes of availability zones, services and pools."""
 
 from skerry.core.errors import as_invalid
-from skerry.core.fields import Json
+from skerry.core.fields import Json, boolean
 from skerry.core.table import stable_id
 from skerry.http.policy import ADMIN, READER
 from skerry.http.routes import Routes
@@ -9,6 +9,7 @@ from skerry.http.times import to_microsecond
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall, renamed_route
 from skerry.share.extra_specs import required_capabilities
+from skerry.share.services.ensure import EnsureShares, ensure_shares
 from skerry.share.services.records import Disabling, ServiceName, set_disabled
 from skerry.share.services.views import service_views, state_reply
 from skerry.share.tables import SHARE_TYPES
@@ -30,7 +31,21 @@ def index_zones(call: ShareCall) -> Json:
 
 @renamed_route(routes, "GET", "/services", allow=ADMIN)
 def index_services(call: ShareCall) -> Json:
-    return {"services": [row for row in service_views(call) if call.query.matches(row, *_FILTERS)]}
+    rows = [row for row in service_views(call) if call.query.matches(row, *_FILTERS)]
+    if wanted := call.query.text("ensuring", since=mv.SERVICES_BY_ENSURING, ignored=True):
+        rows = [row for row in rows if row["ensuring"] == boolean(wanted, "ensuring")]
+    return {"services": rows}
+
+
+@routes.post(
+    "/services/ensure-shares",
+    since=mv.ENSURE_SHARES,
+    allow=ADMIN,
+    status=202,
+    envelope="ensure_shares",
+)
+def ensure(call: ShareCall, body: EnsureShares) -> None:
+    ensure_shares(call, body.host)
 
 
 @renamed_route(routes, "PUT", "/services/enable", allow=ADMIN)

@@ -3,6 +3,7 @@
 from skerry.core.fields import Json
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
+from skerry.share.services.ensure import backends_ensuring
 from skerry.share.services.records import BINARY
 from skerry.share.tables import BACKEND_STATES
 from skerry.storage.api import views
@@ -10,9 +11,10 @@ from skerry.storage.backend_states import BackendState
 
 
 def service_views(call: ShareCall) -> list[Json]:
-    rows = []
+    rows, ensuring = [], backends_ensuring(call.tx)
     for number, backend in enumerate(call.service.backends, 1):
         row = views.service(call, backend, BINARY) | {"id": number}
+        row |= call.versioned(since=mv.ENSURE_SHARES, ensuring=backend.name in ensuring)
         state = BACKEND_STATES.get(call.tx, backend.name)
         rows.append(row | _status(call, state) if state.disabled else row)
     return rows

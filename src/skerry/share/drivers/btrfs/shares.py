@@ -1,6 +1,6 @@
 """The btrfs driver's calls that create, delete, extend and shrink shares."""
 
-from skerry.core.errors import Refusal
+from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
 from skerry.host import btrfs
 from skerry.share.drivers.btrfs import (
@@ -8,6 +8,7 @@ from skerry.share.drivers.btrfs import (
     discovery,
     full_disk,
     other_exports,
+    places,
     sizing,
     working_copies,
 )
@@ -78,6 +79,17 @@ class BtrfsShares(BtrfsServers):
             entry.size_gib = share.size_gib
             sizing.set_size(local, entry, overhead)
             self._ledger.save(local.record)
+
+    def ensure_export(self, target_id: str, server: Server | None) -> ExportInfo:
+        with self._locked(server) as local:
+            entry = local.record.get(target_id)
+            if not places.require_mounted(local, entry).exists():
+                raise DriverError(f"The data of the {entry.label} is missing on the back end.")
+            if not (entry.is_directory or entry.parent_name):
+                sizing.set_size(local, entry)
+            if entry.exported:
+                daemon_for(local, entry).export(entry)
+            return local.record.as_export_info(entry)
 
     def overhead(self, pool: str) -> float:
         return round(sum(records.overheads(self._backend.servers, pool)) / GIB, 2)

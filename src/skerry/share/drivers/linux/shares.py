@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from skerry.core.errors import Refusal
+from skerry.core.errors import DriverError, Refusal
 from skerry.share.drivers.common import require_room_to_shrink
 from skerry.share.drivers.linux import directories, other_exports, paths, sizes
 from skerry.share.drivers.linux.changes import ManagedServer
@@ -61,6 +61,16 @@ class LinuxShares(LinuxServers):
         with self._required_record(server) as record:
             record.get(share.id).size_gib = share.size_gib
             self._records.save(record)
+
+    def ensure_export(self, target_id: str, server: Server | None) -> ExportInfo:
+        """An export that the machine's administrator has removed is not put back."""
+        with self._managed(server) as managed:
+            machine, entry = managed.server, managed.record.get(target_id)
+            if not directories.exists(machine, entry.directory):
+                raise DriverError(f"{entry.directory} is missing on {machine.host}.")
+            if entry.name and not managed.export_of(entry):
+                raise DriverError(f"{machine.host} no longer exports {entry.name}.")
+            return managed.describe(entry)
 
     def _new_entry(self, managed: ManagedServer, share: Share, source: Source | None) -> Entry:
         """Make every check of a create, so that its undo cannot meet another's files or export."""
