@@ -81,7 +81,25 @@ def test_two_pools_come_to_be_in_one_and_everything_works_there(real_cloud, add_
     make.manage(admin, make.SHARES, make.release_share(admin, nfs))
 
 
-def test_an_adopted_server_is_refused(real_cloud, adopt):
+def test_a_trial_that_was_killed_can_be_repeated(real_cloud, monkeypatch):
+    share, server = make.make_hosted_share(real_cloud)
+    (subvolume_of(real_cloud, share) / "note").write_text("kept")
+    finish_copy = server_migration.BtrfsServerMigration.finish_copy
+
+    def twice(driver, copy, *arguments):
+        finish_copy(driver, copy, *arguments)
+        with driver._locked(copy) as local:
+            local.record.is_suspended = False
+            server_migration._try_out(local)
+        return finish_copy(driver, copy, *arguments)
+
+    monkeypatch.setattr(server_migration.BtrfsServerMigration, "finish_copy", twice)
+    make.copy_server(real_cloud.admin, server, "beta")
+    make.complete_server_migration(real_cloud.admin, server)
+    assert (subvolume_of(real_cloud, share) / "note").read_text() == "kept"
+
+
+def test_an_adopted_server_is_refused(adopt, real_cloud):
     server = adopt("office/projects").server
     result = real_cloud.admin.act(server, "migration_check", make.server_migration_to("beta"))
     assert "Migrate its shares one by one" in result["reason"]

@@ -119,6 +119,7 @@ class BtrfsServerMigration(BtrfsServers):
 
     def _copy_directory(self, local: LocalServer, source: ServerSource) -> None:
         """This removes the digests too, which no longer hold once an image has been mounted."""
+        _unmount(local)  # A trial that was killed has left the shares mounted in this directory.
         local.directory.mkdir(parents=True, exist_ok=True)
         files.empty(local.directory)
         archive = self._machine.sender(source.address).archive(source.directory, ".")
