@@ -127,7 +127,7 @@ NOT_AS_IT_WAS = {
     *("share.group.snapshot.delete", "volume.group_snapshot.delete", "share.replica.delete"),
     "volume.reimage",
 }
-_NOT_REFUSABLE = re.compile(r"\b(create|manage|image_copy|allow|force_\w+)\b")
+_NOT_REFUSABLE = re.compile(r"\b(create|recover|manage|image_copy|allow|force_\w+)\b")
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from tests.network.factories import make_subnet
 from tests.share import directories
 from tests.share import factories as make
 from tests.share.factories import RULES, SHARE_SERVERS, SHARES, SNAPSHOTS, isolated, make_share
-from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
+from tests.support.scenarios import GONE, acting, deleting, id_in, recovering, removing, scenario
 
 
 def _unmanaging(collection):
@@ -106,14 +106,7 @@ def recover_share(cloud):
     with cloud.node.db.read() as tx:
         lost = backend_instance(cloud.node.shares, tx, tables.SHARES.get(tx, id_in(share)))
     lost.driver.delete_share(lost.share, lost.server)
-
-    def act():
-        with cloud.node.db.write() as tx:
-            row = tables.SHARES.get(tx, id_in(share))
-            row = tables.SHARE_LIFECYCLE.take_back(tx, row, "error", is_lost=True)
-            return cloud.node.engine.start(tx, operations.recover_share_operation, row).id
-
-    return act
+    return recovering(cloud, operations.recover_share_operation, id_in(share))
 
 
 @scenario(operations.ensure_share_operation, ends="available", discard=_deleting_with_snapshots)

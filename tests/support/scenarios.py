@@ -53,5 +53,17 @@ def removing(user, path):
     return act
 
 
+def recovering(cloud, operation, resource_id):
+    """Return an `act` that starts to bring back a lost resource, as `skerry recover` does."""
+
+    def act():
+        with cloud.node.db.write() as tx:
+            row = operation.lifecycle.table.get(tx, resource_id)
+            row = operation.lifecycle.take_back(tx, row, "error", is_lost=True)
+            return cloud.node.engine.start(tx, operation, row).id
+
+    return act
+
+
 def id_in(path):
     return path.rpartition("/")[2]

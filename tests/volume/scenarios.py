@@ -11,13 +11,14 @@ from skerry.volume.attachments.connect import connect_attachment
 from skerry.volume.attachments.create import NewAttachment, create_attachment
 from skerry.volume.attachments.delete import delete_attachment
 from skerry.volume.attachments.lookup import get_external_attachment
+from skerry.volume.disks import locate_disk
 from skerry.volume.replicas.sync import sync_due_replicas
 from skerry.volume.tables import ATTACHMENTS as ATTACHMENT_ROWS
 from skerry.volume.tables import CACHED_IMAGE, REPLICAS
 from skerry.volume.tables import VOLUMES as VOLUME_ROWS
 from skerry.volume.volumes.image_volumes import create_image_volume
 from tests.image.factories import make_image
-from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
+from tests.support.scenarios import GONE, acting, deleting, id_in, recovering, removing, scenario
 from tests.volume.factories import (
     API,
     ATTACHMENTS,
@@ -333,3 +334,12 @@ def restore_backup(cloud):
 def create_from_backup(cloud):
     backup = make_backup(cloud.demo, make_volume(cloud.demo))
     return lambda: id_in(request_restore(cloud.demo, backup))
+
+
+@scenario(operations.recover_volume_operation, ends="available", discard=deleting(VOLUMES))
+def recover_volume(cloud):
+    make_backup(cloud.demo, volume := make_volume(cloud.demo))
+    with cloud.node.db.read() as tx:
+        lost = locate_disk(cloud.node.volumes, VOLUME_ROWS.get(tx, id_in(volume)))
+    lost.delete()
+    return recovering(cloud, operations.recover_volume_operation, id_in(volume))

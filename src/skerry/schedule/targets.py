@@ -15,6 +15,8 @@ from skerry.share.backups import records as share_backup_records
 from skerry.share.snapshots import create as share_snapshot_create
 from skerry.share.snapshots import delete as share_snapshot_delete
 from skerry.volume import tables as volume_tables
+from skerry.volume.backups import create as volume_backup_create
+from skerry.volume.backups import delete as volume_backup_delete
 from skerry.volume.snapshots import create as volume_snapshot_create
 from skerry.volume.snapshots import delete as volume_snapshot_delete
 
@@ -47,6 +49,13 @@ def _snapshot_volume(ctx: Context[Any], schedule: Schedule, name: str) -> Resour
     return volume_snapshot_create.create_snapshot(ctx, new)
 
 
+def _back_up_volume(ctx: Context[Any], schedule: Schedule, name: str) -> Resource:
+    new = volume_backup_create.NewBackup(
+        volume_id=schedule.resource_id or "", name=name, force=True
+    )
+    return volume_backup_create.create_backup(ctx, new)
+
+
 _TARGETS = {
     ("share", "snapshot"): Target(
         share_tables.SNAPSHOTS, _snapshot_share, share_snapshot_delete.delete_snapshot
@@ -62,6 +71,9 @@ _TARGETS = {
         _snapshot_volume,
         volume_snapshot_delete.delete_snapshot,
         ("backing-up",),
+    ),
+    ("volume", "backup"): Target(
+        volume_tables.BACKUPS, _back_up_volume, volume_backup_delete.delete_backup, ("backing-up",)
     ),
 }
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from skerry.core.database import Transaction
-from skerry.core.inventory import Claim, Item
+from skerry.core.inventory import Claim, Holding, Item
 from skerry.core.periodic import Task
 from skerry.core.service_hooks import ServiceHooks, logging_failure
 from skerry.identity.tables import DOMAIN_ID, PROJECTS, Project
 from skerry.volume import audit, periodic
 from skerry.volume.attachments.lookup import attachments_served_here
+from skerry.volume.backups import recover
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     GROUP_TYPES,
@@ -67,3 +68,13 @@ class VolumeHooks(ServiceHooks[VolumeService]):
             VOLUME_LIFECYCLE.mark_lost(tx, volume, "volume")
         for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.pool.in_(gone)):
             SNAPSHOT_LIFECYCLE.mark_lost(tx, snapshot, "volume")
+
+    def holdings(self, tx: Transaction) -> Iterator[Holding]:
+        return recover.holdings(tx)
+
+    def begin_recovery(self) -> None:
+        with self.service.db.write() as tx:
+            recover.begin_recovery(self.service, tx)
+
+    def recover_lost(self, tx: Transaction) -> None:
+        recover.recover_lost(self.service, tx)

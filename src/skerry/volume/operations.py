@@ -7,6 +7,7 @@ from skerry.volume.attachments.connect import (
 from skerry.volume.attachments.delete import delete_attachment_operation
 from skerry.volume.backups.create import create_backup_operation
 from skerry.volume.backups.delete import delete_backup_operation
+from skerry.volume.backups.recover import recover_volume_operation
 from skerry.volume.backups.restore import restore_backup_operation
 from skerry.volume.group_snapshots.create import create_group_snapshot_operation
 from skerry.volume.group_snapshots.delete import delete_group_snapshot_operation
@@ -48,6 +49,7 @@ __all__ = [
     "manage_snapshot_operation",
     "manage_volume_operation",
     "reconnect_attachment_operation",
+    "recover_volume_operation",
     "reimage_volume_operation",
     "restore_backup_operation",
     "retype_volume_operation",

@@ -32,6 +32,10 @@ IoLimits = Mapping[str, int]
 """Keyed as the `limits` of QEMU's throttle-group object: {"iops-total": 100, "bps-read": 4096}."""
 
 
+class MissingDisk(DriverError):
+    """The pool is usable, and has no such disk."""
+
+
 class Disk(NamedTuple):
     pool: str
     id: str
@@ -51,8 +55,8 @@ class Disk(NamedTuple):
         """What the audit calls it, such as "snapshot in pool1"."""
         return f"{' '.join(reversed(self.suffixes))} in {self.pool}"
 
-    def missing_error(self) -> DriverError:
-        return DriverError(f"The disk of {self.kind} {self.id} is missing.")
+    def missing_error(self) -> MissingDisk:
+        return MissingDisk(f"The disk of {self.kind} {self.id} is missing.")
 
 
 class Connection(NamedTuple):

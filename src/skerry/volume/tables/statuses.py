@@ -44,7 +44,7 @@ VOLUME_LIFECYCLE = Lifecycle(
         "unmanaging": ["error_deleting"],
         "deleting": ["error_deleting"],
         "maintenance": [],
-        "error": ["downloading", *_REMOVING],
+        "error": ["downloading", "creating", *_REMOVING],  # A recovery creates it anew.
         "error_extending": ["extending", *_REMOVING],
         "error_managing": _REMOVING,
         "error_restoring": ["restoring-backup", *_REMOVING],

@@ -41,6 +41,7 @@ class Volume(Stored, frozen=True, kw_only=True):
     image_route: str | None = None  # How the image was copied: see `volumes/copy_image.py`.
     image_metadata: dict[str, str] = {}
     managed_from: str | None = None
+    is_lost: bool = False  # Its data went with the state directory, and is not back yet.
     # These are set while an operation changes it.
     wanted_size: int | None = None
     wanted_type_id: str | None = None
