@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from benchmarks import fairness, growth, image_cache, share_size
+from benchmarks import backups, fairness, growth, image_cache, share_size
 from benchmarks.data_plane import command as data_plane
 from benchmarks.openstack import command as openstack
 from skerry.core.errors import SkerryError
@@ -14,6 +14,7 @@ app.command("growth")(growth.run)
 app.command("data-plane")(data_plane.run)
 app.command("image-cache")(image_cache.run)
 app.command("share-size")(share_size.run)
+app.command("backups")(backups.run)
 app.command("fairness")(fairness.run)
 
 # These must unwind as Ctrl-C does, or daemons and mounts would stay.

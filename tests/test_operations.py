@@ -126,6 +126,7 @@ NOT_AS_IT_WAS = {
     # Parts of the data may be gone by then.
     *("share.group.snapshot.delete", "volume.group_snapshot.delete", "share.replica.delete"),
     "volume.reimage",
+    "schedule.run",  # Its status tells of the last run.
 }
 _NOT_REFUSABLE = re.compile(r"\b(create|recover|manage|image_copy|allow|force_\w+)\b")
 

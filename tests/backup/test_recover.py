@@ -10,7 +10,6 @@ import pytest
 from skerry.cli import loading
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
-from skerry.core.errors import DriverError
 from skerry.host import programs
 from skerry.volume.disks import locate_disk
 from skerry.volume.tables import VOLUMES
@@ -49,10 +48,12 @@ class Site:
         this_machine.sweep(self.state.path)
         shutil.rmtree(self.state.path, ignore_errors=True)
 
-    def recover(self, *arguments):
-        command = [*SkerryProcess.program, "recover", f"--state-dir={self.state.path}"]
-        command += [*self.given, *arguments]
+    def run(self, *arguments):
+        command = [*SkerryProcess.program, *arguments, f"--state-dir={self.state.path}"]
         return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+
+    def recover(self, *arguments):
+        return self.run("recover", *self.given, *arguments)
 
     def recover_and_start(self):
         done = self.recover("--apply")
@@ -99,7 +100,7 @@ def test_a_cloud_that_schedules_back_up_to_s3_comes_back_whole(start_skerry, s3,
     schedules = [make_schedule(site.admin, "backup", each) for each in (share, smb, volume, None)]
     for each in schedules:
         until(lambda each=each: site.admin.get(each)["last_success_at"], "the first run", 600)
-    assert "Findings: none" in site.process.run("check", "--backups")
+    assert "Findings: none" in site.run("check", "--backups").stdout
 
     site.lose()
     plan = site.recover().stdout
@@ -131,7 +132,7 @@ def test_a_failed_recovery_is_run_again_and_a_cloud_is_never_overwritten(start_s
     volume, share = volumes.make_volume(user), shares.make_share(user)
     mapping = {"source_type": "volume", "destination_type": "volume", "uuid": id_in(volume)}
     mapping["delete_on_termination"] = True
-    server = make_server(user, block_device_mapping_v2=[mapping])
+    server = make_server(user, imageRef=id_in(make_image(user)), block_device_mapping_v2=[mapping])
     volumes.make_backup(user, volume, force=True)
     before = set(place.glob("data/*/*"))
     shares.make_backup(user, share)
@@ -143,8 +144,7 @@ def test_a_failed_recovery_is_run_again_and_a_cloud_is_never_overwritten(start_s
     pack.rename(tmp_path / "pack")
     done = site.recover("--apply")
     assert (done.returncode, f"Is not back: share {id_in(share)}" in done.stdout) == (1, True)
-    with pytest.raises(DriverError, match="damaged"):
-        site.process.run("check", "--backups")
+    assert "damaged" in site.run("check", "--backups").stdout
     (tmp_path / "pack").rename(pack)
     site.recover_and_start()
 
