@@ -86,7 +86,7 @@ def test_the_newer_features_work_through_the_client(skerry):
 
     user("share delete files --soft")
     assert [each["Name"] for each in user.json("share list --soft-deleted")] == ["files"]
-    user("share restore files")
+    user("share restore", share["id"])
 
     locks = "--lock-deletion --lock-visibility"
     rule = user.json(f"share access create files ip 10.0.0.1 {locks} --wait")["id"]

@@ -1,7 +1,8 @@
 """Giving a share's access rules to its other instances, and to snapshots that inherit them."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from msgspec import structs
 
@@ -14,6 +15,7 @@ from skerry.share.instance_sync.state import record_sync_failure
 from skerry.share.service import ShareService
 from skerry.share.tables import (
     IN_FORCE,
+    LOCKS,
     REMOVING,
     REPLICAS,
     RULES,
@@ -25,10 +27,26 @@ from skerry.share.tables import (
     rules_enforced_by,
 )
 
+log = logging.getLogger(__name__)
+
 
 def access_lock(service: ShareService, share_id: str) -> AbstractContextManager[None]:
     """Lock a share's rules. While this is held, the rows say exactly which are in force."""
     return service.engine.locks.hold(f"{share_id}/access")
+
+
+@contextmanager
+def hiding_clients(service: ShareService, **locked: str) -> Iterator[None]:
+    """Keep a driver's error from users if it may name a hidden client. `locked` selects locks."""
+    try:
+        yield
+    except DriverError as error:
+        with service.db.read() as tx:
+            if not (lock := LOCKS.first(tx, action="show", **locked)):
+                raise
+        log.warning("A change of access to share %s failed: %s", lock.share_id, error)
+        text = "The back end failed. A rule is hidden, so the reason is only in Skerry's log."
+        raise type(error)(text) from None
 
 
 def mirror_rules(pair: InstancePair, new_rule: AccessRule | None = None) -> dict[str, str | None]:
@@ -46,8 +64,10 @@ def mirror_rules(pair: InstancePair, new_rule: AccessRule | None = None) -> dict
         }
         snapshots = SNAPSHOTS.all(tx, share_id=share.id)
     keys: dict[str, str | None] = {}
-    for snapshot in (None, *snapshots):
-        keys |= _enforce(pair.other, snapshot, rules_enforced_by(share, snapshot, rules.values()))
+    with hiding_clients(pair.service, share_id=share.id):
+        for snapshot in (None, *snapshots):
+            wanted = rules_enforced_by(share, snapshot, rules.values())
+            keys |= _enforce(pair.other, snapshot, wanted)
     return keys
 
 
@@ -94,7 +114,8 @@ def inherit_rules(
             return
         rules = [*RULES.all(tx, share_id=share.id, status=IN_FORCE), *filter(None, [new_rule])]
     try:
-        _enforce(instance, snapshot, rules_enforced_by(share, snapshot, rules))
+        with hiding_clients(service, share_id=share.id):
+            _enforce(instance, snapshot, rules_enforced_by(share, snapshot, rules))
     except DriverError:
         with service.db.read() as tx:
             current = SNAPSHOTS.find(tx, snapshot.id)

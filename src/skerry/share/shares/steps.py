@@ -6,7 +6,7 @@ from skerry.core.service import require_no_dependents
 from skerry.share.jobs import ShareJob, active_instance_if_built
 from skerry.share.scheduler.hints import remove_from_hints
 from skerry.share.servers.delete import restart_idle_time
-from skerry.share.tables import EXPORT_LOCATIONS, LOCKS, RULES, SHARE_LIFECYCLE
+from skerry.share.tables import EXPORT_LOCATIONS, LOCKS, RULES, SHARE_LIFECYCLE, TRANSFERS
 
 
 @step
@@ -30,12 +30,12 @@ def release_share(job: ShareJob) -> None:
 
 @step
 def forget_share(job: ShareJob) -> None:
-    """Remove a share's row, with its locks, access rules and export locations."""
+    """Remove a share's row, with the rows that are a part of it."""
     with job.write() as (tx, share):
         # This is checked again because a forced delete gets here even if its first step refused.
         job.service.dependents.require_none(tx, share, Change.DELETE)
-        LOCKS.delete_all(tx, share_id=share.id)
-        RULES.delete_all(tx, share_id=share.id)
+        for table in (LOCKS, RULES, TRANSFERS):
+            table.delete_all(tx, share_id=share.id)
         EXPORT_LOCATIONS.delete_all(tx, instance_id=share.instance_id)
         remove_from_hints(tx, share)
         SHARE_LIFECYCLE.remove(tx, share)
