@@ -52,3 +52,12 @@ def test_a_type_keeps_everything_to_its_zones(cloud):
         body = {noun: fields | {"availability_zone": "az1"}}
         assert "It allows: az2" in user.refused(400, "POST", path, **body)
         assert user.send("POST", path, "2.47", **body).is_success
+
+
+def test_shares_are_listed_by_the_name_or_the_id_of_their_zone(cloud):
+    user = cloud.demo
+    for zone in user.get("/share/v2/availability-zones"):
+        share = make.make_share(user, availability_zone=zone["name"])
+        for reference in (zone["name"], zone["id"]):
+            (found,) = user.get(make.SHARES, availability_zone=reference)
+            assert share.endswith(found["id"])

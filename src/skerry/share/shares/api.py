@@ -5,7 +5,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from skerry.core.fields import Json
-from skerry.core.table import Condition
+from skerry.core.table import Condition, stable_id
 from skerry.http import bodies, filters
 from skerry.http.call import Reply
 from skerry.http.filters import Filter
@@ -78,13 +78,12 @@ _LISTING = Listing(
         "share_type_id": "type_id",
         "share_group_id": "group_id",
         "share_proto": "protocol",
-        "availability_zone": "zone",
     },
     admin_filters={
         "share_server_id": filters.equals(SHARES.c.share_server_id),
         "host": partial(on_host, SHARES.c.pool),
     },
-    sort_aliases={"host": "pool", "availability_zone_id": "zone"},
+    sort_aliases={"host": "pool", "availability_zone": "zone", "availability_zone_id": "zone"},
 )
 
 
@@ -146,8 +145,15 @@ def _page(call: ShareCall) -> Page[Share]:
     scope = call.scope(SHARES)
     # With a plain IS NULL, SQLite would use this column's index, and then sort every share.
     is_in_bin = SHARES.c.purge_at.is_not(None).is_(call.query.flag("is_soft_deleted"))
+    where = []
+    if zone := call.query.text("availability_zone"):
+        names = {stable_id(name): name for name in call.service.pools.zones}
+        where.append(SHARES.c.zone == names.get(zone, zone))
     return _LISTING.page(
-        call, scope | SHARES.c.is_public if call.query.flag("is_public") else scope, is_in_bin
+        call,
+        *where,
+        scope | SHARES.c.is_public if call.query.flag("is_public") else scope,
+        is_in_bin,
     )
 
 
