@@ -3,6 +3,7 @@
 A package offers a driver as an entry point in `skerry.share_drivers`.
 """
 
+from skerry.backup.repositories.protocol import TREE, Archive, Directory
 from skerry.core.backend import Blocker
 from skerry.core.errors import DriverError, Refusal
 from skerry.core.inventory import Item
@@ -22,6 +23,7 @@ from skerry.share.drivers.abilities import (
     Grouping,
     Replicating,
 )
+from skerry.share.drivers.backing_up import WORKING_COPY, BackingUp, Tree
 from skerry.share.drivers.joining import Joining, SecurityService
 from skerry.share.drivers.multihoming import Multihoming
 from skerry.share.drivers.protocol import (
@@ -57,12 +59,17 @@ __all__ = [
     "RUNNING_SERVER",
     "SERVER",
     "SIZE_ENFORCED",
+    "TREE",
+    "WORKING_COPY",
     "Adopting",
+    "Archive",
+    "BackingUp",
     "Blocker",
     "Copying",
     "CopyingRemotely",
     "Daemons",
     "Device",
+    "Directory",
     "DriverError",
     "DriverSetup",
     "Ensuring",
@@ -100,6 +107,7 @@ __all__ = [
     "ShareDriver",
     "Snapshot",
     "Source",
+    "Tree",
     "WouldLoseData",
     "programs",
 ]

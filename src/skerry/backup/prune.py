@@ -19,6 +19,8 @@ class Pruner:
     def __init__(self, service: BackupService) -> None:
         self._service = service
         self._not_before = datetime.min
+        # Copies in a repository that the settings no longer name. Their rows wait for it.
+        self._elsewhere: set[str] = set()
         self.failure: str | None = None  # Why the last try failed.
 
     def run_if_due(self) -> None:
@@ -26,7 +28,8 @@ class Pruner:
         with service.db.read() as tx:
             if tx.now < self._not_before or activities.running(tx):
                 return
-            is_due = _is_worth_pruning(_garbage(service, tx))
+            garbage = [each for each in _garbage(service, tx) if each.id not in self._elsewhere]
+        is_due = any(each.backup_id for each in garbage) or len(garbage) >= _OUTDATED_RECORDS
         if not (is_due or service.repository.may_have_stale_lock):
             return
         try:
@@ -34,7 +37,7 @@ class Pruner:
                 if progress and service.repository.may_have_stale_lock:
                     service.repository.unlock()
                 if progress and is_due:
-                    _prune(service, progress)
+                    self._elsewhere = _prune(service, progress)
         except SkerryError as error:
             self.failure, self._not_before = (
                 str(error),
@@ -53,11 +56,8 @@ def _garbage(service: BackupService, tx: Transaction) -> list[Copy]:
     return list({each.id: each for each in found if each.node == service.node}.values())
 
 
-def _is_worth_pruning(garbage: list[Copy]) -> bool:
-    return any(each.backup_id for each in garbage) or len(garbage) >= _OUTDATED_RECORDS
-
-
-def _prune(service: BackupService, progress: Progress) -> None:
+def _prune(service: BackupService, progress: Progress) -> set[str]:
+    """Return the ids of the unwanted copies that are in another repository."""
     listed = service.repository.snapshots()
     with service.db.read() as tx:
         garbage = _garbage(service, tx)
@@ -66,9 +66,11 @@ def _prune(service: BackupService, progress: Progress) -> None:
     # An imported record shares its snapshot with the backup that it was exported from.
     doomed = _snapshots_of(garbage, listed) - _snapshots_of(wanted, listed)
     service.repository.remove(doomed, progress)
+    tags, address = {each.tags.get("copy") for each in listed}, service.repository.address
+    elsewhere = {each.id for each in garbage if each.repository != address and each.tag not in tags}
     with service.db.write() as tx:
-        for copy in garbage:
-            COPIES.delete_all(tx, id=copy.id)
+        COPIES.delete_all(tx, id=ids - elsewhere)
+    return elsewhere
 
 
 def _snapshots_of(copies: list[Copy], listed: list[Listed]) -> set[str]:
