@@ -77,6 +77,7 @@ def test_zones_replicas_and_hints(real_skerry, admin, openstack, manila):
     assert "availability_zones : az1,az2" in manila("type-list")
 
 
+@pytest.mark.extended
 def test_the_newer_features_work_through_the_client(skerry):
     admin, user = OpenStack(skerry, ADMIN_CLOUD), OpenStack(skerry)
     admin("share type create named false --extra-specs mount_point_name_support=True")
@@ -94,8 +95,8 @@ def test_the_newer_features_work_through_the_client(skerry):
     assert user.json("share access show", rule)["access_level"] == "ro"
     user(f"share access delete files {rule} --unrestrict --wait")
     lock = user.json("share lock create files share --lock-reason mail")
-    assert [each["ID"] for each in user.json("share lock list")] == [lock["ID"]]
-    user("share lock delete", lock["ID"])
+    assert [each["ID"] for each in user.json("share lock list")] == [lock["id"]]
+    user("share lock delete", lock["id"])
 
     offer = user.json("share transfer create files")
     admin("share transfer accept", offer["id"], offer["auth_key"], "--clear-rules")

@@ -11,7 +11,9 @@ from skerry.share.tables import EXPORT_LOCATIONS, REPLICAS, SHARES, ExportLocati
 
 
 def export_locations_of(tx: Transaction, instance_ids: Sequence[str]) -> list[ExportLocation]:
-    return EXPORT_LOCATIONS.all(tx, EXPORT_LOCATIONS.c.instance_id.in_(instance_ids))
+    """Return the instances' export locations. Many clients take the first, so that is preferred."""
+    found = EXPORT_LOCATIONS.all(tx, EXPORT_LOCATIONS.c.instance_id.in_(instance_ids))
+    return sorted(found, key=lambda location: not location.preferred)
 
 
 def get_export_location(

@@ -139,5 +139,6 @@ def inline_export_locations(call: ShareCall, instance_ids: Sequence[str]) -> dic
             "export_location": locations[0].path if locations else None,
             "export_locations": [location.path for location in locations],
         }
-        for instance_id, locations in by_instance.items()
+        for instance_id, found in by_instance.items()
+        for locations in [sorted(found, key=lambda location: not location.preferred)]
     }
