@@ -37,12 +37,13 @@ def add_routes(
 
     @routes.post(everything, allow=MEMBER, **versions)
     def merge(call: Call[object], body: Json, **path: str) -> Json:
-        merged = read(call, *path.values()) | bodies.convert(body, kind, "metadata")
-        return {"metadata": write(call, *path.values(), merged)}
+        given = bodies.convert(body, kind, "metadata")  # As elsewhere, a bad body comes before 404.
+        return {"metadata": write(call, *path.values(), read(call, *path.values()) | given)}
 
     @routes.put(everything, allow=MEMBER, **versions)
     def replace(call: Call[object], body: Json, **path: str) -> Json:
-        wanted = kept(read(call, *path.values())) | bodies.convert(body, kind, "metadata")
+        given = bodies.convert(body, kind, "metadata")
+        wanted = kept(read(call, *path.values())) | given
         return {"metadata": write(call, *path.values(), wanted)}
 
     @routes.get(one, allow=READER, **versions)

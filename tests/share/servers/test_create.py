@@ -22,5 +22,14 @@ def test_an_incomplete_security_service_fails_the_share_and_keeps_its_server(any
 
 def test_invented_neutron_ids_fail_when_the_server_is_built(cloud):
     invented = {"network_id": "nowhere", "id": "nothing"}
+    body = {"share_proto": "NFS", "size": 1} | make.isolated(cloud.demo, invented)
+    share = cloud.demo.send("POST", make.SHARES, "2.69", share=body).json()["share"]
     with pytest.raises(Refused, match="Network nowhere could not be found"):
-        make.make_share(cloud.demo, **make.isolated(cloud.demo, invented))
+        cloud.demo.wait(f"{make.SHARES}/{share['id']}", "available")
+
+
+def test_another_projects_network_is_refused_at_once_in_later_versions(cloud):
+    theirs = make_subnet(cloud.stranger)
+    body = {"share_proto": "NFS", "size": 1} | make.isolated(cloud.demo, theirs)
+    assert "could not be found" in cloud.demo.refused(400, "POST", make.SHARES, share=body)
+    assert cloud.demo.get(make.SHARES) == cloud.admin.get(SHARE_SERVERS) == []

@@ -27,7 +27,7 @@ from skerry.share.networks.lookup import get_usable_network
 from skerry.share.scheduler.zones import allowed_zones
 from skerry.share.server_migrations.lookup import instances_on, snapshots_on
 from skerry.share.server_migrations.pools import choose_pools, require_hints_hold
-from skerry.share.servers.addresses import require_distinct_ranges
+from skerry.share.servers.addresses import require_usable_together
 from skerry.share.servers.lookup import get_server, security_services_of
 from skerry.share.servers.security_services import driver_service
 from skerry.share.service import ShareService
@@ -186,8 +186,8 @@ def _require_usable_subnets(
     backend = service.backend(plan.destination.backend)
     if len(subnets) > 1 and not backend.takes_several_subnets:
         raise Refusal("That back end cannot put a share server on several subnets.")
-    for count, subnet in enumerate([] if backend.settings.standalone else subnets):
-        require_distinct_ranges(tx, subnet, subnets[:count])
+    if not backend.settings.standalone:
+        require_usable_together(tx, subnets)
     old, new = (
         list(map(driver_service, security_services_of(tx, each)))
         for each in (plan.source, plan.destination)

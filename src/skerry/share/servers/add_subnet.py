@@ -9,7 +9,7 @@ from skerry.share.jobs import ServerJob
 from skerry.share.servers.addresses import (
     allocate_further_port,
     further_interfaces,
-    require_distinct_ranges,
+    require_usable_together,
 )
 from skerry.share.servers.plug import further_ports, plug_server, unplug_server
 from skerry.share.service import ShareService
@@ -33,7 +33,7 @@ def require_can_gain(
     if not can_gain_subnets(service, server):
         why = "it was adopted" if server.is_imported else "its back end does not support that"
         raise Invalid(f"Share server {server.id} cannot gain a subnet, because {why}.")
-    require_distinct_ranges(tx, subnet, [SUBNETS.get(tx, each) for each in server.subnet_ids])
+    require_usable_together(tx, [*(SUBNETS.get(tx, each) for each in server.subnet_ids), subnet])
 
 
 def add_subnet(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from ipaddress import ip_address, ip_network
+from itertools import combinations
 
 from skerry.core.context import Caller
 from skerry.core.database import Transaction
@@ -38,8 +39,9 @@ def allocate_addresses(service: ShareService, tx: Transaction, server: ShareServ
         addresses = bindings.plug(tx, port).interface.ips
     _store_addresses(service, tx, server, network, addresses)
     subnets = [SUBNETS.get(tx, subnet_id) for subnet_id in server.subnet_ids]
-    for count, named in enumerate(subnets[1:], 1):
-        require_distinct_ranges(tx, named, subnets[:count])
+    if server.further_subnet_ids:
+        require_usable_together(tx, subnets)
+    for named in subnets[1:]:
         allocate_further_port(service, tx, server, named)
 
 
@@ -52,12 +54,9 @@ def allocate_further_port(
     _show_addressing(tx, named, network, subnet.cidr, subnet.gateway_ip)
 
 
-def require_distinct_ranges(
-    tx: Transaction, named: ShareSubnet, others: Sequence[ShareSubnet]
-) -> None:
-    """Refuse a subnet whose clients one server could not tell from another subnet's."""
-    subnet = neutron_subnet(tx, named)[1]
-    for other in (neutron_subnet(tx, each)[1] for each in others):
+def require_usable_together(tx: Transaction, named: Sequence[ShareSubnet]) -> None:
+    """Refuse subnets that Neutron lacks, or whose clients one server could not tell apart."""
+    for subnet, other in combinations([neutron_subnet(tx, each)[1] for each in named], 2):
         if other.id != subnet.id and ip_network(other.cidr).overlaps(ip_network(subnet.cidr)):
             raise Invalid(
                 f"One share server cannot be on both {subnet.cidr} and {other.cidr} (subnets "

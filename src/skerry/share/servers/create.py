@@ -1,19 +1,24 @@
 """Creating a share server. No request does that directly: a share, replica or group needs one."""
 
 from skerry.core.database import Transaction
+from skerry.core.errors import as_invalid
 from skerry.core.operations import operation, step
 from skerry.core.table import new_id
 from skerry.share.driver_values import driver_server
 from skerry.share.jobs import ServerJob
 from skerry.share.scheduler.servers import adopted_machines
 from skerry.share.servers.add_subnet import serve_on_subnets
-from skerry.share.servers.addresses import allocate_addresses, server_interface
+from skerry.share.servers.addresses import (
+    allocate_addresses,
+    require_usable_together,
+    server_interface,
+)
 from skerry.share.servers.lookup import security_services_of
 from skerry.share.servers.plug import plug_server
 from skerry.share.servers.security_services import join_all
 from skerry.share.servers.steps import destroy_server
 from skerry.share.service import ShareService
-from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, ShareServer, subnets_for_zone
+from skerry.share.tables import SERVER_LIFECYCLE, SERVERS, SUBNETS, ShareServer, subnets_for_zone
 
 
 def find_or_create_server(
@@ -51,6 +56,15 @@ def find_or_create_server(
         further_subnet_ids=subnet_ids[1:],
     )
     return service.engine.create(tx, create_server_operation, server).id
+
+
+def require_buildable(service: ShareService, tx: Transaction, server_id: str | None) -> None:
+    """Refuse at once a request whose new server would fail for its subnets' Neutron ids."""
+    server = SERVERS.find(tx, server_id or "")
+    if server and not (server.is_built or service.backend(server.backend).settings.standalone):
+        subnets = [SUBNETS.get(tx, subnet_id) for subnet_id in server.subnet_ids]
+        with as_invalid():
+            require_usable_together(tx, [each for each in subnets if each.neutron_net_id])
 
 
 @operation(

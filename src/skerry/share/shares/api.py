@@ -16,6 +16,7 @@ from skerry.share import microversions as mv
 from skerry.share.api_common import SHARE_PATH, ShareCall, count_field, like_filters
 from skerry.share.metadata import add_metadata_routes
 from skerry.share.scheduler.hints import HINT_KEYS
+from skerry.share.servers.create import require_buildable
 from skerry.share.shares.create import NewShare, create_share
 from skerry.share.shares.delete import delete_share
 from skerry.share.shares.lookup import get_own_share, get_share
@@ -102,6 +103,8 @@ def index_in_detail(call: ShareCall) -> Json:
 @routes.post("/shares", allow=MEMBER, envelope="share")
 def create(call: ShareCall, body: NewShare) -> Json:
     share = create_share(call, body, check_type_zones=call.at_least(mv.TYPE_ZONES))
+    if call.at_least(mv.MULTIPLE_SUBNETS):
+        require_buildable(call.service, call.tx, share.share_server_id)
     return share_reply(call, share)
 
 
