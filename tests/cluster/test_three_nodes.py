@@ -310,3 +310,25 @@ for _ in range(int(__import__("sys").argv[1])):
             raise
         serving.result()
     settle_and_audit([n1, n2, n3])
+
+
+@pytest.mark.extended
+def test_a_guest_decrypts_another_nodes_volume(three_nodes, guest_image):
+    n1, _, _ = three_nodes
+    user, image = n1.demo, make_image(n1.demo, guest_image.read_bytes())
+    name = volumes.encrypted_type(n1)
+    volume = volumes.make_volume(
+        user, imageRef=id_in(image), volume_type=name, availability_zone="az3"
+    )
+    root = {"source_type": "volume", "boot_index": 0, "uuid": id_in(volume)}
+    script = "echo x >>/marks; sync; echo ROOT $(wc -l </marks) >/dev/console"
+    placed = {"block_device_mapping_v2": [root], "availability_zone": "az1"}
+    servers.await_console(user, server := servers.make_server(user, script, **placed), "ROOT 1")
+    backup = volumes.make_backup(user, volume, force=True)
+    servers.take(user, server, "reboot", {"type": "HARD"})
+    servers.await_console(user, server, "ROOT 2")
+    user.remove(server)
+    volumes.restore(user, backup, volume)
+    servers.await_console(user, server := servers.make_server(user, script, **placed), "ROOT 2")
+    user.remove(server)
+    settle_and_audit(three_nodes)

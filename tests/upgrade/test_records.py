@@ -28,6 +28,7 @@ VARYING = re.compile(
 )
 # What the release could not do, and said so.
 GAINED = ("security_service_update_support",)
+RAISED_FROM_ZERO = (" backups", " backup_gigabytes", " maxTotalBackups", " maxTotalBackupGigabytes")
 
 
 def test_the_stored_cloud_is_upgraded(state_dir):
@@ -112,7 +113,9 @@ def losses(old, new, where):
         for item in old:
             candidates = ([*losses(item, each, where)] for each in new)
             yield from min(candidates, key=len, default=[f"{where} lacks {item!r}"])
-    elif where.endswith(GAINED) and (old, new) == (False, True):
+    elif (where.endswith(GAINED) and (old, new) == (False, True)) or (
+        where.endswith(RAISED_FROM_ZERO) and old == 0 < new
+    ):
         return
     elif old != new and not VARYING.search(where):
         yield f"{where} was {old!r} and is {new!r}"

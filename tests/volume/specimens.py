@@ -23,7 +23,10 @@ NEEDED = {
     "GET /manageable_volumes": "host",
     "GET /manageable_snapshots": "host",
 }
-REACHING = {"create-from-src /groups/action group_snapshot_id": {"source_group_id": None}}
+REACHING = {
+    "create-from-src /groups/action group_snapshot_id": {"source_group_id": None},
+    "os-retype /volumes/{volume_id}/action new_type": {"migration_policy": "on-demand"},
+}
 ANSWERS_STRANGERS = {
     # A transfer is for another project to accept, with its key.
     "POST /volume-transfers/{transfer_id}/accept",

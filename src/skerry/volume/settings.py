@@ -25,7 +25,7 @@ class VolumeQuota(Section, frozen=True):
     """GiB of one volume."""
     groups: Limit = 10
     """Groups."""
-    backups: Limit = 1000
+    backups: Limit = 100
     """Backups."""
     backup_gigabytes: Limit = 10000
     """GiB of backups, each of which counts as its volume's whole size."""

@@ -1,10 +1,12 @@
 """What a repository does. A call raises `DriverError` or `Unavailable` to fail."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
+
+from skerry.host.requirements import Requirement
 
 Form = Literal["file", "directory", "archive"]
 # The name of every share's directory in the repository. With one name, a backup reads only the
@@ -73,6 +75,9 @@ class Repository(Protocol):
     @property
     def address(self) -> str:
         """Where it is, without any password."""
+
+    @property
+    def requirements(self) -> Sequence[Requirement]: ...
 
     def create(self) -> None:
         """Make it, if it is not there."""

@@ -62,6 +62,8 @@ class _Snapshot(Struct):
 
 
 class Restic:
+    requirements = (RESTIC,)
+
     def __init__(self, settings: BackupSettings, state_dir: Path) -> None:
         self._settings = settings
         place = settings.repository or str(state_dir / "repository")

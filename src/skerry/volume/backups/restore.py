@@ -27,13 +27,21 @@ class Restore(Struct):
 def restore_backup(ctx: Context[VolumeService], backup_id: str, request: Restore) -> Volume:
     backup = get_available_backup(ctx, backup_id)
     if request.volume_id:
-        volume = get_changeable_volume(ctx, request.volume_id)
+        volume = _get_target(ctx, backup, request.volume_id)
         _require_restorable(ctx, volume, backup)
         changes = {"backup_id": backup.id, "name": request.name or volume.name}
         return ctx.service.engine.start(ctx.tx, restore_backup_operation, volume, **changes)
     name = request.name or backup.volume_name or f"restore_backup_{backup.id}"
     new = NewVolume(backup_id=backup.id, name=name, description=backup.volume_description)
     return create_volume(ctx, new)
+
+
+def _get_target(ctx: Context[VolumeService], backup: Backup, volume_id: str) -> Volume:
+    """An administrator's backup of another project's volume may go back to that volume."""
+    if volume_id == backup.volume_id:
+        return get_changeable_volume(ctx, volume_id)
+    with ctx.as_owner(backup) as owner:
+        return get_changeable_volume(owner, volume_id)
 
 
 def _require_restorable(ctx: Context[VolumeService], volume: Volume, backup: Backup) -> None:

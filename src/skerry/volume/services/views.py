@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from importlib.metadata import version
 
 from skerry.core.fields import Json
+from skerry.host.requirements import blockers
 from skerry.http.times import to_microsecond
 from skerry.storage.api import views as storage_views
 from skerry.storage.pools import StorageBackend
@@ -98,14 +99,17 @@ def _volume_services(call: VolumeCall) -> list[Json]:
 
 
 def _backup_service(call: VolumeCall, node: str, zone: str) -> Json:
-    state = BACKEND_STATES.get(call.tx, backup_service_id(node))
+    """A node knows whether it has restic itself, but of another only whether that is up."""
+    cluster, state = call.service.cluster, BACKEND_STATES.get(call.tx, backup_service_id(node))
+    needed = call.service.backups.repository.requirements if node == cluster.name else ()
+    outage = "; ".join(f"{each.problem} ({each.remedy})" for each in blockers(needed))
     return {
         "binary": BACKUP_BINARY,
         "host": node,
         "zone": zone,
         "status": "disabled" if state.disabled else "enabled",
-        "state": "down" if call.service.cluster.is_down(node) else "up",
-        "disabled_reason": state.disabled_reason,
+        "state": "down" if outage or cluster.is_down(node) else "up",
+        "disabled_reason": state.disabled_reason or outage or None,
         "updated_at": to_microsecond(call.tx.now),
         **call.versioned(since=mv.CLUSTERS, cluster=None),
     }
