@@ -23,10 +23,7 @@ NEEDED = {
     "GET /manageable_volumes": "host",
     "GET /manageable_snapshots": "host",
 }
-REACHING = {
-    "create-from-src /groups/action group_snapshot_id": {"source_group_id": None},
-    "os-retype /volumes/{volume_id}/action new_type": {"migration_policy": "on-demand"},
-}
+REACHING = {"create-from-src /groups/action group_snapshot_id": {"source_group_id": None}}
 ANSWERS_STRANGERS = {
     # A transfer is for another project to accept, with its key.
     "POST /volume-transfers/{transfer_id}/accept",
@@ -38,13 +35,18 @@ ANSWERS_STRANGERS = {
 }
 
 
-def furnish(cloud, user, name):
-    admin, fields = make.latest(cloud.admin), {"name": name, "metadata": {"key": name}}
+def _private_type(admin, user, name):
     private = {"name": name, "os-volume-type-access:is_public": False, "extra_specs": {"a:b": name}}
     type_id = admin.post(TYPES, volume_type=private)["id"]
     admin.act(f"{TYPES}/{type_id}", "addProjectAccess", {"project": user.project_id})
+    return type_id
+
+
+def furnish(cloud, user, name):
+    admin, fields = make.latest(cloud.admin), {"name": name, "metadata": {"key": name}}
+    type_id, encrypted_id = (_private_type(admin, user, each) for each in (name, f"{name}-luks"))
     encryption = {"provider": "luks", "control_location": "front-end"}
-    admin.post(f"{TYPES}/{type_id}/encryption", encryption=encryption)
+    admin.post(f"{TYPES}/{encrypted_id}/encryption", encryption=encryption)
     admin.put(f"{API}/default-types/{user.project_id}", default_type={"volume_type": "__DEFAULT__"})
     group_type = {"name": "shown", "group_specs": {"a:b": "c"}}
     if not (shown := [t for t in admin.get(GROUP_TYPES) if t["name"] == "shown"]):
@@ -62,7 +64,8 @@ def furnish(cloud, user, name):
     volume_fields = ["volume_id", "volume_uuid", "volumeId", "source_volid", "add_volumes"]
     return {
         **dict.fromkeys([*volume_fields, "same_host", "different_host"], id_in(volume)),
-        **dict.fromkeys(["type_id", "volume_type", "volume_types", "new_type"], type_id),
+        **dict.fromkeys(["volume_type", "volume_types", "new_type"], type_id),
+        "type_id": encrypted_id,
         **dict.fromkeys(["group_id", "source_group_id", "consistencygroup_id"], id_in(group)),
         "snapshot_id": id_in(snapshot),
         "attachment_id": id_in(make.connect(user, make.make_volume(user))[0]),
