@@ -16,12 +16,18 @@ from tests.volume.disks import file_of
 pytestmark = [pytest.mark.slow, pytest.mark.root, pytest.mark.timeout(900)]
 
 
+def locks_of(state):
+    """restic first writes a lock under another name, which means nothing to it."""
+    return [
+        each for each in files.children(state.path / "repository/locks") if len(each.name) == 64
+    ]
+
+
 def is_tidy(state, backups):
     """Whether the repository has no lock, and one snapshot for each of these backups."""
     listed = Restic(state.settings().backup, state.path).snapshots()
     stored = sorted(each.tags["backup"] for each in listed if "backup" in each.tags)
-    locks = files.children(state.path / "repository/locks")
-    return not locks and stored == sorted(map(id_in, backups))
+    return not locks_of(state) and stored == sorted(map(id_in, backups))
 
 
 def test_a_kill_while_restic_runs_loses_nothing_and_leaves_no_lock(start_skerry):
@@ -33,7 +39,7 @@ def test_a_kill_while_restic_runs_loses_nothing_and_leaves_no_lock(start_skerry)
     expected = list(map(digest, paths))
 
     def kill_and_finish(*resources):
-        until(lambda: files.children(site.state.path / "repository/locks"), "restic's lock")
+        until(lambda: locks_of(site.state), "restic's lock")
         site.process.stop(kill=True)
         site.process.start()
         for each in resources:
