@@ -324,4 +324,4 @@ def await_task_state(admin, server, wanted):
 
 
 def ensure_shares(admin, backend):
-    admin.post("/share/v2/services/ensure-shares", ensure_shares={"host": f"skerry@{backend}"})
+    admin.post("/share/v2/services/ensure-shares", host=f"skerry@{backend}")

@@ -3,6 +3,7 @@
 import secrets
 
 from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
+from skerry.share.services.ensure import EnsureShares
 from skerry.share.shares.manage import ManageShare
 from skerry.share.snapshots.manage import ManageSnapshot
 from skerry.share.types.records import NewType
@@ -22,6 +23,7 @@ _WITH_METADATA = (
 SHAPES = {
     **{route: shape for path in _WITH_METADATA for route, shape in metadata_shapes(path).items()},
     **{f"POST {path}/metadata/{{key}}": {"metadata": dict[str, str]} for path in _WITH_METADATA},
+    "POST /services/ensure-shares": {"ensure_shares": EnsureShares},
     "POST /shares/manage": {"share": ManageShare},
     "POST /os-share-manage": {"share": ManageShare},
     "POST /snapshots/manage": {"snapshot": ManageSnapshot},

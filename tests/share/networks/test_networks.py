@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.network.factories import SUBNETS, make_subnet
 from tests.share import factories as make
 from tests.share.factories import SHARE_NETWORKS
-from tests.support.scenarios import id_in
 
 
 def test_deleting_a_share_network_frees_its_ports_before_it_is_gone(cloud):
@@ -16,11 +15,3 @@ def test_deleting_a_share_network_frees_its_ports_before_it_is_gone(cloud):
         list(threads.map(user.remove, shares))
     user.remove(f"{SHARE_NETWORKS}/{fields['share_network_id']}")
     user.remove(f"{SUBNETS}/{subnet['id']}")
-
-
-def test_what_the_driver_cannot_change_in_use_says_so(cloud):
-    user = cloud.demo
-    server = make.server_of(cloud.admin, share := make.make_share(user, **make.isolated(user)))
-    reason = cloud.admin.refused(400, "POST", f"{server}/action", migration_start={"host": "x"})
-    assert "does not support" in reason
-    assert user.messages(id_in(share)) == []

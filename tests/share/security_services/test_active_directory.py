@@ -138,3 +138,25 @@ def test_a_server_joins_through_a_controller_of_its_site(real_cloud, subnet, tmp
         (config,) = real_cloud.state.path.glob("shares/*/servers/*/security/*/etc/samba/smb.conf")
         assert f"password server = {ADDRESS} *" in config.read_text()
         delete_with_server(real_cloud, share)
+
+
+@pytest.mark.slow
+@pytest.mark.extended
+def test_a_migrated_server_keeps_its_computer_account(real_cloud, subnet, tmp_path):
+    cloud, user, controller = real_cloud, real_cloud.demo, DomainController(tmp_path / "dc")
+    with controller.serving(cloud, subnet), client_on_network(cloud, subnet["network_id"]) as host:
+        share = make.make_share(user, share_proto="CIFS", **make.secured(user, subnet, WINDOWS))
+        make.allow(user, share, "alice", kind="user")
+        host.write(export := make.export_of(user, share), "note", "before", ALICE)
+        computers, locations = controller.computers(), user.get(f"{share}/export_locations")
+
+        make.copy_server(cloud.admin, server := make.server_of(cloud.admin, share), "beta")
+        make.complete_server_migration(cloud.admin, server)
+        until(lambda: host.access(export, ALICE) == "rw", "Samba to reach its domain")
+        assert (host.read(export, "note", ALICE), host.access(export, CAROL)) == ("before", None)
+        assert (controller.computers(), user.get(f"{share}/export_locations")) == (
+            computers,
+            locations,
+        )
+        delete_with_server(cloud, share)
+        assert not controller.computers()

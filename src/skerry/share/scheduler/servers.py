@@ -41,6 +41,7 @@ def require_share_server(
 
     def serves_all_subnets(pool: str) -> bool:
         backend = service.backend(pool)
-        return backend.takes_several_subnets or backend.zone not in with_several
+        needs_several = backend.builds_servers and backend.zone in with_several
+        return backend.takes_several_subnets or not needs_several
 
     constraints.require(serves_all_subnets, "cannot put a share server on several subnets")

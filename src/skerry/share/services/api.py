@@ -3,6 +3,7 @@
 from skerry.core.errors import as_invalid
 from skerry.core.fields import Json, boolean
 from skerry.core.table import stable_id
+from skerry.http import bodies
 from skerry.http.policy import ADMIN, READER
 from skerry.http.routes import Routes
 from skerry.http.times import to_microsecond
@@ -37,15 +38,11 @@ def index_services(call: ShareCall) -> Json:
     return {"services": rows}
 
 
-@routes.post(
-    "/services/ensure-shares",
-    since=mv.ENSURE_SHARES,
-    allow=ADMIN,
-    status=202,
-    envelope="ensure_shares",
-)
-def ensure(call: ShareCall, body: EnsureShares) -> None:
-    ensure_shares(call, body.host)
+@routes.post("/services/ensure-shares", since=mv.ENSURE_SHARES, allow=ADMIN, status=202)
+def ensure(call: ShareCall, body: Json) -> None:
+    """The clients send the bare body, and Manila's latest release wants an envelope."""
+    envelope = "ensure_shares" if "ensure_shares" in body else None
+    ensure_shares(call, bodies.convert(body, EnsureShares, envelope).host)
 
 
 @renamed_route(routes, "PUT", "/services/enable", allow=ADMIN)

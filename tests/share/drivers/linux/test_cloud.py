@@ -100,3 +100,15 @@ def test_a_named_share_is_changed_and_transferred_in_place(machine, open_cloud):
         assert [client.access(each, bob) for each in exports] == [None, None]
         cloud.stranger.remove(snapshot)
         cloud.stranger.remove(share)
+
+
+@pytest.mark.slow
+def test_a_machine_is_ensured_and_cannot_be_migrated_as_a_whole(office):
+    admin = office.admin
+    admin.wait(share := office.request_share(), "available")
+    make.allow(admin, share, "10.0.0.0/24")
+    make.ensure_shares(admin, "office")
+    admin.wait(share, "available")
+    assert admin.messages(admin.get(share)["id"]) == []
+    result = admin.act(office.server, "migration_check", make.server_migration_to("alpha"))
+    assert "Migrate its shares one by one" in result["reason"]
