@@ -172,11 +172,14 @@ def test_hints_hold_unless_the_partner_moves_along(cloud):
 
 def test_what_cannot_be_done_is_refused_with_its_reason(cloud):
     user, subnet = cloud.demo, make_subnet(cloud.demo)
-    share = make.make_share(
-        user, share_proto="CIFS", **make.secured(user, subnet, directories.LDAP)
-    )
+    fields = make.secured(user, subnet, directories.LDAP)
+    share = make.make_share(user, share_proto="CIFS", **fields)
     server = make.server_of(cloud.admin, share)
     assert "has no share servers" in why_not(cloud, server, "gamma")
+    service = {"host": "skerry@beta", "binary": "manila-share"}
+    cloud.admin.put("/share/v2/services/disable", **service)
+    assert "is disabled" in why_not(cloud, server)
+    cloud.admin.put("/share/v2/services/enable", **service)
     assert "open their files again" in why_not(cloud, server, nondisruptive=True)
     bare = make.make_share_network(user, subnet)
     assert "same security services" in why_not(cloud, server, new_share_network_id=bare)

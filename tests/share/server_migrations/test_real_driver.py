@@ -23,8 +23,9 @@ def beta_has_its_own_disk(real_cloud):
     mounts.mount("tmpfs", pool, "--types", "tmpfs", "--options", "size=4g")
 
 
+@pytest.mark.parametrize("fails_first", [False, pytest.param(True, marks=pytest.mark.extended)])
 def test_a_guest_writes_on_through_a_new_subnet_and_a_migration(
-    real_cloud, guest_image, beta_has_its_own_disk, monkeypatch
+    real_cloud, guest_image, beta_has_its_own_disk, monkeypatch, fails_first
 ):
     user, admin, subnet = real_cloud.demo, real_cloud.admin, make_subnet(real_cloud.demo)
     fields = make.isolated(user, subnet) | {"availability_zone": "az1"}
@@ -37,12 +38,13 @@ def test_a_guest_writes_on_through_a_new_subnet_and_a_migration(
     def fail(_local):
         raise DriverError("The daemons do not start.")
 
-    make.copy_server(admin, server, "beta", nondisruptive=True)
-    with monkeypatch.context() as patch:
-        patch.setattr(server_migration, "start_file_servers", fail)
-        with pytest.raises(Refused, match="do not start"):
-            make.complete_server_migration(admin, server)
-    writer.assert_no_error()
+    if fails_first:
+        make.copy_server(admin, server, "beta", nondisruptive=True)
+        with monkeypatch.context() as patch:
+            patch.setattr(server_migration, "start_file_servers", fail)
+            with pytest.raises(Refused, match="do not start"):
+                make.complete_server_migration(admin, server)
+        writer.assert_no_error()
 
     make.copy_server(admin, server, "beta", nondisruptive=True)
     writer.goes_on()
@@ -79,6 +81,16 @@ def test_two_pools_come_to_be_in_one_and_everything_works_there(real_cloud, add_
     assert admin.wait(nfs, "available")["size"] == 2
     admin.remove(snapshot)
     make.manage(admin, make.SHARES, make.release_share(admin, nfs))
+
+
+def test_a_server_serves_on_its_new_network(real_cloud, add_client):
+    user, (share, server) = real_cloud.demo, make.make_hosted_share(real_cloud)
+    make.allow(user, share, "10.0.0.0/8")
+    (subvolume_of(real_cloud, share) / "note").write_text("moved")
+    network_id = make.make_share_network(user, subnet := make_subnet(user, "10.9.0.0/24"))
+    make.copy_server(real_cloud.admin, server, "alpha", new_share_network_id=network_id)
+    make.complete_server_migration(real_cloud.admin, server)
+    assert add_client(subnet["network_id"]).read(make.export_of(user, share), "note") == "moved"
 
 
 def test_a_trial_that_was_killed_can_be_repeated(real_cloud, monkeypatch):

@@ -105,7 +105,8 @@ def test_a_named_share_is_changed_and_transferred_in_place(machine, open_cloud):
 @pytest.mark.slow
 def test_a_machine_is_ensured_and_cannot_be_migrated_as_a_whole(office):
     admin = office.admin
-    admin.wait(share := office.request_share(), "available")
+    plain = make.make_type(admin, servers=True, features=False)
+    admin.wait(share := office.request_share(share_type=plain), "available")
     make.allow(admin, share, "10.0.0.0/24")
     make.ensure_shares(admin, "office")
     admin.wait(share, "available")
