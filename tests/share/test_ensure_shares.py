@@ -47,3 +47,12 @@ def test_a_lost_limit_is_put_back_and_lost_data_is_reported(real_cloud, add_clie
     assert btrfs.usage(subvolume_of(real_cloud, whole)).limit == 1 << 30
     assert (client.access(make.export_of(user, whole)), user.messages(id_in(whole))) == ("rw", [])
     assert "is missing on the back end" in user.messages(id_in(lost))[0]
+
+
+def test_adopted_shares_are_served_as_before(adopt, real_cloud):
+    adopted = adopt("office/projects", "scans")
+    told = [real_cloud.admin.messages(id_in(share)) for share in adopted.shares.values()]
+    make.ensure_shares(real_cloud.admin, "alpha")
+    real_cloud.settle()
+    assert [real_cloud.admin.messages(id_in(share)) for share in adopted.shares.values()] == told
+    assert [adopted.access(name) for name in adopted.shares] == ["rw", "ro"]

@@ -103,13 +103,12 @@ def test_a_named_share_is_changed_and_transferred_in_place(machine, open_cloud):
 
 
 @pytest.mark.slow
-def test_a_machine_is_ensured_and_cannot_be_migrated_as_a_whole(office):
-    admin = office.admin
-    plain = make.make_type(admin, servers=True, features=False)
-    admin.wait(share := office.request_share(share_type=plain), "available")
-    make.allow(admin, share, "10.0.0.0/24")
+def test_a_machine_is_ensured_and_cannot_be_migrated_as_a_whole(machine, office):
+    machine.serve("/data/a", exports="/data/a 10.1.0.1(rw,no_root_squash)\n")
+    admin, share = office.admin, office.manage("/data/a")
+    before = machine.path("/etc/exports").read_text(), admin.messages(id_in(share))
     make.ensure_shares(admin, "office")
     admin.wait(share, "available")
-    assert admin.messages(admin.get(share)["id"]) == []
+    assert (machine.path("/etc/exports").read_text(), admin.messages(id_in(share))) == before
     result = admin.act(office.server, "migration_check", make.server_migration_to("alpha"))
     assert "Migrate its shares one by one" in result["reason"]
