@@ -9,6 +9,7 @@ from tests.compute.factories import (
     root_volume,
 )
 from tests.compute.helpers import NEW_VOLUME
+from tests.image.factories import make_image
 from tests.network.factories import PORTS
 from tests.support.scenarios import id_in
 from tests.volume.factories import VOLUMES, make_volume
@@ -68,3 +69,18 @@ def test_a_delete_during_the_build_takes_the_new_volumes_along(cloud, server_req
         )
     cloud.settle()
     assert cloud.demo.get(VOLUMES) == cloud.demo.get(SERVERS) == []
+
+
+def test_a_legacy_mapping_boots_only_as_the_first_disk_or_without_an_image(cloud):
+    user, image = cloud.demo, id_in(make_image(cloud.demo))
+    for named, image_ref, device in [
+        ({}, image, "/dev/vdb"),
+        ({"device_name": "vda"}, image, "/dev/vda"),
+        ({}, None, "/dev/vda"),
+    ]:
+        volume = make_volume(user, imageRef=image)
+        mapping = {"volume_id": id_in(volume), "delete_on_termination": "0"} | named
+        server = make_server(user, imageRef=image_ref, block_device_mapping=[mapping])
+        assert user.get(volume)["attachments"][0]["device"] == device
+        user.remove(server)
+        user.wait(volume, "available")

@@ -16,7 +16,7 @@ from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import Flavor, LocalMapping, Server
 from skerry.core.errors import Invalid, as_invalid
-from skerry.core.fields import MAX_INTEGER, Count, Flag, boolean
+from skerry.core.fields import MAX_INTEGER, Count, Flag, Unsupported, boolean, refuse_unsupported
 from skerry.volume.attachments.create import reserve_new_volume, reserve_volume
 from skerry.volume.tables import VOLUMES, Attachment, Volume
 from skerry.volume.volumes.create import NewVolume, create_volume
@@ -47,6 +47,35 @@ class DiskMapping(Struct):
     @property
     def boots(self) -> bool:
         return self.boot_index is not None and self.boot_index >= 0
+
+
+class LegacyMapping(Struct):
+    """An item of `block_device_mapping`, which came before `block_device_mapping_v2`."""
+
+    volume_id: str | None = None
+    snapshot_id: str | None = None
+    volume_size: Count | None = None
+    device_name: str | None = None  # It says only whether this is the root disk.
+    delete_on_termination: Flag = False
+    virtual_name: Unsupported = None
+    no_device: Unsupported = None
+
+
+def from_legacy(mappings: Sequence[LegacyMapping], image_ref: str | None) -> Iterator[DiskMapping]:
+    """The root disk is the one named as a first disk, or else the image, or else the first."""
+    named = (each for each in mappings if (each.device_name or "").endswith(("vda", "sda", "hda")))
+    root = next(named, None if image_ref else mappings[0])
+    for mapping in mappings:
+        refuse_unsupported(mapping)
+        if bool(mapping.volume_id) == bool(mapping.snapshot_id):
+            raise Invalid("A 'block_device_mapping' needs one of 'volume_id' and 'snapshot_id'.")
+        yield DiskMapping(
+            source_type="volume" if mapping.volume_id else "snapshot",
+            uuid=mapping.volume_id or mapping.snapshot_id,
+            boot_index=0 if mapping is root else None,
+            volume_size=mapping.volume_size,
+            delete_on_termination=mapping.delete_on_termination,
+        )
 
 
 def validate_mappings(mappings: Sequence[DiskMapping], image_ref: str | None, count: int) -> None:

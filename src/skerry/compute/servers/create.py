@@ -12,7 +12,9 @@ from skerry.compute.flavors.lookup import Reference, get_requested_flavor
 from skerry.compute.guests.records import add_guest
 from skerry.compute.hardware.block_device_mappings import (
     DiskMapping,
+    LegacyMapping,
     choose_root_disk,
+    from_legacy,
     local_disk_mappings,
     reserve_volumes,
     validate_mappings,
@@ -56,6 +58,7 @@ class NewServer(ServerDetails, kw_only=True):
     flavor_ref: Reference = field(name="flavorRef")
     image_ref: str | None = field(name="imageRef", default=None)
     block_device_mapping_v2: Annotated[list[DiskMapping], Meta(max_length=64)] = []
+    block_device_mapping: Annotated[list[LegacyMapping], Meta(max_length=64)] | None = None
     networks: Annotated[list[Nic], Meta(max_length=NIC_SLOTS)] | None = None
     security_groups: Annotated[list[GroupName], Meta(max_length=100)] | None = None
     availability_zone: str | None = None
@@ -67,7 +70,6 @@ class NewServer(ServerDetails, kw_only=True):
     min_count: ServerCount = 1
     max_count: ServerCount | None = None
     return_reservation_id: Flag = False
-    block_device_mapping: Unsupported = None
     personality: Unsupported = None
 
 
@@ -89,6 +91,11 @@ def create_servers(ctx: ComputeContext, new: NewServer, hints: Hints) -> Reserva
     refuse_unsupported(new)
     if (max_count := new.max_count or new.min_count) < new.min_count:
         raise Invalid("'max_count' cannot be less than 'min_count'.")
+    if new.block_device_mapping:
+        if new.block_device_mapping_v2:
+            raise Invalid("Give only one of 'block_device_mapping' and 'block_device_mapping_v2'.")
+        mappings = list(from_legacy(new.block_device_mapping, new.image_ref))
+        new = structs.replace(new, block_device_mapping_v2=mappings)
     validate_mappings(new.block_device_mapping_v2, new.image_ref, max_count)
     validate_networks(new.networks or (), max_count)
     flavor = get_requested_flavor(ctx.tx, ctx.caller, new.flavor_ref)
