@@ -119,3 +119,16 @@ def test_what_manila_refuses_before_its_version_is_refused_by_name(cloud):
         refusal = admin.refused(400, method, path, before, **body)
         assert refusal == f"'{name}' needs API version {since}."
         assert admin.send(method, path, since, **body).is_success
+
+
+def test_what_the_release_allowed_early_stays_and_later_versions_follow_manila(cloud):
+    user, share = cloud.demo, make.make_replicated(cloud)
+    cloud.admin.act(make.make_replica(user, share), "reset_status", {"status": "error"})
+    for number, (version, status) in enumerate([("2.67", 200), ("2.73", 400), ("2.74", 200)]):
+        rule = {"access_type": "ip", "access_to": f"10.0.0.{number}"}
+        assert (
+            user.send("POST", f"{share}/action", version, allow_access=rule).status_code == status
+        )
+    path = f"{SHARES}?availability_zone=az2"
+    listed = [user.send("GET", path, each).json()["shares"] for each in ("2.67", "2.96", "2.97")]
+    assert list(map(len, listed)) == [0, 1, 0]

@@ -67,3 +67,11 @@ def count_field(call: ShareCall, page: Page[Any], since: Version) -> Json:
     """Return the number of rows on all pages, if the request asks `with_count`."""
     is_asked = call.query.flag("with_count", since=since, ignored=True)
     return {"count": page.total()} if is_asked else {}
+
+
+def is_too_early_for(call: ShareCall, version: Version) -> bool:
+    """Return whether to withhold what Manila has only from `version`.
+
+    A release of Skerry that ended at 2.67 allowed it, so those versions still do.
+    """
+    return mv.ONLY_HOST_HINT < call.version < version

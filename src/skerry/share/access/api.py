@@ -13,7 +13,13 @@ from skerry.share.access.deny import Denial, deny_access
 from skerry.share.access.lookup import hidden_rules, rules_of
 from skerry.share.access.update import RuleChanges, update_access
 from skerry.share.access.views import rule_reply, rule_views, snapshot_rule_views
-from skerry.share.api_common import SHARE_PATH, SNAPSHOT_PATH, ShareCall, renamed_action
+from skerry.share.api_common import (
+    SHARE_PATH,
+    SNAPSHOT_PATH,
+    ShareCall,
+    is_too_early_for,
+    renamed_action,
+)
 from skerry.share.metadata import Metadata
 from skerry.share.shares.lookup import get_changeable_share, get_own_share, get_snapshot
 from skerry.share.shares.views import access_rules_status
@@ -42,6 +48,10 @@ def allow(call: ShareCall, share_id: str, body: NewShareRule) -> Json:
             "The share has a rule or a replica in error. "
             f"Mend that, or use version {mv.ACCESS_RULE_STATES}."
         )
+    if is_too_early_for(call, mv.ACCESS_DESPITE_ERROR) and REPLICAS.first(
+        call.tx, share_id=share.id, status="error"
+    ):
+        raise Invalid(f"The share has a replica in error. Use version {mv.ACCESS_DESPITE_ERROR}.")
     despite_error = call.at_least(mv.ACCESS_DESPITE_ERROR)
     return rule_reply(call, allow_share_access(call, share, body, despite_error=despite_error))
 

@@ -37,9 +37,12 @@ def cancel(call: ShareCall, share_id: str) -> None:
 )
 def show_progress(call: ShareCall, share_id: str) -> Json:
     share = call.owned(SHARES, share_id)
+    # Manila counts a migration that was given up as done. Skerry's release, to 2.67, said 0.
+    is_over = share.task_state in ("migration_cancelled", "migration_error")
+    is_done = is_over and call.version > mv.ONLY_HOST_HINT
     return {
         "task_state": share.task_state,
-        "total_progress": migration_progress(call, share),
+        "total_progress": 100 if is_done else migration_progress(call, share),
         **call.versioned(since=mv.MIGRATION_DETAILS, details={}),
     }
 

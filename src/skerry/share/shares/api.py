@@ -13,7 +13,13 @@ from skerry.http.listing import Listing, Page
 from skerry.http.policy import ADMIN, MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.share import microversions as mv
-from skerry.share.api_common import SHARE_PATH, ShareCall, count_field, like_filters
+from skerry.share.api_common import (
+    SHARE_PATH,
+    ShareCall,
+    count_field,
+    is_too_early_for,
+    like_filters,
+)
 from skerry.share.metadata import add_metadata_routes
 from skerry.share.scheduler.hints import HINT_KEYS
 from skerry.share.servers.create import require_buildable
@@ -149,7 +155,8 @@ def _page(call: ShareCall) -> Page[Share]:
     # With a plain IS NULL, SQLite would use this column's index, and then sort every share.
     is_in_bin = SHARES.c.purge_at.is_not(None).is_(call.query.flag("is_soft_deleted"))
     where = []
-    if zone := call.query.text("availability_zone"):
+    zone = call.query.text("availability_zone")
+    if zone and not is_too_early_for(call, mv.SHARES_BY_ZONE):
         names = {stable_id(name): name for name in call.service.pools.zones}
         where.append(SHARES.c.zone == names.get(zone, zone))
     return _LISTING.page(
