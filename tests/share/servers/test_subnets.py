@@ -131,3 +131,15 @@ def test_clients_on_the_new_subnet_and_behind_its_router_are_served(real_cloud, 
     for subnet in (lab, remote):
         assert add_client(subnet["network_id"]).read(new, "note") == "from the office"
     assert first.access(old) == "rw"
+
+
+def test_running_daemons_serve_on_a_new_ipv6_subnet(real_cloud, add_client):
+    user, fields = real_cloud.demo, make.isolated(real_cloud.demo) | {"availability_zone": "az1"}
+    nfs, cifs = (make.make_share(user, **fields, share_proto=kind) for kind in ("NFS", "CIFS"))
+    lab = make_subnet(user, "fd00:9::/64", ip_version=6)
+    make.add_subnet(user, make.network_of(fields), lab)
+    real_cloud.admin.wait(make.server_of(real_cloud.admin, nfs), "active")
+    client = add_client(lab["network_id"])
+    for share in (nfs, cifs):
+        make.allow(user, share, client.ip)
+        assert client.access(user.get(f"{share}/export_locations")[1]["path"]) == "rw"
