@@ -5,12 +5,13 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from skerry.backup.lookup import get_copy
+from skerry.backup import activities
+from skerry.backup.lookup import finished_copies, get_copy
 from skerry.backup.repositories.protocol import Form
 from skerry.backup.service import BackupService
 from skerry.backup.tables import COPIES, Copy
 from skerry.core.database import Transaction
-from skerry.core.errors import Invalid
+from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Json, Label, Name
 
 
@@ -52,6 +53,9 @@ def import_location(
     service: BackupService, tx: Transaction, backup_id: str, project_id: str, location: Location
 ) -> None:
     """Give a backup the data at a location. That stays until its last backup is discarded."""
+    is_deleted = COPIES.first(tx, tag=location.tag) and not finished_copies(tx, tag=location.tag)
+    if is_deleted and activities.running(tx, action="prune"):
+        raise Conflict("That backup was deleted, and its data is being removed.")
     copy = Copy(
         project_id=project_id,
         backup_id=backup_id,

@@ -69,7 +69,9 @@ def _prune(service: BackupService, progress: Progress) -> set[str]:
     tags, address = {each.tags.get("copy") for each in listed}, service.repository.address
     elsewhere = {each.id for each in garbage if each.repository != address and each.tag not in tags}
     with service.db.write() as tx:
-        COPIES.delete_all(tx, id=ids - elsewhere)
+        # A backup that had stalled, and so seemed dead, may have finished meanwhile.
+        still_unwanted = {each.id for each in _garbage(service, tx)}
+        COPIES.delete_all(tx, id=(ids & still_unwanted) - elsewhere)
     return elsewhere
 
 

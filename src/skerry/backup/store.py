@@ -1,9 +1,11 @@
 """Storing a backup in the repository, with the records that `skerry recover` needs to use it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+
+from msgspec import structs
 
 from skerry.backup import activities
 from skerry.backup.activities import Watcher
@@ -29,16 +31,19 @@ def store(
     project_id = job.current().project_id
     with _storing(service, job.id, project_id, lambda _: job.current()) as progress:
         copy = _copy(service, job.id, project_id, kind, source_id)
-        _save_records_after(service, _store(service, copy, content, progress), progress)
+        _save_records_after(
+            service, _store(service, copy, nullcontext(content), progress), progress
+        )
 
 
 def store_cloud(service: BackupService, backup_id: str, images: Path, watcher: Watcher) -> None:
     """Store the cloud's images, and then its records."""
     with _storing(service, backup_id, NO_PROJECT, watcher) as progress:
         images.mkdir(exist_ok=True)
-        copy = _copy(service, backup_id, NO_PROJECT, "images", _cloud_id(service))
-        _store(service, copy, Directory(images), progress)
-        _save_records(service, backup_id, progress)
+        copy = _copy(service, backup_id, NO_PROJECT, "images")
+        _store(service, copy, nullcontext(Directory(images)), progress)
+        with service.locks.hold("records"):  # The newest in the repository must know the most.
+            _save_records(service, backup_id, progress)
 
 
 @contextmanager
@@ -58,20 +63,25 @@ def _storing(
             raise
 
 
-def _store(service: BackupService, copy: Copy, content: Content, progress: Progress) -> Copy:
+def _store(
+    service: BackupService, copy: Copy, source: AbstractContextManager[Content], progress: Progress
+) -> Copy:
+    """The row is made before the source is opened, so a copy has all that is older than its row."""
     same = {"backup_id": copy.backup_id, "kind": copy.kind}
     with service.db.write() as tx:
         if copy.backup_id:
             if finished := finished_copies(tx, **same):
                 return finished[0]
             discard_copies(tx, COPIES.all(tx, **same))  # An attempt that was cut short.
+        copy = structs.replace(copy, source_id=copy.source_id or _cloud_id(tx))
         earlier = _here(service, tx, kind=copy.kind, source_id=copy.source_id)
         COPIES.insert(tx, copy)
     tags = {"copy": copy.tag, copy.kind: copy.source_id}
     tags |= {"backup": copy.backup_id} if copy.backup_id else {}
     parent = earlier[-1].snapshot if earlier and copy.kind != "records" else None
     try:
-        stored, added = service.repository.store(content, tags, parent, progress)
+        with source as content:
+            stored, added = service.repository.store(content, tags, parent, progress)
     except BaseException:
         with service.db.write() as tx:
             discard_copies(tx, COPIES.all(tx, id=copy.id))
@@ -102,15 +112,21 @@ def _save_records_after(service: BackupService, copy: Copy, progress: Progress) 
 
 
 def _save_records(service: BackupService, backup_id: str | None, progress: Progress) -> None:
-    copy = _copy(service, backup_id, NO_PROJECT, "records", _cloud_id(service))
+    copy = _copy(service, backup_id, NO_PROJECT, "records")
+    _store(service, copy, _records(service), Progress(lambda _: progress.tick()))
+
+
+@contextmanager
+def _records(service: BackupService) -> Iterator[Directory]:
     with service.scratch_directory("records") as directory:
         service.write_records(directory)
-        _store(service, copy, Directory(directory), Progress(lambda _: progress.tick()))
+        yield Directory(directory)
 
 
 def _copy(
-    service: BackupService, backup_id: str | None, project_id: str, kind: Kind, source_id: str
+    service: BackupService, backup_id: str | None, project_id: str, kind: Kind, source_id: str = ""
 ) -> Copy:
+    """Without a source, the copy is of the cloud."""
     return Copy(
         project_id=project_id,
         backup_id=backup_id,
@@ -125,8 +141,7 @@ def _here(service: BackupService, tx: Transaction, **equal: object) -> list[Copy
     return finished_copies(tx, node=service.node, repository=service.repository.address, **equal)
 
 
-def _cloud_id(service: BackupService) -> str:
+def _cloud_id(tx: Transaction) -> str:
     """Return the id that tells this cloud's records from another's in the same repository."""
-    with service.db.read() as tx:
-        known = COPIES.first(tx, kind={"records", "images"})
+    known = COPIES.first(tx, kind={"records", "images"})
     return known.source_id if known else new_id()
