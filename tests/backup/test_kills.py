@@ -38,8 +38,11 @@ def test_a_kill_while_restic_runs_loses_nothing_and_leaves_no_lock(start_skerry)
         write_random(path, 100)
     expected = list(map(digest, paths))
 
-    def kill_and_finish(*resources):
-        until(lambda: locks_of(site.state), "restic's lock")
+    def is_staging():
+        return any(paths[1].parent.glob("*.partial/*"))
+
+    def kill_and_finish(moment, *resources):
+        until(moment, "restic to be at work")
         site.process.stop(kill=True)
         site.process.start()
         for each in resources:
@@ -47,12 +50,12 @@ def test_a_kill_while_restic_runs_loses_nothing_and_leaves_no_lock(start_skerry)
         until(lambda: is_tidy(site.state, backups), "the repository to be tidy")
 
     backups = [shares.request_backup(user, share), volumes.request_backup(user, volume)]
-    kill_and_finish(*backups)
+    kill_and_finish(lambda: locks_of(site.state), *backups)
     for path in paths:
         write_random(path, 1)
     user.act(backups[0], "restore")
     volumes.request_restore(user, backups[1], volume)
-    kill_and_finish(share, volume)
+    kill_and_finish(is_staging, share, volume)
     assert list(map(digest, paths)) == expected
 
 

@@ -106,6 +106,20 @@ def test_a_full_repository_says_so_and_a_prune_gives_it_room_again(state_dir, tm
     store(repository, disk(tmp_path, 30))
 
 
+@pytest.mark.usefixtures("each_restic")
+def test_a_repository_without_room_for_a_lock_is_read(state_dir, tmp_path):
+    mounts.mount("tmpfs", small := state_dir / "small", "--types=tmpfs", "--options=size=8m")
+    repository = opened(places.at(small, tmp_path), tmp_path)
+    (tree := tmp_path / "data").mkdir()
+    (tree / "note").write_text("kept")
+    stored = [store(repository, each) for each in (Directory(tree), Archive([b"kept"], 4))]
+    with pytest.raises(OSError, match="No space"):
+        (small / "ballast").write_bytes(bytes(8 << 20))
+    repository.restore(stored[0], tmp_path / "out", Progress())
+    assert (tmp_path / "out/data/note").read_text() == "kept"
+    assert b"".join(repository.read(stored[1], Progress())) == b"kept"
+
+
 def test_a_repository_that_someone_has_locked_says_who(tmp_path):
     repository = opened(places.at(place := tmp_path / "repository", tmp_path), tmp_path)
     given = [f"--repo={place}", f"--password-file={tmp_path}/backup.password", "--no-cache"]

@@ -37,6 +37,9 @@ from skerry.host.requirements import Program
 RESTIC = Program("restic", "restic")
 
 _TAG = "skerry"  # Every snapshot of Skerry's has it, and no other is touched.
+# Reading must work when the repository is full, read-only or locked by a machine that has died.
+# Skerry prunes nothing meanwhile, and another's prune can only make the reading fail.
+_NO_LOCK = "--no-lock"
 _SCRYPT = {"n": 1 << 14, "r": 8, "p": 1}
 _SNAPSHOTS_AT_ONCE = 1000  # As arguments of one command.
 _COUNTED = re.compile(rb"(\d+) / (\d+) packs")
@@ -123,7 +126,7 @@ class Restic:
         if stored.form != "directory" and self._version < _SPARSE_SINCE:
             files.write_sparse(self.read(stored, progress), directory / stored.name)
             return
-        command: list[Argument] = ["restore", stored.snapshot, "--target", directory]
+        command: list[Argument] = ["restore", _NO_LOCK, stored.snapshot, "--target", directory]
         command += ["--sparse"] if self._version >= _SPARSE_SINCE else []
         command += ["--json"] if self._version >= _RESTORE_PROGRESS_SINCE else []
         _last_message(self._run(*command, tick=progress), progress)
@@ -132,11 +135,11 @@ class Restic:
 
     def read(self, stored: Stored, progress: Progress) -> Iterator[bytes]:
         progress.total = stored.size
-        printed = self._run("dump", stored.snapshot, f"/{stored.name}", tick=progress)
+        printed = self._run("dump", _NO_LOCK, stored.snapshot, f"/{stored.name}", tick=progress)
         return _counted(printed, progress)
 
     def snapshots(self) -> list[Listed]:
-        printed = self._output("snapshots", "--json", "--no-lock", "--tag", _TAG)
+        printed = self._output("snapshots", "--json", _NO_LOCK, "--tag", _TAG)
         found = msgspec.json.decode(printed, type=list[_Snapshot] | None) or []
         return sorted(map(_listed, found), key=lambda each: each.time)
 
@@ -150,8 +153,7 @@ class Restic:
             self._output("prune", "--max-repack-size=0", tick=progress)
 
     def check(self, progress: Progress) -> None:
-        # Its lock would keep backups out for hours. Skerry prunes nothing meanwhile.
-        for chunk in self._run("check", "--read-data", "--no-lock", tick=progress):
+        for chunk in self._run("check", "--read-data", _NO_LOCK, tick=progress):
             for done, total in _COUNTED.findall(chunk):
                 progress.done, progress.total = int(done), int(total)
 
@@ -204,7 +206,7 @@ class Restic:
     @contextmanager
     def _marked(self, arguments: tuple[Argument, ...]) -> Iterator[None]:
         """Leave a file behind if a run that takes a lock does not end well."""
-        if "--no-lock" in arguments or arguments[0] in ("init", "unlock"):
+        if _NO_LOCK in arguments or arguments[0] in ("init", "unlock"):
             yield
             return
         self._running.add(run := self._runs / new_id())
