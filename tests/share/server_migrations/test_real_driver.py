@@ -93,6 +93,24 @@ def test_a_server_serves_on_its_new_network(real_cloud, add_client):
     assert add_client(subnet["network_id"]).read(make.export_of(user, share), "note") == "moved"
 
 
+@pytest.mark.parametrize("copies_blocks", [False, pytest.param(True, marks=pytest.mark.extended)])
+def test_what_is_written_around_a_cancelled_migration_moves_with_the_next(
+    real_cloud, request, copies_blocks
+):
+    if copies_blocks:
+        request.getfixturevalue("beta_has_its_own_disk")
+    admin, (share, server) = real_cloud.admin, make.make_hosted_share(real_cloud)
+    make.copy_server(admin, server, "beta")
+    (subvolume_of(real_cloud, share) / "during").write_text("kept")
+    admin.act(server, "migration_cancel")
+    real_cloud.settle()
+    make.copy_server(admin, server, "beta")
+    (subvolume_of(real_cloud, share) / "after").write_text("kept")
+    make.complete_server_migration(admin, server)
+    files = subvolume_of(real_cloud, share).iterdir()
+    assert {each.name: each.read_text() for each in files} == {"during": "kept", "after": "kept"}
+
+
 def test_a_trial_that_was_killed_can_be_repeated(real_cloud, monkeypatch):
     share, server = make.make_hosted_share(real_cloud)
     (subvolume_of(real_cloud, share) / "note").write_text("kept")
