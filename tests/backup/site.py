@@ -41,8 +41,8 @@ class Site:
     def recover(self, *arguments):
         return self.run("recover", *self.given, *arguments)
 
-    def recover_and_start(self):
-        done = self.recover("--apply")
+    def recover_and_start(self, *arguments):
+        done = self.recover("--apply", *arguments)
         assert done.returncode == 0, done.stdout + done.stderr
         self.start("--config", str(self.state.restored / "settings.json"))
         return done

@@ -2,11 +2,12 @@
 
 import pytest
 
+from skerry.backup.repositories.restic import Restic
 from skerry.cli.client import until
 from skerry.host import programs
 from tests.backup import places
 from tests.backup.site import Site, digest, write_random
-from tests.compute.factories import make_server
+from tests.compute.factories import await_console, make_server, take
 from tests.image.factories import make_image
 from tests.schedule.factories import make_schedule
 from tests.share import factories as shares
@@ -85,6 +86,7 @@ def test_a_failed_recovery_is_run_again_and_a_cloud_is_never_overwritten(start_s
     done = site.recover("--apply")
     assert (done.returncode, f"Is not back: share {id_in(share)}" in done.stdout) == (1, True)
     assert "damaged" in site.run("check", "--backups").stdout
+    assert "was recovered from the records" in site.recover("--apply", "--records=other").stderr
     (tmp_path / "pack").rename(pack)
     site.recover_and_start()
 
@@ -104,14 +106,77 @@ def test_a_file_server_keeps_what_it_still_has_and_gets_back_what_it_lost(
     kept, lost = (shares.make_share(site.demo, share_type=kind) for _ in range(2))
     directories = [shares.export_of(site.demo, each).partition(":")[2] for each in (kept, lost)]
     shares.allow(site.demo, lost, "10.1.0.1")
+    site.demo.act(rescued := shares.make_share(site.demo, share_type=kind), "soft_delete")
     for share, directory in zip((kept, lost), directories, strict=True):
         machine.path(f"{directory}/file").write_text("old")
         shares.make_backup(site.demo, share)
     machine.path(f"{directories[0]}/file").write_text("new")
+    site.demo.act(rescued, "restore")
 
     site.lose()
+    machine.run("btrfs subvolume delete $1", directories[1])
+    assert "Mount its disk, or remove the export" in site.recover("--apply").stdout
     unexport = r'sed -i "\|$1|d" /etc/exports /etc/exports.d/* || :; exportfs -r'
-    machine.run(f"{unexport}; btrfs subvolume delete $1", directories[1])
+    machine.run(unexport, directories[1])
     site.recover_and_start()
     assert [machine.path(f"{each}/file").read_text() for each in directories] == ["new", "old"]
     assert machine.exported()[directories[1]]["10.1.0.1"] == "rw"
+    assert not site.demo.get(rescued)["is_soft_deleted"]
+
+
+def test_older_records_spoil_no_later_ones_and_a_transfer_brings_no_backup(start_skerry, tmp_path):
+    site = Site(start_skerry, places.at(tmp_path / "repository", tmp_path), "--simulate")
+    volumes.make_backup(site.demo, given := volumes.make_volume(site.demo))
+    site.demo, site.admin = map(volumes.latest, (site.demo, site.admin))
+    offer = site.demo.post(volumes.TRANSFERS, transfer={"volume_id": id_in(given)})
+    site.admin.post(
+        f"{volumes.TRANSFERS}/{offer['id']}/accept", accept={"auth_key": offer["auth_key"]}
+    )
+    first = volumes.make_backup(site.demo, volume := volumes.make_volume(site.demo))
+    repository = Restic(site.state.settings().backup, tmp_path)
+    older = repository.snapshots()[-1].snapshot
+    volumes.make_backup(site.demo, volume)
+    later = {each.snapshot for each in repository.snapshots()[-2:]}
+
+    site.lose()
+    assert (
+        f"Had no backup: volume {id_in(given)}" in site.recover_and_start("--records", older).stdout
+    )
+    assert site.admin.get(given)["status"] == "error"
+    volumes.make_backup(site.demo, volume)
+    site.demo.remove(first)
+    until(lambda: older not in {each.snapshot for each in repository.snapshots()}, "the prune")
+    assert later <= {each.snapshot for each in repository.snapshots()}
+
+
+@pytest.mark.extended
+def test_a_cloud_on_postgresql_comes_back_and_its_servers_run_again(
+    start_skerry, postgresql_server, guest_image, tmp_path
+):
+    def database():
+        return f"--set=database={postgresql_server.new_database()}"
+
+    user = (
+        site := Site(start_skerry, places.at(tmp_path / "repository", tmp_path), database())
+    ).demo
+    image = id_in(make_image(user, guest_image.read_bytes()))
+    script = "echo x >>/marks; sync; echo ROOT $(wc -l </marks) >/dev/console"
+    volume = volumes.make_volume(user, imageRef=image, volume_type=volumes.encrypted_type(site))
+    root = [{"source_type": "volume", "boot_index": 0, "uuid": id_in(volume)}]
+    on_volume = make_server(user, script, block_device_mapping_v2=root)
+    on_image = make_server(user, script, imageRef=image)
+    await_console(user, on_volume, "ROOT 1")
+    volumes.make_backup(user, volume, force=True)
+    (subvolume_of(site, share := shares.make_share(user)) / "note").write_text("kept")
+    shares.make_backup(user, share)
+    assert site.run("backup", "--to-repository").returncode == 0
+
+    site.lose()
+    assert "database is in use" in site.recover("--apply").stderr
+    site.recover_and_start(database())
+    user = site.demo
+    assert (subvolume_of(site, share) / "note").read_text() == "kept"
+    assert take(user, on_image, "rebuild", {"imageRef": image}) == "ACTIVE"
+    await_console(user, on_image, "ROOT 1")
+    user.remove(on_volume)
+    await_console(user, make_server(user, script, block_device_mapping_v2=root), "ROOT 2")

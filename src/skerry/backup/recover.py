@@ -3,41 +3,31 @@
 from skerry.backup.discard import discard_copies
 from skerry.backup.lookup import finished_copies
 from skerry.backup.service import BackupService
-from skerry.backup.tables import ACTIVITIES, COPIES, NO_PROJECT, Copy
+from skerry.backup.tables import ACTIVITIES, COPIES
 from skerry.core.database import Transaction
 from skerry.core.lifecycle import Lifecycle, R
 
 NO_BACKUP = "Its data was lost with the machine, and it had no backup. It can be deleted."
 
 
-def match_repository(service: BackupService, cloud_id: str) -> None:
+def match_repository(service: BackupService) -> None:
     """Give up the copies that are gone, and take over those that are there, from any node.
 
-    The records cannot hold the row of their own copy, so that is added.
+    What was stored after the records is left alone, since later records may need it.
     """
     listed = {each.tags.get("copy"): each for each in service.repository.snapshots()}
     here = {"node": service.node, "repository": service.repository.address}
     with service.db.write() as tx:
         ACTIVITIES.delete_all(tx)
         for copy in COPIES.all(tx):
-            if copy.tag in listed:
-                COPIES.update(tx, copy, **here)
-            elif copy.node == service.node:
-                discard_copies(tx, [copy])
-        known = {copy.tag for copy in COPIES.all(tx)}
-        for tag, found in listed.items():
-            if tag and tag not in known and found.tags.get("records") == cloud_id:
-                records = Copy(
-                    project_id=NO_PROJECT,
-                    tag=tag,
-                    backup_id=found.tags.get("backup"),
-                    kind="records",
-                    source_id=cloud_id,
-                    node=service.node,
-                    repository=service.repository.address,
-                    snapshot=found.snapshot,
-                )
-                COPIES.insert(tx, records)
+            if copy.tag not in listed:
+                if copy.node == service.node:
+                    discard_copies(tx, [copy])
+            elif copy.snapshot or copy.is_discarded or copy.kind == "records":
+                # The records were saved before their own row had its snapshot.
+                COPIES.update(tx, copy, **here, snapshot=listed[copy.tag].snapshot)
+            else:
+                COPIES.delete(tx, copy)
 
 
 def settle_backups(tx: Transaction, lifecycle: Lifecycle[R]) -> None:

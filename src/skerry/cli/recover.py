@@ -41,6 +41,7 @@ def recover(
     logs.configure("error")
     state = StateDirectory(state_dir)
     if apply and recovery.is_resumable(state):
+        recovery.require_same_records(state, records)
         with state.hold("recover"):
             saved = msgspec.to_builtins(state.settings())
             return _restore_data(state, configuration.load(config, sets, {}, saved))

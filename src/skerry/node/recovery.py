@@ -40,7 +40,7 @@ class Source(NamedTuple):
 
 
 class _Recovery(Struct):
-    cloud_id: str
+    records: str  # The id of their snapshot.
     has_begun: bool = False
 
 
@@ -75,6 +75,14 @@ def is_resumable(state: StateDirectory) -> bool:
     return state.recovery.exists() and state.last_settings() is not None
 
 
+def require_same_records(state: StateDirectory, wanted: str | None) -> None:
+    if not (used := _read(state).records).startswith(wanted or ""):
+        raise Conflict(
+            f"{state.path} was recovered from the records {used[:8]}. "
+            "To take others, use an empty directory."
+        )
+
+
 def require_empty(state: StateDirectory, settings: Settings) -> None:
     if not state.recovery.exists():  # Or an earlier try has left a part.
         for name in (each for each in _OF_A_CLOUD if (state.path / each).exists()):
@@ -86,16 +94,16 @@ def require_empty(state: StateDirectory, settings: Settings) -> None:
 
 
 def mark_installing(state: StateDirectory, source: Source) -> None:
-    files.write(state.recovery, msgspec.json.encode(_Recovery(source.records.tags["records"])))
+    files.write(state.recovery, msgspec.json.encode(_Recovery(source.records.snapshot)))
 
 
 def begin(cloud: Cloud) -> None:
     """Start restoring, if this directory was just recovered. It is safe to repeat."""
     if not cloud.state.recovery.exists():
         return
-    recovery = msgspec.json.decode(cloud.state.recovery.read_bytes(), type=_Recovery)
+    recovery = _read(cloud.state)
     if not recovery.has_begun:
-        match_repository(cloud.backups, recovery.cloud_id)
+        match_repository(cloud.backups)
         for hooks in cloud.service_hooks:
             hooks.begin_recovery()
         recover_lost(cloud)
@@ -115,3 +123,7 @@ def losses(cloud: Cloud) -> Sequence[tuple[Holding, Holding | None]]:
         now = {each.id: each for hooks in cloud.service_hooks for each in hooks.holdings(tx)}
     saved = saved_records.read_contents(cloud.state.restored).holdings
     return [(each, now.get(each.id)) for each in saved if each.id not in now or now[each.id].loss]
+
+
+def _read(state: StateDirectory) -> _Recovery:
+    return msgspec.json.decode(state.recovery.read_bytes(), type=_Recovery)

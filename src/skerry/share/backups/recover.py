@@ -72,7 +72,8 @@ def begin_recovery(service: ShareService, tx: Transaction) -> None:
             RULE_LIFECYCLE.take_back(tx, rule, "error", fault=_INTERRUPTED)
         for snapshot in SNAPSHOTS.all(tx, is_held(SNAPSHOTS), share_id=share.id):
             SNAPSHOT_LIFECYCLE.take_back(tx, snapshot, "error", fault=_INTERRUPTED)
-        unsettled = dict.fromkeys(("source_backup_id", "wanted_size", "task_state"))
+        # It leaves the recycle bin too, as its owner may have taken it out since.
+        unsettled = dict.fromkeys(("source_backup_id", "wanted_size", "task_state", "purge_at"))
         SHARE_LIFECYCLE.take_back(tx, share, "error", is_lost=True, **unsettled)
     for server in _servers_here(service, tx):
         if server.is_copy:  # It was the other end of a migration.

@@ -83,6 +83,7 @@ def create_backup(ctx: Context[VolumeService], new: NewBackup) -> Backup:
         data_timestamp=time,
         parent_id=_find_parent(ctx, volume, time).id if is_incremental else None,
         volume_id=volume.id,
+        volume_project_id=volume.project_id,
         snapshot_id=new.snapshot_id or None,
         type_id=volume.type_id,
         volume_name=volume.name,

@@ -46,7 +46,8 @@ def holdings(tx: Transaction) -> Iterator[Holding]:
     volumes = VOLUMES.all(tx, VOLUMES.c.pool.is_not(None), role=None)
     backups = BACKUPS.grouped(tx, "volume_id", (volume.id for volume in volumes))
     for volume in volumes:
-        usable = [each.id for each in _newest_first(backups[volume.id]) if each.status != "error"]
+        own = _own_newest_first(volume, backups[volume.id])
+        usable = [each.id for each in own if each.status != "error"]
         loss = (volume.fault or volume.status) if volume.is_lost else None
         yield Holding("volume", volume.id, volume.name, usable, loss)
     for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.pool.is_not(None)):
@@ -110,10 +111,10 @@ def choose_backup(job: VolumeJob) -> bool:
         if volume.role:  # It held an image, which is either restored or queued.
             VOLUME_LIFECYCLE.remove(tx, volume)
             return False
-        if not (found := BACKUPS.all(tx, volume_id=volume.id, status="available")):
+        available = BACKUPS.all(tx, volume_id=volume.id, status="available")
+        if not (found := _own_newest_first(volume, available)):
             raise DriverError(NO_BACKUP)
-        newest = _newest_first(found)[0]
-        VOLUMES.update(tx, volume, backup_id=newest.id, **boot_fields(newest))
+        VOLUMES.update(tx, volume, backup_id=found[0].id, **boot_fields(found[0]))
     return True
 
 
@@ -138,5 +139,7 @@ def _has_disk(service: VolumeService, record: Volume | Snapshot) -> bool:
     return True
 
 
-def _newest_first(backups: list[Backup]) -> list[Backup]:
-    return sorted(backups, key=attrgetter("data_timestamp"), reverse=True)
+def _own_newest_first(volume: Volume, backups: list[Backup]) -> list[Backup]:
+    """Leave out those from before a transfer, which may have data that the giver had erased."""
+    own = [e for e in backups if (e.volume_project_id or e.project_id) == volume.project_id]
+    return sorted(own, key=attrgetter("data_timestamp"), reverse=True)

@@ -27,6 +27,7 @@ class Backup(Resource, frozen=True, kw_only=True):
     parent_id: str | None = None  # An incremental backup has one, but needs none of its data.
     # What it was made from, as that was then.
     volume_id: str
+    volume_project_id: str | None = None  # An imported backup has none.
     snapshot_id: str | None
     type_id: str
     volume_name: str | None

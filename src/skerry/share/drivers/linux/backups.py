@@ -63,8 +63,13 @@ class LinuxBackups(LinuxAccess):
             is_exported = entry.name in machine.daemon(entry.protocol).exports()
             if record.machine_id != machine.machine_id:
                 record.entries, record.machine_id = [], machine.machine_id
-            elif is_exported or directories.exists(machine, entry.directory):
+            elif directories.exists(machine, entry.directory):
                 return True
+            elif is_exported:
+                raise DriverError(
+                    f"{machine.host} exports {entry.name}, and has no {entry.directory}. Mount its "
+                    "disk, or remove the export to have the share restored."
+                )
             record.entries = [e for e in record.entries if share.id not in (e.owner_id, e.share_id)]
             self._records.save(record)
             return False
