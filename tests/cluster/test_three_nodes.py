@@ -257,7 +257,8 @@ def test_a_share_server_migrates_between_nodes_that_are_killed(three_nodes, gues
             until(moment, "the moment to kill a node")
             victim.stop(kill=True)
             victim.start()
-        assert admin.wait(share, "available")["host"] == f"{target.name}@alpha#pool1"
+        host = admin.wait(share, "available")["host"]
+        assert host == f"{target.name}@alpha#pool1", admin.messages(id_in(server))
         settle_and_audit(three_nodes)
         writer.verify(target.subvolume_of(admin.get(f"{share}/instances")[0]["id"]))
     assert (shares.export_of(user, share), len(admin.get(shares.SHARE_SERVERS))) == (export, 1)

@@ -9,10 +9,11 @@ from skerry.host import mounts, programs
 _SECONDS = 24 * 3600
 
 
-def usage(directory: Path) -> int:
-    """Return the bytes that the files take on their disk."""
+def usage(directory: Path, *, with_holes: bool = False) -> int:
+    """Return the bytes that the files take on their disk, or would if their holes were filled."""
+    unit = "--bytes" if with_holes else "--block-size=1"
     # du ends with 1 if a client removes a file while it counts, and still prints the sum.
-    command = ("du", "--summarize", "--one-file-system", "--block-size=1", "--", directory)
+    command = ("du", "--summarize", "--one-file-system", unit, "--", directory)
     if not (printed := programs.run(*command, timeout=_SECONDS, accept=(0, 1))):
         raise DriverError(f"The directory {directory} cannot be measured.")
     return int(printed.split()[0])

@@ -33,11 +33,12 @@ class BtrfsBackups(BtrfsDirectories):
                     raise no_snapshot(f"that would leave out the subvolume {nested}")
                 btrfs.snapshot(path, copy := working_copies.renew(local, entry), read_only=True)
         if live:
-            chunks = programs.output_of(*streams.packing(path), timeout=LONGEST_SECONDS)
-            yield Archive(chunks, directory_trees.usage(path))
+            yield _archive_of(path)
             return
         try:
-            yield Directory(copy)
+            # restic 0.14 restores holes as zeros, for which the share must have room. tar does not.
+            fits = directory_trees.usage(copy, with_holes=True) <= share.size_gib * GIB
+            yield Directory(copy) if fits else _archive_of(copy)
         finally:
             self.drop_working_copy(share, server)
 
@@ -87,3 +88,8 @@ class BtrfsBackups(BtrfsDirectories):
         else:
             self._require_not_shared(local, entry, "restored")
             require_no_subvolume_in(local, entry, "A restore")
+
+
+def _archive_of(directory: Path) -> Archive:
+    chunks = programs.output_of(*streams.packing(directory), timeout=LONGEST_SECONDS)
+    return Archive(chunks, directory_trees.usage(directory))
