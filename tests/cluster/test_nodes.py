@@ -1,5 +1,6 @@
 """What nodes do together, and when one of them is away. Their drivers are simulated."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
 from skerry.core.errors import SkerryError
+from tests.backup import places
 from tests.cluster.nodes import Node, free_address, settle_and_audit, start_together
 from tests.compute import factories as servers
 from tests.image.factories import make_image
@@ -217,6 +219,37 @@ def test_removing_a_node_fails_its_work_and_frees_what_it_held(pair):
     settle_and_audit([n1])
     with pytest.raises(SkerryError, match="was removed"):
         n2.start()
+
+
+@pytest.mark.extended
+def test_a_recovery_brings_back_one_node_and_names_what_was_on_others(
+    new_node, postgresql_server, tmp_path
+):
+    given = places.at(tmp_path / "repository", tmp_path)
+    start_together(pair := [new_node(1, *given), new_node(2, *given)])
+    n1, n2 = pair
+    there, here = (shares.make_share(n1.demo, availability_zone=each.zone) for each in (n2, n1))
+    backup, _ = (shares.make_backup(n1.demo, each) for each in (there, here))
+    for node in pair:
+        node.stop(kill=True)
+        shutil.rmtree(node.state.path)
+
+    database = postgresql_server.new_database()
+    printed = n1.run(
+        "recover", "--apply", *(f"--set={x}" for x in (*given, f"database={database}"))
+    )
+    assert printed.count("is on another node") == 1
+    assert f"Is on another node: share {id_in(there)}" in printed
+    (heir := Node(n1.state.path, 1, database, n1.address, given, "--simulate")).start()
+    try:
+        heir.sees(n2="down")
+        heir.run("node", "remove", "n2")
+        heir.demo.wait(there, "error")
+        heir.demo.act(backup, "restore", id_in(new := shares.make_share(heir.demo)))
+        assert heir.demo.wait(new, "available")["source_backup_id"] == id_in(backup)
+        assert heir.demo.get(here)["status"] == "available"
+    finally:
+        heir.stop(kill=True)
 
 
 def test_a_shared_back_end_outlives_its_holder_who_is_then_fenced(new_node, tmp_path):

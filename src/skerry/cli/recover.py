@@ -85,6 +85,8 @@ def _plan(source: Source, contents: Contents) -> Iterator[str]:
     for holding in (each for each in contents.holdings if each.noun in _WITH_BACKUPS):
         newest = source.newest_backup(holding)
         fate = f"from its backup of {_when(newest)}" if newest else "has no backup"
+        if newest and holding.is_elsewhere:
+            fate = f"is on another node: restore its backup of {_when(newest)} yourself"
         rows.append([holding.noun, holding.id, holding.name or "-", fate])
     yield from printing.columns(rows)
     if others:
@@ -122,6 +124,8 @@ def _restore_data(state: StateDirectory, settings: Settings) -> int:
             _follow(cloud)
         printing.lines(lifecycle.shut_down(cloud))
         lost = recovery.losses(cloud)
+    saved = saved_records.read_contents(state.restored).holdings
+    printing.lines(f"Is on another node: {_title(each)}" for each in saved if each.is_elsewhere)
     failed = [left for _, left in lost if left and left.backup_ids]
     printing.lines(f"Had no backup: {_title(was)}" for was, left in lost if left not in failed)
     printing.lines(f"Is not back: {_title(each)}. {each.loss}" for each in failed)

@@ -20,6 +20,7 @@ class Holding(NamedTuple):
     name: str | None
     backup_ids: Sequence[str] = ()  # The one with the newest data comes first.
     loss: str | None = None  # Why its data is not there, if a recovery has not brought it back.
+    is_elsewhere: bool = False  # It is on another node, which a recovery of this one leaves out.
 
 
 Claim = tuple[str, Set[str] | None]

@@ -111,7 +111,7 @@ class ShareHooks(ServiceHooks[ShareService]):
             SERVER_LIFECYCLE.mark_lost(tx, server, "share")
 
     def holdings(self, tx: Transaction) -> Iterator[Holding]:
-        return recover.holdings(tx)
+        return recover.holdings(self.service, tx)
 
     def own_records(self) -> Iterator[Path]:
         for backend in self.service.pools.backends.own:

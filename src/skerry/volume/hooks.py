@@ -70,7 +70,7 @@ class VolumeHooks(ServiceHooks[VolumeService]):
             SNAPSHOT_LIFECYCLE.mark_lost(tx, snapshot, "volume")
 
     def holdings(self, tx: Transaction) -> Iterator[Holding]:
-        return recover.holdings(tx)
+        return recover.holdings(self.service, tx)
 
     def begin_recovery(self) -> None:
         with self.service.db.write() as tx:

@@ -47,13 +47,14 @@ from skerry.share.tables import (
 _INTERRUPTED = "It was being changed when the records were saved."
 
 
-def holdings(tx: Transaction) -> Iterator[Holding]:
+def holdings(service: ShareService, tx: Transaction) -> Iterator[Holding]:
+    pools = set(service.pools.own())
     shares = SHARES.all(tx, SHARES.c.pool.is_not(None))
     backups = BACKUPS.grouped(tx, "share_id", (share.id for share in shares))
     for share in shares:
         newest_first = [each.id for each in reversed(backups[share.id]) if each.status != "error"]
         loss = (share.fault or share.status) if share.is_lost else None
-        yield Holding("share", share.id, share.name, newest_first, loss)
+        yield Holding("share", share.id, share.name, newest_first, loss, share.pool not in pools)
     for snapshot in SNAPSHOTS.all(tx, IS_VISIBLE_SNAPSHOT):
         yield Holding("share snapshot", snapshot.id, snapshot.name)
 

@@ -42,14 +42,15 @@ _SET_WHILE_CHANGING = (
 )
 
 
-def holdings(tx: Transaction) -> Iterator[Holding]:
+def holdings(service: VolumeService, tx: Transaction) -> Iterator[Holding]:
+    pools = set(service.pools.own())
     volumes = VOLUMES.all(tx, VOLUMES.c.pool.is_not(None), role=None)
     backups = BACKUPS.grouped(tx, "volume_id", (volume.id for volume in volumes))
     for volume in volumes:
         own = _own_newest_first(volume, backups[volume.id])
         usable = [each.id for each in own if each.status != "error"]
         loss = (volume.fault or volume.status) if volume.is_lost else None
-        yield Holding("volume", volume.id, volume.name, usable, loss)
+        yield Holding("volume", volume.id, volume.name, usable, loss, volume.pool not in pools)
     for snapshot in SNAPSHOTS.all(tx, SNAPSHOTS.c.pool.is_not(None)):
         yield Holding("volume snapshot", snapshot.id, snapshot.name)
 
