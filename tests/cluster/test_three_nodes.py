@@ -258,9 +258,12 @@ def test_a_share_server_migrates_between_nodes_that_are_killed(three_nodes, gues
             victim.stop(kill=True)
             victim.start()
         host = admin.wait(share, "available")["host"]
-        assert host == f"{target.name}@alpha#pool1", admin.messages(id_in(server))
+        holder = next(node for node in (n1, n2) if host == f"{node.name}@alpha#pool1")
+        if holder is not target:  # A destination that is slow to restart counts as down.
+            assert victim is target
+            assert admin.messages(id_in(server)) == [f"The node {target.name} is down."]
         settle_and_audit(three_nodes)
-        writer.verify(target.subvolume_of(admin.get(f"{share}/instances")[0]["id"]))
+        writer.verify(holder.subvolume_of(admin.get(f"{share}/instances")[0]["id"]))
     assert (shares.export_of(user, share), len(admin.get(shares.SHARE_SERVERS))) == (export, 1)
 
 
