@@ -27,7 +27,7 @@ def test_the_reference_is_current(reference):
     [
         ("volume", "`POST /volumes`", "`volume`: *NewVolume*; `OS-SCH-HNT:scheduler_hints`"),
         ("volume", "`DELETE /volumes/{volume_id}`", "| 202 | `cascade`, `force` (from 3.23) |"),
-        ("volume", "`POST /backups`", "| refused |"),
+        ("volume", "`POST /cgsnapshots`", "| refused |"),
         ("share", "`GET /shares`", "*share list*, `all_tenants`, `availability_zone`, `is_public`"),
         ("share", "`POST /shares/manage`", "| from 2.7 | admin | 200, 202 |"),
         ("compute", "`GET /servers`", "`ip`, `ip6`"),
