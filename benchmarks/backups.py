@@ -19,6 +19,7 @@ from tests.volume import factories as volumes
 
 _MIB = 1 << 20
 _FILES_PER_MIB = 4
+_POLL_SECONDS = 0.1  # Closer polling would take a core from restic.
 
 
 class Bare:
@@ -86,7 +87,7 @@ def _share(user: User, state: Path, bare: Bare, mib: int) -> list[float]:
 
     def restore(backup: str) -> None:
         user.act(backup, "restore")
-        timing.until(lambda: user.get(share)["status"] == "available", "the restore")
+        _await(user, share)
 
     def back_up() -> str:
         return _await(user, shares.request_backup(user, share))
@@ -115,7 +116,7 @@ def _volume(user: User, state: Path, bare: Bare, mib: int) -> list[float]:
 
 
 def _await(user: User, path: str) -> str:
-    timing.until(lambda: user.get(path)["status"] == "available", path)
+    timing.until(lambda: user.get(path)["status"] == "available", path, lambda _: _POLL_SECONDS)
     return path
 
 

@@ -28,12 +28,12 @@ def medians(rounds: Sequence[Sequence[float]]) -> list[float]:
     return [statistics.median(way) for way in zip(*rounds, strict=True)]
 
 
-def until(probe: Job, what: str) -> None:
+def until(probe: Job, what: str, pause: Callable[[float], float] = closely) -> None:
     began = time.monotonic()
     while not probe():
         if (waited := time.monotonic() - began) > TIMEOUT:
             raise Failed(f"Waited {TIMEOUT} seconds in vain for {what}.")
-        time.sleep(closely(waited))
+        time.sleep(pause(waited))
 
 
 def spread(times: Sequence[float]) -> dict[str, float]:

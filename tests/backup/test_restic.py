@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+import sys
 import time
 
 import pytest
 
+from skerry.backup.repositories import restic_process
 from skerry.backup.repositories.protocol import Archive, Directory, File, Progress
 from skerry.backup.repositories.restic import Restic
 from skerry.core.errors import DriverError, Invalid, Unavailable
@@ -41,10 +43,11 @@ def test_a_file_keeps_its_holes_and_outlasts_a_snapshot_with_the_same_data(tmp_p
     second, added = repository.store(source, {}, first.snapshot, Progress())
     assert added < 10_000
     repository.remove([first.snapshot], Progress())
-    (target := tmp_path / "out").mkdir()
-    repository.restore(second, target, Progress())
-    assert (target / "disk").read_bytes() == source.path.read_bytes()
-    assert (target / "disk").stat().st_blocks * 512 < 16 << 20
+    for used_bytes in (4 << 20, second.size):  # The second is a thick volume's.
+        (target := tmp_path / f"out-{used_bytes}").mkdir()
+        repository.restore(second, target, Progress(), used_bytes)
+        assert (target / "disk").read_bytes() == source.path.read_bytes()
+        assert (target / "disk").stat().st_blocks * 512 < 16 << 20
 
     repository.check(progress := Progress())
     assert progress.percent == 100
@@ -86,6 +89,17 @@ def test_an_s3_server_that_goes_away_gives_a_message_in_time(tmp_path):
         with pytest.raises(DriverError, match="connection refused"):
             store(repository, disk(tmp_path))
         assert time.monotonic() - began < 60
+
+
+def test_a_silent_restic_is_given_up_only_when_it_writes_nothing(monkeypatch):
+    monkeypatch.setattr(restic_process, "_SILENT_SECONDS", 2.5)
+    writes = (
+        "f = open('/dev/null', 'wb'); [(f.write(bytes(2 << 20)), sleep(0.5)) for _ in range(8)]"
+    )
+    command, counted = [sys.executable, "-c", f"from time import sleep; {writes}; sleep(60)"], []
+    with pytest.raises(DriverError, match="did not finish"):
+        list(restic_process.run(command, {}, 0, counted.append))
+    assert counted[-1] >= 16 << 20
 
 
 def test_a_repository_over_sftp_works_until_its_machine_goes_away(machine, tmp_path):

@@ -17,13 +17,15 @@ from skerry.host import streams
 from skerry.host.streams import Sender
 
 
-def fetch_file(service: BackupService, job: Job[Any, Any], backup_id: str, target: Path) -> None:
+def fetch_file(
+    service: BackupService, job: Job[Any, Any], backup_id: str, target: Path, used_bytes: int
+) -> None:
     """Make or replace a file. A kill may leave a directory at `files.partial_of(target)`."""
     files.remove_tree(scratch := files.partial_of(target))
     with _reading(service, job, backup_id) as (stored, progress):
         scratch.mkdir(mode=0o700)
         try:
-            service.repository.restore(stored, scratch, progress)
+            service.repository.restore(stored, scratch, progress, used_bytes)
             files.publish(scratch / stored.name, target)
         finally:
             files.remove_tree(scratch)

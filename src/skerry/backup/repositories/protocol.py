@@ -93,8 +93,13 @@ class Repository(Protocol):
         `parent` is an earlier snapshot of the same thing. No snapshot depends on another.
         """
 
-    def restore(self, stored: Stored, directory: Path, progress: Progress) -> None:
-        """Make `directory / stored.name`. That may exist already as an empty directory."""
+    def restore(
+        self, stored: Stored, directory: Path, progress: Progress, used_bytes: int = 0
+    ) -> None:
+        """Make `directory / stored.name`. That may exist already as an empty directory.
+
+        `used_bytes` is how much of a file is not holes, if that is known.
+        """
 
     def read(self, stored: Stored, progress: Progress) -> Iterator[bytes]:
         """Yield the bytes of a file or an archive."""

@@ -42,6 +42,7 @@ _TAG = "skerry"  # Every snapshot of Skerry's has it, and no other is touched.
 _NO_LOCK = "--no-lock"
 _SCRYPT = {"n": 1 << 14, "r": 8, "p": 1}
 _SNAPSHOTS_AT_ONCE = 1000  # As arguments of one command.
+_NEARLY_FULL = 0.9
 _COUNTED = re.compile(rb"(\d+) / (\d+) packs")
 _EXISTS = re.compile("already (exists|initialized)")
 _SPARSE_SINCE, _RESTORE_PROGRESS_SINCE = (0, 15), (0, 16)
@@ -122,16 +123,24 @@ class Restic:
         stored = Stored(summary.snapshot_id, form, name, summary.total_bytes_processed)
         return stored, summary.data_added
 
-    def restore(self, stored: Stored, directory: Path, progress: Progress) -> None:
-        if stored.form != "directory" and self._version < _SPARSE_SINCE:
-            files.write_sparse(self.read(stored, progress), directory / stored.name)
+    def restore(
+        self, stored: Stored, directory: Path, progress: Progress, used_bytes: int = 0
+    ) -> None:
+        target = directory / stored.name
+        fills_holes = stored.form != "directory" and self._version < _SPARSE_SINCE
+        if fills_holes and used_bytes < _NEARLY_FULL * stored.size:
+            # `dump` takes twice as long as `restore`, but no room for the holes.
+            files.write_sparse(self.read(stored, progress), target)
             return
         command: list[Argument] = ["restore", _NO_LOCK, stored.snapshot, "--target", directory]
         command += ["--sparse"] if self._version >= _SPARSE_SINCE else []
         command += ["--json"] if self._version >= _RESTORE_PROGRESS_SINCE else []
-        _last_message(self._run(*command, tick=progress), progress)
-        if not (directory / stored.name).exists():
+        progress.total, is_silent = stored.size, self._version < _RESTORE_PROGRESS_SINCE
+        _last_message(self._run(*command, tick=progress, counts_writes=is_silent), progress)
+        if not target.exists():
             raise DriverError(f"The snapshot {stored.snapshot} does not hold '{stored.name}'.")
+        if fills_holes:
+            programs.run("fallocate", "--dig-holes", target, timeout=restic_process.LONGEST_SECONDS)
 
     def read(self, stored: Stored, progress: Progress) -> Iterator[bytes]:
         progress.total = stored.size
@@ -185,15 +194,22 @@ class Restic:
         tick: Progress,
         cwd: Path | None = None,
         feed: Iterable[bytes] | None = None,
+        counts_writes: bool = False,
     ) -> Iterator[bytes]:
         """Run restic, and again while the repository is locked, if no input has been used up."""
         command, patience = self._command(arguments), self._settings.retry_seconds
         deadline = time.monotonic() + patience
+
+        def report(written: int) -> None:
+            if counts_writes:
+                tick.done = written
+            tick.tick()
+
         while True:
             try:
                 with self._marked(arguments):
                     yield from restic_process.run(
-                        command, self._environment(), patience, tick.tick, cwd=cwd, feed=feed or ()
+                        command, self._environment(), patience, report, cwd=cwd, feed=feed or ()
                     )
                 return
             except ResticFailed as error:

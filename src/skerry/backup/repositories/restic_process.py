@@ -13,7 +13,7 @@ from skerry.core.errors import DriverError
 from skerry.host import programs
 from skerry.host.programs import Argument
 
-_LONGEST_SECONDS = 14 * 24 * 3600  # A first backup of terabytes, over an office's line.
+LONGEST_SECONDS = 14 * 24 * 3600  # A first backup of terabytes, over an office's line.
 _SILENT_SECONDS = 3600
 _CHUNK_BYTES = 1 << 20
 _KEPT_LINES = 40
@@ -58,21 +58,24 @@ def run(
     command: Sequence[Argument],
     environment: Mapping[str, str],
     retry_seconds: float,
-    tick: Callable[[], None],
+    tick: Callable[[int], None],
     *,
     cwd: Path | None = None,
     feed: Iterable[bytes] = (),
 ) -> Iterator[bytes]:
     """Yield what restic prints, and call `tick` at least once a second.
 
+    An old restic restores in silence, so `tick` is told how many bytes it has written meanwhile.
+
     If `feed` raises, restic is killed before its input ends, so it stores no truncated file.
     """
     complaints, chunks, unsent = _Complaints(retry_seconds), filter(None, feed), memoryview(b"")
     began = heard = time.monotonic()
+    written = 0
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), PIPE)
     tied = programs.tied_to_skerry(command)
     with (
-        programs.started(tied, _LONGEST_SECONDS, "restic", environment, cwd=cwd, **pipes) as child,
+        programs.started(tied, LONGEST_SECONDS, "restic", environment, cwd=cwd, **pipes) as child,
         selectors.DefaultSelector() as selector,
     ):
         stdin, stdout, stderr = cast("list[IO[bytes]]", [child.stdin, child.stdout, child.stderr])
@@ -86,7 +89,11 @@ def run(
         for pipe in (stdout, stderr):
             selector.register(pipe, selectors.EVENT_READ, pipe)
         while not (stdout.closed and stderr.closed):
-            for key, _ in selector.select(1):
+            ready = selector.select(1)
+            # Renewing its lock is no sign of life.
+            if not ready and (total := _bytes_written(child.pid)) > written + _CHUNK_BYTES:
+                written, heard = total, time.monotonic()
+            for key, _ in ready:
                 heard = time.monotonic()
                 if key.data is stdin:
                     unsent = unsent or memoryview(next(chunks, b""))
@@ -100,12 +107,21 @@ def run(
                     yield chunk
                 else:
                     complaints.add(chunk)
-            tick()
+            tick(written)
             now = time.monotonic()
-            if now - heard > _SILENT_SECONDS or now - began > _LONGEST_SECONDS:
+            if now - heard > _SILENT_SECONDS or now - began > LONGEST_SECONDS:
                 raise ResticFailed(f"restic did not finish within {now - began:.0f} seconds.")
         if child.wait(60):
             raise complaints.failure()
+
+
+def _bytes_written(pid: int) -> int:
+    """Return what a process has written so far, or 0 if the kernel does not count that."""
+    try:
+        counters = Path(f"/proc/{pid}/io").read_text().split()
+    except OSError:
+        return 0
+    return int(counters[counters.index("wchar:") + 1])
 
 
 def _write(descriptor: int, data: memoryview) -> int:

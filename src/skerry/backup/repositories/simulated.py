@@ -36,7 +36,9 @@ class SimulatedRepository(SimulatedDriver):
         return Stored(snapshot, *form_and_name(content), size=0), 0
 
     @faultable
-    def restore(self, stored: Stored, directory: Path, progress: Progress) -> None:
+    def restore(
+        self, stored: Stored, directory: Path, progress: Progress, used_bytes: int = 0
+    ) -> None:
         self._require(stored)
         if stored.form == "directory":
             (directory / stored.name).mkdir(exist_ok=True)

@@ -12,7 +12,7 @@ def stage_backup(job: VolumeJob) -> None:
     staging.delete()
     staging.driver.create(staging.with_key(None).disk, backup.size)
     target = staging.driver.backup_file(staging.disk, backup.used_bytes)
-    fetch_file(job.service.backups, job, backup.id, target)
+    fetch_file(job.service.backups, job, backup.id, target, backup.used_bytes)
 
 
 def move_in_backup(job: VolumeJob) -> None:
