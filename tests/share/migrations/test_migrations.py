@@ -5,10 +5,12 @@ import os
 import pytest
 
 from skerry.host import programs
+from skerry.share.operations import delete_replica_operation
 from tests.share import factories as make
 from tests.share.factories import export_of, migration_to
 from tests.share.file_clients import subvolume_of
 from tests.support.scenarios import id_in
+from tests.support.steps import held_before
 
 BY_HOST = {"force_host_assisted_migration": True}
 BOTH_KINDS = pytest.mark.parametrize("kind", [{}, BY_HOST], ids=["driver", "host"])
@@ -130,6 +132,19 @@ def test_a_failed_migration_gives_the_share_back(cloud, kind, call):
     assert (view["task_state"], view["status"]) == ("migration_error", "available")
     (instance,) = cloud.admin.get(f"{share}/instances")
     assert (instance["availability_zone"], instance["cast_rules_to_readonly"]) == ("az1", False)
+
+
+@BOTH_KINDS
+def test_a_share_can_be_deleted_while_its_old_instance_still_is(cloud, kind):
+    share = make.make_share(cloud.demo, availability_zone="az1")
+    act(cloud, share, "start", migration_to("delta", **kind))
+    with held_before(cloud, delete_replica_operation, "discard_replica") as arrival:
+        cloud.admin.act(share, "migration_complete", None)
+        arrival()
+        assert cloud.admin.get(share)["task_state"] == "migration_success"
+        assert cloud.demo.send("DELETE", share).status_code == 202
+    cloud.settle()
+    assert cloud.demo.send("GET", share).status_code == 404
 
 
 def test_what_cannot_be_migrated_is_refused_at_once(cloud):

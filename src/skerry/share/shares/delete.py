@@ -7,7 +7,7 @@ from skerry.core.operations import ignore_failure, operation
 from skerry.core.refusals import refusable
 from skerry.share.jobs import ShareJob
 from skerry.share.service import ShareService
-from skerry.share.shares.lookup import get_own_share
+from skerry.share.shares.lookup import dropped_instances, get_own_share
 from skerry.share.shares.ownership import cancel_transfer
 from skerry.share.shares.steps import discard_share, forget_share
 from skerry.share.tables import SHARE_LIFECYCLE
@@ -22,7 +22,8 @@ def delete_share(
         raise Invalid(f"Share {share.id} is in share group {share.group_id}, not in {group_id}.")
     if force:
         share = SHARE_LIFECYCLE.reset(ctx.tx, cancel_transfer(ctx.tx, share), "error")
-    ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE)
+    awaited = {each.id for each in dropped_instances(ctx.tx, share)}
+    ctx.service.dependents.require_none(ctx.tx, share, Change.DELETE, besides=awaited)
     operation = force_delete_share_operation if force else delete_share_operation
     with translate_error(WrongStatus, Forbidden):
         ctx.service.engine.start(ctx.tx, operation, share)

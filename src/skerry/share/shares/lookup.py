@@ -2,13 +2,23 @@
 
 from skerry.core import quota
 from skerry.core.context import Context
+from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Forbidden, Invalid, as_invalid
 from skerry.core.fields import Flag, boolean
 from skerry.core.lifecycle import is_held
 from skerry.core.quota import UNLIMITED
 from skerry.share.extra_specs import QOS_TYPE, require_size_in_range
 from skerry.share.service import ShareService
-from skerry.share.tables import QOS_TYPES, REPLICAS, SHARE_TYPES, SHARES, SNAPSHOTS, Share, Snapshot
+from skerry.share.tables import (
+    QOS_TYPES,
+    REPLICAS,
+    SHARE_TYPES,
+    SHARES,
+    SNAPSHOTS,
+    Replica,
+    Share,
+    Snapshot,
+)
 from skerry.storage.types import StorageType
 
 
@@ -49,6 +59,12 @@ def require_feature(share: Share, feature: str) -> None:
         raise Invalid(f"Share {share.id} is a plain directory, which has no {feature}.")
     if feature not in share.features:
         raise Invalid(f"Share {share.id} was made with a type that lacks {feature}.")
+
+
+def dropped_instances(tx: Transaction, share: Share) -> list[Replica]:
+    """Return what a migration that has ended is still deleting. Its owner cannot see that."""
+    deleted = REPLICAS.all(tx, is_held(REPLICAS), share_id=share.id, status="deleting")
+    return [each for each in deleted if each.migration]
 
 
 def require_one_instance(ctx: Context[ShareService], share: Share) -> None:

@@ -1,17 +1,20 @@
 """Steps that several verbs of shares take."""
 
 from skerry.core.dependents import Change
+from skerry.core.lifecycle import first_held
 from skerry.core.operations import step
 from skerry.core.service import require_no_dependents
 from skerry.share.jobs import ShareJob, active_instance_if_built
 from skerry.share.scheduler.hints import remove_from_hints
 from skerry.share.servers.delete import restart_idle_time
+from skerry.share.shares.lookup import dropped_instances
 from skerry.share.tables import EXPORT_LOCATIONS, LOCKS, RULES, SHARE_LIFECYCLE, TRANSFERS
 
 
 @step
 def discard_share(job: ShareJob) -> None:
     """Delete a share's data on its back end."""
+    job.wait_for(lambda tx: first_held(dropped_instances(tx, job.record(tx))))
     share = require_no_dependents(job)
     if instance := active_instance_if_built(job):
         if share.managed_from and not share.size:
