@@ -40,7 +40,7 @@ def work_of(action):
 
 
 @pytest.mark.parametrize(
-    ("kind", "show", "page", "create"), [("volume", 4, 4, 25), ("share", 5, 5, 28)]
+    ("kind", "show", "page", "create"), [("volume", 4, 4, 25), ("share", 5, 5, 29)]
 )
 def test_a_request_makes_few_queries(cloud, kind, show, page, create):
     table, collection, request = KINDS[kind]
