@@ -1,5 +1,7 @@
 """Losing the state directory, and `skerry recover`."""
 
+import os
+
 import pytest
 
 from skerry.backup.repositories.restic import Restic
@@ -122,6 +124,20 @@ def test_a_file_server_keeps_what_it_still_has_and_gets_back_what_it_lost(
     assert [machine.path(f"{each}/file").read_text() for each in directories] == ["new", "old"]
     assert machine.exported()[directories[1]]["10.1.0.1"] == "rw"
     assert not site.demo.get(rescued)["is_soft_deleted"]
+
+
+def test_damaged_images_do_not_keep_the_rest_from_coming_back(start_skerry, tmp_path):
+    site = Site(start_skerry, places.at(place := tmp_path / "repository", tmp_path), "--simulate")
+    image = make_image(site.demo, os.urandom(4 << 20))
+    volumes.make_backup(site.demo, volume := volumes.make_volume(site.demo))
+    assert site.run("backup", "--to-repository").returncode == 0
+    site.lose()
+    max(place.glob("data/*/*"), key=lambda pack: pack.stat().st_size).unlink()
+
+    failed = site.recover("--apply")
+    assert (failed.returncode, "--no-images" in failed.stderr) == (1, True)
+    site.recover_and_start("--no-images")
+    assert [site.demo.get(each)["status"] for each in (image, volume)] == ["queued", "available"]
 
 
 def test_older_records_spoil_no_later_ones_and_a_transfer_brings_no_backup(start_skerry, tmp_path):

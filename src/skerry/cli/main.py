@@ -171,11 +171,13 @@ def recover(
             metavar="SNAPSHOT", help="restic's id of the records to use.", show_default="the newest"
         ),
     ] = None,
+    images: Annotated[bool, typer.Option(help="Restore the images' data too.")] = True,
 ) -> None:
     """Bring a cloud back from its backup repository, into an empty state directory."""
     from skerry.cli import recover
 
-    raise typer.Exit(recover.recover(state_dir, config, assignments or [], records, apply=apply))
+    sets = assignments or []
+    raise typer.Exit(recover.recover(state_dir, config, sets, records, apply=apply, images=images))
 
 
 @app.command()

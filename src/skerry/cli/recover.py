@@ -16,7 +16,7 @@ from skerry.backup.repositories.protocol import Listed, Progress, Repository
 from skerry.backup.repositories.restic import Restic
 from skerry.cli import loading, printing
 from skerry.core import files, logs
-from skerry.core.errors import Invalid
+from skerry.core.errors import DriverError, Invalid
 from skerry.core.inventory import Holding
 from skerry.node import backup, configuration, lifecycle, recovery, saved_records
 from skerry.node.cloud import Cloud
@@ -36,6 +36,7 @@ def recover(
     records: str | None,
     *,
     apply: bool,
+    images: bool,
 ) -> int:
     """Return the exit status, which is 1 if something that has a backup is not back."""
     logs.configure("error")
@@ -51,6 +52,7 @@ def recover(
     with TemporaryDirectory() as scratch:
         repository = Restic(given, Path(scratch))
         source = recovery.find(repository, records)
+        source = source if images else source._replace(images=None)
         recovery.fetch(repository, source.records, unpacked := Path(scratch, "records"), Progress())
         settings = _settings(state, unpacked, config, sets)
         printing.lines(_plan(source, saved_records.read_contents(unpacked)))
@@ -106,7 +108,10 @@ def _install(
     if source.images:
         meter = printing.Meter()
         progress = Progress(lambda now: meter.show("Restoring the images", now.percent))
-        recovery.fetch(repository, source.images, images, progress)
+        try:
+            recovery.fetch(repository, source.images, images, progress)
+        except DriverError as error:
+            raise DriverError(f"{error} To recover all but the images, pass --no-images.") from None
         meter.show("Restoring the images", 100)
     shutil.move(unpacked, state.restored)
     os.sync()
