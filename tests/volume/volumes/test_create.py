@@ -34,13 +34,13 @@ def test_a_malformed_field_is_named(cloud):
         "metadata": [{"": "v"}, {"k": ""}, {"k" * 256: "v"}, {"k": "v" * 256}, ["k"]],
         "size": [0, -1, "0", "", "ten", 1.5, True, None, 2**31],
         "multiattach": [True],
-        "backup_id": [UNKNOWN_ID],
         "imageRef": [UNKNOWN_ID],
     }.items():
         for value in values:
             assert field in refused_create(cloud, 400, **{field: value}), (field, value)
     assert "'volume'" in cloud.demo.refused(400, "POST", VOLUMES, volume="big")
     assert cloud.demo.http.post(VOLUMES, json=[{"size": 1}]).status_code == 400
+    assert UNKNOWN_ID in refused_create(cloud, 404, backup_id=UNKNOWN_ID)
     assert "az1, az2" in refused_create(cloud, 400, availability_zone="az9")
 
 
