@@ -1,6 +1,7 @@
 """One scenario for each compute operation, for the harness in tests/test_operations.py."""
 
 from skerry.compute import operations
+from skerry.compute.hooks import ComputeHooks
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import ATTACHMENTS
 from tests.compute.factories import SERVERS, make_server, request_server, root_volume, take
@@ -117,7 +118,7 @@ def guest_halts_itself(cloud):
 
     def act():
         cloud.node.compute.hypervisor("host1").press_power_button(server_id)
-        cloud.node.service_hooks[-1].run_tasks()
+        ComputeHooks(cloud.node.compute).run_tasks()
         return server_id
 
     return act

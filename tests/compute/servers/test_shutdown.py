@@ -6,6 +6,7 @@ import time
 import pytest
 
 from skerry.cli.client import until
+from skerry.compute.hooks import ComputeHooks
 from tests.compute.factories import (
     SERVERS,
     actions,
@@ -250,7 +251,7 @@ def test_a_guest_that_halts_itself_as_the_stop_arrives_is_simply_off(cloud):
         with cloud.paused():
             cloud.node.compute.hypervisor("host1").press_power_button(id_in(server))
             if tended_first:
-                cloud.node.service_hooks[-1].run_tasks()
+                ComputeHooks(cloud.node.compute).run_tasks()
             cloud.demo.act(server, "os-stop")
         assert at_rest(cloud.demo, server)["status"] == "SHUTOFF"
         assert last_shutdown(cloud, server) == ("clean", None, 0)
