@@ -30,7 +30,7 @@ def test_every_name_of_the_release_takes_the_arguments_that_it_took(release):
     for name, earlier in released.items():
         kept, added = present[name][: len(earlier)], present[name][len(earlier) :]
         assert list(map(list, kept)) == earlier, name
-        assert all(has_default for _, _, has_default in added), name
+        assert all(has_default or kind == "VAR_KEYWORD" for _, kind, has_default in added), name
 
 
 def test_a_requirement_of_the_release_is_still_asked():

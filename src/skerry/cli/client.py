@@ -12,7 +12,6 @@ from skerry.core.fields import Json
 from skerry.http.error_formats import message_in
 from skerry.node import credentials
 from skerry.node.state_directory import StateDirectory
-from skerry.share.microversions import VERSIONS
 
 T = TypeVar("T")
 
@@ -29,7 +28,7 @@ class Client:
         self.tls = ssl.create_default_context(cafile=auth.get("cacert")) if is_secure else None
         self.http = httpx.Client(
             base_url=auth["auth_url"].removesuffix("/identity/v3"),
-            headers={"X-OpenStack-Manila-API-Version": str(VERSIONS.highest)},
+            headers={"X-OpenStack-Manila-API-Version": "latest"},
             transport=transport,
             timeout=120,
             verify=self.tls or False,

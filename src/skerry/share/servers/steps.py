@@ -27,8 +27,10 @@ def wait_for_server(job: Job[ShareService, Any], server_id: str | None) -> None:
     with job.db.read() as tx:
         if (found := SERVERS.find(tx, server_id or "")) and found.status != "active":
             if found.is_built:
-                raise DriverError(f"The share's server is {found.status}, and must be active.")
-            raise DriverError(f"The share's server could not be built. {found.fault or ''}".strip())
+                problem = f"is {found.status}, and must be active"
+            else:
+                problem = "could not be built"
+            raise DriverError(f"The share's server {problem}. {found.fault or ''}".strip())
 
 
 @step
