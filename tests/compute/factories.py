@@ -1,6 +1,7 @@
 """Creating servers and acting on them through the API."""
 
 import base64
+import copy
 
 from skerry.cli.client import Refused, until
 from tests.image.factories import make_image
@@ -9,6 +10,14 @@ from tests.support.scenarios import id_in
 from tests.volume.factories import make_volume
 
 SERVERS = "/compute/v2.1/servers"
+
+
+def at(user, version):
+    """Return a client for the same user that asks for a microversion."""
+    client = copy.copy(user)
+    client.http = copy.copy(user.http)
+    client.http.headers = {**user.http.headers, "x-openstack-nova-api-version": version}
+    return client
 
 
 def request_server(user, script=None, **fields):

@@ -4,7 +4,7 @@ from skerry.compute import operations
 from skerry.compute.hooks import ComputeHooks
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import ATTACHMENTS
-from tests.compute.factories import SERVERS, make_server, request_server, root_volume, take
+from tests.compute.factories import SERVERS, at, make_server, request_server, root_volume, take
 from tests.image.factories import make_image
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
 from tests.volume.factories import make_volume
@@ -110,6 +110,13 @@ def delete(cloud):
 def rebuild(cloud):
     image = {"imageRef": id_in(make_image(cloud.demo))}
     return acting(cloud.demo, make_server(cloud.demo), "rebuild", image)
+
+
+@scenario(operations.rebuild_on_volume_operation, ends="active", discard=_DISCARD)
+def rebuild_on_volume(cloud):
+    server = make_server(cloud.demo, block_device_mapping_v2=[root_volume(cloud.demo)])
+    image = {"imageRef": id_in(make_image(cloud.demo))}
+    return acting(at(cloud.demo, "2.93"), server, "rebuild", image)
 
 
 @scenario(operations.clean_up_server_operation, ends="stopped", discard=_DISCARD)

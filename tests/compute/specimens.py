@@ -26,6 +26,7 @@ REACHING = {
     "POST /servers uuid": _MAPPING,
     "POST /servers volume_type": _MAPPING | {"source_type": "blank"},
 }
+_SERIAL = {"protocol": "serial", "type": "serial"}
 ANSWERS_STRANGERS = {"GET /os-quota-sets/{project_id}/defaults"}  # They are the same for everyone.
 
 
@@ -42,9 +43,21 @@ def furnish(cloud, user, name):
     user.post(f"{API}/os-keypairs", keypair={"name": pair})
     affinity = {"name": one_line, "policies": ["affinity"]}
     server_group = user.post(f"{API}/os-server-groups", server_group=affinity)["id"]
+    latest = make.at(user, "latest")
+    latest.request("PUT", f"{server}/tags/tag")
+    url = latest.post(f"{server}/remote-consoles", remote_console=_SERIAL)["url"]
+    aggregate = cloud.admin.post(f"{API}/os-aggregates", aggregate={"name": user.project_id})
+    admin = make.at(cloud.admin, "latest")
     return {
+        "alias": "os-keypairs",
+        "aggregate_id": str(aggregate["id"]),
+        "hypervisor": admin.get(f"{API}/os-hypervisors")[0]["id"],
+        "service_id": admin.get(f"{API}/os-services")[0]["id"],
+        "tag": "tag",
+        "token": url.partition("token=")[2],
         **dict.fromkeys(
-            ["server_id", "instance_uuid", "same_host", "different_host"], id_in(server)
+            ["server_id", "instance_uuid", "server_uuid", "same_host", "different_host"],
+            id_in(server),
         ),
         **dict.fromkeys(["flavor_id", "flavorRef"], flavor_id),
         **dict.fromkeys(["group_id", "parent_group_id"], group["id"]),

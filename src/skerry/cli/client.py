@@ -40,7 +40,9 @@ class Client:
         body = {"auth": {"identity": identity, "scope": scope}}
         reply = self.request("POST", "/identity/v3/auth/tokens", json=body)
         self.http.headers["X-Auth-Token"] = reply.headers["X-Subject-Token"]
-        self.project_id: str = reply.json()["token"]["project"]["id"]
+        token = reply.json()["token"]
+        self.project_id: str = token["project"]["id"]
+        self.is_admin = any(role["name"] == "admin" for role in token["roles"])
 
     @staticmethod
     def auth_of(state: StateDirectory, cloud: str) -> Json:

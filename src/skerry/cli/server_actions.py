@@ -16,8 +16,9 @@ class ServerClient:
     def __init__(self, state_dir: Path | None, cloud: str, server: str, *, wait: bool) -> None:
         self._api = sign_in.client(state_dir, cloud)
         self._wait = wait
-        found = self._list(_SERVERS, "servers", uuid=server, all_tenants=1)
-        found = found or self._list(_SERVERS, "servers", display_name=server, all_tenants=1)
+        everyone = int(self._api.is_admin)
+        found = self._list(_SERVERS, "servers", uuid=server, all_tenants=everyone)
+        found = found or self._list(_SERVERS, "servers", display_name=server, all_tenants=everyone)
         self._id = _only("server", server, found)
 
     def flavor_id(self, flavor: str) -> str:

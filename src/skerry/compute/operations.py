@@ -5,7 +5,7 @@ from skerry.compute.servers.create import create_server_operation
 from skerry.compute.servers.delete import delete_server_operation
 from skerry.compute.servers.pause import pause_server_operation, unpause_server_operation
 from skerry.compute.servers.reboot import hard_reboot_server_operation, reboot_server_operation
-from skerry.compute.servers.rebuild import rebuild_server_operation
+from skerry.compute.servers.rebuild import rebuild_on_volume_operation, rebuild_server_operation
 from skerry.compute.servers.rescue import rescue_server_operation, unrescue_server_operation
 from skerry.compute.servers.resize import (
     confirm_resize_operation,
@@ -36,6 +36,7 @@ __all__ = [
     "offload_server_operation",
     "pause_server_operation",
     "reboot_server_operation",
+    "rebuild_on_volume_operation",
     "rebuild_server_operation",
     "rescue_server_operation",
     "resize_server_operation",

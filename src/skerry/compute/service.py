@@ -9,9 +9,10 @@ from skerry.compute.drivers.protocol import Hypervisor
 from skerry.compute.quotas.enforce import ComputeQuotas
 from skerry.compute.settings import ComputeSettings
 from skerry.compute.shutdown_signals import SignalCounter
-from skerry.compute.tables import Guest, Server
+from skerry.compute.tables import AGGREGATES, Guest, Server
 from skerry.core.backend import Registry
 from skerry.core.context import Context
+from skerry.core.database import Transaction
 from skerry.core.operations import Job, Operation
 from skerry.core.service import Service
 from skerry.image.service import ImageService
@@ -32,9 +33,17 @@ class ComputeService(Service):
     shutdown_signals: SignalCounter = field(default_factory=SignalCounter)
     disks: SharedDisks = field(default_factory=SharedDisks)
 
-    @property
-    def zones(self) -> list[str]:
-        return sorted({host.settings.availability_zone for host in self.hosts.values()})
+    def zones_by_host(self, tx: Transaction) -> dict[str, str]:
+        """Return each host's zone: that of an aggregate which has it, or else its setting."""
+        zones = {name: host.settings.availability_zone for name, host in self.hosts.items()}
+        for aggregate in AGGREGATES.all(tx):
+            if aggregate.zone:
+                zones |= {name: aggregate.zone for name in aggregate.hosts if name in zones}
+        return zones
+
+    def zone_of(self, tx: Transaction, host: str) -> str:
+        """The host may be one whose node has been removed."""
+        return self.zones_by_host(tx).get(host) or self.hosts[host].settings.availability_zone
 
     def hypervisor(self, host: str | None) -> Hypervisor:
         """Return a host's driver, or raise if the host is down or cannot run."""

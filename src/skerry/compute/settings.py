@@ -73,6 +73,8 @@ class ComputeSettings(Section, frozen=True):
     """Seconds that a guest has to let go of a volume."""
     shelved_offload_time: Limit = 0
     """Seconds until a shelved server leaves its host. -1 is never."""
+    deleted_server_days: Annotated[int, Meta(ge=0, le=36500)] = 365
+    """Days for which a deleted server stays in usage reports, and its actions can be read."""
     force_config_drive: bool = True
     """False gives a new server a config drive only if its request or its image asks for one."""
     console: ConsoleSettings = ConsoleSettings()

@@ -1,10 +1,11 @@
 """Typed rows. A record's class declares its table's columns, and queries return that class."""
 
+import copy
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 import sqlalchemy as sa
@@ -19,6 +20,7 @@ from skerry.core.prepared import Prepared
 
 Condition = schema.Condition
 Columns = str | tuple[str, ...]  # The name of one column, or the names of several.
+_ColumnsByName = sa.ColumnCollection[str, sa.Column[Any]]
 _Shape = tuple[tuple[str, type], ...]  # Column names, each with the type of the value wanted.
 
 
@@ -83,13 +85,16 @@ class Table(Generic[R]):
             *(sa.Index(None, *_names(each)) for each in (*indexes, *references)),
         )
         TABLES.append(self)
-        self.c = self.sql.c
-        self._select = sa.select(WholeRow(self.c.id))
         self._decoder = msgspec.json.Decoder(record, strict=False)  # SQLite's booleans are numbers.
-        self._by_id = self.c.id == sa.bindparam("wanted_id")
-        self._select_by_id = Prepared(self._select.where(self._by_id))
+        self._read_from(self.sql)
         self._delete = Prepared(sa.delete(self.sql).where(self._by_id))
-        self._selecting, self._storing = cache(self._build_select), cache(self._build_store)
+        self._storing = cache(self._build_store)
+
+    def union(self, other: "Table[R]") -> "Table[R]":
+        """Return a table with the rows of both, which is only for reading."""
+        both, rows = copy.copy(self), sa.union_all(self.sql.select(), other.sql.select())
+        both._read_from(rows.subquery(f"{self.sql.name}_and_{other.sql.name}"))
+        return both
 
     def find(self, tx: Transaction, record_id: str) -> R | None:
         found = tx.run(self._select_by_id, {"wanted_id": record_id})
@@ -160,6 +165,13 @@ class Table(Generic[R]):
 
     def not_found(self, reference: str) -> NotFound:
         return NotFound(f"{self.noun.capitalize()} {reference} could not be found.")
+
+    def _read_from(self, rows: sa.FromClause) -> None:
+        self.c = cast("_ColumnsByName", rows.c)
+        self._select = sa.select(WholeRow(self.c.id))
+        self._by_id = self.c.id == sa.bindparam("wanted_id")
+        self._select_by_id = Prepared(self._select.where(self._by_id))
+        self._selecting = cache(self._build_select)
 
     def _matching(
         self,

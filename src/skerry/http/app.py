@@ -176,17 +176,16 @@ class Application:
                 document = bodies.parse(raw) if kind.action else None
                 route = by_body(routes, document, version)
                 api.admit(route, caller)
+                if route.body_type is not None:
+                    document = document or bodies.parse(raw)
+                api.refuse_unknown(route, version, parameters, document)
                 asked = (service, tx, caller, version, query, request.get_header)
                 place = (origin, api.prefix, route.base, full_path)
                 client = (str((request.scope.get("client") or [""])[0]), pauses.append)
                 call = Call(*asked, *place, *client, outside_results=iter(outside_results))
                 if route.body_type is None:
                     return route, route.handler(call, **fields), tx
-                return (
-                    route,
-                    _call_with_body(route, call, fields, document or bodies.parse(raw)),
-                    tx,
-                )
+                return route, _call_with_body(route, call, fields, document), tx
 
         threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
         is_brief = kind.brief and self._db.is_local

@@ -4,14 +4,14 @@ from skerry.core.fields import Json
 from skerry.http.call import Call
 from skerry.http.microversions import Microversions
 
-_UPDATED = "2026-12-25T00:00:00Z"
+UPDATED = "2026-12-25T00:00:00Z"
 
 
 def version(call: Call[object], name: str, base: str, span: Microversions | None = None) -> Json:
     entry = {
         "id": name,
         "status": "CURRENT",
-        "updated": _UPDATED,
+        "updated": UPDATED,
         "links": [{"rel": "self", "href": f"{call.root}{base}/"}],
     }
     return entry | ({"min_version": str(span.lowest), "version": str(span.highest)} if span else {})

@@ -1,6 +1,6 @@
 """Filtering, sorting and paging, in the spellings that OpenStack's services use."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
@@ -17,6 +17,8 @@ R = TypeVar("R", bound=Record)
 
 MAX_PAGE = 1000
 
+SortKey = sa.ColumnElement[Any]
+
 
 @dataclass(frozen=True)
 class Page(Generic[R]):
@@ -24,10 +26,16 @@ class Page(Generic[R]):
     next_path: str | None  # With its query, from the service's root.
     total: Callable[[], int]  # Counts the rows of all pages.
 
-    def reply(self, call: Call[object], key: str, views: Sequence[Json]) -> Json:
+    def reply(
+        self, call: Call[object], key: str, views: Sequence[Json], links: str | None = None
+    ) -> Json:
+        """`links` is the key of the link to the next page, if that is not KEY_links."""
+        return {key: views} | self.links(call, links or f"{key}_links")
+
+    def links(self, call: Call[object], key: str) -> Json:
         if self.next_path is None:
-            return {key: views}
-        return {key: views, f"{key}_links": [{"rel": "next", "href": call.root + self.next_path}]}
+            return {}
+        return {key: [{"rel": "next", "href": call.root + self.next_path}]}
 
 
 @dataclass(frozen=True)
@@ -39,21 +47,28 @@ class Listing(Generic[R]):
     filters: Mapping[str, Filter] = field(default_factory=dict)  # Further parameters, by name.
     aliases: Mapping[str, str] = field(default_factory=dict)  # Other names for `columns`.
     admin_filters: Mapping[str, Filter] = field(default_factory=dict)
-    sort_aliases: Mapping[str, str] = field(default_factory=dict)  # Keys that do not filter.
+    # Keys that do not filter, each with the name of a column or with an expression.
+    sort_aliases: Mapping[str, str | SortKey] = field(default_factory=dict)
     order: str = "created_at:desc"
     link_when_full: bool = False  # A full page links to a next one, even if that is empty.
+    marker: str = "id"  # The column by which a client names the last row that it has.
     lost_marker: type[SkerryError] = Invalid
     zero_is_none: bool = False  # Otherwise a limit of 0 is no limit.
 
-    def page(self, call: Call[object], *where: Condition) -> Page[R]:
+    def page(
+        self, call: Call[object], *where: Condition, narrowed: Iterable[Condition] = ()
+    ) -> Page[R]:
+        """`where` selects what the caller may see. The marker need not meet `narrowed`."""
         query, table = call.query, self.table
         limit = min(query.number("limit") or MAX_PAGE, MAX_PAGE)
         order = self._order(query)
-        matching = (*where, *self._conditions(call))
+        matching = (*where, *narrowed, *self._conditions(call))
         statement = table.select(*matching).order_by(*(_sorted(*key) for key in order))
         if marker := query.text("marker"):
             # Looked up among the visible rows, so that it reveals nothing of other projects.
-            if (last := table.first(call.tx, *where, id=marker)) is None:
+            marked = table.select(*where, table.c[self.marker] == marker)
+            keys = marked.with_only_columns(*(key for key, _ in order)).limit(1)
+            if (last := call.tx.execute(keys).first()) is None:
                 raise self.lost_marker(f"The marker {marker} could not be found.")
             statement = statement.where(_after(last, order))
         rows = table.query(call.tx, statement.offset(query.number("offset")).limit(limit + 1))
@@ -61,7 +76,8 @@ class Listing(Generic[R]):
         if len(rows) > limit or (self.link_when_full and len(rows) == limit):
             del rows[limit:]
             kept = {name: values for name, values in query.values.items() if name != "offset"}
-            next_path = f"{call.path}?{urlencode(kept | {'marker': [rows[-1].id]}, doseq=True)}"
+            kept["marker"] = [getattr(rows[-1], self.marker)]
+            next_path = f"{call.path}?{urlencode(kept, doseq=True)}"
         if self.zero_is_none and query.number("limit") == 0:
             rows, next_path = [], None
         return Page(rows, next_path, lambda: table.count(call.tx, *matching))
@@ -81,7 +97,7 @@ class Listing(Generic[R]):
             elif (column := self._column(name)) is not None:
                 yield sa.or_(*map(equals(column), values))
 
-    def _order(self, query: Query) -> list[tuple[sa.Column[Any], bool]]:
+    def _order(self, query: Query) -> list[tuple[SortKey, bool]]:
         """Return the sort columns, each with whether it descends. The id breaks ties."""
         default_key, _, default_direction = self.order.partition(":")
         keys, directions = query.values.get("sort_key", []), query.values.get("sort_dir", [])
@@ -93,37 +109,43 @@ class Listing(Generic[R]):
             directions = [direction or default_direction for _, _, direction in parts]
         keys = [*(keys or [default_key]), "id"]
         directions = [*directions, *(directions[:1] or [default_direction]) * len(keys)]
-        order: dict[str, tuple[sa.Column[Any], bool]] = {}
+        order: dict[SortKey, bool] = {}
         for key, direction in zip(map(str.strip, keys), map(str.strip, directions), strict=False):
             sortable = {"created_at": key, "updated_at": key, **self.sort_aliases}
-            column = self.table.c[sortable[key]] if key in sortable else self._column(key)
+            found = sortable[key] if key in sortable else self._column(key)
+            column = self.table.c[found] if isinstance(found, str) else found
             if column is None:
                 raise Invalid(f"'{key}' is not a key that this list can be sorted by.")
             if direction.lower() not in ("asc", "desc"):
                 raise Invalid(f"The sort direction must be asc or desc, not '{direction}'.")
-            order.setdefault(column.name, (column, direction.lower() == "desc"))
-        return list(order.values())
+            order.setdefault(column, direction.lower() == "desc")
+        return list(order.items())
 
 
-def _sorted(column: sa.Column[Any], descending: bool) -> sa.UnaryExpression[Any]:
+def _may_be_null(key: SortKey) -> bool:
+    return not isinstance(key, sa.Column) or bool(key.nullable)
+
+
+def _sorted(column: SortKey, descending: bool) -> sa.UnaryExpression[Any]:
     """Order by a column, with null before every value on both databases."""
-    if not column.nullable:
+    if not _may_be_null(column):
         return column.desc() if descending else column.asc()
     return column.desc().nulls_last() if descending else column.asc().nulls_first()
 
 
-def _after(last: Record, order: Sequence[tuple[sa.Column[Any], bool]]) -> Condition:
+def _after(last: Sequence[object], order: Sequence[tuple[SortKey, bool]]) -> Condition:
+    """Select the rows that follow the one whose sort keys have these values."""
     after: Condition = sa.false()
-    for column, descending in reversed(order):
+    for value, (column, descending) in zip(reversed(last), reversed(order), strict=True):
         beyond: Condition
-        if (value := getattr(last, column.name)) is None:
+        if value is None:
             beyond = sa.false() if descending else column.is_not(None)
         else:
             bound = sa.literal(value, column.type)
             beyond = (column < bound) | column.is_(None) if descending else column > bound
         after = beyond | ((column == value) & after)
     column, descending = order[0]
-    if not column.nullable:  # This condition is redundant, but lets an index start at the marker.
-        bound = sa.literal(getattr(last, column.name), column.type)
+    if not _may_be_null(column):  # This is redundant, but lets an index start at the marker.
+        bound = sa.literal(last[0], column.type)
         after &= column <= bound if descending else column >= bound
     return after

@@ -14,6 +14,7 @@ class Permission(Enum):
     SIGNED_IN = "signed in"
     READER = "reader"
     MEMBER = "member"
+    MANAGER = "manager"
     ADMIN = "admin"
     OBSERVER = "observer"  # An administrator, or a reader of the whole cloud.
 
@@ -24,4 +25,4 @@ class Permission(Enum):
             raise Forbidden(f"This request needs the role '{self.value}' on a project.")
 
 
-ANYONE, SIGNED_IN, READER, MEMBER, ADMIN, OBSERVER = Permission
+ANYONE, SIGNED_IN, READER, MEMBER, MANAGER, ADMIN, OBSERVER = Permission

@@ -1,10 +1,10 @@
 """The route table: path, microversion range, permission and body of every call."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 from falcon.routing import CompiledRouter
 
@@ -18,6 +18,21 @@ from skerry.http.policy import ANYONE, SIGNED_IN, Permission
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
+class KnownParameters(NamedTuple):
+    """A route's query parameters, and the version from which it refuses any other."""
+
+    since: Version
+    names: Collection[str] = ()
+    later: Mapping[str, Version] = {}  # Further names, each with the version that added it.
+
+    def refuse_others(self, given: Iterable[str], version: Version) -> None:
+        for name in given if version >= self.since else ():
+            if name in self.later and version < self.later[name]:
+                raise Invalid(f"'{name}' needs API version {self.later[name]}.")
+            if name not in self.later and name not in self.names:
+                raise Invalid(f"This request has no query parameter '{name}'.")
+
+
 class Options(TypedDict, total=False):
     status: int
     since: Version  # The first microversion that has the route.
@@ -28,6 +43,7 @@ class Options(TypedDict, total=False):
     bulk: bool  # The envelope may be in the plural, and hold a list that is all made or not at all.
     writes: bool  # It is a GET that may store something.
     brief: bool  # It only reads a few rows by key, which takes less than a change of thread.
+    only: KnownParameters  # It refuses the query parameters that it does not know.
 
 
 @dataclass(frozen=True)
@@ -52,6 +68,7 @@ class Route:
     bulk: bool = False
     writes: bool = False
     brief: bool = False
+    only: KnownParameters | None = None
 
     @property
     def body_type(self) -> Any:
@@ -126,16 +143,21 @@ class Api:
         project_after: str | None = None,
         former_base: str | None = None,
         needs_project: bool = True,
+        only: KnownParameters | None = None,
+        lone_envelope: bool = False,
     ) -> None:
         """`project_after` is the base that a client may follow with its project's id.
 
-        `former_base` is another name for it, which stands for the lowest microversion.
+        `former_base` is another name for it, which stands for the lowest microversion. `only`
+        applies to each GET that has none of its own. With `lone_envelope`, a body may have no key
+        beside its envelope.
         """
         self.prefix = prefix
         self.error_format = error_format
         self.versions = versions
         self.routes = [route for each in routes for route in each]
         self._needs_project = needs_project
+        self._only, self._lone_envelope = only, lone_envelope
         self._bases = (former_base, project_after)
         self._project_in_path = project_after and re.compile(
             rf"{re.escape(project_after)}(/[0-9a-fA-F]{{32}})(?=/|$)"
@@ -177,6 +199,16 @@ class Api:
         if self._needs_project and route.allow not in (ANYONE, SIGNED_IN) and not caller.project_id:
             raise Forbidden("This request needs a token that is scoped to a project.")
         route.allow.require(caller)
+
+    def refuse_unknown(
+        self, route: Route, version: Version, parameters: Iterable[str], document: Any
+    ) -> None:
+        """Refuse the query parameters, and the keys beside the envelope, that are not allowed."""
+        if only := route.only or (self._only if route.method == "GET" else None):
+            only.refuse_others(parameters, version)
+        if self._lone_envelope and isinstance(document, dict) and route.envelope in document:
+            for key in document.keys() - {route.envelope}:
+                raise Invalid(f"The body has the key '{key}' beside '{route.envelope}'.")
 
 
 def by_method(routes: Sequence[Route], method: str, version: Version) -> list[Route]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, Unpack
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ from skerry.core.backend import Backend
 from skerry.core.fields import Json, Name
 from skerry.http.call import Call
 from skerry.http.policy import ADMIN
-from skerry.http.routes import Routes
+from skerry.http.routes import Options, Routes
 from skerry.http.times import to_microsecond
 
 
@@ -27,6 +27,7 @@ def add_routes(
     routes: Routes,
     set_disabled: Callable[[Call[Any], str, str | None, bool, str | None], None],
     render: Callable[[Json], Json],
+    **options: Unpack[Options],
 ) -> None:
     """Add the routes that enable and disable a service.
 
@@ -39,15 +40,15 @@ def add_routes(
         told = {"disabled_reason": reason} if reason else {}
         return render({"host": name.host, "status": status, **told})
 
-    @routes.put("/os-services/enable", allow=ADMIN)
+    @routes.put("/os-services/enable", allow=ADMIN, **options)
     def enable(call: Call[object], body: ServiceName) -> Json:
         return change(call, body, "enabled", None)
 
-    @routes.put("/os-services/disable", allow=ADMIN)
+    @routes.put("/os-services/disable", allow=ADMIN, **options)
     def disable(call: Call[object], body: ServiceName) -> Json:
         return change(call, body, "disabled", None)
 
-    @routes.put("/os-services/disable-log-reason", allow=ADMIN)
+    @routes.put("/os-services/disable-log-reason", allow=ADMIN, **options)
     def disable_with_reason(call: Call[object], body: DisableReason) -> Json:
         return change(call, body, "disabled", body.disabled_reason)
 

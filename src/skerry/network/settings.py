@@ -33,6 +33,9 @@ class NetworkSettings(Section, frozen=True):
     public_cidr: str = "172.24.4.0/24"
     """The subnet of `public`, /29 or larger, whose first address is its gateway. It is read at the
     first start only."""
+    auto_allocated_cidr: str = "10.0.0.0/24"
+    """The subnet, /29 or larger, of the network that a server's `auto` makes for a project which
+    has none."""
     providers: dict[Label, InterfaceName] = {}
     """Physical network names, each with a bridge or an interface of this machine."""
     dns_upstreams: Annotated[list[str], Meta(max_length=MAX_UPSTREAMS)] | None = None
@@ -43,12 +46,13 @@ class NetworkSettings(Section, frozen=True):
     """Default limits for each project. -1 is unlimited."""
 
     def __post_init__(self) -> None:
-        try:
-            roomy = IPv4Network(self.public_cidr).prefixlen <= 29
-        except ValueError:
-            roomy = False
-        if not roomy:
-            raise ValueError("public_cidr must be an IPv4 network of /29 or larger")
+        for name in ("public_cidr", "auto_allocated_cidr"):
+            try:
+                roomy = IPv4Network(getattr(self, name)).prefixlen <= 29
+            except ValueError:
+                roomy = False
+            if not roomy:
+                raise ValueError(f"{name} must be an IPv4 network of /29 or larger")
         if len(set(self.providers.values())) < len(self.providers):
             raise ValueError("providers must each name a different bridge or interface")
         for upstream in self.dns_upstreams or ():

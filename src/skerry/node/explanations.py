@@ -110,7 +110,7 @@ def _make(ctx: Context[Cloud], request: Struct, body: Json) -> str:
     if isinstance(request, NewVolume):
         return create_volume(ctx.on(cloud.volumes), request, hints(VolumeHints)).id
     if isinstance(request, NewServer):
-        made = create_servers(ctx.on(cloud.compute), request, hints(Hints))
+        made = create_servers(ctx.on(cloud.compute), request, hints(Hints), LATEST)
         return made.servers[-1].id
     if isinstance(request, NewReplica):
         return create_replica(ctx.on(cloud.shares), request).share.instance_id

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from datetime import timedelta
 from functools import partial
 
+from skerry.compute.servers.deleted import prune_deleted_servers
 from skerry.core import events, messages, periodic
 from skerry.core.periodic import Task
 from skerry.explain import decisions
@@ -43,6 +44,7 @@ def run_tasks(cloud: Cloud) -> None:
 def prune(cloud: Cloud) -> None:
     with cloud.db.write() as tx:
         prune_tokens(tx)
+        prune_deleted_servers(cloud.compute, tx)
         messages.prune(tx)
         events.prune(tx, tx.now - _HISTORY)
         decisions.prune(tx, tx.now - _HISTORY)

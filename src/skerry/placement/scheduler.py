@@ -78,10 +78,11 @@ def _filter(candidate: Candidate, demand: Demand, policy: Policy) -> Verdict:
     return Verdict(candidate)
 
 
-def _rank(verdict: Verdict, demand: Demand, prefer: str | None) -> tuple[bool, float, float]:
+def _rank(verdict: Verdict, demand: Demand, prefer: str | None) -> tuple[float, ...]:
     """Order by score. Among pools on one disk, which tie, prefer the least provisioned."""
-    space = demand.space_on(verdict.candidate)
-    return verdict.candidate.name == prefer, verdict.score, -space.provisioned if space.whole else 0
+    name, space = verdict.candidate.name, demand.space_on(verdict.candidate)
+    emptiness = -space.provisioned if space.whole else 0
+    return name == prefer, demand.favours.get(name, 0), verdict.score, emptiness
 
 
 def _would_suit(verdict: Verdict, demand: Demand) -> bool:

@@ -23,6 +23,8 @@ class Demand:
     failed_on: Collection[str] = ()  # The names of candidates that were tried.
     vetoes: Mapping[str, str] = field(default_factory=dict)  # By name: why it is ruled out.
     thick: bool = False  # The space is taken at once, so no ratio applies.
+    # By name: a candidate with a higher number is taken first, whatever its score. The rest have 0.
+    favours: Mapping[str, int] = field(default_factory=dict)
 
     def space_on(self, candidate: Candidate, unit: str | None = None) -> Space:
         space = candidate.spaces[unit or next(iter(self.amounts))]

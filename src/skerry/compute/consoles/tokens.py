@@ -31,8 +31,12 @@ def create_token(ctx: ComputeContext, server_id: str, kind: ConsoleKind) -> str:
 
 def authenticate_token(service: ComputeService, secret: str) -> Console:
     with service.db.read() as tx:
-        token = _get_token(tx, secret)
-        server = SERVERS.find(tx, token.server_id)
+        return console_of_token(tx, secret)
+
+
+def console_of_token(tx: Transaction, secret: str) -> Console:
+    token = _get_token(tx, secret)
+    server = SERVERS.find(tx, token.server_id)
     if server is None or server.status == "deleting":
         raise Unauthenticated(_NOT_VALID)
     return Console(server.id, cast("ConsoleKind", token.kind))

@@ -87,6 +87,35 @@ class Capacity(NamedTuple):
     disk: DiskSpace
 
 
+class HostInfo(NamedTuple):
+    """What a host says of itself. The defaults stand for one that does not answer."""
+
+    kind: str = "unknown"  # "QEMU".
+    version: int = 0  # 7.2.1 is 7002001.
+    architecture: str = ""
+    cpu_model: str = ""
+    cpu_features: Sequence[str] = ()
+    uptime: str | None = None  # In the words of uptime(1).
+
+
+class DiskActivity(NamedTuple):
+    slot: int
+    read_bytes: int = 0
+    read_requests: int = 0
+    write_bytes: int = 0
+    write_requests: int = 0
+    errors_count: int | None = None  # None if the hypervisor does not tell.
+
+
+class Activity(NamedTuple):
+    """What a guest has used since its process started."""
+
+    seconds: int
+    cpu_nanoseconds: Sequence[int]  # For each vCPU.
+    memory_mib: int  # Of the host's memory, now.
+    disks: Sequence[DiskActivity]
+
+
 class GuestFiles(Protocol):
     """What a host keeps for each guest."""
 
@@ -99,6 +128,9 @@ class GuestFiles(Protocol):
         nvram: Mapping[str, bytes] = {},
     ) -> None:
         """Create a guest's config drive from `drive`, and its disks, console log and NVRAM."""
+
+    def replace_drive(self, guest_id: str, drive: Mapping[str, bytes]) -> None:
+        """Write a prepared guest's config drive anew. A live guest keeps the one that it has."""
 
     @when_gone({})
     def nvram(self, guest_id: str) -> dict[str, bytes]:
@@ -121,6 +153,8 @@ class Hypervisor(Protocol):
     def capacity(self) -> Capacity: ...
 
     def features(self) -> Features: ...
+
+    def describe_host(self) -> HostInfo: ...
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
         """Boot a prepared guest whose power is off, or resume one that is suspended."""
@@ -167,6 +201,12 @@ class Hypervisor(Protocol):
 
     def set_password(self, guest_id: str, user: str, password: str) -> None:
         """Have a running guest's agent change an account's password."""
+
+    def inject_nmi(self, guest_id: str) -> None:
+        """Send a live guest a non-maskable interrupt, on which its kernel may dump its memory."""
+
+    def activity(self, guest_id: str) -> Activity:
+        """Measure a live guest."""
 
     @when_gone(None)
     def destroy(self, guest_id: str) -> None:

@@ -11,16 +11,20 @@ from msgspec import Struct, structs
 
 from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES
 from skerry.compute.drivers.common.power_button import PowerButton
+from skerry.compute.drivers.common.uptime import uptime
 from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
 from skerry.compute.drivers.protocol import (
     ALIVE,
     FILES,
     PROCESS,
+    Activity,
     Capacity,
     ConsoleKind,
     Disk,
+    DiskActivity,
     Freeze,
     Hardware,
+    HostInfo,
     LocalDisk,
     Power,
 )
@@ -44,6 +48,7 @@ class _State(Struct):
     console: str = ""
     slots: frozenset[int] = frozenset()
     nvram: dict[str, bytes] = {}
+    vcpus: int = 1
 
 
 class SimulatedHypervisor(SimulatedDriver, PowerButton):
@@ -61,6 +66,9 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     def features(self) -> Features:
         return Features(_MACHINE_TYPES, list(NIC_MODELS), list(VIDEO_MODELS), list(Firmware), True)
 
+    def describe_host(self) -> HostInfo:
+        return HostInfo("simulated", 1_000_000, "x86_64", "simulated", (), uptime())
+
     @faultable
     def prepare(
         self,
@@ -72,6 +80,11 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     ) -> None:
         if not self._guests.get(guest_id):
             self._guests.put(guest_id, _State(console=console.decode(), nvram=dict(nvram)))
+
+    @faultable
+    def replace_drive(self, guest_id: str, drive: Mapping[str, bytes]) -> None:
+        self._require_prepared(guest_id)
+        self._change(guest_id, set(Power), "Its config drive was written anew.")
 
     def nvram(self, guest_id: str) -> dict[str, bytes]:
         return self._state(guest_id).nvram
@@ -94,11 +107,22 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     def set_password(self, guest_id: str, user: str, password: str) -> None:
         self._change(guest_id, ALIVE, f"The password of {user} has changed.")
 
+    @faultable
+    def inject_nmi(self, guest_id: str) -> None:
+        self._require_alive(guest_id)
+        self._change(guest_id, ALIVE, "The simulated guest has had an NMI.")
+
+    @faultable
+    def activity(self, guest_id: str) -> Activity:
+        """It runs nothing, so it uses nothing."""
+        self._require_alive(guest_id)
+        state = self._state(guest_id)
+        return Activity(0, [0] * state.vcpus, 0, list(map(DiskActivity, sorted(state.slots))))
+
     @contextmanager
     def open_console(self, guest_id: str, kind: ConsoleKind) -> Iterator[socket.socket]:
         """The serial port echoes what it is sent."""
-        if self.power(guest_id) not in ALIVE:
-            raise DriverError("The guest is not running.")
+        self._require_alive(guest_id)
         if kind == "vnc":
             raise DriverError("A simulated guest has no screen.")
         near, far = socket.socketpair()
@@ -108,8 +132,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
     @faultable
     def start(self, guest_id: str, hardware: Hardware) -> None:
-        if not self._guests.get(guest_id):
-            raise DriverError(f"The files of guest {guest_id} are missing.")
+        self._require_prepared(guest_id)
         lines = [
             "The simulated guest is booting.",
             f"vCPUs: {hardware.vcpus}. RAM: {hardware.ram_mib} MiB.",
@@ -119,7 +142,9 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
             "The simulated guest has started.",
         ]
         slots = frozenset(disk.slot for disk in hardware.disks)
-        self._change(guest_id, [Power.OFF], *lines, power=Power.RUNNING, slots=slots)
+        self._change(
+            guest_id, [Power.OFF], *lines, power=Power.RUNNING, slots=slots, vcpus=hardware.vcpus
+        )
         self._change(guest_id, [Power.SUSPENDED], power=Power.RUNNING)
 
     def power(self, guest_id: str) -> Power:
@@ -185,6 +210,14 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
     def _state(self, guest_id: str) -> _State:
         return self._guests.get(guest_id) or _State()
+
+    def _require_prepared(self, guest_id: str) -> None:
+        if not self._guests.get(guest_id):
+            raise DriverError(f"The files of guest {guest_id} are missing.")
+
+    def _require_alive(self, guest_id: str) -> None:
+        if self.power(guest_id) not in ALIVE:
+            raise DriverError("The guest is not running.")
 
     def _change(self, guest_id: str, when: Container[Power], *lines: str, **to: object) -> None:
         """Print these lines and set these fields, if the guest's power state is one of `when`."""

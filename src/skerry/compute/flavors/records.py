@@ -1,14 +1,17 @@
-"""Creating and deleting flavors, and the flavors that a new cloud starts with."""
+"""Creating, changing and deleting flavors, and those that a new cloud starts with."""
 
 from typing import Annotated
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
+from skerry.compute import microversions as mv
+from skerry.compute.api_common import Body
 from skerry.compute.tables import FLAVORS, Flavor
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Count, Flag, Name, Positive, boolean
 from skerry.core.table import new_id
+from skerry.http.microversions import versioned
 
 DEFAULT_FLAVORS = (
     Flavor(id="42", name="m1.nano", ram=192, vcpus=1, disk=1),
@@ -20,7 +23,15 @@ DEFAULT_FLAVORS = (
 )
 
 
-class NewFlavor(Struct):
+Description = Annotated[str, Meta(max_length=65535)] | None
+_Factor = Annotated[float, Meta(gt=0, le=1e38)]
+
+
+class FlavorChanges(Body):
+    description: Description
+
+
+class NewFlavor(Body):
     name: Name
     ram: Positive
     vcpus: Positive
@@ -28,8 +39,9 @@ class NewFlavor(Struct):
     id: Annotated[str, Meta(max_length=255, pattern=r"^(?!detail\Z)[\w.-]*\Z")] | int | None = None
     swap: Count = 0
     ephemeral: Count = field(name="OS-FLV-EXT-DATA:ephemeral", default=0)
-    rxtx_factor: Annotated[float, Meta(gt=0, le=1e38)] = 1.0
+    rxtx_factor: Annotated[_Factor, versioned(until=mv.FLAVOR_NAME_FILTER)] = 1.0
     is_public: Flag = field(name="os-flavor-access:is_public", default=True)
+    description: Annotated[Description, versioned(since=mv.FLAVOR_DESCRIPTION)] = None
 
 
 def create_flavor(tx: Transaction, new: NewFlavor) -> Flavor:
@@ -41,6 +53,7 @@ def create_flavor(tx: Transaction, new: NewFlavor) -> Flavor:
     flavor = Flavor(
         id=flavor_id,
         name=new.name,
+        description=new.description,
         ram=new.ram,
         vcpus=new.vcpus,
         disk=new.disk,
@@ -50,6 +63,10 @@ def create_flavor(tx: Transaction, new: NewFlavor) -> Flavor:
         is_public=boolean(new.is_public, "os-flavor-access:is_public"),
     )
     return FLAVORS.insert(tx, flavor)
+
+
+def update_flavor(tx: Transaction, flavor_id: str, changes: FlavorChanges) -> Flavor:
+    return FLAVORS.update(tx, FLAVORS.get(tx, flavor_id), description=changes.description)
 
 
 def delete_flavor(tx: Transaction, flavor_id: str) -> None:

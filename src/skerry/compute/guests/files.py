@@ -11,7 +11,8 @@ from skerry.compute.hardware import disks
 from skerry.compute.hardware.disks import CDROM, ROOT, SWAP
 from skerry.compute.metadata.config_drive import config_drive_files
 from skerry.compute.service import ComputeService, ServerJob
-from skerry.compute.tables import GUESTS, MAIN, NEXT, Guest, LocalMapping
+from skerry.compute.tables import GUESTS, MAIN, NEXT, SERVERS, Guest, LocalMapping, Server
+from skerry.core.database import Transaction
 from skerry.host.disk_images import DiskImage
 from skerry.image.images.store import fetch_image
 from skerry.network.ports import bindings
@@ -22,14 +23,29 @@ def create_guest_files(job: ServerJob, role: str, *, copying: bool = False) -> N
     service = job.service
     with job.read() as (tx, server):
         guest, main = get_guest(tx, job.id, role), find_guest(tx, job.id, MAIN)
-        zone = service.hosts[guest.host].settings.availability_zone
-        drive = config_drive_files(server, guest, zone, bindings.plugs(tx, job.id))
+        drive = _drive(service, tx, server, guest)
     console = service.hypervisor(main.host).console(main.id) if main and role == NEXT else b""
     inherited = nvram.read(service, job.id, main) if role == NEXT else {}
     with _local_disks(service, guest, main if copying else None) as local:
         service.hypervisor(guest.host).files.prepare(guest.id, drive, local, console, inherited)
     with job.write() as (tx, _):
         GUESTS.update(tx, GUESTS.get(tx, guest.id), admin_password=None)
+
+
+def replace_config_drive(service: ComputeService, server_id: str) -> None:
+    """Write the main guest's drive from the server's rows, while no step changes its guests."""
+    with service.engine.locks.hold(server_id):
+        with service.db.read() as tx:
+            guest = get_guest(tx, server_id, MAIN)
+            drive = _drive(service, tx, SERVERS.get(tx, server_id), guest)
+        service.hypervisor(guest.host).files.replace_drive(guest.id, drive)
+
+
+def _drive(
+    service: ComputeService, tx: Transaction, server: Server, guest: Guest
+) -> dict[str, bytes]:
+    zone = service.zone_of(tx, guest.host)
+    return config_drive_files(server, guest, zone, bindings.plugs(tx, server.id))
 
 
 @contextmanager

@@ -39,7 +39,7 @@ def make_main_guest(
     if (main := find_guest(tx, server.id, MAIN)) and main != guest:
         GUESTS.update(tx, main, role=PREVIOUS, takes_room=guest.takes_room)
     GUESTS.update(tx, guest, role=MAIN, takes_room=True)
-    zone = service.hosts[guest.host].settings.availability_zone
+    zone = service.zone_of(tx, guest.host)
     for port in bindings.ports_of(tx, server.id):
         PORTS.update(tx, port, device_owner=port_owner(zone))
     server = SERVERS.update(tx, server, host=guest.host, zone=zone, **config_of(guest))

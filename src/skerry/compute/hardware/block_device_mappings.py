@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from skerry.compute.api_common import Body
 from skerry.compute.flavors.image_requirements import require_min_ram
 from skerry.compute.flavors.lookup import id_from_reference
 from skerry.compute.hardware import disks
@@ -16,14 +17,22 @@ from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import Flavor, LocalMapping, Server
 from skerry.core.errors import Invalid, as_invalid
-from skerry.core.fields import MAX_INTEGER, Count, Flag, Unsupported, boolean, refuse_unsupported
+from skerry.core.fields import (
+    MAX_INTEGER,
+    Count,
+    Flag,
+    Text,
+    Unsupported,
+    boolean,
+    refuse_unsupported,
+)
 from skerry.volume.attachments.create import reserve_new_volume, reserve_volume
 from skerry.volume.tables import VOLUMES, Attachment, Volume
 from skerry.volume.volumes.create import NewVolume, create_volume
 from skerry.volume.volumes.sources import image_source, snapshot_source
 
 
-class DiskMapping(Struct):
+class DiskMapping(Body):
     source_type: Literal["volume", "image", "snapshot", "blank"]
     destination_type: Literal["volume", "local"] | None = None
     uuid: str | None = None
@@ -34,6 +43,9 @@ class DiskMapping(Struct):
     device_type: Literal["disk", "cdrom", ""] | None = None
     disk_bus: Literal["virtio", "scsi", "sata", "ide", "usb", ""] | None = None
     guest_format: Literal["ext4", "swap", ""] | None = None
+    # As with Nova on KVM, the guest names its disks, so the server shows another name than this.
+    device_name: Text | None = None
+    no_device: Unsupported = None
 
     @property
     def is_local(self) -> bool:
@@ -49,7 +61,7 @@ class DiskMapping(Struct):
         return self.boot_index is not None and self.boot_index >= 0
 
 
-class LegacyMapping(Struct):
+class LegacyMapping(Body):
     """An item of `block_device_mapping`, which came before `block_device_mapping_v2`."""
 
     volume_id: str | None = None
@@ -81,6 +93,7 @@ def from_legacy(mappings: Sequence[LegacyMapping], image_ref: str | None) -> Ite
 def validate_mappings(mappings: Sequence[DiskMapping], image_ref: str | None, count: int) -> None:
     """Refuse mappings that cannot work for `count` servers. This reads no rows."""
     for mapping in mappings:
+        refuse_unsupported(mapping)
         _check_source(mapping, count)
         _check_device(mapping)
     roots = [mapping for mapping in mappings if mapping.boot_index == 0]

@@ -1,9 +1,12 @@
 """A create request's `networks`: checking them, and giving the new server its ports."""
 
 from collections.abc import Sequence
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta
 
+from skerry.compute.api_common import Body
+from skerry.compute.drivers.protocol import NIC_SLOTS
 from skerry.compute.service import ComputeContext, network_context
 from skerry.compute.tables import Server
 from skerry.core.context import Caller
@@ -12,18 +15,22 @@ from skerry.network import ownership
 from skerry.network.ports import bindings
 from skerry.network.ports.ip_allocation import FixedIp
 from skerry.network.ports.records import require_may_choose_addresses
+from skerry.network.routers.auto_allocation import allocate_topology
 from skerry.network.security_groups.records import find_security_group, set_security_groups
 from skerry.network.tables import NETWORKS, PORTS
 
 
-class Nic(Struct):
+class Nic(Body):
     uuid: str | None = None
     port: str | None = None
     fixed_ip: str | None = None
 
 
-def validate_networks(nics: Sequence[Nic], count: int) -> None:
-    for nic in nics:
+Networks = Annotated[list[Nic], Meta(max_length=NIC_SLOTS)] | Literal["auto", "none"] | None
+
+
+def validate_networks(networks: Networks, count: int) -> None:
+    for nic in networks if isinstance(networks, list) else ():
         if not (nic.port or nic.uuid):
             raise Invalid("Each of 'networks' needs a 'uuid' or a 'port'.")
         if nic.port and nic.fixed_ip:
@@ -33,7 +40,7 @@ def validate_networks(nics: Sequence[Nic], count: int) -> None:
 
 
 def bind_ports(
-    ctx: ComputeContext, server: Server, nics: Sequence[Nic], groups: Sequence[str]
+    ctx: ComputeContext, server: Server, networks: Networks, groups: Sequence[str]
 ) -> None:
     """Create a port on each network, or take the port that the request names.
 
@@ -43,7 +50,7 @@ def bind_ports(
     device = bindings.Device(server.id, port_owner(server.zone), server.project_id)
     with as_invalid():
         group_ids = [find_security_group(tx, server.project_id, each).id for each in groups]
-        for nic in nics or _only_network(ctx):
+        for nic in _nics(ctx, networks):
             if nic.port:
                 service.backend.usable()
                 bindings.bind_port(tx, device, ctx.owned(PORTS, nic.port))
@@ -57,12 +64,18 @@ def bind_ports(
                 set_security_groups(network_context(ctx), port, group_ids)
 
 
-def _only_network(ctx: ComputeContext) -> list[Nic]:
-    """Choose for a request that names no network: the project's only one, or none."""
+def _nics(ctx: ComputeContext, networks: Networks) -> list[Nic]:
+    """A request that names no network gets the project's only one. `auto` makes one if need be."""
+    if networks == "none":
+        return []
+    if networks and networks != "auto":
+        return networks
     as_tenant = Caller(project_id=ctx.caller.project_id)
     choices = NETWORKS.all(ctx.tx, ownership.visible(as_tenant, NETWORKS))
     if len(choices) > 1:
         raise Conflict("Multiple possible networks were found. Name one in 'networks'.")
+    if networks == "auto" and not choices:
+        choices = [allocate_topology(network_context(ctx))]
     return [Nic(uuid=network.id) for network in choices]
 
 

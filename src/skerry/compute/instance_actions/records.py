@@ -4,7 +4,7 @@ from msgspec import structs
 
 from skerry.compute.instance_actions.shutdowns import end_shutdown
 from skerry.compute.migrations.records import update_migration_status
-from skerry.compute.tables import ACTIONS, MIGRATIONS, SHUTDOWNS, Action, Server
+from skerry.compute.tables import ACTIONS, SHUTDOWNS, Action, Server
 from skerry.core import logs
 from skerry.core.context import Caller
 from skerry.core.database import Transaction
@@ -19,6 +19,7 @@ def open_action(
         user_id=caller.user_id,
         server_id=server.id,
         name=name,
+        host=server.host,
         request_id=logs.request_id.get() or f"req-{new_id()}",
     )
     return ACTIONS.insert(tx, structs.replace(action, **more))
@@ -43,7 +44,8 @@ def interrupt_action(tx: Transaction, server: Server, *, forcing: bool) -> None:
 def close_action(tx: Transaction, server: Server, failure: str | None = None) -> Server:
     """Close the action, the shutdown and the migration of the server's operation, as it ends."""
     if action := ACTIONS.first(tx, id=server.action_id, finished_at=None):
-        ACTIONS.update(tx, action, finished_at=tx.now, failure=failure)
+        host = action.host or server.host
+        ACTIONS.update(tx, action, finished_at=tx.now, failure=failure, host=host)
     for shutdown in SHUTDOWNS.all(tx, server_id=server.id, outcome="waiting"):
         end_shutdown(tx, shutdown, "cancelled", None)
     update_migration_status(tx, server, reverting=bool(action and action.name == "revertResize"))
@@ -57,5 +59,5 @@ def close_request_action(tx: Transaction, server_id: str | None, failure: str | 
 
 
 def delete_history(tx: Transaction, server: Server) -> None:
-    for table in (ACTIONS, SHUTDOWNS, MIGRATIONS):
+    for table in (ACTIONS, SHUTDOWNS):
         table.delete_all(tx, server_id=server.id)

@@ -1,1 +1,1 @@
-"""Key pairs: the SSH public keys that a user can put into a new server."""
+"""Key pairs: the SSH public keys and the certificates that a user can put into a new server."""

@@ -1,5 +1,6 @@
 """Key pairs as JSON."""
 
+from skerry.compute import microversions as mv
 from skerry.compute.api_common import ComputeCall, number_of
 from skerry.compute.tables import KeyPair
 from skerry.core.fields import Json
@@ -11,6 +12,7 @@ def key_pair_view(call: ComputeCall, pair: KeyPair) -> Json:
         "name": pair.name,
         "public_key": pair.public_key,
         "fingerprint": pair.fingerprint,
+        **call.versioned(since=mv.KEY_PAIR_TYPES, type=pair.type),
     }
 
 

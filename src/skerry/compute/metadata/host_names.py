@@ -8,8 +8,14 @@ from skerry.network import dns_zones
 
 
 def host_name_of(server: Server) -> str:
-    return dns_zones.label(server.name) or f"server-{server.id}"
+    return server.hostname or _label(server, server.name)
 
 
 def host_names_by_server_id(tx: Transaction, server_ids: Set[str]) -> dict[str, str]:
-    return {server.id: host_name_of(server) for server in SERVERS.all(tx, id=set(server_ids))}
+    """A network's resolver has its own domain, so it takes only the first part of a full name."""
+    servers = SERVERS.all(tx, id=set(server_ids))
+    return {each.id: _label(each, host_name_of(each).partition(".")[0]) for each in servers}
+
+
+def _label(server: Server, name: str) -> str:
+    return dns_zones.label(name) or f"server-{server.id}"

@@ -72,7 +72,9 @@ def _meta_data(server: Server, zone: str | None) -> Json:
     }
     if server.key_name:
         fields["public_keys"] = {server.key_name: server.public_key}
-        fields["keys"] = [{"name": server.key_name, "type": "ssh", "data": server.public_key}]
+        fields["keys"] = [
+            {"name": server.key_name, "type": server.key_type, "data": server.public_key}
+        ]
     return fields
 
 

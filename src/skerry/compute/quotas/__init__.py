@@ -1,1 +1,1 @@
-"""Quota sets, quota classes and limits."""
+"""Quota sets and quota classes."""

@@ -1,38 +1,21 @@
-"""Limits as JSON, under the names that Nova's /limits gives them."""
+"""Which quotas each version of the API has."""
 
 from collections.abc import Mapping
 
-from skerry.core.fields import Json
+from skerry.compute import microversions as mv
 from skerry.http.call import Call
+from skerry.http.microversions import Version
 
-_LIMITS = {
-    "maxTotalInstances": "instances",
-    "maxTotalCores": "cores",
-    "maxTotalRAMSize": "ram",
-    "maxTotalKeypairs": "key_pairs",
-    "maxServerMeta": "metadata_items",
-    "maxImageMeta": "metadata_items",
-    "maxServerGroups": "server_groups",
-    "maxServerGroupMembers": "server_group_members",
-    "maxTotalFloatingIps": "floating_ips",
-    "maxSecurityGroups": "security_groups",
-    "maxSecurityGroupRules": "security_group_rules",
-    "maxPersonality": "injected_files",
-    "maxPersonalitySize": "injected_file_content_bytes",
-}
-
-_TOTALS = {
-    "totalInstancesUsed": "instances",
-    "totalCoresUsed": "cores",
-    "totalRAMUsed": "ram",
-    "totalServerGroupsUsed": "server_groups",
-    "totalFloatingIpsUsed": "floating_ips",
-    "totalSecurityGroupsUsed": "security_groups",
-}
+_OF_NETWORKS = ("fixed_ips", "floating_ips", "security_groups", "security_group_rules")
+_OF_FILES = ("injected_files", "injected_file_content_bytes", "injected_file_path_bytes")
 
 
-def limits_view(call: Call[object], limits: Mapping[str, int], used: Mapping[str, int]) -> Json:
-    """Render /limits. Skerry has no rate limits."""
-    absolute = {field: limits[name] for field, name in _LIMITS.items()}
-    absolute |= {field: used[name] for field, name in _TOTALS.items()}
-    return {"rate": [], "absolute": absolute}
+def at_version(
+    call: Call[object], limits: Mapping[str, int], networks_until: Version
+) -> dict[str, int]:
+    """Leave out the retired quotas. Quota classes kept those of the network for longer."""
+    retired = {
+        *(_OF_NETWORKS if call.at_least(networks_until) else ()),
+        *(_OF_FILES if call.at_least(mv.NO_PERSONALITY) else ()),
+    }
+    return {name: limit for name, limit in limits.items() if name not in retired}

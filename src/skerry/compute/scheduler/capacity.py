@@ -18,7 +18,8 @@ def host_candidates(service: ComputeService, tx: Transaction) -> list[Candidate]
     used = counters.read(tx, (host_account(name, RAM).scope for name in service.hosts))
     hosts = list(service.hosts.values())
     on_node, shared = Counter(host.node for host in hosts), service.disks.spaces(tx)
-    return [_candidate(host, used, on_node[host.node], shared) for host in hosts]
+    zones = service.zones_by_host(tx)
+    return [_candidate(host, zones[host.name], used, on_node[host.node], shared) for host in hosts]
 
 
 def disk_users(service: ComputeService) -> Iterator[DiskUser]:
@@ -31,7 +32,7 @@ def disk_users(service: ComputeService) -> Iterator[DiskUser]:
 
 
 def _candidate(
-    host: Host, used: Charges, hosts_on_machine: int, shared: Mapping[Account, Space]
+    host: Host, zone: str, used: Charges, hosts_on_machine: int, shared: Mapping[Account, Space]
 ) -> Candidate:
     settings, machine = host.settings, host.stats.value.capacity
     vcpus = settings.vcpus or machine.vcpus / hosts_on_machine
@@ -46,4 +47,4 @@ def _candidate(
         for unit, (total, free, ratio) in measures.items()
     }
     spaces[DISK] = shared.get(host_account(host.name, DISK), spaces[DISK])
-    return Candidate(host.name, settings.availability_zone, spaces, outage=host.outage)
+    return Candidate(host.name, zone, spaces, outage=host.outage)

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from skerry.compute.hardware.validation import unsuitable_hosts
+from skerry.compute.scheduler.aggregates import aggregate_vetoes
 from skerry.compute.scheduler.capacity import host_candidates
-from skerry.compute.server_groups.policies import policy_vetoes
+from skerry.compute.server_groups.policies import group_placement
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import (
     DISABLED_HOSTS,
@@ -26,17 +27,21 @@ def choose_host(
     """Return the best host, or raise `NoValidHost`.
 
     `vetoes` has the hosts that the request rules out, each with the reason. Disabled hosts, hosts
-    that lack the hardware and hosts that the server's group forbids are ruled out here.
+    that lack the hardware and hosts that aggregates or the server's group forbid are ruled out
+    here.
     """
     disabled = {host.id: "is disabled" for host in DISABLED_HOSTS.all(tx)}
+    group = group_placement(service, tx, server)
     demand = Demand(
         resources_needed(server),
         zones=[server.asked_zone] if server.asked_zone else None,
         vetoes={
             **unsuitable_hosts(service.hosts.values(), server),
-            **policy_vetoes(service, tx, server),
+            **dict(aggregate_vetoes(tx, service.hosts, server)),
+            **group.vetoes,
             **(vetoes or {}),
             **disabled,
         },
+        favours=group.favours,
     )
     return decisions.choose(tx, server.id, host_candidates(service, tx), demand, prefer)

@@ -1,6 +1,8 @@
 """Scheduler hints: placing a new server with other servers, or away from them."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
 
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVERS
@@ -11,9 +13,12 @@ from skerry.placement.hints import Affinity, affinity_vetoes, hint_ids
 class Hints(Struct):
     """As in OpenStack, a hint that no filter knows is ignored."""
 
-    group: str | None = None
+    group: str | Annotated[list[str], Meta(max_length=1)] | None = None
     same_host: str | list[str] = []
     different_host: str | list[str] = []
+
+    def as_lists(self) -> dict[str, list[str]]:
+        return {name: hint_ids(hint) for name, hint in structs.asdict(self).items() if hint}
 
 
 def hint_vetoes(ctx: ComputeContext, hints: Hints) -> dict[str, str]:

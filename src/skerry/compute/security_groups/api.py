@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from skerry.compute import microversions as mv
 from skerry.compute.api_common import SERVER, ComputeCall
 from skerry.compute.security_groups.records import (
     add_security_group,
@@ -51,7 +52,7 @@ class NewRule(Struct):
     group_id: str | None = None
 
 
-@routes.get(_GROUPS, allow=READER, writes=True)
+@routes.get(_GROUPS, until=mv.NO_PROXIES, allow=READER, writes=True)
 def index(call: ComputeCall) -> Json:
     default_security_group(call.tx, call.caller.project_id)
     return {
@@ -61,7 +62,7 @@ def index(call: ComputeCall) -> Json:
     }
 
 
-@routes.post(_GROUPS, allow=MEMBER, envelope="security_group")
+@routes.post(_GROUPS, until=mv.NO_PROXIES, allow=MEMBER, envelope="security_group")
 def create(call: ComputeCall, body: GroupFields) -> Json:
     new = NewGroup(name=body.name, description=body.description)
     with translate_error(Conflict, Invalid):
@@ -72,14 +73,14 @@ def create(call: ComputeCall, body: GroupFields) -> Json:
         }
 
 
-@routes.get(_GROUP, allow=READER)
+@routes.get(_GROUP, until=mv.NO_PROXIES, allow=READER)
 def show(call: ComputeCall, group_id: str) -> Json:
     return {
         "security_group": security_group_views(call, [call.owned(SECURITY_GROUPS, group_id)])[0]
     }
 
 
-@routes.put(_GROUP, allow=MEMBER, envelope="security_group")
+@routes.put(_GROUP, until=mv.NO_PROXIES, allow=MEMBER, envelope="security_group")
 def update(call: ComputeCall, group_id: str, body: GroupFields) -> Json:
     changes = GroupChanges(name=body.name, description=body.description)
     with translate_error(Conflict, Invalid):
@@ -87,13 +88,15 @@ def update(call: ComputeCall, group_id: str, body: GroupFields) -> Json:
     return {"security_group": security_group_views(call, [group])[0]}
 
 
-@routes.delete(_GROUP, allow=MEMBER, status=202)
+@routes.delete(_GROUP, until=mv.NO_PROXIES, allow=MEMBER, status=202)
 def delete(call: ComputeCall, group_id: str) -> None:
     with translate_error(Conflict, Invalid):
         delete_security_group(network_context(call), group_id)
 
 
-@routes.post("/os-security-group-rules", allow=MEMBER, envelope="security_group_rule")
+@routes.post(
+    "/os-security-group-rules", until=mv.NO_PROXIES, allow=MEMBER, envelope="security_group_rule"
+)
 def create_rule(call: ComputeCall, body: NewRule) -> Json:
     cidr = None if body.group_id else body.cidr or "0.0.0.0/0"
     new = NewSecurityRule(
@@ -112,7 +115,7 @@ def create_rule(call: ComputeCall, body: NewRule) -> Json:
         }
 
 
-@routes.delete("/os-security-group-rules/{rule_id}", allow=MEMBER, status=202)
+@routes.delete("/os-security-group-rules/{rule_id}", until=mv.NO_PROXIES, allow=MEMBER, status=202)
 def delete_rule(call: ComputeCall, rule_id: str) -> None:
     delete_security_rule(network_context(call), rule_id)
 

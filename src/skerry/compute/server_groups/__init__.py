@@ -1,1 +1,1 @@
-"""Server groups: servers that must share a host (affinity) or must not (anti-affinity)."""
+"""Server groups: servers that are to share a host (affinity), or not to (anti-affinity)."""

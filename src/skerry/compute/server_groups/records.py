@@ -2,22 +2,35 @@
 
 from typing import Literal
 
-from msgspec import Struct
-
+from skerry.compute.api_common import Body
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import SERVER_GROUPS, SERVERS, ServerGroup
-from skerry.core.fields import Name
+from skerry.core.errors import Invalid
+from skerry.core.fields import Name, Positive
+
+Policy = Literal["affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity"]
 
 
-class NewGroup(Struct, forbid_unknown_fields=True):
+class Rules(Body):
+    max_server_per_host: Positive | None = None
+
+
+class NewGroup(Body):
     name: Name
-    policies: tuple[Literal["affinity", "anti-affinity"]]
+    policy: Policy
+    rules: Rules | None = None
 
 
 def create_server_group(ctx: ComputeContext, new: NewGroup) -> ServerGroup:
-    caller = ctx.caller
+    most = new.rules.max_server_per_host if new.rules else None
+    if most and new.policy != "anti-affinity":
+        raise Invalid("Only the policy anti-affinity takes 'rules'.")
     group = ServerGroup(
-        project_id=caller.project_id, user_id=caller.user_id, name=new.name, policy=new.policies[0]
+        project_id=ctx.caller.project_id,
+        user_id=ctx.caller.user_id,
+        name=new.name,
+        policy=new.policy,
+        max_server_per_host=most,
     )
     ctx.service.quota.admit(ctx.tx, SERVER_GROUPS.charges(group))
     return SERVER_GROUPS.insert(ctx.tx, group)

@@ -1,13 +1,13 @@
 """Creating a server, or several alike."""
 
-import base64
 import secrets
 from typing import Annotated, NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct, field, structs
+from msgspec import Meta, field, structs
 
-from skerry.compute.drivers.protocol import NIC_SLOTS
+from skerry.compute import microversions as mv
+from skerry.compute.api_common import Body
 from skerry.compute.flavors.lookup import Reference, get_requested_flavor
 from skerry.compute.guests.records import add_guest
 from skerry.compute.hardware.block_device_mappings import (
@@ -20,20 +20,22 @@ from skerry.compute.hardware.block_device_mappings import (
     validate_mappings,
 )
 from skerry.compute.hardware.machine_types import pin_machine_type
-from skerry.compute.hardware.ports import Nic, bind_ports, validate_networks
+from skerry.compute.hardware.ports import Networks, bind_ports, validate_networks
 from skerry.compute.hardware.properties import read_extra_specs, read_image_properties
 from skerry.compute.hardware.root_disk import RootDisk
 from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.instance_actions.records import open_action
-from skerry.compute.key_pairs.records import get_key_pair
+from skerry.compute.key_pairs.records import key_fields
+from skerry.compute.metadata.user_data import UserData, normalize_user_data
 from skerry.compute.scheduler.choose_host import choose_host
 from skerry.compute.scheduler.hints import Hints, hint_vetoes
-from skerry.compute.scheduler.zones import forced_host_vetoes, requested_zone
+from skerry.compute.scheduler.zones import forced_host, host_vetoes, requested_zone
 from skerry.compute.servers.delete import await_new_volumes, tear_down
 from skerry.compute.servers.lifecycle import LIFECYCLE
 from skerry.compute.servers.metadata import Metadata
 from skerry.compute.servers.password import generate_password
 from skerry.compute.servers.steps import finish, prepare_guest
+from skerry.compute.servers.tags import Tags
 from skerry.compute.servers.update import ServerDetails
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import MAIN, SERVER_GROUPS, SERVERS, Flavor, Server
@@ -41,15 +43,14 @@ from skerry.core.errors import Invalid, NoValidHost, OverQuota, as_invalid
 from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_unsupported
 from skerry.core.operations import operation, step
 from skerry.core.table import new_id
+from skerry.http.microversions import Version, versioned
 from skerry.volume.attachments.create import reserve_volume
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 ServerCount = Annotated[int, Meta(ge=1, le=1000)]
 
-_MAX_USER_DATA_BYTES = 49151  # That is 65,535 in base64.
 
-
-class GroupName(Struct):
+class GroupName(Body):
     name: Name
 
 
@@ -59,21 +60,25 @@ class NewServer(ServerDetails, kw_only=True):
     image_ref: str | None = field(name="imageRef", default=None)
     block_device_mapping_v2: Annotated[list[DiskMapping], Meta(max_length=64)] = []
     block_device_mapping: Annotated[list[LegacyMapping], Meta(max_length=64)] | None = None
-    networks: Annotated[list[Nic], Meta(max_length=NIC_SLOTS)] | None = None
+    networks: Networks = None
     security_groups: Annotated[list[GroupName], Meta(max_length=100)] | None = None
     availability_zone: str | None = None
     metadata: Metadata | None = None
-    user_data: Annotated[str, Meta(description="In base64, of at most 49,151 bytes")] | None = None
+    user_data: UserData | None = None
     config_drive: Flag | None = None
     key_name: str | None = None
     admin_password: Text | None = field(name="adminPass", default=None)
     min_count: ServerCount = 1
     max_count: ServerCount | None = None
     return_reservation_id: Flag = False
+    tags: Annotated[Tags, versioned(since=mv.CREATE_WITH_TAGS)] = []
+    host: Annotated[str | None, versioned(since=mv.REQUESTED_HOST)] = None
+    hypervisor_hostname: Annotated[str | None, versioned(since=mv.REQUESTED_HOST)] = None
     personality: Unsupported = None
+    trusted_image_certificates: Unsupported = None
 
 
-class CreateRequest(Struct):
+class CreateRequest(Body):
     """The whole body of the request. Nova takes the scheduler hints under either of two keys."""
 
     server: NewServer
@@ -86,22 +91,28 @@ class Reservation(NamedTuple):
     admin_password: str
 
 
-def create_servers(ctx: ComputeContext, new: NewServer, hints: Hints) -> Reservation:
+def create_servers(
+    ctx: ComputeContext, new: NewServer, hints: Hints, version: Version
+) -> Reservation:
     """Create as many servers as the quota allows, from `min_count` up to `max_count`."""
     refuse_unsupported(new)
     if (max_count := new.max_count or new.min_count) < new.min_count:
         raise Invalid("'max_count' cannot be less than 'min_count'.")
+    if new.hostname and max_count > 1:
+        raise Invalid("A 'hostname' can go to one server only: the count must be 1.")
     if new.block_device_mapping:
         if new.block_device_mapping_v2:
             raise Invalid("Give only one of 'block_device_mapping' and 'block_device_mapping_v2'.")
         mappings = list(from_legacy(new.block_device_mapping, new.image_ref))
         new = structs.replace(new, block_device_mapping_v2=mappings)
     validate_mappings(new.block_device_mapping_v2, new.image_ref, max_count)
-    validate_networks(new.networks or (), max_count)
+    validate_networks(new.networks, max_count)
     flavor = get_requested_flavor(ctx.tx, ctx.caller, new.flavor_ref)
     root = choose_root_disk(ctx, new.block_device_mapping_v2, new.image_ref, flavor)
-    template = _template(ctx, new, hints, flavor, root)
-    vetoes = hint_vetoes(ctx, hints) | forced_host_vetoes(ctx, new.availability_zone)
+    if root.image_id and not flavor.disk and version > mv.BASE:  # The release allowed it.
+        ctx.caller.require_admin("boot from an image with a flavor whose disk is 0")
+    template = structs.replace(_template(ctx, new, hints, flavor, root), **new.changes(version))
+    vetoes = hint_vetoes(ctx, hints) | host_vetoes(ctx, _requested_host(new))
     reservation = Reservation([], new.admin_password or generate_password())
     for number in range(max_count):
         name = template.name if max_count == 1 else f"{template.name[:250]}-{number + 1}"
@@ -118,6 +129,18 @@ def create_servers(ctx: ComputeContext, new: NewServer, hints: Hints) -> Reserva
     return reservation
 
 
+def _requested_host(new: NewServer) -> str | None:
+    """Return the host that the request names. A hypervisor has the name of its host."""
+    named = {new.host, new.hypervisor_hostname} - {None}
+    if forced := forced_host(new.availability_zone):
+        if named:
+            raise Invalid("Name a host either in 'availability_zone', or as 'host'.")
+        return forced
+    if len(named) > 1:
+        raise Invalid(f"The host {new.host} has no hypervisor {new.hypervisor_hostname}.")
+    return named.pop() if named else None
+
+
 def _template(
     ctx: ComputeContext, new: NewServer, hints: Hints, flavor: Flavor, root: RootDisk
 ) -> Server:
@@ -127,21 +150,25 @@ def _template(
     specs = read_extra_specs(flavor.extra_specs)
     config_drive = boolean(new.config_drive or False, "config_drive")
     config_drive |= ctx.service.settings.force_config_drive
+    key, scheduler_hints = key_fields(ctx, new.key_name), hints.as_lists()
     with as_invalid():
-        key = get_key_pair(ctx, new.key_name) if new.key_name else None
-        group = ctx.owned(SERVER_GROUPS, hints.group) if hints.group else None
+        groups = [ctx.owned(SERVER_GROUPS, each) for each in scheduler_hints.get("group", ())]
+    if len(groups) > 1:
+        raise Invalid("A server can be in only one 'group'.")
     server = Server(
         project_id=caller.project_id,
         user_id=caller.user_id,
         status="building",
         name=new.name,
         metadata=new.metadata or {},
-        user_data=_normalize_user_data(new.user_data or ""),
-        key_name=key.name if key else None,
-        public_key=key.public_key if key else None,
+        tags=sorted(set(new.tags)),
+        user_data=normalize_user_data(new.user_data),
+        **key,
         reservation_id=f"r-{secrets.token_hex(4)}",
-        group_id=group.id if group else None,
+        group_id=groups[0].id if groups else None,
+        scheduler_hints=scheduler_hints,
         flavor_id=flavor.id,
+        flavor=flavor.for_server(),
         ram=flavor.ram,
         vcpus=flavor.vcpus,
         disk=root.size_gib,
@@ -157,20 +184,7 @@ def _template(
         asked_zone=zone,
         zone=zone,
     )
-    return validate_hardware(structs.replace(server, **new.changes()), [])
-
-
-def _normalize_user_data(text: str) -> str | None:
-    """Check user data, and remove the line breaks that Ruby and base64(1) put into it."""
-    try:
-        data = base64.b64decode("".join(text.split()), validate=True)
-    except ValueError:
-        raise Invalid("Invalid input for 'server.user_data': it is not in base64.") from None
-    if len(data) > _MAX_USER_DATA_BYTES:
-        raise Invalid(
-            f"'user_data' holds {len(data)} bytes, and the limit is {_MAX_USER_DATA_BYTES}."
-        )
-    return base64.b64encode(data).decode() or None
+    return validate_hardware(server, [])
 
 
 def _admit_quota(ctx: ComputeContext, server: Server) -> None:
@@ -204,7 +218,7 @@ def _schedule_and_create(
     server = pin_machine_type(server, service.hosts[host.name])
     server = reserve_volumes(ctx, server, new.block_device_mapping_v2, root)
     groups = [group.name for group in new.security_groups or ()]
-    bind_ports(ctx, server, new.networks or (), groups)
+    bind_ports(ctx, server, new.networks, groups)
     add_guest(tx, server, MAIN, host.name, source_id=server.image_id, admin_password=password)
     return service.engine.create(tx, create_server_operation, server)
 

@@ -4,10 +4,10 @@ from skerry.compute.guests import nvram
 from skerry.compute.guests.lookup import find_guest
 from skerry.compute.instance_actions.records import (
     close_action,
-    delete_history,
     interrupt_action,
     open_action,
 )
+from skerry.compute.servers.deleted import record_deletion
 from skerry.compute.service import ComputeContext, ComputeService, ServerOperation
 from skerry.compute.tables import MAIN, SERVERS, Server
 from skerry.compute.tables.statuses import (
@@ -43,7 +43,7 @@ class ServerLifecycle(Lifecycle[Server]):
         return close_action(tx, failed, reason)
 
     def remove(self, tx: Transaction, record: Server) -> None:
-        delete_history(tx, record)
+        record_deletion(tx, record)
         nvram.delete(tx, record.id)
         super().remove(tx, record)
 

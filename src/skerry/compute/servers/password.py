@@ -4,8 +4,9 @@ import base64
 import secrets
 from contextlib import suppress
 
-from msgspec import Struct, field
+from msgspec import field
 
+from skerry.compute.api_common import Body
 from skerry.compute.guests.lookup import get_guest
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.instance_actions.records import record_completed_action
@@ -17,7 +18,7 @@ from skerry.core.errors import Conflict, DriverError, translate_error
 from skerry.core.fields import Text
 
 
-class NewPassword(Struct):
+class NewPassword(Body):
     admin_password: Text = field(name="adminPass")
 
 

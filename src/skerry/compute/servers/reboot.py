@@ -1,7 +1,6 @@
 """Rebooting a server, with a graceful shutdown (SOFT) or without one (HARD)."""
 
-from msgspec import Struct
-
+from skerry.compute.api_common import Body
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server
 from skerry.compute.servers.shutdown import ShutdownType, is_hard, shut_down
@@ -10,7 +9,7 @@ from skerry.compute.service import ComputeContext, ServerJob
 from skerry.core.operations import operation
 
 
-class Reboot(Struct):
+class Reboot(Body):
     type: ShutdownType
 
 

@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
-
+from skerry.compute.api_common import Body
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.lookup import guests_of
 from skerry.compute.instance_actions.records import interrupt_action
@@ -14,7 +13,7 @@ from skerry.compute.tables import MAIN, PREVIOUS, RESCUE, SERVERS, Server
 from skerry.core.errors import WrongStatus
 
 
-class NewState(Struct):
+class NewState(Body):
     state: Literal["active", "error"]
 
 

@@ -68,6 +68,7 @@ def _with_flavor(ctx: ComputeContext, server: Server, flavor: Flavor) -> Server:
     wanted = structs.replace(
         server,
         flavor_id=flavor.id,
+        flavor=flavor.for_server(),
         ram=flavor.ram,
         vcpus=flavor.vcpus,
         disk=(flavor.disk or server.disk) if server.image_id else 0,

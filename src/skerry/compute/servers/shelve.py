@@ -1,17 +1,21 @@
 """Shelving a server as an image, offloading it from its host, and unshelving it."""
 
 from datetime import timedelta
+from typing import Annotated
 
-from msgspec import structs
+from msgspec import UNSET, UnsetType, structs
 
+from skerry.compute import microversions as mv
+from skerry.compute.api_common import Body
 from skerry.compute.guests import nvram
 from skerry.compute.guests.lookup import find_guest
 from skerry.compute.guests.records import add_guest
 from skerry.compute.hardware.disks import CDROM
 from skerry.compute.hardware.machine_types import pin_machine_type
 from skerry.compute.scheduler.choose_host import choose_host
+from skerry.compute.scheduler.zones import host_vetoes
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action, start_operation
-from skerry.compute.servers.lookup import get_ready_server
+from skerry.compute.servers.lookup import get_ready_server, require_state
 from skerry.compute.servers.shutdown import PowerOff, shut_down, wants_hard_shutdown
 from skerry.compute.servers.snapshot import capture, create_queued_image, undo_capture
 from skerry.compute.servers.steps import (
@@ -25,9 +29,12 @@ from skerry.compute.service import ComputeContext, ComputeService, ServerJob
 from skerry.compute.tables import NEXT, SERVERS, Server, config_of
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict
+from skerry.core.fields import Name
 from skerry.core.operations import operation, step
+from skerry.http.microversions import versioned
 from skerry.image.images.delete import delete_captured_image
 from skerry.image.tables import IMAGES
+from skerry.placement.scheduler import require_zone
 
 
 def shelve_server(ctx: ComputeContext, server_id: str, body: PowerOff | None) -> None:
@@ -93,15 +100,35 @@ def offload_server_operation(job: ServerJob) -> None:
     finish(job, "shelved_offloaded")
 
 
-def unshelve_server(ctx: ComputeContext, server_id: str) -> None:
+class Unshelve(Body):
+    availability_zone: Name | UnsetType | None = UNSET  # None unpins the server.
+    host: Annotated[str | None, versioned(since=mv.UNSHELVE_TO_HOST)] = None
+
+
+def unshelve_server(ctx: ComputeContext, server_id: str, body: Unshelve) -> None:
     server = get_ready_server(ctx, unshelve_server_operation, server_id)
+    vetoes = host_vetoes(ctx, body.host)
+    if body != Unshelve():
+        server = _with_destination(ctx, server, body)
     if server.host is None:
         _require_image(ctx.tx, server)
-        host = choose_host(ctx.service, ctx.tx, server)
+        host = choose_host(ctx.service, ctx.tx, server, vetoes)
         wanted = _without_deleted_cdrom(ctx.tx, server)
         config = config_of(pin_machine_type(wanted, ctx.service.hosts[host.name]))
         add_guest(ctx.tx, server, NEXT, host.name, source_id=server.shelved_image_id, **config)
     start_action(ctx, unshelve_server_operation, server, "unshelve")
+
+
+def _with_destination(ctx: ComputeContext, server: Server, body: Unshelve) -> Server:
+    """Pin an offloaded server to the zone that the request names, which must have its host."""
+    require_state(server, "shelved_offloaded")
+    zone = server.asked_zone if body.availability_zone is UNSET else body.availability_zone
+    zones = ctx.service.zones_by_host(ctx.tx)
+    if body.availability_zone and zone:
+        require_zone(zone, set(zones.values()))
+    if body.host and zone not in (None, zones[body.host]):
+        raise Conflict(f"The host {body.host} is not in the availability zone {zone}.")
+    return SERVERS.update(ctx.tx, server, asked_zone=zone, zone=zone)
 
 
 def _without_deleted_cdrom(tx: Transaction, server: Server) -> Server:

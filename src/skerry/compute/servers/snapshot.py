@@ -6,8 +6,7 @@ A backup and a shelve make their images with the same steps.
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from msgspec import Struct
-
+from skerry.compute.api_common import Body
 from skerry.compute.drivers.protocol import Freeze, Power
 from skerry.compute.guests.connections import root_disk_file
 from skerry.compute.guests.lookup import get_guest
@@ -43,7 +42,7 @@ _NOT_INHERITED = frozenset(
 )
 
 
-class Snapshot(Struct, kw_only=True):
+class Snapshot(Body, kw_only=True):
     name: Name
     metadata: Metadata = {}
 

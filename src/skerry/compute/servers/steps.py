@@ -96,12 +96,13 @@ def restore_prior_state(job: ServerJob) -> None:
 
 
 def wait_for_volumes(job: ServerJob) -> None:
-    """Wait for the operations that create the server's volumes, even if its build was reset."""
+    """Wait for the operations that fill the server's volumes, even if the server was reset."""
 
     def being_made(tx: Transaction) -> Volume | None:
         new = [attachment["volume_id"] for attachment in job.record(tx).new_volumes]
         ids = [*new, *(each.volume_id for each in ATTACHMENTS.all(tx, server_id=job.id))]
-        return VOLUMES.first(tx, is_held(VOLUMES), id=set(ids), status="creating") if ids else None
+        filling = {"creating", "downloading"}
+        return VOLUMES.first(tx, is_held(VOLUMES), id=set(ids), status=filling) if ids else None
 
     job.wait_for(being_made)
 

@@ -1,14 +1,19 @@
 """The routes of /os-services and /os-availability-zone."""
 
+from skerry.compute import microversions as mv
 from skerry.compute.api_common import ComputeCall
-from skerry.compute.services.records import set_disabled
-from skerry.compute.services.views import service_views, status_reply, zone_views
+from skerry.compute.services.records import ServiceChanges, set_disabled, update_service
+from skerry.compute.services.views import find_view, service_views, status_reply, zone_views
+from skerry.core.errors import Conflict
 from skerry.core.fields import Json
 from skerry.http import service_routes
 from skerry.http.policy import ADMIN, READER
-from skerry.http.routes import Routes
+from skerry.http.routes import KnownParameters, Routes
 
 routes = Routes("/v2.1")
+
+_SERVICE = "/os-services/{service_id}"
+_PARAMETERS = KnownParameters(mv.STRICT_REQUESTS, ["binary", "host"])
 
 
 @routes.get("/os-availability-zone", allow=READER)
@@ -21,7 +26,7 @@ def index_zones_in_detail(call: ComputeCall) -> Json:
     return {"availabilityZoneInfo": zone_views(call)}
 
 
-@routes.get("/os-services", allow=ADMIN)
+@routes.get("/os-services", allow=ADMIN, only=_PARAMETERS)
 def index(call: ComputeCall) -> Json:
     return {
         "services": [
@@ -30,4 +35,20 @@ def index(call: ComputeCall) -> Json:
     }
 
 
-service_routes.add_routes(routes, set_disabled, status_reply)
+@routes.put(_SERVICE, since=mv.SERVICE_UUIDS, allow=ADMIN)
+def update(call: ComputeCall, service_id: str, body: ServiceChanges) -> Json:
+    update_service(call, _view(call, service_id)["host"], body)
+    return {"service": _view(call, service_id)}
+
+
+@routes.delete(_SERVICE, allow=ADMIN, status=204)
+def delete(call: ComputeCall, service_id: str) -> None:
+    host = _view(call, service_id)["host"]
+    raise Conflict(f"The service of {host} goes when that host leaves its node's settings.")
+
+
+def _view(call: ComputeCall, service_id: str) -> Json:
+    return find_view(call, service_views(call), service_id, "service")
+
+
+service_routes.add_routes(routes, set_disabled, status_reply, until=mv.SERVICE_UUIDS)

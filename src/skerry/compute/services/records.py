@@ -1,10 +1,28 @@
 """Enabling and disabling a compute service. A disabled host gets no new guests."""
 
+from typing import Literal
+
+from skerry.compute.api_common import Body
 from skerry.compute.service import ComputeContext
 from skerry.compute.tables import DISABLED_HOSTS, DisabledHost
 from skerry.core.errors import Invalid, NotFound
+from skerry.core.fields import Name
 
 BINARY = "nova-compute"
+
+
+class ServiceChanges(Body):
+    status: Literal["enabled", "disabled"] | None = None
+    disabled_reason: Name | None = None
+
+
+def update_service(ctx: ComputeContext, host: str, changes: ServiceChanges) -> None:
+    if changes.disabled_reason and changes.status != "disabled":
+        raise Invalid("A 'disabled_reason' needs the 'status' disabled.")
+    if changes == ServiceChanges():
+        raise Invalid("The body needs 'status' or 'forced_down'.")
+    if changes.status:
+        set_disabled(ctx, host, BINARY, changes.status == "disabled", changes.disabled_reason)
 
 
 def set_disabled(

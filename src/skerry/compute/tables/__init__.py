@@ -1,5 +1,6 @@
 """The rows of the compute service. Every resource may read them."""
 
+from skerry.compute.tables.aggregates import AGGREGATES, ZONE_KEY, Aggregate
 from skerry.compute.tables.consoles import CONSOLE_TOKENS, ConsoleToken
 from skerry.compute.tables.flavors import FLAVORS, Flavor
 from skerry.compute.tables.guests import (
@@ -23,12 +24,21 @@ from skerry.compute.tables.instance_actions import ACTIONS, SHUTDOWNS, Action, S
 from skerry.compute.tables.key_pairs import KEY_PAIRS, KeyPair
 from skerry.compute.tables.migrations import MIGRATIONS, Migration
 from skerry.compute.tables.server_groups import SERVER_GROUPS, ServerGroup
-from skerry.compute.tables.servers import SERVERS, LocalMapping, Server
+from skerry.compute.tables.servers import (
+    ALL_SERVERS,
+    DELETED_SERVERS,
+    SERVERS,
+    LocalMapping,
+    Server,
+)
 from skerry.compute.tables.services import DISABLED_HOSTS, DisabledHost
 
 __all__ = [
     "ACTIONS",
+    "AGGREGATES",
+    "ALL_SERVERS",
     "CONSOLE_TOKENS",
+    "DELETED_SERVERS",
     "DISABLED_HOSTS",
     "DISK",
     "FLAVORS",
@@ -46,7 +56,9 @@ __all__ = [
     "SHUTDOWNS",
     "STALE",
     "VCPUS",
+    "ZONE_KEY",
     "Action",
+    "Aggregate",
     "ConsoleToken",
     "DisabledHost",
     "Flavor",

@@ -1,6 +1,6 @@
 """The rows of guests, and the capacity that each one takes on its host."""
 
-from skerry.compute.tables.servers import LocalMapping, Server
+from skerry.compute.tables.servers import FlavorCopy, LocalMapping, Server
 from skerry.core.counters import Account, Charges
 from skerry.core.fields import Json
 from skerry.core.table import Record, Table
@@ -18,6 +18,7 @@ MAIN, NEXT, PREVIOUS, RESCUE, STALE = "main", "next", "previous", "rescue", "sta
 
 _CONFIG_FIELDS = (
     "flavor_id",
+    "flavor",
     "ram",
     "vcpus",
     "disk",
@@ -41,6 +42,7 @@ class Guest(Record, frozen=True, kw_only=True):
     source_id: str | None  # The image that its root disk is copied from.
     admin_password: str | None = None  # Cleared once it is on the config drive.
     flavor_id: str
+    flavor: FlavorCopy
     ram: int
     vcpus: int
     disk: int

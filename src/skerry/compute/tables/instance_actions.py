@@ -12,6 +12,7 @@ class Action(Owned, frozen=True, kw_only=True):
     user_id: str
     name: str
     request_id: str
+    host: str | None = None  # Where the server was, or else where the action put it.
     hard: bool = False  # The guest is not to be asked to shut down.
     image_id: str | None = None  # The image that a snapshot, a backup or a shelve makes.
     rotation: int | None = None  # How many backups are kept.

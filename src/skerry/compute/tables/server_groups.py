@@ -8,6 +8,7 @@ class ServerGroup(Owned, frozen=True, kw_only=True):
     user_id: str
     name: str
     policy: str
+    max_server_per_host: int | None = None  # Under `anti-affinity`, where it is otherwise 1.
 
 
 SERVER_GROUPS = Table(

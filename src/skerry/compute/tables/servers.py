@@ -19,12 +19,24 @@ class LocalMapping(Struct, frozen=True):
     bus: str | None = None
 
 
+class FlavorCopy(Struct, frozen=True):
+    """What else a server keeps of its flavor, which may be changed or deleted later."""
+
+    name: str
+    disk: int
+    extra_specs: dict[str, str]
+
+
 class Server(Resource, frozen=True, kw_only=True):
     user_id: str
     name: str
+    description: str | None = None
+    hostname: str | None = None  # Without one, the host name is made from `name`.
+    tags: list[str] = []
     metadata: dict[str, str]
     user_data: str | None  # In base64.
     key_name: str | None = None
+    key_type: str = "ssh"
     public_key: str | None = None
     encrypted_password: str | None = None  # As its guest posted it to the metadata service.
     access_ipv4: str = ""
@@ -33,11 +45,15 @@ class Server(Resource, frozen=True, kw_only=True):
     reservation_id: str  # Shared by the servers of one request.
     launch_index: int = 0
     group_id: str | None = None
+    scheduler_hints: dict[str, list[str]] = {}
     locked_by: str | None = None  # "owner" or "admin".
+    locked_reason: str | None = None
     launched_at: datetime | None = None
+    terminated_at: datetime | None = None
 
     # The configuration of its main guest. An unshelve builds the new guest from this.
     flavor_id: str
+    flavor: FlavorCopy
     ram: int
     vcpus: int
     disk: int  # The local root disk's GiB. It is 0 if the server boots from a volume.
@@ -84,3 +100,7 @@ SERVERS = Table(
     indexes=[("project_id", "created_at", "id"), "operation_id", "status", "group_id"],
     charges=_quota_used,
 )
+
+# What is left of servers that were deleted, for `changes-since` and for usage.
+DELETED_SERVERS = Table("deleted_servers", Server, "server", indexes=["project_id", "updated_at"])
+ALL_SERVERS = SERVERS.union(DELETED_SERVERS)

@@ -1,5 +1,6 @@
 """The routes of a server's /os-volume_attachments."""
 
+from skerry.compute import microversions as mv
 from skerry.compute.api_common import SERVER, ComputeCall
 from skerry.compute.volume_attachments.attach import NewAttachment, attach_volume
 from skerry.compute.volume_attachments.detach import detach_volume
@@ -7,20 +8,18 @@ from skerry.compute.volume_attachments.lookup import get_attachment, list_attach
 from skerry.compute.volume_attachments.views import attachment_view
 from skerry.core.fields import Json
 from skerry.http.policy import MEMBER, READER
-from skerry.http.routes import Routes
+from skerry.http.routes import KnownParameters, Routes
 
 routes = Routes("/v2.1")
 
 _ALL, _ONE = f"{SERVER}/os-volume_attachments", SERVER + "/os-volume_attachments/{volume_id}"
 
 
-@routes.get(_ALL, allow=READER)
+@routes.get(_ALL, allow=READER, only=KnownParameters(mv.STRICT_REQUESTS, ["limit", "offset"]))
 def index(call: ComputeCall, server_id: str) -> Json:
-    return {
-        "volumeAttachments": [
-            attachment_view(call, each) for each in list_attachments(call, server_id)
-        ]
-    }
+    found = list_attachments(call, server_id)[call.query.number("offset") :]
+    page = found[: call.query.number("limit") or None]
+    return {"volumeAttachments": [attachment_view(call, each) for each in page]}
 
 
 @routes.post(_ALL, allow=MEMBER, envelope="volumeAttachment")

@@ -1,12 +1,12 @@
 """Attaching a volume to a server."""
 
-from msgspec import Struct, field
+from msgspec import field
 
+from skerry.compute.api_common import Body, ComputeCall
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.instance_actions.records import open_action
-from skerry.compute.service import ComputeContext
 from skerry.compute.volume_attachments.lookup import (
     get_idle_server,
     list_attachments,
@@ -20,12 +20,12 @@ from skerry.volume.attachments.statuses import complete_attachment, release_atta
 from skerry.volume.tables import VOLUMES, Attachment
 
 
-class NewAttachment(Struct, forbid_unknown_fields=True):
+class NewAttachment(Body):
     volume_id: str = field(name="volumeId")
     device: str | None = None
 
 
-def attach_volume(ctx: ComputeContext, server_id: str, new: NewAttachment) -> Attachment:
+def attach_volume(ctx: ComputeCall, server_id: str, new: NewAttachment) -> Attachment:
     """Admit an attach. As with Nova on KVM, the guest names its disks, so `device` is a hint."""
     server = get_idle_server(ctx, server_id, "active", "paused", "stopped", "resized")
     with ctx.as_owner(server) as owner:

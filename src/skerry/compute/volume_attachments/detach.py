@@ -1,9 +1,9 @@
 """Detaching a volume from a server."""
 
+from skerry.compute.api_common import ComputeCall
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.instance_actions.records import open_action
-from skerry.compute.service import ComputeContext
 from skerry.compute.volume_attachments.lookup import (
     get_attachment,
     get_idle_server,
@@ -16,7 +16,7 @@ from skerry.volume.attachments.statuses import begin_detaching, release_attachme
 from skerry.volume.tables import ATTACHMENTS
 
 
-def detach_volume(ctx: ComputeContext, server_id: str, volume_id: str) -> None:
+def detach_volume(ctx: ComputeCall, server_id: str, volume_id: str) -> None:
     """Admit a detach. A guest must release the disk itself, so a paused server is refused."""
     server = get_idle_server(ctx, server_id, "active", "stopped", "resized")
     attachment = get_attachment(ctx, server.id, volume_id)

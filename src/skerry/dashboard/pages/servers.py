@@ -32,7 +32,7 @@ _SHUTDOWN = Field(
 def _flavor_field(api: ApiClient, but: str | None = None) -> Field:
     found = sorted(api.all(_FLAVORS), key=lambda each: (each["ram"], each["disk"]))
     flavors = forms.options(
-        (each for each in found if each["id"] != but),
+        (each for each in found if each["name"] != but),
         lambda each: f"{each['vcpus']} vCPU, {each['ram']} MiB, {each['disk']} GiB disk",
     )
     error_phrases = ["flavor", "cores", "for ram", "cannot shrink"]
@@ -97,8 +97,7 @@ def _last_shutdown(server: Item) -> Status | None:
 
 
 def _flavor(server: Item) -> str:
-    names = {each["id"]: each["name"] for each in server.api.all(_FLAVORS)}
-    return str(names.get(server["flavor"]["id"], server["flavor"]["id"]))
+    return str(server["flavor"]["original_name"])
 
 
 def _panels(server: Item) -> list[Panel]:
@@ -186,7 +185,7 @@ SERVERS = Kind(
         _simple("Unrescue", "unrescue", "RESCUE"),
         replace(
             _powering_off("resize", "It restarts in the new flavor. You then confirm or revert."),
-            fields=lambda server: [_flavor_field(server.api, server["flavor"]["id"]), _SHUTDOWN],
+            fields=lambda server: [_flavor_field(server.api, _flavor(server)), _SHUTDOWN],
         ),
         _powering_off("migrate", "It restarts on another host. You then confirm or revert."),
         replace(

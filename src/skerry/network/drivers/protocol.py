@@ -114,6 +114,19 @@ class Zone(Struct, frozen=True, kw_only=True):
     upstreams: list[str] = []  # Where other queries go. With none, they are refused.
 
 
+class Traffic(NamedTuple):
+    """The counters of a port, as its guest would give them."""
+
+    rx_octets: int = 0
+    rx_packets: int = 0
+    rx_errors: int = 0
+    rx_drop: int = 0
+    tx_octets: int = 0
+    tx_packets: int = 0
+    tx_errors: int = 0
+    tx_drop: int = 0
+
+
 class Tap(NamedTuple):
     namespace: str
     name: str
@@ -187,6 +200,9 @@ class NetworkDriver(Protocol):
 
     def plug_guest(self, plug: Plug) -> Tap:
         """Make a tap device for the port, and serve it DHCP, DNS and metadata."""
+
+    def traffic(self, port_id: str) -> Traffic:
+        """Return what has crossed a guest's port since it was plugged in."""
 
     def plug_host(self, plug: Plug) -> str:
         """Make a namespace that holds the port's addresses, and return its name."""

@@ -15,6 +15,7 @@ from skerry.network.drivers.protocol import (
     Connector,
     Plug,
     Tap,
+    Traffic,
     Zone,
 )
 
@@ -32,6 +33,9 @@ class SimulatedNetwork(SimulatedDriver):
     def plug_guest(self, plug: Plug) -> Tap:
         self._plugs.put(plug.port_id, plug)
         return Tap("simulated", plug.port_id)
+
+    def traffic(self, port_id: str) -> Traffic:
+        return Traffic()  # No simulated guest sends anything.
 
     @faultable
     def plug_host(self, plug: Plug) -> str:

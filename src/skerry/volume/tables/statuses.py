@@ -30,7 +30,7 @@ VOLUME_LIFECYCLE = Lifecycle(
         ),
         "reserved": ["downloading"],
         "attaching": [],
-        "in-use": ["extending", "uploading", "backing-up"],
+        "in-use": ["extending", "uploading", "downloading", "backing-up"],
         "detaching": [],
         "extending": [*USABLE_STATUSES, "error_extending"],
         "retyping": ["available", "error"],

@@ -15,7 +15,7 @@ from skerry.compute.drivers.common import host_support, swtpm
 from skerry.compute.drivers.common.guest_files import GuestDirectories
 from skerry.compute.drivers.common.power_button import PowerButton
 from skerry.compute.drivers.devices import Devices, Features
-from skerry.compute.drivers.protocol import ALIVE, Capacity, ConsoleKind, Freeze, Nic
+from skerry.compute.drivers.protocol import ALIVE, Capacity, ConsoleKind, Freeze, HostInfo, Nic
 from skerry.core import files, pauses
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
@@ -62,6 +62,9 @@ class QemuBase(PowerButton):
 
     def features(self) -> Features:
         return host_support.features()
+
+    def describe_host(self) -> HostInfo:
+        return host_support.describe_host()
 
     def destroy(self, guest_id: str) -> None:
         self.power_off(guest_id)

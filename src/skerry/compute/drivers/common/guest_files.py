@@ -23,6 +23,7 @@ CONSOLE_BYTES = 128 * 1024  # The size of each of the two log files, and of the 
 REQUIREMENTS = (QEMU_IMG, Program("mke2fs", "e2fsprogs"), Program("mkswap", "util-linux"))
 
 _MIB = 2**20
+_DRIVE_LABEL = "config-2"
 _EXPORT_SECONDS = 6 * 3600
 _BIOS_RESET = b"\x1bc\x1b[?7l\x1b[2J"  # It would clear a reader's terminal, and stop it wrapping.
 
@@ -79,7 +80,10 @@ class GuestDirectories:
             files.write(directory / name, nvram[name])
         files.write(directory / CONSOLE, console)
         # The config drive comes last, because it marks the guest as prepared.
-        iso.write(directory / CONFIG_DRIVE, "config-2", drive)
+        iso.write(directory / CONFIG_DRIVE, _DRIVE_LABEL, drive)
+
+    def replace_drive(self, guest_id: str, drive: Mapping[str, bytes]) -> None:
+        iso.write(self.require_prepared(guest_id) / CONFIG_DRIVE, _DRIVE_LABEL, drive)
 
     def nvram(self, guest_id: str) -> dict[str, bytes]:
         paths = {name: self.directory(guest_id) / name for name in _NVRAM}

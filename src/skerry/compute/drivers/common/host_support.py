@@ -1,17 +1,21 @@
 """What this machine's QEMU and kernel support. QEMU is asked, since its builds differ."""
 
 import os
+import platform
 import re
 from functools import cache
 from pathlib import Path
 
 from skerry.compute.drivers.common import ovmf, swtpm
+from skerry.compute.drivers.common.uptime import uptime
 from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
+from skerry.compute.drivers.protocol import HostInfo
 from skerry.host import programs, requirements
 from skerry.host.requirements import Program
 
 PROGRAM = Program("qemu-system-x86_64", "qemu-system-x86")
 VHOST_NET = Path("/dev/vhost-net")
+_CPU_INFO = Path("/proc/cpuinfo")
 
 
 def features() -> Features:
@@ -27,6 +31,14 @@ def features() -> Features:
     )
 
 
+def describe_host() -> HostInfo:
+    named = re.search(r"version (\d+)\.(\d+)\.(\d+)", _help())
+    version = int("".join(part.zfill(3) for part in named.groups())) if named else 0
+    cpu = dict(re.findall(r"^(model name|flags)\s*: (.*)$", _CPU_INFO.read_text(), re.MULTILINE))
+    model, flags = cpu.get("model name", ""), cpu.get("flags", "").split()
+    return HostInfo("QEMU", version, platform.machine(), model, flags, uptime())
+
+
 def run_as(user: str) -> tuple[str, str]:
     """Return the option that gives up root. QEMU 9.1 has both, and QEMU 10 only the first."""
     if re.search(r"^-run-with .*\buser=", _help(), re.MULTILINE):
@@ -40,9 +52,7 @@ def uses_kvm(accelerator: str) -> bool:
 
 def kvm_works() -> bool:
     """Check the processor flag too: on some nested machines /dev/kvm opens, but guests then die."""
-    has_flag = re.search(
-        r"^flags\b.*\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text(), re.MULTILINE
-    )
+    has_flag = re.search(r"^flags\b.*\b(vmx|svm)\b", _CPU_INFO.read_text(), re.MULTILINE)
     return bool(has_flag) and os.access("/dev/kvm", os.R_OK | os.W_OK)
 
 

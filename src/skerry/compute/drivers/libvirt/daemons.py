@@ -7,6 +7,7 @@ one, is neither needed nor touched.
 
 import logging
 import pwd
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -128,6 +129,15 @@ class LibvirtDaemons:
 
     def running(self) -> set[str]:
         return {guest_id for family in self._families.values() for guest_id in family.running()}
+
+    def started_at(self, guest_id: str) -> float:
+        """Return when the oldest of a guest's processes started, as a Unix time."""
+        times = [time.time()]
+        for family in self._families.values():
+            for process in family.running().get(guest_id, ()):
+                with suppress(psutil.NoSuchProcess):
+                    times.append(process.create_time())
+        return min(times)
 
     def stop(self, guest_id: str) -> None:
         for family in reversed(self._families.values()):

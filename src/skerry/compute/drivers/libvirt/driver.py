@@ -3,6 +3,7 @@
 import importlib
 import json
 import socket
+import time
 from collections.abc import Container, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -22,7 +23,16 @@ from skerry.compute.drivers.libvirt.connection import (
     call_timeout,
 )
 from skerry.compute.drivers.libvirt.daemons import DISKS_DIR, GUEST_DIR, LibvirtDaemons
-from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
+from skerry.compute.drivers.protocol import (
+    ALIVE,
+    CONFIG_SLOT,
+    PROCESS,
+    Activity,
+    Disk,
+    DiskActivity,
+    Hardware,
+    Power,
+)
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
@@ -137,6 +147,22 @@ class Libvirt(QemuBase):
                 size = luks.disk_size(disk.path, disk.key)
                 unit = bindings().VIR_DOMAIN_BLOCK_RESIZE_BYTES
                 connection.domain.blockResize(_target(connection.domain, disk.slot), size, unit)
+
+    def inject_nmi(self, guest_id: str) -> None:
+        with self._domain(guest_id) as domain:
+            domain.injectNMI()
+
+    def activity(self, guest_id: str) -> Activity:
+        with self._domain(guest_id) as domain:
+            targets = _domain_info(domain).targets
+            disks = [
+                _disk_activity(slot, domain.blockStats(targets[alias]))
+                for slot in range(CONFIG_SLOT + 1)
+                if (alias := domain_xml.alias(slot)) in targets
+            ]
+            cpus, resident_kib = domain.vcpus()[0], domain.memoryStats()["rss"]
+        seconds = int(time.time() - self._daemons.started_at(guest_id))
+        return Activity(seconds, [cpu[2] for cpu in cpus], resident_kib // 1024, disks)
 
     def console(self, guest_id: str) -> bytes:
         """virtlogd writes the console to its files as it comes, and rotates them."""
@@ -296,6 +322,11 @@ def _domain_info(domain: Any) -> domain_xml.DomainInfo:
 
 def _target(domain: Any, slot: int) -> str:
     return _domain_info(domain).targets[domain_xml.alias(slot)]
+
+
+def _disk_activity(slot: int, stats: tuple[int, int, int, int, int]) -> DiskActivity:
+    read_requests, read_bytes, write_requests, write_bytes, _ = stats  # It counts no errors.
+    return DiskActivity(slot, read_bytes, read_requests, write_bytes, write_requests)
 
 
 def _has_disk(connection: Connection, slot: int) -> bool:

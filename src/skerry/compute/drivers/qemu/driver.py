@@ -12,8 +12,9 @@ from pathlib import Path
 from skerry.compute.drivers.common import guest_agent, guest_files, host_support
 from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
 from skerry.compute.drivers.common.guest_files import MEMORY
-from skerry.compute.drivers.protocol import ALIVE, PROCESS, Disk, Hardware, Power
+from skerry.compute.drivers.protocol import ALIVE, PROCESS, Activity, Disk, Hardware, Power
 from skerry.compute.drivers.qemu import command_line, mirror, serial_port
+from skerry.compute.drivers.qemu.activity import measure
 from skerry.compute.drivers.qemu.command_line import AGENT, BRIDGE, MONITOR, secret_name
 from skerry.compute.drivers.qemu.qmp import Monitor
 from skerry.core import files
@@ -119,6 +120,14 @@ class Qemu(QemuBase):
         if _power(monitor) in ALIVE and _has_device(monitor, disk_name(disk.slot)):
             size = luks.disk_size(disk.path, disk.key)  # A smaller size would truncate the file.
             monitor.execute("block_resize", {"node-name": disk_name(disk.slot), "size": size})
+
+    def inject_nmi(self, guest_id: str) -> None:
+        self._monitor(guest_id).execute("inject-nmi")
+
+    def activity(self, guest_id: str) -> Activity:
+        if not (processes := self._daemons.running().get(guest_id)):
+            raise DriverError("The guest's process has ended.")
+        return measure(self._monitor(guest_id), processes[0])
 
     def console(self, guest_id: str) -> bytes:
         with self._locks.hold(guest_id):

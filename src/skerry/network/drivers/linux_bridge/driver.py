@@ -27,6 +27,7 @@ from skerry.network.drivers.protocol import (
     Connector,
     Plug,
     Tap,
+    Traffic,
     Zone,
 )
 
@@ -73,6 +74,13 @@ class LinuxBridges:
             self._fabric.join(create, name, plug.port_id, plug.network_id, plug.mtu)
             self._serve([_Plugged(plug, is_guest=True, revision=_REVISION)])
         return Tap(self._fabric.name, name)
+
+    def traffic(self, port_id: str) -> Traffic:
+        name, counters = interface(fabric.PORT, port_id), ("bytes", "packets", "errors", "dropped")
+        for link in namespaces.describe(self._fabric.name, "-stats", "link"):
+            if link["ifname"] == name:  # What the tap sends, the guest receives.
+                return Traffic(*(link["stats64"][way][c] for way in ("tx", "rx") for c in counters))
+        return Traffic()
 
     def plug_host(self, plug: Plug) -> str:
         namespace = self._fabric.namespace(plug.port_id)

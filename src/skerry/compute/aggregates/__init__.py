@@ -1,0 +1,1 @@
+"""Host aggregates: named sets of hosts, whose metadata gives zones and guides the scheduler."""

@@ -1,0 +1,1 @@
+"""Nova's proxy for Glance's images, which older clients still read."""

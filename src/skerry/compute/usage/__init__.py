@@ -1,0 +1,1 @@
+"""Usage: for how many hours each project's servers existed, and with which sizes."""
