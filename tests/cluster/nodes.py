@@ -6,6 +6,7 @@ from functools import cached_property
 
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
+from skerry.host import programs
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
 from tests.support.clients import User
 
@@ -35,6 +36,11 @@ class Node(SkerryProcess):
     @cached_property
     def admin(self):
         return User(User.auth_of(self.state, ADMIN_CLOUD))
+
+    def drain(self, name, *flags):
+        """Return what `skerry node drain` prints, also if something stays."""
+        command = self._command("node", "drain", name, *flags)
+        return programs.run(*command, timeout=600, accept=(0, 1))
 
     def freeze(self):
         self._child.send_signal(signal.SIGSTOP)
@@ -68,6 +74,14 @@ def settle_and_audit(nodes):
     until(lambda: not nodes[0].status()["operation_count"], "the operations to end")
     for node in nodes:
         assert "Findings: none" in node.run("check")
+
+
+def slow_down(node, call, seconds, **how):
+    node.admin.post("/skerry/v1/faults", call=call, delay=seconds, **how)
+
+
+def await_fault(node):
+    until(lambda: not node.admin.get("/skerry/v1/faults"), "the driver to be called")
 
 
 def free_address():

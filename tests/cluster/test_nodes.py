@@ -9,7 +9,14 @@ from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
 from skerry.core.errors import SkerryError
 from tests.backup import places
-from tests.cluster.nodes import Node, free_address, settle_and_audit, start_together
+from tests.cluster.nodes import (
+    Node,
+    await_fault,
+    free_address,
+    settle_and_audit,
+    slow_down,
+    start_together,
+)
 from tests.compute import factories as servers
 from tests.image.factories import make_image
 from tests.share import factories as shares
@@ -18,14 +25,6 @@ from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 
 pytestmark = pytest.mark.slow
-
-
-def slow_down(node, call, seconds, **how):
-    node.admin.post("/skerry/v1/faults", call=call, delay=seconds, **how)
-
-
-def await_fault(node):
-    until(lambda: not node.admin.get("/skerry/v1/faults"), "the driver to be called")
 
 
 def volume_services(node):

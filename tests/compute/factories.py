@@ -85,3 +85,48 @@ def await_console(user, server, mark, after=0):
         error.add_note(f"Its console ends: {console(user, server)[-1500:]}")
         raise
     return console(user, server)[after:]
+
+
+def live_migration(host=None, **fields):
+    """Return the body of the action, from 2.25 on."""
+    return {"os-migrateLive": {"host": host, "block_migration": "auto", **fields}}
+
+
+def request_live_migration(admin, server, host=None, version="2.68", **fields):
+    reply = admin.send("POST", f"{server}/action", version, **live_migration(host, **fields))
+    assert reply.status_code == 202, reply.text
+
+
+def live_migrate(admin, server, host=None, **fields):
+    """Return the server's view once the migration has ended."""
+    request_live_migration(admin, server, host, **fields)
+    return at_rest(admin, server)
+
+
+def migrations(admin, server):
+    """Return a server's migrations, newest first."""
+    path = f"/compute/v2.1/os-migrations?instance_uuid={id_in(server)}"
+    return admin.send("GET", path, "2.80").json()["migrations"]
+
+
+def running_migration(admin, server):
+    """Return the path of a server's live migration, once that is sending data."""
+
+    def find():
+        found = admin.send("GET", f"{server}/migrations", "2.23").json()["migrations"]
+        return [m for m in found if m["memory_processed_bytes"] or m["disk_processed_bytes"]]
+
+    return f"{server}/migrations/{until(find, 'the migration to run')[0]['id']}"
+
+
+def force_down(admin, host, is_down=True):
+    service = {"host": host, "binary": "nova-compute", "forced_down": is_down}
+    reply = admin.send("PUT", "/compute/v2.1/os-services/force-down", "2.11", **service)
+    assert reply.json() == {"service": service}
+
+
+def evacuate(admin, server, version="2.68", **fields):
+    """Return the server's view once the evacuation has ended."""
+    reply = admin.send("POST", f"{server}/action", version, evacuate=fields)
+    assert reply.status_code == 200, reply.text
+    return at_rest(admin, server)

@@ -4,7 +4,16 @@ from skerry.compute import operations
 from skerry.compute.hooks import ComputeHooks
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import ATTACHMENTS
-from tests.compute.factories import SERVERS, at, make_server, request_server, root_volume, take
+from tests.compute.factories import (
+    SERVERS,
+    at,
+    attach,
+    force_down,
+    make_server,
+    request_server,
+    root_volume,
+    take,
+)
 from tests.image.factories import make_image
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
 from tests.volume.factories import make_volume
@@ -169,3 +178,24 @@ def detach_volume(cloud):
         return attachment.id
 
     return act
+
+
+def _live_migrating(cloud):
+    server = make_server(cloud.demo)
+    attach(cloud.demo, server, make_volume(cloud.demo))
+    body = {"host": None, "block_migration": True, "disk_over_commit": True}
+    return acting(cloud.admin, server, "os-migrateLive", body)
+
+
+live_migrate = scenario(operations.live_migrate_operation, ends="active", discard=_DISCARD)(
+    _live_migrating
+)
+arrive = scenario(operations.arrive_operation, ends="active", discard=_DISCARD)(_live_migrating)
+
+
+@scenario(operations.evacuate_server_operation, ends="active", discard=_DISCARD)
+def evacuate(cloud):
+    force_down(cloud.admin, "host1", False)
+    server = make_server(cloud.demo, availability_zone="az1")
+    force_down(cloud.admin, "host1")
+    return acting(cloud.admin, server, "evacuate", {"host": "host2", "onSharedStorage": False})

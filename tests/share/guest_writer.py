@@ -25,11 +25,12 @@ done &
 
 
 class GuestWriter:
-    def __init__(self, user, guest_image, network_id, export, pause=0.1, **fields):
+    def __init__(self, user, guest_image, network_id, export, pause=0.1, script="", **fields):
+        """`script` is more for the guest to do."""
         self._user = user
         self.server = make_server(
             user,
-            _SCRIPT.format(address=export.partition(":")[0], export=export, pause=pause),
+            _SCRIPT.format(address=export.partition(":")[0], export=export, pause=pause) + script,
             imageRef=id_in(make_image(user, guest_image.read_bytes())),
             networks=[{"uuid": network_id}],
             **fields,

@@ -2,7 +2,9 @@
 
 import uuid
 
+from skerry.core.context import Caller, Context
 from skerry.volume.tables import SERVICE_PROJECT_ID
+from skerry.volume.volumes.migrate import migrate_volume
 from tests.support.scenarios import id_in
 
 API = "/volume/v3"
@@ -105,6 +107,14 @@ def connect(user, volume, **fields):
     made = latest(user).post(ATTACHMENTS, attachment=wanted)
     user.act(path := f"{ATTACHMENTS}/{made['id']}", "os-complete")
     return path, made["connection_info"]
+
+
+def request_migration(cloud, volume):
+    """Start moving a volume to another pool, as a drain does. Return its id."""
+    with cloud.node.db.write() as tx:
+        ctx = Context(cloud.node.volumes, tx, Caller(roles=frozenset(["admin"])))
+        migrate_volume(ctx, id_in(volume), None)
+    return id_in(volume)
 
 
 def refused_action(user, status, path, action, body=None):

@@ -17,6 +17,7 @@ from skerry.volume.tables import ATTACHMENTS as ATTACHMENT_ROWS
 from skerry.volume.tables import CACHED_IMAGE, REPLICAS
 from skerry.volume.tables import VOLUMES as VOLUME_ROWS
 from skerry.volume.volumes.image_volumes import create_image_volume
+from tests.compute.factories import SERVERS, attach, make_server
 from tests.image.factories import make_image
 from tests.support.scenarios import GONE, acting, deleting, id_in, recovering, removing, scenario
 from tests.volume.factories import (
@@ -39,6 +40,7 @@ from tests.volume.factories import (
     make_volume,
     request_backup,
     request_group_snapshot,
+    request_migration,
     request_restore,
     request_snapshot,
     request_volume,
@@ -52,6 +54,12 @@ def _discard(cloud, volume_id):
     for attachment in cloud.admin.get(volume := f"{VOLUMES}/{volume_id}")["attachments"]:
         _discard_attachment(cloud, attachment["attachment_id"])
     cloud.admin.request("DELETE", f"{volume}?cascade=true")
+
+
+def _discard_with_server(cloud, volume_id):
+    (attachment,) = cloud.admin.get(f"{VOLUMES}/{volume_id}")["attachments"]
+    cloud.admin.remove(f"{SERVERS}/{attachment['server_id']}")
+    _discard(cloud, volume_id)
 
 
 def _discard_attachment(cloud, attachment_id):
@@ -157,6 +165,13 @@ def retype_to_encrypted(cloud):
     new_type = encrypted_type(cloud, {"replication_enabled": True})
     wanted = {"new_type": new_type, "migration_policy": "on-demand"}
     return acting(cloud.demo, _replicated(cloud), "os-retype", wanted)
+
+
+@scenario(operations.migrate_volume_operation, ends="in-use", discard=_discard_with_server)
+def migrate(cloud):
+    make_snapshot(cloud.demo, volume := make_volume(cloud.demo))
+    attach(cloud.demo, make_server(cloud.demo), volume)
+    return lambda: request_migration(cloud, volume)
 
 
 @scenario(operations.revert_volume_operation, ends="available", discard=_discard)

@@ -191,6 +191,28 @@ def migrate_db(
     nodes.migrate_database(state_dir, url)
 
 
+@node.command("drain")
+def node_drain(
+    name: str,
+    any_zone: Annotated[
+        bool, typer.Option("--any-zone", help="Also leave the zone that was asked for, if need be.")
+    ] = False,
+    state_dir: options.StateDir = None,
+) -> None:
+    """Move servers, volumes and shares off a node. After Ctrl-C the node goes on by itself."""
+    from skerry.cli import drain
+
+    raise typer.Exit(drain.drain(state_dir, name, any_zone=any_zone))
+
+
+@node.command("undrain")
+def node_undrain(name: str, state_dir: options.StateDir = None) -> None:
+    """End a drain, so that the node takes servers, volumes and shares again."""
+    from skerry.cli import drain
+
+    drain.undrain(state_dir, name)
+
+
 @node.command("remove")
 def node_remove(name: str, state_dir: options.StateDir = None) -> None:
     """Retire a node that will never return. Its work fails, and what it held can be deleted."""

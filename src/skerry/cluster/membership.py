@@ -56,6 +56,7 @@ def register(tx: Transaction, node: Node, *, has_state: bool) -> None:
             version=node.version,
             rpc_version=node.rpc_version,
             operations=node.operations,
+            halted=False,
         )
     else:
         NODES.insert(tx, node)
@@ -77,6 +78,16 @@ def mark_down(tx: Transaction, name: str) -> None:
     tx.announce(EVERYONE)
 
 
+def mark_halted(tx: Transaction, name: str) -> None:
+    NODES.update(tx, NODES.get(tx, name), halted=True)
+
+
+def set_fenced(tx: Transaction, name: str, *, fenced: bool) -> None:
+    if (node := NODES.get(tx, name)).fenced != fenced:
+        NODES.update(tx, node, fenced=fenced)
+        tx.announce(EVERYONE)
+
+
 def read(tx: Transaction, timeout: float) -> Roster:
     leases = {lease.id: lease for lease in LEASES.all(tx)}
     return Roster({node.id: node for node in NODES.all(tx)}, names_up(tx, timeout), leases)
@@ -88,7 +99,8 @@ def names_up(tx: Transaction, timeout: float) -> frozenset[str]:
 
 
 def beat(tx: Transaction, name: str, offers: Sequence[Json]) -> None:
-    tx.execute(sa.update(NODES.sql).where(NODES.c.id == name).values(beat_at=NOW, offers=offers))
+    own = sa.update(NODES.sql).where(NODES.c.id == name, ~NODES.c.fenced)
+    tx.execute(own.values(beat_at=NOW, offers=offers))
 
 
 def up_nodes(timeout: float) -> sa.Select[str]:

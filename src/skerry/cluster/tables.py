@@ -18,6 +18,10 @@ class Node(Record, frozen=True, kw_only=True):
     # By the database's clock, so the nodes' clocks need not agree.
     beat_at: datetime = datetime.min
     removed: bool = False
+    halted: bool = False  # `skerry down` has stopped its guests, and it has not started since.
+    # It may have guests that were evacuated. Until it has ended them, it counts as down and the
+    # other nodes drop its tenants' traffic.
+    fenced: bool = False
 
 
 class Lease(Record, frozen=True, kw_only=True):

@@ -18,6 +18,7 @@ from skerry.compute.security_groups import api as security_groups
 from skerry.compute.server_groups import api as server_groups
 from skerry.compute.servers import api as servers
 from skerry.compute.servers import api_actions as server_actions
+from skerry.compute.servers import api_migrations as server_migrations
 from skerry.compute.servers import api_tags as server_tags
 from skerry.compute.services import api as services
 from skerry.compute.usage import api as usage
@@ -47,6 +48,7 @@ API = Api(
         security_groups.routes,
         server_actions.routes,
         server_groups.routes,
+        server_migrations.routes,
         server_tags.routes,
         servers.routes,
         services.routes,

@@ -16,7 +16,11 @@ from skerry.volume.audit import ATTACHMENT_ITEM
 
 def claims(service: ComputeService, tx: Transaction, *, running: bool) -> Iterator[Claim]:
     """Claim each server's guests, ports and attachments. None accepts whatever is found."""
-    yield from ((guest.id, None) for guest in GUESTS.all(tx, role=STALE))
+    for guest in GUESTS.all(tx, role=STALE):
+        yield guest.id, None
+        if left := guest.connections:
+            ids = (*left.ports, *left.ports.values(), *left.attachment_ids)
+            yield from ((each, None) for each in ids)
     servers, hosts = SERVERS.all(tx), service.hosts
     guests = GUESTS.grouped(tx, "server_id", (server.id for server in servers))
     for server in servers:

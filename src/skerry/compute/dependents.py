@@ -10,7 +10,13 @@ from skerry.core.lifecycle import is_held
 from skerry.image.tables import IMAGES, Image
 
 # In each of these statuses, the disks of the guest with this role are being made from images.
-_ROLE_BEING_BUILT = {"building": MAIN, "rebuilding": NEXT, "unshelving": NEXT, "rescuing": RESCUE}
+_ROLE_BEING_BUILT = {
+    "building": MAIN,
+    "rebuilding": NEXT,
+    "unshelving": NEXT,
+    "evacuating": NEXT,
+    "rescuing": RESCUE,
+}
 
 
 @protects(Image, Change.DELETE)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from skerry.compute import audit, periodic
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.flavors.records import DEFAULT_FLAVORS
+from skerry.compute.guests.fencing import end_evacuated_guests
 from skerry.compute.guests.lookup import local_servers
 from skerry.compute.guests.power import pause_or_suspend_guest, power_off_guests, power_state
 from skerry.compute.hardware.machine_types import pin_unversioned_machine_types
@@ -43,6 +44,8 @@ class ComputeHooks(ServiceHooks[ComputeService]):
     def start_up(self) -> None:
         """Start again the guests that a reboot of the machine or `skerry down` has stopped."""
         service = self.service
+        if service.cluster.is_joined:
+            end_evacuated_guests(service)
         with logging_failure("give machine types their versions"):
             pin_unversioned_machine_types(service)
         servers = local_servers(service)
@@ -99,6 +102,8 @@ def _stop_for_down(service: ComputeService, server: Server, guest: Guest) -> str
     if power_state(service, guest) is Power.SUSPENDED:
         pause_or_suspend_guest(service, guest, Power.SUSPENDED)  # Finish an interrupted suspend.
         return None
+    if server.status == "migrating":
+        service.hypervisor(guest.host).finish_outgoing(guest.id)
     if server.runs:
         service.hypervisor(guest.host).unpause(guest.id)  # A copy of a volume may have paused it.
     shutdown = shut_down_guest(service, server.id, None)

@@ -3,6 +3,8 @@
 from skerry.compute.servers.backup import backup_server_operation
 from skerry.compute.servers.create import create_server_operation
 from skerry.compute.servers.delete import delete_server_operation
+from skerry.compute.servers.evacuate import evacuate_server_operation
+from skerry.compute.servers.live_migrate import arrive_operation, live_migrate_operation
 from skerry.compute.servers.pause import pause_server_operation, unpause_server_operation
 from skerry.compute.servers.reboot import hard_reboot_server_operation, reboot_server_operation
 from skerry.compute.servers.rebuild import rebuild_on_volume_operation, rebuild_server_operation
@@ -25,6 +27,7 @@ from skerry.compute.volume_attachments.attach import attach_volume_operation
 from skerry.compute.volume_attachments.detach import detach_volume_operation
 
 __all__ = [
+    "arrive_operation",
     "attach_volume_operation",
     "backup_server_operation",
     "clean_up_server_operation",
@@ -32,7 +35,9 @@ __all__ = [
     "create_server_operation",
     "delete_server_operation",
     "detach_volume_operation",
+    "evacuate_server_operation",
     "hard_reboot_server_operation",
+    "live_migrate_operation",
     "offload_server_operation",
     "pause_server_operation",
     "reboot_server_operation",

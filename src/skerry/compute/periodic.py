@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from skerry.compute.guests.delete import delete_stale_guest
+from skerry.compute.guests.fencing import end_evacuated_guests
 from skerry.compute.guests.lookup import local_servers
 from skerry.compute.servers.shelve import offload_overdue_servers
 from skerry.compute.servers.sync_power_state import (
@@ -22,12 +23,13 @@ def tasks(service: ComputeService, unrecovered: set[str]) -> Iterator[Task]:
             check = partial(sync_power_state, service, server, guest, unrecovered)
             yield Task(f"look after server {server.id}", check, guest.host, server.project_id)
     yield Task("offload shelved servers", partial(offload_overdue_servers, service))
-    if service.cluster.is_joined:
-        yield from _stale_guest_tasks(service)
+    if service.cluster.roster.nodes[service.cluster.name].fenced:
+        yield Task("end the guests that were evacuated", partial(end_evacuated_guests, service))
+    yield from _stale_guest_tasks(service)
 
 
 def _stale_guest_tasks(service: ComputeService) -> Iterator[Task]:
-    """Delete the guests that an operation had to leave because their node was down."""
+    """Delete the guests that an operation had to leave, as when their node was down."""
     hosts = [*(host.name for host in service.hosts.working), *service.hosts.gone]
     with service.db.read() as tx:
         stale = GUESTS.all(tx, GUESTS.c.host.in_(hosts), role=STALE)

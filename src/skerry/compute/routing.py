@@ -2,7 +2,7 @@
 
 from skerry.compute.backends import Host
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import SERVERS, Server
+from skerry.compute.tables import MIGRATIONS, SERVERS, Server
 from skerry.core.database import Transaction
 from skerry.core.lifecycle import Resource
 from skerry.volume.tables import Attachment
@@ -12,6 +12,10 @@ def host_of(service: ComputeService, tx: Transaction, record: Resource) -> Host 
     """Return the server's present host, also for an operation on one of its attachments.
 
     A migration runs on its source host, because only there can the guest be asked to shut down.
+    An evacuation runs on its destination.
     """
     server = SERVERS.find(tx, record.server_id or "") if isinstance(record, Attachment) else record
-    return service.hosts[server.host] if isinstance(server, Server) and server.host else None
+    if not (isinstance(server, Server) and server.host):
+        return None
+    evacuation = MIGRATIONS.first(tx, server_id=server.id, status="pre-migrating")
+    return service.hosts[evacuation.destination if evacuation else server.host]

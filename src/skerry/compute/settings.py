@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from skerry.core.fields import Label, Limit, Name, Positive, Section
+from skerry.core.fields import Count, Label, Limit, Name, Positive, Section
 from skerry.storage.settings import DEFAULT_ZONE
 
 MAX_SHUTDOWN_SECONDS = 86400
@@ -62,6 +62,13 @@ class ConsoleSettings(Section, frozen=True):
                 raise ValueError(f"allowed_origins takes no scheme or port, as '{name}' has")
 
 
+class LiveMigrationSettings(Section, frozen=True):
+    bandwidth: Count = 0
+    """MiB a second, for a guest's memory and for each of its disks. 0 is no limit."""
+    completion_timeout: Annotated[float, Meta(gt=0, le=86400)] = 800
+    """Seconds for each GiB of a guest's memory and local disks, after which it is aborted."""
+
+
 class ComputeSettings(Section, frozen=True):
     accelerator: Literal["auto", "kvm", "tcg"] = "auto"
     """`auto` takes KVM where it works, and otherwise `tcg`, which emulates."""
@@ -79,6 +86,8 @@ class ComputeSettings(Section, frozen=True):
     """False gives a new server a config drive only if its request or its image asks for one."""
     console: ConsoleSettings = ConsoleSettings()
     """Screens and serial ports, over WebSockets."""
+    live_migration: LiveMigrationSettings = LiveMigrationSettings()
+    """Moving guests while they run."""
     quota: ComputeQuota = ComputeQuota()
     """Default limits, for each project unless they say otherwise. -1 is unlimited."""
     hosts: dict[Label, HostSettings] = {}

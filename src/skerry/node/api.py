@@ -23,6 +23,7 @@ from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
 from skerry.node import api_backups, api_schedules, explanations, health, metrics, status
 from skerry.node.cloud import Cloud
+from skerry.node.drain import api as drain
 from skerry.share.api import API as SHARE
 from skerry.share.replicas.lookup import get_replica
 from skerry.share.servers.survey import survey_server
@@ -110,7 +111,9 @@ def show_volume(call: Call[Cloud], volume_id: str) -> Json:
 routes.get("/servers/{server_id}/shutdowns", allow=READER)(index_shutdowns)
 
 SKERRY = Api(
-    "/skerry", ErrorFormat(keystone_error), [routes, api_schedules.routes, api_backups.routes]
+    "/skerry",
+    ErrorFormat(keystone_error),
+    [routes, api_schedules.routes, api_backups.routes, drain.routes],
 )
 
 

@@ -221,7 +221,8 @@ class Cloud:
 
 def _overlay(cluster: Cluster) -> Overlay | None:
     def peers() -> list[str]:
-        return [cluster.host_of(node.id) for node in cluster.members if node.id != cluster.name]
+        others = (node for node in cluster.members if node.id != cluster.name)
+        return [cluster.host_of(node.id) for node in others if not node.fenced]
 
     if cluster.own.address is None:
         return None

@@ -70,6 +70,9 @@ def shut_down(cloud: Cloud) -> Iterator[str]:
     for hooks in reversed(cloud.service_hooks):
         yield from hooks.shut_down()
     cloud.state.set_halted(True)
+    if cloud.cluster.is_joined:
+        with cloud.db.write() as tx:
+            membership.mark_halted(tx, cloud.cluster.name)
 
 
 def _heartbeat(cloud: Cloud) -> Heartbeat:

@@ -12,6 +12,7 @@ from skerry.core.periodic import Task
 from skerry.explain import decisions
 from skerry.identity.tokens.lookup import prune_tokens
 from skerry.node.cloud import Cloud
+from skerry.node.drain.advance import drain_tasks
 from skerry.node.remove_node import finish_removals
 
 _PERIODIC_SECONDS = 2
@@ -53,5 +54,6 @@ def prune(cloud: Cloud) -> None:
 
 def _own_tasks(cloud: Cloud) -> Iterator[Task]:
     yield Task("roll back abandoned operations", cloud.engine.reconcile)
+    yield from drain_tasks(cloud)
     if cloud.cluster.coordinator == cloud.cluster.name:
         yield Task("finish removing nodes", partial(finish_removals, cloud))

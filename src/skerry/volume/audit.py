@@ -39,6 +39,8 @@ def claims(service: VolumeService, tx: Transaction, *, running: bool) -> Iterato
         if volume.status in USABLE_STATUSES and volume.status != "available":
             yield volume.id, {ATTACHMENT_ITEM}
     for snapshot in SNAPSHOTS.all(tx):
+        if volumes[snapshot.volume_id].other_pool:
+            yield snapshot.id, None
         # A member of a group snapshot has no operation of its own while it is created.
         yield from _disk_claim(snapshot, own_pools, is_changing=snapshot.status == "creating")
     for replica in REPLICAS.all(tx):

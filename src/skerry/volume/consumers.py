@@ -22,3 +22,15 @@ class Consumer(Protocol):
 
     def volume_extended(self, server_id: str, volume_id: str, size_gib: int) -> None:
         """Tell a guest the new size of a volume, whose file has already been extended."""
+
+    def mirror_volume(self, attachment_id: str, pool: str) -> bool | None:
+        """Have a guest copy a volume to its disk in this pool, and return whether it has caught up.
+
+        Return None if the guest is not running. For this and the next two calls, the caller holds
+        the server's lock.
+        """
+
+    def pivot_volume(self, attachment_id: str) -> bool:
+        """Make a guest use that copy, which the volume's row now names. False if it has failed."""
+
+    def cancel_mirror(self, attachment_id: str) -> None: ...

@@ -57,6 +57,12 @@ def volumes_being_created(tx: Transaction, snapshot: Snapshot) -> Iterator[Depen
         yield Dependent(volume, reason)
 
 
+@protects(Snapshot, Change.DELETE)
+def volume_being_migrated(tx: Transaction, snapshot: Snapshot) -> Iterator[Dependent]:
+    for volume in VOLUMES.all(tx, is_held(VOLUMES), id=snapshot.volume_id, status="maintenance"):
+        yield Dependent(volume, f"Snapshot {snapshot.id} is being migrated with its volume.")
+
+
 @protects(Volume, *Change)
 def backups_of_volume(tx: Transaction, volume: Volume) -> Iterator[Dependent]:
     for backup in BACKUPS.all(tx, volume_id=volume.id, snapshot_id=None, holds_source=True):

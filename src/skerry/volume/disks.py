@@ -12,7 +12,7 @@ from skerry.host.luks import Key
 from skerry.storage.pools import StorageBackend, pool_name
 from skerry.volume.drivers.protocol import Disk, DiskKind, VolumeDriver
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import VOLUMES, Attachment, Replica, Snapshot, Volume
+from skerry.volume.tables import SNAPSHOTS, VOLUMES, Attachment, Replica, Snapshot, Volume
 
 _KINDS: dict[type, DiskKind] = {Volume: "volume", Snapshot: "snapshot", Replica: "replica"}
 
@@ -78,9 +78,19 @@ def locate_data(
 
 
 def locate_other_disk(service: VolumeService, volume: Volume) -> DiskLocation:
-    """Locate the second disk that a volume has while a retype copies it."""
+    """Locate the second disk that a volume has while a retype or a migration copies it."""
     assert volume.other_pool
     return locate_disk_in(service, volume.other_pool, volume.id).with_key(volume.other_key)
+
+
+def delete_other_disks(service: VolumeService, volume: Volume) -> None:
+    """Delete that second disk, and the copies of its snapshots that a migration has beside it."""
+    assert volume.other_pool
+    locate_other_disk(service, volume).delete()
+    with service.db.read() as tx:
+        snapshots = SNAPSHOTS.all(tx, SNAPSHOTS.c.pool != volume.other_pool, volume_id=volume.id)
+    for snapshot in snapshots:
+        locate_disk_in(service, volume.other_pool, snapshot.id, "snapshot").delete()
 
 
 def locate_staging_disk(service: VolumeService, volume: Volume, key: Key | None) -> DiskLocation:

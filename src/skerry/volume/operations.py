@@ -24,6 +24,7 @@ from skerry.volume.volumes.delete import delete_volume_operation
 from skerry.volume.volumes.extend import extend_volume_operation
 from skerry.volume.volumes.image_volumes import create_image_volume_operation
 from skerry.volume.volumes.manage import manage_volume_operation
+from skerry.volume.volumes.migrate import migrate_volume_operation
 from skerry.volume.volumes.reimage import reimage_volume_operation
 from skerry.volume.volumes.retype import retype_volume_operation
 from skerry.volume.volumes.revert import revert_volume_operation
@@ -48,6 +49,7 @@ __all__ = [
     "extend_volume_operation",
     "manage_snapshot_operation",
     "manage_volume_operation",
+    "migrate_volume_operation",
     "reconnect_attachment_operation",
     "recover_volume_operation",
     "reimage_volume_operation",

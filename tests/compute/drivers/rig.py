@@ -1,5 +1,6 @@
 """Driving one hypervisor driver directly, with no cloud around it."""
 
+import re
 import uuid
 
 import psutil
@@ -37,12 +38,36 @@ WATCHER = """
 done) >/dev/console 2>/dev/null &
 """
 
+# It counts in its memory and on each of its disks, and reads each back past its page cache.
+COUNTER = """
+(count=0; while sleep 0.05; do
+  for disk in /dev/vd?; do
+    found=$(dd if=$disk bs=512 skip=1 count=1 iflag=direct 2>/dev/null | head -n 1)
+    [ $count = 0 ] || [ "$found" = $count ] || echo "LOST $count ON $disk"
+    echo $((count + 1)) | dd of=$disk bs=512 seek=1 conv=sync,fsync 2>/dev/null || echo "LOST WRITE"
+  done
+  count=$((count + 1)); echo "COUNT $count."
+done) >/dev/console 2>&1 &
+"""
+
+
+def assert_counts_on(console):
+    """Assert that a guest which runs `COUNTER` has neither lost a write nor booted again."""
+
+    def counted():
+        return [int(each) for each in re.findall(r"COUNT (\d+)\.", console())]
+
+    last = until(counted, "the guest to count")[-1]
+    until(lambda: counted()[-1] > last + 2, "the guest to count on")
+    assert "LOST" not in console()
+    assert counted().count(1) == 1
+
 
 class Rig:
     """One guest on one driver."""
 
-    def __init__(self, kind, state_dir, image):
-        self.kind, self.directory, self._image = kind, state_dir, image
+    def __init__(self, kind, state_dir, image, host="host"):
+        self.kind, self.directory, self._image, self._host = kind, state_dir, image, host
         self.id = str(uuid.uuid4())
         self.devices = Devices(video_model="vga", tablet=True)
         self.driver = self._new_driver()
@@ -55,9 +80,18 @@ class Rig:
         drive = {"/openstack/latest/user_data": script.encode()}
         self.driver.files.prepare(self.id, drive, {"root": LocalDisk(0, self._image)}, b"EARLIER\n")
 
-    def start(self, *disks):
+    def hardware(self, *disks):
         root = Disk(self.driver.files.path(self.id, "root"), "root", 1, bus=self.devices.disk_bus)
-        self.driver.start(self.id, Hardware(self.id, 1, 192, [root, *disks], [], self.devices))
+        return Hardware(self.id, 1, 192, [root, *disks], [], self.devices)
+
+    def start(self, *disks):
+        self.driver.start(self.id, self.hardware(*disks))
+
+    def on_host(self, host):
+        """Return the same guest on another host, where it has no files yet."""
+        other = Rig(self.kind, self.directory, self._image, host)
+        other.id = self.id
+        return other
 
     def boot(self, script="", *disks):
         self.prepare(script)
@@ -98,5 +132,5 @@ class Rig:
 
     def _new_driver(self):
         if self.kind in REAL:
-            return REAL[self.kind](Machine(self.directory), "host", "auto")
-        return SimulatedHypervisor(self.directory / "guests", "host", Faults())
+            return REAL[self.kind](Machine(self.directory), self._host, "auto")
+        return SimulatedHypervisor(self.directory / "guests" / self._host, self._host, Faults())

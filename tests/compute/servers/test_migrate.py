@@ -26,3 +26,14 @@ def test_a_server_migrates_between_zones_unless_it_asked_for_one(cloud):
 
     bound = make_server(cloud.demo, availability_zone="az1")
     assert "not in zone az1" in cloud.admin.refused(400, "POST", f"{bound}/action", migrate=None)
+
+
+def test_from_2_56_an_administrator_names_the_host(cloud):
+    source = cloud.admin.get(server := make_server(cloud.demo))[HOST]
+    (other,), path = {"host1", "host2"} - {source}, f"{server}/action"
+    for version, host in (("2.55", other), ("2.56", source), ("2.56", "nowhere")):
+        cloud.admin.refused(400, "POST", path, version, migrate={"host": host})
+    manager = cloud.new_user("manager", cloud.demo.project_id)
+    manager.refused(403, "POST", path, "2.56", migrate={"host": other})
+    cloud.admin.send("POST", path, "2.56", migrate={"host": other, "shutdown_type": "HARD"})
+    assert cloud.admin.wait(server, "VERIFY_RESIZE")[HOST] == other

@@ -73,6 +73,14 @@ class Devices(NamedTuple):
         return "q35" in self.machine_type
 
 
+class Cpu(NamedTuple):
+    """The processor that a host's guests see. One that is emulated has no vendor and no flags."""
+
+    accelerator: str = ""  # "kvm" or "tcg".
+    vendor: str = ""
+    flags: Sequence[str] = ()
+
+
 class Features(NamedTuple):
     """What a host can give its guests."""
 
@@ -81,3 +89,4 @@ class Features(NamedTuple):
     video_models: Sequence[str] = ()
     firmware: Sequence[Firmware] = ()
     tpm: bool = False
+    cpu: Cpu = Cpu()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from skerry.compute.drivers.devices import Bus, Devices, Features
+from skerry.compute.drivers.live_migration import Channel, Outline, Transfer
 from skerry.core.backend import when_gone
 from skerry.core.inventory import Item
 from skerry.host.disk_images import DiskImage
@@ -136,6 +137,14 @@ class GuestFiles(Protocol):
     def nvram(self, guest_id: str) -> dict[str, bytes]:
         """Return the UEFI variables and TPM state of a guest that is off, for `prepare`."""
 
+    def outline(self, guest_id: str) -> Outline: ...
+
+    def prepare_copy(self, guest_id: str, outline: Outline, disks: Mapping[str, LocalDisk]) -> None:
+        """Create the files of a guest that is to migrate here. Its other disks start blank."""
+
+    def prepend_console(self, guest_id: str, earlier: bytes) -> None:
+        """Give a guest that has migrated here what it printed on its former host."""
+
     def path(self, guest_id: str, disk: str) -> Path:
         """Return the path of one of a guest's local disks."""
 
@@ -196,8 +205,50 @@ class Hypervisor(Protocol):
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         """Tell a live guest that a disk's file has grown."""
 
+    def mirror_disk(self, guest_id: str, disk: Disk) -> bool:
+        """Copy what a live guest has in this disk's slot into this disk, which has the same size.
+
+        The copy goes on in the background. Return whether it has caught up. From then on, each
+        write goes to both.
+        """
+
+    def pivot_disk(self, guest_id: str, disk: Disk) -> bool:
+        """Make a live guest use a copy that has caught up, and close the disk that it had.
+
+        Return false if the copy has failed since, so that the guest keeps that disk.
+        """
+
+    @when_gone(None)
+    def cancel_mirror(self, guest_id: str, slot: int) -> None:
+        """Close the copy that `mirror_disk` makes, unless the guest has begun to use it."""
+
     def export_live(self, guest_id: str, slot: int, target: Path, freeze: Freeze) -> str:
         """Write a point-in-time image of a disk while its guest runs. Return the image's format."""
+
+    def start_incoming(self, guest_id: str, hardware: Hardware, slots: Sequence[int]) -> None:
+        """Start a guest that waits for a migration, and for the data of the disks in `slots`.
+
+        Whatever an earlier call started is ended first.
+        """
+
+    def open_channel(
+        self, guest_id: str, channel: Channel
+    ) -> AbstractContextManager[socket.socket]:
+        """Connect to a guest that waits for a migration."""
+
+    def migrate(self, guest_id: str, hardware: Hardware, transfer: Transfer) -> None:
+        """Send a live guest to where it has this hardware. Only its own node can call this.
+
+        Afterwards it runs at neither end. After a failure it is still here, but may be paused.
+        """
+
+    @when_gone(False)
+    def finish_outgoing(self, guest_id: str) -> bool:
+        """End any migration. Return whether all of the guest was sent, and it has not run since."""
+
+    @when_gone(False)
+    def finish_incoming(self, guest_id: str) -> bool:
+        """Return whether all of a guest has arrived. If so, `unpause` makes it run here."""
 
     def set_password(self, guest_id: str, user: str, password: str) -> None:
         """Have a running guest's agent change an account's password."""

@@ -3,16 +3,19 @@
 import os
 import socket
 import threading
-from collections.abc import Container, Iterator, Mapping
+import time
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct, structs
 
 from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES
 from skerry.compute.drivers.common.power_button import PowerButton
 from skerry.compute.drivers.common.uptime import uptime
 from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
+from skerry.compute.drivers.live_migration import Amount, Channel, Outline, Progress, Transfer
 from skerry.compute.drivers.protocol import (
     ALIVE,
     FILES,
@@ -35,6 +38,7 @@ from skerry.core.inventory import Item
 from skerry.core.json_store import JsonStore
 from skerry.storage.driver import SIMULATED_SPACE
 
+_WATCH_SECONDS = 0.05
 _VERSIONS = [f"{major}.{minor}" for major in range(4, 11) for minor in range(3)]
 _MACHINE_TYPES = {
     **{name: name for v in _VERSIONS for name in (f"pc-i440fx-{v}", f"pc-q35-{v}")},
@@ -49,6 +53,7 @@ class _State(Struct):
     slots: frozenset[int] = frozenset()
     nvram: dict[str, bytes] = {}
     vcpus: int = 1
+    migration: str | None = None  # "awaited", "arrived" or "left", until it next runs or is off.
 
 
 class SimulatedHypervisor(SimulatedDriver, PowerButton):
@@ -88,6 +93,16 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
     def nvram(self, guest_id: str) -> dict[str, bytes]:
         return self._state(guest_id).nvram
+
+    def outline(self, guest_id: str) -> Outline:
+        return Outline({}, self.nvram(guest_id))
+
+    def prepare_copy(self, guest_id: str, outline: Outline, disks: Mapping[str, LocalDisk]) -> None:
+        self.prepare(guest_id, {}, disks, b"", outline.small_files)
+
+    def prepend_console(self, guest_id: str, earlier: bytes) -> None:
+        if not (console := self.console(guest_id)).startswith(earlier):
+            self._change(guest_id, set(Power), console=(earlier + console).decode())
 
     def path(self, guest_id: str, disk: str) -> Path:
         return Path("/simulated", self.backend, guest_id, disk)
@@ -157,7 +172,9 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
     @faultable
     def power_off(self, guest_id: str) -> None:
-        self._change(guest_id, set(Power) - {Power.OFF}, power=Power.OFF, slots=frozenset())
+        self._change(
+            guest_id, set(Power) - {Power.OFF}, power=Power.OFF, slots=frozenset(), migration=None
+        )
 
     @faultable
     def pause(self, guest_id: str) -> None:
@@ -165,7 +182,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
     @faultable
     def unpause(self, guest_id: str) -> None:
-        self._change(guest_id, [Power.PAUSED], power=Power.RUNNING)
+        self._change(guest_id, [Power.PAUSED], power=Power.RUNNING, migration=None)
 
     @faultable
     def suspend(self, guest_id: str) -> None:
@@ -186,6 +203,67 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     @faultable
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         self._change(guest_id, ALIVE, f"Disk {disk.slot} has grown.")
+
+    @faultable
+    def mirror_disk(self, guest_id: str, disk: Disk) -> bool:
+        self._require_alive(guest_id)
+        return True
+
+    @faultable
+    def pivot_disk(self, guest_id: str, disk: Disk) -> bool:
+        self._change(guest_id, ALIVE, f"Disk {disk.slot} has moved to a copy, {disk.serial}.")
+        return True
+
+    def cancel_mirror(self, guest_id: str, slot: int) -> None:
+        """Do nothing, because a simulated copy is complete at once."""
+
+    @faultable
+    def start_incoming(self, guest_id: str, hardware: Hardware, slots: Sequence[int]) -> None:
+        self._require_prepared(guest_id)
+        waiting = {"power": Power.PAUSED, "vcpus": hardware.vcpus, "migration": "awaited"}
+        self._change(guest_id, set(Power), **waiting)
+
+    @contextmanager
+    def open_channel(self, guest_id: str, channel: Channel) -> Iterator[socket.socket]:
+        """The guest's slots arrive as one line, and one byte is the answer."""
+
+        def receive() -> None:
+            with far, far.makefile("rb") as stream, suppress(OSError):
+                if line := stream.readline():
+                    slots = msgspec.json.decode(line, type=frozenset[int])
+                    self._change(guest_id, ALIVE, slots=slots, migration="arrived")
+                    far.sendall(b".")
+
+        if self._state(guest_id).migration != "awaited":
+            raise DriverError("The guest does not wait for a migration.")
+        near, far = socket.socketpair()
+        with near:
+            threading.Thread(target=receive, daemon=True).start()
+            yield near
+
+    @faultable
+    def migrate(self, guest_id: str, hardware: Hardware, transfer: Transfer) -> None:
+        """With a limit on its speed, it takes as long as the memory would, or until a pause."""
+        total, speed, began = hardware.ram_mib, transfer.mib_per_second, time.monotonic()
+        while speed and self.power(guest_id) is Power.RUNNING:
+            if (sent := int((time.monotonic() - began) * speed)) >= total:
+                break
+            transfer.watch(Progress(Amount(*(mib << 20 for mib in (total, sent, total - sent)))))
+            with self._changed:
+                self._changed.wait(_WATCH_SECONDS)
+        self._require_alive(guest_id)
+        with transfer.connect("memory") as channel:
+            channel.sendall(msgspec.json.encode(self._state(guest_id).slots) + b"\n")
+            if not channel.recv(1):
+                raise DriverError("The destination did not take the guest.")
+        self._change(guest_id, ALIVE, power=Power.PAUSED, migration="left")
+
+    def finish_outgoing(self, guest_id: str) -> bool:
+        return self._state(guest_id).migration == "left"
+
+    @faultable
+    def finish_incoming(self, guest_id: str) -> bool:
+        return self._state(guest_id).migration == "arrived"
 
     @faultable
     def destroy(self, guest_id: str) -> None:
@@ -224,7 +302,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         with self._changed:
             if (state := self._guests.get(guest_id)) and state.power in when:
                 console = (state.console + "".join(f"{line}\n" for line in lines))[-CONSOLE_BYTES:]
-                self._guests.put(guest_id, structs.replace(state, console=console, **to))
+                self._guests.put(guest_id, structs.replace(state, **{"console": console} | to))
                 self._changed.notify_all()
                 if to:
                     wakeups.notify(guest_id)

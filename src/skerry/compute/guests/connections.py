@@ -11,18 +11,27 @@ from skerry.compute.hardware import disks
 from skerry.compute.hardware.disks import CDROM, ROOT, root_volume
 from skerry.compute.hardware.properties import devices_of, disk_limits
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import MAIN, RESCUE, Guest
+from skerry.compute.tables import GUESTS, MAIN, RESCUE, Guest
+from skerry.core.errors import WrongStatus
 from skerry.network import sync
 from skerry.network.ports import bindings
-from skerry.volume.attachments.guest_disks import close_guest_disk, open_guest_disk
+from skerry.volume.attachments.guest_disks import GuestDisk, close_guest_disk, open_guest_disk
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.disks import locate_disk
 from skerry.volume.tables import Attachment
 
 
-def connect_volume(service: ComputeService, guest: Guest, attachment: Attachment) -> Disk:
+def connect_volume(
+    service: ComputeService, guest: Guest, attachment: Attachment, *, migrating: bool = False
+) -> Disk:
     """Make a volume usable on a guest's node, and describe it as a disk."""
-    opened = open_guest_disk(service.volumes, attachment.id, service.node_of(guest))
+    opened = open_guest_disk(
+        service.volumes, attachment.id, service.node_of(guest), migrating=migrating
+    )
+    return as_disk(guest, attachment, opened)
+
+
+def as_disk(guest: Guest, attachment: Attachment, opened: GuestDisk) -> Disk:
     address = disks.address_of_volume(attachment, devices_of(guest))
     return Disk(serial=attachment.volume_id, **opened._asdict(), **address._asdict())
 
@@ -36,15 +45,22 @@ def root_disk_file(service: ComputeService, guest: Guest) -> AbstractContextMana
     return locate_disk(service.volumes, volume).file_on(service.node_of(guest), guest.id)
 
 
-def connect_guest(service: ComputeService, guest: Guest) -> Hardware:
-    """Bring the server's ports and volumes to a guest's node, and describe the guest's hardware."""
+def connect_guest(service: ComputeService, guest: Guest, *, migrating: bool = False) -> Hardware:
+    """Bring the server's ports and volumes to a guest's node, and describe the guest's hardware.
+
+    With `migrating`, the main guest runs and keeps them too.
+    """
     with service.db.read() as tx:
         plugs, attached = bindings.plugs(tx, guest.server_id), attached_volumes(tx, guest.server_id)
         main = get_guest(tx, guest.server_id, MAIN)
+        if GUESTS.get(tx, guest.id).evacuated:  # This node was cut off in the middle of a step.
+            raise WrongStatus(f"Server {guest.server_id} has been evacuated from this node.")
     devices = devices_of(guest)
-    found = list(_local_disks(service, main, devices))
+    found = list(_local_disks(service, guest if migrating else main, devices))
     found += [
-        connect_volume(service, guest, each) for each, _ in attached if each.status != "detaching"
+        connect_volume(service, guest, each, migrating=migrating)
+        for each, _ in attached
+        if each.status != "detaching"
     ]
     if guest.role == RESCUE:  # It boots from its own disks, and also sees the main guest's.
         found = [each._replace(boot_index=None) for each in found if each.serial != CDROM]
@@ -53,8 +69,10 @@ def connect_guest(service: ComputeService, guest: Guest) -> Hardware:
             for each in _local_disks(service, guest, devices)
         ]
     found.sort(key=lambda disk: disk.slot)
-    node = service.node_of(guest)
-    nics = [Nic(each.mac, *service.network.driver_on(node).plug_guest(each)) for each in plugs]
+    network = service.network.driver_on(node := service.node_of(guest))
+    is_tap_taken = migrating and node == service.node_of(main)
+    plug = network.plug_standby if is_tap_taken else network.plug_guest
+    nics = [Nic(each.mac, *plug(each)) for each in plugs]
     sync.update_guest_services(service.network)
     return Hardware(guest.server_id, guest.vcpus, guest.ram, found, nics, devices)
 

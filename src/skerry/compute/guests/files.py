@@ -24,8 +24,9 @@ def create_guest_files(job: ServerJob, role: str, *, copying: bool = False) -> N
     with job.read() as (tx, server):
         guest, main = get_guest(tx, job.id, role), find_guest(tx, job.id, MAIN)
         drive = _drive(service, tx, server, guest)
-    console = service.hypervisor(main.host).console(main.id) if main and role == NEXT else b""
-    inherited = nvram.read(service, job.id, main) if role == NEXT else {}
+    inherits = role == NEXT and server.status != "evacuating"
+    console = service.hypervisor(main.host).console(main.id) if main and inherits else b""
+    inherited = nvram.read(service, job.id, main) if inherits else {}
     with _local_disks(service, guest, main if copying else None) as local:
         service.hypervisor(guest.host).files.prepare(guest.id, drive, local, console, inherited)
     with job.write() as (tx, _):
@@ -46,6 +47,18 @@ def _drive(
 ) -> dict[str, bytes]:
     zone = service.zone_of(tx, guest.host)
     return config_drive_files(server, guest, zone, bindings.plugs(tx, server.id))
+
+
+def create_copy_files(service: ComputeService, source: Guest, target: Guest) -> None:
+    """Create the files of a live migration's target. QEMU then fills all disks but the CD."""
+    old, new = (service.hypervisor(each.host).files for each in (source, target))
+    with ExitStack() as stack:
+        found = {}
+        if CDROM in disks.local(source):
+            path, nodes = old.path(source.id, CDROM), map(service.node_of, (source, target))
+            here = stack.enter_context(transferred(service.cluster, target.id, path, *nodes))
+            found[CDROM] = LocalDisk(0, DiskImage(here, "raw"))
+        new.prepare_copy(target.id, old.outline(source.id), found)
 
 
 @contextmanager

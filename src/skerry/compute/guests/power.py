@@ -7,10 +7,11 @@ from skerry.compute.drivers.protocol import ALIVE, Power
 from skerry.compute.guests.connections import connect_guest, disconnect_server
 from skerry.compute.guests.lookup import guest_in_use, guests_of, possibly_running
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import Guest
-from skerry.core import pauses
+from skerry.compute.tables import SERVERS, Guest
+from skerry.core import pauses, waiting
 from skerry.core.errors import SkerryError
 from skerry.core.service_hooks import logging_failure
+from skerry.core.waiting import Awaited
 
 
 def power_state(service: ComputeService, guest: Guest) -> Power:
@@ -63,9 +64,29 @@ def pause_or_suspend_guest(service: ComputeService, guest: Guest, wanted: Power)
 
 
 @contextmanager
+def locked_in_place(service: ComputeService, server_id: str) -> Iterator[None]:
+    """Hold a server's lock, once any live migration has ended.
+
+    A guest that has been sent must not be unpaused, and its disks must not change on the way.
+    """
+
+    def look() -> Awaited | None:
+        with service.db.read() as tx:
+            is_moving = SERVERS.first(tx, id=server_id, status="migrating")
+        return Awaited(f"server {server_id} to migrate", (server_id,)) if is_moving else None
+
+    while True:
+        waiting.wait(look)
+        with service.engine.locks.hold(server_id):
+            if not look():
+                yield
+                return
+
+
+@contextmanager
 def paused_for_copy(service: ComputeService, server_id: str) -> Iterator[None]:
     """Pause a server's guest while a volume of it is copied, and let no operation start it."""
-    with service.engine.locks.hold(server_id):
+    with locked_in_place(service, server_id):
         with service.db.read() as tx:
             guest = guest_in_use(tx, server_id)
         if not guest or service.hypervisor(guest.host).power(guest.id) is not Power.RUNNING:

@@ -1,18 +1,20 @@
-"""What the volume service asks of a guest: to pause for a copy, and to see a volume's new size."""
+"""What the volume service asks of a guest: to pause, to see a new size, and to move a volume."""
 
 from contextlib import AbstractContextManager, nullcontext
 
-from skerry.compute.drivers.protocol import ALIVE
-from skerry.compute.guests.connections import connect_volume
+from skerry.compute.drivers.protocol import ALIVE, Disk
+from skerry.compute.guests.connections import as_disk, connect_volume
 from skerry.compute.guests.lookup import guest_in_use
-from skerry.compute.guests.power import paused_for_copy
+from skerry.compute.guests.power import locked_in_place, paused_for_copy, power_state
+from skerry.compute.hardware import disks
 from skerry.compute.instance_actions.records import record_completed_action
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import ACTIONS, SERVERS
+from skerry.compute.tables import ACTIONS, GUESTS, MAIN, RESCUE, SERVERS, Guest
 from skerry.core import logs, messages
 from skerry.core.context import Caller
+from skerry.volume.attachments.guest_disks import guest_disk_in
 from skerry.volume.attachments.lookup import attached_volumes
-from skerry.volume.tables import VOLUMES
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 
 class GuestConsumer:
@@ -32,7 +34,7 @@ class GuestConsumer:
 
     def volume_extended(self, server_id: str, volume_id: str, size_gib: int) -> None:
         service = self._service
-        with service.engine.locks.hold(server_id):
+        with locked_in_place(service, server_id):
             with service.db.read() as tx:
                 guest = guest_in_use(tx, server_id)
                 attached = attached_volumes(tx, server_id)
@@ -49,6 +51,40 @@ class GuestConsumer:
                     disk = connect_volume(service, guest, attachment)
                     hypervisor.notice_growth(guest.id, disk)
                 self._record_extend_action(server_id)
+
+    def mirror_volume(self, attachment_id: str, pool: str) -> bool | None:
+        guest, attachment = self._live_guest(attachment_id)
+        if guest is None:
+            return None
+        disk = self._disk_in(guest, attachment, pool)
+        return self._service.hypervisor(guest.host).mirror_disk(guest.id, disk)
+
+    def pivot_volume(self, attachment_id: str) -> bool:
+        guest, attachment = self._live_guest(attachment_id)
+        if guest is None:
+            return True
+        with self._service.db.read() as tx:
+            pool = VOLUMES.get(tx, attachment.volume_id).pool
+        disk = self._disk_in(guest, attachment, pool or "")
+        return self._service.hypervisor(guest.host).pivot_disk(guest.id, disk)
+
+    def cancel_mirror(self, attachment_id: str) -> None:
+        guest, attachment = self._live_guest(attachment_id)
+        if guest:
+            self._service.hypervisor(guest.host).cancel_mirror(guest.id, disks.slot_of(attachment))
+
+    def _live_guest(self, attachment_id: str) -> tuple[Guest | None, Attachment]:
+        """Return whichever guest has a volume open. During a rescue, that may be either."""
+        with self._service.db.read() as tx:
+            attachment = ATTACHMENTS.get(tx, attachment_id)
+            found = GUESTS.all(tx, server_id=attachment.server_id, role={MAIN, RESCUE})
+        live = (guest for guest in found if power_state(self._service, guest) in ALIVE)
+        return next(live, None), attachment
+
+    def _disk_in(self, guest: Guest, attachment: Attachment, pool: str) -> Disk:
+        node = self._service.node_of(guest)
+        opened = guest_disk_in(self._service.volumes, attachment.id, pool, node)
+        return as_disk(guest, attachment, opened)
 
     def _record_extend_action(self, server_id: str) -> None:
         """Record the action that clients wait for to know that the guest has the new size."""

@@ -1,1 +1,1 @@
-"""Migrations: the record of each resize and cold migration. The verbs are in `servers/`."""
+"""Migrations: the record of each move of a server. The verbs are in `servers/`."""

@@ -9,6 +9,7 @@ from skerry.compute.server_groups.policies import group_placement
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import (
     DISABLED_HOSTS,
+    FORCED_DOWN_HOSTS,
     Server,
     resources_needed,
 )
@@ -31,6 +32,7 @@ def choose_host(
     here.
     """
     disabled = {host.id: "is disabled" for host in DISABLED_HOSTS.all(tx)}
+    disabled |= {host.id: "is forced down" for host in FORCED_DOWN_HOSTS.all(tx)}
     group = group_placement(service, tx, server)
     demand = Demand(
         resources_needed(server),

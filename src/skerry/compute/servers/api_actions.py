@@ -7,7 +7,7 @@ from skerry.compute.servers.crash_dump import trigger_crash_dump
 from skerry.compute.servers.delete import delete_server, restore_server
 from skerry.compute.servers.inject_network_info import inject_network_info
 from skerry.compute.servers.lock import Lock, lock_server, unlock_server
-from skerry.compute.servers.migrate import migrate_server
+from skerry.compute.servers.migrate import ColdMigration, migrate_server
 from skerry.compute.servers.password import NewPassword, change_server_password
 from skerry.compute.servers.pause import pause_server, unpause_server
 from skerry.compute.servers.reboot import Reboot, reboot_server
@@ -24,7 +24,7 @@ from skerry.compute.servers.views import rebuilt_server_view
 from skerry.core.errors import Invalid
 from skerry.core.fields import Json
 from skerry.http.call import Reply
-from skerry.http.policy import ADMIN, MEMBER
+from skerry.http.policy import ADMIN, MANAGER, MEMBER
 from skerry.http.routes import Routes
 from skerry.image.tables import Image
 
@@ -87,8 +87,8 @@ def resize(call: ComputeCall, server_id: str, body: Resize) -> None:
     resize_server(call, server_id, body)
 
 
-@routes.action(SERVER, "migrate", allow=ADMIN)
-def migrate(call: ComputeCall, server_id: str, body: PowerOff | None) -> None:
+@routes.action(SERVER, "migrate", allow=MANAGER)
+def migrate(call: ComputeCall, server_id: str, body: ColdMigration | None) -> None:
     migrate_server(call, server_id, body)
 
 

@@ -6,6 +6,7 @@ from skerry.compute.service import ComputeContext, ServerOperation
 from skerry.compute.tables import Server
 from skerry.core.errors import WrongStatus
 from skerry.volume.attachments.lookup import attached_volumes
+from skerry.volume.tables import Volume
 
 
 def get_ready_server(ctx: ComputeContext, operation: ServerOperation, server_id: str) -> Server:
@@ -18,12 +19,20 @@ def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Serve
     LIFECYCLE.require(server, operation.during)
     if server.status != "shelved_offloaded":
         ctx.service.hypervisor(require_host(server))  # It raises if the host is down.
-    # An attach or a detach that is under way needs the guest to keep running.
-    if operation.during in ("pausing", "suspending"):
+    # An attach or a detach that is under way needs the guest to keep running where it is.
+    if operation.during in ("pausing", "suspending", "migrating"):
         for attachment, volume in attached_volumes(ctx.tx, server.id):
             if attachment.operation_id:
                 raise WrongStatus(f"Volume {volume.id} of this server is {attachment.status}.")
+            if operation.during != "pausing":
+                require_not_migrating(volume)
     return server
+
+
+def require_not_migrating(volume: Volume) -> None:
+    """Refuse what would take a disk from a guest that is copying it."""
+    if volume.status == "maintenance" and volume.operation_id:
+        raise WrongStatus(f"Volume {volume.id} of this server is being migrated.")
 
 
 def require_host(server: Server) -> str:

@@ -9,7 +9,7 @@ from skerry.compute.instance_actions.records import interrupt_action
 from skerry.compute.servers.lifecycle import LIFECYCLE, end_build
 from skerry.compute.servers.lookup import require_host
 from skerry.compute.service import ComputeContext
-from skerry.compute.tables import MAIN, PREVIOUS, RESCUE, SERVERS, Server
+from skerry.compute.tables import GUESTS, MAIN, NEXT, PREVIOUS, RESCUE, SERVERS, STALE, Server
 from skerry.core.errors import WrongStatus
 
 
@@ -20,12 +20,22 @@ class NewState(Body):
 def reset_server_state(ctx: ComputeContext, server_id: str, state: str) -> None:
     """Put a server in error, or clear its error. "active" gives the state that it really is in."""
     server = ctx.owned(SERVERS, server_id)
+    if server.status == "migrating":
+        _require_node_down(ctx, server)
     status = "error" if state == "error" else _actual_state(ctx, server)
     interrupt_action(ctx.tx, server, forcing=False)
     if server.status == "building":
         server = end_build(ctx.tx, server)
     server = LIFECYCLE.reset(ctx.tx, server, status)
     SERVERS.update(ctx.tx, server, runs=status in ("active", "rescued", "resized"), fault=None)
+
+
+def _require_node_down(ctx: ComputeContext, server: Server) -> None:
+    """Only the operation knows which of a live migration's two guests may run."""
+    if not ctx.service.cluster.is_down(ctx.service.hosts[require_host(server)].node):
+        raise WrongStatus(f"Server {server.id} is migrating. Abort that migration instead.")
+    for target in GUESTS.all(ctx.tx, server_id=server.id, role=NEXT):
+        GUESTS.update(ctx.tx, target, role=STALE)
 
 
 def _actual_state(ctx: ComputeContext, server: Server) -> str:

@@ -12,6 +12,7 @@ from skerry.compute.guests.records import add_guest, update_spare_quota
 from skerry.compute.hardware.disks import SWAP
 from skerry.compute.hardware.properties import read_extra_specs
 from skerry.compute.hardware.validation import validate_hardware
+from skerry.compute.migrations.records import add_migration, latest_migration
 from skerry.compute.scheduler.choose_host import choose_host
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lookup import get_ready_server, require_host
@@ -20,12 +21,13 @@ from skerry.compute.servers.steps import finish, prepare_guest, promote_guest, r
 from skerry.compute.servers.update import DiskConfig
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import (
+    COLD,
     MIGRATIONS,
     NEXT,
     PREVIOUS,
+    RESIZE,
     SERVERS,
     Flavor,
-    Migration,
     Server,
     config_of,
 )
@@ -113,14 +115,8 @@ def start_migration(
     guest = add_guest(tx, server, NEXT, host.name, **config_of(wanted))
     server = update_spare_quota(tx, server)
     server = start_action(ctx, resize_server_operation, server, name, hard=hard)
-    migration = Migration(
-        server_id=server.id,
-        guest_id=guest.id,
-        source=source,
-        destination=host.name,
-        was_running=server.runs,
-    )
-    MIGRATIONS.insert(tx, migration)
+    kind = RESIZE if name == "resize" else COLD
+    add_migration(ctx, server, kind, "migrating", guest, runs=server.runs)
 
 
 @operation(
@@ -184,4 +180,4 @@ def revert_resize_operation(job: ServerJob) -> None:
 @step
 def state_before_resize(job: ServerJob) -> str:
     with job.read() as (tx, _):
-        return "active" if MIGRATIONS.all(tx, server_id=job.id)[-1].was_running else "stopped"
+        return "active" if latest_migration(tx, job.id).was_running else "stopped"

@@ -8,7 +8,7 @@ from skerry.compute.guests.power import power_on_guest, power_state
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_operation
 from skerry.compute.servers.shutdown import power_off
 from skerry.compute.service import ComputeService, ServerJob
-from skerry.compute.tables import SERVERS, Guest, Server
+from skerry.compute.tables import FORCED_DOWN_HOSTS, SERVERS, Guest, Server
 from skerry.core.errors import SkerryError, Unavailable
 from skerry.core.operations import operation, step
 from skerry.volume.attachments.lookup import attached_volumes
@@ -40,11 +40,13 @@ def recover_server(service: ComputeService, seen: Server, guest: Guest) -> bool:
     """After Skerry has started, bring a guest back to the state that its server's row has.
 
     `seen` is the row as it was before the server's lock was taken. Return False if this must be
-    tried again later, because a volume's node is not up yet.
+    tried again later, because a volume's node is not up yet or the host is forced down.
     """
     with service.engine.locks.hold(seen.id):
         with service.db.read() as tx:
             server, volumes = SERVERS.find(tx, seen.id), attached_volumes(tx, seen.id)
+            if FORCED_DOWN_HOSTS.find(tx, guest.host):  # The server may be evacuated at any moment.
+                return False
         try:
             if server and server.host == seen.host:
                 _restore_power_state(service, server, guest)
@@ -59,6 +61,8 @@ def recover_server(service: ComputeService, seen: Server, guest: Guest) -> bool:
 
 
 def _restore_power_state(service: ComputeService, server: Server, guest: Guest) -> None:
+    if server.status in ("migrating", "evacuating"):  # Its operation knows which guest may run.
+        return
     if server.runs:  # Skerry may have died while it had paused the guest to copy a volume.
         service.hypervisor(guest.host).unpause(guest.id)
     if server.operation_id or not should_have_process(server):

@@ -34,11 +34,18 @@ STATUS_BY_TASK = {
     "rebooting": "REBOOT",
     "rebooting_hard": "HARD_REBOOT",
     "rebuilding": "REBUILD",
+    "evacuating": "REBUILD",
+    "migrating": "MIGRATING",
     "resize_migrating": "RESIZE",
     "resize_reverting": "REVERT_RESIZE",
 }
 
-NOVA_TASK_NAMES = {"building": "spawning", "clearing_up": "powering-off"}  # Where they differ.
+# Where they differ.
+NOVA_TASK_NAMES = {
+    "building": "spawning",
+    "clearing_up": "powering-off",
+    "evacuating": "rebuilding",
+}
 
 _WITH_PROGRESS = ("ACTIVE", "BUILD", "REBUILD", "RESIZE", "VERIFY_RESIZE")
 

@@ -2,7 +2,13 @@
 
 from skerry.compute import microversions as mv
 from skerry.compute.api_common import ComputeCall
-from skerry.compute.services.records import ServiceChanges, set_disabled, update_service
+from skerry.compute.services.records import (
+    ForceDown,
+    ServiceChanges,
+    set_disabled,
+    set_forced_down,
+    update_service,
+)
 from skerry.compute.services.views import find_view, service_views, status_reply, zone_views
 from skerry.core.errors import Conflict
 from skerry.core.fields import Json
@@ -33,6 +39,11 @@ def index(call: ComputeCall) -> Json:
             row for row in service_views(call) if call.query.matches(row, "binary", "host")
         ]
     }
+
+
+@routes.put("/os-services/force-down", since=mv.FORCED_DOWN, until=mv.SERVICE_UUIDS, allow=ADMIN)
+def force_down(call: ComputeCall, body: ForceDown) -> Json:
+    return status_reply({"host": body.host, "forced_down": set_forced_down(call, body)})
 
 
 @routes.put(_SERVICE, since=mv.SERVICE_UUIDS, allow=ADMIN)

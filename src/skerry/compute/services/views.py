@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from skerry.compute import microversions as mv
 from skerry.compute.api_common import ComputeCall
 from skerry.compute.services.records import BINARY
-from skerry.compute.tables import DISABLED_HOSTS
+from skerry.compute.tables import DISABLED_HOSTS, FORCED_DOWN_HOSTS
 from skerry.core.errors import Invalid, NotFound
 from skerry.core.fields import Json
 from skerry.core.table import stable_id
@@ -18,6 +18,7 @@ def service_views(call: ComputeCall) -> list[Json]:
         each.id: {"status": "disabled", "disabled_reason": each.reason}
         for each in DISABLED_HOSTS.all(call.tx)
     }
+    forced_down = {each.id for each in FORCED_DOWN_HOSTS.all(call.tx)}
     zones, has_uuids = call.service.zones_by_host(call.tx), call.at_least(mv.SERVICE_UUIDS)
     return [
         {
@@ -27,7 +28,8 @@ def service_views(call: ComputeCall) -> list[Json]:
             "zone": zones[host.name],
             **service_state(host, call.tx.now),
             **disabled.get(host.name, {}),
-            **call.versioned(since=mv.FORCED_DOWN, forced_down=False),
+            **({"state": "down"} if host.name in forced_down else {}),
+            **call.versioned(since=mv.FORCED_DOWN, forced_down=host.name in forced_down),
         }
         for number, host in enumerate(call.service.hosts.values(), 1)
     ]

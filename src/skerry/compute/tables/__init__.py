@@ -14,6 +14,7 @@ from skerry.compute.tables.guests import (
     SHELVED_NVRAM,
     STALE,
     VCPUS,
+    Connections,
     Guest,
     ShelvedNvram,
     config_of,
@@ -22,7 +23,15 @@ from skerry.compute.tables.guests import (
 )
 from skerry.compute.tables.instance_actions import ACTIONS, SHUTDOWNS, Action, Shutdown
 from skerry.compute.tables.key_pairs import KEY_PAIRS, KeyPair
-from skerry.compute.tables.migrations import MIGRATIONS, Migration
+from skerry.compute.tables.migrations import (
+    COLD,
+    EVACUATION,
+    IN_PROGRESS,
+    LIVE,
+    MIGRATIONS,
+    RESIZE,
+    Migration,
+)
 from skerry.compute.tables.server_groups import SERVER_GROUPS, ServerGroup
 from skerry.compute.tables.servers import (
     ALL_SERVERS,
@@ -31,25 +40,36 @@ from skerry.compute.tables.servers import (
     LocalMapping,
     Server,
 )
-from skerry.compute.tables.services import DISABLED_HOSTS, DisabledHost
+from skerry.compute.tables.services import (
+    DISABLED_HOSTS,
+    FORCED_DOWN_HOSTS,
+    DisabledHost,
+    ForcedDownHost,
+)
 
 __all__ = [
     "ACTIONS",
     "AGGREGATES",
     "ALL_SERVERS",
+    "COLD",
     "CONSOLE_TOKENS",
     "DELETED_SERVERS",
     "DISABLED_HOSTS",
     "DISK",
+    "EVACUATION",
     "FLAVORS",
+    "FORCED_DOWN_HOSTS",
     "GUESTS",
+    "IN_PROGRESS",
     "KEY_PAIRS",
+    "LIVE",
     "MAIN",
     "MIGRATIONS",
     "NEXT",
     "PREVIOUS",
     "RAM",
     "RESCUE",
+    "RESIZE",
     "SERVERS",
     "SERVER_GROUPS",
     "SHELVED_NVRAM",
@@ -59,9 +79,11 @@ __all__ = [
     "ZONE_KEY",
     "Action",
     "Aggregate",
+    "Connections",
     "ConsoleToken",
     "DisabledHost",
     "Flavor",
+    "ForcedDownHost",
     "Guest",
     "KeyPair",
     "LocalMapping",

@@ -1,5 +1,7 @@
 """The rows of guests, and the capacity that each one takes on its host."""
 
+from msgspec import Struct
+
 from skerry.compute.tables.servers import FlavorCopy, LocalMapping, Server
 from skerry.core.counters import Account, Charges
 from skerry.core.fields import Json
@@ -10,7 +12,7 @@ RAM, VCPUS, DISK = "MiB of RAM", "vCPUs", "GiB of disk"
 
 # The roles of a server's guests:
 #   main      the guest that the server normally runs as
-#   next      being built by a resize, a rebuild or an unshelve, to become the main one
+#   next      being built by a resize, a move, a rebuild or an unshelve, to become the main one
 #   previous  the former main guest, kept until the change can no longer be reverted or undone
 #   rescue    boots from a rescue image while the main guest is off
 #   stale     no longer wanted, and waiting to be deleted
@@ -32,6 +34,13 @@ _CONFIG_FIELDS = (
 )
 
 
+class Connections(Struct, frozen=True):
+    """The ports and volumes of a guest whose server moves. Their own rows may not outlast it."""
+
+    ports: dict[str, str]  # The id of each one's network, by its own id.
+    attachment_ids: list[str]
+
+
 class Guest(Record, frozen=True, kw_only=True):
     """A virtual machine on a host. A resize, a rebuild or a rescue gives its server another."""
 
@@ -41,6 +50,8 @@ class Guest(Record, frozen=True, kw_only=True):
     takes_room: bool = True  # False if it runs in place of another guest on the same host.
     source_id: str | None  # The image that its root disk is copied from.
     admin_password: str | None = None  # Cleared once it is on the config drive.
+    connections: Connections | None = None  # They are closed on its node when it is deleted.
+    evacuated: bool = False  # Its node was down, and must cut its power before anything else.
     flavor_id: str
     flavor: FlavorCopy
     ram: int

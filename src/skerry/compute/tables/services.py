@@ -10,3 +10,10 @@ class DisabledHost(Record, frozen=True, kw_only=True):
 
 
 DISABLED_HOSTS = Table("disabled_compute_hosts", DisabledHost, "host")
+
+
+class ForcedDownHost(Record, frozen=True, kw_only=True):
+    """A host that an administrator has declared dead. The id is its name."""
+
+
+FORCED_DOWN_HOSTS = Table("forced_down_compute_hosts", ForcedDownHost, "host")

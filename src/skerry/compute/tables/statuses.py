@@ -17,6 +17,8 @@ TASKS_BY_STATE = {
         "rebuilding",
         "rescuing",
         "resize_migrating",
+        "migrating",
+        "evacuating",
         "shelving",
         "clearing_up",
         *_IMAGE_TASKS,
@@ -27,22 +29,38 @@ TASKS_BY_STATE = {
         "rebuilding",
         "rescuing",
         "resize_migrating",
+        "evacuating",
         "shelving",
         *_IMAGE_TASKS,
     ],
-    "paused": ["unpausing", "rebooting_hard", "shelving", "clearing_up", *_IMAGE_TASKS],
+    "paused": [
+        "unpausing",
+        "rebooting_hard",
+        "migrating",
+        "shelving",
+        "clearing_up",
+        *_IMAGE_TASKS,
+    ],
     "suspended": ["resuming", "rebooting_hard", "shelving", *_IMAGE_TASKS],
     "rescued": ["unrescuing", "clearing_up"],
     "resized": ["resize_confirming", "resize_reverting", "clearing_up"],
     "shelved": ["unshelving", "shelving_offloading"],
     "shelved_offloaded": ["unshelving"],
-    "error": ["powering-off", "rebooting_hard", "rebuilding", "rescuing", "resize_reverting"],
+    "error": [
+        "powering-off",
+        "rebooting_hard",
+        "rebuilding",
+        "rescuing",
+        "resize_reverting",
+        "evacuating",
+    ],
 }
 
 # The tasks that may take a server over from a task that is under way. A delete always may.
 _INTERRUPTED_BY = {
     "powering-off": ["powering-off"],
     "clearing_up": ["powering-off"],
+    "migrating": ["migrating"],  # Its destination takes it over from its source.
     "rebooting": ["powering-off", "rebooting_hard"],
 }
 

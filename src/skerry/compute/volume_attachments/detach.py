@@ -4,6 +4,7 @@ from skerry.compute.api_common import ComputeCall
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.instance_actions.records import open_action
+from skerry.compute.servers.lookup import require_not_migrating
 from skerry.compute.volume_attachments.lookup import (
     get_attachment,
     get_idle_server,
@@ -13,7 +14,7 @@ from skerry.compute.volume_attachments.steps import LIFECYCLE, AttachmentJob, pl
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
 from skerry.volume.attachments.statuses import begin_detaching, release_attachment
-from skerry.volume.tables import ATTACHMENTS
+from skerry.volume.tables import ATTACHMENTS, VOLUMES
 
 
 def detach_volume(ctx: ComputeCall, server_id: str, volume_id: str) -> None:
@@ -24,6 +25,7 @@ def detach_volume(ctx: ComputeCall, server_id: str, volume_id: str) -> None:
         raise Invalid(f"Volume {volume_id} is the server's root disk, and cannot be detached.")
     if attachment.status != "attached":
         raise Invalid(f"Volume {volume_id} is {attachment.status}, and must be attached.")
+    require_not_migrating(VOLUMES.get(ctx.tx, attachment.volume_id))
     require_pluggable(server, disks.address_of_volume(attachment, devices_of(server)).bus)
     begin_detaching(ctx.tx, attachment.id)
     open_action(ctx.tx, ctx.caller, server, "detach_volume")

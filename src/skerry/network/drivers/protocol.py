@@ -1,7 +1,7 @@
 """What a network driver does. Every call is safe to repeat."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ from skerry.host.requirements import Requirement
 
 # The kinds of item that a plugged port, a `Cable` and a `Connector` are.
 LINK, CABLE, CONNECTOR = "link", "cable", "router, uplink or attachment"
+STANDBY_LINK = "standby link"
+
 SEGMENT_DIGITS = 6  # So many first digits of a network's id are unique, and number its tunnel.
 
 # Where a guest finds DHCP and DNS, and the metadata service. They are the same on every network.
@@ -132,6 +134,16 @@ class Tap(NamedTuple):
     name: str
 
 
+class Flow(NamedTuple):
+    """A connection that a firewall tracks. Its source is the side that opened it."""
+
+    protocol: Literal["tcp", "udp"]
+    source: str
+    source_port: int
+    destination: str
+    destination_port: int
+
+
 class Cable(Struct, frozen=True):
     """Joins a network to a namespace whose owner sets its addresses, such as a share server."""
 
@@ -203,6 +215,21 @@ class NetworkDriver(Protocol):
 
     def traffic(self, port_id: str) -> Traffic:
         """Return what has crossed a guest's port since it was plugged in."""
+
+    def plug_standby(self, plug: Plug) -> Tap:
+        """Make a second tap device, on no network, for a guest that migrates within this node."""
+
+    @when_gone(None)
+    def unplug_standby(self, port_id: str) -> None: ...
+
+    def activate(self, plug: Plug) -> None:
+        """Draw a port's traffic to this node. A standby tap device takes the first one's place."""
+
+    def flows(self, plug: Plug) -> Sequence[Flow]:
+        """Return the open connections of a port that has security groups."""
+
+    def add_flows(self, plug: Plug, flows: Sequence[Flow]) -> None:
+        """Let through the answers of the connections that a port had on another node."""
 
     def plug_host(self, plug: Plug) -> str:
         """Make a namespace that holds the port's addresses, and return its name."""

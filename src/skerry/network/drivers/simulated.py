@@ -11,8 +11,10 @@ from skerry.network.drivers.protocol import (
     CABLE,
     CONNECTOR,
     LINK,
+    STANDBY_LINK,
     Cable,
     Connector,
+    Flow,
     Plug,
     Tap,
     Traffic,
@@ -24,6 +26,7 @@ class SimulatedNetwork(SimulatedDriver):
     def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
         super().__init__("network", backend, faults)
         self._plugs = JsonStore(directory / "ports", Plug)
+        self._standby = JsonStore(directory / "standby", Plug)
         self._cables = JsonStore(directory / "cables", Cable)
         self._connectors = JsonStore(
             directory / "fixtures", list[str]
@@ -36,6 +39,23 @@ class SimulatedNetwork(SimulatedDriver):
 
     def traffic(self, port_id: str) -> Traffic:
         return Traffic()  # No simulated guest sends anything.
+
+    def plug_standby(self, plug: Plug) -> Tap:
+        self._standby.put(plug.port_id, plug)
+        return Tap("simulated", f"{plug.port_id}-standby")
+
+    def unplug_standby(self, port_id: str) -> None:
+        self._standby.discard(port_id)
+
+    @faultable
+    def activate(self, plug: Plug) -> None:
+        self.unplug_standby(plug.port_id)
+
+    def flows(self, plug: Plug) -> list[Flow]:
+        return []
+
+    def add_flows(self, plug: Plug, flows: Sequence[Flow]) -> None:
+        """A simulated network has no firewall."""
 
     @faultable
     def plug_host(self, plug: Plug) -> str:
@@ -73,6 +93,7 @@ class SimulatedNetwork(SimulatedDriver):
     @faultable
     def unplug(self, port_id: str, network_id: str) -> None:
         self._plugs.discard(port_id)
+        self.unplug_standby(port_id)
 
     @faultable
     def connect(self, cable: Cable, mtu: int) -> None:
@@ -93,6 +114,7 @@ class SimulatedNetwork(SimulatedDriver):
         for port_id, plug in self._plugs.items():
             yield Item(port_id, LINK)
             yield Item(plug.network_id, "bridge")
+        yield from (Item(port_id, STANDBY_LINK) for port_id in self._standby.names())
         for connector_id, network_ids in self._connectors.items():
             yield Item(connector_id, CONNECTOR)
             yield from (Item(network_id, "bridge") for network_id in network_ids)

@@ -27,6 +27,7 @@ class Attachment(Resource, frozen=True, kw_only=True):
     connection: dict[str, Any] = {}  # For an external consumer.
     link: dict[str, Any] = {}  # For a guest that runs on another node than the volume's.
     link_node: str | None = None  # That guest's node.
+    second_link_node: str | None = None  # During a live migration, the other guest's.
     port: int | None = None  # The port of whichever of the two is set.
 
 

@@ -19,6 +19,7 @@ VOLUME_LIFECYCLE = Lifecycle(
             [
                 "extending",
                 "retyping",
+                "maintenance",
                 "reverting",
                 "uploading",
                 "downloading",
@@ -30,7 +31,7 @@ VOLUME_LIFECYCLE = Lifecycle(
         ),
         "reserved": ["downloading"],
         "attaching": [],
-        "in-use": ["extending", "uploading", "downloading", "backing-up"],
+        "in-use": ["extending", "uploading", "downloading", "backing-up", "maintenance"],
         "detaching": [],
         "extending": [*USABLE_STATUSES, "error_extending"],
         "retyping": ["available", "error"],
@@ -43,7 +44,7 @@ VOLUME_LIFECYCLE = Lifecycle(
         "managing": ["available", "error_managing"],
         "unmanaging": ["error_deleting"],
         "deleting": ["error_deleting"],
-        "maintenance": [],
+        "maintenance": [*USABLE_STATUSES, "error"],  # It is being migrated.
         "error": ["downloading", "creating", *_REMOVING],  # A recovery creates it anew.
         "error_extending": ["extending", *_REMOVING],
         "error_managing": _REMOVING,

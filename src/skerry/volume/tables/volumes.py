@@ -46,7 +46,7 @@ class Volume(Stored, frozen=True, kw_only=True):
     wanted_size: int | None = None
     wanted_type_id: str | None = None
     upload_image_id: str | None = None
-    other_pool: str | None = None  # A retype's destination, and after the switch its source.
+    other_pool: str | None = None  # Where it is being moved to, and after the switch from.
     other_key: Key | None = None  # That of the disk in `other_pool`.
     other_replica_pool: str | None = None
     migration_status: str | None = None

@@ -22,7 +22,7 @@ from skerry.core.table import Condition
 from skerry.explain import decisions
 from skerry.placement.scheduler import choose
 from skerry.storage.pools import GIB_UNIT, backend_name
-from skerry.volume.disks import locate_disk, locate_other_disk
+from skerry.volume.disks import delete_other_disks, locate_disk, locate_other_disk
 from skerry.volume.extra_specs import is_multiattach, is_replicated, is_thick
 from skerry.volume.jobs import VolumeJob
 from skerry.volume.quotas.enforce import require_quota
@@ -58,7 +58,7 @@ def retype_volume(ctx: Context[VolumeService], volume_id: str, request: Retype) 
         VOLUME_LIFECYCLE.require(volume, "retyping")
     if new_type.id == volume.type_id:
         raise Invalid(f"Volume {volume.id} already has the type {new_type.name}.")
-    _require_retypable(ctx, volume)
+    require_movable(ctx, volume)
     _require_quota_of_type(ctx, volume, new_type.id)
     retyped = structs.replace(
         volume,
@@ -85,15 +85,19 @@ def retype_volume(ctx: Context[VolumeService], volume_id: str, request: Retype) 
     service.engine.start(tx, retype_volume_operation, volume, **changes)
 
 
-def _require_retypable(ctx: Context[VolumeService], volume: Volume) -> None:
+def require_movable(ctx: Context[VolumeService], volume: Volume) -> None:
     if volume.other_pool and ctx.service.cluster.is_joined:
-        raise Conflict(f"An earlier retype of volume {volume.id} waits for a node to clear up.")
+        raise Conflict(
+            f"An earlier retype or migration of volume {volume.id} waits for a node to clear up."
+        )
     require_no_group(volume)
     in_use = volume.status == "in-use"  # Then only its row changes, which harms no attachment.
     unharmed = {each.id for each in ATTACHMENTS.all(ctx.tx, volume_id=volume.id) if in_use}
     ctx.service.dependents.require_none(ctx.tx, volume, Change.REPLACE, besides=unharmed)
     if volume.other_pool:
-        raise Conflict(f"An earlier retype could not remove its copy of volume {volume.id}.")
+        raise Conflict(
+            f"An earlier retype or migration could not remove its copy of volume {volume.id}."
+        )
     if REPLICAS.first(ctx.tx, is_held(REPLICAS), volume_id=volume.id):
         raise Conflict(f"Volume {volume.id} is being copied to its replica. Try again shortly.")
 
@@ -216,7 +220,7 @@ def delete_unused_copies(job: VolumeJob) -> None:
         if job.service.cluster.is_down(unused.backend.node):
             is_left = True  # `retype_cleanup_tasks` deletes it later.
         elif not unused.is_same_file(locate_disk(job.service, volume)):
-            unused.delete()
+            delete_other_disks(job.service, volume)
     with job.write() as (tx, volume):
         changes: dict[str, object] = {"wanted_type_id": None, "other_replica_pool": None}
         if not is_left:
@@ -261,7 +265,7 @@ def _delete_leftover(service: VolumeService, volume_id: str, has_leftover: Condi
         with service.db.read() as tx:
             volume = VOLUMES.first(tx, has_leftover, id=volume_id, operation_id=None)
         if volume and volume.other_pool:
-            locate_other_disk(service, volume).delete()
+            delete_other_disks(service, volume)
             with service.db.write() as tx:
                 for current in VOLUMES.all(tx, has_leftover, id=volume_id, wanted_type_id=None):
                     VOLUMES.update(tx, current, other_pool=None, other_key=None)

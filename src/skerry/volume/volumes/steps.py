@@ -5,7 +5,7 @@ from pathlib import Path
 from skerry.core import files
 from skerry.core.operations import step, stored_as
 from skerry.core.service import require_no_dependents
-from skerry.volume.disks import locate_disk, locate_other_disk
+from skerry.volume.disks import delete_other_disks, locate_disk
 from skerry.volume.jobs import VolumeJob
 from skerry.volume.quiesce import delete_temporary_snapshot
 from skerry.volume.tables import VOLUME_LIFECYCLE, VOLUMES, status_from_attachments
@@ -26,7 +26,7 @@ def delete_volume_disk(job: VolumeJob) -> None:
         require_no_dependents(job)
     files.remove(staged_image_path(job))
     if volume.other_pool:
-        locate_other_disk(job.service, volume).delete()
+        delete_other_disks(job.service, volume)
     if volume.upload_image_id or volume.source_volid or volume.backup_id:
         delete_temporary_snapshot(job.service, volume, volume.id)
     if volume.pool:

@@ -1,6 +1,7 @@
 """The base class of the QEMU and libvirt drivers: live snapshots, consoles, TPM and guest agent."""
 
 import base64
+import hashlib
 import logging
 import socket
 import threading
@@ -11,11 +12,21 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from functools import partial
 from pathlib import Path
 
-from skerry.compute.drivers.common import host_support, swtpm
+from skerry.compute.drivers.common import channels, host_support, swtpm
 from skerry.compute.drivers.common.guest_files import GuestDirectories
 from skerry.compute.drivers.common.power_button import PowerButton
 from skerry.compute.drivers.devices import Devices, Features
-from skerry.compute.drivers.protocol import ALIVE, Capacity, ConsoleKind, Freeze, HostInfo, Nic
+from skerry.compute.drivers.live_migration import Channel, Transfer
+from skerry.compute.drivers.protocol import (
+    ALIVE,
+    Capacity,
+    ConsoleKind,
+    Disk,
+    Freeze,
+    Hardware,
+    HostInfo,
+    Nic,
+)
 from skerry.core import files, pauses
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
@@ -33,6 +44,7 @@ PRODUCT = "OpenStack Nova"  # cloud-init looks for this in the firmware's tables
 # Marker files in a guest's directory. If Skerry dies during a live snapshot, they tell the next run
 # to end the mirror and to thaw the guest.
 _MIRRORING, _FROZEN = "mirroring", "frozen"
+_LEAVING = "leaving"  # Likewise, to end a live migration.
 _COPY_SECONDS = 6 * 3600
 _PING_SECONDS, _AGENT_SECONDS = 5, 60
 
@@ -45,6 +57,11 @@ def enter_network_namespace(nics: Sequence[Nic]) -> list[str]:
 def disk_name(slot: int) -> str:
     """Return the id of a disk's device, of its block node and of its throttle group."""
     return f"disk{slot}"
+
+
+def copy_name(disk: Disk) -> str:
+    """Return the name under which a guest opens a file that is to replace one of its disks."""
+    return f"{disk_name(disk.slot)}-{hashlib.sha256(bytes(disk.path)).hexdigest()[:8]}"
 
 
 class QemuBase(PowerButton):
@@ -61,7 +78,7 @@ class QemuBase(PowerButton):
         return self.files.capacity()._replace(disk=self._measure_disk())
 
     def features(self) -> Features:
-        return host_support.features()
+        return host_support.features()._replace(cpu=host_support.cpu(self._accelerator))
 
     def describe_host(self) -> HostInfo:
         return host_support.describe_host()
@@ -84,6 +101,28 @@ class QemuBase(PowerButton):
             finally:
                 self._undo_export(guest_id)
         return "qcow2"
+
+    def open_channel(
+        self, guest_id: str, channel: Channel
+    ) -> AbstractContextManager[socket.socket]:
+        return channels.connect(self.files.directory(guest_id), channel)
+
+    def migrate(self, guest_id: str, hardware: Hardware, transfer: Transfer) -> None:
+        with self._exporting[guest_id]:
+            self._undo_export(guest_id)
+            if self.power(guest_id) not in ALIVE:
+                raise DriverError("The guest is not running.")
+            files.write((directory := self.files.directory(guest_id)) / _LEAVING, b"")
+            with channels.forwarding(directory, transfer):
+                try:
+                    self._migrate(guest_id, hardware, transfer)
+                finally:
+                    self._undo_export(guest_id)
+
+    def finish_outgoing(self, guest_id: str) -> bool:
+        with self._exporting[guest_id]:
+            self._end_migration(guest_id)
+            return self._has_left(guest_id)
 
     def set_password(self, guest_id: str, user: str, password: str) -> None:
         encoded = base64.b64encode(password.encode()).decode()
@@ -110,9 +149,9 @@ class QemuBase(PowerButton):
             self._on_serial_console.discard(guest_id)
 
     def maintain(self, guest_id: str) -> None:
-        """Undo a live snapshot that a crash of Skerry interrupted."""
+        """Undo a live snapshot or a live migration that a crash of Skerry interrupted."""
         directory = self.files.directory(guest_id)
-        if (directory / _MIRRORING).exists() or (directory / _FROZEN).exists():
+        if any((directory / name).exists() for name in (_MIRRORING, _FROZEN, _LEAVING)):
             # On a thread, because the guest's agent decides how long it takes.
             threading.Thread(
                 target=self._undo_abandoned_export, args=[guest_id], daemon=True
@@ -131,7 +170,8 @@ class QemuBase(PowerButton):
     def _remove_run_state(self, guest_id: str) -> None:
         """Remove the saved memory and the marker files, once the guest's power has been cut."""
         self.files.delete_saved_memory(guest_id)
-        for name in (_MIRRORING, _FROZEN):
+        channels.remove(self.files.directory(guest_id))
+        for name in (_MIRRORING, _FROZEN, _LEAVING):
             files.remove(self.files.directory(guest_id) / name)
 
     def _mirror(self, guest_id: str, slot: int, target: Path) -> None:
@@ -160,8 +200,10 @@ class QemuBase(PowerButton):
                 lock.release()
 
     def _undo_export(self, guest_id: str) -> None:
-        """Thaw the guest and end its mirror. What fails is tried again by `maintain`."""
+        """Thaw the guest, and end its mirror and its migration. `maintain` retries what fails."""
         directory = self.files.directory(guest_id)
+        with suppress(DriverError):
+            self._end_migration(guest_id)
         with suppress(DriverError):
             if (directory / _FROZEN).exists():
                 self._agent_command(guest_id, "guest-fsfreeze-thaw", {}, _PING_SECONDS)
@@ -169,6 +211,13 @@ class QemuBase(PowerButton):
         with suppress(DriverError, FileNotFoundError):
             self._drop_mirror(guest_id, int((directory / _MIRRORING).read_text()))
             files.remove(directory / _MIRRORING)
+
+    def _end_migration(self, guest_id: str) -> None:
+        if ((directory := self.files.directory(guest_id)) / _LEAVING).exists():
+            if self.power(guest_id) in ALIVE:
+                self._cancel_migration(guest_id)
+            channels.remove(directory)
+            files.remove(directory / _LEAVING)
 
     @abstractmethod
     def power_off(self, guest_id: str) -> None: ...
@@ -183,6 +232,17 @@ class QemuBase(PowerButton):
 
     @abstractmethod
     def _connect_serial(self, guest_id: str) -> AbstractContextManager[socket.socket]: ...
+
+    @abstractmethod
+    def _migrate(self, guest_id: str, hardware: Hardware, transfer: Transfer) -> None:
+        """Send the guest through the sockets that `channels.forwarding` has made."""
+
+    @abstractmethod
+    def _cancel_migration(self, guest_id: str) -> None:
+        """End a migration and its copies of disks, in whatever state they are."""
+
+    @abstractmethod
+    def _has_left(self, guest_id: str) -> bool: ...
 
     @abstractmethod
     def _disk_size(self, guest_id: str, slot: int) -> int: ...

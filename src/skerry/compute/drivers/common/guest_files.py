@@ -8,6 +8,7 @@ import psutil
 
 from skerry.compute.drivers.common import ovmf, swtpm
 from skerry.compute.drivers.devices import Firmware
+from skerry.compute.drivers.live_migration import Outline
 from skerry.compute.drivers.protocol import CONFIG_SLOT, FILES, Capacity, Disk, Hardware, LocalDisk
 from skerry.core import files
 from skerry.core.errors import DriverError
@@ -19,6 +20,7 @@ from skerry.host.requirements import QEMU_IMG, Program
 
 CONFIG_DRIVE, CONSOLE, OLDER_CONSOLE = "config.iso", "console.log", "console.log.0"
 MEMORY = "memory"
+VHOST = "vhost-net"  # A marker file, which says that the guest was booted with vhost-net.
 CONSOLE_BYTES = 128 * 1024  # The size of each of the two log files, and of the output shown.
 REQUIREMENTS = (QEMU_IMG, Program("mke2fs", "e2fsprogs"), Program("mkswap", "util-linux"))
 
@@ -89,6 +91,32 @@ class GuestDirectories:
         paths = {name: self.directory(guest_id) / name for name in _NVRAM}
         # A compromised swtpm could replace its state with a link to any file on this machine.
         return {k: v.read_bytes() for k, v in paths.items() if v.is_file() and not v.is_symlink()}
+
+    def outline(self, guest_id: str) -> Outline:
+        directory = self.require_prepared(guest_id)
+        own = (directory / name for name in (CONFIG_DRIVE, VHOST))
+        return Outline(
+            {disk.stem: disk.stat().st_size for disk in directory.glob("*.raw")},
+            self.nvram(guest_id) | {path.name: path.read_bytes() for path in own if path.exists()},
+        )
+
+    def prepare_copy(self, guest_id: str, outline: Outline, disks: Mapping[str, LocalDisk]) -> None:
+        directory = self.directory(guest_id)
+        if (directory / CONFIG_DRIVE).exists():
+            return
+        for name, size in outline.disk_bytes.items():
+            if name in disks:
+                _create_disk(self.path(guest_id, name), disks[name])
+            else:
+                with files.building(self.path(guest_id, name)) as partial:
+                    os.truncate(partial, size)
+        for name in (*_NVRAM, VHOST, CONFIG_DRIVE):
+            if name in outline.small_files:
+                files.write(directory / name, outline.small_files[name])
+
+    def prepend_console(self, guest_id: str, earlier: bytes) -> None:
+        if not (older := self.directory(guest_id) / OLDER_CONSOLE).exists():
+            files.write(older, earlier)
 
     def provide_uefi_variables(self, guest_id: str, firmware: Firmware) -> None:
         path = self.directory(guest_id) / uefi_variables(firmware)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skerry.compute.drivers.common import ovmf, swtpm
 from skerry.compute.drivers.common.uptime import uptime
-from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
+from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Cpu, Features, Firmware
 from skerry.compute.drivers.protocol import HostInfo
 from skerry.host import programs, requirements
 from skerry.host.requirements import Program
@@ -34,8 +34,8 @@ def features() -> Features:
 def describe_host() -> HostInfo:
     named = re.search(r"version (\d+)\.(\d+)\.(\d+)", _help())
     version = int("".join(part.zfill(3) for part in named.groups())) if named else 0
-    cpu = dict(re.findall(r"^(model name|flags)\s*: (.*)$", _CPU_INFO.read_text(), re.MULTILINE))
-    model, flags = cpu.get("model name", ""), cpu.get("flags", "").split()
+    described = _processor()
+    model, flags = described.get("model name", ""), described.get("flags", "").split()
     return HostInfo("QEMU", version, platform.machine(), model, flags, uptime())
 
 
@@ -48,6 +48,14 @@ def run_as(user: str) -> tuple[str, str]:
 
 def uses_kvm(accelerator: str) -> bool:
     return kvm_works() if accelerator == "auto" else accelerator == "kvm"
+
+
+@cache
+def cpu(accelerator: str) -> Cpu:
+    if not uses_kvm(accelerator):
+        return Cpu("tcg")
+    described = _processor()
+    return Cpu("kvm", described["vendor_id"], sorted(described["flags"].split()))
 
 
 def kvm_works() -> bool:
@@ -63,6 +71,10 @@ def vhost_net_works() -> bool:
     except OSError:
         return False
     return True
+
+
+def _processor() -> dict[str, str]:
+    return dict(re.findall(r"^(\w[\w ]*?)\s*: (.*)$", _CPU_INFO.read_text(), re.MULTILINE))
 
 
 def _help(option: str | None = None) -> str:

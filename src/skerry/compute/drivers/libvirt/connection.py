@@ -63,14 +63,19 @@ def call_timeout(seconds: float | None, interrupt: Callable[[], object]) -> Iter
         timer.cancel()
 
 
+def open_daemon(socket: Path) -> Any:
+    with short_address(socket) as path:
+        return bindings().open(f"qemu+unix:///system?socket={path}")
+
+
 class Connection:
     def __init__(self, guest_id: str, socket: Path) -> None:
         libvirt = bindings()
         self._guest_id = guest_id
         self._changed = threading.Condition()
         self._changes = 0
-        with short_address(socket) as path, _translating_errors():
-            self.daemon = libvirt.open(f"qemu+unix:///system?socket={path}")
+        with _translating_errors():
+            self.daemon = open_daemon(socket)
             self.daemon.registerCloseCallback(self._notify, None)
             self._callbacks = [
                 self.daemon.domainEventRegisterAny(None, event, self._notify, None)

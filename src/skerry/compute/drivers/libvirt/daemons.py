@@ -6,8 +6,10 @@ one, is neither needed nor touched.
 """
 
 import logging
+import os
 import pwd
 import time
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -119,10 +121,18 @@ class LibvirtDaemons:
         self.unmount_disk(guest_id, name)
         if init := self._sandbox_init(guest_id):
             mounts.inject(init.pid, disk, DISKS_DIR / name)
+            _give_to_qemu(disk.resolve())
+
+    def give_disks_to_qemu(self, guest_id: str) -> None:
+        for path in self._disks(guest_id):
+            _give_to_qemu(path)
 
     def unmount_disk(self, guest_id: str, name: str) -> None:
         if init := self._sandbox_init(guest_id):
             mounts.remove_injected(init.pid, DISKS_DIR / name)
+
+    def mounted_disks(self, guest_id: str) -> list[str]:
+        return [path.name for path in self._disks(guest_id)]
 
     def is_running(self, guest_id: str) -> bool:
         return self._families["libvirtd"].is_running(guest_id)
@@ -148,6 +158,10 @@ class LibvirtDaemons:
             family.stop(guest_id)
         files.remove_tree(self._directories.directory(guest_id) / "libvirt")
 
+    def _disks(self, guest_id: str) -> list[Path]:
+        init = self._sandbox_init(guest_id)
+        return files.children(Path(f"/proc/{init.pid}/root{DISKS_DIR}")) if init else []
+
     def _log(self, guest_id: str) -> Path:
         return self._directories.directory(guest_id) / "libvirtd.log"
 
@@ -166,6 +180,8 @@ class LibvirtDaemons:
             "group": f"root:x:0:\n{_ACCOUNT}:x:{group}:\nkvm:x:{group}:",
             **{f"libvirt/{name}": text for name, text in _SETTINGS.items()},
         }
+        # libvirt refuses to migrate between two daemons that have the same, as on one machine.
+        contents["libvirt/libvirtd.conf"] += f'\nhost_uuid = "{uuid.uuid4()}"'
         for made in (directory / "run", directory / "etc/libvirt", self._cache):
             made.mkdir(parents=True, exist_ok=True)
         for name, text in contents.items():
@@ -189,6 +205,11 @@ class LibvirtDaemons:
         for device in ["/dev/net/tun", *(["/dev/kvm", str(host_support.VHOST_NET)] if kvm else [])]:
             command += ["--dev-bind-try", device, device]
         return command
+
+
+def _give_to_qemu(disk: Path) -> None:
+    """libvirt is told not to do this, as it would undo it under a migration's other guest."""
+    os.chown(disk, pwd.getpwnam("nobody").pw_uid, -1, follow_symlinks=False)
 
 
 def _start_libvirtd_beside(init: psutil.Process) -> None:

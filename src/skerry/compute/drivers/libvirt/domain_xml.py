@@ -29,7 +29,8 @@ class DomainInfo(NamedTuple):
     has_screen: bool
     has_serial_socket: bool
     targets: dict[str, str]  # libvirt's name for each disk, by its alias.
-    mirror: str | None  # If a disk is being copied: "yes" once the copy has caught up.
+    sources: dict[str, str]  # The name of each disk's file in `DISKS_DIR`, by its alias.
+    mirrors: dict[str, bool]  # For each disk that is being copied, whether the copy has caught up.
 
 
 def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
@@ -80,6 +81,28 @@ def mirror(path: Path) -> str:
     return tostring(_tag("disk", *parts, type="file"), encoding="unicode")
 
 
+def copy(disk: Disk, name: str) -> str:
+    """Describe the file that is to replace a disk."""
+    parts = _tag("driver", type="raw"), _source(disk, name), _tag("backingStore")
+    return tostring(_tag("disk", *parts, type="file"), encoding="unicode")
+
+
+def with_sources(text: str, hardware: Hardware) -> str:
+    """Give a running domain's XML the files and the taps that a new libvirtd has for it.
+
+    They differ after a pivot, and after a migration between two hosts of one node.
+    """
+    root = fromstring(text)
+    for slot in (each.slot for each in hardware.disks):
+        for source in root.findall(f"devices/disk/alias[@name='{alias(slot)}']/../source"):
+            source.set("file", str(DISKS_DIR / disk_name(slot)))
+            source.extend([] if source.findall("seclabel") else [_keep_owner()])
+    for nic in hardware.nics:
+        for target in root.findall(f"devices/interface/mac[@address='{nic.mac}']/../target"):
+            target.set("dev", nic.tap)
+    return tostring(root, encoding="unicode")
+
+
 def alias(slot: int) -> str:
     return f"ua-{disk_name(slot)}"  # libvirt keeps an alias that begins so.
 
@@ -90,15 +113,18 @@ def read(text: str) -> DomainInfo:
     def attribute(element: Element, path: str, name: str) -> str:
         return "".join(found.get(name, "") for found in element.findall(path))
 
+    disks = {attribute(each, "alias", "name"): each for each in root.findall("devices/disk")}
     return DomainInfo(
         "q35" in attribute(root, "os/type", "machine"),
         bool(root.findall("devices/graphics")),
         attribute(root, "devices/serial", "type") == "unix",
+        {name: attribute(each, "target", "dev") for name, each in disks.items()},
+        {name: Path(attribute(each, "source", "file")).name for name, each in disks.items()},
         {
-            attribute(each, "alias", "name"): attribute(each, "target", "dev")
-            for each in root.findall("devices/disk")
+            name: mirror.get("ready") == "yes"
+            for name, each in disks.items()
+            for mirror in each.findall("mirror")
         },
-        next((each.get("ready", "no") for each in root.findall("devices/disk/mirror")), None),
     )
 
 
@@ -161,14 +187,10 @@ def _disk(disk: Disk, *, q35: bool, unit: int | None = None, rank: int | None = 
     limits = [_tag(_limit_name(name), str(value)) for name, value in disk.limits.items()]
     target = _TARGET_PREFIXES.get(disk.bus, "sd") + chr(ord("a") + disk.slot)
     cache = {"cache": "none"} if disk.direct else {}
-    source = _tag("source", file=str(DISKS_DIR / disk_name(disk.slot)))
-    if disk.key:
-        passphrase = _tag("secret", type="passphrase", uuid=disk.key.id)
-        source.append(_tag("encryption", passphrase, format="luks"))
     return _tag(
         "disk",
         _tag("driver", name="qemu", type="raw", discard="unmap", error_policy="report", **cache),
-        source,
+        _source(disk, disk_name(disk.slot)),
         _tag("target", dev=target, bus=disk.bus),
         _tag("alias", name=alias(disk.slot)),
         _disk_address(disk, unit or 0, q35=q35),
@@ -179,6 +201,18 @@ def _disk(disk: Disk, *, q35: bool, unit: int | None = None, rank: int | None = 
         type="file",
         device="cdrom" if disk.cdrom else "disk",
     )
+
+
+def _source(disk: Disk, name: str) -> Element:
+    source = _tag("source", _keep_owner(), file=str(DISKS_DIR / name))
+    if disk.key:
+        passphrase = _tag("secret", type="passphrase", uuid=disk.key.id)
+        source.append(_tag("encryption", passphrase, format="luks"))
+    return source
+
+
+def _keep_owner() -> Element:
+    return _tag("seclabel", model="dac", relabel="no")
 
 
 def _disk_address(disk: Disk, unit: int, *, q35: bool) -> Element:

@@ -61,15 +61,16 @@ def secret_name(slot: int) -> str:
 
 
 def block_node(disk: Disk, filename: str) -> Json:
+    name, file = disk_name(disk.slot), file_node(disk, filename, secret_name(disk.slot))
+    throttle = {"driver": "throttle", "node-name": name, "throttle-group": name, "file": file}
+    return _access(disk) | throttle
+
+
+def file_node(disk: Disk, filename: str, secret: str) -> Json:
     """Open a file as raw bytes or as LUKS, never probing its format."""
-    name = disk_name(disk.slot)
-    access: Json = {"discard": "unmap", "read-only": disk.read_only}
-    if disk.direct:
-        access["cache"] = {"direct": True}
-    file = access | {"driver": "file", "filename": filename}
-    if disk.key:
-        file = access | {"driver": "luks", "key-secret": secret_name(disk.slot), "file": file}
-    return access | {"driver": "throttle", "node-name": name, "throttle-group": name, "file": file}
+    file = _access(disk) | {"driver": "file", "filename": filename}
+    luks = _access(disk) | {"driver": "luks", "key-secret": secret, "file": file}
+    return luks if disk.key else file
 
 
 def disk_device(disk: Disk, *, q35: bool, unit: int = 0) -> Json:
@@ -85,6 +86,11 @@ def disk_device(disk: Disk, *, q35: bool, unit: int = 0) -> Json:
     }
     shared = {"id": name, "drive": name, "werror": "report", "share-rw": disk.shared}
     return placed[disk.bus] | shared | ({"serial": serial} if serial else {})
+
+
+def _access(disk: Disk) -> Json:
+    cache = {"cache": {"direct": True}} if disk.direct else {}
+    return {"discard": "unmap", "read-only": disk.read_only, **cache}
 
 
 def _machine(devices: Devices) -> Iterator[str]:

@@ -5,15 +5,16 @@ descriptor is passed to QEMU.
 """
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
-from skerry.compute.drivers.common import guest_agent, guest_files, host_support
+from skerry.compute.drivers.common import channels, guest_agent, guest_files, host_support
 from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
-from skerry.compute.drivers.common.guest_files import MEMORY
+from skerry.compute.drivers.common.guest_files import MEMORY, VHOST
+from skerry.compute.drivers.live_migration import Transfer
 from skerry.compute.drivers.protocol import ALIVE, PROCESS, Activity, Disk, Hardware, Power
-from skerry.compute.drivers.qemu import command_line, mirror, serial_port
+from skerry.compute.drivers.qemu import command_line, live_migration, mirror, pivot, serial_port
 from skerry.compute.drivers.qemu.activity import measure
 from skerry.compute.drivers.qemu.command_line import AGENT, BRIDGE, MONITOR, secret_name
 from skerry.compute.drivers.qemu.qmp import Monitor
@@ -33,8 +34,6 @@ _POWER = {
     "internal-error": Power.FAILED,
     "guest-panicked": Power.FAILED,
 }
-_MIGRATION_ENDS = (None, "completed", "failed", "cancelled")
-_VHOST = "vhost-net"  # A marker file, which says that the guest was booted with vhost-net.
 
 
 class Qemu(QemuBase):
@@ -129,6 +128,36 @@ class Qemu(QemuBase):
             raise DriverError("The guest's process has ended.")
         return measure(self._monitor(guest_id), processes[0])
 
+    def mirror_disk(self, guest_id: str, disk: Disk) -> bool:
+        with self._locks.hold(guest_id):
+            return pivot.copy(self._monitor(guest_id), disk)
+
+    def pivot_disk(self, guest_id: str, disk: Disk) -> bool:
+        with self._locks.hold(guest_id):
+            return not (monitor := self._monitor(guest_id)).status or pivot.switch(monitor, disk)
+
+    def cancel_mirror(self, guest_id: str, slot: int) -> None:
+        with self._locks.hold(guest_id):
+            if (monitor := self._monitor(guest_id)).status:
+                pivot.cancel(monitor, slot)
+
+    def start_incoming(self, guest_id: str, hardware: Hardware, slots: Sequence[int]) -> None:
+        directory = self.files.require_prepared(guest_id)
+        with self._locks.hold(guest_id):
+            self._end_process(guest_id)
+            channels.prepare_incoming(directory)
+            try:
+                self._launch(guest_id, hardware, resuming=True)
+                live_migration.listen(self._monitor(guest_id), slots)
+            except BaseException:
+                self._end_process(guest_id)
+                raise
+
+    def finish_incoming(self, guest_id: str) -> bool:
+        if has_arrived := live_migration.stop_listening(self._monitor(guest_id)):
+            channels.remove(self.files.directory(guest_id))
+        return has_arrived
+
     def console(self, guest_id: str) -> bytes:
         with self._locks.hold(guest_id):
             self._save_console(guest_id)
@@ -150,15 +179,16 @@ class Qemu(QemuBase):
         directory, kvm = self.files.directory(guest_id), host_support.uses_kvm(self._accelerator)
         vhost = kvm and host_support.vhost_net_works()
         if resuming:  # vhost-net lacks some features that the guest may have agreed on with QEMU.
-            vhost = vhost and (directory / _VHOST).exists()
+            vhost = vhost and (directory / VHOST).exists()
+        if self.files.has_saved_memory(guest_id):
             machine_type = _saved_machine_type(directory / MEMORY) or hardware.devices.machine_type
             hardware = hardware._replace(
                 devices=hardware.devices._replace(machine_type=machine_type)
             )
         if vhost:
-            (directory / _VHOST).touch()
+            (directory / VHOST).touch()
         else:
-            files.remove(directory / _VHOST)
+            files.remove(directory / VHOST)
         self._prepare_devices(guest_id, hardware.devices)
         command = command_line.build(guest_id, hardware, kvm=kvm, vhost=vhost, resuming=resuming)
         with ExitStack() as stack:
@@ -193,35 +223,43 @@ class Qemu(QemuBase):
             self._monitor(guest_id), lambda output: self.files.append_console(guest_id, output)
         )
 
+    def _migrate(self, guest_id: str, hardware: Hardware, transfer: Transfer) -> None:
+        live_migration.send(self._monitor(guest_id), transfer)
+
+    def _cancel_migration(self, guest_id: str) -> None:
+        live_migration.cancel(self._monitor(guest_id))
+
+    def _has_left(self, guest_id: str) -> bool:
+        return live_migration.has_left(self._monitor(guest_id))
+
     def _disk_size(self, guest_id: str, slot: int) -> int:
         return int(self._monitor(guest_id).block_nodes()[disk_name(slot)]["image"]["virtual-size"])
 
     def _start_mirror(self, guest_id: str, slot: int, target: Path) -> None:
-        mirror.start(self._monitor(guest_id), disk_name(slot), target)
+        mirror.start_snapshot(self._monitor(guest_id), disk_name(slot), target)
 
     def _is_mirrored(self, guest_id: str, slot: int) -> bool:
-        return mirror.is_ready(self._monitor(guest_id))
+        return mirror.is_ready(self._monitor(guest_id), mirror.SNAPSHOT)
 
     def _finish_mirror(self, guest_id: str, slot: int) -> None:
-        mirror.finish(self._monitor(guest_id))
+        mirror.finish(self._monitor(guest_id), mirror.SNAPSHOT)
 
     def _drop_mirror(self, guest_id: str, slot: int) -> None:
-        mirror.drop(self._monitor(guest_id))
+        mirror.drop(self._monitor(guest_id), mirror.SNAPSHOT)
 
     def _save_memory(self, guest_id: str) -> None:
         monitor = self._monitor(guest_id)
-        monitor.execute("migrate_cancel")
-        # After a completed save, QEMU refuses another until the guest has run again.
-        if _await_migration(monitor) == "completed":
-            monitor.execute("cont")
+        live_migration.cancel(monitor)
+        live_migration.make_sendable(monitor)
         monitor.change_state("stop")
-        monitor.execute("migrate-set-parameters", {"max-bandwidth": 2**40})
+        live_migration.set_capabilities(monitor)
+        monitor.execute("migrate-set-parameters", {"max-bandwidth": live_migration.UNLIMITED})
         with files.building(self.files.directory(guest_id) / MEMORY) as partial:
             with partial.open("wb") as file:
                 monitor.execute("getfd", {"fdname": MEMORY}, file)
             monitor.execute("migrate", {"uri": f"fd:{MEMORY}"})
-            if _await_migration(monitor) != "completed":
-                reason = monitor.execute("query-migrate").get("error-desc", "it gave no reason")
+            if live_migration.await_end(monitor) != "completed":
+                reason = live_migration.failure(monitor)
                 raise DriverError(f"QEMU could not save the guest's memory: {reason}.")
 
     def _restore_memory(self, guest_id: str) -> None:
@@ -277,7 +315,9 @@ def _has_device(monitor: Monitor, name: str) -> bool:
 
 
 def _close_disk(monitor: Monitor, slot: int) -> None:
+    pivot.cancel(monitor, slot)  # A mirror would keep the disk open.
     monitor.close_node(disk_name(slot))
+    pivot.cancel(monitor, slot)  # The copy that was in use is free only now.
     for name in (disk_name(slot), secret_name(slot)):
         with suppress(DriverError):
             monitor.execute("object-del", {"id": name})
@@ -290,11 +330,3 @@ def _saved_machine_type(memory: Path) -> str | None:
             return None
         name = file.read(min(int.from_bytes(file.read(4)), 64)).decode(errors="replace")
     return name if name in host_support.features().machine_types else None
-
-
-def _await_migration(monitor: Monitor) -> str | None:
-    def status() -> str | None:
-        return monitor.execute("query-migrate").get("status")  # type: ignore[no-any-return]
-
-    programs.wait_for(lambda: status() in _MIGRATION_ENDS, "QEMU to save the guest's memory", 3600)
-    return status()

@@ -14,7 +14,12 @@ from skerry.core.json_store import JsonStore
 from skerry.host import interfaces, namespaces, sandbox
 from skerry.host.machine import Machine, file_lock
 from skerry.host.requirements import IP, ROOT, Device, Program
-from skerry.network.drivers.linux_bridge import fabric, firewall, guest_service_rules
+from skerry.network.drivers.linux_bridge import (
+    fabric,
+    firewall,
+    guest_service_rules,
+    live_migration,
+)
 from skerry.network.drivers.linux_bridge.connectors import Connectors
 from skerry.network.drivers.linux_bridge.fabric import Fabric, interface
 from skerry.network.drivers.linux_bridge.guest_services import GuestServices
@@ -23,8 +28,10 @@ from skerry.network.drivers.protocol import (
     CABLE,
     CONNECTOR,
     LINK,
+    STANDBY_LINK,
     Cable,
     Connector,
+    Flow,
     Plug,
     Tap,
     Traffic,
@@ -34,6 +41,7 @@ from skerry.network.drivers.protocol import (
 _KINDS = {
     fabric.BRIDGE: "bridge",
     fabric.PORT: LINK,
+    fabric.STANDBY: STANDBY_LINK,
     fabric.DHCP: "DHCP link",
     fabric.CONNECTOR: CONNECTOR,
 }
@@ -70,8 +78,7 @@ class LinuxBridges:
     def plug_guest(self, plug: Plug) -> Tap:
         name = interface(fabric.PORT, plug.port_id)
         with self._locked():
-            create = f"tuntap add dev {name} mode tap"
-            self._fabric.join(create, name, plug.port_id, plug.network_id, plug.mtu)
+            self._fabric.join(_new_tap(name), name, plug.port_id, plug.network_id, plug.mtu)
             self._serve([_Plugged(plug, is_guest=True, revision=_REVISION)])
         return Tap(self._fabric.name, name)
 
@@ -81,6 +88,42 @@ class LinuxBridges:
             if link["ifname"] == name:  # What the tap sends, the guest receives.
                 return Traffic(*(link["stats64"][way][c] for way in ("tx", "rx") for c in counters))
         return Traffic()
+
+    def plug_standby(self, plug: Plug) -> Tap:
+        name = interface(fabric.STANDBY, plug.port_id)
+        with self._locked():
+            namespaces.configure(
+                self._fabric.name,
+                *([] if name in namespaces.links(self._fabric.name) else [_new_tap(name)]),
+                f"link set dev {name} alias {plug.port_id} addrgenmode none mtu {plug.mtu}",
+            )
+        return Tap(self._fabric.name, name)
+
+    def unplug_standby(self, port_id: str) -> None:
+        with self._locked():
+            self._fabric.delete_link(interface(fabric.STANDBY, port_id))
+
+    def activate(self, plug: Plug) -> None:
+        """The firewall knows a port by its link's name, so the standby takes that name too."""
+        name, standby = (interface(each, plug.port_id) for each in (fabric.PORT, fabric.STANDBY))
+        with self._locked():
+            if standby in (links := namespaces.links(self._fabric.name)):
+                namespaces.configure(
+                    self._fabric.name,
+                    *([f"link delete dev {name}"] if name in links else []),
+                    f"link set dev {standby} down",
+                    f"link set dev {standby} name {name}",
+                )
+            if standby in links or "master" not in links.get(name, {}):
+                self.plug_guest(plug)
+            live_migration.announce(self._fabric, plug)
+
+    def flows(self, plug: Plug) -> list[Flow]:
+        return list(live_migration.flows(self._fabric, plug)) if plug.guard else []
+
+    def add_flows(self, plug: Plug, flows: Sequence[Flow]) -> None:
+        if flows:
+            live_migration.add_flows(self._fabric, plug, flows)
 
     def plug_host(self, plug: Plug) -> str:
         namespace = self._fabric.namespace(plug.port_id)
@@ -119,6 +162,7 @@ class LinuxBridges:
         with self._locked():
             # The link goes first, because the kernel dismantles a namespace in the background.
             self._fabric.delete_link(interface(fabric.PORT, port_id))
+            self.unplug_standby(port_id)
             namespaces.delete(self._fabric.namespace(port_id))
             guests = self._guests()
             was_guest = guests.pop(port_id, None)
@@ -238,3 +282,7 @@ class LinuxBridges:
         plugs = {port_id: each.plug for port_id, each in self._plugged.items()}
         plugs |= {plug.port_id: plug for plug in changed}
         firewall.enforce(self._fabric, plugs.values(), others)
+
+
+def _new_tap(name: str) -> str:
+    return f"tuntap add dev {name} mode tap"

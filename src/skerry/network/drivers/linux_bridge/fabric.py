@@ -16,7 +16,7 @@ Links = dict[str, dict[str, Any]]
 
 # An interface's name is one of these letters and a hash. Its alias is its owner's id.
 # The DHCP link leads to all of a network's guest services.
-BRIDGE, PORT, DHCP, CABLE, CONNECTOR = _LETTERS = "bpdcf"
+BRIDGE, PORT, DHCP, CABLE, CONNECTOR, STANDBY = _LETTERS = "bpdcfs"
 
 
 def interface(letter: str, key: str) -> str:

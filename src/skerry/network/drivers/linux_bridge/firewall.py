@@ -45,6 +45,10 @@ def enforce(where: Fabric, plugs: Iterable[Plug], elsewhere: Sequence[Plug] = ()
         namespaces.load_rules(where.name, [*clearing, *rules])
 
 
+def zone_of(links: Links, bridge: str) -> int:
+    return int(links[bridge]["ifindex"] % 0xFFFF + 1)
+
+
 def _require_bridge_netfilter() -> None:
     """Without this module the inet family sees no bridged packet, and would drop none."""
     if not _BRIDGE_NETFILTER.exists():
@@ -76,8 +80,7 @@ def _rule_set(plugs: Sequence[Plug], elsewhere: Sequence[Plug], links: Links) ->
     # Networks may have the same addresses, so each tracks its connections in a zone of its own.
     bridges = {interface(fabric.BRIDGE, plug.network_id) for plug in plugs}
     zones = [
-        f'iifname "{name}" ct zone set {links[name]["ifindex"] % 0xFFFF + 1} return'
-        for name in sorted(bridges)
+        f'iifname "{name}" ct zone set {zone_of(links, name)} return' for name in sorted(bridges)
     ]
     yield "table inet connections {"
     yield from _hook("prerouting", -300, *zones, "notrack")

@@ -1,0 +1,88 @@
+"""Migrating a volume to another pool, which a drain does."""
+
+import pytest
+
+from skerry.compute.drivers.simulated import SimulatedHypervisor
+from skerry.core.errors import Invalid
+from skerry.volume.operations import migrate_volume_operation
+from tests.compute.factories import attach, console, live_migration, make_server, take
+from tests.support.scenarios import id_in
+from tests.support.steps import held_before
+from tests.volume.factories import (
+    connect,
+    make_snapshot,
+    make_volume,
+    pool_of,
+    request_migration,
+)
+
+
+@pytest.fixture
+def volume(cloud):
+    return make_volume(cloud.demo)
+
+
+@pytest.fixture
+def server(cloud, volume):
+    attach(cloud.demo, path := make_server(cloud.demo), volume)
+    return path
+
+
+def has_moved(cloud, volume, status):
+    before = pool_of(cloud, volume)
+    request_migration(cloud, volume)
+    cloud.demo.wait(volume, status)
+    return pool_of(cloud, volume) != before
+
+
+def test_snapshots_move_with_their_volume(cloud, volume):
+    snapshot = make_snapshot(cloud.demo, volume)
+    assert has_moved(cloud, volume, "available")
+    copy = make_volume(cloud.demo, snapshot_id=id_in(snapshot))
+    assert pool_of(cloud, copy) == pool_of(cloud, volume)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "pivots"), [([], True), (["pause"], True), (["os-stop"], False)]
+)
+def test_only_a_live_guest_makes_the_copy_itself(cloud, volume, server, earlier, pivots):
+    for action in earlier:
+        take(cloud.demo, server, action)
+    assert has_moved(cloud, volume, "in-use")
+    assert ("has moved to a copy" in console(cloud.demo, server)) == pivots
+
+
+def test_a_copy_that_fails_at_the_switch_leaves_the_volume_where_it_was(
+    cloud, volume, server, monkeypatch
+):
+    monkeypatch.setattr(SimulatedHypervisor, "pivot_disk", lambda *_: False)
+    assert not has_moved(cloud, volume, "in-use")
+    assert "failed at the last moment" in cloud.demo.messages(id_in(volume))[0]
+
+
+def test_both_disks_are_kept_if_nobody_knows_which_the_guest_has(cloud, volume, server):
+    cloud.fault("compute.pivot_disk")
+    former = cloud.node.volumes.pools.backends[pool_of(cloud, volume).partition("#")[0]]
+    assert has_moved(cloud, volume, "error")
+    assert [each.problem for each in cloud.audit().findings] == []
+    assert id_in(volume) in {item.owner_id for item in former.driver.inventory()}
+
+
+def test_nothing_takes_the_disk_or_a_snapshot_away_meanwhile(cloud, volume, server):
+    snapshot = make_snapshot(cloud.demo, volume, force=True)
+    with held_before(cloud, migrate_volume_operation, "copy_and_switch") as arrival:
+        request_migration(cloud, volume)
+        arrival()
+        for method, path, body in [
+            ("DELETE", f"{server}/os-volume_attachments/{id_in(volume)}", {}),
+            ("POST", f"{server}/action", {"suspend": None}),
+            ("POST", f"{server}/action", live_migration()),
+        ]:
+            assert "being migrated" in cloud.admin.refused(409, method, path, "2.68", **body)
+        assert "being migrated" in cloud.demo.refused(409, "DELETE", snapshot)
+
+
+def test_a_volume_with_an_outside_consumer_stays(cloud, volume):
+    connect(cloud.demo, volume)
+    with pytest.raises(Invalid, match="one server alone"):
+        request_migration(cloud, volume)
