@@ -62,3 +62,21 @@ def prepared(monkeypatch):
 
     monkeypatch.setattr(SimulatedHypervisor, "prepare", record)
     return found
+
+
+@pytest.fixture
+def drives(monkeypatch):
+    """The files of each config drive that has been written."""
+    found = []
+
+    def recording(write):
+        def record(driver, guest_id, drive, *rest):
+            found.append(drive)
+            write(driver, guest_id, drive, *rest)
+
+        return record
+
+    for name in ("prepare", "replace_drive"):
+        write = getattr(SimulatedHypervisor, name)
+        monkeypatch.setattr(SimulatedHypervisor, name, recording(write))
+    return found

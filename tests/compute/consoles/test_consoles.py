@@ -32,7 +32,7 @@ from tests.compute.consoles.client import (
     viewer_url,
     vnc_url,
 )
-from tests.compute.factories import make_server, take
+from tests.compute.factories import at, make_server, take
 from tests.http.test_serving import certify
 from tests.image.factories import make_image
 from tests.support.clients import User
@@ -316,3 +316,17 @@ def test_consoles_use_the_tls_of_the_api(start_skerry, tmp_path):
         skerry.stop()
         terminal.exit_status()
         assert terminal.is_restored()
+
+
+def test_one_route_gives_each_console_and_an_administrator_looks_its_token_up(cloud):
+    user, server = at(cloud.demo, "2.6"), make_server(cloud.demo)
+    path = f"{server}/remote-consoles"
+    assert "vnc" in user.post(path, remote_console={"protocol": "vnc", "type": "novnc"})["url"]
+    for protocol, kind in (("spice", "spice-html5"), ("mks", "webmks"), ("vnc", "serial")):
+        asked = {"protocol": protocol, "type": kind}
+        assert "unavailable" in user.refused(400, "POST", path, "latest", remote_console=asked)
+    user.refused(404, "POST", f"{server}/action", **{"os-getVNCConsole": {"type": "novnc"}})
+    url = user.post(path, remote_console={"protocol": "serial", "type": "serial"})["url"]
+    token = f"/compute/v2.1/os-console-auth-tokens/{url.partition('token=')[2]}"
+    assert at(cloud.admin, "2.31").get(token)["instance_uuid"] == id_in(server)
+    cloud.admin.refused(404, "GET", f"{token}x", "2.31")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from skerry.cli.client import until
 from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES
 from skerry.compute.drivers.protocol import FILES, PROCESS, Power
 from skerry.core.errors import DriverError
@@ -153,3 +154,31 @@ def test_qemu_is_confined_and_its_console_bounded_and_its_death_noticed(rig):
         rig.driver.shut_down(rig.id, 120, 120, lambda: None)
     assert rig.power in (Power.OFF, Power.FAILED)
     assert "GUEST-READY" in rig.console
+
+
+def test_a_live_guest_is_measured_and_interrupted(rig):
+    rig.prepare()
+    for call in (rig.driver.activity, rig.driver.inject_nmi):
+        with pytest.raises(DriverError):
+            call(rig.id)
+    rig.start(rig.disk("data", 4))
+    is_real = rig.kind in REAL
+    rig.see("GUEST-READY" if is_real else "has started")
+    activity = rig.driver.activity(rig.id)
+    disks = {disk.slot: disk for disk in activity.disks}
+    assert (len(activity.cpu_nanoseconds), {1, 4} <= disks.keys()) == (1, True)
+    if is_real:
+        assert activity.cpu_nanoseconds[0] > 1e8
+        assert 20 < activity.memory_mib < 2000
+        assert 0 < activity.seconds < 600
+        assert disks[1].read_bytes > disks[4].read_bytes + MIB
+    before = len(rig.console)
+    rig.driver.inject_nmi(rig.id)
+    until(lambda: "NMI" in rig.console[before:], "the guest to tell of the interrupt", timeout=60)
+
+    rig.driver.files.replace_drive(
+        rig.id, {"/openstack/latest/user_data": b"echo anew >/dev/console"}
+    )
+    rig.driver.power_off(rig.id)
+    rig.start()
+    rig.see("anew")

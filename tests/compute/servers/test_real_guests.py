@@ -8,6 +8,7 @@ import pytest
 
 from skerry.cli.client import until
 from tests.compute.factories import (
+    at,
     attach,
     await_console,
     console,
@@ -111,7 +112,7 @@ def test_a_file_written_without_sync_survives_only_a_soft_shutdown(cloud, boot, 
             next_boot(cloud, server, marks)
 
 
-def test_a_volume_keeps_what_was_cached_when_its_server_is_stopped_before_the_delete(
+def test_a_volume_keeps_what_was_cached_when_its_server_stopped_until_a_rebuild(
     cloud, guest_image
 ):
     root = root_volume(cloud.demo, make_image(cloud.demo, guest_image.read_bytes()))
@@ -119,8 +120,12 @@ def test_a_volume_keeps_what_was_cached_when_its_server_is_stopped_before_the_de
     next_boot(cloud, first := make_server(cloud.demo, MARKER, block_device_mapping_v2=disks), marks)
     take(cloud.demo, first, "os-stop")
     cloud.demo.remove(first)
-    told = next_boot(cloud, make_server(cloud.demo, MARKER, block_device_mapping_v2=disks), marks)
-    assert f"KEPT {marks[0]}" in told
+    second = make_server(cloud.demo, MARKER, block_device_mapping_v2=disks)
+    assert f"KEPT {marks[0]}" in next_boot(cloud, second, marks)
+
+    image = {"imageRef": id_in(make_image(cloud.demo, guest_image.read_bytes()))}
+    assert take(at(cloud.demo, "2.93"), second, "rebuild", image) == "ACTIVE"
+    assert "KEPT" not in next_boot(cloud, second, marks)
 
 
 def test_a_guest_that_listens_late_stops_within_one_interval(cloud, boot):
@@ -178,6 +183,9 @@ def test_a_guest_lives_through_what_may_befall_it(open_cloud, guest_image, drive
         for expected in ("GUEST-IP 10.0.0.", key, "sesame", "EPHEMERAL /dev/vdb", "SWAPPING"):
             assert expected in told
 
+        (card,) = at(cloud.admin, "2.48").get(f"{server}/diagnostics")["nic_details"]
+        assert min(card["rx_packets"], card["tx_packets"]) > 1  # Those of DHCP.
+        cloud.admin.act(server, "injectNetworkInfo")
         take(user, server, "suspend")
         cloud.restart()
         assert take(user, server, "resume") == "ACTIVE"

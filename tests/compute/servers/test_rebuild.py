@@ -1,14 +1,18 @@
 """Rebuilding a server."""
 
+import json
+
 import pytest
 
 from tests.compute.factories import (
+    at,
     at_rest,
     make_server,
     root_volume,
     take,
 )
 from tests.compute.helpers import (
+    COMPUTE,
     DISKS,
     drives_of,
     new_image,
@@ -59,3 +63,41 @@ def test_a_rebuild_reads_a_root_volumes_metadata_again(cloud, started):
     cloud.demo.act(f"{VOLUMES}/{root['uuid']}", "os-set_image_metadata", changed)
     take(cloud.demo, server, "rebuild", {"imageRef": id_in(blind)})
     assert [each.devices.video_model for each in started] == [None, "vga"]
+
+
+def test_a_rebuild_gives_the_guest_another_key_and_other_user_data(cloud, drives):
+    user = at(cloud.demo, "2.90")
+    pair = user.post(f"{COMPUTE}/os-keypairs", keypair={"name": "new"})
+    server, body = make_server(user, "old"), {"imageRef": new_image(cloud)}
+    user.refused(400, "POST", f"{server}/action", rebuild=body | {"key_name": "none"})
+    reply = user.act(
+        server, "rebuild", body | {"key_name": "new", "user_data": "bmV3", "hostname": "db"}
+    )
+    assert (reply["key_name"], reply["user_data"]) == ("new", "bmV3")
+    at_rest(user, server)
+    take(user, server, "rebuild", body | {"key_name": None, "user_data": None})
+    told = [json.loads(each["/openstack/latest/meta_data.json"]) for each in drives]
+    assert [each.get("public_keys") for each in told] == [None, {"new": pair["public_key"]}, None]
+    assert [each["hostname"] for each in told] == ["guest", "db", "db"]
+    assert [each.get("/openstack/latest/user_data") for each in drives] == [b"old", b"new", None]
+
+
+def test_a_rebuild_writes_the_image_to_a_root_volume(cloud, started):
+    user, root = at(cloud.demo, "2.93"), root_volume(cloud.demo)
+    server, volume = make_server(user, **{DISKS: [root]}), f"{VOLUMES}/{root['uuid']}"
+    too_big = {"imageRef": new_image(cloud, min_disk=99)}
+    assert "needs 99" in user.refused(400, "POST", f"{server}/action", rebuild=too_big)
+    body = {"imageRef": new_image(cloud, hw_video_model="none")}
+
+    cloud.fault("volume.extend", times=1)
+    assert take(user, server, "rebuild", body) == "ERROR"
+    assert "could not be written" in user.get(server)["fault"]["message"]
+    assert (user.get(volume)["status"], len(started)) == ("error", 1)
+
+    assert take(user, server, "rebuild", body) == "ACTIVE"
+    view = user.get(volume)
+    assert (view["status"], view["volume_image_metadata"]["image_id"]) == (
+        "in-use",
+        body["imageRef"],
+    )
+    assert [each.devices.video_model for each in started] == ["vga", None]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compute.factories import make_server, take
+from tests.compute.factories import at, make_server, take
 from tests.compute.helpers import HOST, guest_inventory, images_named, ram_used
 from tests.image.factories import IMAGES
 
@@ -42,5 +42,29 @@ def test_a_shelved_server_is_offloaded_in_time_unless_its_image_has_gone(cloud):
     cloud.clock.advance(seconds=601)
     cloud.run_periodic()
     assert cloud.demo.get(kept)["status"] == "SHELVED_OFFLOADED"
-    cloud.demo.refused(409, "POST", f"{bereft}/action", shelveOffload=None)
+    cloud.admin.refused(409, "POST", f"{bereft}/action", shelveOffload=None)
     assert take(cloud.demo, bereft, "unshelve") == "ACTIVE"
+
+
+def test_an_unshelve_goes_to_the_zone_or_the_host_that_it_names(cloud):
+    user, admin = at(cloud.demo, "latest"), at(cloud.admin, "latest")
+    server = make_server(user, availability_zone="az1")
+
+    def unshelved(caller, **body):
+        assert take(caller, server, "unshelve", body) == "ACTIVE"
+        view = admin.get(server)
+        take(user, server, "shelve")
+        return view[HOST], view["pinned_availability_zone"]
+
+    take(user, server, "shelve")
+    for caller, status, body in (
+        (user, 403, {"host": "host1"}),
+        (admin, 409, {"host": "host2"}),
+        (admin, 400, {"host": "host9"}),
+        (user, 400, {"availability_zone": "az9"}),
+        (at(user, "2.90"), 400, {"availability_zone": None}),
+    ):
+        caller.refused(status, "POST", f"{server}/action", unshelve=body)
+    assert unshelved(at(user, "2.77"), availability_zone="az2") == ("host2", "az2")
+    assert unshelved(admin, availability_zone=None, host="host1") == ("host1", None)
+    assert unshelved(admin, host="host2") == ("host2", None)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compute.factories import actions, attach, console, make_server, root_volume, take
+from tests.compute.factories import actions, at, attach, console, make_server, root_volume, take
 from tests.compute.helpers import attachments_path
 from tests.support.scenarios import id_in
 from tests.volume.factories import make_volume
@@ -78,3 +78,17 @@ def test_a_volume_that_the_guest_will_not_let_go_of_stays_in_use(cloud):
     cloud.settle()
     assert cloud.demo.get(volume)["status"] == "in-use"
     assert "did not let go" in actions(cloud.demo, server)[0]["message"]
+
+
+@pytest.mark.parametrize("offload_time", [0, -1])
+def test_a_shelved_server_wakes_with_the_volumes_that_it_has_then(cloud, started, offload_time):
+    cloud.restart(f"compute.shelved_offload_time={offload_time}")
+    user, old, new = at(cloud.demo, "2.20"), make_volume(cloud.demo), make_volume(cloud.demo)
+    attach(user, server := make_server(user), old)
+    take(user, server, "shelve")
+    user.refused(409, "DELETE", f"{attachments_path(server)}/{id_in(old)}", "2.19")
+    attach(user, server, new)
+    user.request("DELETE", f"{attachments_path(server)}/{id_in(old)}")
+    user.wait(old, "available")
+    assert take(user, server, "unshelve") == "ACTIVE"
+    assert [disk.serial for disk in started[-1].disks] == ["root", id_in(new)]
