@@ -112,9 +112,7 @@ def test_a_file_written_without_sync_survives_only_a_soft_shutdown(cloud, boot, 
             next_boot(cloud, server, marks)
 
 
-def test_a_volume_keeps_what_was_cached_when_its_server_stopped_until_a_rebuild(
-    cloud, guest_image
-):
+def test_a_volume_keeps_what_was_cached_when_its_server_stopped_until_a_rebuild(cloud, guest_image):
     root = root_volume(cloud.demo, make_image(cloud.demo, guest_image.read_bytes()))
     disks, marks = [root | {"delete_on_termination": False}], []
     next_boot(cloud, first := make_server(cloud.demo, MARKER, block_device_mapping_v2=disks), marks)
