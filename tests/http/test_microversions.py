@@ -60,3 +60,12 @@ def test_only_the_table_spells_a_microversion(service, major):
     files = Path(skerry.__file__).with_name(service).rglob("*.py")
     found = [file.name for file in files if re.search(rf'"{major}\.\d+"', file.read_text())]
     assert found == ["microversions.py"]
+
+
+@pytest.mark.parametrize("name", ["volume", "volumev3", "block-storage", "VOLUME"])
+def test_a_version_is_served_under_each_name_of_its_service(cloud, name):
+    def send(header):
+        return cloud.demo.http.get("/volume/v3/volumes", headers={"OpenStack-API-Version": header})
+
+    assert send(f"compute 2.1, {name}  3.42").headers["OpenStack-API-Version"] == "volume 3.42"
+    assert (send(name).status_code, send(f"{name} 3.999").status_code) == (400, 406)

@@ -23,11 +23,16 @@ class Caller:
     project_id: str = ""  # Empty for a token that is not scoped to a project.
     roles: frozenset[str] = frozenset()  # These include the roles that they imply.
     system: bool = False  # The roles are held on the whole cloud.
+    domain_id: str = ""  # The roles are held on this domain.
 
     @property
     def is_admin(self) -> bool:
         """The admin role on any project makes an administrator of the whole cloud."""
         return "admin" in self.roles
+
+    @property
+    def is_observer(self) -> bool:
+        return self.is_admin or (self.system and "reader" in self.roles)
 
     def may_access(self, record: Owned) -> bool:
         return self.is_admin or record.project_id == self.project_id
@@ -37,7 +42,7 @@ class Caller:
             raise Forbidden(f"Only an administrator may {action}.")
 
     def require_observer(self, action: str) -> None:
-        if not (self.is_admin or (self.system and "reader" in self.roles)):
+        if not self.is_observer:
             raise Forbidden(f"Only an administrator or a system reader may {action}.")
 
     def owner_for(self, project_id: str | None) -> str:

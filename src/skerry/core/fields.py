@@ -12,6 +12,7 @@ GIB = 2**30
 
 Json = dict[str, Any]
 Text = Annotated[str, Meta(max_length=255)]
+LongText = Annotated[str, Meta(max_length=65535)]
 Name = Annotated[str, Meta(min_length=1, max_length=255)]
 Positive = Annotated[int, Meta(ge=1, le=MAX_INTEGER)]
 Count = Annotated[int, Meta(ge=0, le=MAX_INTEGER)]

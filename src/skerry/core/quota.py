@@ -19,6 +19,7 @@ class Override(Record, frozen=True, kw_only=True):
     scope: str
     resource: str
     value: int
+    description: str | None = None
 
 
 OVERRIDES = Table("quota_overrides", Override, "quota", unique=[("scope", "resource")])

@@ -74,7 +74,7 @@ class Table(Generic[R]):
         """`references` maps each column that is a foreign key to the table that it refers to."""
         self.noun = noun
         self.charges = charges
-        self._record = record
+        self.record = record
         references = references or {}
         self.sql = sa.Table(
             name,
@@ -208,7 +208,7 @@ class Table(Generic[R]):
     def _checked(self, record: R) -> dict[str, Any]:
         """Refuse a value of the wrong type now, because the row could not be read back later."""
         values = structs.asdict(record)
-        msgspec.convert(values, self._record)
+        msgspec.convert(values, self.record)
         return values
 
     def _load(self, rows: Sequence[Any]) -> list[R]:

@@ -50,7 +50,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Receive = Callable[[], Awaitable[Any]]
 Asgi = Callable[[Any, Receive, Any], Awaitable[None]]
-Authenticate = Callable[[Transaction, str | None], Caller]
+Authenticate = Callable[[Transaction, str | None, str, str], Caller]  # Token, method and path.
 CountRequest = Callable[[str, str, int, float], None]  # Service, method, status and seconds.
 
 MAX_URL_LENGTH = 30_000
@@ -181,10 +181,17 @@ class Application:
                 api.refuse_unknown(route, version, parameters, document)
                 asked = (service, tx, caller, version, query, request.get_header)
                 place = (origin, api.prefix, route.base, full_path)
-                client = (str((request.scope.get("client") or [""])[0]), pauses.append)
+                client = (
+                    str((request.scope.get("client") or [""])[0]),
+                    pauses.append,
+                    request.method,
+                )
                 call = Call(*asked, *place, *client, outside_results=iter(outside_results))
                 if route.body_type is None:
-                    return route, route.handler(call, **fields), tx
+                    result = route.handler(call, **fields)
+                    if parameters and api.refuses_ignored_filters(route):
+                        query.refuse_ignored()
+                    return route, result, tx
                 return route, _call_with_body(route, call, fields, document), tx
 
         threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
@@ -224,11 +231,11 @@ class Application:
         """Authenticate a request. A write uses a separate read, so a bad token takes no lock."""
         if public:
             return Caller()
-        token = request.get_header("X-Auth-Token")
+        asked = request.get_header("X-Auth-Token"), request.method, request.path
         if reading:
-            return self._authenticate(reading, token)
+            return self._authenticate(reading, *asked)
         with self._db.read() as tx:
-            return self._authenticate(tx, token)
+            return self._authenticate(tx, *asked)
 
     async def _receive(self, request: Request, receiver: Receiver, caller: Caller) -> None:
         try:

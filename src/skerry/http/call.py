@@ -1,8 +1,9 @@
 """The request as a handler sees it, and the replies that a handler may return."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeVar, Unpack
+from urllib.parse import urlencode
 
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
@@ -14,18 +15,36 @@ S = TypeVar("S", covariant=True)
 R = TypeVar("R", bound=Owned)
 T = TypeVar("T")
 
+# Clients send these to every list, and one that has no use for them is none the wider.
+_NOT_FILTERS = {
+    *("all_tenants", "all_projects", "fields", "limit", "with_count"),
+    *("sort", "sort_key", "sort_dir"),
+}
+
 
 @dataclass(frozen=True)
 class Query:
     values: Mapping[str, list[str]]
     version: Version
+    understood: set[str] = field(default_factory=set)  # The names that a handler has asked for.
+
+    def every(self, name: str) -> list[str]:
+        """Return all the values of a parameter that may be repeated."""
+        self.understood.add(name)
+        return self.values.get(name, [])
+
+    def whole(self) -> Mapping[str, list[str]]:
+        """Return all parameters, to a handler that gives any name a meaning."""
+        self.understood.update(self.values)
+        return self.values
 
     def text(self, name: str, **versions: Unpack[RangeOptions]) -> str | None:
         """Return a parameter's last value. With `since` or `until`, it exists only then."""
-        if name not in self.values:
+        if not (values := self.every(name)):
             return None
-        value = self.values[name][-1]
-        return value if VersionRange(**versions).accepts(self.version, name, value) else None
+        return (
+            values[-1] if VersionRange(**versions).accepts(self.version, name, values[-1]) else None
+        )
 
     def flag(self, name: str, **versions: Unpack[RangeOptions]) -> bool:
         """Read a boolean parameter. One that has no value counts as true."""
@@ -34,9 +53,16 @@ class Query:
     def number(self, name: str, highest: int = MAX_INTEGER) -> int | None:
         return None if (value := self.text(name)) is None else whole_number(value, name, highest)
 
-    def matches(self, view: Json, *keys: str) -> bool:
-        """Whether a view matches those of these parameters that were given."""
-        return all(self.text(key) in (None, view[key]) for key in keys)
+    def matching(self, views: Iterable[Json], *keys: str) -> list[Json]:
+        """Return the views that match those of these parameters that were given."""
+        wanted = {key: text for key in keys if (text := self.text(key)) is not None}
+        return [view for view in views if all(view[key] == wanted[key] for key in wanted)]
+
+    def refuse_ignored(self) -> None:
+        """Refuse a filter that has had no effect, because clients delete what a list gives them."""
+        for name in sorted(self.values.keys() - self.understood - _NOT_FILTERS):
+            if any(self.values[name]):
+                raise Invalid(f"This list cannot be filtered by '{name}'.")
 
 
 def whole_number(text: str, name: str, highest: int = MAX_INTEGER) -> int:
@@ -66,10 +92,17 @@ class Call(Context[S]):
     peer: str  # The client's address.
     # Delays the reply by so many seconds, without holding a thread.
     hold_reply: Callable[[float], None]
+    method: str
 
     @property
     def root(self) -> str:
         return self.origin + self.prefix
+
+    def path_after(self, marker: str | None) -> str:
+        """Return the path and the query of the page after the row `marker`, or of the first."""
+        kept = {key: x for key, x in self.query.values.items() if key not in ("offset", "marker")}
+        query = urlencode(kept | ({"marker": [marker]} if marker else {}), doseq=True)
+        return f"{self.path}?{query}" if query else self.path
 
     def at_least(self, version: Version) -> bool:
         """Choose between two behaviours. For a field or a parameter, declare `since` instead."""

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from skerry.core.clock import as_utc
 from skerry.core.errors import Invalid
 from skerry.core.fields import boolean
-from skerry.core.json_columns import has_pair
+from skerry.core.json_columns import has_item, has_pair
 from skerry.core.table import Condition
 from skerry.http.call import whole_number
 from skerry.http.microversions import RangeOptions, VersionRange
@@ -73,6 +73,20 @@ def contains(column: sa.ColumnElement[Any]) -> Filter:
     """Match a substring. Case is ignored for ASCII only, which both databases fold alike."""
     lowered = sa.func.lower(column, type_=sa.Text)
     return lambda text: lowered.contains(text.encode().lower().decode(), autoescape=True)
+
+
+def tagged(column: sa.Column[Any]) -> dict[str, Filter]:
+    """Return the four filters of a list of tags. Each takes tags between commas."""
+
+    def each(text: str) -> list[Condition]:
+        return [has_item(column, tag.strip()) for tag in text.split(",")]
+
+    return {
+        "tags": lambda text: sa.and_(*each(text)),
+        "tags-any": lambda text: sa.or_(*each(text)),
+        "not-tags": lambda text: ~sa.and_(*each(text)),
+        "not-tags-any": lambda text: ~sa.or_(*each(text)),
+    }
 
 
 def has_pairs(column: sa.Column[Any]) -> Filter:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
-from urllib.parse import urlencode
 
 import sqlalchemy as sa
 
@@ -40,7 +39,7 @@ class Page(Generic[R]):
 
 @dataclass(frozen=True)
 class Listing(Generic[R]):
-    """How one table is listed. Parameters that it does not know are ignored."""
+    """How one table is listed."""
 
     table: Table[R]
     columns: list[str]  # Those that a client may filter and sort by.
@@ -75,9 +74,7 @@ class Listing(Generic[R]):
         next_path = None
         if len(rows) > limit or (self.link_when_full and len(rows) == limit):
             del rows[limit:]
-            kept = {name: values for name, values in query.values.items() if name != "offset"}
-            kept["marker"] = [getattr(rows[-1], self.marker)]
-            next_path = f"{call.path}?{urlencode(kept, doseq=True)}"
+            next_path = call.path_after(getattr(rows[-1], self.marker))
         if self.zero_is_none and query.number("limit") == 0:
             rows, next_path = [], None
         return Page(rows, next_path, lambda: table.count(call.tx, *matching))
@@ -92,15 +89,16 @@ class Listing(Generic[R]):
             own = filters.get(name)
             if isinstance(own, Versioned) and not own.versions.accepts(call.version, name, values):
                 own = None
+                call.query.understood.add(name)  # OpenStack drops it at this version.
             if own:
-                yield sa.or_(*map(own, values))
+                yield sa.or_(*map(own, call.query.every(name)))
             elif (column := self._column(name)) is not None:
-                yield sa.or_(*map(equals(column), values))
+                yield sa.or_(*map(equals(column), call.query.every(name)))
 
     def _order(self, query: Query) -> list[tuple[SortKey, bool]]:
         """Return the sort columns, each with whether it descends. The id breaks ties."""
         default_key, _, default_direction = self.order.partition(":")
-        keys, directions = query.values.get("sort_key", []), query.values.get("sort_dir", [])
+        keys, directions = query.every("sort_key"), query.every("sort_dir")
         if combined := query.text("sort"):
             if keys or directions:
                 raise Invalid("'sort' cannot be combined with 'sort_key' or 'sort_dir'.")

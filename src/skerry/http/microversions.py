@@ -5,7 +5,7 @@ Routes, request fields, query parameters and view fields all say when they exist
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypedDict, Unpack
@@ -39,8 +39,11 @@ def parse(text: str) -> Version:
 class Microversions:
     """One service's table. It serves every version that has been added, and no other."""
 
-    def __init__(self, service: str, own_header: str | None = None) -> None:
+    def __init__(
+        self, service: str, own_header: str | None = None, other_names: Sequence[str] = ()
+    ) -> None:
         self.service = service  # Its name in the standard header.
+        self._names = {service, *other_names}  # Clients use whichever the catalog gave them.
         self.own_header = own_header  # The older header, which holds the bare number.
         self.history: dict[Version, str] = {}
 
@@ -80,9 +83,9 @@ class Microversions:
 
     def _asked(self, header: Callable[[str], str | None]) -> str | None:
         for entry in (header(_STANDARD_HEADER) or "").split(","):
-            service, _, version = entry.strip().partition(" ")
-            if service.lower() == self.service:
-                return version.strip()
+            service, *version = entry.split() or [""]
+            if service.lower() in self._names:
+                return " ".join(version) or entry  # No version is not the lowest, but a mistake.
         return header(self.own_header) if self.own_header else None
 
 

@@ -17,12 +17,21 @@ class Permission(Enum):
     MANAGER = "manager"
     ADMIN = "admin"
     OBSERVER = "observer"  # An administrator, or a reader of the whole cloud.
+    # These two add to an observer and an administrator. The handler keeps them to their domain.
+    DOMAIN_READER = "domain reader"
+    DOMAIN_MANAGER = "domain manager"
 
     def require(self, caller: Caller) -> None:
-        if self is OBSERVER:
+        if caller.domain_id and self.value in {f"domain {role}" for role in caller.roles}:
+            return
+        if self in (OBSERVER, DOMAIN_READER):
             caller.require_observer("make this request")
+        elif self is DOMAIN_MANAGER:
+            caller.require_admin("make this request, apart from the manager of a domain")
         elif self not in (ANYONE, SIGNED_IN) and self.value not in caller.roles:
             raise Forbidden(f"This request needs the role '{self.value}' on a project.")
 
 
-ANYONE, SIGNED_IN, READER, MEMBER, MANAGER, ADMIN, OBSERVER = Permission
+ANYONE, SIGNED_IN, READER, MEMBER, MANAGER, ADMIN, OBSERVER, DOMAIN_READER, DOMAIN_MANAGER = (
+    Permission
+)

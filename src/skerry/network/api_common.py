@@ -53,7 +53,7 @@ class Collection(Generic[R]):
 
     def _chosen(self, call: NetworkCall, rows: Sequence[R]) -> list[Json]:
         views = self.views(call, rows)
-        asked = ",".join(call.query.values.get("fields", ()))
+        asked = ",".join(call.query.every("fields"))
         if fields := {name.strip() for name in asked.split(",")} - {""}:
             return [{key: view[key] for key in view if key in fields} for view in views]
         return views

@@ -22,7 +22,7 @@ from skerry.http.microversions import VersionRange
 Scope = dict[str, Any]
 
 _API = re.compile(r"[._](api|views|routes)([._]|$)")  # The modules that parse and render.
-_READS_QUERY = re.compile(r"(\w+\.)?query\.(text|flag|number|values\.get|matches)")
+_READS_QUERY = re.compile(r"(\w+\.)?query\.(text|flag|number|every|values\.get|matching)")
 
 
 @dataclass
@@ -74,7 +74,7 @@ class _Reader(ast.NodeVisitor):
         spelling, called = ast.unparse(node.func), self._value(node.func)
         owner = getattr(called, "__self__", None)
         if match := _READS_QUERY.fullmatch(spelling):
-            names = node.args[1:] if match[2] == "matches" else node.args[:1]
+            names = node.args[1:] if match[2] == "matching" else node.args[:1]
             self._note_parameters(names, node.keywords)
         elif spelling == "call.scope":
             self._habits.parameters["all_tenants"] = None

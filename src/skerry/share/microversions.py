@@ -2,7 +2,9 @@
 
 from skerry.http.microversions import Microversions
 
-VERSIONS = Microversions("shared-file-system", "X-OpenStack-Manila-API-Version")
+VERSIONS = Microversions(
+    "shared-file-system", "X-OpenStack-Manila-API-Version", ("sharev2", "share")
+)
 add = VERSIONS.add
 
 # fmt: off

@@ -2,7 +2,7 @@
 
 from skerry.http.microversions import Microversions
 
-VERSIONS = Microversions("volume")
+VERSIONS = Microversions("volume", None, ("volumev3", "volumev2", "block-storage", "block-store"))
 add = VERSIONS.add
 
 # fmt: off

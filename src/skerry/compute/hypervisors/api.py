@@ -1,7 +1,6 @@
 """The routes of /os-hypervisors."""
 
 from collections.abc import Sequence
-from urllib.parse import urlencode
 
 from skerry.compute import microversions as mv
 from skerry.compute.api_common import PAGING, ComputeCall
@@ -97,6 +96,5 @@ def _page(call: ComputeCall) -> tuple[list[Json], Json]:
     page = rest[: MAX_PAGE if limit is None else limit]
     if len(page) in (0, len(rest)):
         return page, {}
-    following = urlencode({**query.values, "marker": [page[-1]["id"]]}, doseq=True)
-    href = f"{call.root}{call.path}?{following}"
+    href = call.root + call.path_after(str(page[-1]["id"]))
     return page, {"hypervisors_links": [{"rel": "next", "href": href}]}

@@ -34,11 +34,7 @@ def index_zones_in_detail(call: ComputeCall) -> Json:
 
 @routes.get("/os-services", allow=ADMIN, only=_PARAMETERS)
 def index(call: ComputeCall) -> Json:
-    return {
-        "services": [
-            row for row in service_views(call) if call.query.matches(row, "binary", "host")
-        ]
-    }
+    return {"services": call.query.matching(service_views(call), "binary", "host")}
 
 
 @routes.put("/os-services/force-down", since=mv.FORCED_DOWN, until=mv.SERVICE_UUIDS, allow=ADMIN)

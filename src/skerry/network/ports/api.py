@@ -19,7 +19,7 @@ routes = Routes("/v2.0")
 
 @routes.get("/ports", allow=READER)
 def index(call: NetworkCall) -> Json:
-    return PORT_VIEWS.index(call, _addressed(call.query.values.get("fixed_ips", [])))
+    return PORT_VIEWS.index(call, _addressed(call.query.every("fixed_ips")))
 
 
 @routes.post("/ports", allow=MEMBER, status=201, envelope="port", bulk=True)

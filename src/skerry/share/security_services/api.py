@@ -81,5 +81,5 @@ def _page(call: ShareCall) -> Page[SecurityService]:
         return _LISTING.page(call, SECURITY_SERVICES.c.id.in_(attached))
     # As in Manila, an administrator's filter on a key that security services lack matches none.
     known = {*SecurityService.__struct_fields__, *_OTHER_PARAMETERS}
-    is_known = sa.literal(not call.caller.is_admin or call.query.values.keys() <= known)
+    is_known = sa.literal(not call.caller.is_admin or call.query.whole().keys() <= known)
     return _LISTING.page(call, call.scope(SECURITY_SERVICES), is_known)

@@ -20,7 +20,7 @@ _SERVER = "/share-servers/{server_id}"
 @routes.get("/share-servers", allow=ADMIN)
 def index(call: ShareCall) -> Json:
     """List servers. As in Manila, a filter on a key that servers do not have matches none."""
-    wanted = {key: call.query.text(key) for key in call.query.values if key != "all_tenants"}
+    wanted = {key: call.query.text(key) for key in call.query.whole() if key != "all_tenants"}
     network = wanted.pop("share_network", None)
     rows = SERVERS.all(call.tx, IS_VISIBLE_SERVER)
     if call.at_least(mv.SUBNETS) and (subnet_id := wanted.pop("share_network_subnet_id", None)):

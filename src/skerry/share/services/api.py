@@ -32,7 +32,7 @@ def index_zones(call: ShareCall) -> Json:
 
 @renamed_route(routes, "GET", "/services", allow=ADMIN)
 def index_services(call: ShareCall) -> Json:
-    rows = [row for row in service_views(call) if call.query.matches(row, *_FILTERS)]
+    rows = call.query.matching(service_views(call), *_FILTERS)
     if wanted := call.query.text("ensuring", since=mv.SERVICES_BY_ENSURING, ignored=True):
         rows = [row for row in rows if row["ensuring"] == boolean(wanted, "ensuring")]
     return {"services": rows}

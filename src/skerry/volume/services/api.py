@@ -29,7 +29,7 @@ def index(call: VolumeCall) -> Json:
         for row in views.services(call)
         if host in (None, row["host"], row["host"].partition("@")[0])
     )
-    return {"services": [row for row in on_host if call.query.matches(row, "binary")]}
+    return {"services": call.query.matching(on_host, "binary")}
 
 
 service_routes.add_routes(routes, set_disabled, views.status_reply)
@@ -47,7 +47,7 @@ def thaw(call: VolumeCall, body: Host) -> None:
 
 @routes.get("/os-hosts", allow=ADMIN)
 def index_hosts(call: VolumeCall) -> Json:
-    return {"hosts": [row for row in views.hosts(call) if call.query.matches(row, "zone")]}
+    return {"hosts": call.query.matching(views.hosts(call), "zone")}
 
 
 @routes.get("/os-hosts/{host}", allow=ADMIN)

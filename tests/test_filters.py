@@ -1,0 +1,30 @@
+"""No list answers as if a filter that it does not understand had not been sent."""
+
+import pytest
+
+from tests.support import routes
+from tests.support.routes import PACKAGES, targets
+
+
+@pytest.mark.slow
+def test_an_unknown_filter_is_refused_or_matches_nothing(cloud):
+    furnished, faults, tried = routes.furnish(cloud, cloud.demo, "name"), [], 0
+    for target in (each for package in PACKAGES for each in targets(package)):
+        route = target.route
+        if route.method != "GET" or not route.base or route.path.endswith("}"):
+            continue
+        query = (target.query(furnished) or {}) | {"all_tenants": "1"}
+        plain, filtered = (
+            target.send(cloud.admin, target.path_values(furnished), query=query | more)
+            for more in ({}, {"zq_unknown": "x"})
+        )
+        tried += plain.is_success
+        if filtered.is_success and any(x for x in filtered.json().values() if type(x) is list):
+            faults.append(str(target))
+    assert (faults, tried > 100) == ([], True)
+
+
+def test_the_refusal_names_the_filter(cloud):
+    assert "'colour'" in cloud.demo.refused(400, "GET", "/network/v2.0/ports?colour=red")
+    assert "'host'" in cloud.demo.refused(400, "GET", "/volume/v3/volumes?host=a")
+    assert cloud.demo.get("/volume/v3/volumes?colour=")["volumes"] == []
