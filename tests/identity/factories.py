@@ -11,11 +11,37 @@ def make_user(admin, name="ada", **fields):
     return admin.post(USERS, user={"name": name, "password": PASSWORD} | fields)
 
 
-def grant(admin, target, user, role):
+def make_group(admin, *members, name="team", **fields):
+    group = admin.post(f"{V3}/groups", group={"name": name} | fields)
+    for member in members:
+        admin.request("PUT", f"{V3}/groups/{group['id']}/users/{member['id']}")
+    return group
+
+
+def role_path(admin, name):
+    (found,) = admin.get(f"{V3}/roles", name=name)["roles"]
+    return f"roles/{found['id']}"
+
+
+def grant(admin, target, holder, role):
     """`target` is "projects/ID", "domains/ID" or "system". Return the assignment's path."""
-    (found,) = admin.get(f"{V3}/roles", name=role)["roles"]
-    admin.request("PUT", path := f"{V3}/{target}/users/{user['id']}/roles/{found['id']}")
+    kind = "groups" if "/groups/" in str(holder.get("links")) else "users"
+    admin.request("PUT", path := f"{V3}/{target}/{kind}/{holder['id']}/{role_path(admin, role)}")
     return path
+
+
+def limit_on(admin, project_id, value, resource="image_count_total"):
+    """Return the body of a project's limit, or with None of a registered one."""
+    (glance,) = admin.get(f"{V3}/services", type="image")["services"]
+    own = {"project_id": project_id, "resource_limit": value} if project_id else {}
+    return {"service_id": glance["id"], "resource_name": resource} | (
+        own or {"default_limit": value}
+    )
+
+
+def roles_in_token(client, user, **scope):
+    reply = sign_in(client, by_password(user), **scope)
+    return {role["name"] for role in reply.json()["token"]["roles"]} if reply.is_success else None
 
 
 def by_password(user, password=PASSWORD):

@@ -1,17 +1,35 @@
 """What the routes and views of all Keystone's resources have in common."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from skerry.core.fields import Json
+from skerry.core.table import Table
 from skerry.http.call import Call
+from skerry.http.filters import Filter
 from skerry.http.listing import Page
 from skerry.identity.service import IdentityService
-from skerry.identity.tables import PROJECTS, SYSTEM, Named, Project, User
+from skerry.identity.tables import PROJECTS, SYSTEM, Group, Named, Project, User
 
 N = TypeVar("N", bound=Named)
 
 IdentityCall = Call[IdentityService]
+
+
+def inexact_names(table: Table[N]) -> dict[str, Filter]:
+    """Return Keystone's filters for a part of a name, such as `name__icontains`."""
+    patterns = {"contains": "%{}%", "startswith": "{}%", "endswith": "%{}"}
+
+    def like(pattern: str) -> Filter:
+        return lambda text: table.c.name.ilike(pattern.format(re.sub("([%_/])", r"/\1", text)), "/")
+
+    # As on Keystone's usual database, none of them heeds case.
+    return {f"name__{i}{name}": like(each) for name, each in patterns.items() for i in ("", "i")}
+
+
+def self_link(call: IdentityCall, path: str) -> Json:
+    return {"links": {"self": f"{call.root}/v3/{path}"}}
 
 
 def list_reply(
@@ -32,11 +50,11 @@ def brief_view(record: Named) -> Json:
 
 
 def named_view(call: IdentityCall, path: str, record: Named) -> Json:
-    links = {"self": f"{call.root}/v3/{path}/{record.id}"}
-    return brief_view(record) | {"description": record.description, "options": {}, "links": links}
+    links = self_link(call, f"{path}/{record.id}")
+    return brief_view(record) | {"description": record.description, "options": {}} | links
 
 
-def with_domain(call: IdentityCall, record: Project | User) -> Json:
+def with_domain(call: IdentityCall, record: Project | User | Group) -> Json:
     return brief_view(record) | {
         "domain": brief_view(PROJECTS.get(call.tx, record.domain_id or record.id))
     }

@@ -1,4 +1,4 @@
-"""The rules for the names of projects, users and roles."""
+"""The rules for the names of projects, users, groups and roles."""
 
 from typing import Annotated, TypeVar
 

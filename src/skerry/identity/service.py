@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skerry.core.database import Database
+from skerry.core.quota import Quota
 from skerry.identity.settings import IdentitySettings
 from skerry.identity.throttle import Throttle
 
@@ -22,4 +23,5 @@ class IdentityService:
     db: Database
     settings: IdentitySettings
     catalog: Sequence[CatalogEntry]
+    limited: Quota  # That of the one service whose limits are set here, by its type.
     throttle: Throttle = field(default_factory=Throttle)

@@ -12,8 +12,11 @@ DOMAIN_NAME = "Default"
 SYSTEM = "system"  # The target of roles and tokens that are about the whole cloud.
 
 
-class Named(Record, frozen=True, kw_only=True):
+class Identified(Record, frozen=True, kw_only=True):
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # Keystone's have no hyphens.
+
+
+class Named(Identified, frozen=True, kw_only=True):
     name: str
     description: str | None = None
 
@@ -39,14 +42,36 @@ class User(Named, frozen=True, kw_only=True):
     extra: dict[str, str] = {}  # Keystone keeps any further attribute, such as `email`.
 
 
+class Group(Named, frozen=True, kw_only=True):
+    domain_id: str
+
+
+class Membership(Record, frozen=True, kw_only=True):
+    group_id: str
+    user_id: str
+
+
 class Role(Named, frozen=True, kw_only=True):
-    pass
+    domain_id: str | None = None  # A domain's role only stands for the global ones that it implies.
+    implies: list[str] = []  # Ids. What the built-in roles imply of each other is not stored.
 
 
 class Assignment(Record, frozen=True, kw_only=True):
+    """A role that either a user or a group holds."""
+
     target_id: str  # A project, a domain or `SYSTEM`.
-    user_id: str
+    user_id: str | None = None
+    group_id: str | None = None
     role_id: str
+
+
+class AccessRule(Identified, frozen=True, kw_only=True):
+    """A kind of request to which a user's application credentials can be limited."""
+
+    user_id: str
+    service: str
+    method: str
+    path: str
 
 
 class Credential(Named, frozen=True, kw_only=True):
@@ -56,6 +81,7 @@ class Credential(Named, frozen=True, kw_only=True):
     secret_hash: str
     unrestricted: bool
     expires_at: datetime | None
+    access_rule_ids: list[str] = []  # With none, it may make any request.
 
 
 class Token(Record, frozen=True, kw_only=True):
@@ -70,6 +96,24 @@ class Token(Record, frozen=True, kw_only=True):
     expires_at: datetime
 
 
+class Region(Identified, frozen=True, kw_only=True):
+    description: str = ""
+    parent_region_id: str | None = None
+
+
+class Service(Named, frozen=True, kw_only=True):
+    type: str
+    enabled: bool = True
+
+
+class Endpoint(Identified, frozen=True, kw_only=True):
+    service_id: str
+    interface: str
+    url: str
+    region_id: str | None = None
+    enabled: bool = True
+
+
 PROJECTS = Table(
     "projects",
     Project,
@@ -80,14 +124,31 @@ PROJECTS = Table(
 USERS = Table(
     "users", User, "user", unique=[("name", "domain_id")], references={"domain_id": "projects"}
 )
-ROLES = Table("roles", Role, "role", unique=["name"])
+GROUPS = Table(
+    "user_groups",
+    Group,
+    "group",
+    unique=[("name", "domain_id")],
+    references={"domain_id": "projects"},
+)
+MEMBERSHIPS = Table(
+    "group_memberships",
+    Membership,
+    "membership",
+    unique=[("group_id", "user_id")],
+    references={"group_id": "user_groups", "user_id": "users"},
+)
+ROLES = Table("roles", Role, "role", unique=[("name", "domain_id")])
 ASSIGNMENTS = Table(
     "role_assignments",
     Assignment,
     "role assignment",
     indexes=["target_id"],
-    unique=[("user_id", "target_id", "role_id")],
-    references={"user_id": "users", "role_id": "roles"},
+    unique=[("user_id", "target_id", "role_id"), ("group_id", "target_id", "role_id")],
+    references={"user_id": "users", "group_id": "user_groups", "role_id": "roles"},
+)
+ACCESS_RULES = Table(
+    "credential_access_rules", AccessRule, "access rule", references={"user_id": "users"}
 )
 CREDENTIALS = Table(
     "application_credentials",
@@ -103,3 +164,7 @@ TOKENS = Table(
     indexes=["expires_at", "target_id"],
     references={"user_id": "users", "credential_id": "application_credentials"},
 )
+# These hold only what an administrator has added to the catalog.
+REGIONS = Table("catalog_regions", Region, "region")
+SERVICES = Table("catalog_services", Service, "service")
+ENDPOINTS = Table("catalog_endpoints", Endpoint, "endpoint")

@@ -1,5 +1,7 @@
 """All the APIs as one application, with Skerry's own under /skerry/v1."""
 
+from functools import partial
+
 import msgspec
 
 from skerry.compute.api import API as COMPUTE
@@ -134,7 +136,7 @@ def application(cloud: Cloud) -> Application:
     public_url = cloud.settings.public_origin
     return Application(
         cloud.db,
-        authenticate,
+        partial(authenticate, cloud.identity),
         apis(cloud) | {metrics.API: figures},
         figures.count_request,
         public_url,

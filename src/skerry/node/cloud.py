@@ -121,10 +121,10 @@ class Cloud:
             ),
         )
         self.backup_hooks = BackupHooks(self.backups)
-        self.identity = IdentityService(db, settings.identity, _CATALOG)
         self.images = ImageService(
             db, engine, dependents, cluster, settings.image, state.path / "images"
         )
+        self.identity = IdentityService(db, settings.identity, _CATALOG, self.images.quota)
         self.network = NetworkService(
             db,
             cluster,
@@ -147,6 +147,7 @@ class Cloud:
             ),
             Path(settings.volume.image_conversion_dir or state.path / "conversions"),
             backends.nbd_clients,
+            settings.api.blueprint_replies,
             backups=self.backups,
         )
         self.shares = ShareService(

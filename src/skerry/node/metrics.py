@@ -180,7 +180,8 @@ def scrape(call: Call[Metrics]) -> Reply:
     secret = bearer.strip() if scheme.lower() == "bearer" else call.header("X-Auth-Token") or ""
     expected = call.service.cloud.settings.metrics_token
     if not (expected and hmac.compare_digest(secret.encode(), expected.encode())):
-        authenticate(call.tx, secret).require_observer("read the metrics")
+        caller = authenticate(call.service.cloud.identity, call.tx, secret, "GET", call.prefix)
+        caller.require_observer("read the metrics")
     text = call.service.scrape(call.tx)
     return Reply(data=text, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 

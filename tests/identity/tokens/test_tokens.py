@@ -96,7 +96,8 @@ def test_a_domain_token_names_its_domain_and_owns_no_resource(admin):
     assert reply.json()["token"]["domain"] == {"id": domain["id"], "name": "lab"}
     token = reply.headers["X-Subject-Token"]
     assert len(with_token(admin, token, "GET", f"{V3}/auth/domains").json()["domains"]) == 1
-    assert with_token(admin, token, "GET", USERS).status_code == 403
+    assert with_token(admin, token, "GET", USERS).json()["users"] == []  # The domain has none.
+    assert with_token(admin, token, "POST", USERS, user={"name": "bob"}).status_code == 403
     assert with_token(admin, token, "POST", "/image/v2/images", name="x").status_code == 403
 
 

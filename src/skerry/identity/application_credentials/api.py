@@ -13,9 +13,9 @@ from skerry.identity.application_credentials.records import (
     hashed_secret,
 )
 from skerry.identity.application_credentials.views import credential_view
+from skerry.identity.domain_scope import get_owner
 from skerry.identity.tables import CREDENTIALS, Token
 from skerry.identity.tokens.lookup import get_token
-from skerry.identity.users.records import get_user
 
 routes = Routes("/v3")
 
@@ -26,7 +26,7 @@ _LISTING = Listing(CREDENTIALS, ["name"], order="name:asc")
 
 @routes.get(_ALL, allow=SIGNED_IN)
 def index(call: IdentityCall, user_id: str) -> Json:
-    page = _LISTING.page(call, CREDENTIALS.c.user_id == get_user(call, user_id).id)
+    page = _LISTING.page(call, CREDENTIALS.c.user_id == get_owner(call, user_id).id)
     return page_reply(call, f"{_KEY}s", page, credential_view)
 
 

@@ -9,13 +9,14 @@ from msgspec import Meta, Struct
 from skerry.core.clock import as_utc
 from skerry.core.context import Context
 from skerry.core.errors import Forbidden, Invalid
-from skerry.core.fields import Text, Unsupported, refuse_unsupported
+from skerry.core.fields import LongText, Text
 from skerry.identity import names, passwords, revocation
+from skerry.identity.access_rules.records import RuleReference, provide_rule
+from skerry.identity.domain_scope import get_owner
+from skerry.identity.held_roles import RoleGraph
 from skerry.identity.names import UserName
 from skerry.identity.passwords import Password
-from skerry.identity.roles.records import with_implied
 from skerry.identity.tables import CREDENTIALS, ROLES, Credential, Token
-from skerry.identity.users.records import get_user
 
 MAX_PER_USER = 1000
 
@@ -27,16 +28,16 @@ class RoleReference(Struct):
 
 class NewCredential(Struct):
     name: UserName
-    description: Text | None = None
+    description: LongText | None = None
     secret: Password | None = None
     expires_at: Text | None = None
     roles: Annotated[list[RoleReference], Meta(max_length=64)] | None = None
     unrestricted: bool | None = False
-    access_rules: Unsupported = None
+    access_rules: Annotated[list[RuleReference], Meta(max_length=100)] | None = None
 
 
 def get_credential(ctx: Context[object], user_id: str, credential_id: str) -> Credential:
-    found = CREDENTIALS.first(ctx.tx, id=credential_id, user_id=get_user(ctx, user_id).id)
+    found = CREDENTIALS.first(ctx.tx, id=credential_id, user_id=get_owner(ctx, user_id).id)
     if found is None:
         raise CREDENTIALS.not_found(credential_id)
     return found
@@ -51,20 +52,22 @@ def hashed_secret(new: NewCredential) -> tuple[str, str]:
 def create_credential(
     ctx: Context[object], token: Token, user_id: str, new: NewCredential, secret_hash: str
 ) -> Credential:
-    refuse_unsupported(new)
     if user_id != token.user_id or token.scope != "project" or token.target_id is None:
         raise Forbidden("A credential is made by its own user, with a token for its project.")
     _require_unrestricted(ctx, token)
     names.require_free(ctx.tx, CREDENTIALS, new.name, user_id=user_id)
     if CREDENTIALS.count(ctx.tx, user_id=user_id) >= MAX_PER_USER:
         raise Forbidden(f"A user can have at most {MAX_PER_USER} application credentials.")
-    chosen = [_held_role(ctx, token, reference) for reference in new.roles or ()]
+    chosen = [_held_role_id(ctx, token, reference) for reference in new.roles or ()]
+    implied = [role.name for role in RoleGraph(ctx.tx).effective(chosen)]
+    rules = [provide_rule(ctx.tx, user_id, each) for each in new.access_rules or ()]
     credential = Credential(
         name=new.name,
         description=new.description,
         user_id=user_id,
         project_id=token.target_id,
-        roles=with_implied(chosen or token.roles),
+        roles=implied or token.roles,
+        access_rule_ids=[rule.id for rule in rules],
         secret_hash=secret_hash,
         unrestricted=bool(new.unrestricted),
         expires_at=_expiry(new.expires_at, ctx.tx.now) if new.expires_at else None,
@@ -84,11 +87,13 @@ def _require_unrestricted(ctx: Context[object], token: Token) -> None:
         raise Forbidden("Only an unrestricted application credential may manage others.")
 
 
-def _held_role(ctx: Context[object], token: Token, reference: RoleReference) -> str:
+def _held_role_id(ctx: Context[object], token: Token, reference: RoleReference) -> str:
     named = {"id": reference.id} if reference.id else {"name": reference.name}
-    if (role := ROLES.first(ctx.tx, ROLES.c.name.in_(token.roles), **named)) is None:
+    if (
+        role := ROLES.first(ctx.tx, ROLES.c.name.in_(token.roles), domain_id=None, **named)
+    ) is None:
         raise Invalid(f"The token does not have the role {reference.id or reference.name}.")
-    return role.name
+    return role.id
 
 
 def _expiry(text: str, now: datetime) -> datetime:

@@ -1,1 +1,1 @@
-"""The service catalog, which is fixed."""
+"""The service catalog: Skerry's own entries, and those that an administrator has added."""

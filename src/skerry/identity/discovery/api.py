@@ -16,5 +16,5 @@ def index(call: Call[object]) -> Json:
 
 @routes.get("/v3", allow=ANYONE)
 def show(call: Call[object]) -> Json:
-    version = discovery.version(call, "v3.0", "/v3") | {"status": "stable"}
+    version = discovery.version(call, "v3.14", "/v3") | {"status": "stable"}
     return {"version": version | discovery.media_types("openstack.identity-v3+json")}

@@ -4,9 +4,10 @@ from msgspec import structs
 
 from skerry.core.fields import Json
 from skerry.http.listing import Listing
-from skerry.http.policy import ADMIN, OBSERVER, SIGNED_IN
+from skerry.http.policy import ADMIN, DOMAIN_READER, SIGNED_IN
 from skerry.http.routes import Routes
-from skerry.identity.api_common import IdentityCall, page_reply
+from skerry.identity.api_common import IdentityCall, inexact_names, page_reply
+from skerry.identity.held_roles import open_to
 from skerry.identity.projects.records import (
     NewProject,
     ProjectChanges,
@@ -16,18 +17,18 @@ from skerry.identity.projects.records import (
     update_project,
 )
 from skerry.identity.projects.views import domain_view
-from skerry.identity.roles.records import open_to
 from skerry.identity.tables import PROJECTS, USERS
 
 routes = Routes("/v3")
 
-_LISTING = Listing(PROJECTS, ["name", "enabled"], order="name:asc")
+_LISTING = Listing(PROJECTS, ["name", "enabled"], filters=inexact_names(PROJECTS), order="name:asc")
 _IS_DOMAIN = PROJECTS.c.domain_id.is_(None)
 
 
-@routes.get("/domains", allow=OBSERVER)
+@routes.get("/domains", allow=DOMAIN_READER)
 def index(call: IdentityCall) -> Json:
-    return page_reply(call, "domains", _LISTING.page(call, _IS_DOMAIN), domain_view)
+    own = [] if call.caller.is_observer else [PROJECTS.c.id == call.caller.domain_id]
+    return page_reply(call, "domains", _LISTING.page(call, _IS_DOMAIN, *own), domain_view)
 
 
 @routes.get("/auth/domains", allow=SIGNED_IN)

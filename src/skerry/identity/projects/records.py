@@ -7,19 +7,30 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden, Invalid, NotFound, as_invalid
-from skerry.core.fields import Text, given
+from skerry.core.fields import LongText, given
 from skerry.identity import names, revocation
+from skerry.identity.domain_scope import get_visible
 from skerry.identity.names import ProjectName
-from skerry.identity.tables import ASSIGNMENTS, DOMAIN_ID, PROJECTS, TOKENS, USERS, Project
+from skerry.identity.tables import (
+    ASSIGNMENTS,
+    DOMAIN_ID,
+    GROUPS,
+    PROJECTS,
+    ROLES,
+    TOKENS,
+    USERS,
+    Project,
+)
 
 MAX_DEPTH = 10
 
-Tags = Annotated[list[Annotated[str, Meta(pattern=r"^[^,/]{1,255}\Z")]], Meta(max_length=80)]
+Tag = Annotated[str, Meta(pattern=r"^[^,/]{1,255}\Z")]
+Tags = Annotated[list[Tag], Meta(max_length=80)]
 
 
 class NewProject(Struct):
     name: ProjectName
-    description: Text | None = ""
+    description: LongText | None = ""
     enabled: bool = True
     tags: Tags = []
     domain_id: str | None = None
@@ -29,7 +40,7 @@ class NewProject(Struct):
 
 class ProjectChanges(Struct):
     name: ProjectName | UnsetType = UNSET
-    description: Text | UnsetType | None = UNSET
+    description: LongText | UnsetType | None = UNSET
     enabled: bool | UnsetType = UNSET
     tags: Tags | UnsetType = UNSET
     domain_id: str | UnsetType | None = UNSET
@@ -37,9 +48,8 @@ class ProjectChanges(Struct):
 
 
 def get_project(ctx: Context[object], project_id: str) -> Project:
-    if project_id != ctx.caller.project_id:
-        ctx.caller.require_observer("see another project")
-    return PROJECTS.get(ctx.tx, project_id)
+    is_own = project_id == ctx.caller.project_id
+    return PROJECTS.get(ctx.tx, project_id) if is_own else get_visible(ctx, PROJECTS, project_id)
 
 
 def get_domain(tx: Transaction, domain_id: str) -> Project:
@@ -69,6 +79,8 @@ def update_project(tx: Transaction, project: Project, changes: ProjectChanges) -
     for name in ("domain_id", "parent_id"):
         if fields.pop(name, None) not in (None, getattr(project, name)):
             raise Forbidden(f"A project cannot move: '{name}' must stay as it is.")
+    if changes.tags is not UNSET:
+        fields["tags"] = list(dict.fromkeys(changes.tags))
     if changes.name is not UNSET:
         names.require_free(tx, PROJECTS, changes.name, project.id, domain_id=project.domain_id)
     if changes.enabled is False:
@@ -86,6 +98,10 @@ def delete_project(tx: Transaction, project: Project) -> None:
         raise Forbidden(f"Project {project.id} still has projects below it.")
     for user in USERS.all(tx, domain_id=project.id):
         revocation.remove_user(tx, user)
+    for group in GROUPS.all(tx, domain_id=project.id):
+        revocation.remove_group(tx, group)
+    while role := ROLES.first(tx, domain_id=project.id):  # Removing one may change the next.
+        revocation.remove_role(tx, role)
     _remove_tree(tx, project)
 
 
@@ -95,6 +111,11 @@ def ancestors(tx: Transaction, project: Project) -> list[Project]:
         return []
     parent = PROJECTS.get(tx, project.parent_id)
     return [parent, *ancestors(tx, parent)]
+
+
+def descendants(tx: Transaction, project: Project) -> list[Project]:
+    children = PROJECTS.all(tx, parent_id=project.id)
+    return [each for child in children for each in (child, *descendants(tx, child))]
 
 
 def _parent(tx: Transaction, new: NewProject) -> Project:

@@ -1,1 +1,1 @@
-"""Roles, of which the four built-in ones imply each other."""
+"""Roles, and the rules by which one implies another."""

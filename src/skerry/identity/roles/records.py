@@ -1,58 +1,86 @@
-"""Creating and deleting roles, and the roles that a user holds, with those that they imply."""
+"""Creating, changing and deleting roles, and the rules by which one implies another."""
 
-from collections.abc import Iterable
-
-import sqlalchemy as sa
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from skerry.core.database import Transaction
-from skerry.core.errors import Forbidden
-from skerry.core.fields import Text
-from skerry.core.table import Condition
+from skerry.core.errors import Conflict, Forbidden, Invalid, NotFound
+from skerry.core.fields import Text, given
+from skerry.core.json_columns import has_item
 from skerry.identity import names, revocation
+from skerry.identity.held_roles import RoleGraph, is_built_in
 from skerry.identity.names import UserName
-from skerry.identity.tables import ASSIGNMENTS, PROJECTS, ROLES, Role
-
-IMPLIED_ORDER = ("admin", "manager", "member", "reader")  # Each implies those after it.
+from skerry.identity.projects.records import get_domain
+from skerry.identity.tables import CREDENTIALS, ROLES, TOKENS, Role
 
 
 class NewRole(Struct):
     name: UserName
     description: Text | None = None
+    domain_id: str | None = None
+
+
+class RoleChanges(Struct):
+    name: UserName | UnsetType = UNSET
+    description: Text | UnsetType | None = UNSET
+    domain_id: str | UnsetType | None = UNSET
 
 
 def create_role(tx: Transaction, new: NewRole) -> Role:
-    names.require_free(tx, ROLES, new.name)
-    return ROLES.insert(tx, Role(name=new.name, description=new.description))
+    domain_id = get_domain(tx, new.domain_id).id if new.domain_id else None
+    names.require_free(tx, ROLES, new.name, domain_id=domain_id)
+    return ROLES.insert(tx, Role(name=new.name, description=new.description, domain_id=domain_id))
+
+
+def update_role(tx: Transaction, role_id: str, changes: RoleChanges) -> Role:
+    role, fields = ROLES.get(tx, role_id), given(changes)
+    if fields.pop("domain_id", None) not in (None, role.domain_id):
+        raise Invalid("A role cannot move: 'domain_id' must stay as it is.")
+    if fields.get("name", role.name) != role.name:
+        _rename(tx, role, fields["name"])
+    return ROLES.update(tx, role, **fields)
 
 
 def delete_role(tx: Transaction, role_id: str) -> None:
-    role = ROLES.get(tx, role_id)
-    if role.name in IMPLIED_ORDER:
+    if is_built_in(role := ROLES.get(tx, role_id)):
         raise Forbidden(f"The role '{role.name}' is built in and cannot be deleted.")
-    for held in ASSIGNMENTS.all(tx, role_id=role.id):
-        revocation.withdraw(tx, held)
-    ROLES.delete(tx, role)
+    revocation.remove_role(tx, role)
 
 
-def assigned_roles(tx: Transaction, target_id: str, user_id: str) -> list[Role]:
-    held = ASSIGNMENTS.select(target_id=target_id, user_id=user_id)
-    return ROLES.all(tx, ROLES.c.id.in_(held.with_only_columns(ASSIGNMENTS.c.role_id)))
+def get_implication(tx: Transaction, role_id: str, implied_id: str) -> tuple[Role, Role]:
+    prior, implied = ROLES.get(tx, role_id), ROLES.get(tx, implied_id)
+    if implied not in RoleGraph(tx).implied_by(prior):
+        raise NotFound(f"The role '{prior.name}' does not imply '{implied.name}'.")
+    return prior, implied
 
 
-def effective_roles(tx: Transaction, target_id: str, user_id: str) -> list[str]:
-    return with_implied(role.name for role in assigned_roles(tx, target_id, user_id))
+def add_implication(tx: Transaction, role_id: str, implied_id: str) -> tuple[Role, Role]:
+    prior, implied, graph = ROLES.get(tx, role_id), ROLES.get(tx, implied_id), RoleGraph(tx)
+    if is_built_in(implied) and implied.name == "admin":
+        raise Forbidden("No role can imply 'admin'.")
+    if implied.domain_id and not prior.domain_id:
+        raise Forbidden("A global role cannot imply a domain's role.")
+    if prior in graph.reached_from([implied.id]):
+        raise Conflict(f"The role '{prior.name}' would imply itself through '{implied.name}'.")
+    if implied not in graph.implied_by(prior):
+        ROLES.update(tx, prior, implies=[*prior.implies, implied.id])
+    return prior, implied
 
 
-def with_implied(role_names: Iterable[str]) -> list[str]:
-    held = set(role_names)
-    highest = next(
-        (rank for rank, name in enumerate(IMPLIED_ORDER) if name in held), len(IMPLIED_ORDER)
-    )
-    return sorted(held.union(IMPLIED_ORDER[highest:]))
+def remove_implication(tx: Transaction, role_id: str, implied_id: str) -> None:
+    prior, implied = get_implication(tx, role_id, implied_id)
+    if implied.id not in prior.implies:
+        raise Forbidden(f"That '{prior.name}' implies '{implied.name}' is built in.")
+    ROLES.update(tx, prior, implies=[each for each in prior.implies if each != implied.id])
+    revocation.revoke_lost_roles(tx)
 
 
-def open_to(user_id: str) -> Condition:
-    """Select the projects and domains on which a user has a role."""
-    held = sa.select(ASSIGNMENTS.c.target_id).where(ASSIGNMENTS.c.user_id == user_id)
-    return PROJECTS.c.id.in_(held)
+def _rename(tx: Transaction, role: Role, name: str) -> None:
+    """Tokens and credentials hold the names of their global roles."""
+    if is_built_in(role):
+        raise Forbidden(f"The role '{role.name}' is built in and cannot be renamed.")
+    names.require_free(tx, ROLES, name, domain_id=role.domain_id)
+    if role.domain_id:
+        return
+    TOKENS.delete_all(tx, has_item(TOKENS.c.roles, role.name))
+    for each in CREDENTIALS.all(tx, has_item(CREDENTIALS.c.roles, role.name)):
+        CREDENTIALS.update(tx, each, roles=sorted({*each.roles, name} - {role.name}))

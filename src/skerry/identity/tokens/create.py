@@ -13,8 +13,8 @@ from skerry.core.errors import Forbidden, Invalid, Unauthenticated
 from skerry.core.fields import Text
 from skerry.core.table import Table
 from skerry.identity import passwords
+from skerry.identity.held_roles import effective_roles
 from skerry.identity.passwords import Password
-from skerry.identity.roles.records import assigned_roles, effective_roles
 from skerry.identity.service import IdentityService
 from skerry.identity.tables import (
     CREDENTIALS,
@@ -132,7 +132,7 @@ def _target(
     """Return the kind and the id of what the token is for."""
 
     def usable(found: Project | None) -> bool:
-        return bool(found and is_enabled(tx, found) and assigned_roles(tx, found.id, user.id))
+        return bool(found and is_enabled(tx, found) and effective_roles(tx, found.id, user.id))
 
     if not isinstance(scope, Scope):
         default = PROJECTS.find(tx, user.default_project_id or "")
@@ -140,7 +140,7 @@ def _target(
         return ("project", user.default_project_id) if fits else (None, None)
     if [bool(scope.project), bool(scope.domain), bool(scope.system)].count(True) != 1:
         raise Invalid("A scope names exactly one of 'project', 'domain' and 'system'.")
-    if scope.system and assigned_roles(tx, SYSTEM, user.id):
+    if scope.system and effective_roles(tx, SYSTEM, user.id):
         return "system", SYSTEM
     found = (
         _resolve(tx, PROJECTS, scope.project) if scope.project else _find_domain(tx, scope.domain)

@@ -6,7 +6,10 @@ import secrets
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.errors import NotFound, Unauthenticated, translate_error
-from skerry.identity.tables import TOKENS, Token
+from skerry.identity.access_rules.enforce import require_allowed
+from skerry.identity.access_rules.records import rules_of
+from skerry.identity.service import IdentityService
+from skerry.identity.tables import CREDENTIALS, TOKENS, Token
 
 
 def new_secret() -> tuple[str, str]:
@@ -26,19 +29,31 @@ def get_subject_token(
 ) -> Token:
     """Return a token that the caller may examine or revoke."""
     token = get_token(ctx.tx, secret)
-    if token.user_id != ctx.caller.user_id:
+    if token.user_id != ctx.caller.user_id and (to_revoke or "service" not in ctx.caller.roles):
         require = ctx.caller.require_admin if to_revoke else ctx.caller.require_observer
         require("handle another user's token")
     return token
 
 
-def authenticate(tx: Transaction, secret: str | None) -> Caller:
+def authenticate(
+    service: IdentityService, tx: Transaction, secret: str | None, method: str, path: str
+) -> Caller:
     if not secret:
         raise Unauthenticated("This request needs a token in the header X-Auth-Token.")
     with translate_error(NotFound, Unauthenticated):
         token = get_token(tx, secret)
-    project_id = token.target_id if token.scope == "project" else None
-    return Caller(token.user_id, project_id or "", frozenset(token.roles), token.scope == "system")
+    if token.credential_id:
+        require_allowed(
+            service, rules_of(tx, CREDENTIALS.get(tx, token.credential_id)), method, path
+        )
+    target = {token.scope: token.target_id or ""}
+    return Caller(
+        token.user_id,
+        target.get("project", ""),
+        frozenset(token.roles),
+        system=token.scope == "system",
+        domain_id=target.get("domain", ""),
+    )
 
 
 def prune_tokens(tx: Transaction) -> None:

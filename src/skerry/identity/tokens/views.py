@@ -2,6 +2,8 @@
 
 from skerry.core.fields import Json
 from skerry.http.times import to_microsecond
+from skerry.identity.access_rules.records import rules_of
+from skerry.identity.access_rules.views import rule_view
 from skerry.identity.api_common import IdentityCall, brief_view, scope_view, with_domain
 from skerry.identity.catalog.views import catalog_view
 from skerry.identity.roles.views import roles_named
@@ -20,11 +22,21 @@ def token_view(call: IdentityCall, record: Token) -> Json:
     if record.credential_id:
         used = CREDENTIALS.get(call.tx, record.credential_id)
         view["application_credential"] = brief_view(used) | {"restricted": not used.unrestricted}
+        if rules := rules_of(call.tx, used):
+            view["application_credential"]["access_rules"] = list(map(rule_view, rules))
     if record.target_id is None:
         return view
     return view | {
         **scope_view(call, record.target_id),
         **({"is_domain": False} if record.scope == "project" else {}),
         "roles": roles_named(call, record.roles),
-        **({} if "nocatalog" in call.query.values else {"catalog": catalog_view(call)}),
+        **(
+            {}
+            if call.query.text("nocatalog") is not None
+            else {
+                "catalog": catalog_view(
+                    call, record.target_id if record.scope == "project" else None
+                )
+            }
+        ),
     }

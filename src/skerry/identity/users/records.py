@@ -5,14 +5,15 @@ from msgspec import UNSET, Struct, UnsetType
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
-from skerry.core.fields import Name, Text, given
+from skerry.core.fields import LongText, Name, Text, given
 from skerry.identity import names, passwords, revocation
+from skerry.identity.domain_scope import get_manageable, get_visible
 from skerry.identity.names import UserName
 from skerry.identity.passwords import Password
 from skerry.identity.projects.records import get_domain
 from skerry.identity.tables import DOMAIN_ID, TOKENS, USERS, User
 
-Extra = dict[Name, Text | None]  # None removes one.
+Extra = dict[Name, LongText | None]  # None removes one.
 
 MAX_EXTRA = 128
 
@@ -20,7 +21,7 @@ MAX_EXTRA = 128
 class NewUser(Struct):
     name: UserName
     password: Password | None = None
-    description: Text | None = None
+    description: LongText | None = None
     enabled: bool = True
     domain_id: str | None = None
     default_project_id: Text | None = None
@@ -29,16 +30,15 @@ class NewUser(Struct):
 class UserChanges(Struct):
     name: UserName | UnsetType = UNSET
     password: Password | UnsetType | None = UNSET
-    description: Text | UnsetType | None = UNSET
+    description: LongText | UnsetType | None = UNSET
     enabled: bool | UnsetType = UNSET
     domain_id: str | UnsetType | None = UNSET
     default_project_id: Text | UnsetType | None = UNSET
 
 
 def get_user(ctx: Context[object], user_id: str) -> User:
-    if user_id != ctx.caller.user_id:
-        ctx.caller.require_observer("see another user")
-    return USERS.get(ctx.tx, user_id)
+    is_self = user_id == ctx.caller.user_id
+    return USERS.get(ctx.tx, user_id) if is_self else get_visible(ctx, USERS, user_id)
 
 
 def create_user(tx: Transaction, new: NewUser, extra: Extra) -> User:
@@ -55,11 +55,11 @@ def create_user(tx: Transaction, new: NewUser, extra: Extra) -> User:
     return USERS.insert(tx, user)
 
 
-def update_user(tx: Transaction, user_id: str, changes: UserChanges, extra: Extra) -> User:
-    fields = given(changes)
+def update_user(ctx: Context[object], user_id: str, changes: UserChanges, extra: Extra) -> User:
+    tx, fields = ctx.tx, given(changes)
     if "password" in fields:
         fields["password_hash"] = passwords.hashed(fields.pop("password"))
-    user = USERS.get(tx, user_id)
+    user = get_manageable(ctx, USERS, user_id)
     if fields.pop("domain_id", None) not in (None, user.domain_id):
         raise Invalid("A user cannot move: 'domain_id' must stay as it is.")
     if changes.name is not UNSET:
@@ -69,8 +69,8 @@ def update_user(tx: Transaction, user_id: str, changes: UserChanges, extra: Extr
     return USERS.update(tx, user, extra=_kept({**user.extra, **extra}), **fields)
 
 
-def delete_user(tx: Transaction, user_id: str) -> None:
-    revocation.remove_user(tx, USERS.get(tx, user_id))
+def delete_user(ctx: Context[object], user_id: str) -> None:
+    revocation.remove_user(ctx.tx, get_manageable(ctx, USERS, user_id))
 
 
 def _kept(extra: Extra) -> dict[str, str]:

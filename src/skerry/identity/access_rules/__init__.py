@@ -1,0 +1,1 @@
+"""Access rules, which limit an application credential to some requests."""

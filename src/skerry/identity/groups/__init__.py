@@ -1,0 +1,1 @@
+"""Groups of users, which hold roles for all their members."""
