@@ -15,4 +15,10 @@ def furnish(cloud, user, name):
     user.post(f"{image}/members", member=user.project_id)
     image_id = id_in(image)
     fields = ["image_id", "imageRef", "rescue_image_ref"]
-    return dict.fromkeys(fields, image_id) | {"tag": "tag", "images/path": "/name"}
+    return dict.fromkeys(fields, image_id) | {
+        "tag": "tag",
+        "images/path": "/name",
+        "namespace": "Skerry::Devices",
+        "metadefs/name": "hw_disk_bus",
+        "kind": "namespace",
+    }

@@ -21,6 +21,7 @@ _WORDS_BY_TONE = {
         "shelved_offloaded",
         "shutoff",
         "superseded",
+        "uploading",
     ],
 }
 _TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words}

@@ -5,5 +5,9 @@ from skerry.http.routes import Api
 from skerry.image.discovery import api as discovery
 from skerry.image.images import api as images
 from skerry.image.members import api as members
+from skerry.image.metadefs import api as metadefs
+from skerry.image.quotas import api as quotas
 
-API = Api("/image", ErrorFormat(glance_error), [discovery.routes, images.routes, members.routes])
+_MODULES = (discovery, images, members, metadefs, quotas)
+
+API = Api("/image", ErrorFormat(glance_error), [each.routes for each in _MODULES])

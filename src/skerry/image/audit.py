@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from skerry.core import files
 from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
+from skerry.image.images.recover import WITH_DATA
 from skerry.image.service import ImageService
 from skerry.image.tables import IMAGES
 
@@ -14,7 +15,7 @@ _DATA = "image data"
 def claims(service: ImageService, tx: Transaction) -> Iterator[Claim]:
     """Require a complete image's file on the node that received it. Any other node may have one."""
     for image in IMAGES.all(tx, IMAGES.c.status != "queued"):
-        is_complete = image.status in ("active", "deactivated")
+        is_complete = image.status in WITH_DATA
         yield image.id, {_DATA} if is_complete and image.node == service.cluster.name else None
 
 

@@ -10,7 +10,7 @@ from skerry.image import audit, periodic
 from skerry.image.images import recover
 from skerry.image.images.upload import abort_interrupted_uploads
 from skerry.image.service import ImageService
-from skerry.image.tables import IMAGE_LIFECYCLE, IMAGES
+from skerry.image.tables import IMAGE_LIFECYCLE, IMAGES, NO_DATA
 
 
 class ImageHooks(ServiceHooks[ImageService]):
@@ -21,8 +21,8 @@ class ImageHooks(ServiceHooks[ImageService]):
         return periodic.tasks(self.service)
 
     def mark_lost(self, tx: Transaction, node: str) -> None:
-        for image in IMAGES.all(tx, status="saving", node=node):
-            IMAGE_LIFECYCLE.move(tx, image, "queued")
+        for image in IMAGES.all(tx, status={"saving", "uploading"}, node=node):
+            IMAGE_LIFECYCLE.move(tx, image, "queued", **NO_DATA)
 
     def holdings(self, tx: Transaction) -> Iterator[Holding]:
         for image in IMAGES.all(tx, status=recover.WITH_DATA):

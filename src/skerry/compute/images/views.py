@@ -5,7 +5,9 @@ from skerry.core.fields import Json
 from skerry.http.times import to_second
 from skerry.image.tables import Image
 
-STATUSES = {"active": "ACTIVE", "queued": "SAVING", "saving": "SAVING", "killed": "ERROR"}
+STATUSES = {"active": "ACTIVE", "killed": "ERROR"} | dict.fromkeys(
+    ("queued", "saving", "uploading", "importing"), "SAVING"
+)
 _PROGRESS = {"queued": 25, "saving": 50, "active": 100}
 
 

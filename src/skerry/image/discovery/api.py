@@ -11,11 +11,15 @@ from skerry.image.images.attributes import READ_ONLY_ATTRIBUTES, NewImage
 
 routes = Routes()
 
+# The others are about several stores, caching, locations, and changing metadata definitions.
+_MINORS = (9, 7, 6, 5, 4, 3, 2, 1, 0)
+
 
 @routes.get("/", allow=ANYONE, status=300)
 @routes.get("/versions", allow=ANYONE)
 def index(call: Call[object]) -> Json:
-    return {"versions": [discovery.version(call, "v2.0", "/v2")]}
+    current, *earlier = (discovery.version(call, f"v2.{minor}", "/v2") for minor in _MINORS)
+    return {"versions": [current, *(each | {"status": "SUPPORTED"} for each in earlier)]}
 
 
 @routes.get("/v2/schemas/image", allow=READER)

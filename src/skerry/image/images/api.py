@@ -16,6 +16,7 @@ from skerry.image.images.attributes import parse_attributes
 from skerry.image.images.create import create_image
 from skerry.image.images.deactivate import deactivate_image, reactivate_image
 from skerry.image.images.delete import delete_image
+from skerry.image.images.import_data import ImportRequest, import_image, import_methods
 from skerry.image.images.lookup import get_image, get_own_image
 from skerry.image.images.store import stream_image
 from skerry.image.images.update import add_image_tag, parse_edit, remove_image_tag, update_image
@@ -32,7 +33,7 @@ def index(call: ImageCall) -> Json:
     if call.path.endswith("/"):  # The client asked for one image, with an empty id.
         raise IMAGES.not_found("''")
     page = list_images(call)
-    reply = {"images": [views.detail(each) for each in page.rows], "first": "/v2/images"}
+    reply = {"images": [views.detail(each) for each in page.rows], "first": call.path_after(None)}
     more = {"next": page.next_path} if page.next_path else {}
     return reply | more | {"schema": "/v2/schemas/images"}
 
@@ -40,7 +41,11 @@ def index(call: ImageCall) -> Json:
 @routes.post("/images", allow=MEMBER, status=201)
 def create(call: ImageCall, body: Json) -> Reply:
     image = create_image(call, *parse_attributes(body))
-    return Reply(views.detail(image), headers={"Location": f"{call.root}/v2/images/{image.id}"})
+    headers = {
+        "Location": f"{call.root}/v2/images/{image.id}",
+        "OpenStack-image-import-methods": ",".join(import_methods(call.service)),
+    }
+    return Reply(views.detail(image), headers=headers)
 
 
 @routes.get("/images/{image_id}", allow=READER)
@@ -50,9 +55,10 @@ def show(call: ImageCall, image_id: str) -> Json:
 
 @routes.get("/images/{image_id}/tasks", allow=READER)
 def index_tasks(call: ImageCall, image_id: str) -> Json:
-    """List none, because only an import makes a task, and Skerry does not import images."""
-    get_image(call.tx, call.caller, image_id)
-    return {"tasks": []}
+    """List the last import, to the image's owner alone, because its URI may hold a key."""
+    image = get_image(call.tx, call.caller, image_id)
+    task = image.last_import if call.caller.may_access(image) else None
+    return {"tasks": [views.task(call, image, task)] if task else []}
 
 
 @routes.add("PATCH", "/images/{image_id}", allow=MEMBER)
@@ -92,22 +98,42 @@ def delete(call: ImageCall, image_id: str) -> None:
 
 @routes.put("/images/{image_id}/file", allow=MEMBER, status=204, upload=True)
 def upload(call: ImageCall, image_id: str) -> Upload:
-    image = get_own_image(call, image_id)
-    if _media_type(call) != "application/octet-stream":
-        raise UnsupportedMedia("Image data must be sent as application/octet-stream.")
-    size = call.header("X-OpenStack-Image-Size") or call.header("Content-Length")
-    return Upload(call, image, whole_number(size, "size", 2**63) if size else None)
+    return _receive(call, image_id, stage=False)
 
 
-@routes.get("/images/{image_id}/file", allow=READER)
+@routes.put("/images/{image_id}/stage", allow=MEMBER, status=204, upload=True)
+def stage(call: ImageCall, image_id: str) -> Upload:
+    return _receive(call, image_id, stage=True)
+
+
+@routes.post("/images/{image_id}/import", allow=MEMBER, status=202)
+def import_data(call: ImageCall, image_id: str, body: ImportRequest) -> None:
+    import_image(call, image_id, body)
+
+
+@routes.get("/info/import", allow=READER)
+def show_import_methods(call: ImageCall) -> Json:
+    about = {"description": "The ways to import an image.", "type": "array"}
+    return {"import-methods": about | {"value": import_methods(call.service)}}
+
+
+@routes.get("/images/{image_id}/file", allow=MEMBER)
 def download(call: ImageCall, image_id: str) -> Reply:
     image = get_image(call.tx, call.caller, image_id)
     if image.status == "deactivated":
         call.caller.require_admin("download a deactivated image")
-    if image.md5 is None:
+    if image.md5 is None or image.status == "uploading":
         return Reply(status=204)
     data = Download(call.outside(lambda: stream_image(call.service, image)), image.size or 0)
     return Reply(download=data, headers={"Content-MD5": image.md5})
+
+
+def _receive(call: ImageCall, image_id: str, *, stage: bool) -> Upload:
+    image = get_own_image(call, image_id)
+    if _media_type(call) != "application/octet-stream":
+        raise UnsupportedMedia("Image data must be sent as application/octet-stream.")
+    size = call.header("X-OpenStack-Image-Size") or call.header("Content-Length")
+    return Upload(call, image, whole_number(size, "size", 2**63) if size else None, stage=stage)
 
 
 def _media_type(call: ImageCall) -> str:

@@ -102,7 +102,7 @@ def list_images(call: Call[object]) -> Page[Image]:
 def _tag_time_and_property_filters(call: Call[object]) -> Iterator[Condition]:
     """Yield conditions that must all hold. As in Glance, an unknown parameter names a property."""
     known = {*_NOT_PROPERTIES, *_LISTING.columns, *_LISTING.filters, *_LISTING.aliases}
-    for name, values in call.query.values.items():
+    for name, values in call.query.whole().items():
         for value in values:
             if name == "tag":
                 yield has_item(IMAGES.c.tags, value)

@@ -9,6 +9,7 @@ from skerry.core.context import Context
 from skerry.core.errors import Conflict
 from skerry.core.table import Record
 from skerry.image.images.attributes import NewImage, require_allowed_values
+from skerry.image.quotas.enforce import require_quota
 from skerry.image.service import ImageService
 from skerry.image.tables import IMAGES, USED_IDS, Image
 
@@ -30,6 +31,7 @@ def create_image(ctx: Context[ImageService], new: NewImage, properties: dict[str
         tags=sorted(set(new.tags)),
         properties=properties,
     )
+    require_quota(ctx.service, ctx.tx, image.project_id, image_count_total=1)
     if USED_IDS.find(ctx.tx, image.id):
         raise Conflict(f"The id {image.id} has already been used for an image.")
     USED_IDS.insert(ctx.tx, Record(id=image.id))

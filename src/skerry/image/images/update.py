@@ -57,7 +57,7 @@ def update_image(ctx: Context[ImageService], image: Image, edits: Sequence[Edit]
             del document[name]
         else:
             document[name] = value
-    new, properties = parse_attributes(document)
+    new, properties = parse_attributes(document, len(image.properties))
     changes = {key: getattr(new, key) for key in _ATTRIBUTES if getattr(new, key) != before[key]}
     require_allowed_values(ctx.caller, changes)
     if image.status != "queued" and changes.keys() & {"disk_format", "container_format"}:

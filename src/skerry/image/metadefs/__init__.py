@@ -1,0 +1,1 @@
+"""Metadata definitions, from which Horizon offers the properties of images and flavors."""

@@ -1,0 +1,1 @@
+"""Limits on a project's images. As in Glance, they are set through Keystone."""
