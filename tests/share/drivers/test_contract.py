@@ -101,6 +101,21 @@ def test_rules(driver, server, share):
     assert driver.access(new_id(), server) is None
 
 
+@built_in
+def test_the_built_in_drivers_refuse_the_same_rules(driver, server, share):
+    wide = Rule("ip", "10.0.0.0/8", "rw")
+    refused = {
+        "NFS": [Rule("ip", "fd00::/110", "rw"), Rule("user", "ada1", "rw")],
+        "CIFS": [Rule("ip", "11.0.0.0/8", "ro"), *(Rule("user", x, "rw") for x in ("ada1", "@ad"))],
+    }
+    for rule in (wide, listed := Rule("ip", "fd00::/120", "ro")):
+        driver.allow(share.id, Granted(rule, None), server)
+    for rule in refused[share.protocol]:
+        with pytest.raises(DriverError):
+            driver.allow(share.id, Granted(rule, None), server)
+    assert {each.rule for each in driver.access(share.id, server)} == {wide, listed}
+
+
 def test_snapshots_and_clones(driver, server, share):
     snapshot, clone = Snapshot(new_id(), share, mountable=True), share._replace(id=new_id())
     if isinstance(driver, Grouping):

@@ -4,6 +4,7 @@ import pytest
 
 from skerry.core.errors import DriverError
 from skerry.core.faults import Faults
+from skerry.host import disk_images
 from skerry.host.disk_images import DiskImage
 from skerry.host.machine import Machine
 from skerry.volume.drivers.protocol import CONNECTION, Connection, Disk
@@ -110,6 +111,13 @@ def test_images_go_in_and_come_out(driver, tmp_path):
     twice(driver.link_as_image, ONE, tmp_path / "lent")
     assert (tmp_path / "read").stat().st_size == (tmp_path / "lent").stat().st_size > 0
     assert owned_items(driver) == {(ONE.id, ONE.inventory_kind)}
+
+
+@pytest.mark.parametrize("disk_format", ["raw", "qcow2", "vdi", "vhd", "vhdx", "vmdk"])
+def test_a_disk_is_read_as_a_valid_image_of_each_format(driver, tmp_path, disk_format):
+    driver.create(ONE, 1)
+    driver.read_image(ONE, image := DiskImage(tmp_path / "image", disk_format))
+    assert disk_images.inspect(*image) > 0
 
 
 def test_an_unmanaged_disk_is_foreign_until_it_is_managed(driver):

@@ -22,6 +22,7 @@ from skerry.share.drivers.ledger import migration
 from skerry.share.drivers.ledger.memberships import export_paths, membership_for
 from skerry.share.drivers.ledger.rebuild import rebuild_if_damaged
 from skerry.share.drivers.ledger.records import Entry, ServerRecord, key_of, set_owner
+from skerry.share.drivers.ledger.rule_limits import require_enforceable
 from skerry.share.drivers.ledger.store import Ledger
 from skerry.share.drivers.protocol import (
     RUNNING_SERVER,
@@ -224,7 +225,9 @@ class SimulatedShares(SimulatedDriver):
     @faultable
     def allow(self, target_id: str, wanted: Granted, server: Server | None) -> Granted:
         with self._ledger.hold(server) as record:
-            record.set_rule(record.get(target_id), wanted.rule, allowed=True, password=wanted.key)
+            entry = record.get(target_id)
+            record.set_rule(entry, wanted.rule, allowed=True, password=wanted.key)
+            require_enforceable(entry)
             self._ledger.save(record)
             return record.granted(wanted.rule)
 

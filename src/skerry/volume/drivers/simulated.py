@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from zipfile import ZipFile
 
 from msgspec import structs
 
@@ -18,7 +19,9 @@ from skerry.host.machine import DiskSpace
 from skerry.storage.driver import SIMULATED_SPACE
 from skerry.volume.drivers.protocol import CAPABILITIES, CONNECTION, Connection, Disk
 
-_IMAGE_DATA = bytes(2**20)  # A simulated disk has a size and no content.
+# A simulated disk has no content, and a simulated cloud may have no qemu-img. So this holds what
+# `qemu-img create` makes for 1 MiB, under the name of each format.
+_BLANK_IMAGES = Path(__file__).with_name("blank_images.zip")
 
 
 class SimulatedVolumes(SimulatedDriver):
@@ -83,11 +86,10 @@ class SimulatedVolumes(SimulatedDriver):
 
     @faultable
     def read_image(self, disk: Disk, image: DiskImage) -> None:
-        self.link_as_image(disk, image.path)
+        self._write_blank(disk, image)
 
     def link_as_image(self, disk: Disk, link: Path) -> None:
-        self._size(disk)
-        files.write(link, _IMAGE_DATA)
+        self._write_blank(disk, DiskImage(link, "raw"))
 
     @faultable
     def extend(self, disk: Disk, size_gib: int, *, thick: bool) -> None:
@@ -178,6 +180,11 @@ class SimulatedVolumes(SimulatedDriver):
     def _discard(self, disk: Disk) -> None:
         files.remove(self._backup_files / disk.id)
         self._disks.discard(_key(disk))
+
+    def _write_blank(self, disk: Disk, image: DiskImage) -> None:
+        self._size(disk)
+        with ZipFile(_BLANK_IMAGES) as blanks:
+            files.write(image.path, blanks.read(image.format))
 
     def _size(self, disk: Disk) -> int:
         if (found := self._disks.get(_key(disk))) is None:

@@ -16,12 +16,12 @@ from skerry.share.drivers.btrfs.nfs.configuration import Configuration
 from skerry.share.drivers.btrfs.nfs.syntax import Block, Term
 from skerry.share.drivers.btrfs.probes import Address
 from skerry.share.drivers.ledger.records import Entry
+from skerry.share.drivers.ledger.rule_limits import LISTED_FROM_PREFIX, require_enforceable
 from skerry.share.drivers.protocol import Rule
 
 Network = IPv4Network | IPv6Network
 
 _EVERYONE: list[Network] = [IPv4Network("0.0.0.0/0"), IPv6Network("::/0")]
-_MAX_LISTED = 256
 _LEVELS = ("none", "ro", "rw", "mdonly", "mdonly_ro")
 _SEEN_BY_PROBE = {"mdonly": "rw", "mdonly_ro": "ro"}  # It asks only about a change of metadata.
 _WITHOUT_WRITES = {"rw": "ro", "mdonly": "mdonly_ro"}
@@ -138,6 +138,7 @@ def from_rules(
 
     Of the rules in one place, the most specific is first. If `frozen`, no other client may write.
     """
+    require_enforceable(entry)
     kept, common = kept or Clients(), {"Protocols": protocols} if protocols else {}
     places: list[list[Client]] = [[] for _ in range(len(kept.others) + 1)]
     for rule in sorted(entry.enforced, key=lambda rule: -ip_network(rule.to).prefixlen):
@@ -204,10 +205,8 @@ def _as_clients(network: Network) -> list[str]:
         return [str(half) for half in network.subnets()]
     if network.num_addresses == 1:  # It would take a bare 0.0.0.0 for everyone.
         return [] if network.network_address.is_unspecified else [shortest(network)]
-    if network.prefixlen < 100:
+    if network.prefixlen < LISTED_FROM_PREFIX:
         return [str(network)]
-    if network.num_addresses > _MAX_LISTED:
-        raise DriverError("Ganesha cannot match an IPv6 prefix from /100 to /119.")
     return [str(ip) for ip in network if not ip.is_unspecified]
 
 

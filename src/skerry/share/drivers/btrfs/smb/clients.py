@@ -7,25 +7,16 @@ level, which the share includes by the client's address. A larger network cannot
 from ipaddress import ip_network
 from pathlib import Path
 
-from skerry.core.errors import DriverError
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.smb.accounts import Accounts
 from skerry.share.drivers.ledger.records import Entry
-from skerry.share.drivers.protocol import Rule
-
-_MAX_LISTED = 1024
+from skerry.share.drivers.ledger.rule_limits import require_enforceable, wide_rules
 
 
 def settings(local: LocalServer, entry: Entry) -> dict[str, str]:
+    require_enforceable(entry)
     users = [rule for rule in entry.enforced if rule.kind == "user"]
-    wide = [
-        rule for rule in entry.enforced if rule.kind == "ip" and rule not in _narrow_rules(entry)
-    ]
-    if wide and (users or len({rule.level for rule in wide}) > 1):
-        raise DriverError(
-            f"On CIFS, a rule for more than {_MAX_LISTED} addresses cannot be combined with "
-            "rules by user, nor with another such rule of the other level."
-        )
+    wide = wide_rules(entry)
     accounts = Accounts(local)
     quoted = {rule: f'"{accounts.of(rule.to)}"' for rule in users}
     writers = " ".join(quoted[rule] for rule in users if rule.level == "rw")
@@ -46,7 +37,9 @@ def for_hosts(hosts: str, level: str) -> dict[str, str]:
 def link_hosts(entry: Entry, directory: Path) -> None:
     """Make a link for each address of the narrow rules, to the settings of its level."""
     wanted: dict[str, str] = {}
-    for rule in sorted(_narrow_rules(entry), key=lambda rule: ip_network(rule.to).prefixlen):
+    wide = wide_rules(entry)
+    narrow = (rule for rule in entry.enforced if rule.kind == "ip" and rule not in wide)
+    for rule in sorted(narrow, key=lambda rule: ip_network(rule.to).prefixlen):
         wanted |= dict.fromkeys(map(str, ip_network(rule.to)), f"../../{rule.level}.conf")
     directory.mkdir(parents=True, exist_ok=True)
     for link in directory.iterdir():
@@ -56,9 +49,3 @@ def link_hosts(entry: Entry, directory: Path) -> None:
             link.unlink()
     for address, target in wanted.items():
         (directory / address).symlink_to(target)
-
-
-def _narrow_rules(entry: Entry) -> list[Rule]:
-    """Return the rules by address that are small enough for each address to be listed."""
-    by_address = (rule for rule in entry.enforced if rule.kind == "ip")
-    return [rule for rule in by_address if ip_network(rule.to).num_addresses <= _MAX_LISTED]
