@@ -5,12 +5,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from skerry.core.errors import Invalid
-from skerry.core.fields import Name
+from skerry.core.fields import Name, Text
 from skerry.storage.name_fields import Described
 
 MAX_METADATA_ITEMS = 128
 
-Metadata = Annotated[dict[Name, Name], Meta(max_length=MAX_METADATA_ITEMS)]
+Metadata = Annotated[dict[Name, Text], Meta(max_length=MAX_METADATA_ITEMS)]
 
 
 class NameAndMetadata(Described, kw_only=True):

@@ -20,6 +20,7 @@ class VolumeService(StorageService[VolumeDriver]):
     policy: Policy
     conversion_dir: Path
     nbd_clients: NbdClients
+    blueprint_replies: bool = False  # The setting `api.blueprint_replies`.
     # The compute service is built after this one, and then adds itself.
     consumers: list[Consumer] = field(default_factory=list)
 

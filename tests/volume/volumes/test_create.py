@@ -31,7 +31,7 @@ def test_a_malformed_field_is_named(cloud):
     for field, values in {
         "name": ["n" * 256, 5],
         "description": ["d" * 256],
-        "metadata": [{"": "v"}, {"k": ""}, {"k" * 256: "v"}, {"k": "v" * 256}, ["k"]],
+        "metadata": [{"": "v"}, {"k" * 256: "v"}, {"k": "v" * 256}, ["k"]],
         "size": [0, -1, "0", "", "ten", 1.5, True, None, 2**31],
         "multiattach": [True],
         "imageRef": [UNKNOWN_ID],
@@ -42,6 +42,16 @@ def test_a_malformed_field_is_named(cloud):
     assert cloud.demo.http.post(VOLUMES, json=[{"size": 1}]).status_code == 400
     assert UNKNOWN_ID in refused_create(cloud, 404, backup_id=UNKNOWN_ID)
     assert "az1, az2" in refused_create(cloud, 400, availability_zone="az9")
+
+
+def test_a_metadata_value_may_be_empty_as_the_csi_driver_sends_it(cloud):
+    metadata = {"cinder.csi.openstack.org/cluster": ""}
+    assert cloud.demo.get(make_volume(cloud.demo, metadata=metadata))["metadata"] == metadata
+
+
+@pytest.mark.settings("api.blueprint_replies=true")
+def test_the_blueprint_refuses_an_empty_metadata_value(cloud):
+    assert "'k'" in refused_create(cloud, 400, metadata={"k": ""})
 
 
 def test_the_longest_name_description_and_metadata_are_allowed(cloud):

@@ -19,9 +19,10 @@ from skerry.compute.servers.metadata import Metadata, admit_metadata
 from skerry.compute.servers.steps import current_action, finish, restore_prior_state
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import MAIN, SERVERS, Guest, Server
+from skerry.core.errors import Invalid
 from skerry.core.fields import Name
 from skerry.core.operations import operation, step
-from skerry.image.images.attributes import NewImage
+from skerry.image.images.attributes import NewImage, inheritable, is_property
 from skerry.image.images.capture import capture_image
 from skerry.image.images.create import create_image
 from skerry.image.images.delete import delete_captured_image
@@ -60,6 +61,9 @@ def create_queued_image(
 ) -> Image:
     """Create an empty image in the server's project, which the `capture` step will fill."""
     admit_metadata(ctx, server, metadata)
+    for key in metadata:
+        if not is_property(key):
+            raise Invalid(f"'{key}' is an attribute of images, and cannot be in 'metadata'.")
     if not server.image_id:
         require_uploadable(root_volume(ctx.tx, server.id))
     inherited = server.image_properties
@@ -79,7 +83,7 @@ def create_queued_image(
         min_ram=int(min_ram) if min_ram.isdecimal() else 0,
     )
     kept = {key: value for key, value in inherited.items() if key not in _NOT_INHERITED}
-    return create_image(ctx.on(ctx.service.images), new, kept | metadata | origin)
+    return create_image(ctx.on(ctx.service.images), new, inheritable(kept) | metadata | origin)
 
 
 def undo_capture(job: ServerJob) -> None:

@@ -14,6 +14,7 @@ from skerry.storage.name_fields import NameChanges
 
 routes = Routes("/v2")
 
+_LINKS = "share_group_snapshot_links"
 _SNAPSHOT = "/share-group-snapshots/{snapshot_id}"
 _LISTING = Listing(
     GROUP_SNAPSHOTS,
@@ -26,13 +27,13 @@ _LISTING = Listing(
 def index(call: ShareCall) -> Json:
     page = _LISTING.page(call, call.scope(GROUP_SNAPSHOTS))
     views = [call.summary("share-group-snapshots", each) for each in page.rows]
-    return page.reply(call, "share_group_snapshots", views)
+    return page.reply(call, "share_group_snapshots", views, _LINKS)
 
 
 @routes.get("/share-group-snapshots/detail", since=mv.SHARE_GROUPS, allow=READER)
 def index_in_detail(call: ShareCall) -> Json:
     page = _LISTING.page(call, call.scope(GROUP_SNAPSHOTS))
-    return page.reply(call, "share_group_snapshots", group_snapshot_views(call, page.rows))
+    return page.reply(call, "share_group_snapshots", group_snapshot_views(call, page.rows), _LINKS)
 
 
 @routes.post(

@@ -27,6 +27,7 @@ from skerry.storage.name_fields import NameChanges
 
 routes = Routes("/v2")
 
+_LINKS = "share_snapshots_links"
 _LISTING = Listing(
     SNAPSHOTS,
     ["name", "description", "status", "size", "share_id", "project_id", "user_id"],
@@ -46,14 +47,14 @@ _LISTING = Listing(
 def index(call: ShareCall) -> Json:
     page = _LISTING.page(call, call.scope(SNAPSHOTS), IS_VISIBLE_SNAPSHOT)
     views = [call.summary("snapshots", each) for each in page.rows]
-    return page.reply(call, "snapshots", views) | count_field(call, page, mv.SNAPSHOT_COUNT)
+    return page.reply(call, "snapshots", views, _LINKS) | count_field(call, page, mv.SNAPSHOT_COUNT)
 
 
 @routes.get("/snapshots/detail", allow=READER)
 def index_in_detail(call: ShareCall) -> Json:
     page = _LISTING.page(call, call.scope(SNAPSHOTS), IS_VISIBLE_SNAPSHOT)
     views = snapshot_views(call, page.rows)
-    return page.reply(call, "snapshots", views) | count_field(call, page, mv.SNAPSHOT_COUNT)
+    return page.reply(call, "snapshots", views, _LINKS) | count_field(call, page, mv.SNAPSHOT_COUNT)
 
 
 @routes.post("/snapshots", allow=MEMBER, status=202, envelope="snapshot")

@@ -25,20 +25,32 @@ routes = Routes("/v3")
 
 _EXTENSIONS = {
     "backups": "Backups",
+    "capabilities": "Capabilities",
     "encryption": "VolumeTypeEncryption",
     "os-admin-actions": "AdminActions",
     "os-availability-zone": "AvailabilityZones",
+    "os-extended-services": "ExtendedServices",
+    "os-extended-snapshot-attributes": "ExtendedSnapshotAttributes",
     "os-hosts": "Hosts",
     "os-quota-class-sets": "QuotaClasses",
     "os-quota-sets": "Quotas",
     "os-services": "Services",
+    "os-snapshot-actions": "SnapshotActions",
     "os-snapshot-manage": "SnapshotManage",
+    "os-snapshot-unmanage": "SnapshotUnmanage",
     "os-types-extra-specs": "TypesExtraSpecs",
+    "os-types-manage": "TypesManage",
+    "os-used-limits": "UsedLimits",
+    "os-vol-host-attr": "VolumeHostAttribute",
+    "os-vol-image-meta": "VolumeImageMetadata",
+    "os-vol-mig-status-attr": "VolumeMigStatusAttribute",
+    "os-vol-tenant-attr": "VolumeTenantAttribute",
     "os-volume-actions": "VolumeActions",
     "os-volume-encryption-metadata": "VolumeEncryptionMetadata",
     "os-volume-manage": "VolumeManage",
     "os-volume-transfer": "VolumeTransfer",
     "os-volume-type-access": "VolumeTypeAccess",
+    "os-volume-unmanage": "VolumeUnmanage",
     "OS-SCH-HNT": "SchedulerHints",
     "qos-specs": "Qos_specs_manage",
     "scheduler-stats": "Scheduler_stats",
@@ -73,7 +85,7 @@ def index_filters(call: VolumeCall) -> Json:
         {"resource": name, "filters": _unversioned_filters(listing)}
         for name, listing in _LISTINGS.items()
     ]
-    return {"resource_filters": [row for row in rows if call.query.matches(row, "resource")]}
+    return {"resource_filters": call.query.matching(rows, "resource")}
 
 
 def _unversioned_filters(listing: Listing[Any]) -> list[str]:

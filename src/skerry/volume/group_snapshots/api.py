@@ -32,7 +32,7 @@ LISTING = cinder_listing(
 def index(call: VolumeCall) -> Json:
     page, detailed = LISTING.page(call, call.scope(GROUP_SNAPSHOTS)), wants_detail(call)
     rows = [views.detail(call, each) if detailed else views.summary(each) for each in page.rows]
-    return page.reply(call, "group_snapshots", rows)
+    return page.reply(call, "group_snapshots", rows, "group_snapshot_links")
 
 
 @routes.post(

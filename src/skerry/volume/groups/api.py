@@ -36,7 +36,7 @@ LISTING = cinder_listing(
 def index(call: VolumeCall) -> Json:
     page, detailed = LISTING.page(call, call.scope(GROUPS)), wants_detail(call)
     rows = [views.detail(call, each) if detailed else views.summary(each) for each in page.rows]
-    return page.reply(call, "groups", rows)
+    return page.reply(call, "groups", rows, "group_links")
 
 
 @routes.post("/groups", since=mv.GROUPS, allow=MEMBER, status=202, envelope="group")

@@ -29,7 +29,9 @@ def index(call: VolumeCall) -> Json:
     required = filters.pairs(text or "", "extra_specs").items()
     page = _LISTING.page(call, *storage_types.listed(call, VOLUME_TYPES))
     found = (each for each in page.rows if required <= views.extra_specs(call, each).items())
-    return page.reply(call, "volume_types", [views.volume_type(call, each) for each in found])
+    return page.reply(
+        call, "volume_types", [views.volume_type(call, each) for each in found], "volume_type_links"
+    )
 
 
 @routes.post("/types", allow=ADMIN, envelope="volume_type")

@@ -25,7 +25,12 @@ _LISTING = cinder_listing(GROUP_TYPES.table, ["name"])
 @routes.get("/group_types", since=mv.GROUP_TYPES, allow=READER)
 def index(call: VolumeCall) -> Json:
     page = _LISTING.page(call, *storage_types.listed(call, GROUP_TYPES))
-    return page.reply(call, "group_types", [views.group_type(call, each) for each in page.rows])
+    return page.reply(
+        call,
+        "group_types",
+        [views.group_type(call, each) for each in page.rows],
+        "group_type_links",
+    )
 
 
 @routes.post("/group_types", since=mv.GROUP_TYPES, allow=ADMIN, status=202, envelope="group_type")

@@ -88,6 +88,9 @@ def start_creating_volume(ctx: Context[VolumeService], volume: Volume) -> Volume
 
 def build_volume(ctx: Context[VolumeService], new: NewVolume, hints: Hints) -> Volume:
     """Check a request, and return the row that it asks for, which is not yet stored."""
+    for key, value in (new.metadata or {}).items() if ctx.service.blueprint_replies else ():
+        if not value:
+            raise Invalid(f"The value of '{key}' in 'metadata' must not be empty.")
     source = _resolve_source(ctx, new)
     group = _resolve_group(ctx, new)
     volume_type = _resolve_type(ctx, new, source, group)

@@ -1,15 +1,14 @@
 """Changing only a volume's row: its name, metadata, image metadata and flags."""
 
-from typing import Annotated
-
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType
 
 from skerry.core import events
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
-from skerry.core.fields import Flag, Name, Text
+from skerry.core.fields import Flag
+from skerry.image.images.attributes import Properties
 from skerry.storage.name_fields import NameChanges
-from skerry.volume.metadata import MAX_METADATA_ITEMS, Metadata, limit_metadata
+from skerry.volume.metadata import Metadata, limit_metadata
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import VOLUMES, Volume, get_changeable_volume
 
@@ -27,7 +26,7 @@ class ReadOnly(Struct):
 
 
 class ImageMetadata(Struct):
-    metadata: Annotated[dict[Name, Text], Meta(max_length=MAX_METADATA_ITEMS)]
+    metadata: Properties
 
 
 class MetadataKey(Struct):
@@ -51,7 +50,10 @@ def replace_image_metadata(
     for key in metadata.keys() & {"min_disk", "min_ram"}:  # Servers are checked against these.
         if not (metadata[key].isascii() and metadata[key].isdigit() and len(metadata[key]) < 10):
             raise Invalid(f"'{key}' must be a whole number, not '{metadata[key]}'.")
-    return update_volume(ctx, volume_id, image_metadata=limit_metadata(metadata)).image_metadata
+    # The volume's image may have given it more than the limit.
+    if len(metadata) > len(get_changeable_volume(ctx, volume_id).image_metadata):
+        limit_metadata(metadata)
+    return update_volume(ctx, volume_id, image_metadata=metadata).image_metadata
 
 
 def set_volume_read_only(ctx: Context[VolumeService], volume_id: str, read_only: bool) -> None:

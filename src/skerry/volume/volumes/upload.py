@@ -11,7 +11,7 @@ from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import attempt, operation, step, stored_as
 from skerry.host.disk_images import DiskImage
 from skerry.http.microversions import versioned
-from skerry.image.images.attributes import NewImage, Visibility
+from skerry.image.images.attributes import NewImage, Visibility, inheritable
 from skerry.image.images.capture import capture_image
 from skerry.image.images.create import create_image
 from skerry.image.images.delete import delete_captured_image
@@ -79,7 +79,7 @@ def upload_volume(ctx: Context[VolumeService], volume_id: str, request: Upload) 
         min_ram=int(metadata.get("min_ram", 0)),
     )
     properties = {key: value for key, value in metadata.items() if key not in SOURCE_IMAGE_KEYS}
-    image = create_image(ctx.on(service.images), new, properties)
+    image = create_image(ctx.on(service.images), new, inheritable(properties))
     service.engine.start(tx, upload_volume_operation, volume, upload_image_id=image.id)
     if service.settings.image_upload_use_cinder_backend and request.disk_format == "raw":
         create_image_volume(service, tx, volume, STORED_IMAGE, volume.size, image.id)
@@ -105,7 +105,7 @@ def write_image_data(job: VolumeJob) -> None:
                 source.driver.read_image(source.disk, DiskImage(path, image.disk_format))
         return image.disk_format
 
-    capture_image(service.images, image.id, write)
+    capture_image(service.images, image.id, write, volume.size)
 
 
 @step
