@@ -1,6 +1,7 @@
 """Each file in examples/, run as its reader would run it."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,9 +12,11 @@ from skerry.host import programs
 from skerry.node.credentials import MEMBER_CLOUD
 from tests.compute.factories import SERVERS
 from tests.network.factories import FLOATING_IPS, NETWORKS
+from tests.volume.factories import VOLUMES
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
+CONDA = ROOT / ".tools/conda"
 
 
 @pytest.fixture
@@ -61,6 +64,35 @@ def test_the_playbook_changes_nothing_the_second_time(skerry, image_file):
     (server,) = member.get(f"{SERVERS}/detail")
     assert len(server["os-extended-volumes:volumes_attached"]) == 1
     assert [each["status"] for each in member.get(FLOATING_IPS)] == ["ACTIVE"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (CONDA / "bin/tofu").exists(), reason="OpenTofu is not installed")
+def test_opentofu_applies_plans_nothing_changes_and_destroys(running, image_file, tmp_path):
+    work = shutil.copytree(EXAMPLES / "opentofu", tmp_path / "work")
+    # The provider is given to it, so that it asks no registry.
+    (provider,) = CONDA.glob("plugins/*/*/openstack")
+    (mirror := tmp_path / "plugins/registry.opentofu.org/terraform-provider-openstack").mkdir(
+        parents=True
+    )
+    (mirror / "openstack").symlink_to(provider)
+
+    def tofu(*arguments):
+        command = ["env", "-u", "OS_CLOUD", f"TF_VAR_image_file={image_file}", CONDA / "bin/tofu"]
+        return as_member(running, *command, f"-chdir={work}", *arguments, "-no-color")
+
+    tofu("init", f"-plugin-dir={tmp_path / 'plugins'}")
+    assert "15 added" in tofu("apply", "-auto-approve")
+    assert "No changes" in tofu("plan")
+    changes = ("-var=size=2", '-var=tags=["other"]')
+    assert "0 added, 5 changed, 0 destroyed" in tofu("apply", "-auto-approve", *changes)
+    assert "No changes" in tofu("plan", *changes)
+    member = running.client(MEMBER_CLOUD)
+    assert [(each["size"], each["status"]) for each in member.get(f"{VOLUMES}/detail")] == [
+        (2, "in-use")
+    ]
+    assert "15 destroyed" in tofu("destroy", "-auto-approve", *changes)
+    assert [each["name"] for each in member.get(NETWORKS)] == ["public"]
 
 
 def test_the_shipped_fixtures_serve_a_suite_outside_this_project(tmp_path):

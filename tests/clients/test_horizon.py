@@ -1,0 +1,85 @@
+"""Horizon with manila-ui opens every panel that it offers, in Chromium."""
+
+import re
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import yaml
+
+from skerry.cli.client import until
+from tests.dashboard.browsing import chromium
+from tests.support import routes
+
+pytestmark = [pytest.mark.extended, pytest.mark.timeout(3600)]
+SCRIPT = Path(__file__).parents[2] / "scripts/horizon"
+
+
+@contextmanager
+def horizon(identity_url, log):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with log.open("w") as file:
+        child = subprocess.Popen([SCRIPT, identity_url, str(port)], stdout=file, stderr=file)
+
+    def listens():
+        assert child.poll() is None, log.read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        until(listens, "Horizon", 1500)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        child.kill()
+        child.wait()
+
+
+def faults_of(page, url):
+    """Open a page, and return the errors that it shows and the requests that failed."""
+    faults = []
+
+    def note(reply):
+        if reply.status >= 400 and "/static/" not in reply.url:
+            faults.append(f"{reply.status} from {reply.url}")
+
+    page.on("response", note)
+    page.goto(url, wait_until="networkidle")
+    page.remove_listener("response", note)
+    faults += page.locator(".messages .alert-danger, .messages .alert-warning").all_inner_texts()
+    return [f"{url}: {' '.join(fault.split())}" for fault in faults]
+
+
+def links(page, selector):
+    return list(dict.fromkeys(page.eval_on_selector_all(selector, "all => all.map(a => a.href)")))
+
+
+def visit_panels(page, origin, auth):
+    """Return the panels, and the faults in them and in the first row's page of each."""
+    page.goto(f"{origin}/auth/login/")
+    page.fill("#id_username", auth["username"])
+    page.fill("#id_password", auth["password"])
+    page.click("#loginBtn")
+    page.wait_for_url(re.compile("/(project|identity|admin)/"))
+    panels, faults = links(page, "#sidebar a.openstack-panel"), []
+    for panel in panels:
+        faults += faults_of(page, panel)
+        for row in links(page, "table tbody tr:first-child td.anchor a")[:1]:
+            faults += faults_of(page, row)
+    return panels, faults
+
+
+def test_every_panel_opens_without_an_error(skerry, tmp_path):
+    clouds = yaml.safe_load(skerry.state.clouds_yaml.read_text())["clouds"]
+    routes.furnish(skerry, skerry.demo, "sample")
+    url, log = clouds["skerry"]["auth"]["auth_url"], tmp_path / "horizon.log"
+    with horizon(url, log) as origin, chromium() as browser:
+        for name, least in (("skerry", 25), ("skerry-admin", 55)):
+            page = browser.new_context().new_page()
+            page.set_default_timeout(300_000)
+            panels, faults = visit_panels(page, origin, clouds[name]["auth"])
+            print(name, len(panels), "panels")
+            assert not faults, "\n".join(faults)
+            assert len(panels) >= least
