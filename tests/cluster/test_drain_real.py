@@ -151,7 +151,7 @@ def test_a_migration_loses_nothing_when_skerry_is_killed(two_nodes, guest_image)
 @pytest.mark.parametrize("driver", ["qemu"])
 @pytest.mark.extended
 def test_an_evacuated_guest_that_runs_on_reaches_no_volume(two_nodes, guest_image):
-    """The administrator is wrong that its machine is off: only Skerry has died there."""
+    """The administrator is wrong that its machine is off. Only Skerry has died there."""
     n1, n2 = two_nodes
     admin = n1.admin
     image = make_image(admin, guest_image.read_bytes())
@@ -159,7 +159,11 @@ def test_an_evacuated_guest_that_runs_on_reaches_no_volume(two_nodes, guest_imag
     n2.stop(kill=True)
     n1.sees(n2="down")
     servers.force_down(admin, "n2@host1")
-    assert servers.evacuate(admin, server)[HOST] == "n1@host1"
+    assert servers.evacuate(admin, server)[HOST] == "n2@host1"
+    assert "still answers" in admin.messages(id_in(server))[0]
+    settle_and_audit([n1])
+    with n2.cut_off():
+        assert servers.evacuate(admin, server)[HOST] == "n1@host1"
     assert_counts_on(lambda: servers.console(admin, server))
     assert n2.address not in n1.execute("nft", "list", "ruleset")
     assert qemu_count(n2) == 1

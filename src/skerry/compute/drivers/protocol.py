@@ -145,6 +145,9 @@ class GuestFiles(Protocol):
     def prepend_console(self, guest_id: str, earlier: bytes) -> None:
         """Give a guest that has migrated here what it printed on its former host."""
 
+    def complaint(self, guest_id: str) -> str:
+        """Return what a guest's QEMU has said of its own failure, if anything."""
+
     def path(self, guest_id: str, disk: str) -> Path:
         """Return the path of one of a guest's local disks."""
 

@@ -104,6 +104,9 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         if not (console := self.console(guest_id)).startswith(earlier):
             self._change(guest_id, set(Power), console=(earlier + console).decode())
 
+    def complaint(self, guest_id: str) -> str:
+        return ""
+
     def path(self, guest_id: str, disk: str) -> Path:
         return Path("/simulated", self.backend, guest_id, disk)
 

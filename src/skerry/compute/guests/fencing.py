@@ -1,8 +1,11 @@
 """Keeping an evacuated guest from doing harm, and ending it when its node is back.
 
-An evacuation needs an administrator's word that the node is off. If that was wrong, the guest
-runs on for as long as its node is away, but reaches neither its volumes nor another node.
+An evacuation needs an administrator's word that the node is off, and fails if the guest still
+answers. One that is only cut off runs on until its node is back, but from then on reaches neither
+its volumes nor another node.
 """
+
+import logging
 
 from skerry.cluster import membership
 from skerry.cluster.tables import NODES
@@ -11,7 +14,22 @@ from skerry.compute.guests.lookup import get_guest
 from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.tables import GUESTS, MAIN, Guest
 from skerry.core.database import Transaction
+from skerry.core.errors import Refusal
 from skerry.core.service_hooks import logging_failure
+from skerry.network.ports import bindings
+
+log = logging.getLogger(__name__)
+
+
+def require_silent(service: ComputeService, server_id: str) -> None:
+    """Refuse a guest that answers on its networks. This plugs its ports in on this node."""
+    with service.db.read() as tx:
+        plugs = bindings.plugs(tx, server_id)
+    network = service.network.backend.usable()
+    for plug in plugs:
+        network.plug_guest(plug)
+        if network.answers_elsewhere(plug):
+            raise Refusal("The guest still answers on its network, so its host is not off.")
 
 
 def fence_guest(job: ServerJob) -> None:
@@ -34,6 +52,7 @@ def end_evacuated_guests(service: ComputeService) -> None:
     with service.db.read() as tx:
         found = _evacuated_guests(service, tx)
     for guest in found:  # Without the server's lock, which its new guest's start may hold for long.
+        log.warning("Server %s was evacuated, so its guest here is ended.", guest.server_id)
         service.hosts[guest.host].driver.power_off(guest.id)
     for guest in found:
         with service.engine.locks.hold(guest.server_id):

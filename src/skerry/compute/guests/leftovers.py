@@ -4,9 +4,9 @@ That node may be down, and the server may be deleted before it is back. So the g
 lists them.
 """
 
-from skerry.compute.guests.lookup import guests_of
+from skerry.compute.guests.lookup import get_guest, guests_of
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import STALE, Connections, Guest
+from skerry.compute.tables import GUESTS, MAIN, STALE, Connections, Guest
 from skerry.core.database import Transaction
 from skerry.network.ports import bindings
 from skerry.volume.attachments.guest_disks import drop_link_node
@@ -19,6 +19,11 @@ def connections_of(tx: Transaction, server_id: str) -> Connections:
         {port.id: port.network_id for port in bindings.ports_of(tx, server_id)},
         [attachment.id for attachment, _ in attached_volumes(tx, server_id)],
     )
+
+
+def forget_connections(tx: Transaction, server_id: str) -> None:
+    """End a move. From now on the server's own rows say what its main guest has."""
+    GUESTS.update(tx, get_guest(tx, server_id, MAIN), connections=None)
 
 
 def revoke_volumes(service: ComputeService, guest: Guest) -> None:

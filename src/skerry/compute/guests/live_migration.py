@@ -10,6 +10,7 @@ from skerry.compute.hardware import disks
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
+from skerry.core.errors import DriverError
 from skerry.network.drivers.protocol import Plug
 from skerry.network.ports import bindings
 
@@ -30,7 +31,12 @@ def send_guest(
     connect = partial(service.hypervisor(target.host).open_channel, target.id)
     speed = service.settings.live_migration.bandwidth
     transfer = Transfer(_copied_slots(source), connect, watch, speed)
-    service.hypervisor(source.host).migrate(source.id, hardware, transfer)
+    try:
+        service.hypervisor(source.host).migrate(source.id, hardware, transfer)
+    except DriverError as error:  # The source only sees its stream end.
+        if complaint := service.hypervisor(target.host).files.complaint(target.id):
+            raise DriverError(f"{error} The destination said: {complaint}") from None
+        raise
 
 
 def has_moved(service: ComputeService, source: Guest, target: Guest) -> bool:

@@ -11,7 +11,8 @@ from skerry.cluster.tables import NODES
 from skerry.compute import microversions as mv
 from skerry.compute.api_common import Body
 from skerry.compute.guests.delete import delete_guests
-from skerry.compute.guests.fencing import fence_guest
+from skerry.compute.guests.fencing import fence_guest, require_silent
+from skerry.compute.guests.leftovers import connections_of, forget_connections
 from skerry.compute.guests.lookup import get_guest, guests_of
 from skerry.compute.guests.power import power_off_guests
 from skerry.compute.guests.records import add_guest, make_main_guest
@@ -35,6 +36,7 @@ from skerry.compute.tables import (
     STALE,
     Server,
 )
+from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound, WrongStatus
 from skerry.core.fields import Flag, Name, Text, boolean
 from skerry.core.operations import operation, step
@@ -69,7 +71,8 @@ def evacuate_server(ctx: ComputeContext, server_id: str, body: Evacuation, versi
     _require_data_survives(ctx, server)
     host = choose_destination(service, tx, server, host_vetoes(ctx, body.host), forced=forced)
     password = body.admin_password or generate_password()
-    guest = add_guest(tx, server, NEXT, host, source_id=server.image_id, admin_password=password)
+    own = {"admin_password": password, "connections": connections_of(tx, server.id)}
+    guest = add_guest(tx, server, NEXT, host, source_id=server.image_id, **own)
     runs = server.state != "stopped" and version < mv.EVACUATE_STOPPED
     add_migration(ctx, server, EVACUATION, "pre-migrating", guest, runs=runs)
     start_action(ctx, evacuate_server_operation, server, "evacuate")
@@ -139,7 +142,7 @@ def evacuate_server_operation(job: ServerJob) -> None:
     prepare_guest(job, NEXT)
     stop_source(job)
     promote_guest(job, NEXT)
-    finish(job, wanted_state(job))
+    finish(job, wanted_state(job), _at_commit)
 
 
 @step
@@ -150,6 +153,7 @@ def stop_source(job: ServerJob) -> None:
         main, stale = get_guest(tx, job.id, MAIN), GUESTS.all(tx, server_id=job.id, role=STALE)
     delete_guests(job, stale)  # The target of a live migration would keep a connection open.
     if service.cluster.is_down(service.node_of(main)) or service.hosts[main.host].is_gone:
+        require_silent(service, job.id)
         fence_guest(job)
     else:
         power_off_guests(service, job.id)
@@ -159,3 +163,8 @@ def stop_source(job: ServerJob) -> None:
 def wanted_state(job: ServerJob) -> str:
     with job.read() as (tx, _):
         return "active" if latest_migration(tx, job.id).was_running else "stopped"
+
+
+def _at_commit(job: ServerJob, tx: Transaction, server: Server) -> Server:
+    forget_connections(tx, server.id)
+    return server

@@ -15,7 +15,7 @@ from skerry.compute.drivers.protocol import ALIVE, Power
 from skerry.compute.guests import live_migration
 from skerry.compute.guests.delete import delete_guests
 from skerry.compute.guests.files import create_copy_files
-from skerry.compute.guests.leftovers import connections_of, revoke_volumes
+from skerry.compute.guests.leftovers import connections_of, forget_connections, revoke_volumes
 from skerry.compute.guests.lookup import get_guest, guests_of
 from skerry.compute.guests.power import (
     pause_or_suspend_guest,
@@ -143,7 +143,7 @@ def keep_running(job: ServerJob) -> None:
     """Leave the main guest as the server was, wherever it is now, unless that fails too."""
     state = _run_main_guest(job)
     with job.write() as (tx, server):
-        GUESTS.update(tx, get_guest(tx, job.id, MAIN), connections=None)
+        forget_connections(tx, job.id)
         SERVERS.update(tx, server, recovered_state=state)
 
 
@@ -278,7 +278,7 @@ def keep_console(job: ServerJob) -> None:
 def complete(job: ServerJob) -> None:
     state = _run_main_guest(job)
     with job.write() as (tx, server):
-        GUESTS.update(tx, get_guest(tx, job.id, MAIN), connections=None)
+        forget_connections(tx, job.id)
         LIFECYCLE.settle(tx, server, state)
 
 

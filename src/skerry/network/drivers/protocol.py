@@ -225,6 +225,9 @@ class NetworkDriver(Protocol):
     def activate(self, plug: Plug) -> None:
         """Draw a port's traffic to this node. A standby tap device takes the first one's place."""
 
+    def answers_elsewhere(self, plug: Plug) -> bool:
+        """Whether a guest on another node answers for a port that has just been plugged in here."""
+
     def flows(self, plug: Plug) -> Sequence[Flow]:
         """Return the open connections of a port that has security groups."""
 

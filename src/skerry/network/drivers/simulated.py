@@ -51,6 +51,9 @@ class SimulatedNetwork(SimulatedDriver):
     def activate(self, plug: Plug) -> None:
         self.unplug_standby(plug.port_id)
 
+    def answers_elsewhere(self, plug: Plug) -> bool:
+        return False  # No simulated guest sends anything.
+
     def flows(self, plug: Plug) -> list[Flow]:
         return []
 

@@ -14,12 +14,13 @@ from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.host import disk_images, iso, programs
+from skerry.host.daemons import reason_in
 from skerry.host.disk_images import DiskImage
 from skerry.host.machine import disk_space
 from skerry.host.requirements import QEMU_IMG, Program
 
 CONFIG_DRIVE, CONSOLE, OLDER_CONSOLE = "config.iso", "console.log", "console.log.0"
-MEMORY = "memory"
+MEMORY, QEMU_LOG = "memory", "qemu.log"
 VHOST = "vhost-net"  # A marker file, which says that the guest was booted with vhost-net.
 CONSOLE_BYTES = 128 * 1024  # The size of each of the two log files, and of the output shown.
 REQUIREMENTS = (QEMU_IMG, Program("mke2fs", "e2fsprogs"), Program("mkswap", "util-linux"))
@@ -117,6 +118,10 @@ class GuestDirectories:
     def prepend_console(self, guest_id: str, earlier: bytes) -> None:
         if not (older := self.directory(guest_id) / OLDER_CONSOLE).exists():
             files.write(older, earlier)
+
+    def complaint(self, guest_id: str) -> str:
+        log = self.directory(guest_id) / QEMU_LOG
+        return reason_in(log) if files.tail(log, 1) else ""
 
     def provide_uefi_variables(self, guest_id: str, firmware: Firmware) -> None:
         path = self.directory(guest_id) / uefi_variables(firmware)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from skerry.compute.drivers.common import channels, guest_agent, guest_files, host_support
 from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
-from skerry.compute.drivers.common.guest_files import MEMORY, VHOST
+from skerry.compute.drivers.common.guest_files import MEMORY, QEMU_LOG, VHOST
 from skerry.compute.drivers.live_migration import Transfer
 from skerry.compute.drivers.protocol import ALIVE, PROCESS, Activity, Disk, Hardware, Power
 from skerry.compute.drivers.qemu import command_line, live_migration, mirror, pivot, serial_port
@@ -23,7 +23,6 @@ from skerry.core.errors import DriverError
 from skerry.core.fields import Json
 from skerry.core.inventory import Item
 from skerry.host import luks, programs
-from skerry.host.daemons import reason_in
 from skerry.host.machine import Machine
 from skerry.host.requirements import ROOT
 
@@ -197,7 +196,7 @@ class Qemu(QemuBase):
                     secret = stack.enter_context(luks.secret(secret_name(disk.slot), disk.key))
                     command += ["-object", secret]
             self._daemons.start(
-                guest_id, command, directory / "qemu.log", lambda: self._connect(guest_id)
+                guest_id, command, directory / QEMU_LOG, lambda: self._connect(guest_id)
             )
 
     def _save_console(self, guest_id: str) -> None:
@@ -273,7 +272,7 @@ class Qemu(QemuBase):
             )
         except DriverError:
             self._end_process(guest_id)
-            complaint = reason_in(directory / "qemu.log")
+            complaint = self.files.complaint(guest_id)
             raise DriverError(f"QEMU could not load the guest's memory: {complaint}") from None
         self.files.delete_saved_memory(guest_id)
         monitor.change_state("cont")

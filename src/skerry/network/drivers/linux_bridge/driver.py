@@ -18,7 +18,7 @@ from skerry.network.drivers.linux_bridge import (
     fabric,
     firewall,
     guest_service_rules,
-    live_migration,
+    moves,
 )
 from skerry.network.drivers.linux_bridge.connectors import Connectors
 from skerry.network.drivers.linux_bridge.fabric import Fabric, interface
@@ -116,14 +116,17 @@ class LinuxBridges:
                 )
             if standby in links or "master" not in links.get(name, {}):
                 self.plug_guest(plug)
-            live_migration.announce(self._fabric, plug)
+            moves.announce(self._fabric, plug)
+
+    def answers_elsewhere(self, plug: Plug) -> bool:
+        return moves.answers_arp(self._fabric, plug)
 
     def flows(self, plug: Plug) -> list[Flow]:
-        return list(live_migration.flows(self._fabric, plug)) if plug.guard else []
+        return list(moves.flows(self._fabric, plug)) if plug.guard else []
 
     def add_flows(self, plug: Plug, flows: Sequence[Flow]) -> None:
         if flows:
-            live_migration.add_flows(self._fabric, plug, flows)
+            moves.add_flows(self._fabric, plug, flows)
 
     def plug_host(self, plug: Plug) -> str:
         namespace = self._fabric.namespace(plug.port_id)

@@ -1,8 +1,10 @@
-"""What a port needs when its guest migrates: its traffic, and its firewall's connections."""
+"""Moving a guest's port to this node: drawing its traffic here, and its firewall's connections."""
 
 import re
 import socket
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from ipaddress import ip_address, ip_network
 
 from skerry.core.errors import Unavailable
@@ -22,7 +24,9 @@ _STATES = {"tcp": "--state ESTABLISHED -t 432000", "udp": "-t 120"}  # The kerne
 
 _BROADCAST = b"\xff" * 6
 _RARP_REQUEST = bytes.fromhex("8035 0001 0800 06 04 0003")
+_ARP, _ARP_REQUEST = 0x0806, bytes.fromhex("0806 0001 0800 06 04 0001")
 _SHORTEST_FRAME = 60
+_PROBES, _PROBE_SECONDS = 4, 0.5
 
 
 def announce(where: Fabric, plug: Plug) -> None:
@@ -34,11 +38,33 @@ def announce(where: Fabric, plug: Plug) -> None:
 
     def broadcast() -> None:
         with socket.socket(socket.AF_PACKET, socket.SOCK_RAW) as sender:
-            for mac in (bytes.fromhex(each.replace(":", "")) for each in macs):
+            for mac in map(_packed, macs):
                 frame = _BROADCAST + mac + _RARP_REQUEST + 2 * (mac + bytes(4))
                 sender.sendto(frame.ljust(_SHORTEST_FRAME, b"\0"), (bridge, 0))
 
     namespaces.call_in(where.name, broadcast)
+
+
+def answers_arp(where: Fabric, plug: Plug) -> bool:
+    """Ask for a port's addresses as a host with none would, and listen for its MAC address."""
+    bridge = interface(fabric.BRIDGE, plug.network_id)
+    own, mac = _packed(where.links()[bridge]["address"]), _packed(plug.mac)
+    probe = _BROADCAST + own + _ARP_REQUEST + own + bytes(10)
+
+    def ask() -> bool:
+        with socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(_ARP)) as prober:
+            prober.bind((bridge, _ARP))
+            for ip in plug.ipv4_addresses * _PROBES:
+                prober.send((probe + ip_address(ip).packed).ljust(_SHORTEST_FRAME, b"\0"))
+                deadline = time.monotonic() + _PROBE_SECONDS
+                while (left := deadline - time.monotonic()) > 0:
+                    prober.settimeout(left)
+                    with suppress(TimeoutError):
+                        if prober.recv(12)[6:] == mac:  # The frame's source.
+                            return True
+        return False
+
+    return namespaces.call_in(where.name, ask)
 
 
 def flows(where: Fabric, plug: Plug) -> Iterator[Flow]:
@@ -65,6 +91,10 @@ def add_flows(where: Fabric, plug: Plug, added: Sequence[Flow]) -> None:
         )
         lines += [f"-D {entry}\n", f"-A {entry} {_STATES[each.protocol]} -u SEEN_REPLY,ASSURED\n"]
     _conntrack(where, "--load-file", "-", stdin="".join(lines))
+
+
+def _packed(mac: str) -> bytes:
+    return bytes.fromhex(mac.replace(":", ""))
 
 
 def _zone(where: Fabric, plug: Plug) -> int:
