@@ -98,6 +98,13 @@ class Daemons:
         self._seen.pop(key, None)
         terminate(self.running().get(key, ()))
 
+    def kill(self, key: str) -> None:
+        """Stop a daemon that has nothing to save, and might not heed a request."""
+        for process in self.running().get(key, ()):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.stop(key)
+
 
 def own_program(module: str) -> list[Argument]:
     """Return the command that runs a module of Skerry's, with only the standard library."""

@@ -1,6 +1,6 @@
 """Deleting guests and their files."""
 
-from skerry.compute.guests.leftovers import close_connections, revoke_volumes
+from skerry.compute.guests.leftovers import close_volumes, unplug_ports, revoke_volumes
 from skerry.compute.guests.lookup import find_guest
 from skerry.compute.guests.records import update_spare_quota
 from skerry.compute.migrations.records import update_migration_status
@@ -44,5 +44,6 @@ def delete_stale_guest(service: ComputeService, guest: Guest) -> None:
 
 
 def _destroy(service: ComputeService, guest: Guest) -> None:
+    close_volumes(service, guest)
     service.hypervisor(guest.host).destroy(guest.id)
-    close_connections(service, guest)
+    unplug_ports(service, guest)

@@ -9,7 +9,7 @@ import logging
 
 from skerry.cluster import membership
 from skerry.cluster.tables import NODES
-from skerry.compute.guests.leftovers import close_connections, connections_of, revoke_volumes
+from skerry.compute.guests.leftovers import close_volumes, unplug_ports, connections_of, revoke_volumes
 from skerry.compute.guests.lookup import get_guest
 from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.tables import GUESTS, MAIN, Guest
@@ -53,11 +53,12 @@ def end_evacuated_guests(service: ComputeService) -> None:
         found = _evacuated_guests(service, tx)
     for guest in found:  # Without the server's lock, which its new guest's start may hold for long.
         log.warning("Server %s was evacuated, so its guest here is ended.", guest.server_id)
+        close_volumes(service, guest)
         service.hosts[guest.host].driver.power_off(guest.id)
     for guest in found:
         with service.engine.locks.hold(guest.server_id):
             service.hosts[guest.host].driver.power_off(guest.id)  # A step may have started it.
-            close_connections(service, guest)
+            unplug_ports(service, guest)
             with service.db.write() as tx:
                 for stored in GUESTS.all(tx, id=guest.id):
                     GUESTS.update(tx, stored, evacuated=False, connections=None)

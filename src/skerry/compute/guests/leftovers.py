@@ -33,20 +33,25 @@ def revoke_volumes(service: ComputeService, guest: Guest) -> None:
             drop_link_node(service.volumes, attachment_id, service.node_of(guest))
 
 
-def close_connections(service: ComputeService, guest: Guest) -> None:
-    """Remove the taps and the NBD clients of a guest that is off."""
+def close_volumes(service: ComputeService, guest: Guest) -> None:
+    """Call it before the guest is ended, or QEMU would wait for servers that have been closed."""
+    if guest.connections and not _shares_node(service, guest):
+        for attachment_id in guest.connections.attachment_ids:
+            service.cluster.reach(service.node_of(guest), NbdClients).close(attachment_id)
+        revoke_volumes(service, guest)
+
+
+def unplug_ports(service: ComputeService, guest: Guest) -> None:
+    """Remove the taps of a guest that is off."""
     if not guest.connections:
         return
-    network = service.network.driver_on(node := service.node_of(guest))
-    if _shares_node(service, guest):
-        for port_id in guest.connections.ports:
-            network.unplug_standby(port_id)
-        return
-    revoke_volumes(service, guest)
+    network = service.network.driver_on(service.node_of(guest))
+    is_shared = _shares_node(service, guest)
     for port_id, network_id in guest.connections.ports.items():
-        network.unplug(port_id, network_id)
-    for attachment_id in guest.connections.attachment_ids:
-        service.cluster.reach(node, NbdClients).close(attachment_id)
+        if is_shared:
+            network.unplug_standby(port_id)
+        else:
+            network.unplug(port_id, network_id)
 
 
 def _shares_node(service: ComputeService, guest: Guest) -> bool:

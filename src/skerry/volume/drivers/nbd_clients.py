@@ -64,7 +64,7 @@ class FuseNbdClients:
         return directory / _DISK
 
     def close(self, connection_id: str) -> None:
-        self._daemons.stop(connection_id)
+        self._daemons.kill(connection_id)  # Asked to end, it would wait for a server that is gone.
         mounts.unmount_below(directory := self._directory / connection_id)
         files.remove_tree(directory)
 

@@ -18,7 +18,7 @@ from skerry.core.errors import DriverError
 from skerry.core.inventory import Item
 from skerry.core.locks import KeyedLock
 from skerry.host import luks, programs
-from skerry.host.daemons import Daemons, suspend, terminate
+from skerry.host.daemons import Daemons, suspend
 from skerry.host.machine import Machine
 from skerry.host.requirements import Program
 from skerry.volume.drivers import nbd_tls
@@ -70,10 +70,7 @@ class Targets:
     def close(self, connection_id: str) -> None:
         with self._locks.hold(connection_id):
             # tgtd ignores SIGTERM. Killing is safe: neither daemon buffers an acknowledged write.
-            for process in (processes := self._processes(connection_id)):
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-            terminate(processes)
+            self._daemons.kill(connection_id)
             files.remove_tree(self._directory / connection_id)
 
     def ids(self) -> list[str]:
