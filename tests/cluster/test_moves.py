@@ -9,6 +9,7 @@ from skerry.core.errors import DriverError
 from tests.cluster.nodes import await_fault, settle_and_audit, slow_down
 from tests.compute import factories as servers
 from tests.compute.helpers import COMPUTE, HOST
+from tests.image.factories import make_image
 from tests.share import factories as shares
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
@@ -16,8 +17,8 @@ from tests.volume import factories as volumes
 pytestmark = pytest.mark.slow
 
 
-def server_on(node, *volume_zones):
-    server = servers.make_server(node.admin, availability_zone=f":{node.name}@host1")
+def server_on(node, *volume_zones, **fields):
+    server = servers.make_server(node.admin, availability_zone=f":{node.name}@host1", **fields)
     for zone in volume_zones:
         servers.attach(node.admin, server, volumes.make_volume(node.admin, availability_zone=zone))
     return server
@@ -33,6 +34,7 @@ def connections_of(node):
     return list((node.state.path / "volumes").glob("*/connections/*.json"))
 
 
+@pytest.mark.settings("cluster.node_timeout=30")  # Neither may count as down while it restarts.
 def test_a_migration_outlasts_the_death_of_either_node(pair):
     n1, n2 = pair
     server = server_on(n1, "az1", "az2")
@@ -73,9 +75,9 @@ def test_a_guest_runs_on_when_its_destination_goes_down(pair):
 
 def test_a_silent_node_is_evacuated_only_on_an_administrators_word(pair):
     n1, n2 = pair
-    admin = n1.admin
-    server, deleted, bound = server_on(n2, "az1"), server_on(n2), server_on(n2, "az2")
-    failed = server_on(n2)
+    admin, image = n1.admin, {"imageRef": id_in(make_image(n1.admin))}
+    server, bound = (server_on(n2, zone, **image) for zone in ("az1", "az2"))
+    deleted, failed, without_image = server_on(n2, **image), server_on(n2, **image), server_on(n2)
 
     def refused(path):
         return admin.refused(409, "POST", f"{path}/action", "2.68", evacuate={})
@@ -85,6 +87,8 @@ def test_a_silent_node_is_evacuated_only_on_an_administrators_word(pair):
     assert "may still run" in refused(server)
     servers.force_down(admin, "n2@host1")
     assert "cannot be used" in refused(bound)
+    assert servers.evacuate(admin, without_image)["status"] == "ACTIVE"
+    assert "No node that is up has the data" in admin.messages(id_in(without_image))[0]
     for each in (server, deleted):
         assert servers.evacuate(admin, each)[HOST] == "n1@host1"
     assert (connections_of(n1), servers.migrations(admin, server)[0]["status"]) == ([], "done")
@@ -95,20 +99,21 @@ def test_a_silent_node_is_evacuated_only_on_an_administrators_word(pair):
 
     n2.thaw()
     n1.sees(n2="up")
-    assert powers_on(n2).count("running") == 1
+    assert powers_on(n2).count("running") == 2
     until(lambda: servers.migrations(admin, server)[0]["status"] == "completed", "the clean-up")
     servers.force_down(admin, "n2@host1", False)
     assert servers.take(admin, failed, "reboot", {"type": "HARD"}) == "ACTIVE"
-    until(lambda: powers_on(n2) == ["running"] * 2, "the evacuated guests to be deleted")
+    until(lambda: powers_on(n2) == ["running"] * 3, "the evacuated guests to be deleted")
     settle_and_audit(pair)
 
 
 def test_a_node_that_was_shut_down_or_removed_needs_no_word(pair):
     n1, n2 = pair
-    first, second = server_on(n2, "az1"), server_on(n2)
+    image = {"imageRef": id_in(make_image(n1.admin))}
+    first, second = server_on(n2, "az1", **image), server_on(n2, **image)
     n2.down()
     n1.sees(n2="down")
-    assert servers.evacuate(n1.admin, first)["status"] == "ACTIVE"
+    assert servers.evacuate(n1.admin, first)[HOST] == "n1@host1"
     n2.start()
     assert powers_on(n2).count("running") == 1
     until(lambda: len(powers_on(n2)) == 1, "the evacuated guest to be deleted")
@@ -144,7 +149,7 @@ def test_a_drain_moves_what_it_can_and_says_why_the_rest_stays(pair):
         running: "has moved to n2@host1",
         stopped: "has moved to n2@host1",
         suspended: "stays. It is suspended",
-        pinned: "stays. No valid host was found. Ruled out: is disabled (1); is not in zone az1",
+        pinned: "stays. No valid host was found. Ruled out: is disabled (1); not in zone az1",
         used: "has moved to n2@alpha#pool1",
         spare: "has moved to n2@alpha#pool1",
         held: "stays. Its server stays on the node.",

@@ -1,6 +1,6 @@
 """Deleting guests and their files."""
 
-from skerry.compute.guests.leftovers import close_volumes, unplug_ports, revoke_volumes
+from skerry.compute.guests.leftovers import close_volumes, revoke_volumes, unplug_ports
 from skerry.compute.guests.lookup import find_guest
 from skerry.compute.guests.records import update_spare_quota
 from skerry.compute.migrations.records import update_migration_status

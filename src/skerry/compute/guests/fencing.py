@@ -9,7 +9,12 @@ import logging
 
 from skerry.cluster import membership
 from skerry.cluster.tables import NODES
-from skerry.compute.guests.leftovers import close_volumes, unplug_ports, connections_of, revoke_volumes
+from skerry.compute.guests.leftovers import (
+    close_volumes,
+    connections_of,
+    revoke_volumes,
+    unplug_ports,
+)
 from skerry.compute.guests.lookup import get_guest
 from skerry.compute.service import ComputeService, ServerJob
 from skerry.compute.tables import GUESTS, MAIN, Guest
