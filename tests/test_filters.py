@@ -27,4 +27,4 @@ def test_an_unknown_filter_is_refused_or_matches_nothing(cloud):
 def test_the_refusal_names_the_filter(cloud):
     assert "'colour'" in cloud.demo.refused(400, "GET", "/network/v2.0/ports?colour=red")
     assert "'host'" in cloud.demo.refused(400, "GET", "/volume/v3/volumes?host=a")
-    assert cloud.demo.get("/volume/v3/volumes?colour=")["volumes"] == []
+    assert cloud.demo.get("/volume/v3/volumes?colour=") == []

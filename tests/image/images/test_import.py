@@ -21,11 +21,11 @@ def test_staged_data_outlasts_a_restart_and_is_used_only_once_it_is_imported(clo
     )
     assert request_import(user, image).status_code == 202
     assert user.http.get(f"{image}/file").content == BLANK
-    assert [task["status"] for task in user.get(f"{image}/tasks")["tasks"]] == ["success"]
+    assert [task["status"] for task in user.get(f"{image}/tasks")] == ["success"]
 
 
 def test_no_host_is_allowed_by_default(cloud):
-    assert cloud.demo.get("/image/v2/info/import")["import-methods"]["value"] == ["glance-direct"]
+    assert cloud.demo.get("/image/v2/info/import")["value"] == ["glance-direct"]
     reply = request_import(cloud.demo, queue_image(cloud.demo), "http://127.0.0.1:9/disk")
     assert (reply.status_code, "image.download_hosts" in reply.text) == (400, True)
 
@@ -37,7 +37,7 @@ def test_a_failed_download_says_why_and_can_be_tried_again(cloud):
     for path, cause in causes.items():
         assert request_import(user, image, f"{url}/{path}").status_code == 202
         assert user.wait(image, "queued")["os_glance_failed_import"]
-        (task,) = user.get(f"{image}/tasks")["tasks"]
+        (task,) = user.get(f"{image}/tasks")
         assert (task["status"], cause in task["message"]) == ("failure", True), task
     assert not any("localhost" in host for host, _ in web_server.started().asked)
 
@@ -47,7 +47,7 @@ def test_a_failed_download_says_why_and_can_be_tried_again(cloud):
     )
     request_import(user, mislabelled := queue_image(user, disk_format="qcow2"), f"{url}/disk")
     user.wait(mislabelled, "queued")
-    assert "its data is raw" in user.get(f"{mislabelled}/tasks")["tasks"][0]["message"]
+    assert "its data is raw" in user.get(f"{mislabelled}/tasks")[0]["message"]
 
 
 @pytest.mark.parametrize(

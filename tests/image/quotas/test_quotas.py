@@ -16,7 +16,7 @@ def test_a_project_s_limit_replaces_the_registered_one_and_that_the_setting(clou
     (limit,) = admin.post(f"{V3}/limits", limits=[limit_on(admin, user.project_id, 0)])
     admin.request("PATCH", f"{V3}/limits/{limit['id']}", json={"limit": {"resource_limit": 2}})
     queue_image(user)
-    assert user.get("/image/v2/info/usage")["usage"]["image_count_total"] == {
+    assert user.get("/image/v2/info/usage")["image_count_total"] == {
         "limit": 2,
         "usage": 2,
     }

@@ -20,11 +20,10 @@ def require_allowed(hosts: Sequence[str], uri: str | httpx.URL) -> None:
         raise Invalid(f"The URI is not valid: {error}") from None
     if url.scheme not in _PORTS or not url.raw_host or url.userinfo:
         raise Invalid("The URI must be http or https, and have a host and no user name.")
-    host = url.netloc.decode().removesuffix(f":{url.port}")
-    for allowed in map(httpx.URL, (f"{url.scheme}://{each}" for each in hosts)):
-        pattern = allowed.netloc.decode().removesuffix(f":{allowed.port}")
-        is_named = host == pattern or ("*" in pattern and fnmatchcase(host, pattern))
-        if is_named and url.port == allowed.port:
+    usual = _PORTS[url.scheme]
+    for allowed in (httpx.URL(f"{url.scheme}://{each}") for each in hosts):
+        is_named = fnmatchcase(url.raw_host, allowed.raw_host)
+        if is_named and (url.port or usual) == (allowed.port or usual):
             return
     raise Invalid(f"{url.netloc.decode()} is not among the hosts in image.download_hosts.")
 
