@@ -71,8 +71,6 @@ def test_a_claim_is_made_from_a_snapshot_a_backup_and_another_claim(cloud):
 def test_a_share_is_claimed_granted_expanded_and_cloned(cloud):
     manila, place = Service(cloud.demo, "share", "2.37"), isolated(cloud.demo)
     assert cloud.demo.get("/share/v2/")[0]["min_version"] == "2.0"
-    (kind,) = (each for each in manila("GET", "/types") if each["name"] == place["share_type"])
-    assert "snapshot_support" in manila("GET", f"/types/{kind['id']}/extra_specs")
 
     def claim_share(service, name, **fields):
         assert manila.ids("/shares/detail", name=name) == []

@@ -5,6 +5,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -12,6 +13,7 @@ import yaml
 from skerry.cli.client import until
 from tests.dashboard.browsing import chromium
 from tests.support import routes
+from tests.support.clients import User
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(3600)]
 SCRIPT = Path(__file__).parents[2] / "scripts/horizon"
@@ -73,7 +75,8 @@ def visit_panels(page, origin, auth):
 
 def test_every_panel_opens_without_an_error(skerry, tmp_path):
     clouds = yaml.safe_load(skerry.state.clouds_yaml.read_text())["clouds"]
-    routes.furnish(skerry, skerry.demo, "sample")
+    cloud = SimpleNamespace(admin=User(clouds["skerry-admin"]["auth"]), settle=lambda: None)
+    routes.furnish(cloud, User(clouds["skerry"]["auth"]), "sample")
     url, log = clouds["skerry"]["auth"]["auth_url"], tmp_path / "horizon.log"
     with horizon(url, log) as origin, chromium() as browser:
         for name, least in (("skerry", 25), ("skerry-admin", 55)):

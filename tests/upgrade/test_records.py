@@ -28,6 +28,10 @@ VARYING = re.compile(
 )
 # What the release could not do, and said so.
 GAINED = ("security_service_update_support",)
+# What the release gave wrongly: Glance's version, and Nova's figures of Neutron's resources.
+CORRECTED = re.compile(
+    r"^/image/versions versions (id|status)$|^/compute.* absolute \w*(Floating|Security)"
+)
 RAISED_FROM_ZERO = (" backups", " backup_gigabytes", " maxTotalBackups", " maxTotalBackupGigabytes")
 
 
@@ -117,7 +121,7 @@ def losses(old, new, where):
         where.endswith(RAISED_FROM_ZERO) and old == 0 < new
     ):
         return
-    elif old != new and not VARYING.search(where):
+    elif old != new and not (VARYING.search(where) or CORRECTED.search(where)):
         yield f"{where} was {old!r} and is {new!r}"
 
 

@@ -46,7 +46,7 @@ class Options(TypedDict, total=False):
     only: KnownParameters  # It refuses the query parameters that it does not know.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Route:
     """One call of an API.
 
