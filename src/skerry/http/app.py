@@ -189,7 +189,7 @@ class Application:
                 call = Call(*asked, *place, *client, outside_results=iter(outside_results))
                 if route.body_type is None:
                     result = route.handler(call, **fields)
-                    if parameters and api.refuses_ignored_filters(route):
+                    if parameters and api.refuses_ignored_filters(route, result):
                         query.refuse_ignored()
                     return route, result, tx
                 return route, _call_with_body(route, call, fields, document), tx

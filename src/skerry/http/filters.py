@@ -49,6 +49,11 @@ def equals(column: sa.Column[Any]) -> Filter:
     return lambda text: column == _typed(column, text)
 
 
+def always(value: object) -> Filter:
+    """Match by a field that has the same value in every row's view."""
+    return lambda text: sa.true() if text.lower() == str(value).lower() else sa.false()
+
+
 def at_least(column: sa.Column[Any]) -> Filter:
     return lambda text: column >= _typed(column, text)
 

@@ -200,10 +200,11 @@ class Api:
             raise Forbidden("This request needs a token that is scoped to a project.")
         route.allow.require(caller)
 
-    def refuses_ignored_filters(self, route: Route) -> bool:
+    def refuses_ignored_filters(self, route: Route, reply: object) -> bool:
         """A list does, unless its service says by version which parameters it refuses."""
-        is_list = route.method == "GET" and bool(route.base) and not route.path.endswith("}")
-        return is_list and not self._only
+        if self._only or route.method != "GET" or not route.base or route.path.endswith("}"):
+            return False
+        return isinstance(reply, dict) and any(isinstance(each, list) for each in reply.values())
 
     def refuse_unknown(
         self, route: Route, version: Version, parameters: Iterable[str], document: Any

@@ -1,7 +1,10 @@
 """The routes of backups."""
 
+import sqlalchemy as sa
+
 from skerry.core.errors import Invalid, as_invalid
 from skerry.core.fields import Json
+from skerry.http import filters
 from skerry.http.listing import Listing, Page
 from skerry.http.policy import ADMIN, MEMBER, READER
 from skerry.http.routes import Routes
@@ -12,8 +15,9 @@ from skerry.share.backups.records import delete_backup, reset_backup, update_bac
 from skerry.share.backups.restore import restore_backup
 from skerry.share.backups.views import backup_reply, backup_summary, backup_views
 from skerry.share.shares.lookup import get_share
-from skerry.share.tables import BACKUPS, ShareBackup
+from skerry.share.tables import BACKUPS, SHARES, ShareBackup
 from skerry.storage.name_fields import NameChanges
+from skerry.storage.pools import on_host
 
 routes = Routes("/v2")
 
@@ -23,6 +27,12 @@ _LISTING = Listing(
     ["name", "description", "status", "size", "share_id", "project_id"],
     aliases={"display_name": "name", "display_description": "description"},
     filters=like_filters(BACKUPS),
+    admin_filters={
+        "host": lambda host: BACKUPS.c.share_id.in_(
+            sa.select(SHARES.c.id).where(on_host(SHARES.c.pool, host))
+        ),
+        "topic": filters.always("manila-share"),
+    },
 )
 
 

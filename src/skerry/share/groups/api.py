@@ -1,5 +1,7 @@
 """The routes of share groups."""
 
+from functools import partial
+
 from skerry.core.fields import Json
 from skerry.http import filters
 from skerry.http.listing import Listing
@@ -12,6 +14,7 @@ from skerry.share.groups.delete import delete_group
 from skerry.share.groups.views import group_view
 from skerry.share.tables import GROUP_LIFECYCLE, GROUPS
 from skerry.storage.name_fields import NameChanges
+from skerry.storage.pools import on_host
 
 routes = Routes("/v2")
 
@@ -19,8 +22,15 @@ _GROUP = "/share-groups/{group_id}"
 _LISTING = Listing(
     GROUPS,
     ["name", "description", "status", "project_id", "share_network_id"],
-    aliases={"share_group_type_id": "group_type_id", "source_share_group_snapshot_id": "source_id"},
-    admin_filters={"share_server_id": filters.equals(GROUPS.c.share_server_id)},
+    aliases={
+        "share_group_type_id": "group_type_id",
+        "source_share_group_snapshot_id": "source_id",
+        "share_group_snapshot_id": "source_id",
+    },
+    admin_filters={
+        "share_server_id": filters.equals(GROUPS.c.share_server_id),
+        "host": partial(on_host, GROUPS.c.pool),
+    },
     filters=like_filters(GROUPS),
 )
 

@@ -54,6 +54,7 @@ _LISTING = Listing(
         "status",
         "size",
         "snapshot_id",
+        "source_backup_id",
         "share_network_id",
         "project_id",
         "user_id",

@@ -12,10 +12,13 @@ from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.http.times import to_microsecond
 
+DETAIL_ID = "001"  # Manila's code for a cause that is not in its list. The text has the cause.
 LISTING = Listing(
     MESSAGES,
     ["resource_id", "resource_type", "request_id", "project_id", "expires_at"],
     filters={
+        "message_level": filters.always("ERROR"),
+        "detail_id": filters.always(DETAIL_ID),
         "created_since": filters.at_least(MESSAGES.c.created_at),
         "created_before": filters.at_most(MESSAGES.c.created_at),
     },

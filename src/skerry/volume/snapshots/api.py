@@ -1,5 +1,7 @@
 """The routes of snapshots."""
 
+import sqlalchemy as sa
+
 from skerry.core.fields import Json
 from skerry.http import filters, metadata_routes
 from skerry.http.policy import ADMIN, MEMBER, READER
@@ -26,7 +28,7 @@ from skerry.volume.snapshots.reset_status import (
 )
 from skerry.volume.snapshots.unmanage import unmanage_snapshot
 from skerry.volume.snapshots.update import set_snapshot_metadata, update_snapshot
-from skerry.volume.tables import SNAPSHOTS
+from skerry.volume.tables import SNAPSHOTS, VOLUMES
 
 routes = Routes("/v3")
 
@@ -42,6 +44,12 @@ LISTING = cinder_listing(
             ignored=True,
         ),
         **substring_filters(SNAPSHOTS),
+        **filters.versioned(
+            {"consumes_quota": filters.always(True)}, since=mv.CONSUMES_QUOTA, ignored=True
+        ),
+        "availability_zone": lambda zone: SNAPSHOTS.c.volume_id.in_(
+            sa.select(VOLUMES.c.id).where(VOLUMES.c.zone == zone)
+        ),
     },
 )
 

@@ -22,6 +22,7 @@ def _add_empty_list(collection: str, allow: Permission) -> None:
     @routes.get(f"/{collection}", allow=allow)
     @routes.get(f"/{collection}/detail", allow=allow)
     def index(call: VolumeCall) -> Json:
+        call.query.whole()  # No filter could make a difference.
         return {collection: []}
 
 
