@@ -17,7 +17,7 @@ REACHING = {
 
 
 def furnish(cloud, user, name):
-    named = {"name": name, "description": name}
+    named = {"name": name, "description": name, "tags": ["tag"]}
     network = user.post(NETWORKS, network=named)
     subnet = user.post(SUBNETS, subnet=named | {"network_id": network["id"], "cidr": "10.0.0.0/24"})
     router, group = make.make_router(user, subnet, gateway=True), make.make_group(user, **named)
@@ -37,6 +37,7 @@ def furnish(cloud, user, name):
         ],
         "floating_id": user.post(FLOATING_IPS, floatingip=outside)["id"],
         "alias": "router",
+        "tag": "tag",
         "direction": "ingress",
         "cidr": "10.1.0.0/24",
         "ip_address": "10.0.0.99",

@@ -2,7 +2,11 @@
 
 from tests.network.factories import (
     NETWORKS,
+    ROUTERS,
     SUBNETS,
+    make_port,
+    make_router,
+    make_subnet,
 )
 
 
@@ -22,3 +26,64 @@ def test_fields_narrow_lists_and_single_replies(cloud):
     assert network.keys() == {"id", "name", "mtu"}
     shown = cloud.demo.send("GET", f"{NETWORKS}/{network['id']}?fields=name")
     assert shown.json() == {"network": {"name": "public"}}
+
+
+def test_a_change_that_expects_another_revision_is_refused(cloud):
+    demo = cloud.demo
+    network = f"{NETWORKS}/{make_subnet(demo)['network_id']}"
+    assert demo.get(network)["revision_number"] == 2  # Its subnet was the second.
+
+    def status(method, revision):
+        headers = {"If-Match": f"revision_number={revision}"}
+        return demo.http.request(method, network, headers=headers, json={"network": {}}).status_code
+
+    assert [status("PUT", 1), status("PUT", 2), status("PUT", "x")] == [412, 200, 400]
+    assert [status("DELETE", 2), status("DELETE", 3)] == [412, 204]
+
+
+def test_pages_link_both_ways(cloud):
+    cloud.demo.post(NETWORKS, networks=[{"name": name} for name in "abcde"])
+
+    def page(url):
+        reply = cloud.demo.send("GET", url[url.index(NETWORKS) :]).json()
+        links = {link["rel"]: link["href"] for link in reply["networks_links"]}
+        return "".join(each["name"] for each in reply["networks"]), links
+
+    first, links = page(f"{NETWORKS}?limit=2&shared=false")
+    second, links = page(links["next"])
+    last, links = page(links["next"])
+    assert (first, second, last, set(links)) == ("ab", "cd", "e", {"previous"})
+    back, links = page(links["previous"])
+    assert (back, page(links["previous"])[0], page(links["next"])[0]) == ("cd", "ab", "e")
+
+
+def test_filters_of_what_is_no_column(cloud):
+    make_router(cloud.admin)
+    for path, matching, other in (
+        (NETWORKS, "status=ACTIVE", "status=DOWN"),
+        (NETWORKS, "admin_state_up=True", "admin_state_up=False"),
+        (NETWORKS, "provider:network_type=local", "provider:network_type=flat"),
+        (NETWORKS, "changed_since=2020-01-01T00:00:00Z", "changed_since=2999-01-01T00:00:00Z"),
+        (ROUTERS, "status=ACTIVE", "status=ERROR"),
+        ("/network/v2.0/availability_zones", "resource=router", "resource=port"),
+    ):
+        found = [len(cloud.admin.get(f"{path}?{query}")) for query in (matching, other)]
+        assert found == [1, 0], matching
+
+
+def test_an_unknown_attribute_or_zone_is_refused(cloud):
+    assert "colour" in cloud.demo.refused(400, "POST", NETWORKS, network={"colour": "red"})
+    hinted = {"availability_zone_hints": ["far"]}
+    assert "zone far" in cloud.demo.refused(404, "POST", ROUTERS, router=hinted)
+
+
+def test_ip_availability_counts_pools_and_addresses(cloud):
+    subnet = make_subnet(cloud.demo)
+    six = {"network_id": subnet["network_id"], "cidr": "fd00::/56", "ip_version": 6}
+    cloud.demo.post(SUBNETS, subnet=six)
+    make_port(cloud.demo, subnet)
+    path = "/network/v2.0/network-ip-availabilities"
+    (four,) = cloud.admin.get(path, network_id=subnet["network_id"], ip_version=4)
+    assert (four["total_ips"], four["used_ips"]) == (253, 1)
+    both = cloud.admin.get(f"{path}/{subnet['network_id']}")
+    assert (both["total_ips"], both["used_ips"]) == (253 + 2**72 - 2, 2)

@@ -44,6 +44,10 @@ class WrongStatus(SkerryError):
     """The resource's status does not allow the change."""
 
 
+class PreconditionFailed(SkerryError):
+    """The resource is not as the request's If-Match header expects."""
+
+
 class OverQuota(SkerryError):
     """The project would pass one of its limits."""
 

@@ -18,6 +18,7 @@ _STATUSES: Mapping[type[SkerryError], int] = {
     errors.UnsupportedVersion: 406,
     errors.Conflict: 409,
     errors.WrongStatus: 409,
+    errors.PreconditionFailed: 412,
     errors.OverQuota: 413,
     errors.TooLarge: 413,
     errors.UnsupportedMedia: 415,

@@ -55,12 +55,19 @@ class Listing(Generic[R]):
     zero_is_none: bool = False  # Otherwise a limit of 0 is no limit.
 
     def page(
-        self, call: Call[object], *where: Condition, narrowed: Iterable[Condition] = ()
+        self,
+        call: Call[object],
+        *where: Condition,
+        narrowed: Iterable[Condition] = (),
+        backwards: bool = False,
     ) -> Page[R]:
-        """`where` selects what the caller may see. The marker need not meet `narrowed`."""
+        """`where` selects what the caller may see. The marker need not meet `narrowed`.
+
+        A page `backwards` holds the rows before the marker, the nearest first.
+        """
         query, table = call.query, self.table
         limit = min(query.number("limit") or MAX_PAGE, MAX_PAGE)
-        order = self._order(query)
+        order = [(key, descending != backwards) for key, descending in self._order(query)]
         matching = (*where, *narrowed, *self._conditions(call))
         statement = table.select(*matching).order_by(*(_sorted(*key) for key in order))
         if marker := query.text("marker"):

@@ -1,13 +1,19 @@
 """What the lists and views of all network resources have in common."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, TypeVar
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
 
-from skerry.core.fields import Json
+import sqlalchemy as sa
+
+from skerry.core.errors import Invalid, NotFound, PreconditionFailed
+from skerry.core.fields import Json, boolean
 from skerry.core.table import Condition, Table
-from skerry.http.call import Call
+from skerry.http import filters
+from skerry.http.call import Call, whole_number
 from skerry.http.filters import Filter
-from skerry.http.listing import Listing
+from skerry.http.listing import Listing, Page
 from skerry.http.times import to_second
 from skerry.network import ownership
 from skerry.network.service import NetworkService
@@ -18,7 +24,10 @@ NetworkCall = Call[NetworkService]
 
 
 class Collection(Generic[R]):
-    """The replies about one kind of resource. `details` adds to what every view has."""
+    """The replies about one kind of resource.
+
+    `details` adds to what every view has, and `own_filters` to what every list takes.
+    """
 
     def __init__(
         self,
@@ -26,20 +35,36 @@ class Collection(Generic[R]):
         table: Table[R],
         details: Callable[[NetworkCall, Sequence[R]], Sequence[Json]],
         columns: list[str],
-        filters: Mapping[str, Filter] | None = None,
+        own_filters: Callable[[NetworkCall], Mapping[str, Filter]] = lambda _: {},
     ) -> None:
         self._key, self._table, self._details = key, table, details
+        self._plural = f"{key[:-1]}ies" if key.endswith("y") else f"{key}s"
+        self._own_filters = own_filters
         self._listing = Listing(
             table,
-            [*columns, "name", "description", "project_id"],
-            filters or {},
+            [*columns, "name", "description", "project_id", "revision_number"],
+            {"changed_since": filters.at_least(table.c.updated_at)},
             {"tenant_id": "project_id"},
             order="created_at:asc",
+            lost_marker=NotFound,
         )
 
     def index(self, call: NetworkCall, *where: Condition) -> Json:
-        page = self._listing.page(call, ownership.listed(call.caller, self._table), *where)
-        return page.reply(call, f"{self._key}s", self._chosen(call, page.rows))
+        listing = replace(
+            self._listing, filters={**self._listing.filters, **self._own_filters(call)}
+        )
+        backwards = call.query.flag("page_reverse")
+        shown = ownership.listed(call.caller, self._table)
+        tagged = [
+            matching(",".join(tags))  # To repeat these is to lengthen their lists.
+            for name, matching in filters.tagged(self._table.c.tags).items()
+            if (tags := call.query.every(name))
+        ]
+        page = listing.page(call, shown, narrowed=[*where, *tagged], backwards=backwards)
+        rows = page.rows[::-1] if backwards else page.rows
+        links = _links(call, page, backwards)
+        reply = {self._plural: self._chosen(call, rows)}
+        return reply | ({f"{self._plural}_links": links} if links else {})
 
     def show(self, call: NetworkCall, record_id: str) -> Json:
         return self.reply(call, ownership.look_up(call.tx, call.caller, self._table, record_id))
@@ -59,6 +84,31 @@ class Collection(Generic[R]):
         return views
 
 
+def if_match(call: NetworkCall, table: Table[R], record_id: str) -> str:
+    """Return the id of a row that is to change, unless the request expects another revision."""
+    if header := call.header("If-Match"):
+        name, _, number = header.strip('" ').partition("=")
+        if name != "revision_number":
+            raise Invalid(f"If-Match must be revision_number=N, not '{header}'.")
+        record = ownership.look_up(call.tx, call.caller, table, record_id)
+        if record.revision_number != whole_number(number, name):
+            raise PreconditionFailed(
+                f"{table.noun.capitalize()} {record.id} is at revision "
+                f"{record.revision_number}, not {number}."
+            )
+    return record_id
+
+
+def is_text(value: sa.ColumnElement[Any] | str) -> Filter:
+    """Filter by a text of the view that is no column."""
+    return lambda text: sa.literal(text) == value
+
+
+def is_flag(name: str, holds: Condition) -> dict[str, Filter]:
+    """Filter by a boolean of the view that is no column."""
+    return {name: lambda text: holds if boolean(text, name) else ~holds}
+
+
 def columns_of(record: Described, *names: str) -> Json:
     return {name: getattr(record, name) for name in names}
 
@@ -67,10 +117,25 @@ def routes_view(routes: Sequence[tuple[str, str]]) -> list[Json]:
     return [{"destination": destination, "nexthop": hop} for destination, hop in routes]
 
 
+def _links(call: NetworkCall, page: Page[R], backwards: bool) -> list[Json]:
+    """Link onward if more rows follow, and back the way that a client with a limit has come."""
+    kept = {k: v for k, v in call.query.values.items() if k not in ("offset", "page_reverse")}
+
+    def link(row: R, reverse: bool) -> Json:
+        query = kept | {"marker": [row.id]} | ({"page_reverse": ["True"]} if reverse else {})
+        href = f"{call.root}{call.path}?{urlencode(query, doseq=True)}"
+        return {"rel": "previous" if reverse else "next", "href": href}
+
+    links = [link(page.rows[-1], backwards)] if page.next_path else []
+    if page.rows and call.query.number("limit"):
+        links.append(link(page.rows[0], not backwards))
+    return sorted(links, key=lambda each: each["rel"])
+
+
 def _described(record: Described) -> Json:
-    return columns_of(record, "id", "name", "description", "project_id") | {
+    names = ("id", "name", "description", "project_id", "tags", "revision_number")
+    return columns_of(record, *names) | {
         "tenant_id": record.project_id,
-        "tags": [],
         "created_at": to_second(record.created_at),
         "updated_at": to_second(record.updated_at),
     }

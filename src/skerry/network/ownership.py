@@ -1,23 +1,26 @@
 """Which rows a project may see and change, and storing them with quota and events."""
 
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import sqlalchemy as sa
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from skerry.core import events
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden
-from skerry.core.fields import Json, Text, given
+from skerry.core.fields import Json, Name, Text, given
 from skerry.core.table import Condition, Table
 from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, SUBNETS, Described
 
 R = TypeVar("R", bound=Described)
 
+MAX_TAGS = 50
+Tags = Annotated[list[Name], Meta(max_length=MAX_TAGS)]
 
-class NewDescribed(Struct, kw_only=True):
+
+class NewDescribed(Struct, kw_only=True, forbid_unknown_fields=True):
     name: Text = ""
     description: Text = ""
     project_id: Text | None = None
@@ -76,13 +79,19 @@ def get_own(ctx: Context[NetworkService], table: Table[R], record_id: str) -> R:
 def add(service: NetworkService, tx: Transaction, table: Table[R], record: R) -> R:
     service.quota.admit(tx, table.charges(record))
     _announce(tx, table, "create", record)
-    return table.insert(tx, record)
+    return table.insert(tx, structs.replace(record, tags=sorted(set(record.tags))))
 
 
 def change(tx: Transaction, table: Table[R], record: R, /, **changes: object) -> R:
     if record.created_at < tx.now:  # Or it is still being made.
         _announce(tx, table, "update", record)
-    return table.update(tx, record, **changes)
+    return revise(tx, table, record, **changes)
+
+
+def revise(tx: Transaction, table: Table[R], record: R, /, **changes: object) -> R:
+    """Store a change as a new revision. One with no fields stands for a change of its parts."""
+    is_new = record.created_at >= tx.now
+    return table.update(tx, record, **changes, revision_number=record.revision_number + 1 - is_new)
 
 
 def drop(tx: Transaction, table: Table[R], record: R) -> None:

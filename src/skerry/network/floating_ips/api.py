@@ -3,7 +3,7 @@
 from skerry.core.fields import Json
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
-from skerry.network.api_common import NetworkCall
+from skerry.network.api_common import NetworkCall, if_match
 from skerry.network.floating_ips.records import (
     FloatingIpChanges,
     NewFloatingIp,
@@ -14,6 +14,7 @@ from skerry.network.floating_ips.records import (
 from skerry.network.floating_ips.views import (
     FLOATING_IP_VIEWS,
 )
+from skerry.network.tables import FLOATING_IPS
 
 routes = Routes("/v2.0")
 
@@ -35,9 +36,11 @@ def show(call: NetworkCall, floating_id: str) -> Json:
 
 @routes.put("/floatingips/{floating_id}", allow=MEMBER, envelope="floatingip")
 def update(call: NetworkCall, floating_id: str, body: FloatingIpChanges) -> Json:
-    return FLOATING_IP_VIEWS.reply(call, update_floating_ip(call, floating_id, body))
+    return FLOATING_IP_VIEWS.reply(
+        call, update_floating_ip(call, if_match(call, FLOATING_IPS, floating_id), body)
+    )
 
 
 @routes.delete("/floatingips/{floating_id}", allow=MEMBER, status=204)
 def delete(call: NetworkCall, floating_id: str) -> None:
-    delete_floating_ip(call, floating_id)
+    delete_floating_ip(call, if_match(call, FLOATING_IPS, floating_id))

@@ -5,11 +5,11 @@ from msgspec import UNSET, Struct, UnsetType
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound
-from skerry.core.fields import Text
+from skerry.core.fields import Text, Unsupported, refuse_unsupported
 from skerry.network import ownership, sync
 from skerry.network.driver_values import FLOATING, INTERFACE, OWN_DEVICES
 from skerry.network.networks.records import get_external_network
-from skerry.network.ownership import NewDescribed
+from skerry.network.ownership import NewDescribed, Tags
 from skerry.network.ports import bindings
 from skerry.network.ports.ip_allocation import allocate_any_ip, allocate_ip, dissociate
 from skerry.network.ports.records import require_may_choose_addresses
@@ -24,6 +24,10 @@ class NewFloatingIp(NewDescribed, kw_only=True):
     floating_ip_address: str | None = None
     port_id: str | None = None
     fixed_ip_address: str | None = None
+    tags: Tags = []
+    dns_name: Unsupported = None
+    dns_domain: Unsupported = None
+    qos_policy_id: Unsupported = None
 
 
 class FloatingIpChanges(Struct, forbid_unknown_fields=True):
@@ -33,6 +37,7 @@ class FloatingIpChanges(Struct, forbid_unknown_fields=True):
 
 
 def create_floating_ip(ctx: Context[NetworkService], new: NewFloatingIp) -> FloatingIp:
+    refuse_unsupported(new)
     tx, network = ctx.tx, get_external_network(ctx, new.floating_network_id)
     usable = SUBNETS.all(tx, network_id=network.id, ip_version=4)
     usable = [subnet for subnet in usable if new.subnet_id in (None, subnet.id)]
@@ -43,6 +48,7 @@ def create_floating_ip(ctx: Context[NetworkService], new: NewFloatingIp) -> Floa
     floating = FloatingIp(
         project_id=new.owner(ctx.caller),
         description=new.description,
+        tags=new.tags,
         floating_network_id=network.id,
         floating_ip_address="",
     )

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from skerry.core.fields import Json
-from skerry.network.api_common import Collection, NetworkCall, columns_of
+from skerry.http.filters import Filter
+from skerry.network.api_common import Collection, NetworkCall, columns_of, is_text
 from skerry.network.tables import FLOATING_IPS, FloatingIp
 
 _COLUMNS = [
@@ -15,8 +16,6 @@ _COLUMNS = [
     "fixed_ip_address",
     "router_id",
 ]
-
-_STATUS = sa.case((FLOATING_IPS.c.port_id.is_(None), "DOWN"), else_="ACTIVE")
 
 
 def _details(call: NetworkCall, rows: Sequence[FloatingIp]) -> list[Json]:
@@ -31,6 +30,11 @@ def _status(call: NetworkCall, floating: FloatingIp) -> str:
     return "ERROR" if floating.router_id in call.service.failures else "ACTIVE"
 
 
-FLOATING_IP_VIEWS = Collection(
-    "floatingip", FLOATING_IPS, _details, _COLUMNS, {"status": lambda text: _STATUS.in_([text])}
-)
+def _filters(call: NetworkCall) -> dict[str, Filter]:
+    router_id = FLOATING_IPS.c.router_id
+    failed = router_id.in_(list(call.service.failures))
+    status = sa.case((router_id.is_(None), "DOWN"), (failed, "ERROR"), else_="ACTIVE")
+    return {"status": is_text(status)}
+
+
+FLOATING_IP_VIEWS = Collection("floatingip", FLOATING_IPS, _details, _COLUMNS, _filters)

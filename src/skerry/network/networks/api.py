@@ -3,7 +3,7 @@
 from skerry.core.fields import Json
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
-from skerry.network.api_common import NetworkCall
+from skerry.network.api_common import NetworkCall, if_match
 from skerry.network.networks.records import (
     NetworkChanges,
     NewNetwork,
@@ -19,8 +19,7 @@ routes = Routes("/v2.0")
 
 @routes.get("/networks", allow=READER)
 def index(call: NetworkCall) -> Json:
-    provider = call.query.text("provider:physical_network") if call.caller.is_admin else None
-    return NETWORK_VIEWS.index(call, *([NETWORKS.c.provider == provider] if provider else []))
+    return NETWORK_VIEWS.index(call)
 
 
 @routes.post("/networks", allow=MEMBER, status=201, envelope="network", bulk=True)
@@ -35,9 +34,11 @@ def show(call: NetworkCall, network_id: str) -> Json:
 
 @routes.put("/networks/{network_id}", allow=MEMBER, envelope="network")
 def update(call: NetworkCall, network_id: str, body: NetworkChanges) -> Json:
-    return NETWORK_VIEWS.reply(call, update_network(call, network_id, body))
+    return NETWORK_VIEWS.reply(
+        call, update_network(call, if_match(call, NETWORKS, network_id), body)
+    )
 
 
 @routes.delete("/networks/{network_id}", allow=MEMBER, status=204)
 def delete(call: NetworkCall, network_id: str) -> None:
-    delete_network(call, network_id)
+    delete_network(call, if_match(call, NETWORKS, network_id))

@@ -7,12 +7,13 @@ from msgspec import UNSET, Meta, UnsetType, field, structs
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound
-from skerry.core.fields import Json, Text, given
+from skerry.core.fields import Json, Text, Unsupported, given, refuse_unsupported
 from skerry.core.table import new_id
-from skerry.network import ownership, sync
+from skerry.network import availability_zones, ownership, sync
+from skerry.network.availability_zones import Hints
 from skerry.network.driver_values import FLOATING, GATEWAY
 from skerry.network.drivers.protocol import SEGMENT_DIGITS
-from skerry.network.ownership import NameChanges
+from skerry.network.ownership import NameChanges, Tags
 from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, PORTS, SUBNETS, Network
 
@@ -30,9 +31,15 @@ class NetworkChanges(NameChanges, kw_only=True):
     segment: None = field(name="provider:segmentation_id", default=None)
 
 
-class NewNetwork(NetworkChanges, kw_only=True, forbid_unknown_fields=False):
+class NewNetwork(NetworkChanges, kw_only=True):
     project_id: Text | None = None
     tenant_id: Text | None = None
+    tags: Tags = []
+    availability_zone_hints: Hints = []
+    is_default: Unsupported = None
+    qos_policy_id: Unsupported = None
+    segments: Unsupported = None
+    vlan_transparent: Unsupported = None
 
 
 def new_network_id(tx: Transaction) -> str:
@@ -44,9 +51,15 @@ def new_network_id(tx: Transaction) -> str:
 
 
 def create_network(ctx: Context[NetworkService], new: NewNetwork) -> Network:
+    refuse_unsupported(new)
     ctx.service.backend.usable()
     owner_id = ctx.caller.owner_for(new.project_id or new.tenant_id)
-    network = Network(id=new_network_id(ctx.tx), project_id=owner_id)
+    network = Network(
+        id=new_network_id(ctx.tx),
+        project_id=owner_id,
+        tags=new.tags,
+        availability_zone_hints=availability_zones.checked(new.availability_zone_hints),
+    )
     network = structs.replace(network, **_changed(ctx, network, new))
     return ownership.add(ctx.service, ctx.tx, NETWORKS, network)
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+import sqlalchemy as sa
+
 from skerry.core.fields import Json
+from skerry.core.table import Condition
 from skerry.http import filters
-from skerry.network import driver_values
-from skerry.network.api_common import Collection, NetworkCall, columns_of
+from skerry.http.filters import Filter
+from skerry.network import availability_zones, driver_values
+from skerry.network.api_common import Collection, NetworkCall, columns_of, is_flag, is_text
 from skerry.network.tables import NETWORKS, SUBNETS, Network
 
 _COLUMNS = ["shared", "mtu", "port_security_enabled"]
@@ -21,6 +25,7 @@ def _details(call: NetworkCall, rows: Sequence[Network]) -> list[Json]:
             "router:external": network.external,
             "subnets": [subnet.id for subnet in subnets[network.id]],
         }
+        | availability_zones.view(network.availability_zone_hints)
         | call.for_admin(
             {
                 "provider:network_type": "flat" if network.provider else "local",
@@ -38,10 +43,27 @@ def _works(call: NetworkCall, network: Network) -> bool:
     )
 
 
-NETWORK_VIEWS = Collection(
-    "network",
-    NETWORKS,
-    _details,
-    _COLUMNS,
-    {"router:external": filters.equals(NETWORKS.c.external)},
-)
+def _filters(call: NetworkCall) -> dict[str, Filter]:
+    provider = NETWORKS.c.provider
+
+    def has_status(text: str) -> Condition:
+        joined = NETWORKS.all(call.tx, provider.is_not(None))
+        down = NETWORKS.c.id.in_([each.id for each in joined if not _works(call, each)])
+        is_down = sa.true() if call.service.backend.blockers else down
+        return {"ACTIVE": ~is_down, "DOWN": is_down}.get(text, sa.false())
+
+    return {
+        "status": has_status,
+        "router:external": filters.equals(NETWORKS.c.external),
+        "availability_zone": is_text(availability_zones.ZONE),
+        **is_flag("admin_state_up", sa.true()),
+    } | call.for_admin(
+        {
+            "provider:network_type": is_text(sa.case((provider.is_(None), "local"), else_="flat")),
+            "provider:physical_network": filters.equals(provider),
+            "provider:segmentation_id": lambda _: sa.false(),
+        }
+    )
+
+
+NETWORK_VIEWS = Collection("network", NETWORKS, _details, _COLUMNS, _filters)

@@ -9,7 +9,7 @@ from skerry.core.fields import Json
 from skerry.core.table import Condition
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
-from skerry.network.api_common import NetworkCall
+from skerry.network.api_common import NetworkCall, if_match
 from skerry.network.ports.records import NewPort, PortChanges, create_port, delete_port, update_port
 from skerry.network.ports.views import PORT_VIEWS
 from skerry.network.tables import ADDRESSES, PORTS
@@ -34,12 +34,12 @@ def show(call: NetworkCall, port_id: str) -> Json:
 
 @routes.put("/ports/{port_id}", allow=MEMBER, envelope="port")
 def update(call: NetworkCall, port_id: str, body: PortChanges) -> Json:
-    return PORT_VIEWS.reply(call, update_port(call, port_id, body))
+    return PORT_VIEWS.reply(call, update_port(call, if_match(call, PORTS, port_id), body))
 
 
 @routes.delete("/ports/{port_id}", allow=MEMBER, status=204)
 def delete(call: NetworkCall, port_id: str) -> None:
-    delete_port(call, port_id)
+    delete_port(call, if_match(call, PORTS, port_id))
 
 
 def _addressed(terms: Sequence[str]) -> Condition:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.inventory import Claim
-from skerry.network import driver_values
+from skerry.network import driver_values, ownership
 from skerry.network.drivers.protocol import LINK, Plug
 from skerry.network.ports.ip_allocation import FixedIp
 from skerry.network.ports.records import (
@@ -60,7 +60,9 @@ def bind_port(tx: Transaction, device: Device, port: Port) -> Port:
     """Bind an existing port to a device. `release` unbinds it again and keeps it."""
     require_unbound(port)
     held = {"device_id": device.id, "device_owner": device.owner, "node": device.node}
-    return PORTS.update(tx, port, **held, bound=True, position=len(ports_of(tx, device.id)))
+    return ownership.revise(
+        tx, PORTS, port, **held, bound=True, position=len(ports_of(tx, device.id))
+    )
 
 
 def take_over_port(tx: Transaction, device: Device, port: Port) -> None:
@@ -79,13 +81,13 @@ def take_over_port(tx: Transaction, device: Device, port: Port) -> None:
 def unbind_ports(tx: Transaction, device_id: str) -> None:
     """Unbind the ports of a device that goes on running, and keep them with their addresses."""
     for port in ports_of(tx, device_id):
-        PORTS.update(tx, port, bound=False, transient=False)
+        ownership.revise(tx, PORTS, port, bound=False, transient=False)
 
 
 def hand_over_ports(tx: Transaction, device_id: str, successor_id: str) -> None:
     """Give a device's ports to one that takes its place. Unplug it first."""
     for port in ports_of(tx, device_id):
-        PORTS.update(tx, port, device_id=successor_id)
+        ownership.revise(tx, PORTS, port, device_id=successor_id)
 
 
 def addresses_on(tx: Transaction, network_id: str) -> list[str]:
@@ -107,7 +109,7 @@ def release_port(tx: Transaction, port: Port) -> None:
     if port.transient:
         remove_port(tx, port)
     else:
-        PORTS.update(tx, port, device_id="", device_owner="", bound=False, node=None)
+        ownership.revise(tx, PORTS, port, device_id="", device_owner="", bound=False, node=None)
 
 
 def plugs(tx: Transaction, device_id: str) -> list[Plug]:

@@ -13,7 +13,7 @@ from skerry.core.fields import Text, Unsupported, given, refuse_unsupported
 from skerry.host.interfaces import shortest
 from skerry.network import ip_addresses, ownership, sync
 from skerry.network.drivers.protocol import SERVICES_MAC
-from skerry.network.ownership import NameChanges
+from skerry.network.ownership import NameChanges, Tags
 from skerry.network.ports.ip_allocation import (
     FixedIp,
     set_addresses,
@@ -53,10 +53,12 @@ class PortChanges(NameChanges, kw_only=True):
     )
 
 
-class NewPort(PortChanges, kw_only=True, forbid_unknown_fields=False):
+class NewPort(PortChanges, kw_only=True):
     network_id: str
     project_id: Text | None = None
     tenant_id: Text | None = None
+    tags: Tags = []
+    propagate_uplink_status: Unsupported = None
     extra_dhcp_opts: Unsupported = None
     qos_policy_id: Unsupported = None
 
@@ -67,6 +69,7 @@ def create_port(ctx: Context[NetworkService], new: NewPort) -> Port:
     network = ownership.get(ctx.tx, ctx.caller, NETWORKS, new.network_id)
     port = Port(
         project_id=ctx.caller.owner_for(new.project_id or new.tenant_id),
+        tags=new.tags,
         network_id=network.id,
         mac_address=new_mac(ctx.tx),
         port_security_enabled=network.port_security_enabled,

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from skerry.core.fields import Json
 from skerry.core.json_columns import has_item
-from skerry.network.api_common import Collection, NetworkCall, columns_of
+from skerry.network.api_common import Collection, NetworkCall, columns_of, is_text
 from skerry.network.tables import ADDRESSES, PORTS, Address, Port
 
 _COLUMNS = [
@@ -46,8 +46,8 @@ PORT_VIEWS = Collection(
     PORTS,
     _details,
     _COLUMNS,
-    {
-        "status": lambda text: _STATUS.in_([text]),
+    lambda _: {
+        "status": is_text(_STATUS),
         "security_groups": lambda text: has_item(PORTS.c.security_groups, text),
     },
 )

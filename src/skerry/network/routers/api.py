@@ -3,7 +3,7 @@
 from skerry.core.fields import Json
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
-from skerry.network.api_common import NetworkCall
+from skerry.network.api_common import NetworkCall, if_match
 from skerry.network.routers.interfaces import (
     InterfaceChoice,
     add_router_interface,
@@ -40,12 +40,13 @@ def show(call: NetworkCall, router_id: str) -> Json:
 
 @routes.put("/routers/{router_id}", allow=MEMBER, envelope="router")
 def update(call: NetworkCall, router_id: str, body: RouterChanges) -> Json:
-    return ROUTER_VIEWS.reply(call, update_router(call, call.owned(ROUTERS, router_id), body))
+    router = call.owned(ROUTERS, if_match(call, ROUTERS, router_id))
+    return ROUTER_VIEWS.reply(call, update_router(call, router, body))
 
 
 @routes.delete("/routers/{router_id}", allow=MEMBER, status=204)
 def delete(call: NetworkCall, router_id: str) -> None:
-    delete_router(call, router_id)
+    delete_router(call, if_match(call, ROUTERS, router_id))
 
 
 @routes.put("/routers/{router_id}/add_router_interface", allow=MEMBER)

@@ -14,7 +14,7 @@ from skerry.network.ports.ip_allocation import FixedIp
 from skerry.network.ports.records import remove_port, require_may_choose_addresses
 from skerry.network.routers.records import check_and_sync, subnets_of
 from skerry.network.service import NetworkService
-from skerry.network.tables import FLOATING_IPS, NETWORKS, PORTS, SUBNETS, Port, Router
+from skerry.network.tables import FLOATING_IPS, NETWORKS, PORTS, ROUTERS, SUBNETS, Port, Router
 
 
 class InterfaceChoice(Struct):
@@ -43,7 +43,7 @@ def add_router_interface(
         port = bindings.make_port(ctx.service, tx, device, subnet.network_id, fixed)
     else:
         raise Invalid("Give exactly one of 'subnet_id' and 'port_id'.")
-    check_and_sync(ctx, router)
+    check_and_sync(ctx, ownership.revise(tx, ROUTERS, router))
     return port
 
 
@@ -64,4 +64,4 @@ def remove_router_interface(ctx: Context[NetworkService], router: Router, port: 
             raise Conflict(f"The floating IP {floating.floating_ip_address} needs this interface.")
     remove_port(ctx.tx, port)
     with translate_error(Invalid, Conflict):
-        check_and_sync(ctx, router)
+        check_and_sync(ctx, ownership.revise(ctx.tx, ROUTERS, router))

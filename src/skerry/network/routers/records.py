@@ -10,10 +10,11 @@ from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Text, Unsupported, refuse_unsupported
-from skerry.network import ownership, sync
+from skerry.network import availability_zones, ownership, sync
+from skerry.network.availability_zones import Hints
 from skerry.network.driver_values import INTERFACE
 from skerry.network.ip_addresses import is_host
-from skerry.network.ownership import NameChanges
+from skerry.network.ownership import NameChanges, Tags
 from skerry.network.ports import bindings
 from skerry.network.routers.gateway import GatewayInfo, set_gateway
 from skerry.network.service import NetworkService
@@ -35,16 +36,23 @@ class RouterChanges(NameChanges, kw_only=True):
     routes: Annotated[list[HostRoute], Meta(max_length=64)] | UnsetType | None = UNSET
 
 
-class NewRouter(RouterChanges, kw_only=True, forbid_unknown_fields=False):
+class NewRouter(RouterChanges, kw_only=True):
     project_id: Text | None = None
     tenant_id: Text | None = None
+    tags: Tags = []
+    availability_zone_hints: Hints = []
+    flavor_id: Unsupported = None
     distributed: Unsupported = None
     ha: Unsupported = None
 
 
 def create_router(ctx: Context[NetworkService], new: NewRouter) -> Router:
     refuse_unsupported(new)
-    router = Router(project_id=ctx.caller.owner_for(new.project_id or new.tenant_id))
+    router = Router(
+        project_id=ctx.caller.owner_for(new.project_id or new.tenant_id),
+        tags=new.tags,
+        availability_zone_hints=availability_zones.checked(new.availability_zone_hints),
+    )
     return update_router(ctx, ownership.add(ctx.service, ctx.tx, ROUTERS, router), new)
 
 

@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 
+import sqlalchemy as sa
+
 from skerry.core.fields import Json
-from skerry.network.api_common import Collection, NetworkCall, routes_view
+from skerry.http.filters import Filter
+from skerry.network import availability_zones
+from skerry.network.api_common import Collection, NetworkCall, is_text, routes_view
 from skerry.network.driver_values import GATEWAY
 from skerry.network.ports.views import fixed_ips_view
 from skerry.network.routers.records import subnets_of
@@ -45,8 +49,17 @@ def _details(call: NetworkCall, rows: Sequence[Router]) -> list[Json]:
             ),
             "routes": routes_view(router.routes),
         }
+        | availability_zones.view(router.availability_zone_hints)
         for router in rows
     ]
 
 
-ROUTER_VIEWS = Collection("router", ROUTERS, _details, ["admin_state_up"])
+def _filters(call: NetworkCall) -> dict[str, Filter]:
+    failed = ROUTERS.c.id.in_(list(call.service.failures))
+    return {
+        "status": is_text(sa.case((failed, "ERROR"), else_="ACTIVE")),
+        "availability_zone": is_text(availability_zones.ZONE),
+    }
+
+
+ROUTER_VIEWS = Collection("router", ROUTERS, _details, ["admin_state_up"], _filters)

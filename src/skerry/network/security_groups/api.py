@@ -4,7 +4,7 @@ from skerry.core.fields import Json
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.identity.tables import PROJECTS
-from skerry.network.api_common import NetworkCall
+from skerry.network.api_common import NetworkCall, if_match
 from skerry.network.security_groups.records import (
     GroupChanges,
     NewGroup,
@@ -22,6 +22,7 @@ from skerry.network.security_groups.views import (
     GROUP_VIEWS,
     RULE_VIEWS,
 )
+from skerry.network.tables import SECURITY_GROUPS, SECURITY_RULES
 
 routes = Routes("/v2.0")
 
@@ -47,12 +48,14 @@ def show(call: NetworkCall, group_id: str) -> Json:
 
 @routes.put("/security-groups/{group_id}", allow=MEMBER, envelope="security_group")
 def update(call: NetworkCall, group_id: str, body: GroupChanges) -> Json:
-    return GROUP_VIEWS.reply(call, update_security_group(call, group_id, body))
+    return GROUP_VIEWS.reply(
+        call, update_security_group(call, if_match(call, SECURITY_GROUPS, group_id), body)
+    )
 
 
 @routes.delete("/security-groups/{group_id}", allow=MEMBER, status=204)
 def delete(call: NetworkCall, group_id: str) -> None:
-    delete_security_group(call, group_id)
+    delete_security_group(call, if_match(call, SECURITY_GROUPS, group_id))
 
 
 @routes.get("/security-group-rules", allow=READER)
@@ -74,4 +77,4 @@ def show_rule(call: NetworkCall, rule_id: str) -> Json:
 
 @routes.delete("/security-group-rules/{rule_id}", allow=MEMBER, status=204)
 def delete_rule(call: NetworkCall, rule_id: str) -> None:
-    delete_security_rule(call, rule_id)
+    delete_security_rule(call, if_match(call, SECURITY_RULES, rule_id))

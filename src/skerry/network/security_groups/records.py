@@ -9,7 +9,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
 from skerry.core.json_columns import has_item
 from skerry.network import ownership, sync
-from skerry.network.ownership import NameChanges, NewDescribed
+from skerry.network.ownership import NameChanges, NewDescribed, Tags
 from skerry.network.service import NetworkService
 from skerry.network.tables import (
     PORTS,
@@ -24,6 +24,7 @@ DEFAULT = "default"
 
 
 class NewGroup(NewDescribed, kw_only=True):
+    tags: Tags = []
     stateful: bool = True
 
 
@@ -46,7 +47,7 @@ def create_security_group(ctx: Context[NetworkService], new: NewGroup) -> Securi
     _require_stateful(new.stateful)
     _require_not_default(new.name)
     group = SecurityGroup(
-        project_id=new.owner(ctx.caller), name=new.name, description=new.description
+        project_id=new.owner(ctx.caller), name=new.name, description=new.description, tags=new.tags
     )
     default_security_group(ctx.tx, group.project_id)
     group = ownership.add(ctx.service, ctx.tx, SECURITY_GROUPS, group)

@@ -55,11 +55,14 @@ def create_security_rule(ctx: Context[NetworkService], new: NewSecurityRule) -> 
         if _meaning(other) == _meaning(rule):
             raise Conflict(f"Security group rule already exists. Rule id is {other.id}.")
     sync.after_commit(ctx)
+    ownership.revise(ctx.tx, SECURITY_GROUPS, group)
     return ownership.add(ctx.service, ctx.tx, SECURITY_RULES, rule)
 
 
 def delete_security_rule(ctx: Context[NetworkService], rule_id: str) -> None:
-    ownership.drop(ctx.tx, SECURITY_RULES, ctx.owned(SECURITY_RULES, rule_id))
+    rule = ctx.owned(SECURITY_RULES, rule_id)
+    ownership.revise(ctx.tx, SECURITY_GROUPS, SECURITY_GROUPS.get(ctx.tx, rule.security_group_id))
+    ownership.drop(ctx.tx, SECURITY_RULES, rule)
     sync.after_commit(ctx)
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import sqlalchemy as sa
+
 from skerry.core.fields import Json
-from skerry.network.api_common import Collection, NetworkCall, columns_of
+from skerry.network.api_common import Collection, NetworkCall, columns_of, is_flag
 from skerry.network.tables import SECURITY_GROUPS, SECURITY_RULES, SecurityGroup, SecurityRule
 
 _RULE_COLUMNS = [
@@ -15,6 +17,7 @@ _RULE_COLUMNS = [
     "port_range_max",
     "remote_ip_prefix",
     "remote_group_id",
+    "remote_address_group_id",
 ]
 
 
@@ -31,9 +34,15 @@ def _details(call: NetworkCall, rows: Sequence[SecurityGroup]) -> list[Json]:
 
 
 def _rule_details(call: NetworkCall, rows: Sequence[SecurityRule]) -> list[Json]:
-    return [columns_of(rule, *_RULE_COLUMNS) | {"remote_address_group_id": None} for rule in rows]
+    return [columns_of(rule, *_RULE_COLUMNS) for rule in rows]
 
 
-GROUP_VIEWS = Collection("security_group", SECURITY_GROUPS, _details, [])
+GROUP_VIEWS = Collection(
+    "security_group",
+    SECURITY_GROUPS,
+    _details,
+    [],
+    lambda _: is_flag("stateful", sa.true()) | is_flag("shared", sa.false()),
+)
 
 RULE_VIEWS = Collection("security_group_rule", SECURITY_RULES, _rule_details, _RULE_COLUMNS)

@@ -3,7 +3,7 @@
 from skerry.core.fields import Json
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
-from skerry.network.api_common import NetworkCall
+from skerry.network.api_common import NetworkCall, if_match
 from skerry.network.subnets.records import (
     NewSubnet,
     SubnetChanges,
@@ -12,6 +12,7 @@ from skerry.network.subnets.records import (
     update_subnet,
 )
 from skerry.network.subnets.views import SUBNET_VIEWS
+from skerry.network.tables import SUBNETS
 
 routes = Routes("/v2.0")
 
@@ -33,9 +34,9 @@ def show(call: NetworkCall, subnet_id: str) -> Json:
 
 @routes.put("/subnets/{subnet_id}", allow=MEMBER, envelope="subnet")
 def update(call: NetworkCall, subnet_id: str, body: SubnetChanges) -> Json:
-    return SUBNET_VIEWS.reply(call, update_subnet(call, subnet_id, body))
+    return SUBNET_VIEWS.reply(call, update_subnet(call, if_match(call, SUBNETS, subnet_id), body))
 
 
 @routes.delete("/subnets/{subnet_id}", allow=MEMBER, status=204)
 def delete(call: NetworkCall, subnet_id: str) -> None:
-    delete_subnet(call, subnet_id)
+    delete_subnet(call, if_match(call, SUBNETS, subnet_id))

@@ -12,7 +12,7 @@ from skerry.core.fields import Json, Text, Unsupported, given, refuse_unsupporte
 from skerry.network import ownership, sync
 from skerry.network.driver_values import INTERFACE
 from skerry.network.ip_addresses import Cidr, Ip, is_host, parse_cidr, parse_ip
-from skerry.network.ownership import NameChanges
+from skerry.network.ownership import NameChanges, Tags
 from skerry.network.service import NetworkService
 from skerry.network.subnets.allocation_pools import AllocationPool, default_pools, parse_pools
 from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, SUBNETS, Subnet
@@ -33,12 +33,16 @@ class SubnetChanges(NameChanges, kw_only=True):
     host_routes: Annotated[list[HostRoute], Meta(max_length=20)] | UnsetType | None = UNSET
 
 
-class NewSubnet(SubnetChanges, kw_only=True, forbid_unknown_fields=False):
+class NewSubnet(SubnetChanges, kw_only=True):
     network_id: str
     cidr: str
     ip_version: int = 4
     project_id: Text | None = None
     tenant_id: Text | None = None
+    tags: Tags = []
+    dns_publish_fixed_ip: Unsupported = None
+    segment_id: Unsupported = None
+    service_types: Unsupported = None
     ipv6_address_mode: Unsupported = None
     ipv6_ra_mode: Unsupported = None
     subnetpool_id: Unsupported = None
@@ -56,6 +60,7 @@ def create_subnet(ctx: Context[NetworkService], new: NewSubnet) -> Subnet:
     gateway = _gateway(cidr, new.gateway_ip)
     subnet = Subnet(
         project_id=ctx.caller.owner_for(new.project_id or new.tenant_id),
+        tags=new.tags,
         network_id=network.id,
         ip_version=cidr.version,
         cidr=str(cidr),
@@ -68,6 +73,7 @@ def create_subnet(ctx: Context[NetworkService], new: NewSubnet) -> Subnet:
         host_routes=[],
     )
     subnet = structs.replace(subnet, **_options(cidr, new))
+    ownership.revise(ctx.tx, NETWORKS, network)
     return ownership.add(ctx.service, ctx.tx, SUBNETS, subnet)
 
 
@@ -91,6 +97,7 @@ def delete_subnet(ctx: Context[NetworkService], subnet_id: str) -> None:
     subnet = ownership.get_own(ctx, SUBNETS, subnet_id)
     if ADDRESSES.first(ctx.tx, subnet_id=subnet.id):
         raise Conflict(f"Subnet {subnet.id} is in use: a port has an address in it.")
+    ownership.revise(ctx.tx, NETWORKS, NETWORKS.get(ctx.tx, subnet.network_id))
     ownership.drop(ctx.tx, SUBNETS, subnet)
 
 

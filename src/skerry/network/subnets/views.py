@@ -6,7 +6,16 @@ from skerry.core.fields import Json
 from skerry.network.api_common import Collection, NetworkCall, columns_of, routes_view
 from skerry.network.tables import SUBNETS, Subnet
 
-_COLUMNS = ["network_id", "cidr", "ip_version", "gateway_ip", "enable_dhcp"]
+_COLUMNS = [
+    "network_id",
+    "cidr",
+    "ip_version",
+    "gateway_ip",
+    "enable_dhcp",
+    "ipv6_address_mode",
+    "ipv6_ra_mode",
+    "subnetpool_id",
+]
 
 
 def _details(call: NetworkCall, rows: Sequence[Subnet]) -> list[Json]:
@@ -15,9 +24,6 @@ def _details(call: NetworkCall, rows: Sequence[Subnet]) -> list[Json]:
         | {
             "allocation_pools": [{"start": a, "end": b} for a, b in subnet.allocation_pools],
             "host_routes": routes_view(subnet.host_routes),
-            "ipv6_address_mode": None,
-            "ipv6_ra_mode": None,
-            "subnetpool_id": None,
             "service_types": [],
         }
         for subnet in rows

@@ -1,0 +1,1 @@
+"""Tags, by which clients find the resources that they have made."""
