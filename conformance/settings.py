@@ -39,6 +39,7 @@ def learn(cloud: Cloud, share_servers: bool, image: Path | None, out: Path) -> S
         "volume": {
             "max_microversion": cloud.highest_version("volume"),
             "backend_names": ",".join(volume_backends),
+            "volume_type_multiattach": _multiattach_type(cloud),
             "storage_protocol": pools[0]["storage_protocol"],
             "vendor_name": pools[0]["vendor_name"],
         },
@@ -88,6 +89,14 @@ def _shares(cloud: Cloud, share_servers: bool) -> dict[str, object]:
         "backend_names": ",".join(names),
         "default_share_type_name": default["name"] if default_fits else "",
     }
+
+
+def _multiattach_type(cloud: Cloud) -> str:
+    name = "tempest_multiattach"
+    if all(each["name"] != name for each in cloud.get("/volume/v3/types")["volume_types"]):
+        fields = {"name": name, "extra_specs": {"multiattach": "<is> True"}}
+        cloud.send("POST", "/volume/v3/types", {"volume_type": fields})
+    return name
 
 
 def _image_id(cloud: Cloud, name: str, source: Path | None) -> str:

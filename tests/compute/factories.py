@@ -130,3 +130,11 @@ def evacuate(admin, server, version="2.68", **fields):
     reply = admin.send("POST", f"{server}/action", version, evacuate=fields)
     assert reply.status_code == 200, reply.text
     return at_rest(admin, server)
+
+
+def attach_interface(user, server, **fields):
+    """Attach a port, by default a new one of a new network, and return the interface's path."""
+    if not fields.keys() & {"net_id", "port_id"}:
+        fields["net_id"] = make_subnet(user, "10.9.0.0/24")["network_id"]
+    view = user.post(f"{server}/os-interface", interfaceAttachment=fields)
+    return f"{server}/os-interface/{view['port_id']}"

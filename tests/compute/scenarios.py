@@ -2,6 +2,10 @@
 
 from skerry.compute import operations
 from skerry.compute.hooks import ComputeHooks
+from skerry.compute.interfaces.attach import NewInterface
+from skerry.compute.interfaces.attach import attach_interface as admit_interface
+from skerry.compute.tables import INTERFACES
+from skerry.core.context import Caller, Context
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import ATTACHMENTS
 from tests.compute.factories import (
@@ -15,6 +19,7 @@ from tests.compute.factories import (
     take,
 )
 from tests.image.factories import make_image
+from tests.network.factories import make_port, make_subnet
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
 from tests.volume.factories import make_volume
 
@@ -199,3 +204,29 @@ def evacuate(cloud):
     server = make_server(cloud.demo, availability_zone="az1")
     force_down(cloud.admin, "host1")
     return acting(cloud.admin, server, "evacuate", {"host": "host2", "onSharedStorage": False})
+
+
+def _delete_server_of_interface(cloud, port_id):
+    with cloud.node.db.read() as tx:
+        interface = INTERFACES.find(tx, port_id)
+    if interface:
+        _DISCARD(cloud, interface.server_id)
+
+
+@scenario(operations.attach_interface_operation, ends="attached", discard=_delete_server_of_interface)
+def attach_interface(cloud):
+    server, port = make_server(cloud.demo), make_port(cloud.demo, make_subnet(cloud.demo))
+
+    def act():
+        # The reply would wait for the operation, so this admits it with no request.
+        with cloud.node.db.write(follow_up=False) as tx:
+            ctx = Context(cloud.node.compute, tx, Caller(project_id=cloud.demo.project_id))
+            return admit_interface(ctx, id_in(server), NewInterface(port_id=port["id"])).id
+
+    return act
+
+
+@scenario(operations.detach_interface_operation, ends=GONE, discard=_delete_server_of_interface)
+def detach_interface(cloud):
+    (interface,) = cloud.demo.get(path := f"{make_server(cloud.demo)}/os-interface")
+    return removing(cloud.demo, f"{path}/{interface['port_id']}")

@@ -49,6 +49,7 @@ def furnish(cloud, user, name):
     aggregate = cloud.admin.post(f"{API}/os-aggregates", aggregate={"name": user.project_id})
     admin = make.at(cloud.admin, "latest")
     return {
+        "servers/port_id": user.get(f"{server}/os-interface")[0]["port_id"],
         "alias": "os-keypairs",
         "aggregate_id": str(aggregate["id"]),
         "hypervisor": admin.get(f"{API}/os-hypervisors")[0]["id"],

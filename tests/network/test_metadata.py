@@ -6,7 +6,6 @@ import json
 from skerry.compute.guests.lookup import get_guest
 from skerry.compute.metadata.config_drive import config_drive_files
 from skerry.compute.tables import MAIN, SERVERS
-from skerry.network.ports import bindings
 from tests.compute.factories import attach, take
 from tests.network.factories import FLOATING_IPS, make_router, make_subnet, public_subnet
 from tests.support.scenarios import id_in
@@ -91,8 +90,7 @@ def test_each_version_lists_its_documents_and_the_config_drive_has_the_same(gues
 
     with real_cloud.node.db.read() as tx:
         server = SERVERS.get(tx, id_in(own.server))
-        main, plugs = get_guest(tx, server.id, MAIN), bindings.plugs(tx, server.id)
-    drive = config_drive_files(server, main, server.zone, plugs)
+        drive = config_drive_files(tx, server, get_guest(tx, server.id, MAIN), server.zone)
     paths = {f"/openstack/{version}/{name}" for version in listed for name in listed[version]}
     assert drive.keys() == {path for path in paths if not path.endswith("password")}
     for path, on_drive in drive.items():

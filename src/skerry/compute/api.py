@@ -10,6 +10,7 @@ from skerry.compute.flavors import api as flavors
 from skerry.compute.hypervisors import api as hypervisors
 from skerry.compute.images import api as images
 from skerry.compute.instance_actions import api as instance_actions
+from skerry.compute.interfaces import api as interfaces
 from skerry.compute.key_pairs import api as key_pairs
 from skerry.compute.limits import api as limits
 from skerry.compute.migrations import api as migrations
@@ -21,6 +22,7 @@ from skerry.compute.servers import api_actions as server_actions
 from skerry.compute.servers import api_migrations as server_migrations
 from skerry.compute.servers import api_tags as server_tags
 from skerry.compute.services import api as services
+from skerry.compute.shares import api as shares
 from skerry.compute.usage import api as usage
 from skerry.compute.volume_attachments import api as volume_attachments
 from skerry.core.errors import OverQuota
@@ -41,6 +43,7 @@ API = Api(
         hypervisors.routes,
         images.routes,
         instance_actions.routes,
+        interfaces.routes,
         key_pairs.routes,
         limits.routes,
         migrations.routes,
@@ -52,6 +55,7 @@ API = Api(
         server_tags.routes,
         servers.routes,
         services.routes,
+        shares.routes,
         usage.routes,
         volume_attachments.routes,
     ],

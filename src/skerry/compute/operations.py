@@ -1,5 +1,7 @@
 """Every operation of the compute service, for `engine.register`."""
 
+from skerry.compute.interfaces.attach import attach_interface_operation
+from skerry.compute.interfaces.detach import detach_interface_operation
 from skerry.compute.servers.backup import backup_server_operation
 from skerry.compute.servers.create import create_server_operation
 from skerry.compute.servers.delete import delete_server_operation
@@ -28,12 +30,14 @@ from skerry.compute.volume_attachments.detach import detach_volume_operation
 
 __all__ = [
     "arrive_operation",
+    "attach_interface_operation",
     "attach_volume_operation",
     "backup_server_operation",
     "clean_up_server_operation",
     "confirm_resize_operation",
     "create_server_operation",
     "delete_server_operation",
+    "detach_interface_operation",
     "detach_volume_operation",
     "evacuate_server_operation",
     "hard_reboot_server_operation",

@@ -77,7 +77,7 @@ class ComputeSettings(Section, frozen=True):
     shutdown_retry_interval: Annotated[float, Meta(ge=0.01, le=MAX_SHUTDOWN_SECONDS)] = 2
     """Seconds between power signals."""
     detach_timeout: Annotated[float, Meta(gt=0, le=3600)] = 60
-    """Seconds that a guest has to let go of a volume."""
+    """Seconds that a guest has to let go of a volume or a network card."""
     shelved_offload_time: Limit = 0
     """Seconds until a shelved server leaves its host. -1 is never."""
     deleted_server_days: Annotated[int, Meta(ge=0, le=36500)] = 365

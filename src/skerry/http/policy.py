@@ -16,6 +16,7 @@ class Permission(Enum):
     MEMBER = "member"
     MANAGER = "manager"
     ADMIN = "admin"
+    SERVICE = "service"  # Or an administrator.
     OBSERVER = "observer"  # An administrator, or a reader of the whole cloud.
     # These two add to an observer and an administrator. The handler keeps them to their domain.
     DOMAIN_READER = "domain reader"
@@ -23,6 +24,8 @@ class Permission(Enum):
 
     def require(self, caller: Caller) -> None:
         if caller.domain_id and self.value in {f"domain {role}" for role in caller.roles}:
+            return
+        if self is SERVICE and caller.is_admin:
             return
         if self in (OBSERVER, DOMAIN_READER):
             caller.require_observer("make this request")
@@ -32,6 +35,6 @@ class Permission(Enum):
             raise Forbidden(f"This request needs the role '{self.value}' on a project.")
 
 
-ANYONE, SIGNED_IN, READER, MEMBER, MANAGER, ADMIN, OBSERVER, DOMAIN_READER, DOMAIN_MANAGER = (
+ANYONE, SIGNED_IN, READER, MEMBER, MANAGER, ADMIN, SERVICE, OBSERVER, DOMAIN_READER, DOMAIN_MANAGER = (
     Permission
 )

@@ -8,12 +8,22 @@ from pathlib import Path
 import pytest
 
 from skerry.cli.client import until
+from skerry.compute.drivers.common import addresses
 from skerry.compute.drivers.devices import Bus, Devices, Firmware, Tpm
-from skerry.compute.drivers.protocol import CDROM_SLOT, Freeze, Hardware, LocalDisk, Nic, Power
+from skerry.compute.drivers.protocol import (
+    BRIDGED_SLOTS,
+    CDROM_SLOT,
+    DISK_SLOTS,
+    Freeze,
+    Hardware,
+    LocalDisk,
+    Nic,
+    Power,
+)
 from skerry.compute.drivers.qemu import command_line
 from skerry.core.errors import DriverError
 from skerry.host import programs
-from tests.compute.drivers.rig import MIB, ROOT, SLOW, on_real_guests
+from tests.compute.drivers.rig import MIB, ROOT, SLOW, WATCHER, on_real_guests
 
 SURVEY = r"""
 for d in /sys/bus/pci/devices/*; do echo -n "$(cat $d/vendor):$(cat $d/device) "; done
@@ -223,3 +233,20 @@ def test_vhost_net_serves_only_virtio_cards(model, uses_it):
     hardware = Hardware("id", 1, 64, [], [Nic("mac", "namespace", "tap")], Devices(nic_model=model))
     command = command_line.build("id", hardware, kvm=True, vhost=True, resuming=False)
     assert ("vhost=on" in command[command.index("-netdev") + 1]) == uses_it
+
+
+@on_real_guests
+@pytest.mark.parametrize("machine_type", ["pc", "q35"])
+def test_the_last_of_26_disks_are_behind_a_bridge(rig, machine_type):
+    cdrom_bus = Bus.SATA if machine_type == "q35" else Bus.IDE
+    rig.devices = rig.devices._replace(machine_type=machine_type, cdrom_bus=cdrom_bus, disk_bridge=True)
+    slots = [*range(4, DISK_SLOTS), *BRIDGED_SLOTS]
+    *cold, last = (rig.disk(f"d{slot}", slot, bridged=True) for slot in slots)
+    tell = "for d in /sys/block/vd*; do echo $(cat $d/serial) $(realpath $d/device); done"
+    rig.boot(f"({tell}) >/dev/console; {WATCHER}", *cold)
+    for disk in cold:
+        address = addresses.of_virtio_disk(disk.slot, q35=machine_type == "q35", bridged=True)
+        assert re.search(rf"^{disk.serial} \S+/{address}/virtio", rig.console, re.MULTILINE)
+    rig.driver.plug(rig.id, last)
+    rig.see(" ".join(f"{name}:1:0" for name in (f"d{slot}" for slot in slots)) + " .")
+    rig.unplug(last.slot)

@@ -92,3 +92,29 @@ def test_a_shelved_server_wakes_with_the_volumes_that_it_has_then(cloud, started
     user.wait(old, "available")
     assert take(user, server, "unshelve") == "ACTIVE"
     assert [disk.serial for disk in started[-1].disks] == ["root", id_in(new)]
+
+
+def test_an_attachment_has_the_form_of_its_version(cloud):
+    server, volume = make_server(cloud.demo), make_volume(cloud.demo)
+    wanted = {"volumeId": id_in(volume), "tag": "data", "delete_on_termination": True}
+    cloud.demo.refused(400, "POST", attachments_path(server), "2.78", volumeAttachment=wanted)
+    reply = cloud.demo.send("POST", attachments_path(server), "2.101", volumeAttachment=wanted)
+    assert (reply.status_code, reply.content) == (202, b"")
+    (held,) = cloud.demo.wait(volume, "in-use")["attachments"]
+    view = at(cloud.demo, "2.89").get(path := f"{attachments_path(server)}/{id_in(volume)}")
+    assert view.items() >= (wanted | {"attachment_id": held["attachment_id"]}).items()
+    assert "id" not in view
+
+    user, swap = at(cloud.demo, "2.85"), {"volumeId": id_in(make_volume(cloud.demo))}
+    user.refused(403, "PUT", path, volumeAttachment=swap)
+    cloud.admin.refused(409, "PUT", path, volumeAttachment=swap)
+    user.refused(400, "PUT", path, volumeAttachment=wanted | {"tag": "other"})
+    user.request("PUT", path, json={"volumeAttachment": wanted | {"delete_on_termination": False}})
+    user.remove(server)
+    user.wait(volume, "available")
+
+
+def test_a_share_is_refused(cloud):
+    path = f"{make_server(cloud.demo)}/shares"
+    assert "virtiofs" in cloud.demo.refused(403, "POST", path, "2.97", share={"share_id": "any"})
+    assert at(cloud.demo, "2.97").get(path) == []

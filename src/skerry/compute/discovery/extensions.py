@@ -17,6 +17,7 @@ EXTENSIONS = {
     "os-admin-actions": "AdminActions",
     "os-admin-password": "AdminPassword",
     "os-aggregates": "Aggregates",
+    "os-attach-interfaces": "AttachInterfaces",
     "os-availability-zone": "AvailabilityZone",
     "os-block-device-mapping": "BlockDeviceMapping",
     "os-block-device-mapping-v2-boot": "BlockDeviceMappingV2Boot",

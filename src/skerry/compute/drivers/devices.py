@@ -67,6 +67,7 @@ class Devices(NamedTuple):
     tpm: Tpm | None = None
     local_clock: bool = False  # The real-time clock shows the host's time zone, and not UTC.
     config_drive: bool = True
+    disk_bridge: bool = False  # A second PCI bus, for the disks that the first has no room for.
 
     @property
     def is_q35(self) -> bool:

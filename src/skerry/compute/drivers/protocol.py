@@ -19,6 +19,7 @@ from skerry.host.requirements import Requirement
 FILES, PROCESS = "guest files", "guest process"  # The kinds of item in the inventory.
 NIC_SLOTS, DISK_SLOTS = 10, 19  # Together they fill the guest's one PCI bus.
 CDROM_SLOT, CONFIG_SLOT = DISK_SLOTS, DISK_SLOTS + 1  # A CD drive takes no room on that bus.
+BRIDGED_SLOTS = range(CONFIG_SLOT + 1, CONFIG_SLOT + 11)  # With `Devices.disk_bridge`.
 
 ConsoleKind = Literal["vnc", "serial"]
 
@@ -60,6 +61,7 @@ class Disk(NamedTuple):
     boot_index: int | None = None  # The lowest is tried first.
     direct: bool = False  # It is opened with O_DIRECT, since other machines write to it.
     key: Key | None = None
+    bridged: bool = False  # Its guest has `Devices.disk_bridge`.
 
     @property
     def guest_serial(self) -> str:
@@ -71,6 +73,7 @@ class Nic(NamedTuple):
     mac: str
     namespace: str
     tap: str
+    slot: int = 0  # The card's fixed position, below `NIC_SLOTS`.
 
 
 class Hardware(NamedTuple):
@@ -204,6 +207,13 @@ class Hypervisor(Protocol):
     @when_gone(True)
     def unplug(self, guest_id: str, slot: int, seconds: float) -> bool:
         """Ask a guest once to release a disk, and return whether it did within `seconds`."""
+
+    def plug_nic(self, guest_id: str, nic: Nic, model: str) -> None:
+        """Hot-plug a network card into a live guest. The tap must then be set up again."""
+
+    @when_gone(True)
+    def unplug_nic(self, guest_id: str, mac: str, slot: int) -> bool:
+        """Ask a guest once to release a network card, and return whether it is gone."""
 
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         """Tell a live guest that a disk's file has grown."""

@@ -29,6 +29,7 @@ from skerry.compute.drivers.protocol import (
     Hardware,
     HostInfo,
     LocalDisk,
+    Nic,
     Power,
 )
 from skerry.core import wakeups
@@ -156,7 +157,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
             f"vCPUs: {hardware.vcpus}. RAM: {hardware.ram_mib} MiB.",
             f"Machine: {hardware.devices.machine_type}. Firmware: {hardware.devices.firmware}.",
             *map(_describe, hardware.disks),
-            *(f"It has a network card with the address {nic.mac}." for nic in hardware.nics),
+            *map(_describe_nic, hardware.nics),
             "The simulated guest has started.",
         ]
         slots = frozenset(disk.slot for disk in hardware.disks)
@@ -202,6 +203,15 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
             self._change(guest_id, [Power.RUNNING], f"Disk {slot} is gone.", slots=slots - {slot})
         with self._changed:
             return self._changed.wait_for(lambda: slot not in self._state(guest_id).slots, seconds)
+
+    @faultable
+    def plug_nic(self, guest_id: str, nic: Nic, model: str) -> None:
+        self._change(guest_id, ALIVE, _describe_nic(nic))
+
+    @faultable
+    def unplug_nic(self, guest_id: str, mac: str, slot: int) -> bool:
+        self._change(guest_id, [Power.RUNNING], f"The network card {mac} is gone.")
+        return self.power(guest_id) is not Power.PAUSED
 
     @faultable
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
@@ -313,6 +323,10 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
 def _describe(disk: Disk) -> str:
     return f"Disk {disk.slot} is {disk.serial}{', opened directly' * disk.direct}."
+
+
+def _describe_nic(nic: Nic) -> str:
+    return f"It has a network card with the address {nic.mac}."
 
 
 def _echo(port: socket.socket) -> None:

@@ -18,7 +18,7 @@ from skerry.compute.tables import SERVERS
 from skerry.core.errors import Invalid
 from skerry.core.fields import Text
 from skerry.http.call import Reply
-from skerry.http.policy import ADMIN
+from skerry.http.policy import SERVICE
 from skerry.http.routes import Routes
 from skerry.network import sync
 from skerry.volume.attachments.lookup import attached_volumes
@@ -52,7 +52,7 @@ class Event(Body, omit_defaults=True):
 Events = Annotated[list[Event], Meta(min_length=1, max_length=500)]
 
 
-@routes.post("/os-server-external-events", allow=ADMIN, envelope="events")
+@routes.post("/os-server-external-events", allow=SERVICE, envelope="events")
 def create(call: ComputeCall, body: Events) -> Reply:
     codes = [_deliver(call, event) for event in body]
     views = [

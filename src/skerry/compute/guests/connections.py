@@ -11,7 +11,7 @@ from skerry.compute.hardware import disks
 from skerry.compute.hardware.disks import CDROM, ROOT, root_volume
 from skerry.compute.hardware.properties import devices_of, disk_limits
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import GUESTS, MAIN, RESCUE, Guest
+from skerry.compute.tables import GUESTS, INTERFACES, MAIN, RESCUE, Guest
 from skerry.core.errors import WrongStatus
 from skerry.network import sync
 from skerry.network.ports import bindings
@@ -51,7 +51,10 @@ def connect_guest(service: ComputeService, guest: Guest, *, migrating: bool = Fa
     With `migrating`, the main guest runs and keeps them too.
     """
     with service.db.read() as tx:
-        plugs, attached = bindings.plugs(tx, guest.server_id), attached_volumes(tx, guest.server_id)
+        leaving = {each.id for each in INTERFACES.all(tx, server_id=guest.server_id, status="detaching")}
+        ports = [port for port in bindings.ports_of(tx, guest.server_id) if port.id not in leaving]
+        plugs = {port.position: bindings.plug(tx, port) for port in ports}
+        attached = attached_volumes(tx, guest.server_id)
         main = get_guest(tx, guest.server_id, MAIN)
         if GUESTS.get(tx, guest.id).evacuated:  # This node was cut off in the middle of a step.
             raise WrongStatus(f"Server {guest.server_id} has been evacuated from this node.")
@@ -72,7 +75,7 @@ def connect_guest(service: ComputeService, guest: Guest, *, migrating: bool = Fa
     network = service.network.driver_on(node := service.node_of(guest))
     is_tap_taken = migrating and node == service.node_of(main)
     plug = network.plug_standby if is_tap_taken else network.plug_guest
-    nics = [Nic(each.mac, *plug(each)) for each in plugs]
+    nics = [Nic(each.mac, *plug(each), slot) for slot, each in plugs.items()]
     sync.update_guest_services(service.network)
     return Hardware(guest.server_id, guest.vcpus, guest.ram, found, nics, devices)
 

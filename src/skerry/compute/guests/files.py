@@ -15,7 +15,6 @@ from skerry.compute.tables import GUESTS, MAIN, NEXT, SERVERS, Guest, LocalMappi
 from skerry.core.database import Transaction
 from skerry.host.disk_images import DiskImage
 from skerry.image.images.store import fetch_image
-from skerry.network.ports import bindings
 
 
 def create_guest_files(job: ServerJob, role: str, *, copying: bool = False) -> None:
@@ -45,8 +44,7 @@ def replace_config_drive(service: ComputeService, server_id: str) -> None:
 def _drive(
     service: ComputeService, tx: Transaction, server: Server, guest: Guest
 ) -> dict[str, bytes]:
-    zone = service.zone_of(tx, guest.host)
-    return config_drive_files(server, guest, zone, bindings.plugs(tx, server.id))
+    return config_drive_files(tx, server, guest, service.zone_of(tx, guest.host))
 
 
 def create_copy_files(service: ComputeService, source: Guest, target: Guest) -> None:

@@ -6,10 +6,12 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from skerry.compute import microversions as mv
 from skerry.compute.api_common import Body
 from skerry.compute.flavors.image_requirements import require_min_ram
 from skerry.compute.flavors.lookup import id_from_reference
 from skerry.compute.hardware import disks
+from skerry.compute.hardware.device_tags import DeviceTag
 from skerry.compute.hardware.disks import EPHEMERAL, SWAP
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.hardware.root_disk import RootDisk, root_disk_from_image
@@ -26,6 +28,7 @@ from skerry.core.fields import (
     boolean,
     refuse_unsupported,
 )
+from skerry.http.microversions import versioned
 from skerry.volume.attachments.create import reserve_new_volume, reserve_volume
 from skerry.volume.tables import VOLUMES, Attachment, Volume
 from skerry.volume.volumes.create import NewVolume, create_volume
@@ -45,6 +48,7 @@ class DiskMapping(Body):
     guest_format: Literal["ext4", "swap", ""] | None = None
     # As with Nova on KVM, the guest names its disks, so the server shows another name than this.
     device_name: Text | None = None
+    tag: Annotated[DeviceTag | None, versioned(since=mv.DEVICE_TAGS)] = None
     no_device: Unsupported = None
 
     @property
@@ -137,7 +141,7 @@ def local_disk_mappings(
         raise Invalid(f"A server can have no more than {len(disks.LETTERS) - 2} blank local disks.")
     mapping = _root_mapping(mappings)
     return [
-        *root.local_mappings((mapping and mapping.disk_bus) or None),
+        *root.local_mappings((mapping and mapping.disk_bus) or None, mapping.tag if mapping else None),
         *_divide_space(SWAP, swap, flavor.swap, "MiB"),
         *_divide_space(EPHEMERAL, ephemeral, flavor.ephemeral, "GiB"),
     ]
@@ -163,6 +167,7 @@ def reserve_volumes(
                 letter, disks.bus_of(mapping.disk_bus, devices, cdrom=is_cdrom)
             ),
             delete_on_termination=boolean(mapping.delete_on_termination, "delete_on_termination"),
+            tag=mapping.tag,
             read_only=is_cdrom,
             disk_bus=mapping.disk_bus or None,
             is_cdrom=is_cdrom,
@@ -244,7 +249,7 @@ def _divide_space(
         )
     for number, (mapping, size) in enumerate(zip(mappings, sizes, strict=True)):
         size_mib = size * 1024 if unit == "GiB" else size
-        yield LocalMapping(f"{name}{number or ''}", size_mib, mapping.disk_bus or None)
+        yield LocalMapping(f"{name}{number or ''}", size_mib, mapping.disk_bus or None, mapping.tag)
 
 
 def _get_or_create_volume(ctx: ComputeContext, mapping: DiskMapping) -> Volume:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec import structs
 
 from skerry.compute.drivers.devices import NON_HOTPLUG_BUSES, Bus, Devices
-from skerry.compute.drivers.protocol import CDROM_SLOT, DISK_SLOTS
+from skerry.compute.drivers.protocol import BRIDGED_SLOTS, CDROM_SLOT, DISK_SLOTS
 from skerry.compute.hardware import disks
+from skerry.compute.hardware.properties import devices_of
 from skerry.compute.tables import Guest, LocalMapping, Server
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, WrongStatus
@@ -23,7 +24,7 @@ ROOT, EPHEMERAL, SWAP, CDROM = "root", "ephemeral", "swap", "cdrom"
 # a volume's slot follows from the last letter of its device name.
 RESCUE_SLOT, ROOT_SLOT = 0, 1
 _LOCAL_SLOTS = {ROOT: ROOT_SLOT, EPHEMERAL: 2, SWAP: 3, CDROM: CDROM_SLOT}
-_VOLUME_SLOTS = [ROOT_SLOT, *range(_LOCAL_SLOTS[SWAP] + 1, DISK_SLOTS)]
+_VOLUME_SLOTS = [ROOT_SLOT, *range(_LOCAL_SLOTS[SWAP] + 1, DISK_SLOTS), *BRIDGED_SLOTS]
 LETTERS = ascii_lowercase[: len(_VOLUME_SLOTS)]
 _PREFIXES = {Bus.VIRTIO: "/dev/vd", Bus.IDE: "/dev/hd"}
 
@@ -35,6 +36,7 @@ class DiskAddress(NamedTuple):
     bus: Bus
     cdrom: bool = False
     boot_index: int | None = None
+    bridged: bool = False
 
 
 def local(config: Server | Guest) -> dict[str, LocalMapping]:
@@ -54,13 +56,14 @@ def address_of_local(mapping: LocalMapping, devices: Devices) -> DiskAddress:
         _LOCAL_SLOTS.get(mapping.name) or _VOLUME_SLOTS[int(mapping.name.removeprefix(EPHEMERAL))]
     )
     is_cdrom, boot_index = mapping.name == CDROM, {ROOT: 0, CDROM: 1}.get(mapping.name)
-    return DiskAddress(slot, bus_of(mapping.bus, devices, cdrom=is_cdrom), is_cdrom, boot_index)
+    bus = bus_of(mapping.bus, devices, cdrom=is_cdrom)
+    return DiskAddress(slot, bus, is_cdrom, boot_index, devices.disk_bridge)
 
 
 def address_of_volume(attachment: Attachment, devices: Devices) -> DiskAddress:
     bus = bus_of(attachment.disk_bus, devices, cdrom=attachment.is_cdrom)
     boot_index = 0 if is_root(attachment) else attachment.boot_index
-    return DiskAddress(slot_of(attachment), bus, attachment.is_cdrom, boot_index)
+    return DiskAddress(slot_of(attachment), bus, attachment.is_cdrom, boot_index, devices.disk_bridge)
 
 
 def bus_of(named: str | None, devices: Devices, *, cdrom: bool = False) -> Bus:
@@ -92,11 +95,16 @@ def local_device_names(
     return {name: device_name(next(letters[at.bus]), at.bus) for name, at in in_order}
 
 
+def letters_of(server: Server) -> str:
+    """Return a letter for each disk that a server can have."""
+    return LETTERS if devices_of(server).disk_bridge else LETTERS[: -len(BRIDGED_SLOTS)]
+
+
 def free_letters(server: Server, attached: Iterable[Attachment]) -> list[str]:
     """Return the device letters, as in /dev/vdX, that are free for volumes other than the root."""
     used = {(attachment.device or "")[-1:] for attachment in attached}
     first = 1 + len(local(server).keys() - {ROOT, CDROM})
-    return [letter for letter in LETTERS[first:] if letter not in used]
+    return [letter for letter in letters_of(server)[first:] if letter not in used]
 
 
 def require_bus_capacity(

@@ -5,25 +5,30 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from skerry.compute import microversions as mv
 from skerry.compute.api_common import Body
 from skerry.compute.drivers.protocol import NIC_SLOTS
+from skerry.compute.hardware.device_tags import DeviceTag
 from skerry.compute.service import ComputeContext, network_context
-from skerry.compute.tables import Server
+from skerry.compute.tables import INTERFACES, Interface, Server
 from skerry.core.context import Caller
+from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, as_invalid
+from skerry.http.microversions import versioned
 from skerry.network import ownership
 from skerry.network.ports import bindings
 from skerry.network.ports.ip_allocation import FixedIp
 from skerry.network.ports.records import require_may_choose_addresses
 from skerry.network.routers.auto_allocation import allocate_topology
 from skerry.network.security_groups.records import find_security_group, set_security_groups
-from skerry.network.tables import NETWORKS, PORTS
+from skerry.network.tables import NETWORKS, PORTS, Network, Port
 
 
 class Nic(Body):
     uuid: str | None = None
     port: str | None = None
     fixed_ip: str | None = None
+    tag: Annotated[DeviceTag | None, versioned(since=mv.DEVICE_TAGS)] = None
 
 
 Networks = Annotated[list[Nic], Meta(max_length=NIC_SLOTS)] | Literal["auto", "none"] | None
@@ -46,22 +51,36 @@ def bind_ports(
 
     The request's security groups go only to new ports. An existing port keeps its own.
     """
+    with as_invalid():
+        group_ids = [find_security_group(ctx.tx, server.project_id, each).id for each in groups]
+        for nic in _nics(ctx, networks):
+            port = bind_port(ctx, server, nic)
+            wants_groups = port.port_security_enabled or list(groups) != ["default"]
+            if group_ids and wants_groups and not nic.port:
+                set_security_groups(network_context(ctx), port, group_ids)
+            if nic.tag:
+                INTERFACES.insert(ctx.tx, interface_of(server, port, nic.tag))
+
+
+def bind_port(ctx: ComputeContext, server: Server, nic: Nic) -> Port:
     tx, service = ctx.tx, ctx.service.network
     device = bindings.Device(server.id, port_owner(server.zone), server.project_id)
-    with as_invalid():
-        group_ids = [find_security_group(tx, server.project_id, each).id for each in groups]
-        for nic in _nics(ctx, networks):
-            if nic.port:
-                service.backend.usable()
-                bindings.bind_port(tx, device, ctx.owned(PORTS, nic.port))
-                continue
-            network = ownership.get(tx, ctx.caller, NETWORKS, nic.uuid or "")
-            if nic.fixed_ip:
-                require_may_choose_addresses(ctx.caller, network)
-            fixed_ips = [FixedIp(ip_address=nic.fixed_ip)] if nic.fixed_ip else None
-            port = bindings.make_port(service, tx, device, network.id, fixed_ips)
-            if group_ids and (port.port_security_enabled or list(groups) != ["default"]):
-                set_security_groups(network_context(ctx), port, group_ids)
+    if nic.port:
+        service.backend.usable()
+        return bindings.bind_port(tx, device, ctx.owned(PORTS, nic.port))
+    network = ownership.get(tx, ctx.caller, NETWORKS, nic.uuid or "")
+    if nic.fixed_ip:
+        require_may_choose_addresses(ctx.caller, network)
+    fixed_ips = [FixedIp(ip_address=nic.fixed_ip)] if nic.fixed_ip else None
+    return bindings.make_port(service, tx, device, network.id, fixed_ips)
+
+
+def interface_of(server: Server, port: Port, tag: str | None = None) -> Interface:
+    return Interface(id=port.id, project_id=server.project_id, server_id=server.id, tag=tag)
+
+
+def usable_networks(tx: Transaction, project_id: str) -> list[Network]:
+    return NETWORKS.all(tx, ownership.visible(Caller(project_id=project_id), NETWORKS))
 
 
 def _nics(ctx: ComputeContext, networks: Networks) -> list[Nic]:
@@ -70,8 +89,7 @@ def _nics(ctx: ComputeContext, networks: Networks) -> list[Nic]:
         return []
     if networks and networks != "auto":
         return networks
-    as_tenant = Caller(project_id=ctx.caller.project_id)
-    choices = NETWORKS.all(ctx.tx, ownership.visible(as_tenant, NETWORKS))
+    choices = usable_networks(ctx.tx, ctx.caller.project_id)
     if len(choices) > 1:
         raise Conflict("Multiple possible networks were found. Name one in 'networks'.")
     if networks == "auto" and not choices:

@@ -29,6 +29,7 @@ Properties = dict[str, str]
 _Reader = Callable[[str], str]
 
 MACHINE_TYPE, CONFIG_DRIVE = "hw_machine_type", "img_config_drive"
+DISK_BRIDGE = "disk_bridge"  # No image has this. A server that is older than it lacks it too.
 
 
 def _one_of(*choices: str) -> _Reader:
@@ -149,6 +150,7 @@ def read_image_properties(
         "hw_video_model": "vga",
         "hw_pointer_model": "ps2mouse" if given.get("hw_video_model") == "none" else "usbtablet",
         CONFIG_DRIVE: "optional",
+        DISK_BRIDGE: "true",
     }
     return defaults | given | ({CONFIG_DRIVE: "mandatory"} if config_drive else {})
 
@@ -175,6 +177,7 @@ def devices_of(config: Server | Guest) -> Devices:
         tpm=_tpm(found),
         local_clock=found.get("os_type") == "windows",
         config_drive=found[CONFIG_DRIVE] == "mandatory",
+        disk_bridge=is_true(found, DISK_BRIDGE),
     )
 
 

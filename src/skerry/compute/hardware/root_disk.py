@@ -19,9 +19,10 @@ class RootDisk(NamedTuple):
     image_properties: dict[str, str]
     is_iso: bool
 
-    def local_mappings(self, bus: str | None = None) -> list[LocalMapping]:
+    def local_mappings(self, bus: str | None = None, tag: str | None = None) -> list[LocalMapping]:
         """An ISO image becomes a CD, beside a root disk that starts blank."""
-        return [LocalMapping(CDROM if self.is_iso else ROOT, bus=bus)] if self.image_id else []
+        name = CDROM if self.is_iso else ROOT
+        return [LocalMapping(name, bus=bus, tag=tag)] if self.image_id else []
 
 
 def root_disk_from_image(ctx: ComputeContext, image_ref: str, ram: int, size_gib: int) -> RootDisk:

@@ -40,10 +40,12 @@ def documents(
     server: Server,
     zone: str | None,
     plugs: Sequence[Plug],
+    devices: Sequence[Json],
     admin_password: str | None = None,
 ) -> dict[str, bytes]:
     """Return a version's documents by name."""
-    fields = _meta_data(server, zone) | ({"admin_pass": admin_password} if admin_password else {})
+    fields = _meta_data(server, zone, devices)
+    fields |= ({"admin_pass": admin_password} if admin_password else {})
     as_json = {
         "meta_data.json": {name: value for name, value in fields.items() if has(version, name)},
         "network_data.json": _network_data(plugs),
@@ -56,7 +58,7 @@ def documents(
     return {name: data for name, data in found.items() if has(version, name)}
 
 
-def _meta_data(server: Server, zone: str | None) -> Json:
+def _meta_data(server: Server, zone: str | None, devices: Sequence[Json]) -> Json:
     fields: Json = {
         "uuid": server.id,
         "name": server.name,
@@ -66,8 +68,7 @@ def _meta_data(server: Server, zone: str | None) -> Json:
         "launch_index": server.launch_index,
         "meta": server.metadata,
         "random_seed": base64.b64encode(secrets.token_bytes(_SEED_BYTES)).decode(),
-        # Nova lists only tagged devices and pinned processors, and Skerry has neither.
-        "devices": [],
+        "devices": devices,
         "dedicated_cpus": [],
     }
     if server.key_name:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from skerry.compute.metadata import ec2, openstack
+from skerry.compute.metadata.devices import tagged_devices
 from skerry.compute.tables import SERVERS, Server
 from skerry.core.database import Database, Transaction
 from skerry.network.metadata_server import Request, Response
@@ -41,7 +42,8 @@ def _read(tx: Transaction, server: Server, path: Sequence[str]) -> Response:
 
 
 def _read_openstack(tx: Transaction, server: Server, version: str, name: str) -> Response:
-    documents = openstack.documents(version, server, server.zone, bindings.plugs(tx, server.id))
+    plugs, devices = bindings.plugs(tx, server.id), list(tagged_devices(tx, server.id, server))
+    documents = openstack.documents(version, server, server.zone, plugs, devices)
     if _has_password(version):
         documents["password"] = (server.encrypted_password or "").encode()
     if not name:

@@ -19,6 +19,7 @@ from skerry.compute.hardware.block_device_mappings import (
     reserve_volumes,
     validate_mappings,
 )
+from skerry.compute.hardware.device_tags import refuse_lost_tag
 from skerry.compute.hardware.machine_types import pin_machine_type
 from skerry.compute.hardware.ports import Networks, bind_ports, validate_networks
 from skerry.compute.hardware.properties import read_extra_specs, read_image_properties
@@ -95,18 +96,8 @@ def create_servers(
     ctx: ComputeContext, new: NewServer, hints: Hints, version: Version
 ) -> Reservation:
     """Create as many servers as the quota allows, from `min_count` up to `max_count`."""
-    refuse_unsupported(new)
-    if (max_count := new.max_count or new.min_count) < new.min_count:
-        raise Invalid("'max_count' cannot be less than 'min_count'.")
-    if new.hostname and max_count > 1:
-        raise Invalid("A 'hostname' can go to one server only: the count must be 1.")
-    if new.block_device_mapping:
-        if new.block_device_mapping_v2:
-            raise Invalid("Give only one of 'block_device_mapping' and 'block_device_mapping_v2'.")
-        mappings = list(from_legacy(new.block_device_mapping, new.image_ref))
-        new = structs.replace(new, block_device_mapping_v2=mappings)
-    validate_mappings(new.block_device_mapping_v2, new.image_ref, max_count)
-    validate_networks(new.networks, max_count)
+    max_count = new.max_count or new.min_count
+    new = _checked(new, max_count, version)
     flavor = get_requested_flavor(ctx.tx, ctx.caller, new.flavor_ref)
     root = choose_root_disk(ctx, new.block_device_mapping_v2, new.image_ref, flavor)
     if root.image_id and not flavor.disk and version > mv.BASE:  # The release allowed it.
@@ -127,6 +118,27 @@ def create_servers(
             _schedule_and_create(ctx, server, new, root, vetoes, reservation.admin_password)
         )
     return reservation
+
+
+def _checked(new: NewServer, max_count: int, version: Version) -> NewServer:
+    """Make the checks that need no rows, and return the request with its mappings in one form."""
+    refuse_unsupported(new)
+    if max_count < new.min_count:
+        raise Invalid("'max_count' cannot be less than 'min_count'.")
+    if new.hostname and max_count > 1:
+        raise Invalid("A 'hostname' can go to one server only: the count must be 1.")
+    if new.block_device_mapping:
+        if new.block_device_mapping_v2:
+            raise Invalid("Give only one of 'block_device_mapping' and 'block_device_mapping_v2'.")
+        mappings = list(from_legacy(new.block_device_mapping, new.image_ref))
+        new = structs.replace(new, block_device_mapping_v2=mappings)
+    validate_mappings(new.block_device_mapping_v2, new.image_ref, max_count)
+    validate_networks(new.networks, max_count)
+    for mapping in new.block_device_mapping_v2:
+        refuse_lost_tag(mapping.tag, version, mv.HYPERVISOR_PAGES)
+    for nic in new.networks if isinstance(new.networks, list) else ():
+        refuse_lost_tag(nic.tag, version, mv.AUTO_NETWORKS)
+    return new
 
 
 def _requested_host(new: NewServer) -> str | None:

@@ -8,7 +8,7 @@ from skerry.compute.servers.lock import get_unlocked_server
 from skerry.compute.servers.lookup import require_state
 from skerry.compute.servers.steps import wait_for_volumes
 from skerry.compute.service import ComputeContext, ServerJob
-from skerry.compute.tables import ACTIONS, SERVERS, Server
+from skerry.compute.tables import ACTIONS, INTERFACES, SERVERS, Server
 from skerry.core import messages
 from skerry.core.database import Transaction
 from skerry.core.operations import operation, remove, step, waiting_step
@@ -64,6 +64,7 @@ def release(job: ServerJob, *, terminated: bool) -> None:
     service = job.service
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
+        INTERFACES.delete_all(tx, server_id=server.id)
         sync.update_names_after_commit(service.network, tx)
         for attachment, _ in attached_volumes(tx, server.id):
             release_attachment(tx, attachment.id)

@@ -3,8 +3,9 @@
 from skerry.compute.servers.lifecycle import LIFECYCLE
 from skerry.compute.servers.lock import get_unlocked_server
 from skerry.compute.service import ComputeContext, ServerOperation
-from skerry.compute.tables import Server
+from skerry.compute.tables import INTERFACES, Server
 from skerry.core.errors import WrongStatus
+from skerry.core.lifecycle import first_held
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import Volume
 
@@ -21,6 +22,8 @@ def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Serve
         ctx.service.hypervisor(require_host(server))  # It raises if the host is down.
     # An attach or a detach that is under way needs the guest to keep running where it is.
     if operation.during in ("pausing", "suspending", "migrating"):
+        if interface := first_held(INTERFACES.all(ctx.tx, server_id=server.id)):
+            raise WrongStatus(f"Port {interface.id} of this server is {interface.status}.")
         for attachment, volume in attached_volumes(ctx.tx, server.id):
             if attachment.operation_id:
                 raise WrongStatus(f"Volume {volume.id} of this server is {attachment.status}.")

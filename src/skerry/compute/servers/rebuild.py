@@ -97,9 +97,9 @@ def _rebuilt(ctx: ComputeContext, server: Server, image_id: str) -> Server:
     mapped = {mapping.name: mapping for mapping in server.local_mappings}
     if same_image and mapped.keys() & {ROOT, CDROM}:  # A mapping may overrule the image's format.
         root = root._replace(is_iso=CDROM in mapped)
-    earlier = mapped.get(CDROM if root.is_iso else ROOT)
+    earlier = mapped.get(CDROM if root.is_iso else ROOT, LocalMapping(ROOT))
     blank = [mapping for name, mapping in mapped.items() if name not in (ROOT, CDROM)]
-    mappings = [*root.local_mappings(earlier.bus if earlier else None), *blank]
+    mappings = [*root.local_mappings(earlier.bus, earlier.tag), *blank]
     return with_image(ctx, structs.replace(server, local_mappings=mappings), root)
 
 

@@ -68,7 +68,8 @@ def create_queued_image(
         require_uploadable(root_volume(ctx.tx, server.id))
     inherited = server.image_properties
     origin = {
-        "image_type": kind,
+        # As in Nova, a snapshot's request may call it something else.
+        "image_type": metadata.get("image_type", kind) if kind == "snapshot" else kind,
         "instance_uuid": server.id,
         "user_id": ctx.caller.user_id,
         "base_image_ref": inherited.get("image_id", ""),

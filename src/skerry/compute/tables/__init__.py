@@ -22,6 +22,7 @@ from skerry.compute.tables.guests import (
     resources_needed,
 )
 from skerry.compute.tables.instance_actions import ACTIONS, SHUTDOWNS, Action, Shutdown
+from skerry.compute.tables.interfaces import INTERFACES, Interface
 from skerry.compute.tables.key_pairs import KEY_PAIRS, KeyPair
 from skerry.compute.tables.migrations import (
     COLD,
@@ -60,6 +61,7 @@ __all__ = [
     "FLAVORS",
     "FORCED_DOWN_HOSTS",
     "GUESTS",
+    "INTERFACES",
     "IN_PROGRESS",
     "KEY_PAIRS",
     "LIVE",
@@ -85,6 +87,7 @@ __all__ = [
     "Flavor",
     "ForcedDownHost",
     "Guest",
+    "Interface",
     "KeyPair",
     "LocalMapping",
     "Migration",

@@ -17,6 +17,7 @@ class LocalMapping(Struct, frozen=True):
     name: str
     size_mib: int = 0
     bus: str | None = None
+    tag: str | None = None
 
 
 class FlavorCopy(Struct, frozen=True):

@@ -5,8 +5,10 @@ from skerry.compute.api_common import SERVER, ComputeCall
 from skerry.compute.volume_attachments.attach import NewAttachment, attach_volume
 from skerry.compute.volume_attachments.detach import detach_volume
 from skerry.compute.volume_attachments.lookup import get_attachment, list_attachments
-from skerry.compute.volume_attachments.views import attachment_view
+from skerry.compute.volume_attachments.update import AttachmentChanges, update_attachment
+from skerry.compute.volume_attachments.views import attachment_view, new_attachment_view
 from skerry.core.fields import Json
+from skerry.http.call import Reply
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import KnownParameters, Routes
 
@@ -23,13 +25,21 @@ def index(call: ComputeCall, server_id: str) -> Json:
 
 
 @routes.post(_ALL, allow=MEMBER, envelope="volumeAttachment")
-def attach(call: ComputeCall, server_id: str, body: NewAttachment) -> Json:
-    return {"volumeAttachment": attachment_view(call, attach_volume(call, server_id, body))}
+def attach(call: ComputeCall, server_id: str, body: NewAttachment) -> Reply:
+    attachment = attach_volume(call, server_id, body)
+    if call.at_least(mv.ASYNC_VOLUME_ATTACH):
+        return Reply(status=202)
+    return Reply({"volumeAttachment": new_attachment_view(call, attachment)})
 
 
 @routes.get(_ONE, allow=READER)
 def show(call: ComputeCall, server_id: str, volume_id: str) -> Json:
     return {"volumeAttachment": attachment_view(call, get_attachment(call, server_id, volume_id))}
+
+
+@routes.put(_ONE, allow=MEMBER, envelope="volumeAttachment", status=202)
+def update(call: ComputeCall, server_id: str, volume_id: str, body: AttachmentChanges) -> None:
+    update_attachment(call, server_id, volume_id, body)
 
 
 @routes.delete(_ONE, allow=MEMBER, status=202)

@@ -1,9 +1,13 @@
 """Attaching a volume to a server."""
 
+from typing import Annotated
+
 from msgspec import field
 
+from skerry.compute import microversions as mv
 from skerry.compute.api_common import Body, ComputeCall
 from skerry.compute.hardware import disks
+from skerry.compute.hardware.device_tags import DeviceTag
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.hardware.validation import validate_hardware
 from skerry.compute.instance_actions.records import open_action
@@ -15,6 +19,7 @@ from skerry.compute.volume_attachments.lookup import (
 from skerry.compute.volume_attachments.steps import LIFECYCLE, AttachmentJob, plug, unplug
 from skerry.core.errors import Conflict, Forbidden, Invalid
 from skerry.core.operations import attempt, operation, step, stored_as
+from skerry.http.microversions import versioned
 from skerry.volume.attachments.create import reserve_volume
 from skerry.volume.attachments.statuses import complete_attachment, release_attachment
 from skerry.volume.tables import VOLUMES, Attachment
@@ -23,6 +28,8 @@ from skerry.volume.tables import VOLUMES, Attachment
 class NewAttachment(Body):
     volume_id: str = field(name="volumeId")
     device: str | None = None
+    tag: Annotated[DeviceTag | None, versioned(since=mv.TAGGED_ATTACHMENTS)] = None
+    delete_on_termination: Annotated[bool, versioned(since=mv.ATTACHMENT_DELETE_ON_TERMINATION)] = False
 
 
 def attach_volume(ctx: ComputeCall, server_id: str, new: NewAttachment) -> Attachment:
@@ -36,10 +43,10 @@ def attach_volume(ctx: ComputeCall, server_id: str, new: NewAttachment) -> Attac
     if any(new.device == each.device for each in attached):
         raise Conflict(f"The device {new.device} is in use.")
     if not (free := [disks.device_name(x, bus) for x in disks.free_letters(server, attached)]):
-        raise Forbidden(f"A server can have no more than {len(disks.LETTERS)} disks.")
+        raise Forbidden(f"A server can have no more than {len(disks.letters_of(server))} disks.")
     require_pluggable(server, bus)
     device = new.device if new.device in free else free[0]
-    attachment = Attachment(volume_id=volume.id, server_id=server.id, device=device)
+    attachment = Attachment(volume_id=volume.id, server_id=server.id, device=device, tag=new.tag, delete_on_termination=new.delete_on_termination)
     attachment = reserve_volume(ctx.tx, volume, attachment)
     validate_hardware(server, [*attached, attachment])
     open_action(ctx.tx, ctx.caller, server, "attach_volume")

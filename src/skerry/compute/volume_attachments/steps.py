@@ -1,18 +1,16 @@
 """The steps that an attach and a detach share: hot-plugging a disk and unplugging it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.connections import connect_volume
-from skerry.compute.guests.lookup import guest_in_use
+from skerry.compute.guests.hot_plug import await_release, locked_guest
 from skerry.compute.hardware import disks
 from skerry.compute.instance_actions.records import close_request_action
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
 from skerry.core import messages, waiting
 from skerry.core.database import Transaction
-from skerry.core.errors import DriverError
 from skerry.core.lifecycle import Lifecycle, action_of
 from skerry.core.operations import Job, step, waiting_step
 from skerry.core.waiting import Awaited
@@ -22,7 +20,6 @@ from skerry.volume.tables import ATTACHMENTS, Attachment
 
 AttachmentJob = Job[ComputeService, Attachment]
 
-_REPEAT_SECONDS = 1  # A guest that is still booting misses the request to release a disk.
 
 
 class AttachmentLifecycle(Lifecycle[Attachment]):
@@ -64,7 +61,7 @@ def plug(job: AttachmentJob) -> None:
 @waiting_step
 def unplug(job: AttachmentJob) -> None:
     """Ask the guest to release the disk, until it does or `compute.detach_timeout` is over."""
-    attachment, timeout = job.current(), job.service.settings.detach_timeout
+    attachment = job.current()
 
     def look() -> Awaited | None:
         with _locked_guest(job) as guest:
@@ -73,20 +70,10 @@ def unplug(job: AttachmentJob) -> None:
         if job.service.hypervisor(guest.host).unplug(guest.id, disks.slot_of(attachment), 0):
             close_guest_disk(job.service.volumes, job.id)
             return None
-        left = timeout - (job.db.clock.now() - attachment.updated_at).total_seconds()
-        if left <= 0:
-            raise DriverError(f"The guest did not let go of the disk within {timeout:g} seconds.")
-        return Awaited("the guest to let go of the disk", (guest.id,), min(left, _REPEAT_SECONDS))
+        return await_release(job.service, guest, "disk", attachment.updated_at)
 
     waiting.wait(look)
 
 
-@contextmanager
-def _locked_guest(job: AttachmentJob) -> Iterator[Guest | None]:
-    """Yield the server's guest, which no operation starts or stops during the block."""
-    server_id = job.current().server_id
-    assert server_id
-    with job.service.engine.locks.hold(server_id):
-        with job.read() as (tx, _):
-            guest = guest_in_use(tx, server_id)
-        yield guest
+def _locked_guest(job: AttachmentJob) -> AbstractContextManager[Guest | None]:
+    return locked_guest(job.service, job.current().server_id or "")

@@ -2,17 +2,48 @@
 
 Every address follows from the guest's hardware alone, so that a resumed guest finds its devices
 where they were. Network cards and virtio disks have a PCI slot each. On q35 those slots are behind
-a bridge, because its root bus takes no hot-plugged device.
+a bridge, because its root bus takes no hot-plugged device. The last disks are behind a further
+bridge, which on other machine types takes the last slot of the first bus.
 """
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from skerry.compute.drivers.devices import NON_HOTPLUG_BUSES, Bus
-from skerry.compute.drivers.protocol import CONFIG_SLOT, NIC_SLOTS, Disk, Hardware
+from skerry.compute.drivers.protocol import CONFIG_SLOT, DISK_SLOTS, NIC_SLOTS, Disk, Hardware
 
 BRIDGE_SLOT, ONBOARD_SLOT, FIRST_NIC_SLOT = 1, 2, 3
 FIRST_DISK_SLOT = FIRST_NIC_SLOT + NIC_SLOTS
+_FIRST_BRIDGED = DISK_SLOTS - 1
+DISK_BRIDGE_SLOT = FIRST_DISK_SLOT + _FIRST_BRIDGED
+SECOND_PORT_SLOT = 3  # On q35, the root port that leads to that bridge.
+
+
+class PciAddress(NamedTuple):
+    bus: int  # The firmware and libvirt number the buses alike.
+    slot: int
+
+    def __str__(self) -> str:
+        return f"0000:{self.bus:02x}:{self.slot:02x}.0"
+
+
+def device_bus(*, q35: bool) -> int:
+    return 2 if q35 else 0
+
+
+def disk_bridge_bus(*, q35: bool) -> int:
+    return 4 if q35 else 1
+
+
+def of_nic(slot: int, *, q35: bool) -> PciAddress:
+    return PciAddress(device_bus(q35=q35), FIRST_NIC_SLOT + slot)
+
+
+def of_virtio_disk(slot: int, *, q35: bool, bridged: bool) -> PciAddress:
+    if bridged and slot >= _FIRST_BRIDGED:
+        return PciAddress(disk_bridge_bus(q35=q35), 1 + slot - _FIRST_BRIDGED)
+    return PciAddress(device_bus(q35=q35), FIRST_DISK_SLOT + slot)
 
 
 class Onboard(Enum):

@@ -134,6 +134,11 @@ class LibvirtDaemons:
     def mounted_disks(self, guest_id: str) -> list[str]:
         return [path.name for path in self._disks(guest_id)]
 
+    def sandbox_pid(self, guest_id: str) -> int:
+        if (init := self._sandbox_init(guest_id)) is None:
+            raise DriverError("The guest's process has ended.")
+        return init.pid
+
     def is_running(self, guest_id: str) -> bool:
         return self._families["libvirtd"].is_running(guest_id)
 

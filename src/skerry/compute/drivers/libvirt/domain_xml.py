@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from skerry.compute.drivers.common import addresses, ovmf, swtpm
-from skerry.compute.drivers.common.addresses import Onboard
+from skerry.compute.drivers.common.addresses import Onboard, PciAddress
 from skerry.compute.drivers.common.base import PRODUCT, disk_name
 from skerry.compute.drivers.common.guest_agent import CHANNEL
 from skerry.compute.drivers.common.guest_files import CONSOLE, uefi_variables
@@ -18,7 +19,6 @@ NAME = "guest"  # Each daemon has one domain.
 SERIAL_SOCKET = Path("libvirt/run/serial.sock")  # Below the guest's directory.
 
 _CONFIG_IDE_UNIT = 0
-_BRIDGE_BUS = 2
 _TARGET_PREFIXES = {Bus.VIRTIO: "vd", Bus.IDE: "hd"}
 
 
@@ -31,6 +31,7 @@ class DomainInfo(NamedTuple):
     targets: dict[str, str]  # libvirt's name for each disk, by its alias.
     sources: dict[str, str]  # The name of each disk's file in `DISKS_DIR`, by its alias.
     mirrors: dict[str, bool]  # For each disk that is being copied, whether the copy has caught up.
+    nics: dict[str, str]  # The alias of each network card, by its MAC address.
 
 
 def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
@@ -57,7 +58,8 @@ def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
         _tag(
             "devices",
             *(_disk(d, q35=q35, unit=units.get(d.slot), rank=ranks.get(d.slot)) for d in drives),
-            *(_nic(number, each, devices) for number, each in enumerate(hardware.nics)),
+            *(_nic(each, devices.nic_model, q35=q35) for each in hardware.nics),
+            *_bridges(devices),
             *_onboard(hardware, drives),
             *_other_devices(devices),
         ),
@@ -68,6 +70,10 @@ def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
 
 def disk(plugged: Disk, *, q35: bool) -> str:
     return tostring(_disk(plugged, q35=q35), encoding="unicode")
+
+
+def nic(plugged: Nic, model: str, *, q35: bool) -> str:
+    return tostring(_nic(plugged, model, q35=q35), encoding="unicode")
 
 
 def secret(key_id: str) -> str:
@@ -125,6 +131,10 @@ def read(text: str) -> DomainInfo:
             for name, each in disks.items()
             for mirror in each.findall("mirror")
         },
+        {
+            attribute(each, "mac", "address"): attribute(each, "alias", "name")
+            for each in root.findall("devices/interface")
+        },
     )
 
 
@@ -160,6 +170,23 @@ def _onboard(hardware: Hardware, drives: Sequence[Disk]) -> Iterator[Element]:
         yield _tag("controller", type="usb", model="none")
 
 
+def _bridges(devices: Devices) -> Iterator[Element]:
+    def bridge(model: str, bus: int, address: PciAddress) -> Element:
+        return _tag("controller", _pci_slot(address), type="pci", index=str(bus), model=model)
+
+    def behind_root_port(bus: int, slot: int) -> Iterator[Element]:
+        yield bridge("pcie-root-port", bus - 1, PciAddress(0, slot))
+        yield bridge("pcie-to-pci-bridge", bus, PciAddress(bus - 1, 0))
+
+    second = addresses.disk_bridge_bus(q35=devices.is_q35)
+    if devices.is_q35:
+        yield from behind_root_port(addresses.device_bus(q35=True), addresses.BRIDGE_SLOT)
+        if devices.disk_bridge:
+            yield from behind_root_port(second, addresses.SECOND_PORT_SLOT)
+    elif devices.disk_bridge:
+        yield bridge("pci-bridge", second, PciAddress(0, addresses.DISK_BRIDGE_SLOT))
+
+
 def _other_devices(devices: Devices) -> Iterator[Element]:
     """Yield the remaining devices. There is no panic device: libvirt would act before the guest."""
     socket = _tag("source", mode="bind", path=str(GUEST_DIR / SERIAL_SOCKET))
@@ -167,10 +194,6 @@ def _other_devices(devices: Devices) -> Iterator[Element]:
         "serial", socket, _tag("log", file=str(GUEST_DIR / CONSOLE), append="on"), type="unix"
     )
     yield _tag("memballoon", model="none")
-    if devices.is_q35:
-        port = _tag("address", type="pci", slot=str(addresses.BRIDGE_SLOT))
-        yield _tag("controller", port, type="pci", index="1", model="pcie-root-port")
-        yield _tag("controller", type="pci", index=str(_BRIDGE_BUS), model="pcie-to-pci-bridge")
     if devices.video_model:
         yield _tag("graphics", _tag("listen", type="none"), type="vnc", sharePolicy="force-shared")
     if devices.tablet:
@@ -185,7 +208,8 @@ def _other_devices(devices: Devices) -> Iterator[Element]:
 def _disk(disk: Disk, *, q35: bool, unit: int | None = None, rank: int | None = None) -> Element:
     flags = {"readonly": disk.read_only, "shareable": disk.shared}
     limits = [_tag(_limit_name(name), str(value)) for name, value in disk.limits.items()]
-    target = _TARGET_PREFIXES.get(disk.bus, "sd") + chr(ord("a") + disk.slot)
+    laps, letter = divmod(disk.slot, len(ascii_lowercase))
+    target = _TARGET_PREFIXES.get(disk.bus, "sd") + "a" * laps + ascii_lowercase[letter]
     cache = {"cache": "none"} if disk.direct else {}
     return _tag(
         "disk",
@@ -217,7 +241,7 @@ def _keep_owner() -> Element:
 
 def _disk_address(disk: Disk, unit: int, *, q35: bool) -> Element:
     if disk.bus is Bus.VIRTIO:
-        return _pci_slot(addresses.FIRST_DISK_SLOT + disk.slot, q35=q35)
+        return _pci_slot(addresses.of_virtio_disk(disk.slot, q35=q35, bridged=disk.bridged))
     if disk.bus is Bus.USB:
         return _tag("address", type="usb", bus="0", port=str(unit + 2))
     places = {Bus.SCSI: (0, disk.slot), Bus.SATA: (0, unit), Bus.IDE: divmod(unit, 2)}
@@ -231,21 +255,21 @@ def _limit_name(name: str) -> str:
     return "_".join([scope, "bytes" if unit == "bps" else unit, "sec", *burst])
 
 
-def _nic(number: int, nic: Nic, devices: Devices) -> Element:
+def _nic(nic: Nic, model: str, *, q35: bool) -> Element:
     """libvirt uses vhost-net by itself, wherever it has KVM and can open the device."""
     return _tag(
         "interface",
         _tag("mac", address=nic.mac),
         _tag("target", dev=nic.tap, managed="no"),
-        _tag("model", type=devices.nic_model),
+        _tag("model", type=model),
         _tag("rom", enabled="no"),
-        _pci_slot(addresses.FIRST_NIC_SLOT + number, q35=devices.is_q35),
+        _pci_slot(addresses.of_nic(nic.slot, q35=q35)),
         type="ethernet",
     )
 
 
-def _pci_slot(slot: int, *, q35: bool) -> Element:
-    return _tag("address", type="pci", bus=str(_BRIDGE_BUS if q35 else 0), slot=str(slot))
+def _pci_slot(address: PciAddress) -> Element:
+    return _tag("address", type="pci", bus=str(address.bus), slot=str(address.slot))
 
 
 def _tag(tag: str, /, *content: Element | str, **attributes: str) -> Element:

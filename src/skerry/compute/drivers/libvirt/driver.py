@@ -23,15 +23,17 @@ from skerry.compute.drivers.libvirt.connection import (
     call_timeout,
 )
 from skerry.compute.drivers.libvirt.daemons import DISKS_DIR, GUEST_DIR, LibvirtDaemons
+from skerry.compute.drivers.libvirt.taps import lent_tap
 from skerry.compute.drivers.live_migration import Channel, Transfer
 from skerry.compute.drivers.protocol import (
     ALIVE,
-    CONFIG_SLOT,
+    BRIDGED_SLOTS,
     PROCESS,
     Activity,
     Disk,
     DiskActivity,
     Hardware,
+    Nic,
     Power,
 )
 from skerry.core import files
@@ -139,6 +141,23 @@ class Libvirt(QemuBase):
         self._unmount_slot(guest_id, slot)
         return True
 
+    def plug_nic(self, guest_id: str, nic: Nic, model: str) -> None:
+        with self._connection_if(guest_id, ALIVE) as connection:
+            if connection:
+                found = _domain_info(connection.domain)
+                is_plugged = nic.mac in found.nics
+                with lent_tap(self._daemons.sandbox_pid(guest_id), nic, is_open=is_plugged):
+                    if not is_plugged:
+                        connection.domain.attachDevice(domain_xml.nic(nic, model, q35=found.is_q35))
+
+    def unplug_nic(self, guest_id: str, mac: str, slot: int) -> bool:
+        with self._connection_if(guest_id, ALIVE) as connection:
+            if not (connection and (alias := _domain_info(connection.domain).nics.get(mac))):
+                return True
+            with suppress(bindings().libvirtError):  # It refuses while a request is pending.
+                connection.domain.detachDeviceAlias(alias)
+            return False
+
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         with self._connection_if(guest_id, ALIVE) as connection:
             if connection and _has_disk(connection, disk.slot):
@@ -155,7 +174,7 @@ class Libvirt(QemuBase):
             targets = _domain_info(domain).targets
             disks = [
                 _disk_activity(slot, domain.blockStats(targets[alias]))
-                for slot in range(CONFIG_SLOT + 1)
+                for slot in range(BRIDGED_SLOTS.stop)
                 if (alias := domain_xml.alias(slot)) in targets
             ]
             cpus, resident_kib = domain.vcpus()[0], domain.memoryStats()["rss"]

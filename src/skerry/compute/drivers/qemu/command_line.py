@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skerry.compute.drivers.common import addresses, host_support, ovmf, swtpm
-from skerry.compute.drivers.common.addresses import Onboard
+from skerry.compute.drivers.common.addresses import Onboard, PciAddress
 from skerry.compute.drivers.common.base import PRODUCT, disk_name, enter_network_namespace
 from skerry.compute.drivers.common.guest_agent import CHANNEL
 from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES, drives_of, uefi_variables
@@ -17,6 +17,7 @@ from skerry.core.fields import Json
 MONITOR, AGENT = "qmp.sock", "agent.sock"
 BRIDGE = "bridge"  # The id of the PCI bus that a q35 machine has its cards and disks on.
 
+_DISK_BRIDGE = "more"
 _SANDBOX = "on,obsolete=deny,spawn=deny,resourcecontrol=deny"
 _CONFIG_IDE_UNIT = 2
 
@@ -77,7 +78,7 @@ def disk_device(disk: Disk, *, q35: bool, unit: int = 0) -> Json:
     kind, name, serial = "cd" if disk.cdrom else "hd", disk_name(disk.slot), disk.guest_serial
     placed: dict[Bus, Json] = {
         Bus.VIRTIO: {"driver": "virtio-blk-pci"}
-        | _pci_slot(addresses.FIRST_DISK_SLOT + disk.slot, q35=q35),
+        | _pci_slot(addresses.of_virtio_disk(disk.slot, q35=q35, bridged=disk.bridged), q35=q35),
         Bus.SCSI: {"driver": f"scsi-{kind}", "bus": "scsi.0", "scsi-id": 0, "lun": disk.slot}
         | {"device_id": serial or name},
         Bus.SATA: {"driver": f"ide-{kind}", "bus": f"{'ide' if q35 else 'sata'}.{unit}"},
@@ -86,6 +87,15 @@ def disk_device(disk: Disk, *, q35: bool, unit: int = 0) -> Json:
     }
     shared = {"id": name, "drive": name, "werror": "report", "share-rw": disk.shared}
     return placed[disk.bus] | shared | ({"serial": serial} if serial else {})
+
+
+def netdev_name(slot: int) -> str:
+    return f"nic{slot}"
+
+
+def nic_device(nic: Nic, model: str, *, q35: bool) -> Json:
+    card = {"driver": NIC_MODELS[model], "netdev": netdev_name(nic.slot), "mac": nic.mac}
+    return card | _pci_slot(addresses.of_nic(nic.slot, q35=q35), q35=q35) | {"romfile": ""}
 
 
 def _access(disk: Disk) -> Json:
@@ -110,6 +120,12 @@ def _machine(devices: Devices) -> Iterator[str]:
     if devices.is_q35:
         yield from ("-device", f"pcie-root-port,id=root,chassis=1,addr={addresses.BRIDGE_SLOT}")
         yield from ("-device", f"pcie-pci-bridge,id={BRIDGE},bus=root")
+    if devices.disk_bridge and devices.is_q35:
+        yield from ("-device", f"pcie-root-port,id=root2,chassis=3,addr={addresses.SECOND_PORT_SLOT}")
+        yield from ("-device", f"pcie-pci-bridge,id={_DISK_BRIDGE},bus=root2")
+    elif devices.disk_bridge:
+        place = f"addr={addresses.DISK_BRIDGE_SLOT:x}"
+        yield from ("-device", f"pci-bridge,id={_DISK_BRIDGE},chassis_nr=1,{place}")
 
 
 def _onboard(hardware: Hardware, drives: Sequence[Disk]) -> Iterator[str]:
@@ -157,13 +173,13 @@ def _drives(drives: Sequence[Disk], devices: Devices) -> Iterator[str]:
 
 def _nics(nics: Sequence[Nic], devices: Devices, *, vhost: bool) -> Iterator[str]:
     in_kernel = ",vhost=on" if vhost and devices.nic_model == "virtio" else ""
-    for number, nic in enumerate(nics):
-        name = f"nic{number}"
-        card = {"driver": NIC_MODELS[devices.nic_model], "netdev": name, "mac": nic.mac}
-        card |= _pci_slot(addresses.FIRST_NIC_SLOT + number, q35=devices.is_q35)
-        yield from ("-netdev", f"tap,id={name},ifname={nic.tap},script=no,downscript=no{in_kernel}")
-        yield from ("-device", json.dumps(card | {"romfile": ""}))
+    for nic in nics:
+        tap = f"tap,id={netdev_name(nic.slot)},ifname={nic.tap},script=no,downscript=no"
+        yield from ("-netdev", tap + in_kernel)
+        yield from ("-device", json.dumps(nic_device(nic, devices.nic_model, q35=devices.is_q35)))
 
 
-def _pci_slot(slot: int, *, q35: bool) -> dict[str, str]:
-    return {"addr": f"{slot:x}", "bus": BRIDGE if q35 else "pci.0"}
+def _pci_slot(address: PciAddress, *, q35: bool) -> dict[str, str]:
+    is_bridged = address.bus == addresses.disk_bridge_bus(q35=q35)
+    bus = _DISK_BRIDGE if is_bridged else BRIDGE if q35 else "pci.0"
+    return {"addr": f"{address.slot:x}", "bus": bus}

@@ -13,8 +13,15 @@ from skerry.compute.drivers.common import channels, guest_agent, guest_files, ho
 from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
 from skerry.compute.drivers.common.guest_files import MEMORY, QEMU_LOG, VHOST
 from skerry.compute.drivers.live_migration import Transfer
-from skerry.compute.drivers.protocol import ALIVE, PROCESS, Activity, Disk, Hardware, Power
-from skerry.compute.drivers.qemu import command_line, live_migration, mirror, pivot, serial_port
+from skerry.compute.drivers.protocol import ALIVE, PROCESS, Activity, Disk, Hardware, Nic, Power
+from skerry.compute.drivers.qemu import (
+    command_line,
+    live_migration,
+    mirror,
+    nics,
+    pivot,
+    serial_port,
+)
 from skerry.compute.drivers.qemu.activity import measure
 from skerry.compute.drivers.qemu.command_line import AGENT, BRIDGE, MONITOR, secret_name
 from skerry.compute.drivers.qemu.qmp import Monitor
@@ -112,6 +119,15 @@ class Qemu(QemuBase):
                 return False
         _close_disk(monitor, slot)
         return True
+
+    def plug_nic(self, guest_id: str, nic: Nic, model: str) -> None:
+        if _power(monitor := self._monitor(guest_id)) in ALIVE:
+            vhost = (self.files.directory(guest_id) / VHOST).exists()
+            nics.plug(monitor, nic, model, q35=_has_device(monitor, BRIDGE), vhost=vhost)
+
+    def unplug_nic(self, guest_id: str, mac: str, slot: int) -> bool:
+        monitor = self._monitor(guest_id)
+        return not monitor.status or nics.unplug(monitor, mac, slot)
 
     def notice_growth(self, guest_id: str, disk: Disk) -> None:
         monitor = self._monitor(guest_id)

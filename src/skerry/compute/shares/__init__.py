@@ -1,0 +1,1 @@
+"""Shares that are attached to a server through virtiofs, which no host has."""
