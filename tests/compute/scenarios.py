@@ -213,7 +213,9 @@ def _delete_server_of_interface(cloud, port_id):
         _DISCARD(cloud, interface.server_id)
 
 
-@scenario(operations.attach_interface_operation, ends="attached", discard=_delete_server_of_interface)
+@scenario(
+    operations.attach_interface_operation, ends="attached", discard=_delete_server_of_interface
+)
 def attach_interface(cloud):
     server, port = make_server(cloud.demo), make_port(cloud.demo, make_subnet(cloud.demo))
 

@@ -35,6 +35,15 @@ class Permission(Enum):
             raise Forbidden(f"This request needs the role '{self.value}' on a project.")
 
 
-ANYONE, SIGNED_IN, READER, MEMBER, MANAGER, ADMIN, SERVICE, OBSERVER, DOMAIN_READER, DOMAIN_MANAGER = (
-    Permission
-)
+(
+    ANYONE,
+    SIGNED_IN,
+    READER,
+    MEMBER,
+    MANAGER,
+    ADMIN,
+    SERVICE,
+    OBSERVER,
+    DOMAIN_READER,
+    DOMAIN_MANAGER,
+) = Permission

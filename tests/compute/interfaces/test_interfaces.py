@@ -25,7 +25,10 @@ def test_a_card_keeps_its_slot_when_others_come_and_go(cloud, started):
     (first,) = user.get(f"{server}/os-interface")
     port = make_port(user, make_subnet(user))
     second = attach_interface(user, server, port_id=port["id"], tag="mine")
-    assert (user.get(second)["tag"], user.get(f"{PORTS}/{port['id']}")["status"]) == ("mine", "ACTIVE")
+    assert (user.get(second)["tag"], user.get(f"{PORTS}/{port['id']}")["status"]) == (
+        "mine",
+        "ACTIVE",
+    )
     user.remove(f"{server}/os-interface/{first['port_id']}")
     user.refused(404, "GET", f"{PORTS}/{first['port_id']}")
     take(user, server, "reboot", {"type": "HARD"})
@@ -49,12 +52,20 @@ def test_what_cannot_be_attached_is_refused(cloud):
         (400, {"net_id": own["net_id"], "tag": "too-early"}),
         (404, {"net_id": make_subnet(cloud.stranger)["network_id"]}),
         (409, {"port_id": own["port_id"]}),
-        (409, {"net_id": own["net_id"], "fixed_ips": [{"ip_address": own["fixed_ips"][0]["ip_address"]}]}),
+        (
+            409,
+            {
+                "net_id": own["net_id"],
+                "fixed_ips": [{"ip_address": own["fixed_ips"][0]["ip_address"]}],
+            },
+        ),
     ):
         user.refused(status, "POST", path, interfaceAttachment=fields)
     for _ in range(9):
         user.post(path, interfaceAttachment={"net_id": own["net_id"]})
-    assert "10 network" in user.refused(403, "POST", path, interfaceAttachment={"net_id": own["net_id"]})
+    assert "10 network" in user.refused(
+        403, "POST", path, interfaceAttachment={"net_id": own["net_id"]}
+    )
 
 
 def test_a_failure_is_told_and_leaves_the_server_as_it_was(cloud):

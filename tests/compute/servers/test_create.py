@@ -35,7 +35,7 @@ def test_a_bad_request_names_its_cause_and_leaves_nothing(cloud, server_request)
         ({disks: [plain, plain]}, "must be available"),
         ({disks: [NEW_VOLUME | {"volume_size": None}]}, "volume_size"),
         ({disks: [NEW_VOLUME | {"destination_type": "local"}]}, "has 0 GiB of ephemeral space"),
-        ({disks: [NEW_VOLUME] * 16}, "no more than 16 disks"),
+        ({disks: [NEW_VOLUME] * 26}, "no more than 26 disks"),
     ):
         assert cause in cloud.demo.refused(400, "POST", SERVERS, server=server_request | change)
     assert cloud.demo.get(SERVERS) == cloud.demo.get(PORTS) == []

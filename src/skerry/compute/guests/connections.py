@@ -51,7 +51,9 @@ def connect_guest(service: ComputeService, guest: Guest, *, migrating: bool = Fa
     With `migrating`, the main guest runs and keeps them too.
     """
     with service.db.read() as tx:
-        leaving = {each.id for each in INTERFACES.all(tx, server_id=guest.server_id, status="detaching")}
+        leaving = {
+            each.id for each in INTERFACES.all(tx, server_id=guest.server_id, status="detaching")
+        }
         ports = [port for port in bindings.ports_of(tx, guest.server_id) if port.id not in leaving]
         plugs = {port.position: bindings.plug(tx, port) for port in ports}
         attached = attached_volumes(tx, guest.server_id)

@@ -141,7 +141,9 @@ def local_disk_mappings(
         raise Invalid(f"A server can have no more than {len(disks.LETTERS) - 2} blank local disks.")
     mapping = _root_mapping(mappings)
     return [
-        *root.local_mappings((mapping and mapping.disk_bus) or None, mapping.tag if mapping else None),
+        *root.local_mappings(
+            (mapping and mapping.disk_bus) or None, mapping.tag if mapping else None
+        ),
         *_divide_space(SWAP, swap, flavor.swap, "MiB"),
         *_divide_space(EPHEMERAL, ephemeral, flavor.ephemeral, "GiB"),
     ]

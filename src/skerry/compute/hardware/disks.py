@@ -63,7 +63,9 @@ def address_of_local(mapping: LocalMapping, devices: Devices) -> DiskAddress:
 def address_of_volume(attachment: Attachment, devices: Devices) -> DiskAddress:
     bus = bus_of(attachment.disk_bus, devices, cdrom=attachment.is_cdrom)
     boot_index = 0 if is_root(attachment) else attachment.boot_index
-    return DiskAddress(slot_of(attachment), bus, attachment.is_cdrom, boot_index, devices.disk_bridge)
+    return DiskAddress(
+        slot_of(attachment), bus, attachment.is_cdrom, boot_index, devices.disk_bridge
+    )
 
 
 def bus_of(named: str | None, devices: Devices, *, cdrom: bool = False) -> Bus:

@@ -23,7 +23,9 @@ def detach_interface(ctx: ComputeContext, server_id: str, port_id: str) -> None:
         ctx.service.engine.start(tx, detach_interface_operation, interface)
 
 
-@operation("server.detach_interface.v1", LIFECYCLE, during="detaching", failed="attached", undo=plug)
+@operation(
+    "server.detach_interface.v1", LIFECYCLE, during="detaching", failed="attached", undo=plug
+)
 def detach_interface_operation(job: InterfaceJob) -> None:
     unplug(job)
     release(job)

@@ -67,7 +67,9 @@ def unplug(job: InterfaceJob) -> None:
         with locked_guest(service, interface.server_id) as guest:
             if guest is None:
                 return None
-            if not service.hypervisor(guest.host).unplug_nic(guest.id, port.mac_address, port.position):
+            if not service.hypervisor(guest.host).unplug_nic(
+                guest.id, port.mac_address, port.position
+            ):
                 return await_release(service, guest, "network card", interface.updated_at)
             service.network.driver_on(service.node_of(guest)).unplug(port.id, port.network_id)
             return None

@@ -1,6 +1,5 @@
 """The files of a guest's config drive."""
 
-
 from skerry.compute.metadata import openstack
 from skerry.compute.metadata.devices import tagged_devices
 from skerry.compute.tables import Guest, Server

@@ -32,7 +32,12 @@ def tagged_devices(tx: Transaction, server_id: str, config: Server | Guest) -> I
     ]
     for serial, tag, at in found:
         if tag:
-            yield {"type": "disk", "serial": serial, "tags": [tag], **_place(at, q35=devices.is_q35)}
+            yield {
+                "type": "disk",
+                "serial": serial,
+                "tags": [tag],
+                **_place(at, q35=devices.is_q35),
+            }
 
 
 def _place(at: DiskAddress, *, q35: bool) -> Json:

@@ -45,7 +45,7 @@ def documents(
 ) -> dict[str, bytes]:
     """Return a version's documents by name."""
     fields = _meta_data(server, zone, devices)
-    fields |= ({"admin_pass": admin_password} if admin_password else {})
+    fields |= {"admin_pass": admin_password} if admin_password else {}
     as_json = {
         "meta_data.json": {name: value for name, value in fields.items() if has(version, name)},
         "network_data.json": _network_data(plugs),

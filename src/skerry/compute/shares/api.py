@@ -28,4 +28,6 @@ def attach(call: ComputeCall, server_id: str) -> None:
 @routes.get(_ONE, since=mv.SHARE_ATTACHMENTS, allow=READER)
 @routes.delete(_ONE, since=mv.SHARE_ATTACHMENTS, allow=MEMBER)
 def show_or_detach(call: ComputeCall, server_id: str, share_id: str) -> None:
-    raise NotFound(f"Share {share_id} is not attached to server {call.owned(SERVERS, server_id).id}.")
+    raise NotFound(
+        f"Share {share_id} is not attached to server {call.owned(SERVERS, server_id).id}."
+    )

@@ -29,7 +29,9 @@ class NewAttachment(Body):
     volume_id: str = field(name="volumeId")
     device: str | None = None
     tag: Annotated[DeviceTag | None, versioned(since=mv.TAGGED_ATTACHMENTS)] = None
-    delete_on_termination: Annotated[bool, versioned(since=mv.ATTACHMENT_DELETE_ON_TERMINATION)] = False
+    delete_on_termination: Annotated[bool, versioned(since=mv.ATTACHMENT_DELETE_ON_TERMINATION)] = (
+        False
+    )
 
 
 def attach_volume(ctx: ComputeCall, server_id: str, new: NewAttachment) -> Attachment:
@@ -46,7 +48,13 @@ def attach_volume(ctx: ComputeCall, server_id: str, new: NewAttachment) -> Attac
         raise Forbidden(f"A server can have no more than {len(disks.letters_of(server))} disks.")
     require_pluggable(server, bus)
     device = new.device if new.device in free else free[0]
-    attachment = Attachment(volume_id=volume.id, server_id=server.id, device=device, tag=new.tag, delete_on_termination=new.delete_on_termination)
+    attachment = Attachment(
+        volume_id=volume.id,
+        server_id=server.id,
+        device=device,
+        tag=new.tag,
+        delete_on_termination=new.delete_on_termination,
+    )
     attachment = reserve_volume(ctx.tx, volume, attachment)
     validate_hardware(server, [*attached, attachment])
     open_action(ctx.tx, ctx.caller, server, "attach_volume")

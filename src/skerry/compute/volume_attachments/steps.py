@@ -21,7 +21,6 @@ from skerry.volume.tables import ATTACHMENTS, Attachment
 AttachmentJob = Job[ComputeService, Attachment]
 
 
-
 class AttachmentLifecycle(Lifecycle[Attachment]):
     """Ends an operation through the volume service, which keeps the volume's status in step."""
 

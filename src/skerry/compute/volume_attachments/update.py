@@ -17,7 +17,9 @@ _Repeated = Annotated[str | UnsetType | None, versioned(since=mv.UPDATE_ATTACHME
 
 class AttachmentChanges(Body):
     volume_id: str = field(name="volumeId")
-    delete_on_termination: Annotated[bool | UnsetType, versioned(since=mv.UPDATE_ATTACHMENT)] = UNSET
+    delete_on_termination: Annotated[bool | UnsetType, versioned(since=mv.UPDATE_ATTACHMENT)] = (
+        UNSET
+    )
     id: _Repeated = UNSET
     server_id: _Repeated = field(name="serverId", default=UNSET)
     device: _Repeated = UNSET

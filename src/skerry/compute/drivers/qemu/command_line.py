@@ -121,7 +121,10 @@ def _machine(devices: Devices) -> Iterator[str]:
         yield from ("-device", f"pcie-root-port,id=root,chassis=1,addr={addresses.BRIDGE_SLOT}")
         yield from ("-device", f"pcie-pci-bridge,id={BRIDGE},bus=root")
     if devices.disk_bridge and devices.is_q35:
-        yield from ("-device", f"pcie-root-port,id=root2,chassis=3,addr={addresses.SECOND_PORT_SLOT}")
+        yield from (
+            "-device",
+            f"pcie-root-port,id=root2,chassis=3,addr={addresses.SECOND_PORT_SLOT}",
+        )
         yield from ("-device", f"pcie-pci-bridge,id={_DISK_BRIDGE},bus=root2")
     elif devices.disk_bridge:
         place = f"addr={addresses.DISK_BRIDGE_SLOT:x}"
