@@ -22,12 +22,13 @@ from tests.volume.disks import key_of
 FOR_MEMBERS = {
     "access_rules.access_key",
     "security_services.password",
+    "servers.user_data",  # As in Nova, an administrator sees it, and whoever rebuilds the server.
     "volume_attachments.connection",
 }
 FOR_NOBODY = {
     *("users.password_hash", "application_credentials.secret_hash", "volume_transfers.key_hash"),
     "share_transfers.key_hash",
-    *("servers.user_data", "guests.admin_password", "volume_attachments.connector"),
+    *("guests.admin_password", "volume_attachments.connector"),
 }
 # Nobody is shown the passphrase in one of these. Each is a copy of a volume's key.
 KEYS = {"volumes.encryption_key", "volumes.other_key", "volume_backups.encryption_key"}
@@ -35,6 +36,9 @@ NOT_SECRET = {
     "volume_encryption_types.key_size",
     *("servers.key_name", "servers.public_key", "key_pairs.public_key"),
     "servers.encrypted_password",  # Only the holder of the server's private key can read it.
+    *("servers.key_type", "deleted_servers.key_type", "deleted_servers.key_name"),
+    # These are cleared when a server is deleted.
+    *(f"deleted_servers.{name}" for name in ("user_data", "public_key", "encrypted_password")),
 }
 _SUSPECT = re.compile("pass|secret|key|hash|token|credential(?!_id)|connect|user_data")
 

@@ -1,13 +1,24 @@
-"""The rules that keep an image or a guest from being destroyed while a server needs it."""
+"""The rules that keep an image, a share or a guest as it is while a server needs it."""
 
 from collections.abc import Iterator
 
 from skerry.compute.hardware.disks import CDROM, local
-from skerry.compute.tables import ACTIONS, GUESTS, MAIN, NEXT, RESCUE, SERVERS, Guest, Server
+from skerry.compute.tables import (
+    ACTIONS,
+    GUESTS,
+    MAIN,
+    NEXT,
+    RESCUE,
+    SERVERS,
+    SHARE_ATTACHMENTS,
+    Guest,
+    Server,
+)
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change, Dependent, name_for, protects
 from skerry.core.lifecycle import is_held
 from skerry.image.tables import IMAGES, Image
+from skerry.share.tables import Share
 
 # In each of these statuses, the disks of the guest with this role are being made from images.
 _ROLE_BEING_BUILT = {
@@ -57,6 +68,13 @@ def server_with_no_other_disk(tx: Transaction, guest: Guest) -> Iterator[Depende
     is_saved = IMAGES.first(tx, id=server.shelved_image_id, status={"active", "deactivated"})
     if not is_saved and server.status not in ("building", "deleting"):
         yield Dependent(server, f"Server {server.id} stays on its host, as no image has its disk.")
+
+
+@protects(Share, Change.DELETE, Change.REPLACE, Change.TRANSFER)
+def servers_with_share(tx: Transaction, share: Share) -> Iterator[Dependent]:
+    for attachment in SHARE_ATTACHMENTS.all(tx, share_id=share.id):
+        reason = f"Share {share.id} is attached to server {attachment.server_id}. Detach it first."
+        yield Dependent(attachment, reason)
 
 
 def _capturing(tx: Transaction, image: Image) -> list[Server]:

@@ -17,6 +17,7 @@ from skerry.core.operations import Job, Operation
 from skerry.core.service import Service
 from skerry.image.service import ImageService
 from skerry.network.service import NetworkService
+from skerry.share.service import ShareService
 from skerry.storage.disks import SharedDisks
 from skerry.volume.service import VolumeService
 
@@ -30,6 +31,7 @@ class ComputeService(Service):
     images: ImageService
     network: NetworkService
     volumes: VolumeService
+    shares: ShareService
     shutdown_signals: SignalCounter = field(default_factory=SignalCounter)
     disks: SharedDisks = field(default_factory=SharedDisks)
 

@@ -173,6 +173,7 @@ class Cloud:
             self.images,
             self.network,
             self.volumes,
+            self.shares,
             disks=disks,
         )
         self.schedules = ScheduleService(

@@ -238,9 +238,8 @@ def test_vhost_net_serves_only_virtio_cards(model, uses_it):
 @on_real_guests
 @pytest.mark.parametrize("machine_type", ["pc", "q35"])
 def test_the_last_of_26_disks_are_behind_a_bridge(rig, machine_type):
-    cdrom_bus = Bus.SATA if machine_type == "q35" else Bus.IDE
     rig.devices = rig.devices._replace(
-        machine_type=machine_type, cdrom_bus=cdrom_bus, disk_bridge=True
+        machine_type=machine_type, cdrom_bus=Bus.SCSI, scsi_controller=True, disk_bridge=True
     )
     slots = [*range(4, DISK_SLOTS), *BRIDGED_SLOTS]
     *cold, last = (rig.disk(f"d{slot}", slot, bridged=True) for slot in slots)

@@ -112,9 +112,3 @@ def test_an_attachment_has_the_form_of_its_version(cloud):
     user.request("PUT", path, json={"volumeAttachment": wanted | {"delete_on_termination": False}})
     user.remove(server)
     user.wait(volume, "available")
-
-
-def test_a_share_is_refused(cloud):
-    path = f"{make_server(cloud.demo)}/shares"
-    assert "virtiofs" in cloud.demo.refused(403, "POST", path, "2.97", share={"share_id": "any"})
-    assert at(cloud.demo, "2.97").get(path) == []

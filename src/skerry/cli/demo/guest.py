@@ -35,6 +35,7 @@ _MODULES = [
     "ata_piix",
     "isofs",
     "nfsv4",
+    "virtiofs",
     "cifs",
     "nls_utf8",
     "aes_generic",

@@ -91,3 +91,4 @@ class Features(NamedTuple):
     firmware: Sequence[Firmware] = ()
     tpm: bool = False
     cpu: Cpu = Cpu()
+    virtiofs: bool = False

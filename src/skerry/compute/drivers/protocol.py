@@ -20,6 +20,7 @@ FILES, PROCESS = "guest files", "guest process"  # The kinds of item in the inve
 NIC_SLOTS, DISK_SLOTS = 10, 19  # Together they fill the guest's one PCI bus.
 CDROM_SLOT, CONFIG_SLOT = DISK_SLOTS, DISK_SLOTS + 1  # A CD drive takes no room on that bus.
 BRIDGED_SLOTS = range(CONFIG_SLOT + 1, CONFIG_SLOT + 11)  # With `Devices.disk_bridge`.
+MAX_SHARES = 10
 
 ConsoleKind = Literal["vnc", "serial"]
 
@@ -76,6 +77,13 @@ class Nic(NamedTuple):
     slot: int = 0  # The card's fixed position, below `NIC_SLOTS`.
 
 
+class SharedDirectory(NamedTuple):
+    """A directory of the host that a guest mounts through virtiofs."""
+
+    tag: str
+    path: Path
+
+
 class Hardware(NamedTuple):
     uuid: str  # What the guest's firmware reports.
     vcpus: int
@@ -83,6 +91,7 @@ class Hardware(NamedTuple):
     disks: Sequence[Disk]
     nics: Sequence[Nic]
     devices: Devices = Devices()
+    shares: Sequence[SharedDirectory] = ()  # They need `Devices.disk_bridge`.
 
 
 class Capacity(NamedTuple):

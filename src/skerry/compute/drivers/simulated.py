@@ -70,7 +70,8 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
         return Capacity(vcpus=256, ram_mib=2**20, disk=SIMULATED_SPACE)
 
     def features(self) -> Features:
-        return Features(_MACHINE_TYPES, list(NIC_MODELS), list(VIDEO_MODELS), list(Firmware), True)
+        models = list(NIC_MODELS), list(VIDEO_MODELS)
+        return Features(_MACHINE_TYPES, *models, list(Firmware), tpm=True, virtiofs=True)
 
     def describe_host(self) -> HostInfo:
         return HostInfo("simulated", 1_000_000, "x86_64", "simulated", (), uptime())
@@ -158,6 +159,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
             f"Machine: {hardware.devices.machine_type}. Firmware: {hardware.devices.firmware}.",
             *map(_describe, hardware.disks),
             *map(_describe_nic, hardware.nics),
+            *(f"It has a share with the tag {share.tag}." for share in hardware.shares),
             "The simulated guest has started.",
         ]
         slots = frozenset(disk.slot for disk in hardware.disks)

@@ -1,4 +1,4 @@
-"""The tagged disks and network cards in `meta_data.json`, with where the guest finds each."""
+"""The shares and the tagged devices in `meta_data.json`, with where the guest finds each."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from skerry.compute.drivers.devices import Bus
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.disks import DiskAddress
 from skerry.compute.hardware.properties import devices_of
-from skerry.compute.tables import INTERFACES, Guest, Server
+from skerry.compute.tables import INTERFACES, SHARE_ATTACHMENTS, Guest, Server
 from skerry.core.database import Transaction
 from skerry.core.fields import Json
 from skerry.network.ports import bindings
@@ -22,6 +22,9 @@ def tagged_devices(tx: Transaction, server_id: str, config: Server | Guest) -> I
             address = str(addresses.of_nic(port.position, q35=devices.is_q35))
             place = {"bus": "pci", "address": address}
             yield {"type": "nic", "mac": port.mac_address, "tags": [tag], **place}
+    for share in SHARE_ATTACHMENTS.all(tx, server_id=server_id):
+        place = {"bus": "none", "address": "none"}
+        yield {"type": "share", "share_id": share.share_id, "tag": share.tag, **place}
     found = [
         (each.name, each.tag, disks.address_of_local(each, devices))
         for each in config.local_mappings

@@ -27,6 +27,7 @@ _FIRST_VERSION = {
     "devices": "2016-06-30",
     "vendor_data2.json": "2016-10-06",
     "dedicated_cpus": "2020-10-14",
+    "share": "2025-04-04",  # A type of device.
 }
 _SEED_BYTES = 512
 
@@ -44,7 +45,7 @@ def documents(
     admin_password: str | None = None,
 ) -> dict[str, bytes]:
     """Return a version's documents by name."""
-    fields = _meta_data(server, zone, devices)
+    fields = _meta_data(server, zone, [each for each in devices if has(version, each["type"])])
     fields |= {"admin_pass": admin_password} if admin_password else {}
     as_json = {
         "meta_data.json": {name: value for name, value in fields.items() if has(version, name)},

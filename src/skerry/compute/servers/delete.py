@@ -3,12 +3,13 @@
 from skerry.compute.guests.delete import delete_guests
 from skerry.compute.guests.lookup import guests_of
 from skerry.compute.guests.power import power_off_guests
+from skerry.compute.guests.shares import release_share
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lock import get_unlocked_server
 from skerry.compute.servers.lookup import require_state
 from skerry.compute.servers.steps import wait_for_volumes
 from skerry.compute.service import ComputeContext, ServerJob
-from skerry.compute.tables import ACTIONS, INTERFACES, SERVERS, Server
+from skerry.compute.tables import ACTIONS, INTERFACES, SERVERS, SHARE_ATTACHMENTS, Server
 from skerry.core import messages
 from skerry.core.database import Transaction
 from skerry.core.operations import operation, remove, step, waiting_step
@@ -60,11 +61,13 @@ def await_new_volumes(job: ServerJob) -> None:
 
 @step
 def release(job: ServerJob, *, terminated: bool) -> None:
-    """Release the ports and the volumes, and delete what was made for this server alone."""
+    """Release the ports, shares and volumes, and delete what was made for this server alone."""
     service = job.service
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
         INTERFACES.delete_all(tx, server_id=server.id)
+        for share in SHARE_ATTACHMENTS.all(tx, server_id=server.id):
+            release_share(tx, share)
         sync.update_names_after_commit(service.network, tx)
         for attachment, _ in attached_volumes(tx, server.id):
             release_attachment(tx, attachment.id)

@@ -22,7 +22,7 @@ from skerry.compute.scheduler.moves import choose_destination
 from skerry.compute.scheduler.zones import host_vetoes
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.live_migrate import is_forced
-from skerry.compute.servers.lookup import require_host
+from skerry.compute.servers.lookup import require_host, require_no_shares
 from skerry.compute.servers.password import generate_password
 from skerry.compute.servers.steps import finish, prepare_guest, promote_guest, restore_prior_state
 from skerry.compute.service import ComputeContext, ServerJob
@@ -68,6 +68,7 @@ def evacuate_server(ctx: ComputeContext, server_id: str, body: Evacuation, versi
         raise Invalid(f"Server {server.id} is on the host {body.host} already.")
     LIFECYCLE.require(server, evacuate_server_operation.during)
     _require_host_off(ctx, require_host(server))
+    require_no_shares(tx, server)
     _require_data_survives(ctx, server)
     host = choose_destination(service, tx, server, host_vetoes(ctx, body.host), forced=forced)
     password = body.admin_password or generate_password()

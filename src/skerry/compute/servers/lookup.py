@@ -3,11 +3,14 @@
 from skerry.compute.servers.lifecycle import LIFECYCLE
 from skerry.compute.servers.lock import get_unlocked_server
 from skerry.compute.service import ComputeContext, ServerOperation
-from skerry.compute.tables import INTERFACES, Server
-from skerry.core.errors import WrongStatus
+from skerry.compute.tables import INTERFACES, SHARE_ATTACHMENTS, Server
+from skerry.core.database import Transaction
+from skerry.core.errors import Conflict, WrongStatus
 from skerry.core.lifecycle import first_held
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import Volume
+
+_NOT_WITH_SHARES = ("suspending", "resize_migrating", "migrating", "shelving", "rebuilding")
 
 
 def get_ready_server(ctx: ComputeContext, operation: ServerOperation, server_id: str) -> Server:
@@ -20,6 +23,8 @@ def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Serve
     LIFECYCLE.require(server, operation.during)
     if server.status != "shelved_offloaded":
         ctx.service.hypervisor(require_host(server))  # It raises if the host is down.
+    if operation.during in _NOT_WITH_SHARES:
+        require_no_shares(ctx.tx, server)
     # An attach or a detach that is under way needs the guest to keep running where it is.
     if operation.during in ("pausing", "suspending", "migrating"):
         if interface := first_held(INTERFACES.all(ctx.tx, server_id=server.id)):
@@ -30,6 +35,12 @@ def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Serve
             if operation.during != "pausing":
                 require_not_migrating(volume)
     return server
+
+
+def require_no_shares(tx: Transaction, server: Server) -> None:
+    """virtiofsd's state cannot be saved, and a share's files stay on their node."""
+    if attachment := SHARE_ATTACHMENTS.first(tx, server_id=server.id):
+        raise Conflict(f"Server {server.id} has share {attachment.share_id}. Detach that first.")
 
 
 def require_not_migrating(volume: Volume) -> None:

@@ -1,9 +1,15 @@
-"""The routes of a server's /shares. They answer as Nova does where no host has virtiofs."""
+"""The routes of a server's /shares."""
 
 from skerry.compute import microversions as mv
 from skerry.compute.api_common import SERVER, ComputeCall
-from skerry.compute.tables import SERVERS
-from skerry.core.errors import Forbidden, NotFound
+from skerry.compute.shares.records import (
+    NewShareAttachment,
+    attach_share,
+    detach_share,
+    get_share_attachment,
+)
+from skerry.compute.shares.views import share_summary, share_view
+from skerry.compute.tables import SERVERS, SHARE_ATTACHMENTS
 from skerry.core.fields import Json
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
@@ -15,19 +21,22 @@ _ALL, _ONE = f"{SERVER}/shares", SERVER + "/shares/{share_id}"
 
 @routes.get(_ALL, since=mv.SHARE_ATTACHMENTS, allow=READER)
 def index(call: ComputeCall, server_id: str) -> Json:
-    call.owned(SERVERS, server_id)
-    return {"shares": []}
+    server = call.owned(SERVERS, server_id)
+    found = SHARE_ATTACHMENTS.all(call.tx, server_id=server.id)
+    return {"shares": [share_summary(server, each) for each in found]}
 
 
-@routes.post(_ALL, since=mv.SHARE_ATTACHMENTS, allow=MEMBER)
-def attach(call: ComputeCall, server_id: str) -> None:
-    call.owned(SERVERS, server_id)
-    raise Forbidden("No host can attach a share through virtiofs. Mount it over NFS or SMB.")
+@routes.post(_ALL, since=mv.SHARE_ATTACHMENTS, allow=MEMBER, envelope="share", status=201)
+def attach(call: ComputeCall, server_id: str, body: NewShareAttachment) -> Json:
+    return show(call, server_id, attach_share(call, server_id, body).share_id)
 
 
 @routes.get(_ONE, since=mv.SHARE_ATTACHMENTS, allow=READER)
+def show(call: ComputeCall, server_id: str, share_id: str) -> Json:
+    server = call.owned(SERVERS, server_id)
+    return {"share": share_view(call, server, get_share_attachment(call.tx, server, share_id))}
+
+
 @routes.delete(_ONE, since=mv.SHARE_ATTACHMENTS, allow=MEMBER)
-def show_or_detach(call: ComputeCall, server_id: str, share_id: str) -> None:
-    raise NotFound(
-        f"Share {share_id} is not attached to server {call.owned(SERVERS, server_id).id}."
-    )
+def detach(call: ComputeCall, server_id: str, share_id: str) -> None:
+    detach_share(call, server_id, share_id)

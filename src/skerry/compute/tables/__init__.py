@@ -47,6 +47,7 @@ from skerry.compute.tables.services import (
     DisabledHost,
     ForcedDownHost,
 )
+from skerry.compute.tables.share_attachments import SHARE_ATTACHMENTS, ShareAttachment
 
 __all__ = [
     "ACTIONS",
@@ -74,6 +75,7 @@ __all__ = [
     "RESIZE",
     "SERVERS",
     "SERVER_GROUPS",
+    "SHARE_ATTACHMENTS",
     "SHELVED_NVRAM",
     "SHUTDOWNS",
     "STALE",
@@ -93,6 +95,7 @@ __all__ = [
     "Migration",
     "Server",
     "ServerGroup",
+    "ShareAttachment",
     "ShelvedNvram",
     "Shutdown",
     "config_of",

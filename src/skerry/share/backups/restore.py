@@ -6,6 +6,7 @@ The files are first read into a working copy, so the share is as it was until al
 from skerry.backup.fetch import open_tree
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, translate_error
 from skerry.core.operations import Superseded, attempt, operation, step
 from skerry.share.backups.steps import drop_working_copy, working_on
@@ -24,6 +25,7 @@ def restore_backup(ctx: Context[ShareService], backup_id: str, share_id: str | N
         raise Invalid(f"Share {share.id} has {share.size} GiB, and the backup {backup.size}.")
     with translate_error(Conflict, Invalid):
         require_one_instance(ctx, share)
+    ctx.service.dependents.require_none(ctx.tx, share, Change.REPLACE)
     return ctx.service.engine.start(
         ctx.tx, restore_backup_operation, share, source_backup_id=backup.id
     )

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from skerry.core import counters, messages
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, NoValidHost, as_invalid
 from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import operation, step, waiting_step
@@ -120,6 +121,7 @@ def start_migration(
         messages.create(tx, "share.migrate", SHARES.noun, share, text)
     REPLICAS.insert(tx, structs.replace(target, migration="host" if by_host else "driver"))
     task_state = "data_copying_in_progress" if by_host else "migration_driver_in_progress"
+    service.dependents.require_none(tx, share, Change.REPLACE)
     service.engine.start(tx, start_migration_operation, share, task_state=task_state)
     return True
 

@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 from skerry.core import messages
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Unavailable
 from skerry.core.fields import Positive
 from skerry.core.operations import StepFailed, attempt, operation, step, stored_as
@@ -66,6 +67,7 @@ def promote_replica(
     replica = REPLICA_LIFECYCLE.move(
         ctx.tx, replica, "replication_change", operation_id=None, quiesce_until=deadline
     )
+    ctx.service.dependents.require_none(ctx.tx, share, Change.REPLACE)
     ctx.service.engine.start(ctx.tx, promote_replica_operation, share)
     return ShareInstance(replica.as_share(share), replica)
 

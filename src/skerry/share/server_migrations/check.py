@@ -139,6 +139,8 @@ def _require_at_rest(
         for row in rows:
             if row.status != "available":
                 raise Conflict(f"{noun} {row.id} is {row.status}, and must be available.")
+    for share in instances:
+        ctx.service.dependents.require_none(ctx.tx, share, Change.REPLACE)
     for snapshot in snapshots:  # Something may be reading it.
         ctx.service.dependents.require_none(ctx.tx, snapshot, Change.DELETE)
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
+from skerry.core.dependents import Change
 from skerry.core.errors import Conflict, Invalid, WrongStatus, as_invalid, translate_error
 from skerry.core.operations import operation, step
 from skerry.core.refusals import refusable
@@ -39,6 +40,7 @@ def revert_share(ctx: Context[ShareService], share_id: str, snapshot_id: str) ->
     latest = SNAPSHOTS.all(ctx.tx, IS_VISIBLE_SNAPSHOT, share_id=share.id)[-1]
     if latest.id != snapshot.id:
         raise Conflict(f"A share can be reverted only to its latest snapshot, {latest.id}.")
+    ctx.service.dependents.require_none(ctx.tx, share, Change.REPLACE)
     with translate_error(WrongStatus, Conflict):
         start_resize(ctx, share, snapshot.size, revert_share_operation)
         SNAPSHOT_LIFECYCLE.move(ctx.tx, snapshot, "restoring")

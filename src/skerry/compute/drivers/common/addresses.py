@@ -17,6 +17,7 @@ BRIDGE_SLOT, ONBOARD_SLOT, FIRST_NIC_SLOT = 1, 2, 3
 FIRST_DISK_SLOT = FIRST_NIC_SLOT + NIC_SLOTS
 _FIRST_BRIDGED = DISK_SLOTS - 1
 DISK_BRIDGE_SLOT = FIRST_DISK_SLOT + _FIRST_BRIDGED
+_FIRST_SHARE_SLOT = 20  # On that bridge, after its disks.
 SECOND_PORT_SLOT = 3  # On q35, the root port that leads to that bridge.
 
 
@@ -38,6 +39,10 @@ def disk_bridge_bus(*, q35: bool) -> int:
 
 def of_nic(slot: int, *, q35: bool) -> PciAddress:
     return PciAddress(device_bus(q35=q35), FIRST_NIC_SLOT + slot)
+
+
+def of_share(number: int, *, q35: bool) -> PciAddress:
+    return PciAddress(disk_bridge_bus(q35=q35), _FIRST_SHARE_SLOT + number)
 
 
 def of_virtio_disk(slot: int, *, q35: bool, bridged: bool) -> PciAddress:

@@ -12,10 +12,10 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from functools import partial
 from pathlib import Path
 
-from skerry.compute.drivers.common import channels, host_support, swtpm
+from skerry.compute.drivers.common import channels, host_support, swtpm, virtiofsd
 from skerry.compute.drivers.common.guest_files import GuestDirectories
 from skerry.compute.drivers.common.power_button import PowerButton
-from skerry.compute.drivers.devices import Devices, Features
+from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.live_migration import Channel, Transfer
 from skerry.compute.drivers.protocol import (
     ALIVE,
@@ -70,6 +70,7 @@ class QemuBase(PowerButton):
         self._measure_disk = partial(machine.space, directory)
         self._accelerator = accelerator
         self._tpms = machine.daemons(f"swtpm@{host}")
+        self._file_servers = machine.daemons(f"virtiofsd@{host}")
         self._locks = KeyedLock()
         self._exporting: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._on_serial_console: set[str] = set()
@@ -157,12 +158,18 @@ class QemuBase(PowerButton):
                 target=self._undo_abandoned_export, args=[guest_id], daemon=True
             ).start()
 
-    def _prepare_devices(self, guest_id: str, devices: Devices) -> None:
+    def _prepare_devices(self, guest_id: str, hardware: Hardware) -> None:
+        devices, directory = hardware.devices, self.files.directory(guest_id)
         self.files.provide_uefi_variables(guest_id, devices.firmware)
         if devices.tpm:
-            swtpm.start(self._tpms, guest_id, self.files.directory(guest_id), devices.tpm)
+            swtpm.start(self._tpms, guest_id, directory, devices.tpm)
+        virtiofsd.start(self._file_servers, guest_id, directory, hardware.shares)
 
-    def _stop_tpm(self, guest_id: str) -> None:
+    def _guests_with_helpers(self) -> set[str]:
+        return {*self._tpms.running(), *virtiofsd.guests(self._file_servers)}
+
+    def _stop_helpers(self, guest_id: str) -> None:
+        virtiofsd.stop(self._file_servers, guest_id, self.files.directory(guest_id))
         # Searching for the process takes milliseconds, so skip a guest that never had a TPM.
         if (self.files.directory(guest_id) / swtpm.SOCKET.parent).exists():
             self._tpms.stop(guest_id)

@@ -6,11 +6,11 @@ import re
 from functools import cache
 from pathlib import Path
 
-from skerry.compute.drivers.common import ovmf, swtpm
+from skerry.compute.drivers.common import ovmf, swtpm, virtiofsd
 from skerry.compute.drivers.common.uptime import uptime
 from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Cpu, Features, Firmware
 from skerry.compute.drivers.protocol import HostInfo
-from skerry.host import programs, requirements
+from skerry.host import programs, requirements, sandbox
 from skerry.host.requirements import Program
 
 PROGRAM = Program("qemu-system-x86_64", "qemu-system-x86")
@@ -28,6 +28,7 @@ def features() -> Features:
         [model for model, device in VIDEO_MODELS.items() if device in devices],
         [Firmware.BIOS, *ovmf.installed()],
         tpm=not requirements.blockers(swtpm.REQUIREMENTS),
+        virtiofs=bool(virtiofsd.find_program()) and not sandbox.REQUIREMENT.blocker(),
     )
 
 

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring, tostring
 
-from skerry.compute.drivers.common import addresses, ovmf, swtpm
+from skerry.compute.drivers.common import addresses, ovmf, swtpm, virtiofsd
 from skerry.compute.drivers.common.addresses import Onboard, PciAddress
 from skerry.compute.drivers.common.base import PRODUCT, disk_name
 from skerry.compute.drivers.common.guest_agent import CHANNEL
@@ -39,11 +39,13 @@ def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
     units, ranks = addresses.units(drives, _CONFIG_IDE_UNIT), addresses.boot_order(drives)
     is_secure = devices.firmware is Firmware.SECURE_BOOT
     topology = devices.topology._asdict().items() if devices.topology else ()
+    shared_memory = _tag("source", type="memfd"), _tag("access", mode="shared")
     root = _tag(
         "domain",
         _tag("name", NAME),
         _tag("uuid", hardware.uuid),
         _tag("memory", str(hardware.ram_mib), unit="MiB"),
+        *([_tag("memoryBacking", *shared_memory)] if hardware.shares else []),
         _tag("vcpu", str(hardware.vcpus)),
         _tag("sysinfo", _tag("system", _tag("entry", PRODUCT, name="product")), type="smbios"),
         _tag("os", *_firmware(devices)),
@@ -59,6 +61,7 @@ def domain(hardware: Hardware, drives: Sequence[Disk], *, kvm: bool) -> str:
             "devices",
             *(_disk(d, q35=q35, unit=units.get(d.slot), rank=ranks.get(d.slot)) for d in drives),
             *(_nic(each, devices.nic_model, q35=q35) for each in hardware.nics),
+            *(_share(number, each.tag, q35=q35) for number, each in enumerate(hardware.shares)),
             *_bridges(devices),
             *_onboard(hardware, drives),
             *_other_devices(devices),
@@ -265,6 +268,17 @@ def _nic(nic: Nic, model: str, *, q35: bool) -> Element:
         _tag("rom", enabled="no"),
         _pci_slot(addresses.of_nic(nic.slot, q35=q35)),
         type="ethernet",
+    )
+
+
+def _share(number: int, tag: str, *, q35: bool) -> Element:
+    return _tag(
+        "filesystem",
+        _tag("driver", type="virtiofs"),
+        _tag("source", socket=str(GUEST_DIR / virtiofsd.socket(number))),
+        _tag("target", dir=tag),
+        _pci_slot(addresses.of_share(number, q35=q35)),
+        type="mount",
     )
 
 

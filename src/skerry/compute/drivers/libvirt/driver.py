@@ -244,7 +244,7 @@ class Libvirt(QemuBase):
     def inventory(self) -> Iterator[Item]:
         yield from self.files.inventory()
         yield from (
-            Item(each, PROCESS) for each in {*self._daemons.running(), *self._tpms.running()}
+            Item(each, PROCESS) for each in {*self._daemons.running(), *self._guests_with_helpers()}
         )
 
     def close(self) -> None:
@@ -259,7 +259,7 @@ class Libvirt(QemuBase):
         directory = self.files.directory(guest_id)
         self._end_processes(guest_id)  # An interrupted call may have left some.
         try:
-            self._prepare_devices(guest_id, hardware.devices)
+            self._prepare_devices(guest_id, hardware)
             self._daemons.start(guest_id, hardware, kvm=host_support.uses_kvm(self._accelerator))
             if (connection := self._connection(guest_id)) is None:
                 raise DriverError(f"libvirtd did not start: {self._daemons.failure(guest_id)}")
@@ -309,7 +309,7 @@ class Libvirt(QemuBase):
                 domain.destroy()  # If that fails, it is not running or is killed below.
             self._disconnect(guest_id)
             self._daemons.stop(guest_id)
-            self._stop_tpm(guest_id)
+            self._stop_helpers(guest_id)
 
     def _agent_command(self, guest_id: str, command: str, arguments: Json, seconds: int) -> None:
         request = json.dumps({"execute": command, "arguments": arguments})

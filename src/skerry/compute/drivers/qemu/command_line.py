@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skerry.compute.drivers.common import addresses, host_support, ovmf, swtpm
+from skerry.compute.drivers.common import addresses, host_support, ovmf, swtpm, virtiofsd
 from skerry.compute.drivers.common.addresses import Onboard, PciAddress
 from skerry.compute.drivers.common.base import PRODUCT, disk_name, enter_network_namespace
 from skerry.compute.drivers.common.guest_agent import CHANNEL
@@ -49,6 +49,7 @@ def build(
         *_tpm(devices),
         *_drives(drives, devices),
         *_nics(hardware.nics, devices, vhost=vhost),
+        *_shares(hardware),
         *(("-S", "-incoming", "defer") if resuming else ()),
     ]
 
@@ -180,6 +181,18 @@ def _nics(nics: Sequence[Nic], devices: Devices, *, vhost: bool) -> Iterator[str
         tap = f"tap,id={netdev_name(nic.slot)},ifname={nic.tap},script=no,downscript=no"
         yield from ("-netdev", tap + in_kernel)
         yield from ("-device", json.dumps(nic_device(nic, devices.nic_model, q35=devices.is_q35)))
+
+
+def _shares(hardware: Hardware) -> Iterator[str]:
+    if hardware.shares:  # virtiofsd reads and writes the guest's memory.
+        memory = f"memory-backend-memfd,id=pc.ram,size={hardware.ram_mib}M,share=on"
+        yield from ("-object", memory, "-machine", "memory-backend=pc.ram")
+    q35 = hardware.devices.is_q35
+    for number, share in enumerate(hardware.shares):
+        device = {"driver": "vhost-user-fs-pci", "chardev": f"share{number}", "tag": share.tag}
+        device |= _pci_slot(addresses.of_share(number, q35=q35), q35=q35)
+        yield from ("-chardev", f"socket,id=share{number},path={virtiofsd.socket(number)}")
+        yield from ("-device", json.dumps(device))
 
 
 def _pci_slot(address: PciAddress, *, q35: bool) -> dict[str, str]:

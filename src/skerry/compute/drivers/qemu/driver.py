@@ -59,7 +59,7 @@ class Qemu(QemuBase):
                 try:
                     self._launch(guest_id, hardware, resuming=resuming)
                 except BaseException:
-                    self._stop_tpm(guest_id)
+                    self._stop_helpers(guest_id)
                     raise
             if resuming:
                 self._restore_memory(guest_id)
@@ -184,7 +184,9 @@ class Qemu(QemuBase):
 
     def inventory(self) -> Iterator[Item]:
         yield from self.files.inventory()
-        yield from (Item(each, PROCESS) for each in self._daemons.running() | self._tpms.running())
+        yield from (
+            Item(each, PROCESS) for each in {*self._daemons.running(), *self._guests_with_helpers()}
+        )
 
     def close(self) -> None:
         while self._monitors:
@@ -204,7 +206,7 @@ class Qemu(QemuBase):
             (directory / VHOST).touch()
         else:
             files.remove(directory / VHOST)
-        self._prepare_devices(guest_id, hardware.devices)
+        self._prepare_devices(guest_id, hardware)
         command = command_line.build(guest_id, hardware, kvm=kvm, vhost=vhost, resuming=resuming)
         with ExitStack() as stack:
             for disk in hardware.disks:
@@ -298,7 +300,7 @@ class Qemu(QemuBase):
             with suppress(OSError):  # A full disk must not keep a guest running.
                 self._save_console(guest_id)
             self._daemons.stop(guest_id)  # On SIGTERM, QEMU flushes what the guest has written.
-            self._stop_tpm(guest_id)
+            self._stop_helpers(guest_id)
             if monitor := self._monitors.pop(guest_id, None):
                 monitor.close()
 

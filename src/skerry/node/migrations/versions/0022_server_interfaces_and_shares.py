@@ -1,4 +1,4 @@
-"""Server interfaces."""
+"""Server interfaces and shares."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -33,3 +33,19 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_server_interfaces_server_id"), "server_interfaces", ["server_id"], unique=False
     )
+    op.create_table(
+        "server_shares",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("project_id", TEXT, nullable=False),
+        sa.Column("server_id", TEXT, nullable=False),
+        sa.Column("share_id", TEXT, nullable=False),
+        sa.Column("tag", TEXT, nullable=False),
+        sa.Column("lock_id", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_server_shares")),
+        sa.UniqueConstraint(
+            "server_id", "share_id", name=op.f("uq_server_shares_server_id_share_id")
+        ),
+    )
+    op.create_index(op.f("ix_server_shares_share_id"), "server_shares", ["share_id"], unique=False)
