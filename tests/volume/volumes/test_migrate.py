@@ -76,9 +76,11 @@ def test_nothing_takes_the_disk_or_a_snapshot_away_meanwhile(cloud, volume, serv
         for method, path, body in [
             ("DELETE", f"{server}/os-volume_attachments/{id_in(volume)}", {}),
             ("POST", f"{server}/action", {"suspend": None}),
+            ("POST", f"{volume}/action", {"os-reset_status": {"migration_status": "none"}}),
             ("POST", f"{server}/action", live_migration()),
         ]:
-            assert "being migrated" in cloud.admin.refused(409, method, path, "2.68", **body)
+            version = "2.68" if path.startswith(server) else None
+            assert "being migrated" in cloud.admin.refused(409, method, path, version, **body)
         assert "being migrated" in cloud.demo.refused(409, "DELETE", snapshot)
 
 

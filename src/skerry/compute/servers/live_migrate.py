@@ -129,6 +129,10 @@ def resume_source(job: ServerJob) -> None:
     job.service.hypervisor(source.host).finish_outgoing(source.id)
     if server.runs:
         job.service.hypervisor(source.host).unpause(source.id)
+    with job.read() as (tx, _):
+        destination = job.service.hosts[latest_migration(tx, job.id).destination]
+    if destination.node != job.service.node_of(source):  # The target may have announced itself.
+        live_migration.activate_ports(job.service, source)
 
 
 @step

@@ -34,6 +34,7 @@ def reset_volume_status(ctx: Context[VolumeService], volume_id: str, request: Re
     if attach_status:
         force_detach_volume(ctx, volume_id, None)
     if migration_status:
+        _require_not_migrating(get_changeable_volume(ctx, volume_id))
         update_volume(ctx, volume_id, migration_status=None)
     if request.status:
         volume = get_changeable_volume(ctx, volume_id)
@@ -52,6 +53,12 @@ def force_status(tx: Transaction, volume: Volume, status: str) -> Volume:
         raise Conflict(f"Volume {volume.id} is {volume.status}. That will finish or roll back.")
     TRANSFERS.delete_all(tx, volume_id=volume.id)
     return VOLUME_LIFECYCLE.reset(tx, volume, status)
+
+
+def _require_not_migrating(volume: Volume) -> None:
+    """A migration tells by this status which of the volume's two disks its guest is to have."""
+    if volume.operation_id and volume.other_pool:
+        raise Conflict(f"Volume {volume.id} is being migrated. That will finish or roll back.")
 
 
 def _require_usable_disk(tx: Transaction, volume: Volume, status: str) -> None:
