@@ -33,6 +33,7 @@ FOR_NOBODY = {
 # Nobody is shown the passphrase in one of these. Each is a copy of a volume's key.
 KEYS = {"volumes.encryption_key", "volumes.other_key", "volume_backups.encryption_key"}
 NOT_SECRET = {
+    "guests.connections",  # The ids of ports and attachments.
     "volume_encryption_types.key_size",
     *("servers.key_name", "servers.public_key", "key_pairs.public_key"),
     "servers.encrypted_password",  # Only the holder of the server's private key can read it.
