@@ -17,6 +17,8 @@ def learn(cloud: Cloud, share_servers: bool, image: Path | None, out: Path) -> S
     flavors = sorted(cloud.get("/compute/v2.1/flavors/detail")["flavors"], key=lambda f: f["ram"])
     pools = _capabilities(cloud, "/volume/v3/scheduler-stats/get_pools?detail=true")
     volume_backends = sorted({pool["volume_backend_name"] for pool in pools})
+    public = cloud.get("/network/v2.0/networks?router:external=true")["networks"][0]
+    extensions = [each["alias"] for each in cloud.get("/network/v2.0/extensions")["extensions"]]
     return {
         "DEFAULT": {"log_dir": out, "log_file": "tempest.log"},
         "oslo_concurrency": {"lock_path": out / "locks"},
@@ -36,6 +38,8 @@ def learn(cloud: Cloud, share_servers: bool, image: Path | None, out: Path) -> S
             "image_ref": _image_id(cloud, "tempest_image_ref", image),
             "image_ref_alt": _image_id(cloud, "tempest_image_ref_alt", image),
         },
+        "network": {"public_network_id": public["id"], "floating_network_name": public["name"]},
+        "network-feature-enabled": {"api_extensions": ",".join(extensions)},
         "volume": {
             "max_microversion": cloud.highest_version("volume"),
             "backend_names": ",".join(volume_backends),

@@ -3,6 +3,8 @@
 NETWORKS, SUBNETS, PORTS = (f"/network/v2.0/{name}" for name in ("networks", "subnets", "ports"))
 ROUTERS, FLOATING_IPS = "/network/v2.0/routers", "/network/v2.0/floatingips"
 GROUPS, RULES = "/network/v2.0/security-groups", "/network/v2.0/security-group-rules"
+POOLS, SCOPES = "/network/v2.0/subnetpools", "/network/v2.0/address-scopes"
+POLICIES, ADDRESS_GROUPS = "/network/v2.0/rbac-policies", "/network/v2.0/address-groups"
 
 
 def make_subnet(user, cidr="10.0.0.0/24", **fields):
@@ -37,3 +39,27 @@ def allow(user, group, protocol, low=None, high=None, **fields):
     rule = {"security_group_id": group["id"], "direction": "ingress", "protocol": protocol}
     rule |= {"port_range_min": low, "port_range_max": high}
     return user.post(RULES, security_group_rule=rule | fields)
+
+
+def make_pool(user, *prefixes, **fields):
+    return user.post(POOLS, subnetpool={"name": "pool", "prefixes": prefixes} | fields)
+
+
+def share(user, object_type, object_id, project_id, action="access_as_shared"):
+    """Return the path of a new RBAC policy."""
+    policy = {"object_type": object_type, "object_id": object_id, "action": action}
+    made = user.post(POLICIES, rbac_policy=policy | {"target_tenant": project_id})
+    return f"{POLICIES}/{made['id']}"
+
+
+def make_floating_ip(user):
+    outside = {"floating_network_id": public_subnet(user)["network_id"]}
+    return user.post(FLOATING_IPS, floatingip=outside)
+
+
+def forward(user, floating, port, external, internal, **fields):
+    """Return the path of a new port forwarding."""
+    path = f"{FLOATING_IPS}/{floating['id']}/port_forwardings"
+    ranges = {"external_port_range": external, "internal_port_range": internal}
+    made = user.post(path, port_forwarding={"internal_port_id": port["id"]} | ranges | fields)
+    return f"{path}/{made['id']}"

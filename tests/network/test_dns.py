@@ -16,6 +16,7 @@ from skerry.network import dns_zones as zones
 from skerry.network.settings import NetworkSettings
 from skerry.node import configuration
 from tests.network.factories import (
+    NETWORKS,
     PORTS,
     ROUTERS,
     SUBNETS,
@@ -95,6 +96,18 @@ def test_servers_and_ports_are_known_by_name_until_renamed_or_deleted(guest, dem
     demo.remove(f"{PORTS}/{port['id']}")
     assert name_of(client, "10.0.0.4") == "NXDOMAIN"
     assert len(demo.get(PORTS, network_id=subnet["network_id"])) == 2
+
+
+def test_a_ports_dns_name_is_known_in_its_networks_domain(guest, demo):
+    subnet = make_subnet(demo)
+    client, port = guest(subnet), make_port(demo, subnet, name="vip", dns_name="Shop")
+    assert ask(client, "shop") == ask(client, "vip") == ["10.0.0.3"]
+    demo.put(f"{NETWORKS}/{subnet['network_id']}", network={"dns_domain": "office.example."})
+    (assigned,) = demo.get(f"{PORTS}/{port['id']}")["dns_assignment"]
+    assert name_of(client, "10.0.0.3") == [assigned["fqdn"]] == ["shop.office.example."]
+    assert ask(client, assigned["fqdn"]) == ask(client, "shop.skerry.internal") == ["10.0.0.3"]
+    demo.put(f"{PORTS}/{port['id']}", port={"dns_name": ""})
+    assert is_unknown(client, "shop")
 
 
 def test_networks_with_one_range_have_their_own_names(guest, demo):

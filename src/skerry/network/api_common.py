@@ -40,6 +40,7 @@ class Collection(Generic[R]):
         self._key, self._table, self._details = key, table, details
         self._plural = f"{key[:-1]}ies" if key.endswith("y") else f"{key}s"
         self._own_filters = own_filters
+        self._is_shareable = table in ownership.SHAREABLE.values()
         self._listing = Listing(
             table,
             [*columns, "name", "description", "project_id", "revision_number"],
@@ -50,9 +51,10 @@ class Collection(Generic[R]):
         )
 
     def index(self, call: NetworkCall, *where: Condition) -> Json:
-        listing = replace(
-            self._listing, filters={**self._listing.filters, **self._own_filters(call)}
-        )
+        known = {**self._listing.filters, **self._own_filters(call)}
+        if self._is_shareable:
+            known |= is_flag("shared", ownership.granted(call.caller.project_id, self._table))
+        listing = replace(self._listing, filters=known)
         backwards = call.query.flag("page_reverse")
         shown = ownership.listed(call.caller, self._table)
         tagged = [
@@ -74,7 +76,12 @@ class Collection(Generic[R]):
 
     def views(self, call: NetworkCall, rows: Sequence[R]) -> list[Json]:
         details = self._details(call, rows)
-        return [_described(row) | more for row, more in zip(rows, details, strict=True)]
+        views = [_described(row) | more for row, more in zip(rows, details, strict=True)]
+        if not self._is_shareable:
+            return views
+        granted = ownership.granted(call.caller.project_id, self._table)
+        shared = {row.id for row in self._table.all(call.tx, granted, id={x.id for x in rows})}
+        return [view | {"shared": view["id"] in shared} for view in views]
 
     def _chosen(self, call: NetworkCall, rows: Sequence[R]) -> list[Json]:
         views = self.views(call, rows)
@@ -111,6 +118,11 @@ def is_flag(name: str, holds: Condition) -> dict[str, Filter]:
 
 def columns_of(record: Described, *names: str) -> Json:
     return {name: getattr(record, name) for name in names}
+
+
+def plain(*names: str) -> Callable[[NetworkCall, Sequence[Described]], list[Json]]:
+    """Return the details of a resource whose view has only columns."""
+    return lambda _, rows: [columns_of(row, *names) for row in rows]
 
 
 def routes_view(routes: Sequence[tuple[str, str]]) -> list[Json]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skerry.core.database import Transaction
+from skerry.network.dns_names import RESERVED
 from skerry.network.driver_values import GATEWAY, INTERFACE
 from skerry.network.drivers.protocol import Zone
 from skerry.network.service import NetworkService
@@ -16,13 +17,14 @@ from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, ROUTERS, SUBNETS, 
 
 RESOLV_CONF = Path("/etc/resolv.conf")
 
-# Clients look these up unasked and trust the answer, so no port may take them.
-_RESERVED = {"localhost", "wpad", "isatap"}
-
 
 def label(name: str) -> str:
     """Turn any name into a host name. It is empty if the name has no ASCII letter or digit."""
     return re.sub(r"[^a-z0-9]+", "-", name.lower())[:63].strip("-")
+
+
+def address_label(ip: str) -> str:
+    return label(f"host-{ip}")
 
 
 def zones(service: NetworkService, tx: Transaction, network_ids: Sequence[str]) -> Iterator[Zone]:
@@ -38,6 +40,7 @@ def zones(service: NetworkService, tx: Transaction, network_ids: Sequence[str]) 
         )
         yield Zone(
             network_id=network.id,
+            domain=network.dns_domain.removesuffix("."),
             hosts=_hosts(service, tx, own_ports),
             # The LAN's own resolver knows the other machines of a provider network.
             private_cidrs=[] if network.provider else [each.cidr for each in own_subnets],
@@ -72,7 +75,7 @@ def _routers_with_gateway(tx: Transaction) -> set[str]:
 def _hosts(service: NetworkService, tx: Transaction, ports: Sequence[Port]) -> dict[str, list[str]]:
     """Name each address for its server, for its port, and for itself."""
     held = ADDRESSES.grouped(tx, "port_id", (port.id for port in ports))
-    by_address = {each.ip: label(f"host-{each.ip}") for found in held.values() for each in found}
+    by_address = {each.ip: address_label(each.ip) for found in held.values() for each in found}
     taken = set(by_address.values())
     chosen = _chosen_names(service, tx, ports)
     return {
@@ -90,8 +93,9 @@ def _chosen_names(
     wanted: dict[str, list[str]] = {}
     projects = defaultdict(set)
     for port in ports:
-        names = [host_names.get(port.device_id) if port.bound else None, label(port.name)]
-        wanted[port.id] = [n for n in dict.fromkeys(names) if n and n not in _RESERVED]
+        of_server = host_names.get(port.device_id) if port.bound else None
+        names = [port.dns_name.partition(".")[0], of_server, label(port.name)]
+        wanted[port.id] = [n for n in dict.fromkeys(names) if n and n not in RESERVED]
         for name in wanted[port.id]:
             projects[name].add(port.project_id)
     return {

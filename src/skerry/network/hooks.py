@@ -9,13 +9,14 @@ from skerry.core.database import Transaction
 from skerry.core.inventory import Claim, Item
 from skerry.core.periodic import Task
 from skerry.core.service_hooks import ServiceHooks
-from skerry.network import audit, metadata_clients, periodic
+from skerry.network import audit, metadata_clients, periodic, sharing
 from skerry.network.local_ports.exec import exec_devices, release_exec_device
 from skerry.network.networks.records import new_network_id
+from skerry.network.ownership import EXTERNAL, SHARED
 from skerry.network.ports import bindings
 from skerry.network.service import NetworkService
 from skerry.network.subnets.records import NewSubnet, create_subnet
-from skerry.network.tables import NETWORKS, PORTS, Network
+from skerry.network.tables import NETWORKS, PORTS, RBAC_POLICIES, Network
 
 
 class NetworkHooks(ServiceHooks[NetworkService]):
@@ -29,6 +30,8 @@ class NetworkHooks(ServiceHooks[NetworkService]):
             is_public=True,
         )
         NETWORKS.insert(tx, public)
+        for action in (SHARED, EXTERNAL):
+            RBAC_POLICIES.insert(tx, sharing.for_everyone("network", public, action))
         cidr = self.service.settings.public_cidr
         subnet = NewSubnet(name="public", network_id=public.id, cidr=cidr)
         create_subnet(Context(self.service, tx, Caller(project_id=admin_project_id)), subnet)

@@ -1,7 +1,9 @@
 """Parsing the IP addresses and networks that users write."""
 
 import ipaddress
+from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
+from typing import Any
 
 from skerry.core.errors import Invalid
 
@@ -38,6 +40,22 @@ def parse_range(text: str, field: str) -> Cidr:
 def is_host(address: Ip, cidr: Cidr) -> bool:
     is_broadcast = cidr.version == 4 and address == cidr.broadcast_address
     return address in cidr and address != cidr.network_address and not is_broadcast
+
+
+def merged(cidrs: Iterable[str]) -> list[str]:
+    """Return the fewest networks that hold the same addresses, which are of one IP version."""
+    networks: list[Any] = [ipaddress.ip_network(each) for each in cidrs]
+    return [str(each) for each in ipaddress.collapse_addresses(networks)]
+
+
+def without(cidrs: Iterable[str], removed: Iterable[str]) -> list[str]:
+    """Return what is left of some networks when others of their IP version are taken away."""
+    left: list[Any] = [ipaddress.ip_network(each) for each in cidrs]
+    for gone in map(ipaddress.ip_network, removed):
+        around = [each for each in left if each.supernet_of(gone)]
+        left = [each for each in left if not each.overlaps(gone)]
+        left += [part for each in around for part in each.address_exclude(gone)]
+    return merged(map(str, left))
 
 
 def _family(version: int | None) -> str:

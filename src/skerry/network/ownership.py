@@ -1,6 +1,6 @@
 """Which rows a project may see and change, and storing them with quota and events."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import sqlalchemy as sa
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
@@ -11,10 +11,21 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden
 from skerry.core.fields import Json, Name, Text, given
 from skerry.core.table import Condition, Table
+from skerry.network import tables
 from skerry.network.service import NetworkService
-from skerry.network.tables import NETWORKS, SUBNETS, Described
+from skerry.network.tables import NETWORKS, PORTS, RBAC_POLICIES, SUBNETS, Described
 
 R = TypeVar("R", bound=Described)
+
+SHARED, EXTERNAL = "access_as_shared", "access_as_external"
+EVERYONE = "*"
+SHAREABLE: dict[str, Table[Any]] = {
+    "network": NETWORKS,
+    "security_group": tables.SECURITY_GROUPS,
+    "address_group": tables.ADDRESS_GROUPS,
+    "address_scope": tables.ADDRESS_SCOPES,
+    "subnetpool": tables.SUBNET_POOLS,
+}
 
 MAX_TAGS = 50
 Tags = Annotated[list[Name], Meta(max_length=MAX_TAGS)]
@@ -39,22 +50,32 @@ class NameChanges(Struct, kw_only=True, forbid_unknown_fields=True):
         return {key: text for key, text in given(self).items() if key in ("name", "description")}
 
 
+def granted(project_id: str, table: Table[R], action: str = SHARED) -> Condition:
+    """Select the rows that an RBAC policy opens to a project."""
+    policies = RBAC_POLICIES.select(action=action, target_tenant={project_id, EVERYONE})
+    return table.c.id.in_(policies.with_only_columns(RBAC_POLICIES.c.object_id))
+
+
 def visible(caller: Caller, table: Table[R]) -> Condition:
-    """Select what a project may use: its own rows, and shared networks with their subnets."""
+    """Select what a project may use: its own rows, and those that are shared with it."""
     own = caller.scope(table, all_projects=True)
-    if table.sql is NETWORKS.sql:
-        return own | NETWORKS.c.shared
+    if table in SHAREABLE.values():
+        return own | granted(caller.project_id, table)
     if table.sql is SUBNETS.sql:
-        return own | SUBNETS.c.network_id.in_(
-            sa.select(NETWORKS.c.id).where(visible(caller, NETWORKS))
-        )
+        return own | _on_networks(table, visible(caller, NETWORKS))
     return own
 
 
 def listed(caller: Caller, table: Table[R]) -> Condition:
     """Select what a project is shown. Only its routers may use an external network."""
     shown = visible(caller, table)
-    return shown | NETWORKS.c.external if table.sql is NETWORKS.sql else shown
+    if table.sql is NETWORKS.sql:
+        return shown | granted(caller.project_id, NETWORKS, EXTERNAL)
+    if table.sql is SUBNETS.sql:
+        return shown | _on_networks(table, granted(caller.project_id, NETWORKS, EXTERNAL))
+    if table.sql is PORTS.sql:
+        return shown | _on_networks(table, NETWORKS.c.project_id == caller.project_id)
+    return shown
 
 
 def look_up(tx: Transaction, caller: Caller, table: Table[R], record_id: str) -> R:
@@ -74,6 +95,12 @@ def get_own(ctx: Context[NetworkService], table: Table[R], record_id: str) -> R:
     if not ctx.caller.may_access(record):
         raise Forbidden(f"{table.noun.capitalize()} {record.id} belongs to another project.")
     return record
+
+
+def get_on_own_network(ctx: Context[NetworkService], table: Table[R], record_id: str) -> R:
+    """Return a subnet or a port that is the caller's, or is on a network that is."""
+    is_host = _on_networks(table, NETWORKS.c.project_id == ctx.caller.project_id)
+    return table.first(ctx.tx, is_host, id=record_id) or get_own(ctx, table, record_id)
 
 
 def add(service: NetworkService, tx: Transaction, table: Table[R], record: R) -> R:
@@ -96,7 +123,13 @@ def revise(tx: Transaction, table: Table[R], record: R, /, **changes: object) ->
 
 def drop(tx: Transaction, table: Table[R], record: R) -> None:
     _announce(tx, table, "delete", record)
+    if table in SHAREABLE.values():
+        RBAC_POLICIES.delete_all(tx, object_id=record.id)
     table.delete(tx, record)
+
+
+def _on_networks(table: Table[R], which: Condition) -> Condition:
+    return table.c.network_id.in_(sa.select(NETWORKS.c.id).where(which))
 
 
 def _announce(tx: Transaction, table: Table[R], verb: str, record: R) -> None:

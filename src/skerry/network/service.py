@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
 
 from skerry.cluster.cluster import Cluster
 from skerry.core.backend import Backend
@@ -19,6 +22,8 @@ class DeviceHooks:
 
     # Given the ids of devices, it returns the host names of those that it knows.
     host_names: Callable[[Transaction, Set[str]], Mapping[str, str]] = lambda *_: {}
+    # Given a column of devices' ids, it returns an expression for their hosts.
+    host_of: Callable[[sa.Column[Any]], sa.ColumnElement[Any]] = lambda _: sa.null()
     # Given the id of a device, it answers that device's request for metadata.
     respond: Callable[[str, Request], Response] = lambda *_: Response(status=404)
 

@@ -27,6 +27,10 @@ class NetworkQuota(Section, frozen=True):
     """Security groups."""
     security_group_rules: Limit = 1000
     """Rules of all security groups."""
+    subnetpools: Limit = -1
+    """Subnet pools."""
+    rbac_policies: Limit = 10
+    """RBAC policies that name a project."""
 
 
 class NetworkSettings(Section, frozen=True):

@@ -53,6 +53,16 @@ class Subnet(Described, frozen=True, kw_only=True):
     ipv6_address_mode: str | None = None
     ipv6_ra_mode: str | None = None
 
+    @property
+    def ipv6_mode(self) -> str | None:
+        """If both modes are set, they are the same."""
+        return self.ipv6_address_mode or self.ipv6_ra_mode
+
+    @property
+    def is_autoconfigured(self) -> bool:
+        """Whether hosts derive their addresses from their MAC addresses."""
+        return self.ipv6_mode in ("slaac", "dhcpv6-stateless")
+
 
 class Port(Described, frozen=True, kw_only=True):
     network_id: str

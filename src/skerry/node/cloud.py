@@ -18,7 +18,7 @@ from skerry.compute.consoles.connect import NodeConsoles
 from skerry.compute.guests.volume_consumer import GuestConsumer
 from skerry.compute.hooks import ComputeHooks
 from skerry.compute.metadata import requests as metadata_service
-from skerry.compute.metadata.host_names import host_names_by_server_id
+from skerry.compute.metadata.host_names import host_names_by_server_id, host_of_server
 from skerry.compute.quotas.enforce import ComputeQuotas
 from skerry.compute.scheduler.capacity import disk_users
 from skerry.compute.service import ComputeService
@@ -182,6 +182,7 @@ class Cloud:
         disks.sources.append(partial(disk_users, self.compute))
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
         self.network.devices.host_names = host_names_by_server_id
+        self.network.devices.host_of = host_of_server
         self.network.devices.respond = partial(metadata_service.respond, db)
         self.remote_backends = RemoteBackends(
             cluster, self.volumes.pools.backends, self.shares.pools.backends, self.compute.hosts

@@ -40,7 +40,8 @@ def test_a_manager_runs_one_domain_and_a_reader_sees_it(cloud, domain_id):
     assert project["domain_id"] == user["domain_id"] == domain_id
     held = f"{PROJECTS}/{project['id']}/users/{user['id']}"
     assert manager("PUT", f"{held}/{role_path(cloud.admin, 'member')}").status_code == 204
-    assert manager("PUT", f"{PROJECTS}/{project['id']}/tags/a").json() == {"tags": ["a"]}
+    assert manager("PUT", f"{PROJECTS}/{project['id']}/tags/a").status_code == 201
+    assert manager("GET", f"{PROJECTS}/{project['id']}/tags").json() == {"tags": ["a"]}
 
     def names(kind):
         return [each["name"] for each in reader("GET", f"{V3}/{kind}").json()[kind]]

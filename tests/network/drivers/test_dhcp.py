@@ -6,6 +6,7 @@ import struct
 import pytest
 
 from skerry.host import daemons
+from skerry.network import dhcp_options
 from skerry.network.ports import bindings
 from tests.network.factories import PORTS, SUBNETS, make_router, make_subnet
 
@@ -28,7 +29,7 @@ def guest_port(host, real_cloud):
         bindings.release(tx, device.id)
 
 
-def offer(client, mac, patience=15):
+def offer(client, mac, patience=15, also=()):
     """Ask on behalf of a MAC address, and return the address and the options that are offered."""
     header = struct.pack(
         "!4BI2H16x16s192x", 1, 1, 6, 0, 7, 0, 0x8000, bytes.fromhex(mac.replace(":", ""))
@@ -38,7 +39,8 @@ def offer(client, mac, patience=15):
         line.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"eth0")
         line.bind(("", 68))
         line.settimeout(patience)
-        asked = bytes([53, 1, 1, 55, 5, ROUTER, NAMESERVERS, DOMAIN, MTU, ROUTES, 255])
+        wanted = [ROUTER, NAMESERVERS, DOMAIN, MTU, ROUTES, *also]
+        asked = bytes([53, 1, 1, 57, 2, 5, 220, 55, len(wanted), *wanted, 255])
         line.sendto(header + COOKIE + asked, ("255.255.255.255", 67))
         reply = line.recv(1500)
     options, rest = {}, reply[240:]
@@ -69,6 +71,35 @@ def test_the_offer_follows_the_subnet_and_the_port(host, real_cloud, demo, guest
 
     demo.put(f"{SUBNETS}/{subnet['id']}", subnet={"enable_dhcp": False})
     assert real_cloud.node.cluster.machine.daemons("dhcp").running() == {}
+
+
+def test_a_ports_own_options_are_offered_as_they_were_written(host, demo, guest_port):
+    subnet, plug, _ = guest_port
+    client, text = host(subnet), 'a "b", \\n #c,tag:x\\'
+
+    def offered(**options):
+        extra = [{"opt_name": name, "opt_value": value} for name, value in options.items()]
+        demo.put(f"{PORTS}/{plug.port_id}", port={"extra_dhcp_opts": extra})
+        return offer(client, plug.mac, also=(17, 42, 66, 119, 252))[1]
+
+    # dnsmasq must start with every option that a port can have.
+    samples = {"_text": "1.2.3.4", "_mtu": "1400", "_domains": "a.example,b.example"}
+    for version, ip in ((4, "10.0.0.9"), (6, "fd00::9")):
+        extra = [
+            {"opt_name": name, "opt_value": samples.get(read.__name__, ip), "ip_version": version}
+            for name, (_, read) in dhcp_options._KNOWN[version].items()
+        ]
+        demo.put(f"{PORTS}/{plug.port_id}", port={"extra_dhcp_opts": extra})
+    options = offered(**{"root-path": text, "252": "12", "ntp-server": "10.0.0.7, 10.0.0.8"})
+    assert [options[n].rstrip(b"\0") for n in (17, 66, 252)] == [text.encode(), b"1.2.3.4", b"12"]
+    assert options[42] == bytes([10, 0, 0, 7, 10, 0, 0, 8])
+    assert options[119].startswith(b"\1a\7example\0\1b")
+    assert (options[MTU], options[ROUTER]) == ((1400).to_bytes(2), bytes([10, 0, 0, 9]))
+    assert options[ROUTES] == TO_SERVICES + bytes([0, 10, 0, 0, 9])
+
+    options = offered(mtu=None, router="")
+    assert (options[MTU], options[ROUTES]) == ((1500).to_bytes(2), TO_SERVICES)
+    assert ROUTER not in options
 
 
 def test_a_server_that_dies_is_started_again(host, real_cloud, guest_port):

@@ -6,7 +6,7 @@ import pytest
 
 from skerry.cli.client import until
 from skerry.host import namespaces
-from tests.network.factories import RULES, allow, make_group, make_subnet
+from tests.network.factories import ADDRESS_GROUPS, RULES, allow, make_group, make_subnet, share
 from tests.network.hosts import carries
 
 OPEN = {"port_security_enabled": False}
@@ -172,3 +172,22 @@ def test_every_kind_of_rule_is_one_that_nftables_takes(host, demo):
             allow(demo, group, *rule, remote_group_id=group["id"], **fields)
     guarded = host(subnet)
     assert host(subnet, **OPEN).is_cut_off_from(guarded)
+
+
+def test_a_shared_rule_admits_the_present_addresses_of_its_address_group(host, real_cloud, demo):
+    partner, subnet = real_cloud.stranger, make_subnet(demo)
+    friends = demo.post(ADDRESS_GROUPS, address_group={"addresses": ["fd00::/64"]})
+    path, group = f"{ADDRESS_GROUPS}/{friends['id']}", make_group(demo)
+    allow(demo, group, "tcp", remote_address_group_id=friends["id"])
+    share(demo, "network", subnet["network_id"], partner.project_id)
+    share(demo, "security_group", group["id"], partner.project_id)
+    server = host(subnet, partner, security_groups=[group["id"]])
+    friend, other = host(subnet), host(subnet)
+    assert friend.is_cut_off_from(server)
+
+    demo.put(f"{path}/add_addresses", addresses=[friend.ip, "10.7.0.0/16", "10.7.1.0/24"])
+    assert friend.seen_by(server) == friend.ip
+    assert other.is_cut_off_from(server)
+    demo.put(f"{path}/remove_addresses", addresses=[friend.ip])
+    assert friend.is_cut_off_from(server)
+    assert "in use" in demo.refused(409, "DELETE", path)

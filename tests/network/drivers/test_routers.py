@@ -5,7 +5,13 @@ import pytest
 from skerry.host import namespaces
 from tests.network.factories import (
     FLOATING_IPS,
+    NETWORKS,
+    POOLS,
     ROUTERS,
+    SCOPES,
+    forward,
+    make_floating_ip,
+    make_pool,
     make_router,
     make_subnet,
     public_subnet,
@@ -147,3 +153,54 @@ def test_routers_outlive_skerry_and_return_after_down_or_a_reboot(machine, real_
         real_cloud.restart()
         with hosts_of(real_cloud) as host:
             host(left).connect(host(right))
+
+
+def test_forwarded_ports_lead_to_their_hosts_until_they_are_deleted(host, demo, outsider):
+    subnet = make_subnet(demo)
+    make_router(demo, subnet, gateway=True)
+    web, mail, floating = host(subnet, **OPEN), host(subnet, **OPEN), make_floating_ip(demo)
+    address = floating["floating_ip_address"]
+
+    def reach(client, server, external, internal):
+        listener, near = server.listener(internal), client.socket()
+        near.connect((address, external))
+        return near, listener.accept()[0]
+
+    single = forward(demo, floating, web.port, 8080, 80)
+    forward(demo, floating, mail.port, "2000:2002", "3000:3002")
+    forward(demo, floating, mail.port, "4000:4002", "4000:4002")
+    for client, external, internal in (
+        (outsider, 2001, 3001),
+        (outsider, 4002, 4002),
+        (web, 2002, 3002),
+    ):
+        near, far = reach(client, mail, external, internal)
+        with far:
+            assert carries(far, near)
+    assert outsider.is_cut_off_from(web, 80, at=address)
+    near, far = reach(outsider, web, 8080, 80)
+    with far:
+        assert far.getpeername()[0] == outsider.ip
+        demo.remove(single)
+        assert not carries(near, far, expected=False)
+
+
+def test_a_router_translates_nothing_within_a_scope_and_keeps_scopes_apart(host, real_cloud):
+    admin = real_cloud.admin
+    scope_id = admin.post(SCOPES, address_scope={"ip_version": 4})["id"]
+    pool = make_pool(admin, "10.8.0.0/16", address_scope_id=scope_id)
+    outside, scoped = (
+        make_subnet(admin, f"10.8.{n}.0/24", subnetpool_id=pool["id"]) for n in (0, 1)
+    )
+    unscoped = make_subnet(admin, "10.9.0.0/24")
+    admin.put(f"{NETWORKS}/{outside['network_id']}", network={"router:external": True})
+    router = f"{ROUTERS}/{make_router(admin, scoped, unscoped)['id']}"
+    info = {"external_gateway_info": {"network_id": outside["network_id"]}}
+    gateway = gateway_address(admin.put(router, router=info)["router"])
+    far, near, other = (host(each, admin, **OPEN) for each in (outside, scoped, unscoped))
+    far.configure(f"route add {scoped['cidr']} via {gateway}")
+    assert (near.seen_by(far), far.seen_by(near), other.seen_by(far)) == (near.ip, far.ip, gateway)
+    assert other.is_cut_off_from(near)
+
+    admin.put(f"{POOLS}/{pool['id']}", subnetpool={"address_scope_id": None})
+    assert (near.seen_by(far), other.seen_by(near)) == (gateway, other.ip)

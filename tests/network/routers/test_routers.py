@@ -7,6 +7,8 @@ from tests.network.factories import (
     PORTS,
     ROUTERS,
     SUBNETS,
+    forward,
+    make_floating_ip,
     make_port,
     make_router,
     make_subnet,
@@ -103,3 +105,38 @@ def test_a_router_that_cannot_be_built_says_why_and_is_tried_again(cloud):
     cloud.admin.request("DELETE", "/skerry/v1/faults")
     cloud.run_periodic()
     assert cloud.demo.get(f"{ROUTERS}/{router['id']}")["status"] == "ACTIVE"
+
+
+def test_a_floating_ip_has_a_router_while_it_forwards_ports(cloud):
+    demo, subnet = cloud.demo, make_subnet(cloud.demo)
+    router, port = make_router(demo, subnet, gateway=True), make_port(demo, subnet)
+    floating = make_floating_ip(demo)
+    path = f"{FLOATING_IPS}/{floating['id']}"
+    forward(demo, floating, port, "80:82", "90:92")
+    assert demo.get(path)["router_id"] == router["id"]
+    assert len(demo.get(f"{path}/port_forwardings", external_port_range="80:82")) == 1
+    for fields, cause in (
+        ({"external_port": 82, "internal_port": 1}, "already has"),
+        ({"external_port_range": "1:3", "internal_port_range": "1:2"}, "as long as"),
+        ({"external_port_range": "3:1", "internal_port": 1}, "FIRST:LAST"),
+        ({"internal_port": 1}, "'external_port'"),
+    ):
+        body = {"port_forwarding": fields | {"internal_port_id": port["id"]}}
+        assert cause in demo.refused(400, "POST", f"{path}/port_forwardings", **body)
+    demo.refused(409, "PUT", path, floatingip={"port_id": port["id"]})
+    removal = f"{ROUTERS}/{router['id']}/remove_router_interface"
+    demo.refused(409, "PUT", removal, subnet_id=subnet["id"])
+    demo.remove(f"{PORTS}/{port['id']}")
+    assert (demo.get(path)["router_id"], demo.get(path)["port_forwardings"]) == (None, [])
+
+
+def test_single_routes_are_added_and_removed(cloud):
+    router = f"{ROUTERS}/{make_router(cloud.demo, make_subnet(cloud.demo))['id']}"
+    one, two = ({"destination": f"10.{n}.0.0/24", "nexthop": "10.0.0.9"} for n in (1, 2))
+    for verb, routes, left in (
+        ("add", [one], [one]),
+        ("add", [two, two], [one, two]),
+        ("remove", [one], [two]),
+    ):
+        changed = cloud.demo.put(f"{router}/{verb}_extraroutes", router={"routes": routes})
+        assert changed["router"]["routes"] == left

@@ -36,9 +36,9 @@ def check(call: IdentityCall, project_id: str, tag: str) -> None:
 
 
 @routes.put(_ALL + "/{tag}", allow=DOMAIN_MANAGER, status=201)
-def add(call: IdentityCall, project_id: str, tag: str) -> Json:
+def add(call: IdentityCall, project_id: str, tag: str) -> None:
     project = get_visible(call, PROJECTS, project_id)
-    return _set(call, project, list(dict.fromkeys([*project.tags, tag])))
+    _set(call, project, list(dict.fromkeys([*project.tags, tag])))
 
 
 @routes.delete(_ALL + "/{tag}", allow=DOMAIN_MANAGER, status=204)

@@ -1,6 +1,7 @@
 """What a network driver does. Every call is safe to repeat."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from ipaddress import ip_network
 from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
@@ -22,6 +23,14 @@ METADATA_PORT = 80
 SERVICES_MAC = "fa:16:3f:a9:fe:fe"  # On every node, so that a guest that moves notices nothing.
 DNS_DOMAIN = "skerry.internal"
 ON_LINK = "0.0.0.0"  # The next hop of a route that needs no gateway.
+ROUTER_OPTION = 3  # Of DHCPv4.
+
+
+def eui64(cidr: str, mac: str) -> str:
+    """Return the IPv6 address that a host derives from its MAC address in a /64."""
+    octets = bytes.fromhex(mac.replace(":", ""))
+    identifier = bytes([octets[0] ^ 2]) + octets[1:3] + b"\xff\xfe" + octets[3:]
+    return str(ip_network(cidr)[int.from_bytes(identifier)])
 
 
 class PlugAddress(Struct, frozen=True, kw_only=True):
@@ -31,6 +40,10 @@ class PlugAddress(Struct, frozen=True, kw_only=True):
     dhcp: bool
     nameservers: Sequence[str]
     routes: Sequence[tuple[str, str]]  # Destination and next hop.
+    domain: str = ""  # The network's own.
+    ipv6_mode: str | None = None  # "slaac", "dhcpv6-stateless" or "dhcpv6-stateful".
+    advertised: bool = False  # A router on the subnet advertises that mode.
+    scope_id: str | None = None
 
     @property
     def with_prefix(self) -> str:
@@ -42,6 +55,8 @@ class PlugAddress(Struct, frozen=True, kw_only=True):
 
     @property
     def search_domains(self) -> list[str]:
+        if self.domain:
+            return [self.domain]
         return [DNS_DOMAIN] if RESOLVER_IP in self.nameservers else []
 
     @property
@@ -67,6 +82,7 @@ class FirewallRule(Struct, frozen=True, kw_only=True):
     icmp: tuple[int, int | None] | None = None  # Type and code.
     cidr: str | None = None
     group_id: str | None = None
+    cidrs: list[str] | None = None  # Those of an address group. They do not overlap.
 
 
 class PortSecurity(Struct, frozen=True, kw_only=True):
@@ -75,6 +91,12 @@ class PortSecurity(Struct, frozen=True, kw_only=True):
     permits: Sequence[FirewallRule]
     group_ids: Sequence[str]  # That it is a member of.
     other_sources: Sequence[tuple[str, str]]  # An address or a CIDR, and a MAC address.
+
+
+class DhcpOption(Struct, frozen=True):
+    version: int
+    number: int
+    value: str | list[str]  # A user's printable text, or else addresses, domains or a number.
 
 
 class Plug(Struct, frozen=True):
@@ -87,6 +109,7 @@ class Plug(Struct, frozen=True):
     addresses: Sequence[PlugAddress]
     guard: PortSecurity | None = None
     enabled: bool = True
+    dhcp_options: list[DhcpOption] = []
 
     @property
     def sources(self) -> list[tuple[str, str]]:
@@ -107,10 +130,16 @@ def offered_by_dhcp(plug: Plug) -> PlugAddress | None:
     return next((each for each in plug.addresses if each.dhcp and each.version == 4), None)
 
 
+def offered_by_dhcpv6(plug: Plug) -> list[PlugAddress]:
+    """Return the addresses whose subnets have DHCPv6, be it only for options."""
+    return [each for each in plug.addresses if each.ipv6_mode not in (None, "slaac")]
+
+
 class Zone(Struct, frozen=True, kw_only=True):
     """What a network's resolver answers. Names hold only letters, digits and hyphens."""
 
     network_id: str
+    domain: str = ""  # The network's own, in which the hosts are as well.
     hosts: dict[str, list[str]] = {}  # The names of each address, without the domain.
     private_cidrs: list[str] = []  # Reverse queries for these are never forwarded.
     upstreams: list[str] = []  # Where other queries go. With none, they are refused.
@@ -161,6 +190,16 @@ class Cable(Struct, frozen=True):
         return cls(namespace, network_id, int(card or 0))
 
 
+class Forwarding(Struct, frozen=True, kw_only=True):
+    """Leads a range of ports, first and last, to one port or to a range that is as long."""
+
+    protocol: str  # "tcp" or "udp".
+    floating: str
+    ports: tuple[int, int]
+    fixed: str
+    fixed_ports: tuple[int, int]
+
+
 class RouterPlan(Struct, frozen=True, kw_only=True, tag=True):
     id: str
     inside: Sequence[Plug]
@@ -168,6 +207,7 @@ class RouterPlan(Struct, frozen=True, kw_only=True, tag=True):
     snat: bool
     floating: Sequence[tuple[str, str]]  # The floating address, and the fixed one.
     routes: Sequence[tuple[str, str]]  # Destination and next hop.
+    forwardings: list[Forwarding] = []
 
     @property
     def plugs(self) -> list[Plug]:

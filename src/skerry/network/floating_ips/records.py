@@ -15,7 +15,15 @@ from skerry.network.ports.ip_allocation import allocate_any_ip, allocate_ip, dis
 from skerry.network.ports.records import require_may_choose_addresses
 from skerry.network.routers.gateway import gateway_of
 from skerry.network.service import NetworkService
-from skerry.network.tables import ADDRESSES, FLOATING_IPS, PORTS, SUBNETS, Address, FloatingIp
+from skerry.network.tables import (
+    ADDRESSES,
+    FLOATING_IPS,
+    PORT_FORWARDINGS,
+    PORTS,
+    SUBNETS,
+    Address,
+    FloatingIp,
+)
 
 
 class NewFloatingIp(NewDescribed, kw_only=True):
@@ -43,7 +51,7 @@ def create_floating_ip(ctx: Context[NetworkService], new: NewFloatingIp) -> Floa
     usable = [subnet for subnet in usable if new.subnet_id in (None, subnet.id)]
     if not usable:
         raise Invalid(f"Network {network.id} has no such IPv4 subnet to take an address from.")
-    if new.floating_ip_address:
+    if new.floating_ip_address and "manager" not in ctx.caller.roles:
         require_may_choose_addresses(ctx.caller, network)
     floating = FloatingIp(
         project_id=new.owner(ctx.caller),
@@ -75,12 +83,27 @@ def update_floating_ip(
     if changes.port_id:
         return associate(ctx, floating, changes.port_id, changes.fixed_ip_address)
     sync.after_commit(ctx)
-    return dissociate(ctx.tx, floating)
+    return dissociate(ctx.tx, floating) if floating.port_id else floating
 
 
 def associate(
     ctx: Context[NetworkService], floating: FloatingIp, port_id: str, fixed_ip: str | None
 ) -> FloatingIp:
+    tx, address = ctx.tx, servable_address(ctx, floating, port_id, fixed_ip)
+    if PORT_FORWARDINGS.first(tx, floatingip_id=floating.id):
+        raise Conflict(f"Floating IP {floating.id} forwards ports, so it cannot serve a whole one.")
+    others = FLOATING_IPS.c.id != floating.id
+    if FLOATING_IPS.first(tx, others, port_id=address.port_id, fixed_ip_address=address.ip):
+        raise Conflict(f"{address.ip} of port {address.port_id} already has a floating IP.")
+    router_id = router_between(tx, address, floating.floating_network_id)
+    sync.after_commit(ctx)
+    target = {"port_id": address.port_id, "fixed_ip_address": address.ip, "router_id": router_id}
+    return ownership.change(tx, FLOATING_IPS, floating, **target)
+
+
+def servable_address(
+    ctx: Context[NetworkService], floating: FloatingIp, port_id: str, fixed_ip: str | None
+) -> Address:
     tx, port = ctx.tx, ctx.owned(PORTS, port_id)
     if port.project_id != floating.project_id or (port.bound and port.device_owner in OWN_DEVICES):
         raise Invalid(f"Port {port.id} is another project's or a router's, and cannot be served.")
@@ -88,23 +111,18 @@ def associate(
     address = next((a for a in held if ":" not in a.ip and fixed_ip in (None, a.ip)), None)
     if address is None:
         raise Invalid(f"Port {port.id} does not have {fixed_ip or 'an IPv4 address'}.")
-    others = FLOATING_IPS.c.id != floating.id
-    if FLOATING_IPS.first(tx, others, port_id=port.id, fixed_ip_address=address.ip):
-        raise Conflict(f"{address.ip} of port {port.id} already has a floating IP.")
-    router_id = _router_between(tx, address, floating.floating_network_id)
-    sync.after_commit(ctx)
-    target = {"port_id": port.id, "fixed_ip_address": address.ip, "router_id": router_id}
-    return ownership.change(tx, FLOATING_IPS, floating, **target)
+    return address
 
 
 def delete_floating_ip(ctx: Context[NetworkService], floating_id: str) -> None:
     floating = ctx.owned(FLOATING_IPS, floating_id)
+    PORT_FORWARDINGS.delete_all(ctx.tx, floatingip_id=floating.id)
     bindings.release(ctx.tx, floating.id)
     ownership.drop(ctx.tx, FLOATING_IPS, floating)
     sync.after_commit(ctx)
 
 
-def _router_between(tx: Transaction, address: Address, external_id: str) -> str:
+def router_between(tx: Transaction, address: Address, external_id: str) -> str:
     on_subnet = ADDRESSES.select(subnet_id=address.subnet_id).with_only_columns(ADDRESSES.c.port_id)
     for port in PORTS.all(tx, PORTS.c.id.in_(on_subnet), device_owner=INTERFACE, bound=True):
         gateway = gateway_of(tx, port.device_id)

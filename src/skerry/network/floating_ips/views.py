@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from skerry.core.fields import Json
 from skerry.http.filters import Filter
 from skerry.network.api_common import Collection, NetworkCall, columns_of, is_text
-from skerry.network.tables import FLOATING_IPS, FloatingIp
+from skerry.network.tables import FLOATING_IPS, PORT_FORWARDINGS, FloatingIp, PortForwarding
 
 _COLUMNS = [
     "floating_network_id",
@@ -18,9 +18,33 @@ _COLUMNS = [
 ]
 
 
+def forwarding_view(each: PortForwarding) -> Json:
+    """A range has no single port."""
+    sides = {
+        "external": (each.external_port, each.last_external_port),
+        "internal": (each.internal_port, each.last_internal_port),
+    }
+    return (
+        columns_of(each, "id", "protocol", "internal_port_id", "internal_ip_address")
+        | {
+            f"{side}_port": first if first == last else None
+            for side, (first, last) in sides.items()
+        }
+        | {f"{side}_port_range": f"{first}:{last}" for side, (first, last) in sides.items()}
+    )
+
+
 def _details(call: NetworkCall, rows: Sequence[FloatingIp]) -> list[Json]:
+    forwardings = PORT_FORWARDINGS.grouped(call.tx, "floatingip_id", (each.id for each in rows))
     return [
-        columns_of(floating, *_COLUMNS) | {"status": _status(call, floating)} for floating in rows
+        columns_of(floating, *_COLUMNS)
+        | {
+            "status": _status(call, floating),
+            "port_forwardings": list(map(forwarding_view, forwardings[floating.id])),
+            "dns_name": "",
+            "dns_domain": "",
+        }
+        for floating in rows
     ]
 
 

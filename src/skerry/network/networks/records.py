@@ -2,20 +2,27 @@
 
 from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, UnsetType, field, structs
+from msgspec import UNSET, Meta, UnsetType, field
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.core.fields import Json, Text, Unsupported, given, refuse_unsupported
 from skerry.core.table import new_id
-from skerry.network import availability_zones, ownership, sync
+from skerry.network import availability_zones, dns_names, ownership, sharing, sync
 from skerry.network.availability_zones import Hints
-from skerry.network.driver_values import FLOATING, GATEWAY
 from skerry.network.drivers.protocol import SEGMENT_DIGITS
-from skerry.network.ownership import NameChanges, Tags
+from skerry.network.ownership import EXTERNAL, NameChanges, Tags
 from skerry.network.service import NetworkService
-from skerry.network.tables import NETWORKS, PORTS, SUBNETS, Network
+from skerry.network.tables import (
+    ADDRESSES,
+    FLOATING_IPS,
+    NETWORKS,
+    PORTS,
+    RBAC_POLICIES,
+    SUBNETS,
+    Network,
+)
 
 _FOR_ADMINS = {"shared", "external", "provider"}
 
@@ -26,6 +33,7 @@ class NetworkChanges(NameChanges, kw_only=True):
     mtu: Annotated[int, Meta(ge=1280, le=9000)] | UnsetType = UNSET
     port_security_enabled: bool | UnsetType = UNSET
     provider: Text | UnsetType | None = field(name="provider:physical_network", default=UNSET)
+    dns_domain: Text | UnsetType = UNSET
     admin_state_up: bool = True
     kind: Literal["flat", "local"] | None = field(name="provider:network_type", default=None)
     segment: None = field(name="provider:segmentation_id", default=None)
@@ -60,31 +68,24 @@ def create_network(ctx: Context[NetworkService], new: NewNetwork) -> Network:
         tags=new.tags,
         availability_zone_hints=availability_zones.checked(new.availability_zone_hints),
     )
-    network = structs.replace(network, **_changed(ctx, network, new))
-    return ownership.add(ctx.service, ctx.tx, NETWORKS, network)
+    return _change(ctx, ownership.add(ctx.service, ctx.tx, NETWORKS, network), new)
 
 
 def update_network(
     ctx: Context[NetworkService], network_id: str, changes: NetworkChanges
 ) -> Network:
-    network = ownership.get_own(ctx, NETWORKS, network_id)
-    fields = _changed(ctx, network, changes)
-    blockers = {
-        "mtu": PORTS.c.bound,
-        "shared": PORTS.c.project_id != network.project_id,
-        "external": PORTS.c.bound & PORTS.c.device_owner.in_((GATEWAY, FLOATING)),
-    }
-    for name, blocker in blockers.items():
-        narrows = fields.get(name, True) is not True
-        if narrows and PORTS.first(ctx.tx, blocker, network_id=network.id):
-            raise Conflict(f"Ports on network {network.id} depend on its present '{name}'.")
-    return ownership.change(ctx.tx, NETWORKS, network, **fields)
+    return _change(ctx, ownership.get_own(ctx, NETWORKS, network_id), changes)
 
 
 def delete_network(ctx: Context[NetworkService], network_id: str) -> None:
     network = ownership.get_own(ctx, NETWORKS, network_id)
     if network.is_public:
         raise Conflict(f"Network {network.id} is the one that shares are exported on.")
+    for idle in FLOATING_IPS.all(ctx.tx, floating_network_id=network.id, router_id=None):
+        for port in PORTS.all(ctx.tx, device_id=idle.id, bound=True):
+            ADDRESSES.delete_all(ctx.tx, port_id=port.id)
+            ownership.drop(ctx.tx, PORTS, port)
+        ownership.drop(ctx.tx, FLOATING_IPS, idle)
     if PORTS.first(ctx.tx, network_id=network.id):
         raise Conflict(f"There are one or more ports still in use on the network {network.id}.")
     for subnet in SUBNETS.all(ctx.tx, network_id=network.id):
@@ -96,7 +97,9 @@ def delete_network(ctx: Context[NetworkService], network_id: str) -> None:
 
 def get_external_network(ctx: Context[NetworkService], network_id: str) -> Network:
     network = ownership.look_up(ctx.tx, ctx.caller, NETWORKS, network_id)
-    if not network.external:
+    is_open = ownership.granted(ctx.caller.project_id, NETWORKS, EXTERNAL)
+    may_use = ctx.caller.may_access(network) or NETWORKS.first(ctx.tx, is_open, id=network.id)
+    if not (network.external and may_use):
         raise Invalid(f"Network {network.id} is not an external network.")
     return network
 
@@ -117,11 +120,27 @@ def public_network(tx: Transaction) -> Network:
     return network
 
 
+def _change(ctx: Context[NetworkService], network: Network, changes: NetworkChanges) -> Network:
+    tx, fields = ctx.tx, _changed(ctx, network, changes)
+    if "mtu" in fields and PORTS.first(tx, network_id=network.id, bound=True):
+        raise Conflict(f"Ports on network {network.id} depend on its present 'mtu'.")
+    if "shared" in fields:
+        sharing.set_shared(ctx, "network", network, fields["shared"])
+    if fields.get("external"):
+        sharing.grant(ctx, sharing.for_everyone("network", network, EXTERNAL))
+    elif "external" in fields:
+        for policy in RBAC_POLICIES.all(tx, object_id=network.id, action=EXTERNAL):
+            sharing.withdraw(ctx, policy)
+    return ownership.change(tx, NETWORKS, network, **fields)
+
+
 def _changed(ctx: Context[NetworkService], network: Network, changes: NetworkChanges) -> Json:
     """Return the columns that a request would change, or refuse it."""
     if not changes.admin_state_up:
         raise Invalid("A network cannot be disabled: 'admin_state_up' must be true.")
     asked = given(changes) | ({"provider": None} if changes.kind == "local" else {})
+    if changes.dns_domain:
+        asked["dns_domain"] = dns_names.parse_domain(changes.dns_domain, "dns_domain") + "."
     columns = {*Network.__struct_fields__} & {*NetworkChanges.__struct_fields__}
     fields = {k: v for k, v in asked.items() if k in columns and v != getattr(network, k)}
     if fields.keys() & _FOR_ADMINS:
@@ -135,6 +154,6 @@ def _changed(ctx: Context[NetworkService], network: Network, changes: NetworkCha
             raise Conflict(f"Network {other.id} is already joined to the provider '{provider}'.")
     if changes.kind == "flat" and not fields.get("provider", network.provider):
         raise Invalid("A flat network needs 'provider:physical_network'.")
-    if fields.keys() & {"provider", "mtu", "external"}:
+    if fields.keys() & {"provider", "mtu", "dns_domain"}:
         sync.after_commit(ctx)
     return fields

@@ -10,13 +10,14 @@ from skerry.http import filters
 from skerry.http.filters import Filter
 from skerry.network import availability_zones, driver_values
 from skerry.network.api_common import Collection, NetworkCall, columns_of, is_flag, is_text
-from skerry.network.tables import NETWORKS, SUBNETS, Network
+from skerry.network.tables import NETWORKS, SUBNET_POOLS, SUBNETS, Network
 
-_COLUMNS = ["shared", "mtu", "port_security_enabled"]
+_COLUMNS = ["shared", "mtu", "port_security_enabled", "dns_domain"]
 
 
 def _details(call: NetworkCall, rows: Sequence[Network]) -> list[Json]:
     subnets = SUBNETS.grouped(call.tx, "network_id", (network.id for network in rows))
+    scopes = driver_values.scopes(call.tx, [each for own in subnets.values() for each in own])
     return [
         columns_of(network, *_COLUMNS)
         | {
@@ -25,6 +26,8 @@ def _details(call: NetworkCall, rows: Sequence[Network]) -> list[Json]:
             "router:external": network.external,
             "subnets": [subnet.id for subnet in subnets[network.id]],
         }
+        | dict.fromkeys(("ipv4_address_scope", "ipv6_address_scope"))
+        | {f"ipv{each.ip_version}_address_scope": scopes[each.id] for each in subnets[network.id]}
         | availability_zones.view(network.availability_zone_hints)
         | call.for_admin(
             {
@@ -43,6 +46,13 @@ def _works(call: NetworkCall, network: Network) -> bool:
     )
 
 
+def _in_scope(version: int) -> Filter:
+    pooled = sa.select(SUBNETS.c.network_id).where(
+        SUBNETS.c.subnetpool_id == SUBNET_POOLS.c.id, SUBNETS.c.ip_version == version
+    )
+    return lambda text: NETWORKS.c.id.in_(pooled.where(SUBNET_POOLS.c.address_scope_id == text))
+
+
 def _filters(call: NetworkCall) -> dict[str, Filter]:
     provider = NETWORKS.c.provider
 
@@ -56,6 +66,8 @@ def _filters(call: NetworkCall) -> dict[str, Filter]:
         "status": has_status,
         "router:external": filters.equals(NETWORKS.c.external),
         "availability_zone": is_text(availability_zones.ZONE),
+        "ipv4_address_scope": _in_scope(4),
+        "ipv6_address_scope": _in_scope(6),
         **is_flag("admin_state_up", sa.true()),
     } | call.for_admin(
         {

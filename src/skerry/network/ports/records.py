@@ -2,20 +2,23 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, field, structs
 
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
-from skerry.core.errors import Conflict, Forbidden
-from skerry.core.fields import Text, Unsupported, given, refuse_unsupported
+from skerry.core.errors import Conflict, Forbidden, Invalid
+from skerry.core.fields import Json, Text, Unsupported, given, refuse_unsupported
 from skerry.host.interfaces import shortest
-from skerry.network import ip_addresses, ownership, sync
-from skerry.network.drivers.protocol import SERVICES_MAC
+from skerry.network import dhcp_options, dns_names, ip_addresses, ownership, sync
+from skerry.network.dhcp_options import MAX_OPTIONS, ExtraOption
+from skerry.network.drivers.protocol import DNS_DOMAIN, SERVICES_MAC
 from skerry.network.ownership import NameChanges, Tags
 from skerry.network.ports.ip_allocation import (
     FixedIp,
+    names_present_addresses,
+    present_addresses,
     set_addresses,
 )
 from skerry.network.security_groups.records import default_security_group
@@ -33,6 +36,8 @@ from skerry.network.tables import (
 Mac = Annotated[str, Meta(pattern=r"(?i)^(?!00(:00){5})[0-9a-f][02468ace](:[0-9a-f]{2}){5}\Z")]
 
 EXEC_OWNER = "skerry:exec"  # The device owner of a port that a command uses.
+_PLAIN = ("device_id", "device_owner", "admin_state_up", "port_security_enabled")
+_NEVER_CHANGED = ("vnic_type", "profile")  # Each has only one value.
 
 
 class AddressPair(Struct):
@@ -51,6 +56,13 @@ class PortChanges(NameChanges, kw_only=True):
     allowed_address_pairs: Annotated[list[AddressPair], Meta(max_length=16)] | UnsetType | None = (
         UNSET
     )
+    dns_name: Text | UnsetType | None = UNSET
+    extra_dhcp_opts: (
+        Annotated[list[ExtraOption], Meta(max_length=MAX_OPTIONS)] | UnsetType | None
+    ) = UNSET
+    host_id: Text | UnsetType | None = field(name="binding:host_id", default=UNSET)
+    vnic_type: Literal["normal"] | UnsetType = field(name="binding:vnic_type", default=UNSET)
+    profile: Json | UnsetType | None = field(name="binding:profile", default=UNSET)
 
 
 class NewPort(PortChanges, kw_only=True):
@@ -59,7 +71,6 @@ class NewPort(PortChanges, kw_only=True):
     tenant_id: Text | None = None
     tags: Tags = []
     propagate_uplink_status: Unsupported = None
-    extra_dhcp_opts: Unsupported = None
     qos_policy_id: Unsupported = None
 
 
@@ -77,22 +88,28 @@ def create_port(ctx: Context[NetworkService], new: NewPort) -> Port:
     port = _change(ctx, insert_port(ctx.service, ctx.tx, port, []), new)
     if not isinstance(new.fixed_ips, list):
         set_addresses(ctx.tx, port, None)
+    port = _set_dhcp_options(ctx.tx, port, new)
     return join_default_group(ctx.tx, port) if new.security_groups is UNSET else port
 
 
 def update_port(ctx: Context[NetworkService], port_id: str, changes: PortChanges) -> Port:
     port = ownership.get_own(ctx, PORTS, port_id)
     asked = {name for name, value in given(changes).items() if value != getattr(port, name, UNSET)}
+    if changes.fixed_ips and names_present_addresses(ctx.tx, port, changes.fixed_ips):
+        asked.remove("fixed_ips")
+        changes = structs.replace(changes, fixed_ips=UNSET)
     is_guest = port.is_guest or port.device_owner == EXEC_OWNER
-    fixed = {"device_id", "device_owner", "mac_address"} if is_guest else asked
-    if asked & fixed - {"name", "description"}:
+    fixed = {"device_id", "device_owner", "mac_address", "host_id"} if is_guest else asked
+    if asked & fixed - {"name", "description", "dns_name", *_NEVER_CHANGED}:
         require_unbound(port)
+    if "mac_address" in asked and "manager" not in ctx.caller.roles:
+        raise Forbidden("Changing a port's 'mac_address' needs the role 'manager'.")
     sync.after_commit(ctx)
-    return _change(ctx, port, changes)
+    return _set_dhcp_options(ctx.tx, _change(ctx, port, changes), changes)
 
 
 def delete_port(ctx: Context[NetworkService], port_id: str) -> None:
-    port = ownership.get_own(ctx, PORTS, port_id)
+    port = ownership.get_on_own_network(ctx, PORTS, port_id)
     require_unbound(port)  # Or its address could be handed out while it still answers.
     remove_port(ctx.tx, port)
     sync.after_commit(ctx)
@@ -138,9 +155,23 @@ def new_mac(tx: Transaction) -> str:
 
 def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> Port:
     tx = ctx.tx
-    fields = {k: v for k, v in given(changes).items() if k in PortChanges.__struct_fields__}
+    network = NETWORKS.get(tx, port.network_id)
+    fields = changes.naming | {k: v for k, v in given(changes).items() if k in _PLAIN}
+    fields |= _binding(ctx.caller, port, changes)
     if _widens_sources(tx, port, changes):
-        require_may_choose_addresses(ctx.caller, NETWORKS.get(tx, port.network_id))
+        require_may_choose_addresses(ctx.caller, network)
+    is_service = fields.get("device_owner", "").startswith("network:")
+    if (
+        is_service
+        and changes.device_owner != port.device_owner
+        and not ctx.caller.may_access(network)
+    ):
+        raise Forbidden(f"Only the owner of network {network.id} may set such a 'device_owner'.")
+    if changes.dns_name is not UNSET:
+        domain = network.dns_domain.removesuffix(".") or DNS_DOMAIN
+        fields["dns_name"] = (
+            dns_names.parse_host_name(changes.dns_name, domain) if changes.dns_name else ""
+        )
     mac = port.mac_address
     if changes.mac_address is not UNSET:
         mac = fields["mac_address"] = (changes.mac_address or new_mac(tx)).lower()
@@ -150,17 +181,38 @@ def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> P
     if changes.security_groups is not UNSET:
         with ctx.as_owner(port) as owner:
             fields["security_groups"] = [
-                each if each in port.security_groups else owner.owned(SECURITY_GROUPS, each).id
+                each
+                if each in port.security_groups
+                else ownership.get(tx, owner.caller, SECURITY_GROUPS, each).id
                 for each in dict.fromkeys(changes.security_groups or ())
             ]
     if changes.allowed_address_pairs is not UNSET:
         fields["allowed_address_pairs"] = _pairs(changes.allowed_address_pairs or [], mac)
-    if (fixed_ips := fields.pop("fixed_ips", None)) is not None:
-        set_addresses(tx, port, fixed_ips)
     port = ownership.change(tx, PORTS, port, **fields)
+    if isinstance(changes.fixed_ips, list):
+        set_addresses(tx, port, changes.fixed_ips)
+    elif changes.mac_address is not UNSET:
+        set_addresses(tx, port, present_addresses(tx, port))
     if not port.port_security_enabled and (port.security_groups or port.allowed_address_pairs):
         raise Conflict("A port with security groups or allowed address pairs needs port security.")
     return port
+
+
+def _binding(caller: Caller, port: Port, changes: PortChanges) -> Json:
+    if changes.profile:
+        raise Invalid("This cloud does not support 'binding:profile'.")
+    if changes.host_id is UNSET or (changes.host_id or "") == port.host_id:
+        return {}
+    caller.require_admin("set 'binding:host_id'")
+    return {"host_id": changes.host_id or ""}
+
+
+def _set_dhcp_options(tx: Transaction, port: Port, changes: PortChanges) -> Port:
+    if not changes.extra_dhcp_opts:
+        return port
+    versions = {6 if ":" in each.ip else 4 for each in ADDRESSES.all(tx, port_id=port.id)}
+    options = dhcp_options.changed(port.extra_dhcp_opts, changes.extra_dhcp_opts, versions)
+    return PORTS.update(tx, port, extra_dhcp_opts=options)
 
 
 def _widens_sources(tx: Transaction, port: Port, changes: PortChanges) -> bool:

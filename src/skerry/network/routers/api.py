@@ -12,7 +12,9 @@ from skerry.network.routers.interfaces import (
 )
 from skerry.network.routers.records import (
     NewRouter,
+    RouteList,
     RouterChanges,
+    change_routes,
     create_router,
     delete_router,
     update_router,
@@ -61,3 +63,13 @@ def remove_interface(call: NetworkCall, router_id: str, body: InterfaceChoice) -
     view = interface_view(call, router, port := find_interface(call.tx, router, body))
     remove_router_interface(call, router, port)
     return view
+
+
+@routes.put("/routers/{router_id}/add_extraroutes", allow=MEMBER, envelope="router")
+def add_routes(call: NetworkCall, router_id: str, body: RouteList) -> Json:
+    return ROUTER_VIEWS.reply(call, change_routes(call, router_id, body, add=True))
+
+
+@routes.put("/routers/{router_id}/remove_extraroutes", allow=MEMBER, envelope="router")
+def remove_routes(call: NetworkCall, router_id: str, body: RouteList) -> Json:
+    return ROUTER_VIEWS.reply(call, change_routes(call, router_id, body, add=False))

@@ -2,7 +2,9 @@
 
 from skerry.core.context import Context
 from skerry.core.errors import Invalid
+from skerry.network import ownership
 from skerry.network.networks.records import NewNetwork, create_network
+from skerry.network.ownership import EVERYONE, EXTERNAL
 from skerry.network.routers.gateway import GatewayInfo
 from skerry.network.routers.interfaces import InterfaceChoice, add_router_interface
 from skerry.network.routers.records import NewRouter, create_router
@@ -13,7 +15,8 @@ from skerry.network.tables import NETWORKS, Network
 
 def allocate_topology(ctx: Context[NetworkService]) -> Network:
     """Create a network, its subnet, and a router to `public` or the oldest external network."""
-    external = sorted(NETWORKS.all(ctx.tx, external=True), key=lambda each: not each.is_public)
+    open_to_all = ownership.granted(EVERYONE, NETWORKS, EXTERNAL)
+    external = sorted(NETWORKS.all(ctx.tx, open_to_all), key=lambda each: not each.is_public)
     if not external:
         raise Invalid("No network can be allocated, because the cloud has no external network.")
     network = create_network(ctx, NewNetwork(name="auto_allocated_network"))

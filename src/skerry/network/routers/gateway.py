@@ -11,15 +11,16 @@ from skerry.network.driver_values import GATEWAY
 from skerry.network.networks.records import get_external_network
 from skerry.network.ports import bindings
 from skerry.network.ports.ip_allocation import FixedIp
-from skerry.network.ports.records import remove_port, require_may_choose_addresses
+from skerry.network.ports.records import remove_port
 from skerry.network.service import NetworkService
 from skerry.network.tables import ADDRESSES, FLOATING_IPS, PORTS, Port, Router
 
 
-class GatewayInfo(Struct):
+class GatewayInfo(Struct, forbid_unknown_fields=True):
     network_id: str | None = None
     enable_snat: bool | None = None
     external_fixed_ips: Annotated[list[FixedIp], Meta(max_length=2)] | None = None
+    qos_policy_id: None = None
 
 
 def gateway_of(tx: Transaction, router_id: str) -> Port | None:
@@ -45,8 +46,8 @@ def set_gateway(ctx: Context[NetworkService], router: Router, info: GatewayInfo)
         remove_port(tx, old)
     if info.network_id:
         network = get_external_network(ctx, info.network_id)
-        if any(fixed.ip_address for fixed in info.external_fixed_ips or ()):
-            require_may_choose_addresses(ctx.caller, network)
+        if info.external_fixed_ips:
+            ctx.caller.require_admin("choose a router's 'external_fixed_ips'")
         device = bindings.Device(router.id, GATEWAY, router.project_id)
         bindings.make_port(ctx.service, tx, device, network.id, info.external_fixed_ips or None)
     return snat

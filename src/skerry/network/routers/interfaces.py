@@ -14,7 +14,16 @@ from skerry.network.ports.ip_allocation import FixedIp
 from skerry.network.ports.records import remove_port, require_may_choose_addresses
 from skerry.network.routers.records import check_and_sync, subnets_of
 from skerry.network.service import NetworkService
-from skerry.network.tables import FLOATING_IPS, NETWORKS, PORTS, ROUTERS, SUBNETS, Port, Router
+from skerry.network.tables import (
+    FLOATING_IPS,
+    NETWORKS,
+    PORT_FORWARDINGS,
+    PORTS,
+    ROUTERS,
+    SUBNETS,
+    Port,
+    Router,
+)
 
 
 class InterfaceChoice(Struct):
@@ -37,6 +46,10 @@ def add_router_interface(
         subnet = ownership.get_own(ctx, SUBNETS, choice.subnet_id)
         if subnet.gateway_ip is None:
             raise Invalid(f"Subnet {subnet.id} has no gateway address for the router to take.")
+        if subnet.ipv6_address_mode and not subnet.ipv6_ra_mode:
+            raise Invalid(
+                f"Subnet {subnet.id} has no 'ipv6_ra_mode', so it expects another router."
+            )
         if any(subnet in subnets_of(tx, each) for each in bindings.ports_of(tx, router.id)):
             raise Invalid(f"Router {router.id} already has a port on subnet {subnet.id}.")
         fixed = [FixedIp(subnet.id, subnet.gateway_ip)]
@@ -60,7 +73,9 @@ def find_interface(tx: Transaction, router: Router, choice: InterfaceChoice) -> 
 def remove_router_interface(ctx: Context[NetworkService], router: Router, port: Port) -> None:
     cidrs = [ipaddress.ip_network(subnet.cidr) for subnet in subnets_of(ctx.tx, port)]
     for floating in FLOATING_IPS.all(ctx.tx, router_id=router.id):
-        if any(ipaddress.ip_address(floating.fixed_ip_address or "") in cidr for cidr in cidrs):
+        forwardings = PORT_FORWARDINGS.all(ctx.tx, floatingip_id=floating.id)
+        served = [floating.fixed_ip_address, *(each.internal_ip_address for each in forwardings)]
+        if any(ipaddress.ip_address(ip) in cidr for ip in served if ip for cidr in cidrs):
             raise Conflict(f"The floating IP {floating.floating_ip_address} needs this interface.")
     remove_port(ctx.tx, port)
     with translate_error(Invalid, Conflict):

@@ -4,7 +4,7 @@ import ipaddress
 from itertools import combinations
 from typing import Annotated
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from skerry.core.context import Context
 from skerry.core.database import Transaction
@@ -29,11 +29,18 @@ from skerry.network.tables import (
     Subnet,
 )
 
+_MAX_ROUTES = 64
+_Routes = Annotated[list[HostRoute], Meta(max_length=_MAX_ROUTES)]
+
+
+class RouteList(Struct, forbid_unknown_fields=True):
+    routes: _Routes
+
 
 class RouterChanges(NameChanges, kw_only=True):
     admin_state_up: bool | UnsetType = UNSET
     external_gateway_info: GatewayInfo | UnsetType | None = UNSET
-    routes: Annotated[list[HostRoute], Meta(max_length=64)] | UnsetType | None = UNSET
+    routes: _Routes | UnsetType | None = UNSET
 
 
 class NewRouter(RouterChanges, kw_only=True):
@@ -68,6 +75,18 @@ def update_router(ctx: Context[NetworkService], router: Router, changes: RouterC
     router = ownership.change(ctx.tx, ROUTERS, router, **fields)
     check_and_sync(ctx, router)
     return router
+
+
+def change_routes(
+    ctx: Context[NetworkService], router_id: str, asked: RouteList, *, add: bool
+) -> Router:
+    """Add or remove some routes. One that is already so is no error."""
+    router, named = ctx.owned(ROUTERS, router_id), parse_routes(asked.routes, "routes")
+    kept = [route for route in router.routes if route not in named]
+    wanted = [HostRoute(*route) for route in dict.fromkeys([*kept, *(named if add else ())])]
+    if len(wanted) > _MAX_ROUTES:
+        raise Invalid(f"A router may have at most {_MAX_ROUTES} routes.")
+    return update_router(ctx, router, RouterChanges(routes=wanted))
 
 
 def delete_router(ctx: Context[NetworkService], router_id: str) -> None:

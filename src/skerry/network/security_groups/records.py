@@ -59,7 +59,7 @@ def create_security_group(ctx: Context[NetworkService], new: NewGroup) -> Securi
 def update_security_group(
     ctx: Context[NetworkService], group_id: str, changes: GroupChanges
 ) -> SecurityGroup:
-    group = ctx.owned(SECURITY_GROUPS, group_id)
+    group = ownership.get_own(ctx, SECURITY_GROUPS, group_id)
     _require_stateful(changes.stateful)
     if changes.name is not UNSET and changes.name != group.name:
         if group.name == DEFAULT:
@@ -69,7 +69,7 @@ def update_security_group(
 
 
 def delete_security_group(ctx: Context[NetworkService], group_id: str) -> None:
-    group = ctx.owned(SECURITY_GROUPS, group_id)
+    group = ownership.get_own(ctx, SECURITY_GROUPS, group_id)
     if PORTS.first(ctx.tx, has_item(PORTS.c.security_groups, group.id)):
         raise Conflict(f"Security group {group.id} is in use by a port.")
     if group.name == DEFAULT and not ctx.caller.is_admin:
@@ -82,11 +82,12 @@ def delete_security_group(ctx: Context[NetworkService], group_id: str) -> None:
 
 
 def find_security_group(tx: Transaction, project_id: str, reference: str) -> SecurityGroup:
-    """Return the project's group with this id or name, as Nova's calls give it."""
+    """Return the group with this id or name: the project's own, or else one shared with it."""
     if reference == DEFAULT:
         return default_security_group(tx, project_id)
     named = (SECURITY_GROUPS.c.id == reference.lower()) | (SECURITY_GROUPS.c.name == reference)
     found = SECURITY_GROUPS.all(tx, named, project_id=project_id)
+    found = found or SECURITY_GROUPS.all(tx, named, ownership.granted(project_id, SECURITY_GROUPS))
     if not found:
         raise SECURITY_GROUPS.not_found(reference)
     if len(found) > 1:

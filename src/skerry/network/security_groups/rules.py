@@ -6,12 +6,12 @@ from msgspec import structs
 
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid
-from skerry.core.fields import Text, Unsupported, refuse_unsupported
+from skerry.core.fields import Text
 from skerry.network import ip_protocols, ownership, sync
 from skerry.network.ip_addresses import parse_range
 from skerry.network.ownership import NewDescribed
 from skerry.network.service import NetworkService
-from skerry.network.tables import SECURITY_GROUPS, SECURITY_RULES, SecurityRule
+from skerry.network.tables import ADDRESS_GROUPS, SECURITY_GROUPS, SECURITY_RULES, SecurityRule
 
 _VERSIONS = {"ipv4": 4, "ipv6": 6}
 
@@ -25,20 +25,25 @@ class NewSecurityRule(NewDescribed, kw_only=True):
     port_range_max: int | None = None
     remote_ip_prefix: Text | None = None
     remote_group_id: str | None = None
-    remote_address_group_id: Unsupported = None
+    remote_address_group_id: str | None = None
 
 
 def create_security_rule(ctx: Context[NetworkService], new: NewSecurityRule) -> SecurityRule:
-    refuse_unsupported(new)
-    group = ctx.owned(SECURITY_GROUPS, new.security_group_id)
+    group = ownership.get_own(ctx, SECURITY_GROUPS, new.security_group_id)
     if (version := _VERSIONS.get(new.ethertype.lower())) is None:
         raise Invalid(f"'ethertype' must be IPv4 or IPv6, not '{new.ethertype}'.")
-    if new.remote_ip_prefix and new.remote_group_id:
-        raise Invalid("Give at most one of 'remote_ip_prefix' and 'remote_group_id'.")
+    if sum(map(bool, (new.remote_ip_prefix, new.remote_group_id, new.remote_address_group_id))) > 1:
+        raise Invalid(
+            "Give at most one of 'remote_ip_prefix', 'remote_group_id' and "
+            "'remote_address_group_id'."
+        )
     protocol = None if new.protocol in (None, "") else str(new.protocol).strip().lower()
     _check_range(ip_protocols.number(protocol, version), new.port_range_min, new.port_range_max)
     with ctx.as_owner(group) as owner:
-        remote = owner.owned(SECURITY_GROUPS, new.remote_group_id) if new.remote_group_id else None
+        if new.remote_group_id:
+            ownership.get(ctx.tx, owner.caller, SECURITY_GROUPS, new.remote_group_id)
+        if new.remote_address_group_id:
+            ownership.get(ctx.tx, owner.caller, ADDRESS_GROUPS, new.remote_address_group_id)
     rule = SecurityRule(
         project_id=group.project_id,
         description=new.description,
@@ -49,7 +54,8 @@ def create_security_rule(ctx: Context[NetworkService], new: NewSecurityRule) -> 
         port_range_min=new.port_range_min,
         port_range_max=new.port_range_max,
         remote_ip_prefix=_prefix(new.remote_ip_prefix, version) if new.remote_ip_prefix else None,
-        remote_group_id=remote.id if remote else None,
+        remote_group_id=new.remote_group_id or None,
+        remote_address_group_id=new.remote_address_group_id or None,
     )
     for other in SECURITY_RULES.all(ctx.tx, security_group_id=group.id):
         if _meaning(other) == _meaning(rule):
@@ -68,7 +74,8 @@ def delete_security_rule(ctx: Context[NetworkService], rule_id: str) -> None:
 
 def _meaning(rule: SecurityRule) -> object:
     permit = ip_protocols.firewall_rule(rule)
-    return structs.replace(permit, cidr=None) if str(permit.cidr).endswith("/0") else permit
+    permit = structs.replace(permit, cidr=None) if str(permit.cidr).endswith("/0") else permit
+    return permit, rule.remote_address_group_id
 
 
 def _prefix(text: str, version: int) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from skerry.core.fields import Json
-from skerry.network.api_common import Collection, NetworkCall, columns_of, is_flag
-from skerry.network.tables import SECURITY_GROUPS, SECURITY_RULES, SecurityGroup, SecurityRule
+from skerry.network.api_common import Collection, NetworkCall, is_flag, plain
+from skerry.network.tables import SECURITY_GROUPS, SECURITY_RULES, SecurityGroup
 
 _RULE_COLUMNS = [
     "security_group_id",
@@ -26,15 +26,10 @@ def _details(call: NetworkCall, rows: Sequence[SecurityGroup]) -> list[Json]:
     return [
         {
             "stateful": True,
-            "shared": False,
             "security_group_rules": RULE_VIEWS.views(call, rules[group.id]),
         }
         for group in rows
     ]
-
-
-def _rule_details(call: NetworkCall, rows: Sequence[SecurityRule]) -> list[Json]:
-    return [columns_of(rule, *_RULE_COLUMNS) for rule in rows]
 
 
 GROUP_VIEWS = Collection(
@@ -42,7 +37,7 @@ GROUP_VIEWS = Collection(
     SECURITY_GROUPS,
     _details,
     [],
-    lambda _: is_flag("stateful", sa.true()) | is_flag("shared", sa.false()),
+    lambda _: is_flag("stateful", sa.true()),
 )
 
-RULE_VIEWS = Collection("security_group_rule", SECURITY_RULES, _rule_details, _RULE_COLUMNS)
+RULE_VIEWS = Collection("security_group_rule", SECURITY_RULES, plain(*_RULE_COLUMNS), _RULE_COLUMNS)

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from skerry.core.context import Context
+from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Json, Text, Unsupported, given, refuse_unsupported
 from skerry.network import ownership, sync
@@ -14,8 +15,19 @@ from skerry.network.driver_values import INTERFACE
 from skerry.network.ip_addresses import Cidr, Ip, is_host, parse_cidr, parse_ip
 from skerry.network.ownership import NameChanges, Tags
 from skerry.network.service import NetworkService
+from skerry.network.subnet_pools.allocation import allocate_range
+from skerry.network.subnets import ipv6_modes
 from skerry.network.subnets.allocation_pools import AllocationPool, default_pools, parse_pools
-from skerry.network.tables import ADDRESSES, NETWORKS, PORTS, SUBNETS, Subnet
+from skerry.network.subnets.ipv6_modes import Mode
+from skerry.network.tables import (
+    ADDRESSES,
+    NETWORKS,
+    PORTS,
+    SUBNET_POOLS,
+    SUBNETS,
+    Subnet,
+    SubnetPool,
+)
 
 
 class HostRoute(Struct):
@@ -35,7 +47,7 @@ class SubnetChanges(NameChanges, kw_only=True):
 
 class NewSubnet(SubnetChanges, kw_only=True):
     network_id: str
-    cidr: str
+    cidr: str | None = None
     ip_version: int = 4
     project_id: Text | None = None
     tenant_id: Text | None = None
@@ -43,9 +55,11 @@ class NewSubnet(SubnetChanges, kw_only=True):
     dns_publish_fixed_ip: Unsupported = None
     segment_id: Unsupported = None
     service_types: Unsupported = None
-    ipv6_address_mode: Unsupported = None
-    ipv6_ra_mode: Unsupported = None
-    subnetpool_id: Unsupported = None
+    ipv6_address_mode: Mode | None = None
+    ipv6_ra_mode: Mode | None = None
+    subnetpool_id: str | None = None
+    use_default_subnetpool: bool = False
+    prefixlen: Annotated[int, Meta(ge=0, le=128)] | None = None
 
 
 def create_subnet(ctx: Context[NetworkService], new: NewSubnet) -> Subnet:
@@ -53,13 +67,18 @@ def create_subnet(ctx: Context[NetworkService], new: NewSubnet) -> Subnet:
     network = ownership.get_own(ctx, NETWORKS, new.network_id)
     if new.ip_version not in (4, 6):
         raise Invalid(f"'ip_version' must be 4 or 6, not {new.ip_version}.")
-    cidr = _usable(parse_cidr(new.cidr, "cidr", new.ip_version))
+    owner_id, pool = ctx.caller.owner_for(new.project_id or new.tenant_id), _pool(ctx, new)
+    cidr = _usable(_range(ctx.tx, new, pool, owner_id))
     for other in SUBNETS.all(ctx.tx, network_id=network.id, ip_version=cidr.version):
+        if other.subnetpool_id != (pool.id if pool else None):
+            raise Invalid(
+                f"The network's IPv{cidr.version} subnets must all be of one subnet pool."
+            )
         if cidr.overlaps(ipaddress.ip_network(other.cidr)):
             raise Invalid(f"{cidr} overlaps with another subnet of the network, {other.cidr}.")
     gateway = _gateway(cidr, new.gateway_ip)
     subnet = Subnet(
-        project_id=ctx.caller.owner_for(new.project_id or new.tenant_id),
+        project_id=owner_id,
         tags=new.tags,
         network_id=network.id,
         ip_version=cidr.version,
@@ -71,14 +90,21 @@ def create_subnet(ctx: Context[NetworkService], new: NewSubnet) -> Subnet:
         ),
         dns_nameservers=[],
         host_routes=[],
+        subnetpool_id=pool.id if pool else None,
+        ipv6_address_mode=new.ipv6_address_mode,
+        ipv6_ra_mode=new.ipv6_ra_mode,
     )
     subnet = structs.replace(subnet, **_options(cidr, new))
+    ipv6_modes.check(subnet)
     ownership.revise(ctx.tx, NETWORKS, network)
-    return ownership.add(ctx.service, ctx.tx, SUBNETS, subnet)
+    subnet = ownership.add(ctx.service, ctx.tx, SUBNETS, subnet)
+    if subnet.is_autoconfigured:
+        ipv6_modes.address_ports(ctx, subnet)
+    return subnet
 
 
 def update_subnet(ctx: Context[NetworkService], subnet_id: str, changes: SubnetChanges) -> Subnet:
-    subnet = ownership.get_own(ctx, SUBNETS, subnet_id)
+    subnet = ownership.get_on_own_network(ctx, SUBNETS, subnet_id)
     cidr = ipaddress.ip_network(subnet.cidr)
     gateway = _gateway(cidr, given(changes).get("gateway_ip", subnet.gateway_ip))
     gateway_ip = str(gateway) if gateway else None
@@ -90,11 +116,14 @@ def update_subnet(ctx: Context[NetworkService], subnet_id: str, changes: SubnetC
     pools = parse_pools(cidr, gateway, given(changes).get("allocation_pools", kept) or [])
     sync.after_commit(ctx)
     fields = _options(cidr, changes) | {"gateway_ip": gateway_ip, "allocation_pools": pools}
-    return ownership.change(ctx.tx, SUBNETS, subnet, **fields)
+    ipv6_modes.check(subnet := ownership.change(ctx.tx, SUBNETS, subnet, **fields))
+    return subnet
 
 
 def delete_subnet(ctx: Context[NetworkService], subnet_id: str) -> None:
-    subnet = ownership.get_own(ctx, SUBNETS, subnet_id)
+    subnet = ownership.get_on_own_network(ctx, SUBNETS, subnet_id)
+    if subnet.is_autoconfigured:
+        ipv6_modes.release_ports(ctx, subnet)
     if ADDRESSES.first(ctx.tx, subnet_id=subnet.id):
         raise Conflict(f"Subnet {subnet.id} is in use: a port has an address in it.")
     ownership.revise(ctx.tx, NETWORKS, NETWORKS.get(ctx.tx, subnet.network_id))
@@ -109,6 +138,34 @@ def parse_routes(
         destination = parse_cidr(route.destination, field, version)
         parsed.append((str(destination), str(parse_ip(route.nexthop, field, destination.version))))
     return parsed
+
+
+def _pool(ctx: Context[NetworkService], new: NewSubnet) -> SubnetPool | None:
+    if new.use_default_subnetpool:
+        if new.subnetpool_id:
+            raise Invalid("Give at most one of 'subnetpool_id' and 'use_default_subnetpool'.")
+        usable = ownership.visible(ctx.caller, SUBNET_POOLS)
+        pool = SUBNET_POOLS.first(ctx.tx, usable, is_default=True, ip_version=new.ip_version)
+        if pool is None:
+            raise Invalid(f"There is no default subnet pool for IPv{new.ip_version}.")
+        return pool
+    if not new.subnetpool_id:
+        return None
+    pool = ownership.get(ctx.tx, ctx.caller, SUBNET_POOLS, new.subnetpool_id)
+    if pool.ip_version != new.ip_version:
+        raise Invalid(f"Subnet pool {pool.id} is for IPv{pool.ip_version}, unlike 'ip_version'.")
+    return pool
+
+
+def _range(tx: Transaction, new: NewSubnet, pool: SubnetPool | None, project_id: str) -> Cidr:
+    cidr = None if new.cidr is None else parse_cidr(new.cidr, "cidr", new.ip_version)
+    if cidr and new.prefixlen is not None:
+        raise Invalid("Give at most one of 'cidr' and 'prefixlen'.")
+    if pool:
+        return allocate_range(tx, pool, project_id, cidr or new.prefixlen)
+    if cidr is None:
+        raise Invalid("A subnet needs a 'cidr' or a subnet pool.")
+    return cidr
 
 
 def _options(cidr: Cidr, changes: SubnetChanges) -> Json:

@@ -11,6 +11,7 @@ from skerry.core.json_store import JsonStore
 from skerry.host import namespaces
 from skerry.network.drivers.linux_bridge import fabric, host_links, routers
 from skerry.network.drivers.linux_bridge.fabric import Fabric
+from skerry.network.drivers.linux_bridge.router_advertisements import Advertisers
 from skerry.network.drivers.protocol import Connector, RouterPlan
 
 
@@ -21,8 +22,9 @@ class _Built(Struct, frozen=True):
 
 
 class Connectors:
-    def __init__(self, where: Fabric, directory: Path) -> None:
+    def __init__(self, where: Fabric, directory: Path, advertisers: Advertisers) -> None:
         self._fabric = where
+        self._advertisers = advertisers
         self._built = JsonStore(directory, _Built)
 
     def sync_connectors(self, wanted: Sequence[Connector]) -> dict[str, str]:
@@ -47,9 +49,11 @@ class Connectors:
         working = {name for name, link in self._fabric.links().items() if "master" in link}
         for connector in wanted:
             is_whole = _link_names(connector) <= working and not self._lacks_namespace(connector)
-            if built.get(connector.id) != _as_built(connector) or not is_whole:
-                with recording_failure(connector.id):
+            with recording_failure(connector.id):
+                if built.get(connector.id) != _as_built(connector) or not is_whole:
                     self._build(connector)
+                if isinstance(connector, RouterPlan):
+                    self._advertisers.run(connector, self._fabric.namespace(connector.id))
         if unwanted or failures:
             self._fabric.remove_unused()
         return failures
@@ -62,6 +66,7 @@ class Connectors:
     def _build(self, connector: Connector) -> None:
         self._built.put(connector.id, _Built())
         if isinstance(connector, RouterPlan):
+            self._advertisers.stop(connector.id)  # Its namespace may have gone.
             self._delete_links(
                 connector.id, set() if self._lacks_namespace(connector) else _link_names(connector)
             )
@@ -71,6 +76,7 @@ class Connectors:
         self._built.put(connector.id, _as_built(connector))
 
     def _remove(self, connector_id: str) -> None:
+        self._advertisers.stop(connector_id)
         self._delete_links(connector_id, keep=set())
         self._fabric.delete_link(
             host_links.link_name(connector_id)

@@ -1,25 +1,32 @@
-"""One dnsmasq for each network that has guests.
+"""One dnsmasq for each network that has guests, for DHCP and DHCPv6.
 
 It answers from a link-local address, so it takes none from the subnet. Leases are static and never
 expire, so it keeps no state and a change is a restart.
 """
 
 from collections.abc import Iterator
-from ipaddress import IPv4Network
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
+
+from msgspec import structs
 
 from skerry.core import files
 from skerry.core.inventory import Item
 from skerry.core.json_store import JsonStore
 from skerry.host import namespaces
 from skerry.host.daemons import Daemons
-from skerry.network.drivers.protocol import Plug, PlugAddress, offered_by_dhcp
+from skerry.network.drivers.linux_bridge import dnsmasq
+from skerry.network.drivers.protocol import (
+    ROUTER_OPTION,
+    DhcpOption,
+    Plug,
+    PlugAddress,
+    offered_by_dhcp,
+    offered_by_dhcpv6,
+)
 
 _OPTIONS = (
-    "port=0",  # DNS has a dnsmasq of its own, which a change of leases does not restart.
-    "pid-file=",
-    "leasefile-ro",
-    "log-facility=-",
+    "quiet-dhcp6",
     "quiet-dhcp",
     "no-ping",
     "dhcp-authoritative",
@@ -28,6 +35,10 @@ _OPTIONS = (
     "dhcp-ignore=tag:!known",  # The machines of a provider network have their own server.
     "dhcp-lease-max=100000",
 )
+
+
+def serves(plug: Plug) -> bool:
+    return bool(offered_by_dhcp(plug) or offered_by_dhcpv6(plug))
 
 
 class DhcpServers:
@@ -59,19 +70,9 @@ class DhcpServers:
     def run(self, network_id: str, namespace: str) -> None:
         """Make sure that a server runs with the current leases."""
         leases = [plug for _, plug in self._leases(network_id).items()]
-        wanted = "\n".join(_configuration(leases)).encode() + b"\n"
-        path = self._directory / network_id / "dnsmasq.conf"
-        if self._daemons.is_running(network_id) and path.exists() and path.read_bytes() == wanted:
-            return
-        self._daemons.stop(network_id)
-        files.write(path, wanted)
-        log = path.with_suffix(".log")
-        command = ["dnsmasq", "--keep-in-foreground", f"--conf-file={path.name}"]
-        self._daemons.start(
-            network_id,
-            [*namespaces.enter(namespace), *command],
-            log,
-            ready=lambda: b"started, version" in log.read_bytes(),
+        directory = self._directory / network_id
+        dnsmasq.keep_running(
+            self._daemons, network_id, namespace, directory, _configuration(leases)
         )
 
     def dead(self) -> list[str]:
@@ -89,14 +90,50 @@ class DhcpServers:
 
 
 def _configuration(leases: list[Plug]) -> Iterator[str]:
+    """Of two lines for one option dnsmasq takes the later, so a port's follow its subnet's."""
     yield from _OPTIONS
     tags: dict[str, str] = {}
-    for plug in leases:
-        if address := offered_by_dhcp(plug):
+    for number, plug in enumerate(leases):
+        four, sixes = offered_by_dhcp(plug), offered_by_dhcpv6(plug)
+        for address in [four, *sixes] if four else sixes:
             if address.cidr not in tags:
-                tags[address.cidr] = f"subnet{len(tags)}"
-                yield from _subnet(tags[address.cidr], address, plug.mtu)
-            yield f"dhcp-host={plug.mac},{address.ip},infinite"
+                tag = tags[address.cidr] = f"subnet{len(tags)}"
+                yield from _subnet(tag, address, plug.mtu) if address is four else _subnet6(address)
+        leased = [four.ip] if four else []
+        leased += [f"[{each.ip}]" for each in sixes if each.ipv6_mode == "dhcpv6-stateful"]
+        yield ",".join([f"dhcp-host={plug.mac}", f"set:port{number}", *leased, "infinite"])
+        yield from (f"dhcp-option=tag:port{number},{option}" for option in _own_options(plug))
+
+
+def _own_options(plug: Plug) -> Iterator[str]:
+    """A request that asks for no address names no subnet, so those of DHCPv6 are all here."""
+    sixes = offered_by_dhcpv6(plug)
+    if servers := dnsmasq.ipv6_nameservers(ip for each in sixes for ip in each.nameservers):
+        yield ",".join(["option6:dns-server", *servers])
+    if sixes and sixes[0].domain:
+        yield f"option6:domain-search,{sixes[0].domain}"
+    for option in plug.dhcp_options:
+        yield ",".join([f"{'option6:' * (option.version == 6)}{option.number}", *_values(option)])
+        if (option.version, option.number) == (4, ROUTER_OPTION) and (own := offered_by_dhcp(plug)):
+            routed = structs.replace(own, gateway=next(iter(option.value), None))
+            yield ",".join(["option:classless-static-route", *_routes(routed)])
+
+
+def _values(option: DhcpOption) -> list[str]:
+    """Between quotes, dnsmasq gives no character a meaning but these two."""
+    if isinstance(option.value, list):
+        return option.value
+    return ['"' + option.value.replace("\\", "\\\\").replace('"', '\\"') + '"']
+
+
+def _routes(address: PlugAddress) -> list[str]:
+    return [part for route in address.guest_routes for part in route]
+
+
+def _subnet6(address: PlugAddress) -> Iterator[str]:
+    cidr = IPv6Network(address.cidr)
+    yield f"shared-network=eth0,{cidr.network_address}"
+    yield f"dhcp-range={cidr.network_address},static,{cidr.prefixlen},infinite"
 
 
 def _subnet(tag: str, address: PlugAddress, mtu: int) -> Iterator[str]:
@@ -110,7 +147,7 @@ def _subnet(tag: str, address: PlugAddress, mtu: int) -> Iterator[str]:
         "domain-name": address.search_domains,
         "mtu": [str(mtu)],
         # A client that is given routes ignores the router option, so the default route is here too.
-        "classless-static-route": [part for route in address.guest_routes for part in route],
+        "classless-static-route": _routes(address),
     }
     for name, values in options.items():
         yield ",".join([f"dhcp-option=tag:{tag}", f"option:{name}", *values])

@@ -129,8 +129,9 @@ class Resolvers:
 
 def _hosts(zone: Zone) -> Iterator[str]:
     """The first name on a line is the one that a reverse query gets."""
+    endings = [f".{domain}" for domain in (zone.domain, DNS_DOMAIN) if domain] + [""]
     for ip, names in zone.hosts.items():
-        yield " ".join([ip, *(f"{name}.{DNS_DOMAIN} {name}" for name in names)])
+        yield " ".join([ip, *(name + ending for name in names for ending in endings)])
 
 
 def _servers(zone: Zone) -> Iterator[str]:

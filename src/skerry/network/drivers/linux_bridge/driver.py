@@ -23,6 +23,7 @@ from skerry.network.drivers.linux_bridge import (
 from skerry.network.drivers.linux_bridge.connectors import Connectors
 from skerry.network.drivers.linux_bridge.fabric import Fabric, interface
 from skerry.network.drivers.linux_bridge.guest_services import GuestServices
+from skerry.network.drivers.linux_bridge.router_advertisements import Advertisers
 from skerry.network.drivers.linux_bridge.vxlan import Overlay
 from skerry.network.drivers.protocol import (
     CABLE,
@@ -72,7 +73,8 @@ class LinuxBridges:
         self._services = GuestServices(self._fabric, self._directory, machine)
         self._plugged = JsonStore(self._directory / "ports", _Plugged)
         self._elsewhere = JsonStore(self._directory / "elsewhere", list[Plug])
-        self._connectors = Connectors(self._fabric, self._directory / "fixtures")
+        self._advertisers = Advertisers(self._directory / "advertisers", machine.daemons("ra"))
+        self._connectors = Connectors(self._fabric, self._directory / "fixtures", self._advertisers)
         self._has_current_rules = False
 
     def plug_guest(self, plug: Plug) -> Tap:
@@ -233,6 +235,7 @@ class LinuxBridges:
         for namespace in namespaces.names(prefix):
             if (owner_id := namespace.removeprefix(prefix)) not in linked:
                 yield Item(owner_id, "unplugged namespace")
+        yield from (Item(router_id, CONNECTOR) for router_id in self._advertisers.running())
         yield from self._services.inventory()
 
     def _locked(self) -> AbstractContextManager[None]:

@@ -69,7 +69,9 @@ class Fabric:
         self.join(create, name, owner_id, network_id, mtu)
 
     def install_service_rules(self) -> None:
-        guest_service_rules.install(self.name, port_prefix=PORT, services_prefix=DHCP)
+        guest_service_rules.install(
+            self.name, port_prefix=PORT, services_prefix=DHCP, cable_prefix=CABLE
+        )
 
     def connect_nodes(self) -> None:
         """Join every bridge to the other nodes."""

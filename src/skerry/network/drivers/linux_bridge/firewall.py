@@ -6,13 +6,13 @@ side that opened a connection is judged anew, and deleting a rule cuts what it h
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from ipaddress import IPv6Address, IPv6Network, ip_network
+from ipaddress import ip_network
 from pathlib import Path
 
 from skerry.host import namespaces, programs
 from skerry.network.drivers.linux_bridge import fabric, vxlan
 from skerry.network.drivers.linux_bridge.fabric import Fabric, Links, interface
-from skerry.network.drivers.protocol import FirewallRule, Plug
+from skerry.network.drivers.protocol import FirewallRule, Plug, eui64
 
 _BRIDGE_NETFILTER = Path("/proc/sys/net/bridge")
 _TABLES = ("bridge ports", "inet connections")
@@ -136,7 +136,7 @@ def _sources(plug: Plug) -> Iterator[str]:
         yield f"{own} arp saddr ether {plug.mac} arp saddr ip 0.0.0.0 return"
         yield f"{own} ip6 saddr :: ip6 daddr ff02::/16 {_NEIGHBOURS} return"
         sources = [(ip_network(source), mac) for source, mac in plug.sources]
-        sources.append((_link_local(plug.mac), plug.mac))
+        sources.append((ip_network(eui64("fe80::/64", plug.mac)), plug.mac))
         targets = ", ".join(
             f"{int(cidr[0]):#x}-{int(cidr[-1]):#x}" for cidr, _ in sources if cidr.version == 6
         )
@@ -146,12 +146,6 @@ def _sources(plug: Plug) -> Iterator[str]:
             if cidr.version == 4:
                 yield f"ether saddr {mac} arp saddr ether {mac} arp saddr ip {cidr} return"
     yield "drop"
-
-
-def _link_local(mac: str) -> IPv6Network:
-    octets = bytes.fromhex(mac.replace(":", ""))
-    identifier = bytes([octets[0] ^ 2]) + octets[1:3] + b"\xff\xfe" + octets[3:]
-    return IPv6Network(IPv6Address("fe80::") + int.from_bytes(identifier))
 
 
 def _permitted(plug: Plug, *, inward: bool) -> Iterator[str]:
@@ -169,6 +163,7 @@ def _permitted(plug: Plug, *, inward: bool) -> Iterator[str]:
             yield f'iifname "{vxlan.LETTER}*" {too_large} return'
     else:
         yield "ip daddr 255.255.255.255 udp sport 68 udp dport 67 return"
+        yield "ip6 daddr ff02::1:2 udp sport 546 udp dport 547 return"
     for permit in plug.guard.permits:
         if permit.inward == inward:
             yield " ".join([*_matches(permit), "return"])
@@ -179,6 +174,8 @@ def _matches(permit: FirewallRule) -> Iterator[str]:
     family = _FAMILIES[permit.version]
     yield f"meta protocol {family}"
     remote = f"@{_set_name(permit.group_id, permit.version)}" if permit.group_id else permit.cidr
+    if permit.cidrs:
+        remote = f"{{ {', '.join(permit.cidrs)} }}"
     if remote:
         yield f"{family} {'saddr' if permit.inward else 'daddr'} {remote}"
     if permit.protocol is not None:

@@ -11,7 +11,9 @@ addresses. A namespace inherits IP forwarding from the machine, and would else a
 from collections.abc import Iterable
 
 from skerry.host import namespaces
-from skerry.network.drivers.protocol import METADATA_IP, RESOLVER_IP, SERVICES_MAC
+from skerry.network.drivers.protocol import METADATA_IP, RESOLVER_IP, SERVICES_MAC, eui64
+
+LINK_LOCAL = eui64("fe80::/64", SERVICES_MAC)  # DHCPv6 answers from it.
 
 _TABLE = "bridge services"
 _ADDRESSES = f"{{ {RESOLVER_IP}, {METADATA_IP} }}"
@@ -20,10 +22,11 @@ _IPV6_METADATA = "{ fe80::a9fe:a9fe, fd00:ec2::254 }"
 _PACKETS_PER_SECOND = 1024  # From each port.
 
 
-def install(fabric: str, *, port_prefix: str, services_prefix: str) -> None:
+def install(fabric: str, *, port_prefix: str, services_prefix: str, cable_prefix: str) -> None:
     """Load the rules, and keep the addresses that `set_owners` has stored.
 
-    The prefixes begin the names of the links that lead to ports and to the services.
+    The prefixes begin the names of the links that lead to ports, to the services and to share
+    servers. Those get no router advertisements, or they would take addresses that no port has.
     """
     port, services = f'"{port_prefix}*"', f'"{services_prefix}*"'
     limit = f"limit rate over {_PACKETS_PER_SECOND}/second burst {_PACKETS_PER_SECOND} packets"
@@ -42,6 +45,8 @@ def install(fabric: str, *, port_prefix: str, services_prefix: str) -> None:
         chain response {{
             ether type arp accept
             ip saddr {_ADDRESSES} accept
+            ip6 saddr {LINK_LOCAL} udp sport 547 udp dport 546 accept
+            ip6 saddr {LINK_LOCAL} icmpv6 type {{ nd-neighbor-solicit, nd-neighbor-advert }} accept
             drop
         }}
         chain prerouting {{
@@ -50,11 +55,13 @@ def install(fabric: str, *, port_prefix: str, services_prefix: str) -> None:
             ether saddr {SERVICES_MAC} drop
             arp saddr ip {_ADDRESSES} drop
             ip saddr {_ADDRESSES} drop
+            ip6 saddr {LINK_LOCAL} drop
             ip6 daddr {_IPV6_METADATA} drop
             ip daddr {_ADDRESSES} goto request
         }}
         chain forward {{
             type filter hook forward priority -210;
+            oifname "{cable_prefix}*" icmpv6 type nd-router-advert drop
             oifname {services} iifname != {port} drop
             iifname {services} oifname != {port} drop
             oifname != {services} arp daddr ip {_ADDRESSES} drop

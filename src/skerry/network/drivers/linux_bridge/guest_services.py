@@ -11,10 +11,11 @@ from pathlib import Path
 from skerry.core.inventory import Item
 from skerry.host import interfaces, namespaces
 from skerry.host.machine import Machine
-from skerry.network.drivers.linux_bridge import fabric
+from skerry.network.drivers.linux_bridge import dhcp, fabric
 from skerry.network.drivers.linux_bridge.dhcp import DhcpServers
 from skerry.network.drivers.linux_bridge.dns import Resolvers
 from skerry.network.drivers.linux_bridge.fabric import Fabric
+from skerry.network.drivers.linux_bridge.guest_service_rules import LINK_LOCAL
 from skerry.network.drivers.protocol import (
     METADATA_IP,
     METADATA_PORT,
@@ -22,9 +23,11 @@ from skerry.network.drivers.protocol import (
     SERVICES_MAC,
     Plug,
     Zone,
-    offered_by_dhcp,
+    offered_by_dhcpv6,
 )
 
+# dnsmasq serves DHCPv6 only on a card that has a /64 besides its link-local one.
+_UNUSED_IPV6 = "fd00:a9fe::a9fe:a9fd/64"
 _DNS = f"ip daddr {RESOLVER_IP} tcp dport 53 ct state new"
 _METADATA = f"ip daddr {METADATA_IP} tcp dport {METADATA_PORT} tcp flags & syn == syn"
 _RULES = (
@@ -60,14 +63,14 @@ class GuestServices:
         )
         namespaces.replace_rules(namespace, _RULES)
         namespaces.configure(namespace, *_interface_setup(plug))
-        if offered_by_dhcp(plug):
+        if dhcp.serves(plug):
             self._dhcp.add(plug, namespace)
         else:
             self._dhcp.remove(plug.port_id, plug.network_id, namespace)
         self._dns.run(plug.network_id, namespace)
 
     def has_lost_lease(self, plug: Plug) -> bool:
-        return bool(offered_by_dhcp(plug)) and not self._dhcp.has_lease(plug)
+        return dhcp.serves(plug) and not self._dhcp.has_lease(plug)
 
     def forget_addresses(self, plug: Plug) -> None:
         """Undo the neighbour entries of `add`, since another host may get these addresses."""
@@ -113,5 +116,8 @@ def _interface_setup(plug: Plug) -> Iterator[str]:
     yield f"link set dev {card} address {SERVICES_MAC} up"
     yield from (f"address replace {ip}/32 dev {card}" for ip in (RESOLVER_IP, METADATA_IP))
     yield f"route replace default dev {card} src {RESOLVER_IP}"
+    if offered_by_dhcpv6(plug):
+        yield f"address replace {LINK_LOCAL}/64 dev {card} nodad"
+        yield f"address replace {_UNUSED_IPV6} dev {card} nodad noprefixroute"
     for ip in plug.ipv4_addresses:  # Without ARP, no other guest can divert the answers.
         yield f"neighbour replace {ip} lladdr {plug.mac} dev {card} nud permanent"

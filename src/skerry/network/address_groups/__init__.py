@@ -1,0 +1,1 @@
+"""Address groups: lists of CIDRs that the rules of security groups refer to."""
