@@ -14,8 +14,10 @@ from skerry.cli.client import until
 from tests.dashboard.browsing import chromium
 from tests.support import routes
 from tests.support.clients import User
+from tests.volume.factories import ATTACHMENTS, latest
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(3600)]
+_IS_PAGE = re.compile("http://[^#]*$").match
 SCRIPT = Path(__file__).parents[2] / "scripts/horizon"
 
 
@@ -59,7 +61,7 @@ def links(page, selector):
 
 
 def visit_panels(page, origin, auth):
-    """Return the panels, and the faults in them and in the first row's page of each."""
+    """Return the panels, and the faults in each, in its forms and in its first row's page."""
     page.goto(f"{origin}/auth/login/")
     page.fill("#id_username", auth["username"])
     page.fill("#id_password", auth["password"])
@@ -68,21 +70,28 @@ def visit_panels(page, origin, auth):
     panels, faults = links(page, "#sidebar a.openstack-panel"), []
     for panel in panels:
         faults += faults_of(page, panel)
-        for row in links(page, "table tbody tr:first-child td.anchor a")[:1]:
-            faults += faults_of(page, row)
+        forms = links(page, ".table_actions a.ajax-modal, tbody tr:first-child a.ajax-modal")
+        rows = links(page, "tbody tr:first-child td.anchor a")[:1]
+        # Horizon itself refuses a member the page of a project.
+        is_refused = panel.endswith("/identity/") and auth["project_name"] != "admin"
+        for url in [] if is_refused else [*rows, *filter(_IS_PAGE, forms)]:
+            faults += faults_of(page, url)
     return panels, faults
 
 
 def test_every_panel_opens_without_an_error(skerry, tmp_path):
     clouds = yaml.safe_load(skerry.state.clouds_yaml.read_text())["clouds"]
     cloud = SimpleNamespace(admin=User(clouds["skerry-admin"]["auth"]), settle=lambda: None)
-    routes.furnish(cloud, User(clouds["skerry"]["auth"]), "sample")
+    made = routes.furnish(cloud, User(clouds["skerry"]["auth"]), "sample")
+    # Horizon takes every attachment for a server's.
+    latest(cloud.admin).request("DELETE", f"{ATTACHMENTS}/{made['volume']['attachment_id']}")
     url, log = clouds["skerry"]["auth"]["auth_url"], tmp_path / "horizon.log"
     with horizon(url, log) as origin, chromium() as browser:
-        for name, least in (("skerry", 25), ("skerry-admin", 55)):
+        seen = {}
+        for name in ("skerry", "skerry-admin"):
             page = browser.new_context().new_page()
             page.set_default_timeout(300_000)
-            panels, faults = visit_panels(page, origin, clouds[name]["auth"])
-            print(name, len(panels), "panels")
-            assert not faults, "\n".join(faults)
-            assert len(panels) >= least
+            seen[name] = visit_panels(page, origin, clouds[name]["auth"])
+    (own, own_faults), (every, faults) = seen.values()
+    assert not own_faults + faults, "\n".join(own_faults + faults)
+    assert (len(own), len(every)) == (25, 55)

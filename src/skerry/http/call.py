@@ -58,11 +58,15 @@ class Query:
         wanted = {key: text for key in keys if (text := self.text(key)) is not None}
         return [view for view in views if all(view[key] == wanted[key] for key in wanted)]
 
+    def ignored(self) -> list[str]:
+        """Return the filters that have had no effect so far."""
+        unread = self.values.keys() - self.understood - _NOT_FILTERS
+        return sorted(name for name in unread if any(self.values[name]))
+
     def refuse_ignored(self) -> None:
-        """Refuse a filter that has had no effect, because clients delete what a list gives them."""
-        for name in sorted(self.values.keys() - self.understood - _NOT_FILTERS):
-            if any(self.values[name]):
-                raise Invalid(f"This list cannot be filtered by '{name}'.")
+        """Clients delete what a list gives them, so it must not be wider than they have asked."""
+        if names := self.ignored():
+            raise Invalid(f"This list cannot be filtered by '{names[0]}'.")
 
 
 def whole_number(text: str, name: str, highest: int = MAX_INTEGER) -> int:

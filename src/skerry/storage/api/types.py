@@ -28,7 +28,7 @@ def as_text(specs: GivenSpecs) -> dict[str, str]:
 def listed(call: Call[object], catalog: TypeCatalog) -> list[Condition]:
     """Select the types that a list shows. Only an administrator can ask for more."""
     usable = catalog.open_to(call.caller.project_id)
-    if not call.caller.is_admin or (asked := call.query.text("is_public")) is None:
+    if (asked := call.query.text("is_public")) is None or not call.caller.is_admin:
         return [usable]
     if asked.lower() in ("all", "none"):
         return []

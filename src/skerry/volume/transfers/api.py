@@ -16,7 +16,7 @@ from skerry.volume.transfers.delete import delete_transfer
 
 routes = Routes("/v3")
 
-_LISTING = cinder_listing(TRANSFERS, ["name", "volume_id"], order="created_at:asc")
+_LISTING = cinder_listing(TRANSFERS, ["name", "volume_id", "project_id"], order="created_at:asc")
 
 
 def _both_paths(
@@ -32,6 +32,9 @@ def _both_paths(
 @_both_paths("GET", "/detail", allow=READER)
 def index(call: VolumeCall) -> Json:
     page = _LISTING.page(call, call.scope(TRANSFERS))
+    if call.query.ignored():  # As in Cinder. Horizon sends its filters of volumes here too.
+        call.query.whole()
+        return {"transfers": []}
     view = views.detail if wants_detail(call) else views.summary
     return page.reply(call, "transfers", [view(call, each) for each in page.rows])
 
