@@ -68,17 +68,24 @@ def test_the_playbook_changes_nothing_the_second_time(skerry, image_file):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not (CONDA / "bin/tofu").exists(), reason="OpenTofu is not installed")
-def test_opentofu_applies_plans_nothing_changes_and_destroys(running, image_file, tmp_path):
+@pytest.mark.parametrize(
+    "drivers",
+    [
+        pytest.param("simulated", marks=pytest.mark.extended),
+        pytest.param("real", marks=pytest.mark.root),
+    ],
+)
+def test_opentofu_applies_plans_nothing_changes_and_destroys(running, guest_image, tmp_path):
     work = shutil.copytree(EXAMPLES / "opentofu", tmp_path / "work")
     # The provider is given to it, so that it asks no registry.
     (provider,) = CONDA.glob("plugins/*/*/openstack")
     (mirror := tmp_path / "plugins/registry.opentofu.org/terraform-provider-openstack").mkdir(
         parents=True
     )
-    (mirror / "openstack").symlink_to(provider)
+    shutil.copytree(provider, mirror / "openstack")
 
     def tofu(*arguments):
-        command = ["env", "-u", "OS_CLOUD", f"TF_VAR_image_file={image_file}", CONDA / "bin/tofu"]
+        command = ["env", "-u", "OS_CLOUD", f"TF_VAR_image_file={guest_image}", CONDA / "bin/tofu"]
         return as_member(running, *command, f"-chdir={work}", *arguments, "-no-color")
 
     tofu("init", f"-plugin-dir={tmp_path / 'plugins'}")

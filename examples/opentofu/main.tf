@@ -13,14 +13,17 @@ terraform {
 
 variable "image_file" {
   description = "A qcow2 image to boot from."
+  type        = string
 }
 
 variable "size" {
   description = "GiB of the volume, and of the share."
+  type        = number
   default     = 1
 }
 
 variable "tags" {
+  type    = list(string)
   default = ["example"]
 }
 
