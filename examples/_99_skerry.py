@@ -7,3 +7,4 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 COMPRESS_OFFLINE = True
 # One process needs no memcached.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+SHOW_RESOURCE_PROVIDER_SUMMARY = False  # Skerry has no Placement service.
