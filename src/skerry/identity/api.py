@@ -15,6 +15,7 @@ from skerry.identity.role_assignments import api as role_assignments
 from skerry.identity.role_assignments import api_list as assignment_list
 from skerry.identity.roles import api as roles
 from skerry.identity.tokens import api as tokens
+from skerry.identity.unsupported import api as unsupported
 from skerry.identity.users import api as users
 
 _MODULES = (
@@ -31,6 +32,7 @@ _MODULES = (
     role_assignments,
     roles,
     tokens,
+    unsupported,
     users,
 )
 

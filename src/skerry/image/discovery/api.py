@@ -3,6 +3,7 @@
 import msgspec
 
 from skerry.core.fields import Json
+from skerry.host import disk_images
 from skerry.http import discovery
 from skerry.http.call import Call
 from skerry.http.policy import ANYONE, READER
@@ -25,6 +26,8 @@ def index(call: Call[object]) -> Json:
 @routes.get("/v2/schemas/image", allow=READER)
 def image_schema(call: Call[object]) -> Json:
     writable = msgspec.json.schema(NewImage)["$defs"]["NewImage"]["properties"]
+    # Horizon offers the formats that are listed here.
+    writable["disk_format"] = {"type": ["null", "string"], "enum": [None, *disk_images.FORMATS]}
     properties = writable | {name: {"readOnly": True} for name in READ_ONLY_ATTRIBUTES}
     return {"name": "image", "properties": properties, "additionalProperties": {"type": "string"}}
 
