@@ -100,7 +100,8 @@ def _configuration(leases: list[Plug]) -> Iterator[str]:
                 tag = tags[address.cidr] = f"subnet{len(tags)}"
                 yield from _subnet(tag, address, plug.mtu) if address is four else _subnet6(address)
         leased = [four.ip] if four else []
-        leased += [f"[{each.ip}]" for each in sixes if each.ipv6_mode == "dhcpv6-stateful"]
+        # Also where it is stateless, since dnsmasq knows a host only where it has its address.
+        leased += [f"[{each.ip}]" for each in sixes]
         yield ",".join([f"dhcp-host={plug.mac}", f"set:port{number}", *leased, "infinite"])
         yield from (f"dhcp-option=tag:port{number},{option}" for option in _own_options(plug))
 
