@@ -31,7 +31,10 @@ def furnish(cloud, user, name):
     port = make.make_port(user, subnet, security_groups=[group["id"]], **named)
     outside = {"floating_network_id": make.public_subnet(user)["network_id"]}
     floating = user.post(FLOATING_IPS, floatingip=outside | {"tags": ["tag"]})
-    forwarding = make.make_floating_ip(user)
+    # A router that has floating IPs keeps its gateway, so this one has a router of its own.
+    forwarding, behind = make.make_floating_ip(user), make.make_subnet(user)
+    make.make_router(user, behind, gateway=True)
+    served = make.make_port(user, behind)
     for path in (f"{make.ROUTERS}/{router['id']}", f"{FLOATING_IPS}/{forwarding['id']}"):
         user.request("PUT", f"{path}/tags/tag")
     scope = user.post(make.SCOPES, address_scope={"name": name, "ip_version": 4})
@@ -39,16 +42,18 @@ def furnish(cloud, user, name):
     return outside | {
         "policy_id": id_in(make.share(user, "network", network["id"], "partner")),
         "object_id": network["id"],
+        "internal_port_id": served["id"],
+        "binding:host_id": "host",
         "object_type": "network",
         "address_scope_id": scope["id"],
         **dict.fromkeys(["address_group_id", "remote_address_group_id"], addresses["id"]),
         "subnetpool_id": make.make_pool(user, "10.1.0.0/16", **named)["id"],
         "prefixes": "10.1.0.0/16",
         "addresses": "10.9.0.0/16",
-        "forwarding_id": id_in(make.forward(user, forwarding, port, 80, 80, description=name)),
+        "forwarding_id": id_in(make.forward(user, forwarding, served, 80, 80, description=name)),
         **dict.fromkeys(["network_id", "neutron_net_id", "uuid"], network["id"]),
         **dict.fromkeys(["subnet_id", "neutron_subnet_id"], subnet["id"]),
-        **dict.fromkeys(["port_id", "port", "internal_port_id"], port["id"]),
+        **dict.fromkeys(["port_id", "port"], port["id"]),
         **dict.fromkeys(["group_id", "security_group_id", "remote_group_id"], group["id"]),
         "security_groups": group["id"],
         "rule_id": make.allow(user, group, "tcp", description=name)["id"],
