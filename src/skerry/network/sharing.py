@@ -75,9 +75,8 @@ def _require_unneeded(tx: Transaction, former: RbacPolicy) -> None:
         using -= {table.get(tx, former.object_id).project_id, *left}
         using = {each for each in using if former.target_tenant in (each, EVERYONE)}
     if using and EVERYONE not in left:
-        raise Conflict(
-            f"Resources that use {table.noun} {former.object_id} depend on its {former.action}."
-        )
+        flag = former.action.removeprefix("access_as_")
+        raise Conflict(f"Users of {table.noun} {former.object_id} depend on its being '{flag}'.")
 
 
 def _users(tx: Transaction, policy: RbacPolicy) -> list[Owned]:

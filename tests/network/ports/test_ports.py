@@ -30,9 +30,9 @@ def test_a_port_has_an_address_of_each_family_and_changes_them(cloud):
     demo.request("DELETE", f"{PORTS}/{first['id']}")
     path = f"{PORTS}/{port['id']}"
     fixed_ips = [{"subnet_id": four["id"]}, {"ip_address": "10.0.0.50"}]
-    changed = demo.put(path, port={"fixed_ips": fixed_ips, "mac_address": "02:AB:00:00:00:01"})[
-        "port"
-    ]
+    changed = cloud.admin.put(
+        path, port={"fixed_ips": fixed_ips, "mac_address": "02:AB:00:00:00:01"}
+    )["port"]
     assert (sorted(ips(changed)), changed["mac_address"]) == (
         ["10.0.0.3", "10.0.0.50"],
         "02:ab:00:00:00:01",
