@@ -45,6 +45,7 @@ from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_un
 from skerry.core.operations import operation, step
 from skerry.core.table import new_id
 from skerry.http.microversions import Version, versioned
+from skerry.placement.hints import hint_ids
 from skerry.volume.attachments.create import reserve_volume
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
@@ -162,9 +163,9 @@ def _template(
     specs = read_extra_specs(flavor.extra_specs)
     config_drive = boolean(new.config_drive or False, "config_drive")
     config_drive |= ctx.service.settings.force_config_drive
-    key, scheduler_hints = key_fields(ctx, new.key_name), hints.as_lists()
+    key = key_fields(ctx, new.key_name)
     with as_invalid():
-        groups = [ctx.owned(SERVER_GROUPS, each) for each in scheduler_hints.get("group", ())]
+        groups = [ctx.owned(SERVER_GROUPS, each) for each in hint_ids(hints.group or [])]
     if len(groups) > 1:
         raise Invalid("A server can be in only one 'group'.")
     server = Server(
@@ -178,7 +179,7 @@ def _template(
         **key,
         reservation_id=f"r-{secrets.token_hex(4)}",
         group_id=groups[0].id if groups else None,
-        scheduler_hints=scheduler_hints,
+        scheduler_hints=hints.as_lists(),
         flavor_id=flavor.id,
         flavor=flavor.for_server(),
         ram=flavor.ram,
