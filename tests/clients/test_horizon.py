@@ -76,7 +76,7 @@ def visit_panels(page, origin, auth):
         rows = links(page, "tbody tr:first-child td.anchor a")[:1]
         # Horizon itself refuses a member the page of a project.
         is_refused = panel.endswith("/identity/") and auth["project_name"] != "admin"
-        for url in [] if is_refused else [*rows, *filter(_IS_PAGE, forms)]:
+        for url in [] if is_refused else filter(_IS_PAGE, [*rows, *forms]):
             faults += faults_of(page, url)
     return panels, faults
 

@@ -1,4 +1,4 @@
-"""The calls of Terraform's provider 3 that version 1.31, which tests/test_examples.py runs, lacks."""
+"""The calls that Terraform's provider 3 has beyond 1.31, which tests/test_examples.py runs."""
 
 from tests.clients.gophercloud import Service
 from tests.compute.factories import make_server
