@@ -15,9 +15,10 @@ from tests.support import routes
 from tests.support.routes import PACKAGES, masked, rehearsal, targets
 
 ALLOWED = {
-    "anyone": {"nobody", "reader", "member", "admin"},
-    "reader": {"reader", "member", "admin"},
-    "member": {"member", "admin"},
+    "anyone": {"nobody", "reader", "member", "manager", "admin"},
+    "reader": {"reader", "member", "manager", "admin"},
+    "member": {"member", "manager", "admin"},
+    "manager": {"manager", "admin"},
     "user": {"member", "admin"},  # The user whom it is about, who here is the member.
     "self": {"member"},  # That user alone.
     "admin": {"admin"},
@@ -49,22 +50,22 @@ def test_every_route_has_a_case(package):
 def test_every_route_admits_only_whom_it_should_and_keeps_projects_apart(cloud):
     theirs = routes.furnish(cloud, cloud.demo, NAME)
     own = routes.furnish(cloud, cloud.stranger, "other")
-    reader = cloud.new_user("reader", cloud.demo.project_id)
+    callers = {role: cloud.new_user(role, cloud.demo.project_id) for role in ("reader", "manager")}
+    callers |= {"nobody": callers["reader"], "member": cloud.demo, "admin": cloud.admin}
     with rehearsal(cloud) as written:
         intruder = Intruder(cloud.stranger, own, theirs, written)
         faults = []
         for package in PACKAGES:
             cases = expectations(package)
             for target in targets(package):
-                found = [*try_roles(cloud, reader, target, theirs, cases.get(key_of(target)))]
+                found = [*try_roles(callers, target, theirs, cases.get(key_of(target)))]
                 found += [*intruder.try_path(target), *intruder.try_body(target)]
                 found += intruder.try_query(target)
                 faults += [f"{target}: {fault}" for fault in found]
     assert not faults, "\n".join(faults)
 
 
-def try_roles(cloud, reader, target, furnished, who):
-    callers = {"nobody": reader, "reader": reader, "member": cloud.demo, "admin": cloud.admin}
+def try_roles(callers, target, furnished, who):
     for role, user in callers.items() if who else ():
         headers = {"X-Auth-Token": ""} if role == "nobody" else {}
         values, body = target.path_values(furnished), target.body(furnished)

@@ -19,7 +19,12 @@ def test_an_unknown_filter_is_refused_or_matches_nothing(cloud):
             for more in ({}, {"zq_unknown": "x"})
         )
         tried += plain.is_success
-        if filtered.is_success and any(x for x in filtered.json().values() if type(x) is list):
+        is_json = "json" in filtered.headers.get("Content-Type", "") and filtered.content
+        if (
+            filtered.is_success
+            and is_json
+            and any(x for x in filtered.json().values() if type(x) is list)
+        ):
             faults.append(str(target))
     assert (faults, tried > 100) == ([], True)
 

@@ -111,7 +111,8 @@ def _endpoint_columns(call: IdentityCall, body: EndpointFields) -> Json:
     columns = given(body)
     if isinstance(body.enabled, str):
         raise Invalid("'enabled' must be true or false, without quotes.")
-    if (named := columns.pop("region", None)) and not body.region_id:
+    columns.pop("region", None)
+    if (named := body.region) and not body.region_id:
         if all(each.id != named for each in list_entries(call, REGIONS)):
             REGIONS.insert(call.tx, Region(id=named))
         columns["region_id"] = named
