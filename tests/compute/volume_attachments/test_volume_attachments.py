@@ -2,9 +2,11 @@
 
 import pytest
 
+from skerry.compute.volume_attachments.detach import detach_volume_operation
 from tests.compute.factories import actions, at, attach, console, make_server, root_volume, take
 from tests.compute.helpers import attachments_path
 from tests.support.scenarios import id_in
+from tests.support.steps import held_before
 from tests.volume.factories import make_volume
 
 
@@ -112,3 +114,15 @@ def test_an_attachment_has_the_form_of_its_version(cloud):
     user.request("PUT", path, json={"volumeAttachment": wanted | {"delete_on_termination": False}})
     user.remove(server)
     user.wait(volume, "available")
+
+
+def test_a_volume_that_is_being_detached_is_not_deleted_with_its_server(cloud):
+    user, server, volume = at(cloud.demo, "2.79"), make_server(cloud.demo), make_volume(cloud.demo)
+    wanted = {"volumeId": id_in(volume), "delete_on_termination": True}
+    user.post(attachments_path(server), volumeAttachment=wanted)
+    user.wait(volume, "in-use")
+    with held_before(cloud, detach_volume_operation, "unplug"):
+        user.request("DELETE", f"{attachments_path(server)}/{id_in(volume)}")
+        user.remove(server)
+    cloud.settle()
+    assert user.get(volume)["status"] == "available"

@@ -71,7 +71,8 @@ def release(job: ServerJob, *, terminated: bool) -> None:
         sync.update_names_after_commit(service.network, tx)
         for attachment, _ in attached_volumes(tx, server.id):
             release_attachment(tx, attachment.id)
-            if terminated and attachment.delete_on_termination:
+            # To detach a volume and then delete its server is to ask that the volume be kept.
+            if terminated and attachment.delete_on_termination and attachment.status != "detaching":
                 volume = VOLUMES.get(tx, attachment.volume_id)
                 delete_volume_with_server(service.volumes, tx, volume)
         for volume in _new_volumes(tx, server):
