@@ -127,10 +127,10 @@ def _follow(mover: Mover[Any], ctx: Context[Cloud], drain: Drain, move: Move) ->
         return None
     if row.operation_id:
         return structs.replace(move, percent=mover.percent(ctx, row))
-    if mover.proceed(ctx, row):
-        return move
     if all(each.id != row.id for each in mover.on_node(ctx.tx)):
         return structs.replace(move, state="moved", percent=None, destination=mover.place(row))
+    if mover.proceed(ctx, row):
+        return move
     told = MESSAGES.all(ctx.tx, MESSAGES.c.created_at >= move.started_at, resource_id=move.id)
     return _stays(move, told[-1].text if told else "Another request took its move over.")
 

@@ -10,7 +10,7 @@ from skerry.compute.servers.migrate import migrate_server
 from skerry.compute.servers.resize import confirm_resize
 from skerry.compute.servers.shelve import offload_server
 from skerry.compute.servers.sync_power_state import should_have_process
-from skerry.compute.tables import GUESTS, SERVERS, STALE, Server
+from skerry.compute.tables import COLD, GUESTS, SERVERS, STALE, Server
 from skerry.core.backend import Backend
 from skerry.core.context import Context
 from skerry.core.database import Transaction
@@ -91,9 +91,10 @@ class ServerMover(Mover[Server]):
             )
 
     def proceed(self, ctx: Context[Any], row: Server) -> bool:
-        if row.status == "resized":
+        """A resize is its owner's to confirm, since that deletes what a revert needs."""
+        if is_due := row.status == "resized" and latest_migration(ctx.tx, row.id).kind == COLD:
             confirm_resize(ctx.on(self.cloud.compute), row.id)
-        return row.status == "resized"
+        return is_due
 
     def percent(self, ctx: Context[Any], row: Server) -> int | None:
         """The disks are sent before the memory, whose size is not reported until then."""
