@@ -1,6 +1,7 @@
 """Live migration, evacuation and drains between nodes whose drivers are simulated."""
 
 import json
+import shutil
 
 import pytest
 
@@ -183,3 +184,42 @@ def test_a_drain_moves_what_it_can_and_says_why_the_rest_stays(pair):
     shares.make_share(admin, **here)
     with pytest.raises(DriverError, match="no node 'n3'"):
         n1.run("node", "drain", "n3")
+
+
+def test_a_server_may_start_while_its_volume_is_copied_to_another_node(pair):
+    n1, n2 = pair
+    admin, server = n1.admin, server_on(n1)
+    admin.put(f"{COMPUTE}/os-services/disable", host="n2@host1", binary="nova-compute")
+    servers.attach(admin, server, volume := volumes.make_volume(admin, availability_zone="az1"))
+    servers.take(admin, server, "os-stop")
+    slow_down(n2, "volume.copy_in", 5, times=1)
+    admin.put("/skerry/v1/nodes/n1/drain", drain={"any_zone": True})
+    await_fault(n2)
+    assert servers.take(admin, server, "os-start") == "ACTIVE"
+    assert admin.wait(volume, "in-use")["os-vol-host-attr:host"].startswith("n2@")
+    assert len(connections_of(n2)) == 1
+    settle_and_audit(pair)
+
+
+def test_no_volume_is_copied_onto_itself_where_two_nodes_have_one_directory(pair):
+    n1, n2 = pair
+    volume = volumes.make_volume(n1.admin, availability_zone="az1")
+    own, other = (node.state.path / "volumes/alpha/disks" for node in pair)
+    shutil.rmtree(other, ignore_errors=True)
+    other.parent.mkdir(parents=True, exist_ok=True)
+    other.symlink_to(own)
+    assert "already has a disk with the volume's id" in n2.drain("n1", "--any-zone")
+    assert n1.admin.get(volume)["status"] == "available"
+    other.unlink()
+    settle_and_audit(pair)
+
+
+def test_a_guest_that_has_arrived_is_not_given_up_for_its_latest_connections(pair):
+    n1, n2 = pair
+    server = server_on(n1)
+    slow_down(n1, "compute.migrate", 3, times=1)
+    servers.request_live_migration(n1.admin, server)
+    await_fault(n1)
+    n2.admin.post("/skerry/v1/faults", call="network.add_flows", fail=True, times=1)
+    assert servers.at_rest(n1.admin, server)[HOST] == "n2@host1"
+    await_fault(n2)

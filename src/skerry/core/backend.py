@@ -38,6 +38,9 @@ class Backend(Generic[D]):
     def is_shared(self) -> bool:
         return self.name.startswith(f"{ANY_NODE}@")
 
+    def is_local_to(self, node: str) -> bool:
+        return node == self.node or node in self.reached_from
+
     @property
     def measured_blockers(self) -> Sequence[Blocker]:
         """The problems that the latest statistics showed. They keep new resources away."""

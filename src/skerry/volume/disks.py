@@ -33,7 +33,7 @@ class DiskLocation(NamedTuple):
 
     def file_on(self, node: str, owner_id: str) -> AbstractContextManager[Path]:
         """Yield a path at which a node can read this disk, copying the file there if need be."""
-        holder = node if node in self.backend.reached_from else self.backend.node
+        holder = node if self.backend.is_local_to(node) else self.backend.node
         return transferred(self.cluster, owner_id, self.driver.local_path(self.disk), holder, node)
 
     def copy_from(self, source: "DiskLocation") -> None:

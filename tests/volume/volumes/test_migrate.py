@@ -1,11 +1,20 @@
 """Migrating a volume to another pool, which a drain does."""
 
+from functools import partial
+
 import pytest
 
 from skerry.compute.drivers.simulated import SimulatedHypervisor
 from skerry.core.errors import Invalid
 from skerry.volume.operations import migrate_volume_operation
-from tests.compute.factories import attach, console, live_migration, make_server, take
+from tests.compute.factories import (
+    attach,
+    console,
+    live_migration,
+    make_server,
+    request_live_migration,
+    take,
+)
 from tests.support.scenarios import id_in
 from tests.support.steps import held_before
 from tests.volume.factories import (
@@ -82,6 +91,17 @@ def test_nothing_takes_the_disk_or_a_snapshot_away_meanwhile(cloud, volume, serv
             version = "2.68" if path.startswith(server) else None
             assert "being migrated" in cloud.admin.refused(409, method, path, version, **body)
         assert "being migrated" in cloud.demo.refused(409, "DELETE", snapshot)
+
+
+def test_a_guest_that_is_being_sent_starts_no_copy(cloud, volume, server):
+    (consumer,) = cloud.node.volumes.consumers
+    (attachment,) = cloud.demo.get(volume)["attachments"]
+    mirror = partial(consumer.mirror_volume, attachment["attachment_id"], pool_of(cloud, volume))
+    assert mirror() is True
+    with cloud.paused():
+        request_live_migration(cloud.admin, server)
+        assert mirror() is False
+    assert has_moved(cloud, volume, "in-use")
 
 
 def test_a_volume_with_an_outside_consumer_stays(cloud, volume):

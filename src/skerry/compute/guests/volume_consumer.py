@@ -56,6 +56,9 @@ class GuestConsumer:
         guest, attachment = self._live_guest(attachment_id)
         if guest is None:
             return None
+        with self._service.db.read() as tx:
+            if SERVERS.first(tx, id=guest.server_id, status="migrating"):
+                return False  # QEMU cannot hand over a disk that a mirror still writes.
         disk = self._disk_in(guest, attachment, pool)
         return self._service.hypervisor(guest.host).mirror_disk(guest.id, disk)
 

@@ -49,6 +49,7 @@ from skerry.core import messages
 from skerry.core.errors import DriverError, Invalid, NoValidHost, Unavailable
 from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import ignore_failure, operation, step, waiting_step
+from skerry.core.service_hooks import logging_failure
 from skerry.http.microversions import Version, versioned
 
 _ACTION = "live-migration"
@@ -228,7 +229,9 @@ def switch_over(job: ServerJob) -> None:
     service, source, target = job.service, _guest(job, MAIN), _guest(job, NEXT)
     if not live_migration.has_moved(service, source, target):
         raise DriverError("The guest did not arrive whole at its destination.")
-    live_migration.copy_flows(service, source, target)
+    # Under libvirt only the target has the guest's memory now, which matters more than these.
+    with logging_failure(f"copy the latest connections of server {job.id}"):
+        live_migration.copy_flows(service, source, target)
     with job.write() as (tx, server):
         server = make_main_guest(service, tx, server, GUESTS.get(tx, target.id))
         GUESTS.update(tx, GUESTS.get(tx, source.id), role=STALE, connections=target.connections)

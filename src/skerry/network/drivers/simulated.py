@@ -57,6 +57,7 @@ class SimulatedNetwork(SimulatedDriver):
     def flows(self, plug: Plug) -> list[Flow]:
         return []
 
+    @faultable
     def add_flows(self, plug: Plug, flows: Sequence[Flow]) -> None:
         """A simulated network has no firewall."""
 

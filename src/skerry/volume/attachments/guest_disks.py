@@ -49,7 +49,7 @@ def open_guest_disk(
         if attachment.link_node not in (None, node) and not migrating:
             close_guest_disk(service, attachment_id)
         location = locate_disk(service, volume)
-        if node in (location.backend.node, *location.backend.reached_from):
+        if location.backend.is_local_to(node):
             path = location.driver.local_path(location.disk)
         else:
             connection = _ensure_connection_record(service, attachment_id, node, migrating)
@@ -62,7 +62,7 @@ def guest_disk_in(service: VolumeService, attachment_id: str, pool: str, node: s
     """Describe the disk that a volume has in a pool while it migrates there."""
     attachment, volume = _read_rows(service, attachment_id)
     location = locate_disk(service, volume := structs.replace(volume, pool=pool))
-    if node not in (location.backend.node, *location.backend.reached_from):
+    if not location.backend.is_local_to(node):
         raise Invalid("A volume that is in use can move only to its server's node.")
     return _guest_disk(service, attachment, volume, location.driver.local_path(location.disk))
 
@@ -74,6 +74,18 @@ def close_guest_disk(service: VolumeService, attachment_id: str) -> None:
         if attachment.link_node:
             service.cluster.reach(attachment.link_node, NbdClients).close(attachment_id)
             _close_server(service, attachment_id, volume)
+
+
+def has_current_link(service: VolumeService, attachment: Attachment, volume: Volume) -> bool:
+    """After a volume has migrated to its guest's node, the connection is to its former disk."""
+    node = attachment.link_node
+    return node is not None and not locate_disk(service, volume).backend.is_local_to(node)
+
+
+def close_former_link(service: VolumeService, attachment_id: str) -> None:
+    with _connection_lock(service, attachment_id):
+        if not has_current_link(service, *_read_rows(service, attachment_id)):
+            close_guest_disk(service, attachment_id)
 
 
 def drop_link_node(service: VolumeService, attachment_id: str, node: str) -> None:
@@ -98,7 +110,7 @@ def drop_link_node(service: VolumeService, attachment_id: str, node: str) -> Non
 def why_unreachable(service: VolumeService, volume: Volume, node: str) -> str | None:
     """Say why no guest on a node could use a volume. It completes "The volume ..."."""
     backend = locate_disk(service, volume).backend
-    if node in (backend.node, *backend.reached_from):
+    if backend.is_local_to(node):
         return None
     if volume.multiattach or backend.is_shared:  # Neither would work over a connection.
         return "is multiattach" if volume.multiattach else "is on a shared back end"
@@ -109,8 +121,7 @@ def restore_guest_connection(service: VolumeService, attachment_id: str) -> None
     """Start the NBD server if it is not running. The guest's node reconnects by itself."""
     with _connection_lock(service, attachment_id):
         attachment, volume = _read_rows(service, attachment_id)
-        # Once a migration has switched pools, the connection is to a disk that the volume has left.
-        if attachment.link and not (volume.other_pool and volume.migration_status == "success"):
+        if has_current_link(service, attachment, volume):
             location = locate_disk(service, volume)
             location.driver.open_connection(location.disk, Connection(**attachment.link))
 

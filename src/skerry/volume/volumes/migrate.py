@@ -18,7 +18,11 @@ from skerry.core.operations import attempt, operation, step, waiting_step
 from skerry.core.waiting import Awaited
 from skerry.explain import decisions
 from skerry.storage.pools import GIB_UNIT
-from skerry.volume.attachments.guest_disks import close_guest_disk
+from skerry.volume.attachments.guest_disks import (
+    close_former_link,
+    close_guest_disk,
+    has_current_link,
+)
 from skerry.volume.consumers import Consumer
 from skerry.volume.disks import locate_disk, locate_disk_in, locate_other_disk
 from skerry.volume.jobs import VolumeJob
@@ -35,7 +39,7 @@ from skerry.volume.tables import (
     get_changeable_volume,
     status_from_attachments,
 )
-from skerry.volume.volumes.retype import delete_unused_copies, require_movable
+from skerry.volume.volumes.retype import delete_unused_copies, pools_with_disk, require_movable
 from skerry.volume.volumes.steps import fail_and_keep_usable
 
 _POLL_SECONDS = 0.5
@@ -72,10 +76,11 @@ def _choose_pool(
     # The hints and the failures of its creation no longer apply.
     unconstrained = structs.replace(volume, failed_pools=[], same_host=[], different_host=[])
     demand = build_demand(service, ctx.tx, unconstrained, candidates)
-    vetoes = {volume.pool or "": "is where the volume is"}
+    vetoes = {volume.pool or "": "is where the volume is"} | pools_with_disk(
+        ctx, volume, candidates
+    )
     for each in candidates:
-        backend = service.pools.backend(each.name)
-        if guest_node and guest_node not in (backend.node, *backend.reached_from):
+        if guest_node and not service.pools.backend(each.name).is_local_to(guest_node):
             vetoes[each.name] = "is not on the node of the volume's server"
     demand = replace(demand, amounts={GIB_UNIT: size}, vetoes={**vetoes, **demand.vetoes})
     return decisions.choose(ctx.tx, volume.id, candidates, demand, policy=service.policy).name
@@ -139,6 +144,8 @@ def copy_and_switch(job: VolumeJob) -> None:
                 continue
             target = locate_other_disk(job.service, volume := job.current())
             if is_mirrored is None:
+                if attachment:  # A guest that has crashed may have left its connection.
+                    close_guest_disk(job.service, attachment.id)
                 target.copy_from(locate_disk(job.service, volume))
             target.driver.extend(target.disk, volume.size, thick=volume.thick)
             _switch(job, "success")
@@ -156,7 +163,7 @@ def release_unused_disk(job: VolumeJob) -> None:
     if job.current().migration_status == "success":
         waiting.wait(lambda: _pivot_when_reached(job))
     if (volume := job.current()).migration_status == "success":
-        close_guest_disk(service, attachment.id)
+        close_former_link(service, attachment.id)
         with suppress(Unavailable):  # That node closes it when it is back.
             locate_other_disk(service, volume).driver.close_connection(attachment.id)
     else:
@@ -189,7 +196,10 @@ def _mirror(job: VolumeJob, attachment: Attachment) -> bool | None:
 
 
 def _pivot(job: VolumeJob, attachment: Attachment | None) -> None:
-    if attachment and not _consumer(job).pivot_volume(attachment.id):
+    """A guest on another node than the copy's has made no mirror: it started after the switch."""
+    if not attachment or has_current_link(job.service, attachment, job.current()):
+        return
+    if not _consumer(job).pivot_volume(attachment.id):
         _switch(job, "error")
 
 

@@ -1,7 +1,8 @@
 """Retyping a volume, which copies it if the new type needs another pool or another encryption."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -13,16 +14,17 @@ from skerry.core.context import Context
 from skerry.core.counters import Account
 from skerry.core.database import Transaction
 from skerry.core.dependents import Change
-from skerry.core.errors import Conflict, Invalid, NoValidHost
+from skerry.core.errors import Conflict, Invalid, NoValidHost, SkerryError
 from skerry.core.lifecycle import is_held
 from skerry.core.operations import attempt, operation, settle, step, stored_as
 from skerry.core.periodic import Task
 from skerry.core.service import require_no_dependents
 from skerry.core.table import Condition
 from skerry.explain import decisions
-from skerry.placement.scheduler import choose
+from skerry.placement.scheduler import Candidate, choose
 from skerry.storage.pools import GIB_UNIT, backend_name
-from skerry.volume.disks import delete_other_disks, locate_disk, locate_other_disk
+from skerry.volume.disks import delete_other_disks, locate_disk, locate_disk_in, locate_other_disk
+from skerry.volume.drivers.protocol import MissingDisk
 from skerry.volume.extra_specs import is_multiattach, is_replicated, is_thick
 from skerry.volume.jobs import VolumeJob
 from skerry.volume.quotas.enforce import require_quota
@@ -102,6 +104,31 @@ def require_movable(ctx: Context[VolumeService], volume: Volume) -> None:
         raise Conflict(f"Volume {volume.id} is being copied to its replica. Try again shortly.")
 
 
+def pools_with_disk(
+    ctx: Context[VolumeService], volume: Volume, candidates: Sequence[Candidate]
+) -> dict[str, str]:
+    """Veto the pools of other nodes that may have a volume's disk already.
+
+    Two nodes may have mounted one directory. A move would then overwrite the disk, and delete it.
+    """
+    service, node = ctx.service, locate_disk(ctx.service, volume).backend.node
+    places = {each.name: locate_disk_in(service, each.name, volume.id) for each in candidates}
+    asked = {k: v for k, v in places.items() if v.backend.node != node and not v.backend.outage}
+
+    def ask() -> dict[str, str]:
+        vetoes = {}
+        for pool, place in asked.items():
+            try:
+                with suppress(MissingDisk):
+                    place.driver.local_path(place.disk)
+                    vetoes[pool] = "already has a disk with the volume's id"
+            except SkerryError:
+                vetoes[pool] = "cannot be read"
+        return vetoes
+
+    return ctx.outside(ask) if asked else {}
+
+
 def _require_quota_of_type(ctx: Context[VolumeService], volume: Volume, type_id: str) -> None:
     """Check the new type's quota for the volume and for its snapshots, which are retyped too."""
     before: Counter[Account] = Counter(VOLUMES.charges(volume))
@@ -128,6 +155,7 @@ def _choose_pool(
         if obstacle:
             raise Invalid(f"The new type needs another pool, but {obstacle}. {error}") from None
     others = [each for each in candidates if each.name != volume.pool]
+    demand = replace(demand, vetoes={**pools_with_disk(ctx, volume, others), **demand.vetoes})
     return decisions.choose(ctx.tx, volume.id, others, demand, policy=service.policy).name
 
 
