@@ -1,8 +1,11 @@
 """Networks, subnets and ports through the API."""
 
 from tests.network.factories import (
+    FLOATING_IPS,
     NETWORKS,
+    PORTS,
     ROUTERS,
+    RULES,
     SUBNETS,
     make_port,
     make_router,
@@ -87,3 +90,30 @@ def test_ip_availability_counts_pools_and_addresses(cloud):
     assert (four["total_ips"], four["used_ips"]) == (253, 1)
     both = cloud.admin.get(f"{path}/{subnet['network_id']}")
     assert (both["total_ips"], both["used_ips"]) == (253 + 2**72 - 2, 2)
+
+
+def test_an_error_has_the_name_of_neutrons_exception(cloud):
+    demo, subnet = cloud.demo, make_subnet(cloud.demo, "10.0.0.0/30")
+    port, router = make_port(demo, subnet), make_router(demo, subnet)
+    rule = {"security_group_id": port["security_groups"][0], "direction": "egress"}
+    quota = {"quota": {"router": 1}}
+    cloud.admin.put(f"/network/v2.0/quotas/{demo.project_id}", **quota)
+
+    def on_network(**fields):
+        return {"port": {"network_id": subnet["network_id"]} | fields}
+
+    for name, (method, path, body) in {
+        "NetworkNotFound": ("GET", f"{NETWORKS}/{port['id']}", {}),
+        "FloatingIPNotFound": ("GET", f"{FLOATING_IPS}/{port['id']}", {}),
+        "NetworkInUse": ("DELETE", f"{NETWORKS}/{subnet['network_id']}", {}),
+        "SubnetInUse": ("DELETE", f"{SUBNETS}/{subnet['id']}", {}),
+        "RouterInUse": ("DELETE", f"{ROUTERS}/{router['id']}", {}),
+        "IpAddressGenerationFailure": ("POST", PORTS, on_network()),
+        "IpAddressAlreadyAllocated": ("POST", PORTS, on_network(fixed_ips=port["fixed_ips"])),
+        "MacAddressInUse": ("POST", PORTS, on_network(mac_address=port["mac_address"])),
+        "SecurityGroupRuleExists": ("POST", RULES, {"security_group_rule": rule}),
+        "OverQuota": ("POST", ROUTERS, {"router": {}}),
+        "PolicyNotAuthorized": ("PUT", f"/network/v2.0/quotas/{demo.project_id}", quota),
+        "HTTPBadRequest": ("POST", ROUTERS, {"router": {"name": []}}),
+    }.items():
+        assert demo.send(method, path, **body).json()["NeutronError"]["type"] == name

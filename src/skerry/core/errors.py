@@ -2,10 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Self
 
 
 class SkerryError(Exception):
     """An expected failure, whose text names its cause."""
+
+    name: str | None = None
+
+    def named(self, name: str) -> Self:
+        """Add the name of OpenStack's exception, for an API whose clients branch on that."""
+        self.name = name
+        return self
 
 
 class Invalid(SkerryError):

@@ -164,7 +164,9 @@ class Table(Generic[R]):
             self.delete(tx, record)
 
     def not_found(self, reference: str) -> NotFound:
-        return NotFound(f"{self.noun.capitalize()} {reference} could not be found.")
+        error = NotFound(f"{self.noun.capitalize()} {reference} could not be found.")
+        words = (word[0].upper() + word[1:] for word in self.noun.split())
+        return error.named(f"{''.join(words)}NotFound")
 
     def _read_from(self, rows: sa.FromClause) -> None:
         self.c = cast("_ColumnsByName", rows.c)

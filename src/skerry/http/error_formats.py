@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import NamedTuple
 
 from skerry.core import errors
 from skerry.core.errors import SkerryError
@@ -39,23 +40,34 @@ _FAULT_NAMES = {
 }
 
 
-def keystone_error(status: int, message: str) -> Json:
-    return {"error": {"code": status, "title": HTTPStatus(status).phrase, "message": message}}
+class Failure(NamedTuple):
+    status: int
+    message: str
+    name: str | None  # That of OpenStack's exception.
+
+    @property
+    def title(self) -> str:
+        return HTTPStatus(self.status).phrase
 
 
-def glance_error(status: int, message: str) -> Json:
-    phrase = HTTPStatus(status).phrase
-    return {"code": f"{status} {phrase}", "title": phrase, "message": message}
+def keystone_error(failure: Failure) -> Json:
+    return {"error": {"code": failure.status, "title": failure.title, "message": failure.message}}
 
 
-def neutron_error(status: int, message: str) -> Json:
-    kind = "HTTP" + HTTPStatus(status).phrase.replace(" ", "")
-    return {"NeutronError": {"type": kind, "message": message, "detail": ""}}
+def glance_error(failure: Failure) -> Json:
+    code = f"{failure.status} {failure.title}"
+    return {"code": code, "title": failure.title, "message": failure.message}
 
 
-def nova_error(status: int, message: str) -> Json:
+def neutron_error(failure: Failure) -> Json:
+    kind = failure.name or "HTTP" + failure.title.replace(" ", "")
+    return {"NeutronError": {"type": kind, "message": failure.message, "detail": ""}}
+
+
+def nova_error(failure: Failure) -> Json:
     """Return Nova's error body, which Cinder and Manila use too."""
-    return {_FAULT_NAMES.get(status, "computeFault"): {"code": status, "message": message}}
+    key = _FAULT_NAMES.get(failure.status, "computeFault")
+    return {key: {"code": failure.status, "message": failure.message}}
 
 
 def message_in(body: Json) -> str:
@@ -65,9 +77,11 @@ def message_in(body: Json) -> str:
 
 @dataclass(frozen=True)
 class ErrorFormat:
-    body: Callable[[int, str], Json]
+    body: Callable[[Failure], Json]
     # Only those that differ from the usual ones.
     statuses: Mapping[type[SkerryError], int] = field(default_factory=dict)
+    # For errors that have no name of their own.
+    names: Mapping[type[SkerryError], str] = field(default_factory=dict)
 
     def render(self, error: SkerryError) -> tuple[int, Json]:
         status = self.statuses.get(type(error)) or _STATUSES.get(type(error), 500)
@@ -76,4 +90,4 @@ class ErrorFormat:
         message = str(error)
         if len(message) > _LONGEST_MESSAGE:  # It quotes something huge from the request.
             message = f"{message[: _LONGEST_MESSAGE // 2]}...{message[-_LONGEST_MESSAGE // 2 :]}"
-        return status, body(status, message)
+        return status, body(Failure(status, message, error.name or self.names.get(type(error))))

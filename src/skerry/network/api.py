@@ -1,6 +1,6 @@
 """Neutron's API: the routes of all its resources."""
 
-from skerry.core.errors import OverQuota
+from skerry.core.errors import Forbidden, OverQuota, PreconditionFailed
 from skerry.http.error_formats import ErrorFormat, neutron_error
 from skerry.http.routes import Api
 from skerry.network.address_groups import api as address_groups
@@ -37,6 +37,14 @@ _MODULES = (
     tags,
 )
 
-API = Api(
-    "/network", ErrorFormat(neutron_error, {OverQuota: 409}), [each.routes for each in _MODULES]
+_ERRORS = ErrorFormat(
+    neutron_error,
+    {OverQuota: 409},
+    {
+        Forbidden: "PolicyNotAuthorized",
+        OverQuota: "OverQuota",
+        PreconditionFailed: "RevisionNumberConstraintFailed",
+    },
 )
+
+API = Api("/network", _ERRORS, [each.routes for each in _MODULES])

@@ -64,7 +64,8 @@ def _targets(tx: Transaction, object_id: str, action: str) -> set[str]:
 
 def _require_new(tx: Transaction, policy: RbacPolicy, target: str) -> None:
     if target in _targets(tx, policy.object_id, policy.action):
-        raise Conflict(f"An RBAC policy already gives '{target}' this access to the object.")
+        text = f"An RBAC policy already gives '{target}' this access to the object."
+        raise Conflict(text).named("DuplicateRbacPolicy")
 
 
 def _require_unneeded(tx: Transaction, former: RbacPolicy) -> None:
@@ -76,7 +77,8 @@ def _require_unneeded(tx: Transaction, former: RbacPolicy) -> None:
         using = {each for each in using if former.target_tenant in (each, EVERYONE)}
     if using and EVERYONE not in left:
         flag = former.action.removeprefix("access_as_")
-        raise Conflict(f"Users of {table.noun} {former.object_id} depend on its being '{flag}'.")
+        text = f"Users of {table.noun} {former.object_id} depend on its being '{flag}'."
+        raise Conflict(text).named("RbacPolicyInUse")
 
 
 def _users(tx: Transaction, policy: RbacPolicy) -> list[Owned]:

@@ -63,7 +63,8 @@ def remove_addresses(
 def delete_address_group(ctx: Context[NetworkService], group_id: str) -> None:
     group = ownership.get_own(ctx, ADDRESS_GROUPS, group_id)
     if SECURITY_RULES.first(ctx.tx, remote_address_group_id=group.id):
-        raise Conflict(f"Address group {group.id} is in use by a security group rule.")
+        text = f"Address group {group.id} is in use by a security group rule."
+        raise Conflict(text).named("AddressGroupInUse")
     ownership.drop(ctx.tx, ADDRESS_GROUPS, group)
 
 

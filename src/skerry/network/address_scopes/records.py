@@ -45,5 +45,6 @@ def update_scope(
 def delete_scope(ctx: Context[NetworkService], scope_id: str) -> None:
     scope = ownership.get_own(ctx, ADDRESS_SCOPES, scope_id)
     if SUBNET_POOLS.first(ctx.tx, address_scope_id=scope.id):
-        raise Conflict(f"Address scope {scope.id} is in use by a subnet pool.")
+        text = f"Address scope {scope.id} is in use by a subnet pool."
+        raise Conflict(text).named("AddressScopeInUse")
     ownership.drop(ctx.tx, ADDRESS_SCOPES, scope)

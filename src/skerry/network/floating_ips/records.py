@@ -94,7 +94,8 @@ def associate(
         raise Conflict(f"Floating IP {floating.id} forwards ports, so it cannot serve a whole one.")
     others = FLOATING_IPS.c.id != floating.id
     if FLOATING_IPS.first(tx, others, port_id=address.port_id, fixed_ip_address=address.ip):
-        raise Conflict(f"{address.ip} of port {address.port_id} already has a floating IP.")
+        text = f"{address.ip} of port {address.port_id} already has a floating IP."
+        raise Conflict(text).named("FloatingIPPortAlreadyAssociated")
     router_id = router_between(tx, address, floating.floating_network_id)
     sync.after_commit(ctx)
     target = {"port_id": address.port_id, "fixed_ip_address": address.ip, "router_id": router_id}
@@ -128,4 +129,5 @@ def router_between(tx: Transaction, address: Address, external_id: str) -> str:
         gateway = gateway_of(tx, port.device_id)
         if gateway and gateway.network_id == external_id:
             return port.device_id
-    raise NotFound(f"No router joins subnet {address.subnet_id} to network {external_id}.")
+    text = f"No router joins subnet {address.subnet_id} to network {external_id}."
+    raise NotFound(text).named("ExternalGatewayForFloatingIPNotFound")

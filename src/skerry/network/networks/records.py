@@ -87,7 +87,8 @@ def delete_network(ctx: Context[NetworkService], network_id: str) -> None:
             ownership.drop(ctx.tx, PORTS, port)
         ownership.drop(ctx.tx, FLOATING_IPS, idle)
     if PORTS.first(ctx.tx, network_id=network.id):
-        raise Conflict(f"There are one or more ports still in use on the network {network.id}.")
+        text = f"There are one or more ports still in use on the network {network.id}."
+        raise Conflict(text).named("NetworkInUse")
     for subnet in SUBNETS.all(ctx.tx, network_id=network.id):
         ownership.drop(ctx.tx, SUBNETS, subnet)
     ownership.drop(ctx.tx, NETWORKS, network)
@@ -151,7 +152,8 @@ def _changed(ctx: Context[NetworkService], network: Network, changes: NetworkCha
                 f"'{provider}' is not among network.providers: {', '.join(known) or 'none'}."
             )
         if other := NETWORKS.first(ctx.tx, provider=provider):
-            raise Conflict(f"Network {other.id} is already joined to the provider '{provider}'.")
+            text = f"Network {other.id} is already joined to the provider '{provider}'."
+            raise Conflict(text).named("FlatNetworkInUse")
     if changes.kind == "flat" and not fields.get("provider", network.provider):
         raise Invalid("A flat network needs 'provider:physical_network'.")
     if fields.keys() & {"provider", "mtu", "dns_domain"}:

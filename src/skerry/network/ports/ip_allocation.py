@@ -83,9 +83,10 @@ def allocate_ip(tx: Transaction, port_id: str, subnets: Sequence[Subnet], text: 
     subnet = next((each for each in subnets if is_host(ip, ipaddress.ip_network(each.cidr))), None)
     if subnet is None:
         known = ", ".join(each.cidr for each in subnets) or "the network, which has no subnet"
-        raise Invalid(f"{ip} is not a host address of {known}.")
+        raise Invalid(f"{ip} is not a host address of {known}.").named("InvalidIpForNetwork")
     if ADDRESSES.first(tx, subnet_id=subnet.id, ip=str(ip)):
-        raise Conflict(f"The address {ip} is already allocated in subnet {subnet.id}.")
+        text = f"The address {ip} is already allocated in subnet {subnet.id}."
+        raise Conflict(text).named("IpAddressAlreadyAllocated")
     ADDRESSES.insert(tx, Address(port_id=port_id, subnet_id=subnet.id, ip=str(ip)))
 
 
@@ -99,7 +100,8 @@ def allocate_any_ip(tx: Transaction, port_id: str, subnets: Sequence[Subnet]) ->
                 if (ip := str(start + offset)) not in taken:
                     ADDRESSES.insert(tx, Address(port_id=port_id, subnet_id=subnet.id, ip=ip))
                     return
-    raise Conflict(f"No more IP addresses are available on network {subnets[0].network_id}.")
+    text = f"No more IP addresses are available on network {subnets[0].network_id}."
+    raise Conflict(text).named("IpAddressGenerationFailure")
 
 
 def dissociate(tx: Transaction, floating: FloatingIp) -> FloatingIp:

@@ -144,7 +144,8 @@ def require_may_choose_addresses(caller: Caller, network: Network) -> None:
 
 def require_unbound(port: Port) -> None:
     if port.bound:
-        raise Conflict(f"Port {port.id} is in use by {port.device_id} ({port.device_owner}).")
+        text = f"Port {port.id} is in use by {port.device_id} ({port.device_owner})."
+        raise Conflict(text).named("PortInUse")
 
 
 def new_mac(tx: Transaction) -> str:
@@ -177,7 +178,8 @@ def _change(ctx: Context[NetworkService], port: Port, changes: PortChanges) -> P
         mac = fields["mac_address"] = (changes.mac_address or new_mac(tx)).lower()
         holder = PORTS.first(tx, PORTS.c.id != port.id, mac_address=mac, network_id=port.network_id)
         if holder or mac == SERVICES_MAC:
-            raise Conflict(f"The MAC address {mac} is already in use on this network.")
+            text = f"The MAC address {mac} is already in use on this network."
+            raise Conflict(text).named("MacAddressInUse")
     if changes.security_groups is not UNSET:
         with ctx.as_owner(port) as owner:
             fields["security_groups"] = [

@@ -41,7 +41,8 @@ def set_gateway(ctx: Context[NetworkService], router: Router, info: GatewayInfo)
     ):
         return snat
     if moves and FLOATING_IPS.first(tx, router_id=router.id):
-        raise Conflict(f"Floating IPs need the present gateway of router {router.id}.")
+        text = f"Floating IPs need the present gateway of router {router.id}."
+        raise Conflict(text).named("RouterExternalGatewayInUseByFloatingIp")
     if old:
         remove_port(tx, old)
     if info.network_id:

@@ -67,7 +67,9 @@ def find_interface(tx: Transaction, router: Router, choice: InterfaceChoice) -> 
         subnet_ids = [subnet.id for subnet in subnets_of(tx, port)]
         if choice.port_id in (None, port.id) and choice.subnet_id in (None, *subnet_ids):
             return port
-    raise NotFound(f"Router {router.id} has no interface {choice.port_id or choice.subnet_id}.")
+    name = "RouterInterfaceNotFound" if choice.port_id else "RouterInterfaceNotFoundForSubnet"
+    text = f"Router {router.id} has no interface {choice.port_id or choice.subnet_id}."
+    raise NotFound(text).named(name)
 
 
 def remove_router_interface(ctx: Context[NetworkService], router: Router, port: Port) -> None:
@@ -76,7 +78,8 @@ def remove_router_interface(ctx: Context[NetworkService], router: Router, port: 
         forwardings = PORT_FORWARDINGS.all(ctx.tx, floatingip_id=floating.id)
         served = [floating.fixed_ip_address, *(each.internal_ip_address for each in forwardings)]
         if any(ipaddress.ip_address(ip) in cidr for ip in served if ip for cidr in cidrs):
-            raise Conflict(f"The floating IP {floating.floating_ip_address} needs this interface.")
+            text = f"The floating IP {floating.floating_ip_address} needs this interface."
+            raise Conflict(text).named("RouterInterfaceInUseByFloatingIP")
     remove_port(ctx.tx, port)
     with translate_error(Invalid, Conflict):
         check_and_sync(ctx, ownership.revise(ctx.tx, ROUTERS, router))

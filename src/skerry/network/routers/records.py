@@ -92,7 +92,8 @@ def change_routes(
 def delete_router(ctx: Context[NetworkService], router_id: str) -> None:
     router = ctx.owned(ROUTERS, router_id)
     if port := PORTS.first(ctx.tx, device_id=router.id, device_owner=INTERFACE, bound=True):
-        raise Conflict(f"Router {router.id} is in use: it still has port {port.id}.")
+        text = f"Router {router.id} is in use: it still has port {port.id}."
+        raise Conflict(text).named("RouterInUse")
     bindings.release(ctx.tx, router.id)
     ownership.drop(ctx.tx, ROUTERS, router)
     sync.after_commit(ctx)

@@ -63,7 +63,8 @@ def update_security_group(
     _require_stateful(changes.stateful)
     if changes.name is not UNSET and changes.name != group.name:
         if group.name == DEFAULT:
-            raise Conflict("The default security group cannot be renamed.")
+            text = "The default security group cannot be renamed."
+            raise Conflict(text).named("SecurityGroupCannotUpdateDefault")
         _require_not_default(changes.name)
     return ownership.change(ctx.tx, SECURITY_GROUPS, group, **changes.naming)
 
@@ -71,9 +72,11 @@ def update_security_group(
 def delete_security_group(ctx: Context[NetworkService], group_id: str) -> None:
     group = ownership.get_own(ctx, SECURITY_GROUPS, group_id)
     if PORTS.first(ctx.tx, has_item(PORTS.c.security_groups, group.id)):
-        raise Conflict(f"Security group {group.id} is in use by a port.")
+        text = f"Security group {group.id} is in use by a port."
+        raise Conflict(text).named("SecurityGroupInUse")
     if group.name == DEFAULT and not ctx.caller.is_admin:
-        raise Conflict("Only an administrator may delete a default security group.")
+        text = "Only an administrator may delete a default security group."
+        raise Conflict(text).named("SecurityGroupCannotRemoveDefault")
     rules = SECURITY_RULES.c
     about = (rules.security_group_id == group.id) | (rules.remote_group_id == group.id)
     SECURITY_RULES.delete_all(ctx.tx, about)
@@ -132,4 +135,5 @@ def _require_stateful(stateful: bool) -> None:
 
 def _require_not_default(name: str) -> None:
     if name.lower() == DEFAULT:
-        raise Conflict("The name 'default' is kept for the default security group.")
+        text = "The name 'default' is kept for the default security group."
+        raise Conflict(text).named("SecurityGroupDefaultAlreadyExists")

@@ -59,7 +59,8 @@ def create_security_rule(ctx: Context[NetworkService], new: NewSecurityRule) -> 
     )
     for other in SECURITY_RULES.all(ctx.tx, security_group_id=group.id):
         if _meaning(other) == _meaning(rule):
-            raise Conflict(f"Security group rule already exists. Rule id is {other.id}.")
+            text = f"Security group rule already exists. Rule id is {other.id}."
+            raise Conflict(text).named("SecurityGroupRuleExists")
     sync.after_commit(ctx)
     ownership.revise(ctx.tx, SECURITY_GROUPS, group)
     return ownership.add(ctx.service, ctx.tx, SECURITY_RULES, rule)

@@ -111,7 +111,8 @@ def update_subnet(ctx: Context[NetworkService], subnet_id: str, changes: SubnetC
     held = ADDRESSES.first(ctx.tx, subnet_id=subnet.id, ip=subnet.gateway_ip)
     holder = held and PORTS.first(ctx.tx, id=held.port_id, device_owner=INTERFACE, bound=True)
     if holder and gateway_ip != subnet.gateway_ip:
-        raise Conflict(f"The gateway {subnet.gateway_ip} is in use by a router.")
+        text = f"The gateway {subnet.gateway_ip} is in use by a router."
+        raise Conflict(text).named("GatewayIpInUse")
     kept = [AllocationPool(first, last) for first, last in subnet.allocation_pools]
     pools = parse_pools(cidr, gateway, given(changes).get("allocation_pools", kept) or [])
     sync.after_commit(ctx)
@@ -125,7 +126,8 @@ def delete_subnet(ctx: Context[NetworkService], subnet_id: str) -> None:
     if subnet.is_autoconfigured:
         ipv6_modes.release_ports(ctx, subnet)
     if ADDRESSES.first(ctx.tx, subnet_id=subnet.id):
-        raise Conflict(f"Subnet {subnet.id} is in use: a port has an address in it.")
+        text = f"Subnet {subnet.id} is in use: a port has an address in it."
+        raise Conflict(text).named("SubnetInUse")
     ownership.revise(ctx.tx, NETWORKS, NETWORKS.get(ctx.tx, subnet.network_id))
     ownership.drop(ctx.tx, SUBNETS, subnet)
 

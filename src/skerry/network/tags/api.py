@@ -56,7 +56,7 @@ def _serve(collection: str, field: str, table: Table[Any]) -> None:
     @routes.get(path + "/{tag}", allow=READER, status=204)
     def check(call: NetworkCall, tag: str, **ids: str) -> None:
         if tag not in tags_of(call, ids):
-            raise NotFound(f"Tag {tag} could not be found.")
+            raise NotFound(f"Tag {tag} could not be found.").named("TagNotFound")
 
     @routes.put(path + "/{tag}", allow=MEMBER, status=201)
     def add(call: NetworkCall, tag: str, **ids: str) -> None:
