@@ -7,9 +7,12 @@ from tests.network.factories import (
     ROUTERS,
     RULES,
     SUBNETS,
+    allow,
+    make_group,
     make_port,
     make_router,
     make_subnet,
+    public_subnet,
 )
 
 
@@ -74,8 +77,18 @@ def test_filters_of_what_is_no_column(cloud):
         assert found == [1, 0], matching
 
 
-def test_an_unknown_attribute_or_zone_is_refused(cloud):
-    assert "colour" in cloud.demo.refused(400, "POST", NETWORKS, network={"colour": "red"})
+def test_a_create_takes_the_unknown_keys_that_the_first_release_took(cloud):
+    demo, odd = cloud.demo, {"colour": "red"}
+    outside = public_subnet(demo)["network_id"]
+    demo.post(NETWORKS, network=odd)
+    make_port(demo, make_subnet(demo, **odd), **odd)
+    demo.post(ROUTERS, router=odd | {"external_gateway_info": odd | {"network_id": outside}})
+    demo.post(FLOATING_IPS, floatingip=odd | {"floating_network_id": outside})
+    allow(demo, make_group(demo, **odd), "tcp", **odd)
+
+
+def test_an_extension_or_a_zone_that_is_not_served_is_refused(cloud):
+    assert "'ha'" in cloud.demo.refused(400, "POST", ROUTERS, router={"ha": True})
     hinted = {"availability_zone_hints": ["far"]}
     assert "zone far" in cloud.demo.refused(404, "POST", ROUTERS, router=hinted)
 

@@ -31,7 +31,7 @@ MAX_TAGS = 50
 Tags = Annotated[list[Name], Meta(max_length=MAX_TAGS)]
 
 
-class NewDescribed(Struct, kw_only=True, forbid_unknown_fields=True):
+class NewDescribed(Struct, kw_only=True):
     name: Text = ""
     description: Text = ""
     project_id: Text | None = None

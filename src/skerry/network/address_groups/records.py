@@ -17,7 +17,7 @@ MAX_ADDRESSES = 1000
 Addresses = Annotated[list[Text], Meta(max_length=MAX_ADDRESSES)]
 
 
-class NewAddressGroup(NewDescribed, kw_only=True):
+class NewAddressGroup(NewDescribed, kw_only=True, forbid_unknown_fields=True):
     addresses: Addresses = []
 
 

@@ -12,7 +12,7 @@ from skerry.network.service import NetworkService
 from skerry.network.tables import ADDRESS_SCOPES, SUBNET_POOLS, AddressScope
 
 
-class NewScope(NewDescribed, kw_only=True):
+class NewScope(NewDescribed, kw_only=True, forbid_unknown_fields=True):
     ip_version: Literal[4, 6]
     shared: bool = False
 

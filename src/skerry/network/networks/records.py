@@ -39,7 +39,7 @@ class NetworkChanges(NameChanges, kw_only=True):
     segment: None = field(name="provider:segmentation_id", default=None)
 
 
-class NewNetwork(NetworkChanges, kw_only=True):
+class NewNetwork(NetworkChanges, kw_only=True, forbid_unknown_fields=False):
     project_id: Text | None = None
     tenant_id: Text | None = None
     tags: Tags = []

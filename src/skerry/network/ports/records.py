@@ -65,7 +65,7 @@ class PortChanges(NameChanges, kw_only=True):
     profile: Json | UnsetType | None = field(name="binding:profile", default=UNSET)
 
 
-class NewPort(PortChanges, kw_only=True):
+class NewPort(PortChanges, kw_only=True, forbid_unknown_fields=False):
     network_id: str
     project_id: Text | None = None
     tenant_id: Text | None = None

@@ -16,7 +16,7 @@ from skerry.network.service import NetworkService
 from skerry.network.tables import ADDRESSES, FLOATING_IPS, PORTS, Port, Router
 
 
-class GatewayInfo(Struct, forbid_unknown_fields=True):
+class GatewayInfo(Struct):
     network_id: str | None = None
     enable_snat: bool | None = None
     external_fixed_ips: Annotated[list[FixedIp], Meta(max_length=2)] | None = None

@@ -43,7 +43,7 @@ class RouterChanges(NameChanges, kw_only=True):
     routes: _Routes | UnsetType | None = UNSET
 
 
-class NewRouter(RouterChanges, kw_only=True):
+class NewRouter(RouterChanges, kw_only=True, forbid_unknown_fields=False):
     project_id: Text | None = None
     tenant_id: Text | None = None
     tags: Tags = []

@@ -45,7 +45,7 @@ class SubnetChanges(NameChanges, kw_only=True):
     host_routes: Annotated[list[HostRoute], Meta(max_length=20)] | UnsetType | None = UNSET
 
 
-class NewSubnet(SubnetChanges, kw_only=True):
+class NewSubnet(SubnetChanges, kw_only=True, forbid_unknown_fields=False):
     network_id: str
     cidr: str | None = None
     ip_version: int = 4
