@@ -78,6 +78,18 @@ def test_only_the_owner_of_a_network_chooses_addresses_on_it(cloud, claim):
     cloud.admin.put(f"{PORTS}/{port['id']}", port=claim)
 
 
+def test_only_the_owner_of_a_network_moves_a_port_to_another_subnet(cloud):
+    public = public_subnet(cloud.demo)
+    other = {"network_id": public["network_id"], "cidr": "10.7.0.0/24"}
+    elsewhere = [{"subnet_id": cloud.admin.post(SUBNETS, subnet=other)["id"]}]
+    port = make_port(cloud.demo, public, fixed_ips=[{"subnet_id": public["id"]}])
+    path = f"{PORTS}/{port['id']}"
+    for fixed_ips in (elsewhere, []):
+        cloud.demo.refused(403, "PUT", path, port={"fixed_ips": fixed_ips})
+    cloud.demo.put(path, port={"fixed_ips": port["fixed_ips"]})
+    cloud.admin.put(path, port={"fixed_ips": elsewhere})
+
+
 def test_a_port_cannot_join_another_projects_group(cloud):
     port = {"network_id": make_subnet(cloud.demo)["network_id"]}
     port["security_groups"] = [make_group(cloud.stranger)["id"]]

@@ -104,6 +104,8 @@ def update_port(ctx: Context[NetworkService], port_id: str, changes: PortChanges
         require_unbound(port)
     if "mac_address" in asked and "manager" not in ctx.caller.roles:
         raise Forbidden("Changing a port's 'mac_address' needs the role 'manager'.")
+    if "mac_address" in asked or isinstance(changes.fixed_ips, list):
+        require_may_choose_addresses(ctx.caller, NETWORKS.get(ctx.tx, port.network_id))
     sync.after_commit(ctx)
     return _set_dhcp_options(ctx.tx, _change(ctx, port, changes), changes)
 
