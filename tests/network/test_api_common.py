@@ -1,6 +1,7 @@
 """Networks, subnets and ports through the API."""
 
 from tests.network.factories import (
+    ADDRESS_GROUPS,
     FLOATING_IPS,
     NETWORKS,
     PORTS,
@@ -8,6 +9,8 @@ from tests.network.factories import (
     RULES,
     SUBNETS,
     allow,
+    forward,
+    make_floating_ip,
     make_group,
     make_port,
     make_router,
@@ -130,3 +133,25 @@ def test_an_error_has_the_name_of_neutrons_exception(cloud):
         "HTTPBadRequest": ("POST", ROUTERS, {"router": {"name": []}}),
     }.items():
         assert demo.send(method, path, **body).json()["NeutronError"]["type"] == name
+
+
+def test_texts_may_be_as_long_as_in_neutron(cloud):
+    demo, subnet = cloud.demo, make_subnet(cloud.demo)
+    make_router(demo, subnet, gateway=True)
+    port, group = make_port(demo, subnet), demo.post(ADDRESS_GROUPS, address_group={})
+    for path, key, name, longest in [
+        (f"{PORTS}/{port['id']}", "port", "name", 255),
+        (f"{PORTS}/{port['id']}", "port", "description", 255),
+        (f"{ADDRESS_GROUPS}/{group['id']}", "address_group", "description", 1024),
+        (
+            forward(demo, make_floating_ip(demo), port, 80, 80),
+            "port_forwarding",
+            "description",
+            1024,
+        ),
+    ]:
+        assert demo.put(path, **{key: {name: "x" * longest}})[key][name] == "x" * longest
+        demo.refused(400, "PUT", path, **{key: {name: "x" * (longest + 1)}})
+    domain = ".".join(["d" * 63, "e" * 63, "f" * 61, ""])
+    demo.put(f"{NETWORKS}/{subnet['network_id']}", network={"dns_domain": domain})
+    demo.put(f"{PORTS}/{port['id']}", port={"dns_name": f"{'h' * 63}.{domain}"})

@@ -8,23 +8,24 @@ from skerry.core.errors import Invalid
 RESERVED = {"localhost", "wpad", "isatap"}
 
 _LABEL = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", re.ASCII | re.IGNORECASE)
-_LONGEST_DOMAIN = 253 - 64  # A host name must still fit before it.
+_LONGEST_NAME = 253
+_LONGEST_DOMAIN = _LONGEST_NAME - 64  # A host name must still fit before it.
 
 
-def parse_domain(text: str, field: str) -> str:
+def parse_domain(text: str, field: str, longest: int = _LONGEST_DOMAIN) -> str:
     """Return a domain in lower case, without its final dot."""
-    labels = text.removesuffix(".").split(".")
-    if not all(map(_LABEL.fullmatch, labels)) or len(text) > _LONGEST_DOMAIN:
+    name = text.removesuffix(".")
+    if not all(map(_LABEL.fullmatch, name.split("."))) or len(name) > longest:
         raise Invalid(
-            f"'{text}' in '{field}' is not a DNS name. It takes up to {_LONGEST_DOMAIN} "
+            f"'{text}' in '{field}' is not a DNS name. It takes up to {longest} "
             "characters, in labels of up to 63 letters, digits and inner hyphens."
         )
-    return ".".join(labels).lower()
+    return name.lower()
 
 
 def parse_host_name(text: str, domain: str) -> str:
     """Check a port's `dns_name`, which may end in its network's domain."""
-    host, _, rest = parse_domain(text, "dns_name").partition(".")
+    host, _, rest = parse_domain(text, "dns_name", _LONGEST_NAME).partition(".")
     if rest not in ("", domain):
         raise Invalid(f"'dns_name' must be one label, or one that is followed by {domain}.")
     if host in RESERVED or re.fullmatch(r"host(-[0-9]+){4}", host):

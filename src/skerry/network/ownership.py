@@ -27,6 +27,8 @@ SHAREABLE: dict[str, Table[Any]] = {
     "subnetpool": tables.SUBNET_POOLS,
 }
 
+LongDescription = Annotated[str, Meta(max_length=1024)]
+
 MAX_TAGS = 50
 Tags = Annotated[list[Name], Meta(max_length=MAX_TAGS)]
 

@@ -5,6 +5,7 @@ from skerry.core.json_columns import has_item
 from skerry.http.policy import MEMBER, READER
 from skerry.http.routes import Routes
 from skerry.network.address_groups.records import (
+    AddressGroupChanges,
     AddressList,
     NewAddressGroup,
     add_addresses,
@@ -14,7 +15,6 @@ from skerry.network.address_groups.records import (
     update_address_group,
 )
 from skerry.network.api_common import Collection, NetworkCall, if_match, plain
-from skerry.network.ownership import NameChanges
 from skerry.network.tables import ADDRESS_GROUPS
 
 routes = Routes("/v2.0")
@@ -44,7 +44,7 @@ def show(call: NetworkCall, address_group_id: str) -> Json:
 
 
 @routes.put("/address-groups/{address_group_id}", allow=MEMBER, envelope="address_group")
-def update(call: NetworkCall, address_group_id: str, body: NameChanges) -> Json:
+def update(call: NetworkCall, address_group_id: str, body: AddressGroupChanges) -> Json:
     return _VIEWS.reply(
         call, update_address_group(call, if_match(call, ADDRESS_GROUPS, address_group_id), body)
     )

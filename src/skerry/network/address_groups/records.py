@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from skerry.core.context import Context
 from skerry.core.errors import Conflict, Invalid, NotFound
 from skerry.core.fields import Text
 from skerry.network import ownership, sync
 from skerry.network.ip_addresses import parse_range
-from skerry.network.ownership import NameChanges, NewDescribed
+from skerry.network.ownership import LongDescription, NameChanges, NewDescribed
 from skerry.network.service import NetworkService
 from skerry.network.tables import ADDRESS_GROUPS, SECURITY_RULES, AddressGroup
 
@@ -18,7 +18,12 @@ Addresses = Annotated[list[Text], Meta(max_length=MAX_ADDRESSES)]
 
 
 class NewAddressGroup(NewDescribed, kw_only=True, forbid_unknown_fields=True):
+    description: LongDescription = ""
     addresses: Addresses = []
+
+
+class AddressGroupChanges(NameChanges, kw_only=True):
+    description: LongDescription | UnsetType = UNSET
 
 
 class AddressList(Struct, forbid_unknown_fields=True):
@@ -36,7 +41,7 @@ def create_address_group(ctx: Context[NetworkService], new: NewAddressGroup) -> 
 
 
 def update_address_group(
-    ctx: Context[NetworkService], group_id: str, changes: NameChanges
+    ctx: Context[NetworkService], group_id: str, changes: AddressGroupChanges
 ) -> AddressGroup:
     group = ownership.get_own(ctx, ADDRESS_GROUPS, group_id)
     return ownership.change(ctx.tx, ADDRESS_GROUPS, group, **changes.naming)

@@ -9,6 +9,7 @@ from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Json, Text, given
 from skerry.network import ownership, sync
 from skerry.network.floating_ips.records import router_between, servable_address
+from skerry.network.ownership import LongDescription
 from skerry.network.ports.ip_allocation import stop_forwarding
 from skerry.network.service import NetworkService
 from skerry.network.tables import FLOATING_IPS, PORT_FORWARDINGS, FloatingIp, PortForwarding
@@ -21,7 +22,7 @@ PortRange = Annotated[str, Meta(pattern=r"^[0-9]{1,5}(:[0-9]{1,5})?\Z")]
 
 
 class ForwardingFields(Struct, kw_only=True, forbid_unknown_fields=True):
-    description: Text | UnsetType = UNSET
+    description: LongDescription | UnsetType = UNSET
     protocol: Literal["tcp", "udp"] | UnsetType = UNSET
     internal_port_id: str | None = None
     internal_ip_address: Text | None = None
