@@ -86,7 +86,7 @@ def _network_data(plugs: Sequence[Plug]) -> Json:
         "links": [_link(plug) for plug in plugs],
         "networks": [
             {"id": f"network{number}", "link": plug.port_id, "network_id": plug.network_id}
-            | ({"type": "ipv4_dhcp"} if address == offered_by_dhcp(plug) else _static(address))
+            | ({"type": "ipv4_dhcp"} if address == offered_by_dhcp(plug) else _described(address))
             for number, (plug, address) in enumerate(addresses)
         ],
         "services": _services(address for _, address in addresses),
@@ -103,9 +103,10 @@ def _link(plug: Plug) -> Json:
     }
 
 
-def _static(address: PlugAddress) -> Json:
+def _described(address: PlugAddress) -> Json:
+    """As in Nova, an IPv6 mode is part of the type, and the address is given all the same."""
     return {
-        "type": f"ipv{address.version}",
+        "type": f"ipv6_{address.ipv6_mode}" if address.ipv6_mode else f"ipv{address.version}",
         "ip_address": address.ip,
         "netmask": str(ip_network(address.cidr).netmask),
         "routes": list(_routes(address)),
