@@ -84,3 +84,11 @@ def test_a_legacy_mapping_boots_only_as_the_first_disk_or_without_an_image(cloud
         assert user.get(volume)["attachments"][0]["device"] == device
         user.remove(server)
         user.wait(volume, "available")
+
+
+def test_a_mapping_may_have_the_older_keys_that_nova_takes(cloud, server_request):
+    root = root_volume(cloud.demo) | {"snapshot_id": None, "virtual_name": None}
+    other = [root | {"volume_id": id_in(make_volume(cloud.demo))}]
+    request = server_request | {"imageRef": "", "block_device_mapping_v2": other}
+    assert "repeat the 'uuid'" in cloud.demo.refused(400, "POST", SERVERS, server=request)
+    make_server(cloud.demo, block_device_mapping_v2=[root | {"volume_id": root["uuid"]}])

@@ -49,7 +49,13 @@ class DiskMapping(Body):
     # As with Nova on KVM, the guest names its disks, so the server shows another name than this.
     device_name: Text | None = None
     tag: Annotated[DeviceTag | None, versioned(since=mv.DEVICE_TAGS)] = None
+    # Nova takes these too, and puts the `uuid` in their place.
+    volume_id: str | None = None
+    snapshot_id: str | None = None
+    image_id: str | None = None
+    virtual_name: Unsupported = None
     no_device: Unsupported = None
+    connection_info: Unsupported = None
 
     @property
     def is_local(self) -> bool:
@@ -75,6 +81,7 @@ class LegacyMapping(Body):
     delete_on_termination: Flag = False
     virtual_name: Unsupported = None
     no_device: Unsupported = None
+    connection_info: Unsupported = None
 
 
 def from_legacy(mappings: Sequence[LegacyMapping], image_ref: str | None) -> Iterator[DiskMapping]:
@@ -194,6 +201,9 @@ def _check_source(mapping: DiskMapping, count: int) -> None:
         )
     if mapping.source_type != "blank" and not mapping.uuid:
         raise Invalid(f"A mapping from a source of type {mapping.source_type} needs a 'uuid'.")
+    repeated = (mapping.volume_id, mapping.snapshot_id, mapping.image_id)
+    if any(each and each != mapping.uuid for each in repeated):
+        raise Invalid("'volume_id', 'snapshot_id' and 'image_id' can only repeat the 'uuid'.")
     if mapping.source_type == "volume" and count > 1:
         raise Invalid("A volume that exists can go to one server only: the count must be 1.")
     if mapping.source_type in ("image", "blank") and not (mapping.is_local or mapping.volume_size):
