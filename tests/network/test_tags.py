@@ -36,6 +36,7 @@ def test_the_four_filters(cloud, path):
     assert found("tags=a&tags=b") == ["both"]
     assert found("tags-any=b,ab") == ["both", "other"]
     assert found("not-tags=a,b") == ["one", "other"]
+    assert found("tags=%20a") == []  # A space is part of a tag.
     assert found("not-tags-any=a,b") == ["other"]
     assert demo.get(path, tags="unused") == []
 

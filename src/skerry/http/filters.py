@@ -80,11 +80,11 @@ def contains(column: sa.ColumnElement[Any]) -> Filter:
     return lambda text: lowered.contains(text.encode().lower().decode(), autoescape=True)
 
 
-def tagged(column: sa.Column[Any]) -> dict[str, Filter]:
+def tagged(column: sa.Column[Any], read: Callable[[str], str] = str) -> dict[str, Filter]:
     """Return the four filters of a list of tags. Each takes tags between commas."""
 
     def each(text: str) -> list[Condition]:
-        return [has_item(column, tag.strip()) for tag in text.split(",")]
+        return [has_item(column, read(tag)) for tag in text.split(",")]
 
     return {
         "tags": lambda text: sa.and_(*each(text)),

@@ -13,7 +13,7 @@ from skerry.compute.servers import views
 from skerry.compute.tables import ALL_SERVERS, DELETED_SERVERS, SERVERS, Server
 from skerry.core.errors import Invalid
 from skerry.core.fields import boolean
-from skerry.core.json_columns import has_item, has_pair
+from skerry.core.json_columns import has_pair
 from skerry.core.table import Condition, Table
 from skerry.http import filters
 from skerry.http.call import whole_number
@@ -72,7 +72,7 @@ def _listing(table: Table[Server]) -> Listing[Server]:
             "auto_disk_config": _flag(is_automatic, "auto_disk_config"),
             "soft_deleted": _flag(sa.false(), "soft_deleted"),
             **dict.fromkeys(("kernel_id", "ramdisk_id"), lambda text: sa.literal(not text)),
-            **filters.versioned(_tag_filters(c.tags), since=mv.SERVER_TAGS, ignored=True),
+            **filters.versioned(filters.tagged(c.tags), since=mv.SERVER_TAGS, ignored=True),
             **filters.versioned(
                 {"locked": _flag(is_locked, "locked")}, since=mv.LOCKED_REASON, ignored=True
             ),
@@ -108,18 +108,6 @@ def _listing(table: Table[Server]) -> Listing[Server]:
 
 def _flag(is_set: Condition, name: str) -> Filter:
     return lambda text: is_set if boolean(text, name) else ~is_set
-
-
-def _tag_filters(tags: sa.Column[Any]) -> dict[str, Filter]:
-    def has_each(text: str) -> list[Condition]:
-        return [has_item(tags, tag) for tag in text.split(",")]
-
-    return {
-        "tags": lambda text: sa.and_(*has_each(text)),
-        "tags-any": lambda text: sa.or_(*has_each(text)),
-        "not-tags": lambda text: ~sa.and_(*has_each(text)),
-        "not-tags-any": lambda text: ~sa.or_(*has_each(text)),
-    }
 
 
 _LISTING, _LISTING_WITH_DELETED = _listing(SERVERS), _listing(ALL_SERVERS)

@@ -31,7 +31,7 @@ routes = Routes("/v3")
 _LISTING = Listing(
     PROJECTS,
     ["name", "domain_id", "parent_id", "enabled"],
-    filters=filters.tagged(PROJECTS.c.tags) | inexact_names(PROJECTS),
+    filters=filters.tagged(PROJECTS.c.tags, str.strip) | inexact_names(PROJECTS),
     order="name:asc",
 )
 
