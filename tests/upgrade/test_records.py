@@ -13,7 +13,8 @@ from skerry.cli import backups
 from skerry.cli.client import until
 from skerry.host import programs
 from skerry.node import migrations
-from tests.compute.factories import SERVERS, make_server, take
+from tests.compute.factories import SERVERS, at, make_server, take
+from tests.network.factories import NETWORKS, POLICIES
 from tests.share.factories import isolated, make_share
 from tests.support.cloud import LocalCloud
 from tests.upgrade import stored
@@ -93,6 +94,7 @@ def upgrade_and_check(state_dir, report):
         endings = "\n".join(wrong_endings(cloud, report["pending"]))
         assert not endings, endings
         assert cloud.audit().findings == []
+        check_derived_rows(cloud)
         use(cloud)
         assert cloud.audit().findings == []
 
@@ -133,6 +135,25 @@ def wrong_endings(cloud, pending):
         status, messages = row and row.status, cloud.admin.messages(each["id"])
         if (status, messages) != (each["ends"], each["messages"]) or (row and row.operation_id):
             yield f"{each} ended as {status}, with the messages {messages}"
+
+
+def check_derived_rows(cloud):
+    """Look at what the migrations made of the release's rows, which its requests do not show."""
+    admin = at(cloud.admin, "2.80")
+    (public,) = admin.get(NETWORKS, name="public")
+    assert {
+        (x["action"], x["target_tenant"]) for x in admin.get(POLICIES, object_id=public["id"])
+    } == {
+        ("access_as_shared", "*"),
+        ("access_as_external", "*"),
+    }
+    moves = admin.get("/compute/v2.1/os-migrations")
+    assert {each["migration_type"] for each in moves} == {"migration", "resize"}
+    assert all(each["project_id"] and each["user_id"] for each in moves)
+    flavors = {each["name"] for each in admin.get("/compute/v2.1/flavors", is_public="none")}
+    servers = admin.get(f"{SERVERS}/detail", all_tenants=1)
+    assert {each["flavor"]["original_name"] for each in servers} <= flavors
+    assert len(admin.get("/identity/v3/roles", name="service")["roles"]) == 1
 
 
 def use(cloud):
