@@ -1,6 +1,7 @@
 """A program that adds a mount to another process's mount namespace, or removes one.
 
-`mount --bind` would need the source to be visible there, and a sandbox hides it.
+`mount --bind` would need the source to be visible there, and a sandbox hides it. With the target
+"/", the source becomes the root directory of the namespace's processes.
 
 usage: inject_mount.py PID TARGET [SOURCE]
 """
@@ -13,7 +14,7 @@ from pathlib import Path
 
 _OPEN_TREE, _MOVE_MOUNT = 428, 429  # The same on every architecture.
 _AT_FDCWD, _OPEN_TREE_CLONE, _MOVE_MOUNT_F_EMPTY_PATH = -100, 1, 4
-_CLONE_NEWNS, _MNT_DETACH = 0x20000, 2
+_CLONE_NEWNS, _MNT_DETACH, _MS_PRIVATE = 0x20000, 2, 0x40000
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -37,6 +38,16 @@ def _add_mount(pid: str, target: Path, source: Path) -> None:
         target.touch()
     to = (_AT_FDCWD, bytes(target))
     _checked(_libc.syscall(_MOVE_MOUNT, tree, b"", *to, _MOVE_MOUNT_F_EMPTY_PATH))
+    if target == Path("/"):
+        _make_root(tree)
+
+
+def _make_root(tree: int) -> None:
+    """A mount on top of a process's root directory would go unseen."""
+    os.fchdir(tree)
+    _checked(_libc.mount(None, b".", None, _MS_PRIVATE, None))  # A shared one cannot be the root.
+    _checked(_libc.pivot_root(b".", b"."))
+    _checked(_libc.umount2(b".", _MNT_DETACH))  # The former root.
 
 
 def _remove_mount(pid: str, target: Path) -> None:

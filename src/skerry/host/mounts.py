@@ -72,6 +72,11 @@ def inject(pid: int, source: Path, point: Path) -> None:
         programs.run(*_INJECT_MOUNT, str(pid), point, source)
 
 
+def replace_root(pid: int, source: Path) -> None:
+    """Give a process that has a mount namespace of its own another root directory."""
+    programs.run(*_INJECT_MOUNT, str(pid), "/", source)
+
+
 def remove_injected(pid: int, point: Path) -> None:
     for _ in range(_times_mounted(pid, point)):
         programs.run(*_INJECT_MOUNT, str(pid), point)

@@ -97,7 +97,7 @@ class Backends:
             if settings.enabled:
                 directory = self._machine.state_dir / "guests" / name
                 driver: Hypervisor = (
-                    SimulatedHypervisor(directory, name, self.faults)
+                    SimulatedHypervisor(directory, name, self.faults, settings.driver)
                     if self._settings.simulate
                     else _HYPERVISORS[settings.driver](self._machine, name, compute.accelerator)
                 )

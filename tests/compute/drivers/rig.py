@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from skerry.cli.client import Refused, until
+from skerry.compute.drivers.common import host_support
 from skerry.compute.drivers.devices import Devices
 from skerry.compute.drivers.libvirt.driver import Libvirt
 from skerry.compute.drivers.protocol import Disk, Hardware, LocalDisk
@@ -25,6 +26,10 @@ EVERY = [
 ]
 on_real_guests = pytest.mark.parametrize(
     "kind", [pytest.param(name, marks=[ROOT, SLOW]) for name in REAL]
+)
+needs_migrating_virtiofs = pytest.mark.skipif(
+    not host_support.migrates_shares(),
+    reason="This QEMU or virtiofsd cannot migrate a virtiofs device. Debian 13's can.",
 )
 
 # It counts, so that one can see its memory last. It tells of its disks every time, as the kernel
@@ -70,6 +75,7 @@ class Rig:
         self.kind, self.directory, self._image, self._host = kind, state_dir, image, host
         self.id = str(uuid.uuid4())
         self.devices = Devices(video_model="vga", tablet=True)
+        self.shares = []
         self.driver = self._new_driver()
 
     def reconnect(self):
@@ -82,7 +88,7 @@ class Rig:
 
     def hardware(self, *disks):
         root = Disk(self.driver.files.path(self.id, "root"), "root", 1, bus=self.devices.disk_bus)
-        return Hardware(self.id, 1, 192, [root, *disks], [], self.devices)
+        return Hardware(self.id, 1, 192, [root, *disks], [], self.devices, self.shares)
 
     def start(self, *disks):
         self.driver.start(self.id, self.hardware(*disks))

@@ -1,5 +1,6 @@
 """Every driver sends a guest to another host, and moves a disk of one that runs."""
 
+import shutil
 from functools import partial
 
 import pytest
@@ -7,11 +8,17 @@ import pytest
 from skerry.cli.client import until
 from skerry.compute.drivers.common import channels
 from skerry.compute.drivers.devices import Bus, Devices, Firmware, Tpm
-from skerry.compute.drivers.live_migration import Transfer
-from skerry.compute.drivers.protocol import Disk, Power
+from skerry.compute.drivers.live_migration import CANNOT_MIGRATE_SHARES, Transfer
+from skerry.compute.drivers.protocol import Disk, Power, SharedDirectory
 from skerry.core.errors import DriverError
 from skerry.host import luks, programs
-from tests.compute.drivers.rig import COUNTER, MIB, assert_counts_on, on_real_guests
+from tests.compute.drivers.rig import (
+    COUNTER,
+    MIB,
+    assert_counts_on,
+    needs_migrating_virtiofs,
+    on_real_guests,
+)
 
 KEY = luks.Key(id="6f0e2b6c-6a52-4c3b-9a55-0d6f1b3c7e11", algorithm="aes-256", passphrase="secret")
 
@@ -29,12 +36,12 @@ def other(rig):
     made.driver.close()
 
 
-def send(source, target, *disks, watch=lambda _: None, speed=0):
+def send(source, target, *disks, watch=lambda _: None, speed=0, before_switch=lambda: None):
     target.devices = source.devices
     target.driver.files.prepare_copy(target.id, source.driver.files.outline(source.id), {})
     target.driver.start_incoming(target.id, hardware := target.hardware(*disks), [1])
     connect = partial(target.driver.open_channel, target.id)
-    source.driver.migrate(source.id, hardware, Transfer([1], connect, watch, speed))
+    source.driver.migrate(source.id, hardware, Transfer([1], connect, watch, speed, before_switch))
 
 
 def has_moved(source, target):
@@ -149,6 +156,86 @@ def test_a_guest_with_uefi_on_q35_migrates(rig, other):
     send(rig, other)
     take_over(rig, other)
     assert other.power is Power.RUNNING
+
+
+# It writes through one descriptor, which it has opened with O_TRUNC. On a word from the host, it
+# holds a file that has no name.
+SHARE_WRITER = """
+exec >/dev/console 2>&1
+mount -t virtiofs data /mnt && mkdir /mnt/new && exec 4>/mnt/new/log && mv /mnt/new /mnt/logs
+(count=0; while sleep 0.05; do
+  if [ -e /mnt/hold ]; then
+    exec 5>/mnt/unnamed && rm /mnt/unnamed /mnt/hold && echo HOLDING
+  elif [ -e /mnt/release ]; then
+    exec 5>&- && rm /mnt/release && echo RELEASED
+  fi
+  count=$((count + 1))
+  echo $count >&4 && echo $count >/mnt/file$count && echo "COUNT $count." || echo LOST
+done) &
+"""
+
+
+def with_share(guest, directory):
+    guest.devices = guest.devices._replace(disk_bridge=True)
+    guest.shares = [SharedDirectory("data", directory)]
+
+
+def send_with_share(source, target, old, new):
+    def copy():
+        shutil.copytree(old, new)
+        for _ in range(2):
+            target.driver.provide_shares(target.id, [new])
+
+    with_share(target, None)
+    send(source, target, before_switch=copy)
+
+
+def test_a_guest_with_a_share_is_sent_only_by_a_host_that_says_it_can(rig, other, tmp_path):
+    (old := tmp_path / "old").mkdir()
+    with pytest.raises(DriverError, match="not running"):
+        other.driver.provide_shares(other.id, [old])
+    with_share(rig, old)
+    rig.prepare()
+    rig.start()
+    if rig.driver.features().migrates_shares:
+        send_with_share(rig, other, old, tmp_path / "new")
+        assert has_moved(rig, other) == (True, True)
+    else:
+        with pytest.raises(DriverError, match=CANNOT_MIGRATE_SHARES):
+            send_with_share(rig, other, old, tmp_path / "new")
+        assert (rig.power, has_moved(rig, other)) == (Power.RUNNING, (False, False))
+
+
+@pytest.mark.parametrize("kind", ["qemu"])
+@pytest.mark.root
+@pytest.mark.extended
+@needs_migrating_virtiofs
+def test_a_guest_finds_its_open_files_in_the_copy_of_its_share(rig, other, tmp_path):
+    first, second, third = (tmp_path / name for name in ("first", "second", "third"))
+    first.mkdir()
+    with_share(rig, first)
+    rig.boot(SHARE_WRITER)
+    (first / "hold").touch()
+    rig.see("HOLDING")
+    with pytest.raises(DriverError, match="has been deleted from its share"):
+        send_with_share(rig, other, first, tmp_path / "incomplete")
+    assert has_moved(rig, other) == (False, False)
+    (first / "release").touch()
+    rig.see("RELEASED")
+    send_with_share(rig, other, first, tmp_path / "given up")
+    rig.driver.unpause(rig.id)
+    counts_on(rig)
+
+    for source, target, old, new in ((rig, other, first, second), (other, rig, second, third)):
+        send_with_share(source, target, old, new)
+        take_over(source, target)
+        shutil.rmtree(old)
+        counts_on(target)
+        target.driver.pause(target.id)  # A paused guest is sent too.
+    written = (third / "logs/log").read_text().split()
+    assert written == [str(each + 1) for each in range(len(written))]
+    assert f"COUNT {len(written) + 1}." not in rig.console
+    assert [(third / f"file{each}").read_text().strip() for each in written[:-1]] == written[:-1]
 
 
 @pytest.mark.root

@@ -92,3 +92,4 @@ class Features(NamedTuple):
     tpm: bool = False
     cpu: Cpu = Cpu()
     virtiofs: bool = False
+    migrates_shares: bool = False  # A guest that has shares can leave and arrive while it runs.

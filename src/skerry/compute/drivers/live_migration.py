@@ -10,6 +10,11 @@ Channel = Literal["memory", "disks", "control"]
 
 DOWNTIME_MILLISECONDS = 500  # The guest is paused once the rest can be sent within this time.
 
+CANNOT_MIGRATE_SHARES = (
+    "The server has a share, and its host cannot migrate a virtiofs device. That needs the qemu "
+    "driver, with the QEMU and the virtiofsd of Debian 13 or later ones."
+)
+
 
 class Outline(NamedTuple):
     """A guest's files, as far as its destination needs them before the migration begins."""
@@ -38,3 +43,6 @@ class Transfer(NamedTuple):
     connect: Callable[[Channel], AbstractContextManager[socket.socket]]
     watch: Callable[[Progress], object]  # It is called often, and raises to end the migration.
     mib_per_second: int = 0  # 0 is no limit.
+    # A host that `migrates_shares` calls it once the guest has stopped for good, and sends the
+    # state of the guest's devices only afterwards.
+    before_switch: Callable[[], object] = lambda: None

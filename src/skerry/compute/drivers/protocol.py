@@ -81,7 +81,7 @@ class SharedDirectory(NamedTuple):
     """A directory of the host that a guest mounts through virtiofs."""
 
     tag: str
-    path: Path
+    path: Path | None  # A guest that waits for a migration gets it later, from `provide_shares`.
 
 
 class Hardware(NamedTuple):
@@ -251,6 +251,12 @@ class Hypervisor(Protocol):
         """Start a guest that waits for a migration, and for the data of the disks in `slots`.
 
         Whatever an earlier call started is ended first.
+        """
+
+    def provide_shares(self, guest_id: str, directories: Sequence[Path]) -> None:
+        """Give a guest that waits for a migration its shares, before the last of it arrives.
+
+        It finds its open files there by their paths. If one is missing, the migration fails.
         """
 
     def open_channel(

@@ -15,7 +15,14 @@ from skerry.compute.drivers.common.guest_files import CONSOLE_BYTES
 from skerry.compute.drivers.common.power_button import PowerButton
 from skerry.compute.drivers.common.uptime import uptime
 from skerry.compute.drivers.devices import NIC_MODELS, VIDEO_MODELS, Features, Firmware
-from skerry.compute.drivers.live_migration import Amount, Channel, Outline, Progress, Transfer
+from skerry.compute.drivers.live_migration import (
+    CANNOT_MIGRATE_SHARES,
+    Amount,
+    Channel,
+    Outline,
+    Progress,
+    Transfer,
+)
 from skerry.compute.drivers.protocol import (
     ALIVE,
     FILES,
@@ -55,14 +62,17 @@ class _State(Struct):
     nvram: dict[str, bytes] = {}
     vcpus: int = 1
     migration: str | None = None  # "awaited", "arrived" or "left", until it next runs or is off.
+    lacks_shares: bool = False  # It waits for a migration, and has not been given them yet.
 
 
 class SimulatedHypervisor(SimulatedDriver, PowerButton):
     """Its guests run nothing. They do at once what they are asked, and say so on the console."""
 
-    def __init__(self, directory: Path, backend: str, faults: Faults) -> None:
+    def __init__(self, directory: Path, backend: str, faults: Faults, driver: str = "qemu") -> None:
+        """`driver` is the real one that it stands for."""
         super().__init__("compute", backend, faults)
         self.files = self
+        self._migrates_shares = driver == "qemu"
         self._guests = JsonStore(directory, _State)
         self._changed = threading.Condition()
 
@@ -71,7 +81,8 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
     def features(self) -> Features:
         models = list(NIC_MODELS), list(VIDEO_MODELS)
-        return Features(_MACHINE_TYPES, *models, list(Firmware), tpm=True, virtiofs=True)
+        found = Features(_MACHINE_TYPES, *models, list(Firmware), tpm=True, virtiofs=True)
+        return found._replace(migrates_shares=self._migrates_shares)
 
     def describe_host(self) -> HostInfo:
         return HostInfo("simulated", 1_000_000, "x86_64", "simulated", (), uptime())
@@ -236,7 +247,12 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     def start_incoming(self, guest_id: str, hardware: Hardware, slots: Sequence[int]) -> None:
         self._require_prepared(guest_id)
         waiting = {"power": Power.PAUSED, "vcpus": hardware.vcpus, "migration": "awaited"}
-        self._change(guest_id, set(Power), **waiting)
+        self._change(guest_id, set(Power), **waiting, lacks_shares=bool(hardware.shares))
+
+    @faultable
+    def provide_shares(self, guest_id: str, directories: Sequence[Path]) -> None:
+        self._require_alive(guest_id)
+        self._change(guest_id, ALIVE, lacks_shares=False)
 
     @contextmanager
     def open_channel(self, guest_id: str, channel: Channel) -> Iterator[socket.socket]:
@@ -244,7 +260,7 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
 
         def receive() -> None:
             with far, far.makefile("rb") as stream, suppress(OSError):
-                if line := stream.readline():
+                if (line := stream.readline()) and not self._state(guest_id).lacks_shares:
                     slots = msgspec.json.decode(line, type=frozenset[int])
                     self._change(guest_id, ALIVE, slots=slots, migration="arrived")
                     far.sendall(b".")
@@ -259,6 +275,8 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
     @faultable
     def migrate(self, guest_id: str, hardware: Hardware, transfer: Transfer) -> None:
         """With a limit on its speed, it takes as long as the memory would, or until a pause."""
+        if hardware.shares and not self._migrates_shares:
+            raise DriverError(CANNOT_MIGRATE_SHARES)
         total, speed, began = hardware.ram_mib, transfer.mib_per_second, time.monotonic()
         while speed and self.power(guest_id) is Power.RUNNING:
             if (sent := int((time.monotonic() - began) * speed)) >= total:
@@ -267,11 +285,13 @@ class SimulatedHypervisor(SimulatedDriver, PowerButton):
             with self._changed:
                 self._changed.wait(_WATCH_SECONDS)
         self._require_alive(guest_id)
+        self._change(guest_id, ALIVE, power=Power.PAUSED)
+        transfer.before_switch()
         with transfer.connect("memory") as channel:
             channel.sendall(msgspec.json.encode(self._state(guest_id).slots) + b"\n")
             if not channel.recv(1):
                 raise DriverError("The destination did not take the guest.")
-        self._change(guest_id, ALIVE, power=Power.PAUSED, migration="left")
+        self._change(guest_id, ALIVE, migration="left")
 
     def finish_outgoing(self, guest_id: str) -> bool:
         return self._state(guest_id).migration == "left"

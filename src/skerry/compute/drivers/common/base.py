@@ -16,7 +16,7 @@ from skerry.compute.drivers.common import channels, host_support, swtpm, virtiof
 from skerry.compute.drivers.common.guest_files import GuestDirectories
 from skerry.compute.drivers.common.power_button import PowerButton
 from skerry.compute.drivers.devices import Features
-from skerry.compute.drivers.live_migration import Channel, Transfer
+from skerry.compute.drivers.live_migration import CANNOT_MIGRATE_SHARES, Channel, Transfer
 from skerry.compute.drivers.protocol import (
     ALIVE,
     Capacity,
@@ -103,18 +103,26 @@ class QemuBase(PowerButton):
                 self._undo_export(guest_id)
         return "qcow2"
 
+    def provide_shares(self, guest_id: str, directories: Sequence[Path]) -> None:
+        virtiofsd.provide(self._file_servers, guest_id, directories)
+
     def open_channel(
         self, guest_id: str, channel: Channel
     ) -> AbstractContextManager[socket.socket]:
         return channels.connect(self.files.directory(guest_id), channel)
 
     def migrate(self, guest_id: str, hardware: Hardware, transfer: Transfer) -> None:
+        if hardware.shares and not self.features().migrates_shares:
+            raise DriverError(CANNOT_MIGRATE_SHARES)
         with self._exporting[guest_id]:
             self._undo_export(guest_id)
             if self.power(guest_id) not in ALIVE:
                 raise DriverError("The guest is not running.")
             files.write((directory := self.files.directory(guest_id)) / _LEAVING, b"")
-            with channels.forwarding(directory, transfer):
+            with (
+                channels.forwarding(directory, transfer),
+                virtiofsd.explaining_migration(directory, len(hardware.shares)),
+            ):
                 try:
                     self._migrate(guest_id, hardware, transfer)
                 finally:

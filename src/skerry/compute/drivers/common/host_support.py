@@ -32,12 +32,14 @@ def features() -> Features:
     )
 
 
+def migrates_shares() -> bool:
+    return _version() >= 10_000_000 and virtiofsd.can_migrate()
+
+
 def describe_host() -> HostInfo:
-    named = re.search(r"version (\d+)\.(\d+)\.(\d+)", _help())
-    version = int("".join(part.zfill(3) for part in named.groups())) if named else 0
     described = _processor()
     model, flags = described.get("model name", ""), described.get("flags", "").split()
-    return HostInfo("QEMU", version, platform.machine(), model, flags, uptime())
+    return HostInfo("QEMU", _version(), platform.machine(), model, flags, uptime())
 
 
 def run_as(user: str) -> tuple[str, str]:
@@ -72,6 +74,11 @@ def vhost_net_works() -> bool:
     except OSError:
         return False
     return True
+
+
+def _version() -> int:
+    named = re.search(r"version (\d+)\.(\d+)\.(\d+)", _help())
+    return int("".join(part.zfill(3) for part in named.groups())) if named else 0
 
 
 def _processor() -> dict[str, str]:

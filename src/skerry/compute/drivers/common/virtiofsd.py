@@ -1,12 +1,15 @@
 """A guest's shared directories: one virtiofsd for each, in a sandbox that holds only that one."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from skerry.compute.drivers.protocol import SharedDirectory
 from skerry.core import files
 from skerry.core.errors import DriverError
-from skerry.host import sandbox
+from skerry.host import mounts, programs, sandbox
 from skerry.host.daemons import Daemons
 
 # Debian 13 has the first, in the package virtiofsd. Debian 12 has the second, with QEMU.
@@ -16,6 +19,11 @@ _SOCKETS = Path("virtiofs")  # Below the guest's directory.
 
 def find_program() -> Path | None:
     return next((path for path in _PROGRAMS if path.exists()), None)
+
+
+def can_migrate() -> bool:
+    program = find_program()
+    return program is not None and "migrate-precopy" in _features(program, program.stat().st_mtime)
 
 
 def socket(number: int) -> Path:
@@ -32,15 +40,47 @@ def start(
         if (program := find_program()) is None:
             raise DriverError("The server has a share, and its host lacks virtiofsd.")
         (path := directory / socket(number)).parent.mkdir(parents=True)
+        empty = ("--tmpfs", "/share", "--remount-ro", "/share")
         command = [
             *("bwrap", "--unshare-net", *sandbox.SYSTEM),
-            *("--bind", str(share.path), "/share", "--bind", str(path.parent), "/socket"),
+            *(("--bind", str(share.path), "/share") if share.path else empty),
+            *("--bind", str(path.parent), "/socket"),
             *(str(program), f"--socket-path=/socket/{path.name}", "-o", "source=/share"),
             *("-o", "xattr", "-o", "modcaps=-mknod"),
+            *(["--migration-confirm-paths"] if can_migrate() else []),  # Again, in the pause.
         ]
-        log = directory / f"virtiofsd{number}.log"
-        daemons.start(f"{guest_id}/{number}", command, log, path.exists)
+        daemons.start(f"{guest_id}/{number}", command, _log(directory, number), path.exists)
         path.chmod(0o666)  # Under libvirt, QEMU has given up root before it connects.
+
+
+def provide(daemons: Daemons, guest_id: str, directories: Sequence[Path]) -> None:
+    """Replace the empty directory that each daemon of an incoming guest was started with.
+
+    QEMU needs the daemons from its start, but a share's last copy is made only in the guest's
+    pause. virtiofsd serves its root directory, and opens that when the guest's state arrives.
+    """
+    running = daemons.running()
+    for number, directory in enumerate(directories):
+        found = running.get(f"{guest_id}/{number}", ())
+        # The others are its parents, which have made its sandbox.
+        if (daemon := next((each for each in found if not each.children()), None)) is None:
+            raise DriverError("The guest's virtiofsd is not running.")
+        mounts.replace_root(daemon.pid, directory)
+
+
+@contextmanager
+def explaining_migration(directory: Path, shares: int) -> Iterator[None]:
+    """Name the usual cause of a failure, of which QEMU knows nothing."""
+    sizes = {log: log.stat().st_size for log in (_log(directory, each) for each in range(shares))}
+    try:
+        yield
+    except DriverError:
+        news = (files.tail(log, log.stat().st_size - size) for log, size in sizes.items())
+        if any(b"Failed to serialize inode" in each for each in news):
+            raise DriverError(
+                "The guest holds a file that has been deleted from its share, and so is in no copy."
+            ) from None
+        raise
 
 
 def stop(daemons: Daemons, guest_id: str, directory: Path) -> None:
@@ -51,3 +91,13 @@ def stop(daemons: Daemons, guest_id: str, directory: Path) -> None:
 
 def guests(daemons: Daemons) -> set[str]:
     return {key.partition("/")[0] for key in daemons.running()}
+
+
+def _log(directory: Path, number: int) -> Path:
+    return directory / f"virtiofsd{number}.log"
+
+
+@cache
+def _features(program: Path, _modified: float) -> list[str]:
+    """`_modified` is only in the cache's key, so that an upgrade is noticed."""
+    return list(json.loads(programs.run(program, "--print-capabilities")).get("features", ()))

@@ -12,6 +12,7 @@ from pathlib import Path
 from skerry.compute.drivers.common import channels, guest_agent, guest_files, host_support
 from skerry.compute.drivers.common.base import NO_SCREEN, QemuBase, disk_name
 from skerry.compute.drivers.common.guest_files import MEMORY, QEMU_LOG, VHOST
+from skerry.compute.drivers.devices import Features
 from skerry.compute.drivers.live_migration import Transfer
 from skerry.compute.drivers.protocol import ALIVE, PROCESS, Activity, Disk, Hardware, Nic, Power
 from skerry.compute.drivers.qemu import (
@@ -49,6 +50,10 @@ class Qemu(QemuBase):
         super().__init__(machine, host, accelerator)
         self._daemons = machine.daemons(f"guest@{host}")
         self._monitors: dict[str, Monitor] = {}
+
+    def features(self) -> Features:
+        """libvirt's driver lacks this one, since libvirt cannot hold a migration in its pause."""
+        return super().features()._replace(migrates_shares=host_support.migrates_shares())
 
     def start(self, guest_id: str, hardware: Hardware) -> None:
         self.files.require_prepared(guest_id)

@@ -70,6 +70,7 @@ def send(monitor: Monitor, transfer: Transfer) -> None:
     wait_until(are_disks_copied)
     for name in copies:
         mirror.finish(monitor, name)
+    transfer.before_switch()
     monitor.execute("migrate-continue", {"state": "pre-switchover"})
     wait_until(lambda: _has_reached(monitor, "completed"))
 
