@@ -7,15 +7,16 @@ from contextlib import contextmanager
 import pytest
 
 from skerry.cli.client import until
+from skerry.host import programs
 from tests.cluster import machines
 from tests.cluster.nodes import settle_and_audit, start_together
 from tests.compute import factories as servers
-from tests.compute.drivers.rig import COUNTER, assert_counts_on
+from tests.compute.drivers.rig import COUNTER, assert_counts_on, needs_migrating_virtiofs
 from tests.compute.helpers import HOST
 from tests.image.factories import make_image
 from tests.network import factories as networks
 from tests.share import factories as shares
-from tests.share.guest_writer import GuestWriter
+from tests.share.guest_writer import AttachedWriter, GuestWriter
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 
@@ -82,6 +83,10 @@ def counter_on(node, image, *disks):
     return path
 
 
+def files_of(node, share):
+    return node.subvolume_of(node.admin.get(f"{share}/instances")[0]["id"])
+
+
 def qemu_count(node):
     return len(node.execute("pgrep", "--exact", "qemu-system-x86", accept=(0, 1)).split())
 
@@ -117,7 +122,66 @@ def test_a_drained_guest_loses_no_write_and_no_connection(two_nodes, guest_image
         signal.touch()
         servers.await_console(admin, writer.server, "HEARD AFTER")
     assert_counts_on(lambda: servers.console(admin, writer.server))
-    writer.verify(n2.subvolume_of(admin.get(f"{share}/instances")[0]["id"]))
+    writer.verify(files_of(n2, share))
+
+
+@pytest.mark.parametrize("driver", ["qemu"])
+@pytest.mark.extended
+@needs_migrating_virtiofs
+def test_a_drained_guest_takes_its_attached_share_along(two_nodes, guest_image, tmp_path):
+    n1, n2 = two_nodes
+    admin, subnet, here = n2.admin, networks.make_subnet(n2.admin), {"availability_zone": "az1"}
+    share, volume = shares.make_share(admin, **here), volumes.make_volume(admin, **here)
+    peer = networks.make_port(admin, subnet, port_security_enabled=False)
+    with speaking(n2, peer, signal := tmp_path / "speak"):
+        writer = AttachedWriter(
+            admin,
+            guest_image,
+            subnet["network_id"],
+            share,
+            script=COUNTER + LISTENER.format(address=peer["fixed_ips"][0]["ip_address"]),
+            **as_disks(volume),
+            **here,
+        )
+        servers.await_console(admin, writer.server, "HEARD BEFORE")
+        shares.make_snapshot(admin, share)
+        told = n2.drain("n1", "--any-zone")
+        assert "n1 has no servers, volumes or shares left." in told, told
+        settle_and_audit(two_nodes)
+        n1.power_off()
+        signal.touch()
+        servers.await_console(admin, writer.server, "HEARD AFTER")
+    assert_counts_on(lambda: servers.console(admin, writer.server))
+    writer.verify(files_of(n2, share))
+
+
+@pytest.mark.parametrize("driver", ["qemu"])
+@pytest.mark.extended
+@needs_migrating_virtiofs
+def test_an_attached_share_loses_nothing_when_skerry_is_killed(two_nodes, guest_image):
+    n1, n2 = two_nodes
+    admin, subnet, here = n2.admin, networks.make_subnet(n2.admin), {"availability_zone": "az1"}
+    share = shares.make_share(admin, **shares.isolated(admin, subnet), **here)
+    writer = AttachedWriter(admin, guest_image, subnet["network_id"], share, **here)
+    drain = "/skerry/v1/nodes/n1/drain"
+
+    def has_last_copy():
+        return any(n2.state_seen_from_outside.glob("shares/*/servers/*/disks/*/shares/share-*"))
+
+    for victim in two_nodes:  # Each dies in the guest's pause.
+        admin.put(drain, drain={"any_zone": True})
+        programs.wait_for(has_last_copy, "the share's last copy", 300)
+        victim.stop(kill=True)
+        victim.start()
+        until(lambda: admin.get(drain)["state"] == "finished", "the drain", timeout=300)
+        settle_and_audit(two_nodes)
+        assert admin.get(writer.server)[HOST] == "n1@host1"
+        writer.verify(files_of(n1, share))
+    assert "n1 has no servers, volumes or shares left." in (told := n2.drain("n1", "--any-zone")), (
+        told
+    )
+    writer.verify(files_of(n2, share))
+    settle_and_audit(two_nodes)
 
 
 @on_each_driver

@@ -223,3 +223,37 @@ def test_a_guest_that_has_arrived_is_not_given_up_for_its_latest_connections(pai
     n2.admin.post("/skerry/v1/faults", call="network.add_flows", fail=True, times=1)
     assert servers.at_rest(n1.admin, server)[HOST] == "n2@host1"
     await_fault(n2)
+
+
+@pytest.mark.settings("cluster.node_timeout=30")
+def test_a_drain_moves_a_server_and_its_shares_in_one_commit(pair):
+    n1, n2 = pair
+    admin, here, drain = n2.admin, {"availability_zone": "az1"}, "/skerry/v1/nodes/n1/drain"
+    isolated, server = shares.isolated(admin), server_on(n1, "az1")
+    plain, served, neighbour = (
+        shares.make_share(admin, **fields, **here) for fields in ({}, isolated, isolated)
+    )
+    servers.attach_shares(admin, server, plain, served)
+
+    def nodes():
+        hosts = (admin.get(server)[HOST], *(admin.get(each)["host"] for each in (plain, served)))
+        return {host.partition("@")[0] for host in hosts}
+
+    # Its node dies in the guest's pause, after the shares' last copies.
+    slow_down(n2, "compute.provide_shares", 60, times=1)
+    admin.put(drain, drain={"any_zone": True})
+    await_fault(n2)
+    n1.stop(kill=True)
+    admin.request("DELETE", "/skerry/v1/faults")
+    n1.start()
+    until(lambda: admin.get(drain)["state"] == "finished", "the drain")
+    settle_and_audit(pair)
+    assert "was interrupted" in admin.get(drain)["moves"][0]["detail"]
+    assert (nodes(), powers_on(n1), powers_on(n2)) == ({"n1"}, ["running"], [])
+
+    told = n2.drain("n1", "--any-zone")
+    assert f"has moved to n2@host1. Its shares went with it: {id_in(plain)}, " in told, told
+    assert "n1 has no servers, volumes or shares left." in told, told
+    assert (nodes(), admin.get(neighbour)["host"][:2], powers_on(n2)) == ({"n2"}, "n2", ["running"])
+    assert servers.console(admin, server).count("is booting") == 2
+    settle_and_audit(pair)

@@ -4,6 +4,8 @@ import base64
 import copy
 
 from skerry.cli.client import Refused, until
+from skerry.compute.servers.live_migrate import get_movable_server, start_live_migration
+from skerry.core.context import Caller, Context
 from tests.image.factories import make_image
 from tests.network.factories import make_subnet
 from tests.support.scenarios import id_in
@@ -101,6 +103,24 @@ def live_migrate(admin, server, host=None, **fields):
     """Return the server's view once the migration has ended."""
     request_live_migration(admin, server, host, **fields)
     return at_rest(admin, server)
+
+
+def attach_shares(user, server, *shares):
+    """Restart a server with these shares, whose tags are "share0" and so on."""
+    take(user, server, "os-stop", {"shutdown_type": "HARD"})
+    for number, share in enumerate(shares):
+        wanted = {"share_id": id_in(share), "tag": f"share{number}"}
+        at(user, "2.97").post(f"{server}/shares", share=wanted)
+    take(user, server, "os-start")
+
+
+def start_move(cloud, server):
+    """Start a live migration as a drain does, which a cloud of one node does not have."""
+    with cloud.node.db.write() as tx:
+        caller = Caller(project_id=cloud.admin.project_id, roles=frozenset(["admin"]))
+        ctx = Context(cloud.node.compute, tx, caller)
+        start_live_migration(ctx, get_movable_server(ctx, id_in(server)), {})
+    return id_in(server)
 
 
 def migrations(admin, server):

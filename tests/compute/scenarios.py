@@ -1,5 +1,7 @@
 """One scenario for each compute operation, for the harness in tests/test_operations.py."""
 
+from functools import partial
+
 from skerry.compute import operations
 from skerry.compute.hooks import ComputeHooks
 from skerry.compute.interfaces.attach import NewInterface
@@ -12,14 +14,17 @@ from tests.compute.factories import (
     SERVERS,
     at,
     attach,
+    attach_shares,
     force_down,
     make_server,
     request_server,
     root_volume,
+    start_move,
     take,
 )
 from tests.image.factories import make_image
 from tests.network.factories import make_port, make_subnet
+from tests.share.factories import make_share
 from tests.support.scenarios import GONE, acting, deleting, id_in, removing, scenario
 from tests.volume.factories import make_volume
 
@@ -196,6 +201,12 @@ live_migrate = scenario(operations.live_migrate_operation, ends="active", discar
     _live_migrating
 )
 arrive = scenario(operations.arrive_operation, ends="active", discard=_DISCARD)(_live_migrating)
+
+
+@scenario(operations.live_migrate_operation, ends="active", discard=_DISCARD)
+def live_migrate_with_share(cloud):
+    attach_shares(cloud.demo, server := make_server(cloud.demo), make_share(cloud.demo))
+    return partial(start_move, cloud, server)
 
 
 @scenario(operations.evacuate_server_operation, ends="active", discard=_DISCARD)

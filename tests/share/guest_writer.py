@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from tests.compute.factories import await_console, console, make_server
+from tests.compute.factories import attach_shares, await_console, console, make_server
 from tests.image.factories import make_image
 from tests.support.scenarios import id_in
 
@@ -11,7 +11,7 @@ from tests.support.scenarios import id_in
 _SCRIPT = """
 exec >/dev/console 2>&1
 mkdir -p /mnt/share
-mount -t nfs4 -o vers=4.1,addr={address} {export} /mnt/share || exit
+mount {source} /mnt/share || exit
 exec 4>>/mnt/share/log
 n=0
 while n=$((n + 1)); sleep {pause}; do
@@ -30,11 +30,12 @@ class GuestWriter:
         self._user = user
         self.server = make_server(
             user,
-            _SCRIPT.format(address=export.partition(":")[0], export=export, pause=pause) + script,
+            _SCRIPT.format(source=self._source(export), pause=pause) + script,
             imageRef=id_in(make_image(user, guest_image.read_bytes())),
             networks=[{"uuid": network_id}],
             **fields,
         )
+        self._connect(export)
         self.goes_on()
 
     def goes_on(self):
@@ -53,3 +54,26 @@ class GuestWriter:
 
     def checksums(self):
         return re.findall(r"WROTE (\d+) (\w{32})", console(self._user, self.server))
+
+    def _source(self, export):
+        return f"-t nfs4 -o vers=4.1,addr={export.partition(':')[0]} {export}"
+
+    def _connect(self, export):
+        """The guest needs nothing but its network."""
+
+
+class AttachedWriter(GuestWriter):
+    """In place of an export, it is given a share to attach. Its first boot does nothing."""
+
+    def verify(self, directory):
+        super().verify(directory)
+        written, logged = self.checksums(), (directory / "log").read_text().split()
+        assert logged == [str(each + 1) for each in range(len(logged))]
+        assert len(logged) >= int(written[-1][0])
+
+    def _source(self, share):
+        return "-t virtiofs share0"
+
+    def _connect(self, share):
+        await_console(self._user, self.server, "GUEST-READY")
+        attach_shares(self._user, self.server, share)

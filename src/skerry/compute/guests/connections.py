@@ -7,7 +7,7 @@ from pathlib import Path
 from skerry.compute.drivers.devices import Devices
 from skerry.compute.drivers.protocol import Disk, Hardware, Nic
 from skerry.compute.guests.lookup import get_guest
-from skerry.compute.guests.shares import shared_directories
+from skerry.compute.guests.shares import awaited_directories, shared_directories
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.disks import CDROM, ROOT, root_volume
 from skerry.compute.hardware.properties import devices_of, disk_limits
@@ -80,7 +80,11 @@ def connect_guest(service: ComputeService, guest: Guest, *, migrating: bool = Fa
     plug = network.plug_standby if is_tap_taken else network.plug_guest
     nics = [Nic(each.mac, *plug(each), slot) for slot, each in plugs.items()]
     sync.update_guest_services(service.network)
-    shares = shared_directories(service, guest.server_id, node)
+    shares = (
+        awaited_directories(service, guest.server_id)
+        if migrating
+        else shared_directories(service, guest.server_id, node)
+    )
     return Hardware(guest.server_id, guest.vcpus, guest.ram, found, nics, devices, shares)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from skerry.compute.drivers.live_migration import Progress, Transfer
 from skerry.compute.drivers.protocol import Hardware
 from skerry.compute.guests.connections import connect_guest
+from skerry.compute.guests.share_migration import hand_over_shares
 from skerry.compute.hardware import disks
 from skerry.compute.hardware.properties import devices_of
 from skerry.compute.service import ComputeService
@@ -30,7 +31,8 @@ def send_guest(
 ) -> None:
     connect = partial(service.hypervisor(target.host).open_channel, target.id)
     speed = service.settings.live_migration.bandwidth
-    transfer = Transfer(_copied_slots(source), connect, watch, speed)
+    before_switch = partial(hand_over_shares, service, target)
+    transfer = Transfer(_copied_slots(source), connect, watch, speed, before_switch)
     try:
         service.hypervisor(source.host).migrate(source.id, hardware, transfer)
     except DriverError as error:  # The source only sees its stream end.

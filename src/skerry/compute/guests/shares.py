@@ -34,6 +34,13 @@ def shared_directories(service: ComputeService, server_id: str, node: str) -> li
     return [SharedDirectory(tag, _directory(instance)) for tag, instance in instances.items()]
 
 
+def awaited_directories(service: ComputeService, server_id: str) -> list[SharedDirectory]:
+    """Describe the shares of a guest that waits for a migration. They have yet to be copied."""
+    with service.db.read() as tx:
+        found = SHARE_ATTACHMENTS.all(tx, server_id=server_id)
+    return [SharedDirectory(each.tag, None) for each in found]
+
+
 def release_share(tx: Transaction, attachment: ShareAttachment) -> None:
     LOCKS.delete_all(tx, id=attachment.lock_id)
     SHARE_ATTACHMENTS.delete(tx, attachment)

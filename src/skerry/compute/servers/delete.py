@@ -3,6 +3,7 @@
 from skerry.compute.guests.delete import delete_guests
 from skerry.compute.guests.lookup import guests_of
 from skerry.compute.guests.power import power_off_guests
+from skerry.compute.guests.share_migration import cancel_share_migrations
 from skerry.compute.guests.shares import release_share
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action
 from skerry.compute.servers.lock import get_unlocked_server
@@ -66,6 +67,7 @@ def release(job: ServerJob, *, terminated: bool) -> None:
     with job.write() as (tx, server):
         bindings.release(tx, server.id)
         INTERFACES.delete_all(tx, server_id=server.id)
+        cancel_share_migrations(service, tx, server.id)
         for share in SHARE_ATTACHMENTS.all(tx, server_id=server.id):
             release_share(tx, share)
         sync.update_names_after_commit(service.network, tx)

@@ -3,6 +3,8 @@
 Two operations do that, one on each host's node. The first sends the guest to a second one, which
 stays paused, so it can roll back. One commit then makes that guest the main one and starts the
 second operation, which unpauses it. So the two never both run, whatever is killed.
+
+In a drain, the shares that are attached to the server are copied too, and switch in that commit.
 """
 
 import time
@@ -12,7 +14,7 @@ from skerry.compute import microversions as mv
 from skerry.compute.api_common import Body
 from skerry.compute.drivers.live_migration import Progress
 from skerry.compute.drivers.protocol import ALIVE, Power
-from skerry.compute.guests import live_migration
+from skerry.compute.guests import live_migration, share_migration
 from skerry.compute.guests.delete import delete_guests
 from skerry.compute.guests.files import create_copy_files
 from skerry.compute.guests.leftovers import connections_of, forget_connections, revoke_volumes
@@ -30,7 +32,12 @@ from skerry.compute.migrations.records import add_migration, latest_migration
 from skerry.compute.scheduler.moves import choose_destination, incompatible_hosts
 from skerry.compute.scheduler.zones import host_vetoes
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_action, start_operation
-from skerry.compute.servers.lookup import get_ready_server, require_host, require_state
+from skerry.compute.servers.lookup import (
+    get_ready_server,
+    require_host,
+    require_no_shares,
+    require_state,
+)
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import (
     DISK,
@@ -45,11 +52,13 @@ from skerry.compute.tables import (
     Server,
     resources_needed,
 )
-from skerry.core import messages
+from skerry.core import messages, waiting
 from skerry.core.errors import DriverError, Invalid, NoValidHost, Unavailable
 from skerry.core.fields import Flag, Name, boolean
+from skerry.core.lifecycle import first_held
 from skerry.core.operations import ignore_failure, operation, step, waiting_step
 from skerry.core.service_hooks import logging_failure
+from skerry.core.waiting import Awaited
 from skerry.http.microversions import Version, versioned
 
 _ACTION = "live-migration"
@@ -76,6 +85,7 @@ def live_migrate_server(
     )
     forced = is_forced(body.host, body.force, by_default=version < mv.FORCE_LIVE_MIGRATION)
     server, vetoes = get_movable_server(ctx, server_id), host_vetoes(ctx, body.host)
+    require_no_shares(ctx.tx, server)
     try:
         if disks.local(server) and not copies_disks:
             raise NoValidHost(
@@ -109,13 +119,16 @@ def start_live_migration(
     ctx: ComputeContext, server: Server, vetoes: dict[str, str], *, forced: bool = False
 ) -> None:
     service, tx = ctx.service, ctx.tx
+    share_migration.require_shares_can_follow(service, tx, server)
     vetoes = vetoes | incompatible_hosts(service, service.hosts[require_host(server)])
+    vetoes |= share_migration.hosts_unfit_for_shares(service, tx, server)
     host = choose_destination(service, tx, server, vetoes, forced=forced)
     service.cluster.require_operation(service.hosts[host].node, arrive_operation.name)
     main, connections = get_guest(tx, server.id, MAIN), connections_of(tx, server.id)
     guest = add_guest(tx, server, NEXT, host, source_id=main.source_id, connections=connections)
     server = start_action(ctx, live_migrate_operation, server, _ACTION)
     add_migration(ctx, server, LIVE, "queued", guest, runs=server.runs)
+    share_migration.start_share_migrations(ctx, guest)
 
 
 def _hosts_without_free_disk(ctx: ComputeContext, server: Server) -> dict[str, str]:
@@ -144,6 +157,12 @@ def delete_other_guests(job: ServerJob) -> None:
 
 
 @step
+def keep_shares(job: ServerJob) -> None:
+    with job.write() as (tx, _):
+        share_migration.cancel_share_migrations(job.service, tx, job.id)
+
+
+@step
 def keep_running(job: ServerJob) -> None:
     """Leave the main guest as the server was, wherever it is now, unless that fails too."""
     state = _run_main_guest(job)
@@ -155,6 +174,7 @@ def keep_running(job: ServerJob) -> None:
 def _stay_at_source(job: ServerJob) -> None:
     ignore_failure(resume_source, job)
     ignore_failure(delete_other_guests, job)  # A periodic task deletes what that has only marked.
+    keep_shares(job)
     keep_running(job)
 
 
@@ -163,6 +183,7 @@ def _stay_at_source(job: ServerJob) -> None:
 )
 def live_migrate_operation(job: ServerJob) -> None:
     prepare_target(job)
+    await_shares(job)
     transfer(job)
     switch_over(job)
 
@@ -172,6 +193,19 @@ def prepare_target(job: ServerJob) -> None:
     _set_status(job, "preparing")
     source, target = _guest(job, MAIN), _guest(job, NEXT)
     create_copy_files(job.service, source, target)
+
+
+@waiting_step
+def await_shares(job: ServerJob) -> None:
+    """Wait for the first copy of each share. That may take hours, and has its own deadline."""
+
+    def look() -> Awaited | None:
+        with job.read() as (tx, _):
+            _refuse_if_aborted(latest_migration(tx, job.id).wanted_end)
+            share = first_held(share_migration.attached_shares(tx, job.id))
+        return Awaited(f"share {share.id}", (share.id, job.id), _WRITE_SECONDS) if share else None
+
+    waiting.wait(look)
 
 
 @waiting_step
@@ -187,6 +221,7 @@ def transfer(job: ServerJob) -> None:
         hardware = live_migration.start_incoming(service, target)
         live_migration.copy_flows(service, source, target)  # If this cannot be done, fail early.
         _set_status(job, "running")
+    share_migration.catch_up_shares(service, job.id)
     live_migration.send_guest(service, source, target, hardware, _Watcher(job, source))
 
 
@@ -233,6 +268,7 @@ def switch_over(job: ServerJob) -> None:
     with logging_failure(f"copy the latest connections of server {job.id}"):
         live_migration.copy_flows(service, source, target)
     with job.write() as (tx, server):
+        share_migration.cut_over_shares(service, tx, server.id)
         server = make_main_guest(service, tx, server, GUESTS.get(tx, target.id))
         GUESTS.update(tx, GUESTS.get(tx, source.id), role=STALE, connections=target.connections)
         MIGRATIONS.update(tx, latest_migration(tx, job.id), status="post-migrating")

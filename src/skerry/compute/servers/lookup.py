@@ -10,7 +10,7 @@ from skerry.core.lifecycle import first_held
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import Volume
 
-_NOT_WITH_SHARES = ("suspending", "resize_migrating", "migrating", "shelving", "rebuilding")
+_NOT_WITH_SHARES = ("suspending", "resize_migrating", "shelving", "rebuilding")
 
 
 def get_ready_server(ctx: ComputeContext, operation: ServerOperation, server_id: str) -> Server:
@@ -38,7 +38,7 @@ def require_ready(ctx: ComputeContext, operation: ServerOperation, server: Serve
 
 
 def require_no_shares(tx: Transaction, server: Server) -> None:
-    """virtiofsd's state cannot be saved, and a share's files stay on their node."""
+    """Refuse as Nova does. Only a drain moves a server's shares with it."""
     if attachment := SHARE_ATTACHMENTS.first(tx, server_id=server.id):
         raise Conflict(f"Server {server.id} has share {attachment.share_id}. Detach that first.")
 

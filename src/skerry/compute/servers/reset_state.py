@@ -5,6 +5,7 @@ from typing import Literal
 from skerry.compute.api_common import Body
 from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.lookup import guests_of
+from skerry.compute.guests.share_migration import cancel_share_migrations
 from skerry.compute.instance_actions.records import interrupt_action
 from skerry.compute.servers.lifecycle import LIFECYCLE, end_build
 from skerry.compute.servers.lookup import require_host
@@ -22,6 +23,7 @@ def reset_server_state(ctx: ComputeContext, server_id: str, state: str) -> None:
     server = ctx.owned(SERVERS, server_id)
     if server.status == "migrating":
         _require_node_down(ctx, server)
+        cancel_share_migrations(ctx.service, ctx.tx, server.id)
     status = "error" if state == "error" else _actual_state(ctx, server)
     interrupt_action(ctx.tx, server, forcing=False)
     if server.status == "building":

@@ -49,8 +49,10 @@ def advance(cloud: Cloud) -> None:
     _add_new_moves(cloud, [servers, *storage])
     _advance(cloud, servers, may_start=True)
     has_servers = any(move.state in _UNFINISHED for move in _moves(cloud, servers))
+    with cloud.db.read() as tx:  # A share server cannot move while a share is deleted from it.
+        has_former_share = _is_deleting_former_share(cloud, tx, node)
     for mover in storage:
-        _advance(cloud, mover, may_start=not has_servers)
+        _advance(cloud, mover, may_start=not (has_servers or has_former_share))
     with cloud.db.write() as tx:
         drain = DRAINS.find(tx, node)
         if not drain or any(move.state in _UNFINISHED for move in drain.moves):
@@ -80,14 +82,19 @@ def _unlisted(tx: Transaction, drain: Drain, movers: list[Mover[Any]]) -> list[M
 
 def _is_clearing_up(cloud: Cloud, tx: Transaction, drain: Drain) -> bool:
     """Whether what has moved still has a former copy on the node, which is being deleted."""
-    backends, replicas = share_backends_on(cloud, drain.id), share_tables.REPLICAS
+    backends = share_backends_on(cloud, drain.id)
     moved = {move.id for move in drain.moves if move.state == "moved"}
-    deleted = replicas.all(tx, is_held(replicas), share_id=moved)
     return bool(
         GUESTS.first(tx, server_id=moved, host={each.name for each in cloud.compute.hosts.own})
         or share_tables.SERVERS.first(tx, is_held(share_tables.SERVERS), backend=backends)
-        or any(backend_name(each.pool or "") in backends for each in deleted)
+        or _is_deleting_former_share(cloud, tx, drain.id)
     )
+
+
+def _is_deleting_former_share(cloud: Cloud, tx: Transaction, node: str) -> bool:
+    backends, replicas = share_backends_on(cloud, node), share_tables.REPLICAS
+    deleted = replicas.all(tx, is_held(replicas), status="deleting")
+    return any(backend_name(each.pool or "") in backends for each in deleted)
 
 
 def _advance(cloud: Cloud, mover: Mover[Any], *, may_start: bool) -> None:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
+from skerry.compute.guests.share_migration import attached_shares
 from skerry.compute.migrations.records import latest_migration
 from skerry.compute.servers.live_migrate import get_movable_server, start_live_migration
 from skerry.compute.servers.migrate import migrate_server
@@ -22,14 +23,13 @@ from skerry.share import tables as share_tables
 from skerry.share.migrations import start as share_migration
 from skerry.share.migrations.complete import complete_migration
 from skerry.share.migrations.progress import migration_progress
-from skerry.share.scheduler.choose_pool import choose_share_pool
+from skerry.share.scheduler.choose_pool import choose_migration_pool
 from skerry.share.scheduler.hints import migration_constraints
-from skerry.share.scheduler.zones import allowed_zones
 from skerry.share.server_migrations.check import ServerMigration, plan_migration
 from skerry.share.server_migrations.complete import complete_server_migration
 from skerry.share.server_migrations.lookup import find_destination, instances_on
 from skerry.share.server_migrations.start import start_server_migration
-from skerry.share.tables import SHARE_TYPES, SHARES, Share, ShareServer
+from skerry.share.tables import SHARES, Share, ShareServer
 from skerry.storage.pools import backend_name
 from skerry.volume.tables import ATTACHMENTS, CACHED_IMAGE, VOLUMES, Volume
 from skerry.volume.volumes.migrate import migrate_volume
@@ -77,7 +77,7 @@ class ServerMover(Mover[Server]):
         guests = GUESTS.all(tx, GUESTS.c.role != STALE, host=hosts)
         return SERVERS.all(tx, id={guest.server_id for guest in guests})
 
-    def start(self, ctx: Context[Any], row: Server) -> None:
+    def start(self, ctx: Context[Any], row: Server) -> str | None:
         ctx = ctx.on(self.cloud.compute)
         if row.status in ("active", "paused"):
             start_live_migration(ctx, get_movable_server(ctx, row.id), {})
@@ -89,6 +89,8 @@ class ServerMover(Mover[Server]):
             raise WrongStatus(
                 f"It is {row.status}, and must be active, paused, stopped or shelved."
             )
+        shares = ", ".join(share.id for share in attached_shares(ctx.tx, row.id))
+        return f"Its shares went with it: {shares}." if shares else None
 
     def proceed(self, ctx: Context[Any], row: Server) -> bool:
         """A resize is its owner's to confirm, since that deletes what a revert needs."""
@@ -198,12 +200,7 @@ class ShareMover(Mover[Share]):
 
     def start(self, ctx: Context[Any], row: Share) -> str:
         service, tx = self.cloud.shares, ctx.tx
-        constraints = migration_constraints(tx, row)
-        try:
-            pool = choose_share_pool(service, tx, row, [row.zone or ""], constraints)
-        except NoValidHost:
-            zones = allowed_zones(tx, [SHARE_TYPES.table.get(tx, row.type_id)], None, None)
-            pool = choose_share_pool(service, tx, row, zones, constraints)
+        pool = choose_migration_pool(service, tx, row, migration_constraints(tx, row))
         host = str(service.pools.host(pool.name))
         request = share_migration.NewMigration(host, False, False, False, False)
         share_migration.start_migration(ctx.on(service), row.id, request)

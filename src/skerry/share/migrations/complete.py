@@ -1,6 +1,7 @@
 """Completing a migration: sending the last writes, and switching over to the target."""
 
 from skerry.core.context import Context
+from skerry.core.dependents import Change
 from skerry.core.errors import Invalid
 from skerry.core.operations import operation, step
 from skerry.share.backends import has_two_passes
@@ -22,6 +23,7 @@ def complete_migration(ctx: Context[ShareService], share_id: str) -> None:
     target = get_target(ctx, share)
     if share.status != "migrating" or share.operation_id or target.synced_at is None:
         raise Invalid(f"The migration of share {share.id} is not waiting to be completed.")
+    ctx.service.dependents.require_none(ctx.tx, share, Change.REPLACE)  # It moves with a guest.
     operation = complete_migration_operation
     ctx.service.engine.start(ctx.tx, operation, share, task_state="migration_completing")
 

@@ -1,5 +1,6 @@
 """Starting a migration: checking the request, and filling the target."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -64,12 +65,18 @@ class NewMigration(Struct):
 
 
 def start_migration(
-    ctx: Context[ShareService], share_id: str, new: NewMigration, *, check_type_zones: bool = True
+    ctx: Context[ShareService],
+    share_id: str,
+    new: NewMigration,
+    *,
+    check_type_zones: bool = True,
+    moving_along: Container[str] = (),
 ) -> bool:
     """Start a migration. Return false if it is already done, because only the share's type changes.
 
     As in Manila, a pool that does not suit the share is no error in the reply. The share gets the
-    task state `migration_error`, and its owner a message.
+    task state `migration_error`, and its owner a message. `moving_along` has the ids of rows that
+    need the share, and will follow it.
     """
     service, tx, share = ctx.service, ctx.tx, get_changeable_share(ctx, share_id)
     guarantees = [name for name in _GUARANTEES if boolean(getattr(new, name), name)]
@@ -121,7 +128,7 @@ def start_migration(
         messages.create(tx, "share.migrate", SHARES.noun, share, text)
     REPLICAS.insert(tx, structs.replace(target, migration="host" if by_host else "driver"))
     task_state = "data_copying_in_progress" if by_host else "migration_driver_in_progress"
-    service.dependents.require_none(tx, share, Change.REPLACE)
+    service.dependents.require_none(tx, share, Change.REPLACE, besides=moving_along)
     service.engine.start(tx, start_migration_operation, share, task_state=task_state)
     return True
 

@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from skerry.core.database import Transaction
-from skerry.core.errors import Invalid, NotFound
+from skerry.core.errors import Invalid, NotFound, NoValidHost
 from skerry.explain import decisions
 from skerry.placement.extra_specs import unmet
 from skerry.placement.scheduler import Candidate, Demand, choose, evaluate
 from skerry.share.extra_specs import required_capabilities
 from skerry.share.scheduler.constraints import PoolConstraints
 from skerry.share.scheduler.servers import require_share_server
+from skerry.share.scheduler.zones import allowed_zones
 from skerry.share.service import ShareService
 from skerry.share.tables import BACKEND_STATES, REPLICAS, SHARE_TYPES, Group, Share
 from skerry.storage.pools import GIB_UNIT
@@ -43,6 +44,18 @@ def choose_share_pool(
     wanted = share_demand(tx, share, share.size, zones)
     wanted = replace(wanted, vetoes=pool_vetoes(tx, constraints, candidates))
     return decisions.choose(tx, share.instance_id, candidates, wanted, constraints.prefer)
+
+
+def choose_migration_pool(
+    service: ShareService, tx: Transaction, share: Share, constraints: PoolConstraints
+) -> Candidate:
+    """Choose a pool in the share's own zone, or else in any that its type and network allow."""
+    try:
+        return choose_share_pool(service, tx, share, [share.zone or ""], constraints)
+    except NoValidHost:
+        types = [SHARE_TYPES.table.get(tx, share.type_id)]
+        zones = allowed_zones(tx, types, share.share_network_id, None)
+        return choose_share_pool(service, tx, share, zones, constraints)
 
 
 def choose_replica_pool(
