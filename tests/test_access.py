@@ -57,7 +57,7 @@ def test_every_route_admits_only_whom_it_should_and_keeps_projects_apart(cloud):
         faults = []
         for package in PACKAGES:
             cases = expectations(package)
-            for target in targets(package):
+            for target in (each.reaching() for each in targets(package)):
                 found = [*try_roles(callers, target, theirs, cases.get(key_of(target)))]
                 found += [*intruder.try_path(target), *intruder.try_body(target)]
                 found += intruder.try_query(target)

@@ -2,8 +2,11 @@
 
 import pytest
 
+from skerry.http.microversions import Version
 from tests.support import routes
 from tests.support.routes import PACKAGES, targets
+
+_NOVA_REFUSES = Version(2, 75)  # Before this version, Nova ignores an unknown parameter.
 
 
 @pytest.mark.slow
@@ -12,6 +15,8 @@ def test_an_unknown_filter_is_refused_or_matches_nothing(cloud):
     for target in (each for package in PACKAGES for each in targets(package)):
         route = target.route
         if route.method != "GET" or not route.base or route.path.endswith("}"):
+            continue
+        if target.package == "compute" and route.until and route.until <= _NOVA_REFUSES:
             continue
         query = (target.query(furnished) or {}) | {"all_tenants": "1"}
         plain, filtered = (

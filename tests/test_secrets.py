@@ -138,9 +138,9 @@ def guessable(target, reader, query, known):
         for asked in ({name: secret}, {"sort_key": name}):
             absent = {key: f"{value}0" for key, value in asked.items()}
             one, other = (target.send(reader, {}, query=query | each) for each in (asked, absent))
-            if one.status_code != other.status_code or (
-                one.is_success and masked(one) != masked(other)
-            ):
+            # Glance repeats the query in its link to the first page.
+            said = {re.sub(r'"first":"[^"]*"', "", masked(each)[1]) for each in (one, other)}
+            if one.status_code != other.status_code or (one.is_success and len(said) > 1):
                 yield f"{target} heeds {asked}"
 
 

@@ -4,25 +4,30 @@ from typing import Literal
 
 from tests.compute import factories as make
 from tests.network.factories import allow, make_group
+from tests.share.factories import make_share
 from tests.support.routes import metadata_shapes
 from tests.support.scenarios import id_in
 from tests.volume.factories import make_volume
 
 API = "/compute/v2.1"
 SHAPES = {
-    "reboot /servers/{server_id}/action": {
-        "type": Literal["SOFT"],
-        "shutdown_type": Literal["HARD"],
-    },
+    "reboot /servers/{server_id}/action": {"type": Literal["SOFT"]},
+    # Only an administrator may name a host.
+    "os-migrateLive /servers/{server_id}/action": {"host": type(None), "block_migration": bool},
     "resize /servers/{server_id}/action": {"flavorRef": str, "shutdown_type": Literal["HARD"]},
     **metadata_shapes("/servers/{server_id}"),
     "PUT /os-quota-sets/{project_id}": {"cores": int},
     "PUT /os-quota-class-sets/{name}": {"cores": int},
 }
 
-NEEDED = {"POST /servers": "imageRef networks uuid"}
+NEEDED = {
+    "POST /servers": "imageRef networks uuid",
+    "POST /os-keypairs": "public_key",
+    "GET /os-migrations": "project_id",
+}
 _MAPPING = {"source_type": "image", "volume_size": 2, "destination_type": "volume"}
 REACHING = {
+    "PUT /servers/{server_id}/os-volume_attachments/{volume_id}": {"volumeId": "volume_id"},
     "POST /servers uuid": _MAPPING,
     "POST /servers volume_type": _MAPPING | {"source_type": "blank"},
 }
@@ -40,7 +45,7 @@ def furnish(cloud, user, name):
     server = make.make_server(user, name=one_line, metadata={"key": name})
     make.attach(user, server, volume := make_volume(user))
     group, pair = make_group(user), f"key-{user.project_id}"
-    user.post(f"{API}/os-keypairs", keypair={"name": pair})
+    public_key = user.post(f"{API}/os-keypairs", keypair={"name": pair})["public_key"]
     affinity = {"name": one_line, "policies": ["affinity"]}
     server_group = user.post(f"{API}/os-server-groups", server_group=affinity)["id"]
     latest = make.at(user, "latest")
@@ -48,8 +53,19 @@ def furnish(cloud, user, name):
     url = latest.post(f"{server}/remote-consoles", remote_console=_SERIAL)["url"]
     aggregate = cloud.admin.post(f"{API}/os-aggregates", aggregate={"name": user.project_id})
     admin = make.at(cloud.admin, "latest")
+    (interface,) = user.get(f"{server}/os-interface")
+    # A server of its own, since one that has a share refuses many actions.
+    with_share, share = make.make_server(user, networks=[{"uuid": interface["net_id"]}]), make_share(user)
+    make.take(user, with_share, "os-stop")
+    latest.post(f"{with_share}/shares", share={"share_id": id_in(share)})
     return {
-        "servers/port_id": user.get(f"{server}/os-interface")[0]["port_id"],
+        "servers/port_id": interface["port_id"],
+        "servers/net_id": interface["net_id"],
+        "servers/shares/server_id": id_in(with_share),
+        "servers/shares/share_id": id_in(share),
+        "servers/migration_id": "1",
+        **{f"servers/remote-consoles/{key}": value for key, value in _SERIAL.items()},
+        "public_key": public_key,
         "alias": "os-keypairs",
         "aggregate_id": str(aggregate["id"]),
         "hypervisor": admin.get(f"{API}/os-hypervisors")[0]["id"],
@@ -57,7 +73,7 @@ def furnish(cloud, user, name):
         "tag": "tag",
         "token": url.partition("token=")[2],
         **dict.fromkeys(
-            ["server_id", "instance_uuid", "server_uuid", "same_host", "different_host"],
+            ["server_id", "serverId", "instance_uuid", "server_uuid", "same_host", "different_host"],
             id_in(server),
         ),
         **dict.fromkeys(["flavor_id", "flavorRef"], flavor_id),

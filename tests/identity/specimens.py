@@ -5,6 +5,8 @@ from tests.identity.factories import PROJECTS, USERS, V3, limit_on, make_group, 
 
 SHAPES = {"POST /users": NewUser, "PATCH /users/{user_id}": UserChanges}
 NEEDED = {"POST /auth/tokens": "token"}
+_LIMITED = ("image_count_total", "image_size_total")
+REACHING = {"POST /limits": {"service_id": "glance_id", "resource_name": "image_size_total"}}
 
 
 def furnish(cloud, user, name):
@@ -18,7 +20,8 @@ def furnish(cloud, user, name):
     admin.request("PUT", f"{PROJECTS}/{user.project_id}/tags/tag")
     limited = admin.post(f"{V3}/limits", limits=[limit_on(admin, user.project_id, 1000)])
     registered = admin.get(f"{V3}/registered_limits")["registered_limits"] or admin.post(
-        f"{V3}/registered_limits", registered_limits=[limit_on(admin, None, 1000)]
+        f"{V3}/registered_limits",
+        registered_limits=[limit_on(admin, None, 1000, each) for each in _LIMITED],
     )
     credential = user.post(
         credentials, application_credential={"name": name, "access_rules": [rule]}
@@ -36,7 +39,8 @@ def furnish(cloud, user, name):
         "rule_id": credential["access_rules"][0]["id"],
         "group_id": group["id"],
         "implied_id": admin.get(f"{V3}/roles", name="reader")["roles"][0]["id"],
-        "region_id": "RegionOne",
+        **dict.fromkeys(["region_id", "parent_region_id"], "RegionOne"),
+        "glance_id": limited[0]["service_id"],
         "endpoint_id": admin.get(f"{V3}/endpoints")["endpoints"][0]["id"],
         "limit_id": limited[0]["id"],
         "registered_limit_id": registered[0]["id"],

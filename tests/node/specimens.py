@@ -15,5 +15,6 @@ def furnish(cloud, user, name):
         "action": "backup",
         "resource_type": "share",
         "interval": "1h",
+        "node": cloud.node.cluster.name,
         "call": "volume.create",
     }

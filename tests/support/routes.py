@@ -2,9 +2,10 @@
 
 Each service has a tests/SERVICE/specimens.py. Its `furnish(cloud, user, name)` gives a user one of
 everything, and returns the values for the fields of paths and bodies, by the field's name or by
-"COLLECTION/name". Its `SHAPES` describes the bodies that a handler takes as plain JSON, and its
-`NEEDED` names the optional fields and parameters without which a request would not get far. Its
-`REACHING` gives `Target.given` for a route, or for one field of it, where more than that is needed.
+"COLLECTION/name" or "COLLECTION/PART/name". Its `SHAPES` describes the bodies that a handler takes
+as plain JSON, and its `NEEDED` names the optional fields and parameters without which a request
+would not get far. Its `REACHING` gives `Target.given` for a route, or for one field of it, where
+more than that is needed.
 """
 
 import ast
@@ -103,7 +104,7 @@ class Target(NamedTuple):
         names = [*needed.get(f"{self.verb} {self.route.path}", "").split(), *self.given]
         return [name for name in names if self.given.get(name, name) is not None]
 
-    def reaching(self, field):
+    def reaching(self, field=""):
         """Return the target with what else a request must hold for this field to be looked at."""
         known = getattr(specimens_of(self.package), "REACHING", {})
         key = f"{self.verb} {self.route.path}"
@@ -114,10 +115,11 @@ class Target(NamedTuple):
         return {name: self.specimen(furnished, name) for name in names}
 
     def specimen(self, furnished, field):
-        collection = self.route.path.strip("/").partition("/")[0]
+        collection, *below = self.route.path.strip("/").split("/")
         field = (given := self.given.get(field)) or field
+        keys = ["/".join([collection, *below[1:2], field]), f"{collection}/{field}", field]
         places = [furnished[self.package], *furnished.values()]
-        found = (each.get(key) for each in places for key in (f"{collection}/{field}", field))
+        found = (each.get(key) for each in places for key in keys)
         return next(filter(None, found), given)
 
     def path_values(self, furnished):

@@ -50,7 +50,7 @@ def test_a_rule_is_a_duplicate_however_it_is_spelt(cloud):
         ({"protocol": "icmp", "port_range_min": 256}, "ICMP type"),
         ({"remote_ip_prefix": "10.0.0.0/8 accept"}, "CIDR"),
         ({"remote_ip_prefix": "::/0"}, "ethertype"),
-        ({"remote_address_group_id": "x"}, "does not support"),
+        ({"remote_address_group_id": "x", "remote_ip_prefix": "10.0.0.0/8"}, "one of"),
     ],
 )
 def test_a_wrong_rule_is_refused(cloud, fields, complaint):
