@@ -147,8 +147,9 @@ def test_a_repository_that_someone_has_locked_says_who(tmp_path):
 
 def test_a_password_that_cannot_be_used_is_named(tmp_path):
     repository = opened(places.at(tmp_path / "repository", tmp_path), tmp_path)
+    key = repository.derived_key("purpose")
     (password := tmp_path / "backup.password").write_bytes(b"\xef\xbb\xbfcorrect horse\r\n")
-    assert repository.snapshots() == []
+    assert (repository.snapshots(), repository.derived_key("purpose")) == ([], key)
     for text, named in (("other", "wrong password"), (" \n", "is empty"), (None, "No such file")):
         password.write_text(text) if text else password.unlink()
         with pytest.raises((DriverError, Unavailable), match=named):

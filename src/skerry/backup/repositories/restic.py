@@ -1,5 +1,6 @@
 """The real repository. It works with restic 0.14, which Debian 12 has, and with later ones."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -238,7 +239,7 @@ class Restic:
     def _read_password(self) -> bytes:
         password = self._password.expanduser()
         try:
-            text = password.read_bytes().strip()
+            text = password.read_bytes().removeprefix(codecs.BOM_UTF8).strip()  # As restic does.
         except OSError as error:
             problem = f"The repository's password cannot be read from {password}"
             raise Unavailable(f"{problem}: {error.strerror}.") from None
