@@ -8,11 +8,15 @@ import json
 import os
 import random
 import shutil
+from contextlib import contextmanager
+from unittest.mock import patch
 from urllib.parse import quote
 
 import pytest
 
+from skerry.http.call import Query
 from skerry.http.policy import MEMBER
+from skerry.http.routes import KnownParameters
 from tests.support import routes
 from tests.support.routes import masked, narrowing, rehearsal, targets
 
@@ -115,11 +119,18 @@ def replies(target, furnished, user):
                 yield f"?{names[:3]}={ascii(text)[:60]}", reply
 
 
+@contextmanager
+def ignoring_unknown_parameters():
+    """Or nearly every word would need a request of its own. test_filters.py covers the refusal."""
+    with patch.object(Query, "refuse_ignored"), patch.object(KnownParameters, "refuse_others"):
+        yield
+
+
 def survey(cloud, chosen):
     """Return what each request was told, and the requests that failed."""
     furnished = routes.furnish(cloud, cloud.demo, "Ärger")
     told, failed = [], []
-    with rehearsal(cloud):
+    with rehearsal(cloud), ignoring_unknown_parameters():
         for target in chosen:
             user = cloud.admin if target.route.allow.name in ("ADMIN", "OBSERVER") else cloud.demo
             for request, reply in replies(target, furnished, user):
