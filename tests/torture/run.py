@@ -65,6 +65,16 @@ def torture(state_dir, kills, seed, *, real, database=None):
     return Outcome(kills, requests, sum(tenant.checksums for tenant in tenants), violations)
 
 
+def _await_work(tenants):
+    """On a busy machine, time alone would not show that any request has been served."""
+
+    def acknowledged():
+        return sum(tenant.requests["acknowledged"] for tenant in tenants)
+
+    before = acknowledged()
+    until(lambda: acknowledged() >= before + 2, "two requests to be acknowledged")
+
+
 def _kill_under_load(skerry, tenants, kills, chance):
     done = threading.Event()
     with ThreadPoolExecutor(len(tenants)) as threads:
@@ -80,7 +90,8 @@ def _kill_under_load(skerry, tenants, kills, chance):
                     skerry.stop()  # Only the first time round is it running.
                     skerry.start()
                     start_up = time.monotonic() - began
-                    time.sleep(chance.uniform(0, 1.5))
+                    _await_work(tenants)
+                    time.sleep(chance.uniform(0, 1.2))
                 skerry.stop(kill=True)
             skerry.start()
         finally:
