@@ -55,7 +55,10 @@ def furnish(cloud, user, name):
     admin = make.at(cloud.admin, "latest")
     (interface,) = user.get(f"{server}/os-interface")
     # A server of its own, since one that has a share refuses many actions.
-    with_share, share = make.make_server(user, networks=[{"uuid": interface["net_id"]}]), make_share(user)
+    with_share, share = (
+        make.make_server(user, networks=[{"uuid": interface["net_id"]}]),
+        make_share(user),
+    )
     make.take(user, with_share, "os-stop")
     latest.post(f"{with_share}/shares", share={"share_id": id_in(share)})
     return {
@@ -73,7 +76,14 @@ def furnish(cloud, user, name):
         "tag": "tag",
         "token": url.partition("token=")[2],
         **dict.fromkeys(
-            ["server_id", "serverId", "instance_uuid", "server_uuid", "same_host", "different_host"],
+            [
+                "server_id",
+                "serverId",
+                "instance_uuid",
+                "server_uuid",
+                "same_host",
+                "different_host",
+            ],
             id_in(server),
         ),
         **dict.fromkeys(["flavor_id", "flavorRef"], flavor_id),

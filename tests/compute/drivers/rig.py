@@ -31,6 +31,14 @@ needs_migrating_virtiofs = pytest.mark.skipif(
     not host_support.migrates_shares(),
     reason="This QEMU or virtiofsd cannot migrate a virtiofs device. Debian 13's can.",
 )
+# For where the two drivers differ only in how they describe a guest, which other tests cover.
+mostly_on_qemu = pytest.mark.parametrize(
+    "kind",
+    [
+        pytest.param("qemu", marks=[ROOT, SLOW]),
+        pytest.param("libvirt", marks=[ROOT, pytest.mark.extended]),
+    ],
+)
 
 # It counts, so that one can see its memory last. It tells of its disks every time, as the kernel
 # may print into the middle of any one line.

@@ -23,7 +23,7 @@ from skerry.compute.drivers.protocol import (
 from skerry.compute.drivers.qemu import command_line
 from skerry.core.errors import DriverError
 from skerry.host import programs
-from tests.compute.drivers.rig import MIB, ROOT, SLOW, WATCHER, on_real_guests
+from tests.compute.drivers.rig import MIB, ROOT, SLOW, WATCHER, mostly_on_qemu, on_real_guests
 
 SURVEY = r"""
 for d in /sys/bus/pci/devices/*; do echo -n "$(cat $d/vendor):$(cat $d/device) "; done
@@ -101,7 +101,7 @@ def test_a_q35_guest_on_scsi_has_what_was_asked_for_and_keeps_it_through_a_suspe
     assert list(rig.driver.files.nvram(rig.id)) == ["tpm/tpm2-00.permall"]
 
 
-@on_real_guests
+@mostly_on_qemu
 @pytest.mark.parametrize("bus", [Bus.IDE, Bus.SATA, Bus.USB])
 def test_the_bios_boots_from_a_bus_that_takes_no_hot_plug(rig, bus):
     """The guest's kernel has a driver only for IDE, but its boot loader needs none."""
@@ -113,7 +113,7 @@ def test_the_bios_boots_from_a_bus_that_takes_no_hot_plug(rig, bus):
     rig.see("GUEST-READY" if bus is Bus.IDE else "SYSLINUX")
 
 
-@on_real_guests
+@mostly_on_qemu
 @pytest.mark.parametrize("firmware", Firmware)
 def test_a_guest_that_finds_nothing_to_boot_says_so(rig, firmware):
     is_secure = firmware is Firmware.SECURE_BOOT
@@ -130,7 +130,7 @@ def test_a_guest_that_finds_nothing_to_boot_says_so(rig, firmware):
     assert len(rig.driver.files.nvram(rig.id)) == (firmware is not Firmware.BIOS)
 
 
-@on_real_guests
+@mostly_on_qemu
 def test_a_guest_that_panics_reboots_as_its_kernel_was_told(rig):
     rig.boot("[ -e /once ] || { touch /once; sync; echo c >/proc/sysrq-trigger; }")
     assert "Kernel panic" in rig.console
@@ -219,7 +219,7 @@ def test_the_consoles_reach_the_guest_and_the_log_misses_nothing(rig):
     rig.see("GUEST-CLEAN")
 
 
-@on_real_guests
+@mostly_on_qemu
 def test_a_guest_without_a_video_device_has_no_screen(rig):
     rig.devices = Devices()
     rig.prepare()
@@ -235,7 +235,7 @@ def test_vhost_net_serves_only_virtio_cards(model, uses_it):
     assert ("vhost=on" in command[command.index("-netdev") + 1]) == uses_it
 
 
-@on_real_guests
+@mostly_on_qemu
 @pytest.mark.parametrize("machine_type", ["pc", "q35"])
 def test_the_last_of_26_disks_are_behind_a_bridge(rig, machine_type):
     rig.devices = rig.devices._replace(

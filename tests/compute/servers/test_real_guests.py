@@ -222,7 +222,7 @@ def test_a_real_iso_boots_as_a_cd(cloud):
     assert re.search("Hard Disk.*not a bootable disk.*DVD/CD", told, re.DOTALL)
 
 
-@pytest.mark.parametrize("driver", ["qemu", "libvirt"])
+@pytest.mark.parametrize("driver", ["qemu", pytest.param("libvirt", marks=pytest.mark.extended)])
 def test_a_guest_sees_the_processors_cards_and_disks_of_its_request(
     open_cloud, guest_image, driver
 ):
