@@ -64,7 +64,7 @@ def restore(user, backup, volume=None):
 
 def make_type(cloud, specs=None, /, **more):
     """Return the name of a new volume type."""
-    wanted = {"name": f"type-{uuid.uuid4().hex[:8]}", "extra_specs": (specs or {}) | more}
+    wanted = {"name": f"type-{uuid.uuid4().hex}", "extra_specs": (specs or {}) | more}
     return cloud.admin.post(TYPES, volume_type=wanted)["name"]
 
 
@@ -113,7 +113,7 @@ def request_migration(cloud, volume):
     """Start moving a volume to another pool, as a drain does. Return its id."""
     with cloud.node.db.write() as tx:
         ctx = Context(cloud.node.volumes, tx, Caller(roles=frozenset(["admin"])))
-        migrate_volume(ctx, id_in(volume), None)
+        migrate_volume(ctx, id_in(volume))
     return id_in(volume)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skerry.compute.drivers.protocol import FILES, PROCESS
 from skerry.compute.guests.lookup import select_guest_in_use
-from skerry.compute.servers.sync_power_state import should_have_process
+from skerry.compute.guests.power import should_have_process
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import GUESTS, INTERFACES, SERVERS, STALE
 from skerry.core.database import Transaction

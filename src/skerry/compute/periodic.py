@@ -6,9 +6,9 @@ from functools import partial
 from skerry.compute.guests.delete import delete_stale_guest
 from skerry.compute.guests.fencing import end_evacuated_guests
 from skerry.compute.guests.lookup import local_servers
+from skerry.compute.guests.power import should_have_process
 from skerry.compute.servers.shelve import offload_overdue_servers
 from skerry.compute.servers.sync_power_state import (
-    should_have_process,
     sync_power_state,
 )
 from skerry.compute.service import ComputeService

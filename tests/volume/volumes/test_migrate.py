@@ -1,4 +1,4 @@
-"""Migrating a volume to another pool, which a drain does."""
+"""Migrating a volume to another pool."""
 
 from functools import partial
 
@@ -18,10 +18,12 @@ from tests.compute.factories import (
 from tests.support.scenarios import id_in
 from tests.support.steps import held_before
 from tests.volume.factories import (
+    API,
     connect,
     make_snapshot,
     make_volume,
     pool_of,
+    refused_action,
     request_migration,
 )
 
@@ -49,6 +51,23 @@ def test_snapshots_move_with_their_volume(cloud, volume):
     assert has_moved(cloud, volume, "available")
     copy = make_volume(cloud.demo, snapshot_id=id_in(snapshot))
     assert pool_of(cloud, copy) == pool_of(cloud, volume)
+
+
+def test_an_administrator_names_the_pool_and_the_guest_swaps_to_it(cloud, volume, server):
+    def host():
+        return cloud.admin.get(volume)["os-vol-host-attr:host"]
+
+    def refusal(to):
+        return refused_action(cloud.admin, 400, volume, "os-migrate_volume", {"host": to})
+
+    assert "is where the volume is" in refusal(host())
+    assert "nowhere" in refusal("skerry@nowhere#pool1")
+    pools = [each["name"] for each in cloud.admin.get(f"{API}/scheduler-stats/get_pools")]
+    for other in [each for each in pools if each != host()][:2]:
+        cloud.admin.act(volume, "os-migrate_volume", {"host": other, "lock_volume": "True"})
+        cloud.demo.wait(volume, "in-use")
+        assert (host(), cloud.admin.get(volume)["migration_status"]) == (other, "success")
+    assert console(cloud.demo, server).count("has moved to a copy") == 2
 
 
 @pytest.mark.parametrize(

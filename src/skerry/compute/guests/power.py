@@ -7,7 +7,7 @@ from skerry.compute.drivers.protocol import ALIVE, Power
 from skerry.compute.guests.connections import connect_guest, disconnect_server
 from skerry.compute.guests.lookup import guest_in_use, guests_of, possibly_running
 from skerry.compute.service import ComputeService
-from skerry.compute.tables import SERVERS, Guest
+from skerry.compute.tables import SERVERS, Guest, Server
 from skerry.core import pauses, waiting
 from skerry.core.errors import SkerryError
 from skerry.core.service_hooks import logging_failure
@@ -98,3 +98,7 @@ def paused_for_copy(service: ComputeService, server_id: str) -> Iterator[None]:
                 yield
             finally:
                 service.hypervisor(guest.host).unpause(guest.id)
+
+
+def should_have_process(server: Server) -> bool:
+    return server.state == "paused" or (server.runs and server.state != "error")

@@ -5,13 +5,19 @@ from contextlib import AbstractContextManager, nullcontext
 from skerry.compute.drivers.protocol import ALIVE, Disk
 from skerry.compute.guests.connections import as_disk, connect_volume
 from skerry.compute.guests.lookup import guest_in_use
-from skerry.compute.guests.power import locked_in_place, paused_for_copy, power_state
+from skerry.compute.guests.power import (
+    locked_in_place,
+    paused_for_copy,
+    power_state,
+    should_have_process,
+)
 from skerry.compute.hardware import disks
 from skerry.compute.instance_actions.records import record_completed_action
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import ACTIONS, GUESTS, MAIN, RESCUE, SERVERS, Guest
 from skerry.core import logs, messages
 from skerry.core.context import Caller
+from skerry.core.database import Transaction
 from skerry.volume.attachments.guest_disks import guest_disk_in
 from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
@@ -51,6 +57,12 @@ class GuestConsumer:
                     disk = connect_volume(service, guest, attachment)
                     hypervisor.notice_growth(guest.id, disk)
                 self._record_extend_action(server_id)
+
+    def node_using(self, tx: Transaction, server_id: str, *, also_stopped: bool) -> str | None:
+        server = SERVERS.find(tx, server_id)
+        if server and server.host and (also_stopped or should_have_process(server)):
+            return self._service.hosts[server.host].node
+        return None
 
     def mirror_volume(self, attachment_id: str, pool: str) -> bool | None:
         guest, attachment = self._live_guest(attachment_id)

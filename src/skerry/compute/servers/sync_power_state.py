@@ -4,7 +4,7 @@ A guest that halted or crashed is cleaned up, and one that lost its machine is s
 """
 
 from skerry.compute.drivers.protocol import Power
-from skerry.compute.guests.power import power_on_guest, power_state
+from skerry.compute.guests.power import power_on_guest, power_state, should_have_process
 from skerry.compute.servers.lifecycle import LIFECYCLE, start_operation
 from skerry.compute.servers.shutdown import power_off
 from skerry.compute.service import ComputeService, ServerJob
@@ -17,10 +17,6 @@ _FAULTS = {
     Power.FAILED: "The guest crashed: the hypervisor could not go on with it.",
     Power.OFF: "The guest's process ended unexpectedly.",
 }
-
-
-def should_have_process(server: Server) -> bool:
-    return server.state == "paused" or (server.runs and server.state != "error")
 
 
 def sync_power_state(

@@ -10,7 +10,6 @@ from skerry.compute.servers.live_migrate import get_movable_server, start_live_m
 from skerry.compute.servers.migrate import migrate_server
 from skerry.compute.servers.resize import confirm_resize
 from skerry.compute.servers.shelve import offload_server
-from skerry.compute.servers.sync_power_state import should_have_process
 from skerry.compute.tables import COLD, GUESTS, SERVERS, STALE, Server
 from skerry.core.backend import Backend
 from skerry.core.context import Context
@@ -31,8 +30,8 @@ from skerry.share.server_migrations.lookup import find_destination, instances_on
 from skerry.share.server_migrations.start import start_server_migration
 from skerry.share.tables import SHARES, Share, ShareServer
 from skerry.storage.pools import backend_name
-from skerry.volume.tables import ATTACHMENTS, CACHED_IMAGE, VOLUMES, Volume
-from skerry.volume.volumes.migrate import migrate_volume
+from skerry.volume.tables import CACHED_IMAGE, VOLUMES, Volume
+from skerry.volume.volumes.migrate import guest_node_of, migrate_volume
 
 R = TypeVar("R", bound=Resource)
 
@@ -125,17 +124,9 @@ class VolumeMover(Mover[Volume]):
         return [volume for volume in found if backend_name(volume.pool or "") in backends]
 
     def start(self, ctx: Context[Any], row: Volume) -> None:
-        users = {
-            each.server_id for each in ATTACHMENTS.all(ctx.tx, volume_id=row.id, external=False)
-        }
-        nodes = {
-            self.cloud.compute.hosts[server.host].node
-            for server in SERVERS.all(ctx.tx, id=users)
-            if server.host and (should_have_process(server) or row.multiattach)
-        }
-        if self.node in nodes:
+        if guest_node_of(self.cloud.volumes, ctx.tx, row) == self.node:
             raise Invalid("Its server stays on the node.")
-        migrate_volume(ctx.on(self.cloud.volumes), row.id, min(nodes, default=None))
+        migrate_volume(ctx.on(self.cloud.volumes), row.id)
 
     def place(self, row: Volume) -> str | None:
         return self.cloud.volumes.pools.host(row.pool)

@@ -7,7 +7,7 @@ from skerry.core.fields import Json
 from skerry.http.policy import ADMIN, MEMBER, READER, Permission
 from skerry.http.routes import Routes
 from skerry.volume import microversions as mv
-from skerry.volume.api_common import GROUP_PATH, VOLUME_PATH, VolumeCall
+from skerry.volume.api_common import GROUP_PATH, VolumeCall
 
 routes = Routes("/v3")
 
@@ -15,7 +15,6 @@ _NO_CONSISTENCY_GROUPS = (
     f"This cloud has no consistency groups. Use groups, from API version {mv.GROUPS}."
 )
 _NO_FAILOVER = "This cloud does not fail over. Create a volume with 'source_replica' instead."
-_NO_MIGRATION = "This cloud moves a volume only by a retype with 'migration_policy' on-demand."
 
 
 def _add_empty_list(collection: str, allow: Permission) -> None:
@@ -47,5 +46,3 @@ routes.put("/os-services/failover_host", allow=ADMIN)(_refuse(_NO_FAILOVER))
 routes.put("/os-services/failover", allow=ADMIN)(_refuse(_NO_FAILOVER))
 routes.action(GROUP_PATH, "enable_replication", allow=MEMBER)(_refuse(_NO_FAILOVER))
 routes.action(GROUP_PATH, "failover_replication", allow=MEMBER)(_refuse(_NO_FAILOVER))
-
-routes.action(VOLUME_PATH, "os-migrate_volume", allow=ADMIN)(_refuse(_NO_MIGRATION))

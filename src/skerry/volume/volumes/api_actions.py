@@ -11,6 +11,7 @@ from skerry.volume.tables import VOLUMES
 from skerry.volume.volumes import views
 from skerry.volume.volumes.delete import delete_volume
 from skerry.volume.volumes.extend import NewSize, extend_volume
+from skerry.volume.volumes.migrate import VolumeMigration, migrate_volume_to
 from skerry.volume.volumes.reimage import Reimage, reimage_volume
 from skerry.volume.volumes.reset_status import Reset, reset_volume_status
 from skerry.volume.volumes.retype import Retype, retype_volume
@@ -44,6 +45,11 @@ def complete_extend(call: VolumeCall, volume_id: str) -> None:
 @routes.action(VOLUME_PATH, "os-retype", allow=MEMBER)
 def retype(call: VolumeCall, volume_id: str, body: Retype) -> None:
     retype_volume(call, volume_id, body)
+
+
+@routes.action(VOLUME_PATH, "os-migrate_volume", allow=ADMIN)
+def migrate(call: VolumeCall, volume_id: str, body: VolumeMigration) -> None:
+    migrate_volume_to(call, volume_id, body)
 
 
 @routes.action(VOLUME_PATH, "revert", since=mv.REVERT, allow=MEMBER)

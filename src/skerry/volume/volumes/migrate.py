@@ -8,12 +8,22 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from skerry.core import waiting
 from skerry.core.context import Context
+from skerry.core.database import Transaction
 from skerry.core.dependents import Change
-from skerry.core.errors import DriverError, Invalid, SkerryError, Unavailable
+from skerry.core.errors import (
+    DriverError,
+    Invalid,
+    NoValidHost,
+    SkerryError,
+    Unavailable,
+    as_invalid,
+    translate_error,
+)
+from skerry.core.fields import Flag, Name, boolean
 from skerry.core.operations import attempt, operation, step, waiting_step
 from skerry.core.waiting import Awaited
 from skerry.explain import decisions
@@ -26,6 +36,7 @@ from skerry.volume.attachments.guest_disks import (
 from skerry.volume.consumers import Consumer
 from skerry.volume.disks import locate_disk, locate_disk_in, locate_other_disk
 from skerry.volume.jobs import VolumeJob
+from skerry.volume.manageable.lookup import find_pool
 from skerry.volume.quiesce import block_opening
 from skerry.volume.scheduler.choose_pool import build_demand, choose_replica_pool
 from skerry.volume.service import VolumeService
@@ -45,8 +56,34 @@ from skerry.volume.volumes.steps import fail_and_keep_usable
 _POLL_SECONDS = 0.5
 
 
-def migrate_volume(ctx: Context[VolumeService], volume_id: str, guest_node: str | None) -> None:
-    """Admit a migration to the best other pool. It must be on the node of a guest that runs."""
+class VolumeMigration(Struct):
+    host: Name
+    # Every migration is a copy, and locks its volume.
+    force_host_copy: Flag = False
+    lock_volume: Flag = False
+
+
+def migrate_volume_to(ctx: Context[VolumeService], volume_id: str, body: VolumeMigration) -> None:
+    boolean(body.force_host_copy, "force_host_copy")
+    boolean(body.lock_volume, "lock_volume")
+    with as_invalid():
+        pool = find_pool(ctx.service, body.host)
+    with translate_error(NoValidHost, Invalid):
+        migrate_volume(ctx, volume_id, pool)
+
+
+def guest_node_of(service: VolumeService, tx: Transaction, volume: Volume) -> str | None:
+    """Return the node that must have the volume's file while it moves, if there is one."""
+    nodes = (
+        consumer.node_using(tx, each.server_id or "", also_stopped=volume.multiattach)
+        for each in ATTACHMENTS.all(tx, volume_id=volume.id, external=False)
+        for consumer in service.consumers
+    )
+    return min(filter(None, nodes), default=None)
+
+
+def migrate_volume(ctx: Context[VolumeService], volume_id: str, wanted: str | None = None) -> None:
+    """Admit a migration to the wanted pool, or else to the best other."""
     service, tx, volume = ctx.service, ctx.tx, get_changeable_volume(ctx, volume_id)
     VOLUME_LIFECYCLE.require(volume, migrate_volume_operation.during)
     require_movable(ctx, volume)
@@ -58,7 +95,7 @@ def migrate_volume(ctx: Context[VolumeService], volume_id: str, guest_node: str 
             raise Invalid(f"Snapshot {snapshot.id} is {snapshot.status}, and must be available.")
         service.dependents.require_none(tx, snapshot, Change.DELETE)
     size = volume.size + sum(each.size for each in snapshots)
-    pool = _choose_pool(ctx, volume, size, guest_node)
+    pool = _choose_pool(ctx, volume, size, wanted)
     changes: dict[str, object] = {"other_pool": pool, "other_key": volume.encryption_key}
     if (
         replica_pool := choose_replica_pool(service, tx, volume.type_id, pool)
@@ -69,9 +106,7 @@ def migrate_volume(ctx: Context[VolumeService], volume_id: str, guest_node: str 
     )
 
 
-def _choose_pool(
-    ctx: Context[VolumeService], volume: Volume, size: int, guest_node: str | None
-) -> str:
+def _choose_pool(ctx: Context[VolumeService], volume: Volume, size: int, wanted: str | None) -> str:
     service, candidates = ctx.service, ctx.service.pools.candidates(ctx.tx)
     # The hints and the failures of its creation no longer apply.
     unconstrained = structs.replace(volume, failed_pools=[], same_host=[], different_host=[])
@@ -79,6 +114,8 @@ def _choose_pool(
     vetoes = {volume.pool or "": "is where the volume is"} | pools_with_disk(
         ctx, volume, candidates
     )
+    guest_node = guest_node_of(service, ctx.tx, volume)
+    candidates = [each for each in candidates if wanted in (None, each.name)]
     for each in candidates:
         if guest_node and not service.pools.backend(each.name).is_local_to(guest_node):
             vetoes[each.name] = "is not on the node of the volume's server"
