@@ -6,8 +6,9 @@ from skerry.compute import operations, tables
 from skerry.network.drivers.protocol import LINK
 from skerry.volume import operations as volume_operations
 from skerry.volume.tables import ATTACHMENTS
-from tests.compute.factories import at_rest, console, make_server, request_server, take
+from tests.compute.factories import at, at_rest, console, make_server, request_server, take
 from tests.image.factories import IMAGES, make_image, upload
+from tests.share.factories import make_share
 from tests.support.scenarios import id_in
 from tests.support.steps import failing, held_after_call, held_before
 from tests.volume.disks import assert_holds, noise, write
@@ -220,3 +221,21 @@ def test_a_server_whose_delete_took_its_shelved_image_cannot_be_unshelved(cloud)
         cloud.settle()
     cloud.admin.act(server, "os-resetState", {"state": "active"})
     assert "has been deleted" in refused_action(user, 409, server, "unshelve")
+
+
+def test_nothing_takes_an_attached_share_away_even_without_its_lock(cloud):
+    admin, server, share = cloud.admin, make_server(cloud.demo), make_share(cloud.demo)
+    take(admin, server, "os-stop")
+    at(cloud.demo, "2.97").post(f"{server}/shares", share={"share_id": id_in(share)})
+    locks = "/share/v2/resource-locks"
+    (lock,) = cloud.demo.get(locks)
+    admin.request("DELETE", f"{locks}/{lock['id']}")
+    for method, path, body in [
+        ("DELETE", share, {}),
+        ("POST", f"{share}/action", {"force_delete": None}),
+        ("POST", f"{share}/action", {"soft_delete": None}),
+        ("POST", f"{share}/action", {"unmanage": None}),
+        ("POST", "/share/v2/share-transfers", {"transfer": {"share_id": id_in(share)}}),
+    ]:
+        reply = admin.send(method, path, **body)
+        assert (reply.is_client_error, "is attached to server" in reply.text) == (True, True), body
