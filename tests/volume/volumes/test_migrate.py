@@ -17,9 +17,11 @@ from tests.compute.factories import (
 )
 from tests.support.scenarios import id_in
 from tests.support.steps import held_before
+from tests.volume.disks import READ, WRITE, decrypted_io, file_of, key_of
 from tests.volume.factories import (
     API,
     connect,
+    encrypted_type,
     make_snapshot,
     make_volume,
     pool_of,
@@ -68,6 +70,21 @@ def test_an_administrator_names_the_pool_and_the_guest_swaps_to_it(cloud, volume
         cloud.demo.wait(volume, "in-use")
         assert (host(), cloud.admin.get(volume)["migration_status"]) == (other, "success")
     assert console(cloud.demo, server).count("has moved to a copy") == 2
+
+
+@pytest.mark.slow
+def test_an_encrypted_volume_and_its_snapshot_keep_their_data(real_cloud):
+    cloud = real_cloud
+
+    def run(volume, command):
+        decrypted_io(file_of(cloud, volume), key_of(cloud, volume), command)
+
+    run(volume := make_volume(cloud.demo, volume_type=encrypted_type(cloud)), WRITE)
+    snapshot = make_snapshot(cloud.demo, volume)
+    run(volume, "write -P 1 0 64k")
+    assert has_moved(cloud, volume, "available"), cloud.demo.messages(id_in(volume))
+    run(volume, "read -P 1 0 64k")  # qemu-io fails on other data.
+    run(make_volume(cloud.demo, snapshot_id=id_in(snapshot)), READ)
 
 
 @pytest.mark.parametrize(
