@@ -201,8 +201,11 @@ def release_unused_disk(job: VolumeJob) -> None:
         waiting.wait(lambda: _pivot_when_reached(job))
     if (volume := job.current()).migration_status == "success":
         close_former_link(service, attachment.id)
-        with suppress(Unavailable):  # That node closes it when it is back.
-            locate_other_disk(service, volume).driver.close_connection(attachment.id)
+        former = locate_other_disk(service, volume)
+        # Within one back end, a connection that is left serves the new disk.
+        if former.backend.name != locate_disk(service, volume).backend.name:
+            with suppress(Unavailable):  # That node closes it when it is back.
+                former.driver.close_connection(attachment.id)
     else:
         with suppress(SkerryError), service.engine.locks.hold(attachment.server_id or ""):
             _consumer(job).cancel_mirror(attachment.id)  # The copy is deleted in any case.
