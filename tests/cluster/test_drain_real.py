@@ -3,6 +3,7 @@
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -91,6 +92,24 @@ def qemu_count(node):
     return len(node.execute("pgrep", "--exact", "qemu-system-x86", accept=(0, 1)).split())
 
 
+def assert_drained_whole(two_nodes, start_writer, subnet, share, signal):
+    """Drain n1 under a guest that writes and holds a connection, and then switch n1 off."""
+    n1, n2 = two_nodes
+    peer = networks.make_port(admin := n2.admin, subnet, port_security_enabled=False)
+    with speaking(n2, peer, signal):
+        listener = LISTENER.format(address=peer["fixed_ips"][0]["ip_address"])
+        writer = start_writer(script=COUNTER + listener)
+        servers.await_console(admin, writer.server, "HEARD BEFORE")
+        told = n2.drain("n1", "--any-zone")
+        assert "n1 has no servers, volumes or shares left." in told, told
+        settle_and_audit(two_nodes)
+        n1.power_off()
+        signal.touch()
+        servers.await_console(admin, writer.server, "HEARD AFTER")
+    assert_counts_on(lambda: servers.console(admin, writer.server))
+    writer.verify(files_of(n2, share))
+
+
 @on_each_driver
 def test_a_drained_guest_loses_no_write_and_no_connection(two_nodes, guest_image, tmp_path):
     n1, n2 = two_nodes
@@ -103,56 +122,22 @@ def test_a_drained_guest_loses_no_write_and_no_connection(two_nodes, guest_image
     )
     secret = volumes.make_volume(admin, volume_type=volumes.encrypted_type(n1), **here)
     volumes.make_snapshot(admin, plain)
-    peer = networks.make_port(admin, subnet, port_security_enabled=False)
-    with speaking(n2, peer, signal := tmp_path / "speak"):
-        writer = GuestWriter(
-            admin,
-            guest_image,
-            subnet["network_id"],
-            shares.export_of(admin, share),
-            script=COUNTER + LISTENER.format(address=peer["fixed_ips"][0]["ip_address"]),
-            **as_disks(plain, far, secret),
-            **here,
-        )
-        servers.await_console(admin, writer.server, "HEARD BEFORE")
-        told = n2.drain("n1", "--any-zone")
-        assert "n1 has no servers, volumes or shares left." in told, told
-        settle_and_audit(two_nodes)
-        n1.power_off()
-        signal.touch()
-        servers.await_console(admin, writer.server, "HEARD AFTER")
-    assert_counts_on(lambda: servers.console(admin, writer.server))
-    writer.verify(files_of(n2, share))
+    export, fields = shares.export_of(admin, share), as_disks(plain, far, secret) | here
+    writer = partial(GuestWriter, admin, guest_image, subnet["network_id"], export, **fields)
+    assert_drained_whole(two_nodes, writer, subnet, share, tmp_path / "speak")
 
 
 @pytest.mark.parametrize("driver", ["qemu"])
 @pytest.mark.extended
 @needs_migrating_virtiofs
 def test_a_drained_guest_takes_its_attached_share_along(two_nodes, guest_image, tmp_path):
-    n1, n2 = two_nodes
+    _, n2 = two_nodes
     admin, subnet, here = n2.admin, networks.make_subnet(n2.admin), {"availability_zone": "az1"}
     share, volume = shares.make_share(admin, **here), volumes.make_volume(admin, **here)
-    peer = networks.make_port(admin, subnet, port_security_enabled=False)
-    with speaking(n2, peer, signal := tmp_path / "speak"):
-        writer = AttachedWriter(
-            admin,
-            guest_image,
-            subnet["network_id"],
-            share,
-            script=COUNTER + LISTENER.format(address=peer["fixed_ips"][0]["ip_address"]),
-            **as_disks(volume),
-            **here,
-        )
-        servers.await_console(admin, writer.server, "HEARD BEFORE")
-        shares.make_snapshot(admin, share)
-        told = n2.drain("n1", "--any-zone")
-        assert "n1 has no servers, volumes or shares left." in told, told
-        settle_and_audit(two_nodes)
-        n1.power_off()
-        signal.touch()
-        servers.await_console(admin, writer.server, "HEARD AFTER")
-    assert_counts_on(lambda: servers.console(admin, writer.server))
-    writer.verify(files_of(n2, share))
+    shares.make_snapshot(admin, share)
+    fields = as_disks(volume) | here
+    writer = partial(AttachedWriter, admin, guest_image, subnet["network_id"], share, **fields)
+    assert_drained_whole(two_nodes, writer, subnet, share, tmp_path / "speak")
 
 
 @pytest.mark.parametrize("driver", ["qemu"])

@@ -73,7 +73,7 @@ def inject(pid: int, source: Path, point: Path) -> None:
 
 
 def replace_root(pid: int, source: Path) -> None:
-    """Give a process that has a mount namespace of its own another root directory."""
+    """Give a sandboxed process whose root directory is empty another one."""
     programs.run(*_INJECT_MOUNT, str(pid), "/", source)
 
 

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+import psutil
 
 from skerry.compute.drivers.protocol import SharedDirectory
 from skerry.core import files
@@ -47,7 +49,8 @@ def start(
             *("--bind", str(path.parent), "/socket"),
             *(str(program), f"--socket-path=/socket/{path.name}", "-o", "source=/share"),
             *("-o", "xattr", "-o", "modcaps=-mknod"),
-            *(["--migration-confirm-paths"] if can_migrate() else []),  # Again, in the pause.
+            # A file may be renamed between the start of a migration and the guest's pause.
+            *(["--migration-confirm-paths"] if can_migrate() else []),
         ]
         daemons.start(f"{guest_id}/{number}", command, _log(directory, number), path.exists)
         path.chmod(0o666)  # Under libvirt, QEMU has given up root before it connects.
@@ -61,9 +64,7 @@ def provide(daemons: Daemons, guest_id: str, directories: Sequence[Path]) -> Non
     """
     running = daemons.running()
     for number, directory in enumerate(directories):
-        found = running.get(f"{guest_id}/{number}", ())
-        # The others are its parents, which have made its sandbox.
-        if (daemon := next((each for each in found if not each.children()), None)) is None:
+        if (daemon := _sandboxed(running.get(f"{guest_id}/{number}", ()))) is None:
             raise DriverError("The guest's virtiofsd is not running.")
         mounts.replace_root(daemon.pid, directory)
 
@@ -91,6 +92,15 @@ def stop(daemons: Daemons, guest_id: str, directory: Path) -> None:
 
 def guests(daemons: Daemons) -> set[str]:
     return {key.partition("/")[0] for key in daemons.running()}
+
+
+def _sandboxed(processes: Sequence[psutil.Process]) -> psutil.Process | None:
+    """Pick the process that serves the files. The others are its parents."""
+    with suppress(psutil.NoSuchProcess):
+        for each in processes:
+            if each.name() == "virtiofsd" and not each.children():
+                return each
+    return None
 
 
 def _log(directory: Path, number: int) -> Path:

@@ -36,7 +36,10 @@ def listen(monitor: Monitor, slots: Sequence[int]) -> None:
 
 def stop_listening(monitor: Monitor) -> bool:
     """If all of the guest has arrived, close the NBD server and return true."""
-    if not monitor.status or status(monitor) != "completed":
+    try:
+        if not monitor.status or status(monitor) != "completed":
+            return False
+    except DriverError:  # QEMU exits when it cannot load what it was sent.
         return False
     with suppress(DriverError):  # It has been stopped already.
         monitor.execute("nbd-server-stop")
