@@ -7,7 +7,7 @@ from tests.compute.factories import actions, at, attach, console, make_server, r
 from tests.compute.helpers import attachments_path
 from tests.support.scenarios import id_in
 from tests.support.steps import held_before
-from tests.volume.factories import make_volume
+from tests.volume.factories import make_type, make_volume
 
 
 def test_several_volumes_attach_at_once_and_each_keeps_its_slot(cloud):
@@ -24,6 +24,16 @@ def test_several_volumes_attach_at_once_and_each_keeps_its_slot(cloud):
     second_boot = console(cloud.demo, server).rpartition("booting")[2]
     assert f"root.\nDisk 5 is {id_in(volumes[1])}.\nDisk 6 is {id_in(volumes[2])}." in second_boot
     assert attach(cloud.demo, server, volumes[0])["device"] == "/dev/vdb"
+
+
+def test_a_volume_that_others_keep_is_detaching_until_the_detach_has_ended(cloud):
+    volume = make_volume(cloud.demo, volume_type=make_type(cloud, multiattach="<is> True"))
+    for server in (make_server(cloud.demo), make_server(cloud.demo)):
+        attach(cloud.demo, server, volume)
+    with cloud.paused():
+        cloud.demo.request("DELETE", f"{attachments_path(server)}/{id_in(volume)}")
+        assert cloud.demo.get(volume)["status"] == "detaching"
+    assert len(cloud.demo.wait(volume, "in-use")["attachments"]) == 1
 
 
 def test_a_stopped_server_gets_its_volume_when_it_starts_and_keeps_it_when_shelved(cloud):

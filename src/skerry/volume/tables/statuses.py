@@ -109,6 +109,8 @@ GROUP_SNAPSHOT_LIFECYCLE = Lifecycle(GROUP_SNAPSHOTS, _GROUP_TRANSITIONS)
 
 def status_from_attachments(tx: Transaction, volume: Volume) -> str:
     attachments = ATTACHMENTS.all(tx, volume_id=volume.id)
+    if any(each.status == "detaching" for each in attachments):
+        return "detaching"  # Also beside others: clients wait for `in-use` to see a detach end.
     statuses = {each.status.removeprefix("error_") for each in attachments}
     if "attached" in statuses:
         return "in-use"
