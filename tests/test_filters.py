@@ -38,3 +38,7 @@ def test_the_refusal_names_the_filter(cloud):
     assert "'colour'" in cloud.demo.refused(400, "GET", "/network/v2.0/ports?colour=red")
     assert "'host'" in cloud.demo.refused(400, "GET", "/volume/v3/volumes?host=a")
     assert cloud.demo.get("/volume/v3/volumes?colour=") == []
+
+
+def test_a_filter_is_understood_also_if_another_has_left_no_row(cloud):
+    assert cloud.admin.get("/share/v2/scheduler-stats/pools?host=none&backend=a&pool=b") == []

@@ -64,15 +64,13 @@ def index_pools(call: ShareCall) -> Json:
             wanted = required_capabilities(
                 SHARE_TYPES.get(call.tx, call.caller, reference).extra_specs
             )
+    # Manila takes regular expressions. Only their anchors are honoured, so none can run away.
+    named = {key: text.strip("^$") for key in _POOL_NAME_PARTS if (text := call.query.text(key))}
     rows = []
     for row in views.pools(call, wanted, detail=call.path.rstrip("/").endswith("/detail")):
         host, _, rest = row["name"].partition("@")
         backend, _, pool = rest.partition("#")
         parts = dict(zip(_POOL_NAME_PARTS, (host, backend, pool), strict=True))
-        # Manila takes regular expressions. Only their anchors are honoured, so none can run away.
-        if all(
-            (call.query.text(key) or parts[key]).strip("^$") == parts[key]
-            for key in _POOL_NAME_PARTS
-        ):
+        if named.items() <= parts.items():
             rows.append(row | parts)
     return {"pools": rows}
