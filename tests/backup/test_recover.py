@@ -21,6 +21,11 @@ from tests.volume import factories as volumes
 pytestmark = [pytest.mark.slow, pytest.mark.root, pytest.mark.timeout(900)]
 
 
+def has_run(schedule):
+    assert schedule["status"] != "error", schedule
+    return schedule["last_success_at"]
+
+
 @pytest.mark.parametrize("mib", [16, pytest.param(1024, marks=pytest.mark.extended)])
 def test_a_cloud_that_schedules_back_up_to_s3_comes_back_whole(start_skerry, s3, tmp_path, mib):
     user = (site := Site(start_skerry, s3)).demo
@@ -42,7 +47,7 @@ def test_a_cloud_that_schedules_back_up_to_s3_comes_back_whole(start_skerry, s3,
     ]
     schedules = [make_schedule(site.admin, "backup", each) for each in (share, smb, volume, None)]
     for each in schedules:
-        until(lambda each=each: site.admin.get(each)["last_success_at"], "the first run", 600)
+        until(lambda each=each: has_run(site.admin.get(each)), "the first run", 600)
     assert "Findings: none" in site.run("check", "--backups").stdout
 
     site.lose()

@@ -102,6 +102,18 @@ def test_a_silent_restic_is_given_up_only_when_it_writes_nothing(monkeypatch):
     assert counted[-1] >= 16 << 20
 
 
+def test_a_lock_that_is_released_while_restic_reads_it_is_no_failure():
+    def complaining(kind):
+        line = f"Load(<{kind}/20e3>, 0, 0) returned error, retrying after 1s: Key does not exist."
+        return b"".join(
+            restic_process.run(["sh", "-c", f"echo '{line}' >&2; echo done"], {}, 0, int)
+        )
+
+    assert complaining("lock") == b"done\n"
+    with pytest.raises(DriverError, match="does not exist"):
+        complaining("index")
+
+
 def test_a_repository_over_sftp_works_until_its_machine_goes_away(machine, tmp_path):
     repository = opened(places.over_sftp(machine, tmp_path), tmp_path)
     stored = store(repository, source := disk(tmp_path))

@@ -18,6 +18,8 @@ _SILENT_SECONDS = 3600
 _CHUNK_BYTES = 1 << 20
 _KEPT_LINES = 40
 _RETRY = re.compile(r"(.*) returned error, retrying after \S+: (.*)")
+# Another run has ended since the locks were listed. An old restic tries ten times, and goes on.
+_RELEASED_LOCK = re.compile(r"Load\(<lock/.*(does not exist|no such file)")
 _ADVICE = re.compile(r"\s*(Is there a repository|the `unlock` command|storage ID|github\.com/|/)")
 
 
@@ -40,6 +42,8 @@ class _Complaints:
         """Raise once the same request has failed for too long. restic would try for 15 minutes."""
         *lines, self._rest = (self._rest + chunk).split(b"\n")
         for line in (each.decode(errors="replace") for each in lines):
+            if _RELEASED_LOCK.match(line):
+                continue
             retry = _RETRY.fullmatch(line)
             if len(self._lines) == _KEPT_LINES:
                 del self._lines[_KEPT_LINES // 2]
