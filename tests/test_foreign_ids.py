@@ -31,6 +31,8 @@ NOT_A_TENANTS = {"id", "parent_id", "default_project_id", "return_reservation_id
 NOT_REACHED = {
     "POST /floatingips subnet_id",  # Only a subnet of the external network is looked for.
     "POST /os-share-manage share_server_id",  # The route ends before the field's microversion.
+    # These may only repeat a mapping's `uuid`.
+    *(f"POST /servers {kind}_id" for kind in ("volume", "snapshot", "image")),
     # These need a disk that is not managed, and name no second resource of a tenant.
     *(f"POST /{path} volume_type" for path in ("manageable_volumes", "os-volume-manage")),
     *(f"POST /{path} volume_id" for path in ("manageable_snapshots", "os-snapshot-manage")),
