@@ -90,6 +90,10 @@ class Volumes(_Remembering, SimulatedVolumes):
         super().write_image(disk, image)
         self.memory.write(self._place(disk), self.memory.read(image.path))
 
+    def read_image(self, disk, image):
+        super().read_image(disk, image)
+        self.link_as_image(disk, image.path)
+
     def link_as_image(self, disk, link):
         _save(self.memory.copy(self.local_path(disk)), link)
 
