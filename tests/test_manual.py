@@ -31,7 +31,8 @@ def test_the_reference_is_current(reference):
         ("share", "`GET /shares`", "*share list*, `all_tenants`, `availability_zone`, `is_public`"),
         ("share", "`POST /shares/manage`", "| from 2.7 | admin | 200, 202 |"),
         ("compute", "`GET /servers`", "`ip`, `ip6`"),
-        ("network", "`GET /ports`", "*port list*, `fields`, `fixed_ips`"),
+        ("network", "`GET /ports`", "*port list*, `binding:host_id`, `binding:vif_type`"),
+        ("network", "`GET /ports`", "`fields`, `fixed_ips`"),
         ("identity", "`GET /services/{service_id}`", "| observer | 200 |"),
     ],
 )

@@ -9,13 +9,14 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from skerry.http import bodies
 from skerry.http.call import Reply
+from skerry.http.filters import Filter
 from skerry.http.listing import Listing
 from skerry.http.microversions import VersionRange
 
@@ -53,6 +54,10 @@ class _Reader(ast.NodeVisitor):
     def read(self) -> None:
         for statement in _definition(self._function).body:
             self.visit(statement)
+        if self._function.__annotations__.get("return") == dict[str, Filter]:
+            for each in ast.walk(statement):
+                if isinstance(each, ast.Dict):
+                    self._note_parameters([key for key in each.keys if key])
 
     def visit_Assign(self, node: ast.Assign) -> None:
         self.visit(node.value)
@@ -63,6 +68,14 @@ class _Reader(ast.NodeVisitor):
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> None:
         self._repeat(node, node.generators[0])
+
+    def visit_DictComp(self, node: ast.DictComp) -> None:
+        self._repeat(node, node.generators[0])
+
+    def visit_If(self, node: ast.If) -> None:
+        is_never = self._value(node.test) is False
+        for each in node.orelse if is_never else ast.iter_child_nodes(node):
+            self.visit(each)
 
     def visit_Compare(self, node: ast.Compare) -> None:
         if ast.unparse(node.comparators[0]).endswith("query.values"):
@@ -80,6 +93,8 @@ class _Reader(ast.NodeVisitor):
             self._habits.parameters["all_tenants"] = None
         elif isinstance(owner, Listing):
             self._habits.listings.append(owner)
+        elif called is replace and isinstance(original := self._value(node.args[0]), Listing):
+            self._habits.listings.append(original)
         elif called in (bodies.convert, bodies.convert_or_422):
             self._note_part(*node.args)
         elif called is Reply:
