@@ -39,6 +39,9 @@ class Machine(Node):
         self._listen = f"{self.address}:5000"
         self._power = None
 
+    def audit(self):
+        assert "Findings: none" in self.run("check")  # Only its namespaces show what it has.
+
     def power_on(self):
         own = ("--net", "--mount", "--pid", "--ipc", "--mount-proc", "--kill-child")
         init = ("sh", "-c", _INIT, "init", self.state.path, self._state_dir)

@@ -4,9 +4,11 @@ import signal
 import socket
 from functools import cached_property
 
+from skerry.cli import loading
 from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
 from skerry.host import programs
+from skerry.node import audit
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
 from tests.support.clients import User
 
@@ -42,6 +44,12 @@ class Node(SkerryProcess):
         command = self._command("node", "drain", name, *flags)
         return programs.run(*command, timeout=600, accept=(0, 1))
 
+    def audit(self):
+        """Do what `skerry check` does, which takes less time than to start it."""
+        with loading.opened(self.state, self.state.settings()) as cloud:
+            cloud.cluster.refresh()
+            assert audit.run(cloud).findings == []
+
     def freeze(self):
         self._child.send_signal(signal.SIGSTOP)
 
@@ -73,7 +81,7 @@ def start_together(nodes):
 def settle_and_audit(nodes):
     until(lambda: not nodes[0].status()["operation_count"], "the operations to end")
     for node in nodes:
-        assert "Findings: none" in node.run("check")
+        node.audit()
 
 
 def slow_down(node, call, seconds, **how):
