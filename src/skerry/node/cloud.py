@@ -15,7 +15,7 @@ from skerry.compute import dependents as compute_dependents
 from skerry.compute import operations as compute_operations
 from skerry.compute import routing as compute_routing
 from skerry.compute.consoles.connect import NodeConsoles
-from skerry.compute.guests.volume_consumer import GuestConsumer
+from skerry.compute.guests.volume_consumer import GuestConsumer, consumer_node
 from skerry.compute.hooks import ComputeHooks
 from skerry.compute.metadata import requests as metadata_service
 from skerry.compute.metadata.host_names import host_names_by_server_id, host_of_server
@@ -181,6 +181,7 @@ class Cloud:
         )
         disks.sources.append(partial(disk_users, self.compute))
         self.volumes.consumers.append(consumer := GuestConsumer(self.compute))
+        self.volumes.consumer_nodes.append(partial(consumer_node, self.compute))
         self.network.devices.host_names = host_names_by_server_id
         self.network.devices.host_of = host_of_server
         self.network.devices.respond = partial(metadata_service.respond, db)

@@ -9,14 +9,16 @@ from typing import Protocol
 from skerry.core.database import Transaction
 
 
+class ConsumerNode(Protocol):
+    def __call__(self, tx: Transaction, server_id: str, *, also_stopped: bool) -> str | None:
+        """Return the node of a server whose guest has its volumes open."""
+
+
 class Consumer(Protocol):
-    """Calls that take no transaction come from an operation's step, and may be repeated.
+    """Calls come from an operation's step, outside any transaction, and may be repeated.
 
     A call succeeds if the server is gone, or if its guest is not running.
     """
-
-    def node_using(self, tx: Transaction, server_id: str, *, also_stopped: bool) -> str | None:
-        """Return the node of a server whose guest has its volumes open."""
 
     def pause_writes(self, server_id: str) -> AbstractContextManager[None]:
         """Keep a guest from writing, and flush what it has written to its disks' files.

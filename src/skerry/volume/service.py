@@ -7,7 +7,7 @@ from typing import cast
 from skerry.image.service import ImageService
 from skerry.placement.enabled_filters import Policy
 from skerry.storage.service import StorageService
-from skerry.volume.consumers import Consumer
+from skerry.volume.consumers import Consumer, ConsumerNode
 from skerry.volume.drivers.nbd_clients import NbdClients
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.settings import VolumeBackendSettings, VolumeSettings
@@ -23,6 +23,7 @@ class VolumeService(StorageService[VolumeDriver]):
     blueprint_replies: bool = False  # The setting `api.blueprint_replies`.
     # The compute service is built after this one, and then adds itself.
     consumers: list[Consumer] = field(default_factory=list)
+    consumer_nodes: list[ConsumerNode] = field(default_factory=list)
 
     def driver(self, pool: str) -> VolumeDriver:
         return self.pools.backend(pool).usable()

@@ -23,6 +23,15 @@ from skerry.volume.attachments.lookup import attached_volumes
 from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 
+def consumer_node(
+    service: ComputeService, tx: Transaction, server_id: str, *, also_stopped: bool
+) -> str | None:
+    server = SERVERS.find(tx, server_id)
+    if server and server.host and (also_stopped or should_have_process(server)):
+        return service.hosts[server.host].node
+    return None
+
+
 class GuestConsumer:
     def __init__(self, service: ComputeService) -> None:
         self._service = service
@@ -57,12 +66,6 @@ class GuestConsumer:
                     disk = connect_volume(service, guest, attachment)
                     hypervisor.notice_growth(guest.id, disk)
                 self._record_extend_action(server_id)
-
-    def node_using(self, tx: Transaction, server_id: str, *, also_stopped: bool) -> str | None:
-        server = SERVERS.find(tx, server_id)
-        if server and server.host and (also_stopped or should_have_process(server)):
-            return self._service.hosts[server.host].node
-        return None
 
     def mirror_volume(self, attachment_id: str, pool: str) -> bool | None:
         guest, attachment = self._live_guest(attachment_id)

@@ -75,9 +75,9 @@ def migrate_volume_to(ctx: Context[VolumeService], volume_id: str, body: VolumeM
 def guest_node_of(service: VolumeService, tx: Transaction, volume: Volume) -> str | None:
     """Return the node that must have the volume's file while it moves, if there is one."""
     nodes = (
-        consumer.node_using(tx, each.server_id or "", also_stopped=volume.multiattach)
+        node_of(tx, each.server_id or "", also_stopped=volume.multiattach)
         for each in ATTACHMENTS.all(tx, volume_id=volume.id, external=False)
-        for consumer in service.consumers
+        for node_of in service.consumer_nodes
     )
     return min(filter(None, nodes), default=None)
 
