@@ -28,7 +28,7 @@ def test_a_plain_image_gets_a_screen_and_a_machine_type_that_outlasts_an_upgrade
         "vga",
         "pc-i440fx-10.2",
     )
-    features = SimulatedHypervisor.features(None)
+    features = cloud.node.compute.hosts["host1"].features
     newer = {**features.machine_types, "pc": "pc-i440fx-11.0", "pc-i440fx-11.0": "pc-i440fx-11.0"}
     monkeypatch.setattr(
         SimulatedHypervisor, "features", lambda _: features._replace(machine_types=newer)
@@ -76,6 +76,7 @@ def test_properties_and_specs_take_effect_as_people_type_them(cloud, started):
         "tpm": Tpm("2.0", "tpm-tis"),
         "local_clock": True,
         "config_drive": True,
+        "disk_bridge": True,
     }
     assert [(disk.bus, disk.limits) for disk in started[0].disks] == [(Bus.SCSI, {"iops-read": 50})]
     assert attach(cloud.demo, server, make_volume(cloud.demo))["device"] == "/dev/sdb"
@@ -138,7 +139,7 @@ def test_a_change_of_image_or_flavor_is_checked_too(cloud, started):
 
 
 def test_a_server_goes_to_a_host_that_has_what_it_needs(cloud, monkeypatch):
-    features = SimulatedHypervisor.features(None)
+    features = cloud.node.compute.hosts["host1"].features
     monkeypatch.setattr(
         SimulatedHypervisor, "features", lambda host: features._replace(tpm=host.backend == "host2")
     )
