@@ -16,10 +16,9 @@ from skerry.node import audit
 from tests.support import images, machine, postgresql, slow_calls
 from tests.support.cloud import LocalCloud
 
-_NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "cloud_image", "machine"}
-# One image serves every test, as a guest and as a file server, because a build takes minutes.
-_CLOUD_IMAGE_PACKAGES = [
-    *("qemu-guest-agent", "nfs-kernel-server", "samba", "smbclient", "rsync", "krb5-user"),
+_NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "debian_image", "machine"}
+_FILE_SERVER_PACKAGES = [
+    *("nfs-kernel-server", "samba", "smbclient", "rsync", "krb5-user"),
     *("quota", "xfsprogs", "btrfs-progs", "acl", "attr"),
 ]
 BOTH_DRIVERS = ["simulated", pytest.param("real", marks=pytest.mark.root)]
@@ -41,6 +40,8 @@ def pytest_collection_modifyitems(config, items):
         if not config.getoption(option):
             config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker(marker)])
             items[:] = [item for item in items if not item.get_closest_marker(marker)]
+    # The longest go first, or one of them would end the run alone.
+    items.sort(key=lambda item: "debian_image" not in item.fixturenames)
 
 
 def pytest_collection_finish():
@@ -185,10 +186,21 @@ def guest_image(request):
 
 
 @pytest.fixture
-def cloud_image(request, state_dir):
-    """A likeness of Debian's cloud image, with some more packages. It is kept in .tools too."""
-    path = request.config.rootpath / ".tools/debian.qcow2"
-    images.cloud_image(path, _CLOUD_IMAGE_PACKAGES)
+def debian_image(request, state_dir):
+    """Build a likeness of Debian's cloud image with more packages. It is kept in .tools too."""
+    tools = request.config.rootpath / ".tools"
     # One test at a time, since two guests with priority would starve every other test.
-    with file_lock(path.with_suffix(".turn"), 7200), machine.giving_guests_priority(state_dir):
-        yield path
+    with file_lock(tools / "debian.turn", 7200), machine.giving_guests_priority(state_dir):
+        yield lambda name, *more: images.cloud_image(
+            tools / f"{name}.qcow2", ["qemu-guest-agent", *more]
+        )
+
+
+@pytest.fixture
+def cloud_image(debian_image):
+    return debian_image("debian")
+
+
+@pytest.fixture
+def file_server_image(debian_image):
+    return debian_image("debian-file-server", *_FILE_SERVER_PACKAGES)

@@ -14,7 +14,10 @@ import pytest
         pytest.param("simulated", marks=pytest.mark.extended),
     ],
 )
-@pytest.mark.parametrize(("suite", "least"), [("share-adoption", 109), ("share-placement", 58)])
+@pytest.mark.parametrize(
+    ("suite", "least"),
+    [("share-adoption", 109), pytest.param("share-placement", 58, marks=pytest.mark.extended)],
+)
 def test_tempest_finds_no_failure(start_skerry, drivers, suite, least, request, tmp_path):
     skerry = start_skerry(*(["--simulate"] if drivers == "simulated" else []))
     runner = request.config.rootpath / "scripts/conformance"

@@ -8,6 +8,7 @@ import json
 import os
 import random
 import shutil
+from collections import defaultdict
 from contextlib import contextmanager
 from unittest.mock import patch
 from urllib.parse import quote
@@ -129,15 +130,14 @@ def ignoring_unknown_parameters():
 def survey(cloud, chosen):
     """Return what each request was told, and the requests that failed."""
     furnished = routes.furnish(cloud, cloud.demo, "Ärger")
-    told, failed = [], []
+    told, failed = defaultdict(list), []
     with rehearsal(cloud), ignoring_unknown_parameters():
         for target in chosen:
             user = cloud.admin if target.route.allow.name in ("ADMIN", "OBSERVER") else cloud.demo
             for request, reply in replies(target, furnished, user):
                 is_short = reply.is_error or target.verb == "GET"
-                told.append(
-                    (f"{target} {request}", _gist(reply) if is_short else reply.status_code)
-                )
+                said = _gist(reply) if is_short else reply.status_code
+                told[f"{target} {target.version}"].append((request, said))
                 if reply.status_code >= 500:
                     failed.append(f"{target} {request}: {reply.text}")
     return told, failed
@@ -153,19 +153,24 @@ def _gist(reply):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200 * EFFORT)
-def test_no_request_fails_and_both_databases_agree(open_cloud, state_dir, postgresql_server):
-    chosen = [
-        each for each in targets() if each.route.path != "/faults"
-    ]  # They outlast a rollback.
+@pytest.mark.parametrize("stride", [4, pytest.param(1, marks=pytest.mark.extended)])
+def test_no_request_fails_and_both_databases_agree(
+    open_cloud, state_dir, postgresql_server, stride
+):
+    """PostgreSQL gets every GET, where queries differ most, and of the rest one in `stride`."""
+    # Faults outlast a rollback.
+    chosen = [each for each in targets() if each.route.path != "/faults"]
+    compared = [each for n, each in enumerate(chosen) if each.verb == "GET" or n % stride == 0]
     with open_cloud(simulate=True) as cloud:
         on_sqlite, failed = survey(cloud, chosen)
     assert not failed, "\n".join(failed)
     shutil.rmtree(state_dir)
     with open_cloud(f"database={postgresql_server.new_database()}", simulate=True) as cloud:
-        on_postgresql, failed = survey(cloud, chosen)
+        on_postgresql, failed = survey(cloud, compared)
     assert not failed, "\n".join(failed)
-    for (request, first), (_, second) in zip(on_sqlite, on_postgresql, strict=True):
-        assert first == second, request
+    for target, told in on_postgresql.items():
+        for (request, first), (_, second) in zip(on_sqlite[target], told, strict=True):
+            assert first == second, f"{target} {request}"
 
 
 @pytest.mark.slow

@@ -48,7 +48,7 @@ def test_the_demo_runs_on_real_drivers_from_a_wheel(checkout, install, tmp_path)
     assert leftovers(tmp_path) == []
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_the_simulated_demo_runs_from_a_git_url(checkout, install, tmp_path):
     repository = tmp_path / "repository"
     shutil.copytree(checkout / "src", repository / "src")

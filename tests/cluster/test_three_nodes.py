@@ -157,6 +157,7 @@ def test_a_share_outlives_the_loss_of_a_node(three_nodes, guest_image):
     settle_and_audit(three_nodes)
 
 
+@pytest.mark.extended
 def test_disks_and_images_cross_nodes(three_nodes, guest_image):
     n1, n2, n3 = three_nodes
     user, image = n1.demo, make_image(n3.demo, guest_image.read_bytes())

@@ -48,7 +48,9 @@ SHOWS_COLOUR = """channel => {
 GREEN, BLUE = 1, 2
 
 
-@pytest.mark.parametrize("zone", ["az1", "az2"], ids=["qemu", "libvirt"])
+@pytest.mark.parametrize(
+    "zone", ["az1", pytest.param("az2", marks=pytest.mark.extended)], ids=["qemu", "libvirt"]
+)
 def test_a_person_uses_a_guests_screen_and_serial_port(real_skerry, guest_image, tmp_path, zone):
     user = User(User.auth_of(real_skerry.state, "skerry"))
     image = id_in(make_image(user, guest_image.read_bytes()))

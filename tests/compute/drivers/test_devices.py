@@ -102,7 +102,10 @@ def test_a_q35_guest_on_scsi_has_what_was_asked_for_and_keeps_it_through_a_suspe
 
 
 @mostly_on_qemu
-@pytest.mark.parametrize("bus", [Bus.IDE, Bus.SATA, Bus.USB])
+@pytest.mark.parametrize(
+    "bus",
+    [Bus.IDE, *(pytest.param(bus, marks=pytest.mark.extended) for bus in (Bus.SATA, Bus.USB))],
+)
 def test_the_bios_boots_from_a_bus_that_takes_no_hot_plug(rig, bus):
     """The guest's kernel has a driver only for IDE, but its boot loader needs none."""
     rig.devices = Devices(disk_bus=bus, rng=False)

@@ -110,7 +110,7 @@ done) >/dev/console 2>&1 &
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("driver", ["qemu", "libvirt"])
+@pytest.mark.parametrize("driver", ["qemu", pytest.param("libvirt", marks=pytest.mark.extended)])
 def test_a_guest_that_started_with_no_card_gets_cards_and_gives_them_back(
     open_cloud, guest_image, driver
 ):

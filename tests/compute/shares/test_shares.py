@@ -60,7 +60,7 @@ mount -t virtiofs data /mnt && echo boot >>/mnt/visits && echo "VISITS $(xargs <
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("driver", ["qemu", "libvirt"])
+@pytest.mark.parametrize("driver", ["qemu", pytest.param("libvirt", marks=pytest.mark.extended)])
 def test_a_guest_with_no_network_mounts_a_share_by_its_tag(open_cloud, guest_image, driver):
     with open_cloud(f"compute.hosts.host1.driver={driver}", simulate=False) as cloud:
         user, share = at(cloud.demo, "2.97"), make_share(cloud.demo)

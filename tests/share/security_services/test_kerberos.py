@@ -76,9 +76,9 @@ def test_a_server_has_its_principal_while_it_lives(real_cloud, subnet, add_clien
 
 @pytest.mark.extended
 @pytest.mark.timeout(2400)
-def test_a_guest_mounts_with_each_flavor(real_cloud, cloud_image, tmp_path):
+def test_a_guest_mounts_with_each_flavor(real_cloud, file_server_image, tmp_path):
     with workstation(real_cloud, tmp_path) as desk:
-        desk.await_ssh(guest := desk.boot(cloud_image, {}, name="client"))
+        desk.await_ssh(guest := desk.boot(file_server_image, {}, name="client"))
         with UnixDirectory(tmp_path / "kdc").serving(real_cloud, desk.subnet) as kdc:
             assert use(real_cloud, desk, guest, kdc, KERBEROS, LDAP) == directories.UIDS["alice"]
         with DomainController(tmp_path / "dc").serving(real_cloud, desk.subnet) as controller:

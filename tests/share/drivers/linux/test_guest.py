@@ -18,7 +18,7 @@ from tests.share.guest_writer import GuestWriter
 from tests.share.machine import COMPARE, VARIED_FILES
 from tests.support.scenarios import id_in
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(2400)]
+pytestmark = [pytest.mark.extended, pytest.mark.timeout(2400)]
 
 ALICE = ("alice", "secret")
 SET_UP = r"""
@@ -130,12 +130,11 @@ def site(skerry, image, directory, login="debian"):
             office.release()
 
 
-# An emulated guest takes longer over sudo than over the command that it runs.
-@pytest.mark.parametrize("login", ["root", pytest.param("debian", marks=pytest.mark.extended)])
+@pytest.mark.parametrize("login", ["root", "debian"])
 def test_it_is_adopted_released_adopted_again_and_migrated_under_a_writer(
-    real_skerry, guest_image, cloud_image, tmp_path, login
+    real_skerry, guest_image, file_server_image, tmp_path, login
 ):
-    with site(real_skerry, cloud_image, tmp_path, login) as office:
+    with site(real_skerry, file_server_image, tmp_path, login) as office:
         admin, client = office.admin, office.client
         office.run(f"{SET_UP}cd /srv/archive{VARIED_FILES}cp -a /srv/archive /root/expected")
         projects = f"{office.address}:/srv/projects"
@@ -200,11 +199,10 @@ mount -a
 """
 
 
-@pytest.mark.extended
 def test_sizes_are_project_quotas_and_all_is_served_after_release_and_a_reboot(
-    real_skerry, cloud_image, tmp_path
+    real_skerry, file_server_image, tmp_path
 ):
-    with site(real_skerry, cloud_image, tmp_path) as office:
+    with site(real_skerry, file_server_image, tmp_path) as office:
         admin, client = office.admin, office.client
         office.run(SET_UP + DISKS)
         network_id = admin.get(office.adopt()["projects"])["share_network_id"]
