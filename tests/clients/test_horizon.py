@@ -17,9 +17,10 @@ from tests.support.clients import User
 from tests.volume.factories import ATTACHMENTS, latest
 
 pytestmark = [pytest.mark.extended, pytest.mark.timeout(3600)]
-# Two forms fail in Horizon 27 itself: one includes a template that it lacks, and the other reads
-# the wrong part of Neutron's quota.
-_IS_PAGE = re.compile("(?!.*(/admin/volume_groups/.*/delete/|/update_quotas/))http://[^#]*$").match
+# This form fails in Horizon 27 itself, which reads the wrong part of Neutron's quota.
+_IS_PAGE = re.compile("(?!.*/update_quotas/)http://[^#]*$").match
+# As whole pages, these include templates that Horizon lacks. A click opens them as dialogs.
+_IS_ONLY_DIALOG = re.compile("/admin/(volume_groups/.*/delete|rbac_policies/.*/update)").search
 SCRIPT = Path(__file__).parents[2] / "scripts/horizon"
 
 
@@ -45,6 +46,9 @@ def horizon(identity_url, log):
 
 def faults_of(page, url):
     """Open a page, and return the errors that it shows and the requests that failed."""
+    if _IS_ONLY_DIALOG(url):
+        reply = page.request.get(url, headers={"X-Requested-With": "XMLHttpRequest"})
+        return [] if "<form" in reply.text() else [f"{url}: {reply.status}, and no form"]
     faults = []
 
     def note(reply):

@@ -15,6 +15,6 @@ def furnish(cloud, user, name):
         "action": "backup",
         "resource_type": "share",
         "interval": "1h",
-        "node": cloud.node.cluster.name,
+        "node": cloud.admin.get("/skerry/v1/status")["nodes"][0]["name"],
         "call": "volume.create",
     }
