@@ -61,6 +61,14 @@ def stays_on_source_backend(service: VolumeService, source: Volume | Snapshot | 
     return isinstance(source, Volume)
 
 
+def build_move_demand(
+    service: VolumeService, tx: Transaction, volume: Volume, candidates: Sequence[Candidate]
+) -> Demand:
+    """The hints and the failures of a volume's creation do not apply when it moves."""
+    unconstrained = structs.replace(volume, failed_pools=[], same_host=[], different_host=[])
+    return build_demand(service, tx, unconstrained, candidates)
+
+
 def build_demand(
     service: VolumeService, tx: Transaction, volume: Volume, candidates: Sequence[Candidate]
 ) -> Demand:

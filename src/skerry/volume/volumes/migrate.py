@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from skerry.core import waiting
 from skerry.core.context import Context
@@ -38,7 +38,7 @@ from skerry.volume.disks import locate_disk, locate_disk_in, locate_other_disk
 from skerry.volume.jobs import VolumeJob
 from skerry.volume.manageable.lookup import find_pool
 from skerry.volume.quiesce import block_opening
-from skerry.volume.scheduler.choose_pool import build_demand, choose_replica_pool
+from skerry.volume.scheduler.choose_pool import build_move_demand, choose_replica_pool
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     ATTACHMENTS,
@@ -108,9 +108,7 @@ def migrate_volume(ctx: Context[VolumeService], volume_id: str, wanted: str | No
 
 def _choose_pool(ctx: Context[VolumeService], volume: Volume, size: int, wanted: str | None) -> str:
     service, candidates = ctx.service, ctx.service.pools.candidates(ctx.tx)
-    # The hints and the failures of its creation no longer apply.
-    unconstrained = structs.replace(volume, failed_pools=[], same_host=[], different_host=[])
-    demand = build_demand(service, ctx.tx, unconstrained, candidates)
+    demand = build_move_demand(service, ctx.tx, volume, candidates)
     vetoes = {volume.pool or "": "is where the volume is"} | pools_with_disk(
         ctx, volume, candidates
     )

@@ -30,7 +30,7 @@ from skerry.volume.jobs import VolumeJob
 from skerry.volume.quotas.enforce import require_quota
 from skerry.volume.replicas.create import ensure_replica
 from skerry.volume.replicas.delete import delete_replica
-from skerry.volume.scheduler.choose_pool import build_demand, choose_replica_pool
+from skerry.volume.scheduler.choose_pool import build_move_demand, choose_replica_pool
 from skerry.volume.service import VolumeService
 from skerry.volume.tables import (
     ATTACHMENTS,
@@ -144,9 +144,7 @@ def _choose_pool(
 ) -> str:
     """Return the volume's own pool if that suits its new type, and otherwise the best other."""
     service, candidates = ctx.service, ctx.service.pools.candidates(ctx.tx)
-    # The hints and the failures of its creation no longer apply.
-    unconstrained = structs.replace(volume, failed_pools=[], same_host=[], different_host=[])
-    demand = build_demand(service, ctx.tx, unconstrained, candidates)
+    demand = build_move_demand(service, ctx.tx, volume, candidates)
     own = [each for each in candidates if each.name == volume.pool]
     in_place = demand if needs_copy else replace(demand, amounts={GIB_UNIT: 0})
     try:
