@@ -39,5 +39,13 @@ def create(tx: Transaction, action: str, noun: str, subject: Owned, text: str) -
     MESSAGES.insert(tx, message)
 
 
+def made_in(tx: Transaction) -> list[Message]:
+    columns = MESSAGES.c
+    is_own = (columns.expires_at == tx.now + LIFETIME) & (
+        columns.request_id == logs.request_id.get()
+    )
+    return MESSAGES.query(tx, MESSAGES.select(is_own))
+
+
 def prune(tx: Transaction) -> None:
     MESSAGES.delete_all(tx, MESSAGES.c.expires_at < tx.now)

@@ -37,9 +37,10 @@ from skerry.core.errors import (
     translate_error,
 )
 from skerry.core.fairness import FairPool, WorkSettings
-from skerry.http import bodies, ids
+from skerry.http import bodies, ids, in_process
 from skerry.http.call import Call, Query, Receiver, Reply
 from skerry.http.error_formats import ErrorFormat, keystone_error
+from skerry.http.in_process import Admitted, DryRun, Window
 from skerry.http.microversions import UNVERSIONED
 from skerry.http.policy import ANYONE
 from skerry.http.routes import Api, Route, by_body, by_method
@@ -131,7 +132,12 @@ class Application:
             if api is None:
                 raise NotFound(f"The services are at {', '.join(self._apis)}.")
             reply = await self._dispatch(api, service, request, response)
+        except Admitted:
+            return
         except Exception as error:
+            if isinstance(asked := in_process.asked_in(request.scope), DryRun):
+                asked.refusal = explain(error)
+                return
             error_format = api.error_format if api else ErrorFormat(keystone_error)
             status, body = error_format.render(explain(error))
             reply = Reply(body, status)
@@ -166,6 +172,8 @@ class Application:
         pauses: list[float] = []
         outside_results: list[Future[Any]] = []
         caller = Caller()
+        extra = in_process.asked_in(request.scope)
+        window = extra if isinstance(extra, Window) else None
 
         def handle() -> tuple[Route, Any, Transaction]:
             nonlocal caller
@@ -185,14 +193,18 @@ class Application:
                     str((request.scope.get("client") or [""])[0]),
                     pauses.append,
                     request.method,
+                    window,
                 )
                 call = Call(*asked, *place, *client, outside_results=iter(outside_results))
                 if route.body_type is None:
                     result = route.handler(call, **fields)
                     if parameters and api.refuses_ignored_filters(route, result):
                         query.refuse_ignored()
-                    return route, result, tx
-                return route, _call_with_body(route, call, fields, document), tx
+                else:
+                    result = _call_with_body(route, call, fields, document)
+                if isinstance(extra, DryRun):
+                    in_process.end_dry_run(tx)
+                return route, result, tx
 
         threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
         is_brief = kind.brief and self._db.is_local
@@ -202,6 +214,8 @@ class Application:
                     route, result, tx = handle() if is_brief else await _run(threads, handle)
                     break
                 except OutsideCallNeeded as needed:
+                    if isinstance(extra, DryRun):
+                        raise Admitted from None
                     outside_results.append(await self._run_slow(api, caller, needed.call))
         finally:
             if any(pauses):

@@ -9,6 +9,7 @@ from skerry.core.context import Context
 from skerry.core.errors import Invalid
 from skerry.core.fields import MAX_INTEGER, Json, boolean
 from skerry.core.table import Condition, Owned, Table
+from skerry.http.in_process import Window
 from skerry.http.microversions import LATEST, UNVERSIONED, RangeOptions, Version, VersionRange
 
 S = TypeVar("S", covariant=True)
@@ -97,6 +98,7 @@ class Call(Context[S]):
     # Delays the reply by so many seconds, without holding a thread.
     hold_reply: Callable[[float], None]
     method: str
+    window: Window | None = None
 
     @property
     def root(self) -> str:

@@ -10,7 +10,8 @@ from skerry.core.errors import Invalid, SkerryError
 from skerry.core.fields import Json
 from skerry.core.table import Condition, Record, Table
 from skerry.http.call import Call, Query
-from skerry.http.filters import Filter, Versioned, equals
+from skerry.http.filters import Filter, Versioned, contains, equals
+from skerry.http.in_process import Window
 
 R = TypeVar("R", bound=Record)
 
@@ -53,6 +54,7 @@ class Listing(Generic[R]):
     marker: str = "id"  # The column by which a client names the last row that it has.
     lost_marker: type[SkerryError] = Invalid
     zero_is_none: bool = False  # Otherwise a limit of 0 is no limit.
+    searched: Sequence[str] = ("name", "description")  # By a `Window`, where the table has them.
 
     def page(
         self,
@@ -66,9 +68,11 @@ class Listing(Generic[R]):
         A page `backwards` holds the rows before the marker, the nearest first.
         """
         query, table = call.query, self.table
+        matching = (*where, *narrowed, *self._conditions(call))
+        if call.window:
+            return self._window(call, call.window, matching)
         limit = min(query.number("limit") or MAX_PAGE, MAX_PAGE)
         order = [(key, descending != backwards) for key, descending in self._order(query)]
-        matching = (*where, *narrowed, *self._conditions(call))
         statement = table.select(*matching).order_by(*(_sorted(*key) for key in order))
         if marker := query.text("marker"):
             # Looked up among the visible rows, so that it reveals nothing of other projects.
@@ -85,6 +89,19 @@ class Listing(Generic[R]):
         if self.zero_is_none and query.number("limit") == 0:
             rows, next_path = [], None
         return Page(rows, next_path, lambda: table.count(call.tx, *matching))
+
+    def _window(self, call: Call[object], window: Window, where: Sequence[Condition]) -> Page[R]:
+        table = self.table
+        if text := window.search:
+            found = (contains(table.c[name])(text) for name in self.searched if name in table.c)
+            where = (*where, sa.or_(table.c.id.startswith(text, autoescape=True), *found))
+        window.total = total = table.count(call.tx, *where)
+        direction = "desc" if window.descending else "asc"
+        asked = {"sort": [f"{window.sort_key}:{direction}"]} if window.sort_key else {}
+        order = self._order(Query(asked, call.version))
+        statement = table.select(*where).order_by(*(_sorted(_folded(k), way) for k, way in order))
+        rows = table.query(call.tx, statement.offset(window.offset).limit(window.limit))
+        return Page(rows, None, lambda: total)
 
     def _column(self, name: str) -> sa.Column[Any] | None:
         known = name in self.aliases or name in (*self.columns, "id")
@@ -125,6 +142,11 @@ class Listing(Generic[R]):
                 raise Invalid(f"The sort direction must be asc or desc, not '{direction}'.")
             order.setdefault(column, direction.lower() == "desc")
         return list(order.items())
+
+
+def _folded(key: SortKey) -> SortKey:
+    """People expect names in the order of the alphabet, whatever their case."""
+    return sa.func.lower(key) if isinstance(key, sa.Column) and key.name == "name" else key
 
 
 def _may_be_null(key: SortKey) -> bool:
