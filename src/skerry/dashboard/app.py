@@ -16,13 +16,13 @@ from falcon.asgi import Request, Response
 
 from skerry.core.errors import SkerryError
 from skerry.core.fairness import FairPool, WorkSettings
-from skerry.dashboard import rendering, routing, sessions
+from skerry.dashboard import rendering, routing, session_pages, sessions
 from skerry.dashboard.api_client import ApiClient, ApiError
 from skerry.dashboard.cookies import Cookies
 from skerry.dashboard.forms import Entries
+from skerry.dashboard.page_request import PageRequest
 from skerry.dashboard.pages import images
 from skerry.dashboard.paths import ROOT
-from skerry.dashboard.routing import PageRequest
 from skerry.dashboard.views import Page, Redirect
 from skerry.http.app import Application, Receive, read_body, with_timeouts
 
@@ -59,7 +59,7 @@ class Dashboard:
         peer = str((request.scope.get("client") or [""])[0])
         api = ApiClient(self._api, peer, jar.get("session"))
         path = request.path.removeprefix(ROOT).rstrip("/")
-        secret = api.token or jar.get("visitor") or jar.set("visitor", secrets.token_hex(16))
+        visitor = jar.get("visitor") or jar.set("visitor", secrets.token_hex(16))
         try:
             if request.method == "PUT" and (upload := _UPLOAD.fullmatch(path)):
                 sessions.require_csrf(api.token, request.get_header("X-CSRF-Token") or "")
@@ -71,22 +71,32 @@ class Dashboard:
             response.status = error.status if isinstance(error, ApiError) else 400
             response.content_type, response.text = falcon.MEDIA_TEXT, str(error)
             return
-        page_request = PageRequest(api, path, entries, request.method == "POST", secret)
+        query, is_post = request.query_string, request.method == "POST"
+        page_request = PageRequest(api, path, query, entries, is_post, visitor, jar.get("scope"))
         answer = partial(self._answer, page_request, jar, response)
         if path == "/sign-in":
             await asyncio.wrap_future(self._sign_ins.submit(answer))
-        else:  # A page may wait for a driver, as a server's does for its console log.
-            await self._pages.call("pages", await api.project_id(), answer)
+            return
+        if project_id := await api.project_id():
+            response.set_header("X-Scope", scope := sessions.scope_of(api))
+            if scope != page_request.last_scope:
+                jar.set("scope", scope)
+        # A page may wait for a driver, as a server's does for its console log.
+        await self._pages.call("pages", project_id, answer)
 
     def _answer(self, page_request: PageRequest, jar: Cookies, response: Response) -> None:
         try:
             self._deliver(page_request, routing.route(page_request), jar, response)
         except ApiError as refusal:
-            self._deliver(page_request, routing.after_refusal(page_request, refusal), jar, response)
+            self._deliver(
+                page_request, session_pages.after_refusal(page_request, refusal), jar, response
+            )
         except Exception:
             log.exception("The dashboard failed at %r", page_request.path)
             failure = ApiError(500, "The dashboard failed unexpectedly. Skerry's log has details.")
-            self._deliver(page_request, routing.after_refusal(page_request, failure), jar, response)
+            self._deliver(
+                page_request, session_pages.after_refusal(page_request, failure), jar, response
+            )
 
     def _deliver(
         self,
@@ -103,7 +113,9 @@ class Dashboard:
             response.status, response.location = 303, self._base + answer.path
             return
         around = {"base": self._base, "theme": jar.get("theme"), "notice": jar.take("notice")}
-        around["csrf"] = sessions.csrf_token(page_request.secret)
+        around["csrf"] = sessions.csrf_token(page_request.api.token)
+        around["visitor_csrf"] = sessions.csrf_token(page_request.visitor)
+        around["scope"] = response.get_header("X-Scope") or ""
         response.text = rendering.render(page_request.api, answer, around)
         response.status, response.content_type = answer.status, falcon.MEDIA_HTML
 

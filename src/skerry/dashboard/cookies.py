@@ -5,6 +5,8 @@ from urllib.parse import quote, unquote
 
 from falcon.asgi import Request, Response
 
+_PLAIN = re.compile(r"[\w.-]+", re.ASCII)
+
 
 class Cookies:
     """Browsers share cookies between the ports of a host, so the names hold the port."""
@@ -16,7 +18,7 @@ class Cookies:
 
     def get(self, name: str) -> str:
         value = unquote(self._request.cookies.get(self._key(name), ""))
-        return value if name == "notice" or (value.isascii() and value.isalnum()) else ""
+        return value if name == "notice" or _PLAIN.fullmatch(value) else ""
 
     def set(self, name: str, value: str) -> str:
         self._response.set_cookie(

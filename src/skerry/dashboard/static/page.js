@@ -9,6 +9,7 @@ const sources = new Map([...main.children].map((part) => [part.id, part.outerHTM
 const toggled = new Map(); // The <details> that the user has opened or closed.
 const relative = new Intl.RelativeTimeFormat("en");
 let isPressing = false;
+let isLeaving = false; // A form has been sent.
 
 function tellTimes() {
   for (const time of document.querySelectorAll("time")) {
@@ -53,7 +54,11 @@ function update(freshMain) {
 
 async function refresh() {
   const reply = await fetch(location.href, { headers: { "X-Refresh": "1" } });
-  if (reply.redirected) return location.reload(); // The session has ended.
+  if (reply.redirected) return location.replace(reply.url); // The session has ended.
+  const scope = reply.headers.get("X-Scope") ?? document.body.dataset.scope;
+  const isSuperseded = scope !== document.body.dataset.scope;
+  document.getElementById("superseded").hidden = !isSuperseded;
+  if (isSuperseded) return;
   if (reply.status === 404 && main.dataset.whenGone) return location.replace(main.dataset.whenGone);
   if (!reply.ok) throw new Error(reply.statusText);
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
@@ -64,7 +69,7 @@ async function keepFresh() {
   const offline = document.getElementById("offline");
   for (;;) {
     await new Promise((go) => setTimeout(go, main.querySelector(".busy") ? BUSY_MS : CALM_MS));
-    if (document.hidden) continue;
+    if (document.hidden || isLeaving) continue;
     offline.hidden = await refresh().then(() => true, () => false);
     tellTimes();
   }
@@ -98,6 +103,15 @@ addEventListener("click", ({ target }) => {
   if (target.closest("[data-theme-switch]")) switchTheme();
   target.closest("[data-dismiss]")?.parentElement.remove();
 });
+
+// A second click would repeat the request, perhaps with a session that the first has ended.
+addEventListener("submit", (event) => {
+  if (isLeaving) event.preventDefault();
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  isLeaving = true;
+  setTimeout(() => (isLeaving = false), CALM_MS); // The page stays if the reply is a download.
+});
+addEventListener("pageshow", () => (isLeaving = false));
 
 tellTimes();
 document.querySelector(".console")?.scrollTo(0, Number.MAX_SAFE_INTEGER);
