@@ -75,6 +75,11 @@ def has_succeeded(cloud, scenario, resource_id):
     return found is None if scenario.ends is GONE else found and found.status == scenario.ends
 
 
+def is_outstanding(cloud, resource_id):
+    """Whether its page would show a failure, which no event of success has followed."""
+    return cloud.admin.get("/skerry/v1/messages", outstanding_for=resource_id, all_tenants=1)
+
+
 def play(cloud, scenario, saboteur):
     act = scenario.arrange(cloud)
     cloud.settle()
@@ -109,7 +114,9 @@ def test_each_step_can_fail(stage, scenario, caplog):
         saboteur = Saboteur(scenario.operation, number, after_work=after_work)
         resource_id = play(stage, scenario, saboteur)
         if not has_succeeded(stage, scenario, resource_id):
-            assert _INJECTED in "".join(stage.admin.messages(resource_id)), where
+            subject = scenario.subject(stage, resource_id)
+            assert _INJECTED in "".join(stage.admin.messages(subject)), where
+            assert is_outstanding(stage, subject), where
             assert stage.audit().findings == [], where
             scenario.discard(stage, resource_id)
             stage.settle()

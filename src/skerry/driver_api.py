@@ -21,6 +21,7 @@ from skerry.share.drivers.abilities import (
     Ensuring,
     Freezing,
     Grouping,
+    MeasuringShares,
     Replicating,
 )
 from skerry.share.drivers.backing_up import WORKING_COPY, BackingUp, Tree
@@ -90,6 +91,7 @@ __all__ = [
     "Machine",
     "Measure",
     "MeasuringPools",
+    "MeasuringShares",
     "MigratingServers",
     "Multihoming",
     "OnLocalDisk",

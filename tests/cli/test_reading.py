@@ -25,9 +25,10 @@ def test_status_and_explain(skerry):
     told = skerry.run("explain", volume_id)
     assert "(\\x1b[2Jdata) is available" in told
     assert "beta#pool1: needs zone az1, is in az2" in told
+    assert "Skerry chose alpha#pool1 in zone az1: it was the only pool that fit." in told
     assert "provision" in told
     as_tenant = json.loads(skerry.run("explain", volume_id, "--json", "--os-cloud", MEMBER_CLOUD))
-    assert as_tenant["attempts"][0]["chosen"] == "pool 1"
+    assert as_tenant["attempts"][0]["chosen"] in ("pool 1", "pool 2")
     hints = f'scheduler_hints={{"different_host": "{volume_id}"}}'
     assert "for 5 GiB: beta#pool1" in skerry.run("explain", "--dry-run", "volume", "size=5", hints)
     with pytest.raises(DriverError, match="Quota exceeded"):

@@ -162,7 +162,16 @@ def _delete_its_server(cloud, attachment_id):
         _DISCARD(cloud, attachment.server_id)
 
 
-@scenario(operations.attach_volume_operation, ends="attached", discard=_delete_its_server)
+def _newest_volume(cloud, _):
+    return cloud.demo.get("/volume/v3/volumes")[0]["id"]
+
+
+@scenario(
+    operations.attach_volume_operation,
+    ends="attached",
+    discard=_delete_its_server,
+    subject=_newest_volume,
+)
 def attach_volume(cloud):
     server, volume = make_server(cloud.demo), make_volume(cloud.demo)
 
@@ -176,7 +185,12 @@ def attach_volume(cloud):
     return act
 
 
-@scenario(operations.detach_volume_operation, ends=GONE, discard=_delete_its_server)
+@scenario(
+    operations.detach_volume_operation,
+    ends=GONE,
+    discard=_delete_its_server,
+    subject=_newest_volume,
+)
 def detach_volume(cloud):
     data = {"source_type": "volume", "uuid": id_in(make_volume(cloud.demo))}
     image = id_in(make_image(cloud.demo))

@@ -48,6 +48,10 @@ def test_each_candidate_has_its_filter_and_figures_or_its_weights(cloud_on_each_
     assert (best["name"], best["weights"]) == ("alpha#pool1", {"CapacityWeigher": 200000})
     assert (other["name"], other["removed_by"]) == ("beta#pool1", "CapacityFilter")
     assert other["detail"] == "needs 50 GiB, has 12"
+    assert told["attempts"][0]["summary"] == (
+        "Skerry chose alpha#pool1 in zone az1: it was the only pool that fit. "
+        "Ruled out: beta#pool1 (has no room for 50 GiB)."
+    )
     assert told["image_route"] == volumes.extras(cloud.demo, volume)["image_route"] is not None
     assert [(run["name"], run["outcome"]) for run in told["operations"]] == [
         ("volume.create", "succeeded")
@@ -80,9 +84,34 @@ def test_a_tenant_gets_reasons_and_no_back_ends(cloud):
     placed = [
         explain(cloud.demo, make(cloud.demo)) for make in (shares.make_share, compute.make_server)
     ]
-    assert list(map(chosen, placed)) == [["pool 1"], ["host 1"]]
+    assert re.fullmatch(r"pool \d, host \d", ", ".join(chosen(each)[0] for each in placed))
     assert not re.search(r"alpha|beta|gamma|delta|host\d|detail|Weigher", str([told, placed]))
     cloud.stranger.refused(404, "GET", f"{EXPLAIN}/{id_in(volume)}")
+
+
+def test_the_summary_says_what_decided_between_those_that_fit(cloud):
+    def summary(**fields):
+        told = explain(cloud.admin, volumes.request_volume(cloud.demo, **fields))
+        return told["attempts"][0]["summary"]
+
+    assert summary().endswith("it was the first of those that tied for the best score.")
+    assert summary() == (
+        "Skerry chose beta#pool1 in zone az2: of the 2 pools that fit, it had the most room."
+    )
+    assert summary(volume_type=volumes.make_type(cloud, speed="high")) == (
+        "No pool fit. Ruled out: alpha#pool1 and beta#pool1 (does not offer speed=high)."
+    )
+
+
+def test_a_tenant_has_one_name_for_each_pool(cloud):
+    names = {
+        (
+            zone,
+            *chosen(explain(cloud.demo, volumes.make_volume(cloud.demo, availability_zone=zone))),
+        )
+        for zone in ("az1", "az2", "az1", "az2")
+    }
+    assert sorted(name for _, name in names) == ["pool 1", "pool 2"]
 
 
 def test_a_share_is_explained_by_the_instance_that_is_active(cloud):

@@ -16,17 +16,21 @@ class Scenario(NamedTuple):
     discard: Callable
     settings: tuple[str, ...]
     forces: str | None
+    subject: Callable
 
 
-def scenario(operation, *, ends, discard, settings=(), forces=None):
+def scenario(operation, *, ends, discard, settings=(), forces=None, subject=lambda _, own: own):
     """Mark a function that is given a cloud, makes what the operation needs, and returns `act`.
 
     `act()` makes the one request that starts the operation, and returns the resource's id. The
     row's status must then reach `ends`. After a failure, `discard(cloud, id)` must get rid of it.
     The function runs many times in one cloud. `forces` names a step that an administrator has
     told the operation to go on without, so that skipping its work is meant to leave something.
+    `subject(cloud, id)` gives the id that the message of a failure is about, if that is another.
     """
-    return lambda arrange: Scenario(operation.name, arrange, ends, discard, tuple(settings), forces)
+    return lambda arrange: Scenario(
+        operation.name, arrange, ends, discard, tuple(settings), forces, subject
+    )
 
 
 def deleting(collection):

@@ -75,6 +75,7 @@ def _tell(told: Explanation) -> Iterator[str]:
 def _placement(number: int, attempt: Attempt) -> Iterator[str]:
     wanted = ", ".join(f"{amount} {unit}" for unit, amount in attempt.wanted.items())
     yield f"Placement {number}, for {wanted}: {attempt.chosen or 'nothing fits'}"
+    yield attempt.summary
     yield from printing.columns([_ruling(each, attempt.chosen) for each in attempt.candidates])
 
 
@@ -93,3 +94,4 @@ def _operation(run: Run) -> Iterator[str]:
     yield from printing.columns(
         [[step.name, printing.span(step.seconds), step.failure or ""] for step in run.steps]
     )
+    yield from run.warnings

@@ -1,6 +1,7 @@
 """A log of changes, each written in the transaction that made it and read by cursor."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -9,7 +10,9 @@ from skerry.core.database import Transaction
 from skerry.core.fields import Json
 from skerry.core.prepared import Prepared
 from skerry.core.schema import TEXT, metadata
-from skerry.core.table import Owned
+from skerry.core.table import Condition, Owned
+
+LIFETIME = timedelta(days=7)
 
 _events = sa.Table(
     "events",
@@ -28,6 +31,11 @@ _INSERT = Prepared(
     sa.insert(_events).values({c: sa.bindparam(c.name) for c in _events.c if not c.primary_key})
 )
 
+# These recur for as long as a replica exists.
+_ROUTINE = ("share.replica.sync.end", "volume.replica.update.end")
+_TYPE = _events.c.event_type
+IS_NOTABLE: Condition = ~_TYPE.endswith(".start") & _TYPE.not_in(_ROUTINE)
+
 
 def emit(tx: Transaction, event_type: str, subject: Owned, operation_id: str | None = None) -> None:
     event = {
@@ -41,19 +49,30 @@ def emit(tx: Transaction, event_type: str, subject: Owned, operation_id: str | N
     tx.run(_INSERT, event)
 
 
-def after(tx: Transaction, cursor: int, limit: int, project_id: str | None) -> list[Json]:
-    """Return the next events of one project, or of all."""
-    statement = sa.select(_events).where(_events.c.id > cursor).order_by(_events.c.id).limit(limit)
-    if project_id is not None:
-        statement = statement.where(_events.c.project_id == project_id)
-    return [dict(row) for row in tx.execute(statement).mappings()]
+def after(tx: Transaction, cursor: int, limit: int, *where: Condition, **equal: str) -> list[Json]:
+    """Return the next events, oldest first."""
+    statement = sa.select(_events).where(_events.c.id > cursor, *where).filter_by(**equal)
+    return _read(tx, statement.order_by(_events.c.id).limit(limit))
 
 
-def latest(tx: Transaction, limit: int, **equal: str) -> list[Json]:
+def latest(tx: Transaction, limit: int, *where: Condition, **equal: str) -> list[Json]:
     """Return events, newest first."""
-    statement = sa.select(_events).filter_by(**equal).order_by(_events.c.id.desc()).limit(limit)
+    statement = sa.select(_events).where(*where).filter_by(**equal)
+    return _read(tx, statement.order_by(_events.c.id.desc()).limit(limit))
+
+
+def before(cursor: int) -> Condition:
+    return _events.c.id < cursor
+
+
+def last_success(tx: Transaction, resource_id: str) -> datetime | None:
+    found = latest(tx, 1, _TYPE.endswith(".end"), resource_id=resource_id)
+    return found[0]["created_at"] if found else None
+
+
+def prune(tx: Transaction, until: datetime) -> None:
+    tx.execute(sa.delete(_events).where(_events.c.created_at < until))
+
+
+def _read(tx: Transaction, statement: sa.Select[Any]) -> list[Json]:
     return [dict(row) for row in tx.execute(statement).mappings()]
-
-
-def prune(tx: Transaction, before: datetime) -> None:
-    tx.execute(sa.delete(_events).where(_events.c.created_at < before))

@@ -13,7 +13,7 @@ from skerry.core.fields import Json
 from skerry.core.table import Record, Table
 from skerry.placement import scheduler
 from skerry.placement.enabled_filters import DEFAULT, Policy
-from skerry.placement.scheduler import Candidate, Demand, Verdict
+from skerry.placement.scheduler import Candidate, Demand, Term, Verdict
 
 MAX_CANDIDATES = 100  # The most that one decision stores. The best come first, so they are kept.
 MAX_SHOWN = 10  # The most decisions that are shown for one resource.
@@ -31,6 +31,7 @@ class StoredVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     detail: str | None = None
     weights: dict[str, float] = {}
     score: float | None = None
+    won_by: Term | None = None
 
 
 class Decision(Record, frozen=True, kw_only=True):
@@ -53,6 +54,8 @@ def choose(
     """Return the best candidate, and store the decision in the caller's transaction."""
     verdicts = scheduler.evaluate(candidates, demand, prefer, policy)
     rulings = msgspec.to_builtins([_ruling(each, prefer) for each in verdicts[:MAX_CANDIDATES]])
+    if term := scheduler.deciding_term(verdicts, demand, prefer):
+        rulings[0]["won_by"] = term
     decision = Decision(resource_id=resource_id, wanted=dict(demand.amounts), rulings=rulings)
     DECISIONS.insert(tx, decision)
     return scheduler.best(verdicts, demand)

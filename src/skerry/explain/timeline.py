@@ -6,12 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skerry.core import events
+from skerry.core import events, messages
 from skerry.core.database import Transaction
 from skerry.core.engine import Engine, FinishedStep
 from skerry.core.fields import Json
 from skerry.core.lifecycle import Resource, action_of
-from skerry.core.messages import MESSAGES
+from skerry.core.messages import MESSAGES, Message
 
 MAX_RUNS = 20
 MAX_ALIKE = 5  # Of one kind of operation, or a replica's syncs would hide all else.
@@ -28,6 +28,7 @@ class Run(Struct, frozen=True, kw_only=True):
     outcome: Outcome
     failure: str | None
     steps: list[FinishedStep]
+    warnings: list[str] = []  # What its owner was told of it, other than a failure.
 
 
 def runs(tx: Transaction, engine: Engine, resource: Resource) -> list[Run]:
@@ -47,15 +48,15 @@ def runs(tx: Transaction, engine: Engine, resource: Resource) -> list[Run]:
 
 def _run(tx: Transaction, engine: Engine, resource: Resource, first: Json, last: Json) -> Run:
     name, _, phase = last["event_type"].rpartition(".")
+    told = _messages(tx, resource, first)
     outcome: Outcome
     ended_at, message = last["created_at"], None
     if phase == "end":
         outcome = "succeeded"
     elif phase == "error":
         outcome = "failed"
-        since = MESSAGES.c.created_at >= ended_at
-        told = MESSAGES.all(tx, since, project_id=last["project_id"], resource_id=resource.id)
-        message = next((each.text for each in told if each.action == name), None)
+        failures = (each for each in told if each.created_at >= ended_at and not each.is_warning)
+        message = next((each.text for each in failures), None)
     elif resource.operation_id == last["operation_id"]:
         outcome, ended_at = "running", tx.now
     else:
@@ -72,4 +73,12 @@ def _run(tx: Transaction, engine: Engine, resource: Resource, first: Json, last:
         outcome=outcome,
         failure=message,
         steps=steps,
+        warnings=[each.text for each in told if each.is_warning and each.action == name],
     )
+
+
+def _messages(tx: Transaction, resource: Resource, first: Json) -> list[Message]:
+    """Return what the request that began with this event has told the resource's project."""
+    since, whose = MESSAGES.c.created_at >= first["created_at"], first["project_id"]
+    about = messages.concerning(resource.id)
+    return MESSAGES.all(tx, about, since, project_id=whose, request_id=first["request_id"])

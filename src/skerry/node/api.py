@@ -11,7 +11,7 @@ from skerry.core import events
 from skerry.core.errors import Invalid
 from skerry.core.faults import Fault
 from skerry.core.fields import Json
-from skerry.core.messages import MESSAGES
+from skerry.core.messages import MESSAGES, outstanding
 from skerry.http.app import Application
 from skerry.http.call import Call
 from skerry.http.error_formats import ErrorFormat, keystone_error
@@ -26,6 +26,7 @@ from skerry.network.api import API as NETWORK
 from skerry.node import api_backups, api_schedules, explanations, health, metrics, status
 from skerry.node.cloud import Cloud
 from skerry.node.drain import api as drain
+from skerry.node.usage import api as usage
 from skerry.share.api import API as SHARE
 from skerry.share.replicas.lookup import get_replica
 from skerry.share.servers.survey import survey_server
@@ -57,19 +58,28 @@ def index_events(call: Call[Cloud]) -> Json:
     everyone = call.caller.is_admin and call.query.flag("all_tenants")
     whose = {} if everyone else {"project_id": call.caller.project_id}
     limit = min(call.query.number("limit") or MAX_PAGE, MAX_PAGE)
+    where = [events.IS_NOTABLE] if call.query.flag("notable") else []
+    if (last := call.query.number("before", 2**63 - 1)) is not None:
+        where.append(events.before(last))
     if call.query.flag("newest_first"):
-        found = events.latest(call.tx, limit, **whose)
+        found = events.latest(call.tx, limit, *where, **whose)
     else:
         cursor = call.query.number("after", 2**63 - 1) or 0
-        found = events.after(call.tx, cursor, limit, whose.get("project_id"))
+        found = events.after(call.tx, cursor, limit, *where, **whose)
     return {"events": [each | {"created_at": to_microsecond(each["created_at"])} for each in found]}
 
 
 @routes.get("/messages", allow=READER)
 def index_messages(call: Call[Cloud]) -> Json:
     """List the user messages of every service, also of those whose own API has none."""
-    page = messages.LISTING.page(call, call.scope(MESSAGES))
-    return page.reply(call, "messages", [messages.view(message) for message in page.rows])
+    resource_id = call.query.text("outstanding_for")
+    narrowed = [outstanding(call.tx, resource_id)] if resource_id else []
+    page = messages.LISTING.page(call, call.scope(MESSAGES), narrowed=narrowed)
+    views = [
+        messages.view(each) | {"related_id": each.related_id, "is_warning": each.is_warning}
+        for each in page.rows
+    ]
+    return page.reply(call, "messages", views)
 
 
 @routes.get("/status", allow=READER)
@@ -115,7 +125,7 @@ routes.get("/servers/{server_id}/shutdowns", allow=READER)(index_shutdowns)
 SKERRY = Api(
     "/skerry",
     ErrorFormat(keystone_error),
-    [routes, api_schedules.routes, api_backups.routes, drain.routes],
+    [routes, api_schedules.routes, api_backups.routes, drain.routes, usage.routes],
 )
 
 

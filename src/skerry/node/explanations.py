@@ -1,6 +1,8 @@
 """The replies of `skerry explain`, about an existing resource or about a dry run of a request."""
 
+import hashlib
 import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +18,7 @@ from skerry.core.errors import Invalid, NotFound, OverQuota, Unavailable
 from skerry.core.fields import Json
 from skerry.explain import decisions, timeline
 from skerry.explain.decisions import Decision, StoredVerdict
+from skerry.explain.summary import summarize
 from skerry.explain.timeline import Run
 from skerry.http import bodies
 from skerry.http.microversions import LATEST
@@ -44,6 +47,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     wanted: dict[str, int]
     chosen: str | None
     candidates: list[StoredVerdict]
+    summary: str = ""  # The same in a sentence or two.
 
 
 class Explanation(Struct, frozen=True, kw_only=True):
@@ -69,7 +73,7 @@ def of_resource(ctx: Context[Cloud], resource_id: str) -> Explanation:
         name=None if isinstance(record, Replica) else record.name,
         status=record.status,
         fault=record.fault,
-        attempts=list(map(_attempt, decisions.about(ctx.tx, placed))),
+        attempts=[_attempt(ctx, kind, each) for each in decisions.about(ctx.tx, placed)],
         operations=timeline.runs(ctx.tx, ctx.service.engine, record),
         image_route=record.image_route if isinstance(record, Volume) else None,
         shutdowns=shutdowns[-timeline.MAX_RUNS :],
@@ -86,7 +90,7 @@ def of_request(ctx: Context[Cloud], body: Json) -> Explanation:
             fault = _find(rehearsing, _make(rehearsing, request, body))[1].fault
         except (OverQuota, Unavailable) as error:
             fault = str(error)
-        attempts = list(map(_attempt, decisions.made_in(tx)))
+        attempts = [_attempt(rehearsing, kind, each) for each in decisions.made_in(tx)]
     return _for_caller(ctx, Explanation(kind=kind, fault=fault, attempts=attempts))
 
 
@@ -132,48 +136,62 @@ def _find(ctx: Context[Cloud], resource_id: str) -> tuple[str, Explainable]:
     raise NotFound(f"There is no volume, share, replica or server {resource_id}.")
 
 
-def _attempt(decision: Decision) -> Attempt:
+def _attempt(ctx: Context[Cloud], kind: str, decision: Decision) -> Attempt:
+    """A caller who is no administrator gets no name or figure of a back end."""
     rulings = msgspec.convert(decision.rulings, list[StoredVerdict])
-    chosen = rulings[0].name if rulings and not rulings[0].removed_by else None
+    noun = "host" if kind == "server" else "pool"
+    if not ctx.caller.is_admin:
+        numbers, veiled = _numbers(ctx, kind, [each.name for each in rulings]), _veil(ctx.service)
+        rulings = [
+            structs.replace(each, name=f"{noun} {numbers[each.name]}", reason=veiled(each.reason))
+            for each in rulings
+        ]
+    summary = summarize(rulings, noun)
+    if not ctx.caller.is_admin:
+        rulings = [structs.replace(each, detail=None, weights={}) for each in rulings]
     return Attempt(
-        at=decision.created_at, wanted=decision.wanted, chosen=chosen, candidates=rulings
+        at=decision.created_at,
+        wanted=decision.wanted,
+        chosen=rulings[0].name if rulings and not rulings[0].removed_by else None,
+        candidates=rulings,
+        summary=summary,
     )
 
 
-def _for_caller(ctx: Context[Cloud], whole: Explanation) -> Explanation:
-    """Hide the names and the figures of back ends from a caller who is no administrator."""
-    if ctx.caller.is_admin:
-        return whole
-    backends = ctx.service.backends
+def _numbers(ctx: Context[Cloud], kind: str, named: Sequence[str]) -> dict[str, int | str]:
+    """Number pools or hosts alike for all of a project's resources, and differently for another's.
+
+    One that no longer exists gets a few characters of its digest instead.
+    """
+
+    def digest(name: str) -> str:
+        return hashlib.sha256(f"{ctx.caller.project_id} {name}".encode()).hexdigest()
+
+    cloud = ctx.service
+    pools = cloud.volumes.pools if kind == "volume" else cloud.shares.pools
+    present = list(cloud.compute.hosts) if kind == "server" else pools.names()
+    numbers = {name: number for number, name in enumerate(sorted(present, key=digest), 1)}
+    return {name: numbers.get(name) or digest(name)[:6] for name in named}
+
+
+def _veil(cloud: Cloud) -> Callable[[str | None], str | None]:
+    backends = cloud.backends
     names = (each.name for each in (*backends.volumes, *backends.shares, *backends.hosts))
     any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     pattern = re.compile(rf"\b(?:[\w.-]+@)?(?:{any_name})(?:#[\w-]+)?\b")
-    aliases: dict[str, str] = {}
+    return lambda text: text and pattern.sub("(hidden)", text)
 
-    def veiled(text: str | None) -> str | None:
-        return text and pattern.sub("(hidden)", text)
 
-    def alias(name: str) -> str:
-        noun = "host" if whole.kind == "server" else "pool"
-        return aliases.setdefault(name, f"{noun} {len(aliases) + 1}")
-
-    def ruling(each: StoredVerdict) -> StoredVerdict:
-        reason = veiled(each.reason)
-        return structs.replace(each, name=alias(each.name), reason=reason, detail=None, weights={})
-
-    def attempt(each: Attempt) -> Attempt:
-        candidates = list(map(ruling, each.candidates))
-        return structs.replace(
-            each, candidates=candidates, chosen=each.chosen and alias(each.chosen)
-        )
+def _for_caller(ctx: Context[Cloud], whole: Explanation) -> Explanation:
+    """Hide the names of back ends in failures from a caller who is no administrator."""
+    if ctx.caller.is_admin:
+        return whole
+    veiled = _veil(ctx.service)
 
     def run(each: Run) -> Run:
         steps = [structs.replace(step, failure=veiled(step.failure)) for step in each.steps]
-        return structs.replace(each, failure=veiled(each.failure), steps=steps)
+        warnings = [veiled(text) for text in each.warnings]
+        return structs.replace(each, failure=veiled(each.failure), steps=steps, warnings=warnings)
 
-    return structs.replace(
-        whole,
-        fault=veiled(whole.fault),
-        attempts=list(map(attempt, whole.attempts)),
-        operations=list(map(run, whole.operations)),
-    )
+    operations = list(map(run, whole.operations))
+    return structs.replace(whole, fault=veiled(whole.fault), operations=operations)

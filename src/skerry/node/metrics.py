@@ -3,7 +3,6 @@
 import hmac
 import threading
 from collections.abc import Iterator
-from datetime import datetime
 
 from msgspec import structs
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
@@ -13,6 +12,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from skerry.core import events
 from skerry.core.database import Transaction
 from skerry.core.fields import GIB, Json
+from skerry.core.lifecycle import action_of
 from skerry.http.call import Call, Reply
 from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.policy import ANYONE
@@ -61,7 +61,9 @@ class Metrics:
             "skerry_forced_shutdowns", "Guests that were cut off.", ["reason"], registry=registry
         )
         self._scraping = threading.Lock()
-        self._starts: dict[str, tuple[str, datetime]] = {}  # By resource, with the operation's id.
+        self._starts: dict[str, Json] = {}  # The first event of each running operation, by its id.
+        self._holders: dict[str, str] = {}  # The id of each resource's running operation.
+        self._last_ended = ""  # An operation on two resources ends with an event for each.
         with cloud.db.read() as tx:
             self._cursor: int = next((each["id"] for each in events.latest(tx, 1)), 0)
 
@@ -71,23 +73,25 @@ class Metrics:
 
     def scrape(self, tx: Transaction) -> bytes:
         with self._scraping:
-            while found := events.after(tx, self._cursor, _EVENTS_AT_ONCE, None):
+            while found := events.after(tx, self._cursor, _EVENTS_AT_ONCE):
                 for event in found:
                     self._count_event(event)
                 self._cursor = found[-1]["id"]
         return generate_latest(self._registry) + generate_latest(_Gauges(self.cloud, tx))
 
     def _count_event(self, event: Json) -> None:
-        name, _, phase = event["event_type"].rpartition(".")
+        phase, operation_id = event["event_type"].rpartition(".")[2], event["operation_id"]
         if event["event_type"].startswith(_FORCED):
             self._forced.labels(phase).inc()
-        elif event["operation_id"] and phase == "start":
-            self._starts[event["resource_id"]] = (event["operation_id"], event["created_at"])
-        elif event["operation_id"]:
+        elif operation_id and phase == "start":
+            self._starts.pop(self._holders.get(event["resource_id"], ""), None)  # It is superseded.
+            self._starts[operation_id], self._holders[event["resource_id"]] = event, operation_id
+        elif operation_id and operation_id != self._last_ended:
+            self._last_ended, name = operation_id, action_of(operation_id)
             self._failures.labels(name).inc(phase == "error")
-            operation_id, began = self._starts.pop(event["resource_id"], (None, None))
-            if operation_id == event["operation_id"]:
-                seconds = (event["created_at"] - began).total_seconds()
+            if start := self._starts.pop(operation_id, None):
+                del self._holders[start["resource_id"]]
+                seconds = (event["created_at"] - start["created_at"]).total_seconds()
                 self._operation_seconds.labels(name).observe(seconds)
 
 

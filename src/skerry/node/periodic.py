@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from datetime import timedelta
 from functools import partial
 
 from skerry.compute.servers.deleted import prune_deleted_servers
@@ -14,21 +13,28 @@ from skerry.identity.tokens.lookup import prune_tokens
 from skerry.node.cloud import Cloud
 from skerry.node.drain.advance import drain_tasks
 from skerry.node.remove_node import finish_removals
+from skerry.node.usage.sample import sampling_tasks
+from skerry.node.usage.tables import prune_series
 
 _PERIODIC_SECONDS = 2
 _ROUNDS_BETWEEN_PRUNING = 300
-_HISTORY = timedelta(days=7)  # Of events, of placements, and of the steps of finished operations.
+_SECONDS_BETWEEN_SAMPLING = 60  # How soon a new pool or share gets its first sample.
+_HISTORY = events.LIFETIME  # Also of placements, and of the steps of finished operations.
 
 
 def periodic_tasks(cloud: Cloud) -> AbstractContextManager[None]:
-    """Run the periodic tasks in the background, and more rarely `prune`."""
+    """Run the periodic tasks in the background, and more rarely sampling and `prune`."""
     rounds = itertools.count()
+    seconds = min(cloud.settings.usage_interval, _SECONDS_BETWEEN_SAMPLING)
+    sampling_rounds = seconds // _PERIODIC_SECONDS
 
     def tasks() -> Iterator[Task]:
         yield from _own_tasks(cloud)
         for hooks in cloud.service_hooks:
             yield from hooks.tasks()
-        if next(rounds) % _ROUNDS_BETWEEN_PRUNING == 0:
+        if (number := next(rounds)) % sampling_rounds == sampling_rounds - 1:
+            yield from sampling_tasks(cloud)
+        if number % _ROUNDS_BETWEEN_PRUNING == 0:
             yield Task("prune old records", partial(prune, cloud))
 
     return periodic.running(tasks, _PERIODIC_SECONDS, cloud.settings.work)
@@ -47,6 +53,7 @@ def prune(cloud: Cloud) -> None:
         prune_tokens(tx)
         prune_deleted_servers(cloud.compute, tx)
         messages.prune(tx)
+        prune_series(tx)
         events.prune(tx, tx.now - _HISTORY)
         decisions.prune(tx, tx.now - _HISTORY)
     cloud.engine.prune(cloud.db.clock.now() - _HISTORY)

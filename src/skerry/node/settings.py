@@ -62,6 +62,8 @@ class Settings(Section, frozen=True):
     reserve_mib: Annotated[int, Meta(ge=0, le=1 << 20)] = 256
     """Room on the state directory's disk that is set aside, so that Skerry works when tenants have
     filled the rest. It is at most an eighth of the disk, and 32 in a simulated cloud."""
+    usage_interval: Annotated[int, Meta(ge=2, le=86400)] = 3600
+    """The seconds between two samples of how much each pool and share holds."""
     api: ApiSettings = ApiSettings()
     cluster: ClusterSettings = ClusterSettings()
     work: WorkSettings = WorkSettings()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
 
 from skerry.core.errors import Invalid, NoValidHost, SkerryError, Unavailable
 from skerry.placement import filters
@@ -10,7 +11,18 @@ from skerry.placement.enabled_filters import DEFAULT, Policy
 from skerry.placement.filters import Objection
 from skerry.placement.terms import Candidate, Demand
 
-__all__ = ["Candidate", "Demand", "Verdict", "best", "choose", "evaluate", "require_zone"]
+__all__ = [
+    "Candidate",
+    "Demand",
+    "Verdict",
+    "best",
+    "choose",
+    "deciding_term",
+    "evaluate",
+    "require_zone",
+]
+
+Term = Literal["preference", "favour", "score", "emptiness"]  # Those of `_rank`, in its order.
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,13 @@ def best(verdicts: Sequence[Verdict], demand: Demand) -> Candidate:
     reasons = Counter(each.objection.reason for each in verdicts if each.objection)
     told = "; ".join(f"{reason} ({count})" for reason, count in reasons.items())
     raise NoValidHost(f"No valid host was found. Ruled out: {told or 'none is configured'}.")
+
+
+def deciding_term(verdicts: Sequence[Verdict], demand: Demand, prefer: str | None) -> Term | None:
+    """Return what put the best candidate ahead of the next, if two passed and they did not tie."""
+    ranks = [_rank(each, demand, prefer) for each in verdicts[:2] if not each.objection]
+    compared = zip(get_args(Term), *ranks, strict=False)
+    return next((term for term, *values in compared if len(set(values)) == 2), None)
 
 
 def require_zone(zone: str, zones: Collection[str], error: type[SkerryError] = Invalid) -> None:

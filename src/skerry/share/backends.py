@@ -10,7 +10,14 @@ from skerry.core.errors import DriverError, Invalid
 from skerry.core.faults import Faults
 from skerry.host.machine import Machine
 from skerry.host.requirements import blockers
-from skerry.share.drivers.abilities import Adopting, Copying, CopyingRemotely, Freezing, Replicating
+from skerry.share.drivers.abilities import (
+    Adopting,
+    Copying,
+    CopyingRemotely,
+    Freezing,
+    MeasuringShares,
+    Replicating,
+)
 from skerry.share.drivers.backing_up import BackingUp
 from skerry.share.drivers.joining import Joining
 from skerry.share.drivers.multihoming import Multihoming
@@ -71,6 +78,11 @@ class ShareBackend(StorageBackend[ShareDriver]):
     def adopting(self) -> Adopting:
         if not isinstance(driver := self.usable(), Adopting):
             raise self._unsupported("manage and unmanage")
+        return driver
+
+    def measuring(self) -> MeasuringShares:
+        if not isinstance(driver := self.usable(), MeasuringShares):
+            raise self._unsupported("measuring shares")
         return driver
 
     def freezing(self) -> Freezing:

@@ -112,6 +112,9 @@ class Pools(Generic[D]):
     def is_own(self, pool: str) -> bool:
         return self.backends.is_own(backend_name(pool))
 
+    def names(self) -> list[str]:
+        return _pools_of(self.backends.values())
+
     def own(self) -> list[str]:
         return _pools_of(self.backends.own)
 
@@ -131,7 +134,7 @@ class Pools(Generic[D]):
 
     def candidates(self, tx: Transaction) -> list[Candidate]:
         """Describe the pools by their latest measurements. No driver is called."""
-        pools, shared = _pools_of(self.backends.values()), self._disks.spaces(tx)
+        pools, shared = self.names(), self._disks.spaces(tx)
         accounts = {pool: pool_account(self.service, pool) for pool in pools}
         used = counters.read(tx, (account.scope for account in accounts.values()))
         return [

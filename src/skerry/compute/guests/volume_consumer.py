@@ -60,7 +60,7 @@ class GuestConsumer:
                 if attachment.link_node or attachment.read_only:
                     text = f"Server {server_id} sees the new size once it is stopped and started."
                     with service.db.write() as tx:
-                        messages.create(tx, "volume.extend", VOLUMES.noun, volume, text)
+                        messages.warn(tx, "volume.extend", VOLUMES.noun, volume, text)
                     continue
                 if (hypervisor := service.hypervisor(guest.host)).power(guest.id) in ALIVE:
                     disk = connect_volume(service, guest, attachment)

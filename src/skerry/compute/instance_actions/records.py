@@ -4,8 +4,8 @@ from msgspec import structs
 
 from skerry.compute.instance_actions.shutdowns import end_shutdown
 from skerry.compute.migrations.records import update_migration_status
-from skerry.compute.tables import ACTIONS, SHUTDOWNS, Action, Server
-from skerry.core import logs
+from skerry.compute.tables import ACTIONS, SERVERS, SHUTDOWNS, Action, Server
+from skerry.core import events, logs
 from skerry.core.context import Caller
 from skerry.core.database import Transaction
 from skerry.core.table import new_id
@@ -56,6 +56,14 @@ def close_request_action(tx: Transaction, server_id: str | None, failure: str | 
     """Close the current request's action. An operation on an attachment ends with this."""
     for action in ACTIONS.all(tx, server_id=server_id, request_id=logs.request_id.get()):
         ACTIONS.update(tx, action, finished_at=tx.now, failure=failure)
+
+
+def announce_on_server(
+    tx: Transaction, server_id: str | None, name: str, operation_id: str | None, failure: str | None
+) -> None:
+    """Put the end of an operation on one of a server's devices into the server's own history."""
+    if server := SERVERS.find(tx, server_id or ""):
+        events.emit(tx, f"server.{name}.{'error' if failure else 'end'}", server, operation_id)
 
 
 def delete_history(tx: Transaction, server: Server) -> None:

@@ -3,7 +3,7 @@
 from skerry.compute.drivers.protocol import ALIVE, Nic
 from skerry.compute.guests.hot_plug import await_release, locked_guest
 from skerry.compute.hardware.properties import devices_of
-from skerry.compute.instance_actions.records import close_request_action
+from skerry.compute.instance_actions.records import announce_on_server, close_request_action
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import INTERFACES, Interface
 from skerry.core import messages, waiting
@@ -19,17 +19,27 @@ InterfaceJob = Job[ComputeService, Interface]
 
 
 class InterfaceLifecycle(Lifecycle[Interface]):
-    """Closes the server's action whenever an operation ends."""
+    """Users know an interface as a part of its server, so its operations end on the server."""
+
+    def end_operation(self, tx: Transaction, record: Interface, failure: str | None) -> None:
+        assert record.operation_id
+        action = action_of(record.operation_id)
+        if failure:
+            failure = f"Port {record.id}: {failure}"
+            messages.create(tx, action, self.table.noun, record, failure, record.server_id)
+        name = action.removeprefix("server.")
+        announce_on_server(tx, record.server_id, name, record.operation_id, failure)
+        close_request_action(tx, record.server_id, failure)
 
     def settle(
         self, tx: Transaction, record: Interface, status: str, /, **changes: object
     ) -> Interface:
-        close_request_action(tx, record.server_id, None)
-        return super().settle(tx, record, status, **changes)
+        self.end_operation(tx, record, None)
+        return self.move(tx, record, status, operation_id=None, fault=None, **changes)
 
     def fail(self, tx: Transaction, record: Interface, status: str, reason: str) -> Interface:
-        close_request_action(tx, record.server_id, f"Port {record.id}: {reason}")
-        return super().fail(tx, record, status, reason)
+        self.end_operation(tx, record, reason)
+        return self.move(tx, record, status, operation_id=None, fault=reason)
 
 
 LIFECYCLE = InterfaceLifecycle(
@@ -81,11 +91,7 @@ def unplug(job: InterfaceJob) -> None:
 def release(job: InterfaceJob, failure: str | None = None) -> None:
     """Give the port back, or delete it if it was made for the server. An attach gives `failure`."""
     with job.write() as (tx, interface):
-        if failure:
-            failure = f"Port {interface.id}: {failure}"
-            action = action_of(job.operation_id)
-            messages.create(tx, action, INTERFACES.noun, interface, failure)
-        close_request_action(tx, interface.server_id, failure)
+        LIFECYCLE.end_operation(tx, interface, failure)
         bindings.release_port(tx, PORTS.get(tx, job.id))
         sync.update_names_after_commit(job.service.network, tx)
-        LIFECYCLE.remove(tx, interface)
+        INTERFACES.delete(tx, interface)

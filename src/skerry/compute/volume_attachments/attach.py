@@ -74,7 +74,7 @@ def attach_volume_operation(job: AttachmentJob) -> None:
 def complete(job: AttachmentJob) -> None:
     with job.write() as (tx, attachment):
         LIFECYCLE.end_operation(tx, attachment)
-        complete_attachment(tx, job.id)
+        complete_attachment(tx, job.id, job.operation_id)
 
 
 @step

@@ -45,4 +45,4 @@ def detach_volume_operation(job: AttachmentJob) -> None:
 def release(job: AttachmentJob) -> None:
     with job.write() as (tx, attachment):
         LIFECYCLE.end_operation(tx, attachment)
-        release_attachment(tx, job.id)
+        release_attachment(tx, job.id, job.operation_id)

@@ -6,17 +6,17 @@ from skerry.compute.drivers.protocol import Power
 from skerry.compute.guests.connections import connect_volume
 from skerry.compute.guests.hot_plug import await_release, locked_guest
 from skerry.compute.hardware import disks
-from skerry.compute.instance_actions.records import close_request_action
+from skerry.compute.instance_actions.records import announce_on_server, close_request_action
 from skerry.compute.service import ComputeService
 from skerry.compute.tables import Guest
-from skerry.core import messages, waiting
+from skerry.core import events, messages, waiting
 from skerry.core.database import Transaction
-from skerry.core.lifecycle import Lifecycle, action_of
+from skerry.core.lifecycle import Lifecycle
 from skerry.core.operations import Job, step, waiting_step
 from skerry.core.waiting import Awaited
 from skerry.volume.attachments.guest_disks import close_guest_disk
 from skerry.volume.attachments.statuses import complete_attachment
-from skerry.volume.tables import ATTACHMENTS, Attachment
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment
 
 AttachmentJob = Job[ComputeService, Attachment]
 
@@ -27,18 +27,22 @@ class AttachmentLifecycle(Lifecycle[Attachment]):
     def end_operation(
         self, tx: Transaction, record: Attachment, failure: str | None = None
     ) -> Attachment:
-        """Release the attachment from its operation, and close the server's action."""
-        assert record.operation_id
+        """Release the attachment from its operation, and tell its volume and its server."""
+        verb = "attach" if record.status == "attaching" else "detach"
         if failure:
+            volume = VOLUMES.get(tx, record.volume_id)
+            events.emit(tx, f"volume.{verb}.error", volume, record.operation_id)
+            messages.create(tx, f"volume.{verb}", VOLUMES.noun, volume, failure, record.server_id)
             failure = f"Volume {record.volume_id}: {failure}"
-            messages.create(tx, action_of(record.operation_id), self.table.noun, record, failure)
+        announce_on_server(tx, record.server_id, f"{verb}_volume", record.operation_id, failure)
         close_request_action(tx, record.server_id, failure)
         return self.table.update(tx, record, operation_id=None, fault=failure)
 
     def fail(self, tx: Transaction, record: Attachment, status: str, reason: str) -> Attachment:
         """Leave the volume attached, because the guest may still have the disk."""
         record = self.end_operation(tx, record, reason)
-        complete_attachment(tx, record.id)
+        record = self.table.update(tx, record, attached_at=record.attached_at or tx.now)
+        complete_attachment(tx, record.id)  # With `attached_at` set, this announces no success.
         return record
 
 

@@ -68,6 +68,14 @@ class Ensuring(Protocol):
 
 
 @runtime_checkable
+class MeasuringShares(Protocol):
+    """Telling how much shares hold, for their use over time."""
+
+    def used_bytes(self, shares: Sequence[Share], server: Server | None) -> Mapping[str, int]:
+        """Return it by id. Leave out a share that is gone, or would take long to measure."""
+
+
+@runtime_checkable
 class Grouping(Protocol):
     """Snapshots of a share group that are all of the same moment."""
 

@@ -53,7 +53,7 @@ def _save_unsent_writes(pair: InstancePair) -> None:
             store_snapshot_copy(tx, SNAPSHOTS.insert(tx, snapshot), replica.id, served)
             text = f"Writes that had not been replicated are kept in snapshot {rescue_id}."
             share = SHARES.get(tx, replica.share_id)
-            messages.create(tx, "share.replica.sync", SHARES.noun, share, text)
+            messages.warn(tx, "share.replica.sync", SHARES.noun, share, text)
         REPLICAS.update(tx, REPLICAS.get(tx, replica.id), rescue_id=None)
 
 

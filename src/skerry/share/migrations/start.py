@@ -119,13 +119,13 @@ def start_migration(
         return False
     if share.other_clients:
         text = "At the new place, only the share's access rules will admit clients, and not: "
-        messages.create(
+        messages.warn(
             tx, "share.migrate", SHARES.noun, share, f"{text}{', '.join(share.other_clients)}."
         )
     target = assign_pool(service, tx, replica_row(moved, "migrating_to"), pool)
     if target.has_default_name:
         text = "The share stays on its server, so its new export cannot have its mount point name."
-        messages.create(tx, "share.migrate", SHARES.noun, share, text)
+        messages.warn(tx, "share.migrate", SHARES.noun, share, text)
     REPLICAS.insert(tx, structs.replace(target, migration="host" if by_host else "driver"))
     task_state = "data_copying_in_progress" if by_host else "migration_driver_in_progress"
     service.dependents.require_none(tx, share, Change.REPLACE, besides=moving_along)

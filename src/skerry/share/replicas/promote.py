@@ -126,7 +126,7 @@ def take_over(job: ShareJob, failure: str | None) -> None:
                 f"The replica was promoted with its data of {former.synced_at:%F %T} UTC. Later "
                 f"writes will be kept in a snapshot when replica {former.id} returns. {failure}"
             )
-            messages.create(tx, "share.replica.promote", SHARES.noun, share, text)
+            messages.warn(tx, "share.replica.promote", SHARES.noun, share, text)
 
 
 @step

@@ -77,7 +77,7 @@ def leave_all(job: ServerJob) -> None:
             log.warning("Share server %s is deleted, although: %s", server.id, error)
             with job.write() as (tx, server):
                 action = action_of(job.operation_id)
-                messages.create(tx, action, SERVERS.noun, server, str(error))
+                messages.warn(tx, action, SERVERS.noun, server, str(error))
 
 
 def start_change(

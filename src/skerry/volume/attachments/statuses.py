@@ -12,12 +12,16 @@ from skerry.volume.tables import (
 )
 
 
-def complete_attachment(tx: Transaction, attachment_id: str) -> None:
+def complete_attachment(
+    tx: Transaction, attachment_id: str, operation_id: str | None = None
+) -> None:
     """Record that the consumer has the volume, or still has it after a detach that failed."""
     if (attachment := ATTACHMENTS.find(tx, attachment_id)) and attachment.status != "attached":
         attached_at = attachment.attached_at or tx.now
         ATTACHMENTS.update(tx, attachment, status="attached", attached_at=attached_at)
-        events.emit(tx, "volume.attach.end", refresh_volume_status(tx, attachment.volume_id))
+        volume = refresh_volume_status(tx, attachment.volume_id)
+        if not attachment.attached_at:
+            events.emit(tx, "volume.attach.end", volume, operation_id)
 
 
 def begin_detaching(tx: Transaction, attachment_id: str) -> None:
@@ -26,8 +30,12 @@ def begin_detaching(tx: Transaction, attachment_id: str) -> None:
         events.emit(tx, "volume.detach.start", refresh_volume_status(tx, attachment.volume_id))
 
 
-def release_attachment(tx: Transaction, attachment_id: str) -> None:
-    """Delete an attachment whose consumer no longer has the volume open."""
+def release_attachment(
+    tx: Transaction, attachment_id: str, operation_id: str | None = None
+) -> None:
+    """Delete an attachment whose consumer no longer has the volume open, or never had."""
     if attachment := ATTACHMENTS.find(tx, attachment_id):
         ATTACHMENTS.delete(tx, attachment)
-        events.emit(tx, "volume.detach.end", refresh_volume_status(tx, attachment.volume_id))
+        volume = refresh_volume_status(tx, attachment.volume_id)
+        if attachment.attached_at:
+            events.emit(tx, "volume.detach.end", volume, operation_id)

@@ -143,6 +143,15 @@ def test_a_size_is_enforced_and_a_shrink_loses_nothing(machine, driven):
         driven.driver.resize_share(share, None)
 
 
+def test_use_is_read_from_a_quota_or_else_counted(machine, driven):
+    limited, directory = driven.create()
+    machine.serve("/data/a", "/data/b", exports="/data/a *(ro)\n/data/b *(ro)\n")
+    plain, missing = (driven.manage(name) for name in ("/data/a", "/data/b"))
+    machine.run(f"fallocate -l 30M {directory}/f; fallocate -l 9M /data/a/f; rmdir /data/b; sync")
+    used = driven.driver.used_bytes([limited, plain, missing], None)
+    assert used == pytest.approx({limited.id: 30 << 20, plain.id: 9 << 20}, abs=1 << 20)
+
+
 def test_what_an_adopted_share_lacks_is_told(machine, driven):
     machine.run(
         "cd /srv; btrfs subvolume create a; btrfs subvolume create b; btrfs qgroup limit 3G b"

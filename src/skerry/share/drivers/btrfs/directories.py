@@ -3,13 +3,14 @@
 Such a share has no snapshots and no checkpoints, and nothing enforces its size.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from skerry.core.errors import Refusal
+from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
-from skerry.host import directory_trees
-from skerry.share.drivers.btrfs import other_exports, other_uses, places, working_copies
+from skerry.host import directory_trees, programs
+from skerry.share.drivers.btrfs import other_exports, other_uses, places, sizing, working_copies
 from skerry.share.drivers.btrfs.local_server import LocalServer
 from skerry.share.drivers.btrfs.replication import BtrfsReplication
 from skerry.share.drivers.btrfs.shares import daemon_for
@@ -58,6 +59,20 @@ class BtrfsDirectories(BtrfsReplication):
         with self._locked(server) as local:
             local.record.get(share.id).size_gib = share.size_gib
             self._ledger.save(local.record)
+
+    def used_bytes(self, shares: Sequence[Share], server: Server | None) -> Mapping[str, int]:
+        used, directories = {}, {}
+        with self._locked(server) as local:
+            for share in shares:
+                if (entry := local.record.find(share.id)) is None:
+                    continue
+                with suppress(OSError, DriverError):  # Its disk is away, or has no quotas.
+                    path = places.require_mounted(local, entry)
+                    if entry.is_directory:
+                        directories[share.id] = path
+                    else:
+                        used[share.id] = sizing.used_now(local, entry)
+        return used | directory_trees.brief_usage(programs.run, directories)
 
     def directory(self, share: Share, server: Server | None) -> Path:
         if not self._is_directory(share, server):

@@ -63,6 +63,12 @@ def usage(local: LocalServer, subvolume: SubvolumePath) -> btrfs.Usage:
     return found  # Its administrator may have set another limit since it was released.
 
 
+def used_now(local: LocalServer, entry: Entry) -> int:
+    """Return the bytes that `df` shows a client as used. It waits for no commit."""
+    quota = btrfs.quota_group(btrfs.quota_directory(path := local.path(entry.subvolume)))
+    return max(0, quota.charge - Record.of(local.directory, path).overhead(entry.subvolume.disk))
+
+
 def overhead_for_shrink(local: LocalServer, entry: Entry, size: int) -> int | None:
     """Count a subvolume's overhead, if it would not fit into a size otherwise. Hold no lock."""
     if (charge := btrfs.usage(path := local.path(entry.subvolume)).used) <= size:

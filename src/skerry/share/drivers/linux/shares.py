@@ -1,8 +1,10 @@
 """The `linux` driver's calls that create, delete, extend and shrink shares."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from skerry.core.errors import DriverError, Refusal
+from skerry.host import directory_trees
 from skerry.share.drivers.common import require_room_to_shrink
 from skerry.share.drivers.linux import directories, other_exports, paths, sizes
 from skerry.share.drivers.linux.changes import ManagedServer
@@ -71,6 +73,15 @@ class LinuxShares(LinuxServers):
             if entry.name and not managed.export_of(entry):
                 raise DriverError(f"{machine.host} no longer exports {entry.name}.")
             return managed.describe(entry)
+
+    def used_bytes(self, shares: Sequence[Share], server: Server | None) -> Mapping[str, int]:
+        with self._managed(server) as managed:
+            entries = filter(None, (managed.record.find(share.id) for share in shares))
+            machine, directories = managed.server, {e.owner_id: e.directory for e in entries}
+        counted = {key: sizes.used_by_quota(machine, each) for key, each in directories.items()}
+        known = {key: used for key, used in counted.items() if used is not None}
+        rest = {key: each for key, each in directories.items() if key not in known}
+        return known | directory_trees.brief_usage(machine.shell.run, rest)
 
     def _new_entry(self, managed: ManagedServer, share: Share, source: Source | None) -> Entry:
         """Make every check of a create, so that its undo cannot meet another's files or export."""

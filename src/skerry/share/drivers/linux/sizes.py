@@ -5,8 +5,9 @@ Skerry turns quotas on for no file system. Where they are off, a share's size is
 
 import re
 import zlib
+from contextlib import suppress
 
-from skerry.core.errors import Refusal
+from skerry.core.errors import DriverError, Refusal
 from skerry.core.fields import GIB
 from skerry.host.mounts import Mount
 from skerry.share.drivers.linux.file_server import FileServer
@@ -59,6 +60,20 @@ def used(server: FileServer, directory: str) -> int:
     if not (found := re.match(r"\d+", printed)):
         raise Refusal(f"The directory {directory} is missing on the file server.")
     return int(found[0])
+
+
+def used_by_quota(server: FileServer, directory: str) -> int | None:
+    """Return the bytes that a directory's own quota has counted, which visits no file."""
+    with suppress(DriverError):  # The directory is missing.
+        if not limit(server, directory):
+            return None
+        run = server.shell.run
+        if server.mounts.holder(directory).fstype == "btrfs":
+            shown = run("btrfs", "qgroup", "show", "--raw", "-f", directory)
+            return int(shown.split("\n")[-2].split()[1])
+        # Within a project that has a limit, the kernel gives the project's figures.
+        return int(run("df", "--block-size=1", "--output=used", "--", directory).split()[-1])
+    return None
 
 
 def limit(server: FileServer, directory: str) -> int | None:
