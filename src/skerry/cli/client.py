@@ -1,27 +1,22 @@
 """A small client of the public API."""
 
 import ssl
-import time
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 
-from skerry.core.errors import SkerryError, Unavailable
+from skerry.client.calls import Calls, Refused, until
+from skerry.core.errors import Unavailable
 from skerry.core.fields import Json
 from skerry.http.error_formats import message_in
 from skerry.node import credentials
 from skerry.node.state_directory import StateDirectory
 
-T = TypeVar("T")
+__all__ = ["Client", "Refused", "message_of", "until"]
 
 
-class Refused(SkerryError):
-    """The API answered with an error, or a resource ended in one."""
-
-
-class Client:
-    """Paths begin with the service: "/volume/v3/volumes"."""
+class Client(Calls):
+    """It signs in with a password, and calls over HTTP."""
 
     def __init__(self, auth: Json, transport: httpx.BaseTransport | None = None) -> None:
         is_secure = auth["auth_url"].startswith("https:")
@@ -56,63 +51,9 @@ class Client:
             where = self.http.base_url
             raise Unavailable(f"Skerry does not answer at {where}: {error}.") from None
         if reply.is_error:
-            raise Refused(f"{method} {path} gave {reply.status_code}: {message_of(reply)}")
+            status = reply.status_code
+            raise Refused(f"{method} {path} gave {status}: {message_of(reply)}", status)
         return reply
-
-    def get(self, path: str, **query: str | int) -> Any:
-        return _unwrap(self.request("GET", path, params=query or None))
-
-    def post(self, path: str, /, **body: object) -> Any:
-        return _unwrap(self.request("POST", path, json=body))
-
-    def wait(self, path: str, *statuses: str, timeout: float = 180) -> Json:
-        """Wait until a resource has one of these statuses. If it fails, raise with the reason."""
-
-        def reached() -> Json | None:
-            resource: Json = self.get(path)
-            if _status_of(resource) in statuses:
-                return resource
-            self._refuse_if_failed(path, resource)
-            return None
-
-        return until(reached, f"{path} to become {statuses[0]}", timeout)
-
-    def remove(self, path: str) -> None:
-        """Delete a resource, and return once it is gone."""
-        self.wait_until_gone(path, self.request("DELETE", path).headers["X-OpenStack-Request-Id"])
-
-    def wait_until_gone(self, path: str, request_id: str | None = None) -> None:
-        """Wait until a resource is gone, or raise if its deletion is refused later."""
-
-        def is_gone() -> bool:
-            if (reply := self.http.get(path)).is_success:
-                self._refuse_if_failed(path, resource := _unwrap(reply))
-                if request_id and _status_of(resource) in ("available", "active"):
-                    for told in self._messages(resource):
-                        if told["request_id"] == request_id:
-                            raise Refused(f"{path} stays. {told['user_message']}")
-            return reply.status_code == 404
-
-        until(is_gone, f"{path} to go")
-
-    def _refuse_if_failed(self, path: str, resource: Json) -> None:
-        # Nova shows a server as ERROR also while it is being deleted or rebuilt.
-        if "error" in _status_of(resource).lower() and not resource.get("OS-EXT-STS:task_state"):
-            reason = told[0]["user_message"] if (told := self._messages(resource)) else ""
-            raise Refused(f"{path} is {_status_of(resource)}. {reason}")
-
-    def _messages(self, resource: Json) -> list[Json]:
-        return list(self.get("/skerry/v1/messages", resource_id=resource["id"], all_tenants=1))
-
-
-def until(probe: Callable[[], T | None], what: str, timeout: float = 180) -> T:
-    deadline, pause = time.monotonic() + timeout, 0.005
-    while not (found := probe()):
-        if time.monotonic() > deadline:
-            raise Refused(f"Waited {timeout:g} seconds in vain for {what}.")
-        time.sleep(pause)
-        pause = min(pause * 1.3, 0.2)
-    return found
 
 
 def message_of(reply: httpx.Response) -> str:
@@ -123,13 +64,3 @@ def _domain(auth: Json, whose: str) -> Json:
     if name := auth.get(f"{whose}_domain_name"):
         return {"domain": {"name": name}}
     return {"domain": {"id": auth.get(f"{whose}_domain_id", "default")}}
-
-
-def _unwrap(reply: httpx.Response) -> Any:
-    """Take a body out of its envelope, if it has one."""
-    body = reply.json() if reply.content else None
-    return next(iter(body.values())) if isinstance(body, dict) and len(body) == 1 else body
-
-
-def _status_of(resource: Json) -> str:
-    return str(resource.get("status") or resource.get("state", ""))

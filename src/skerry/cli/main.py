@@ -287,14 +287,13 @@ def adopt(
     as_json: options.AsJson = False,
 ) -> None:
     """Show what a share server holds, or bring it under Skerry."""
-    from skerry.cli.adopt import Adoption
+    from skerry.cli.adopt import survey
 
     if apply and as_json:
         raise typer.BadParameter("--json is for the survey, and cannot go with --apply.")
-    adoption = Adoption(state_dir, identifier, host)
-    adoption.show(as_json=as_json)
+    adoption = survey(state_dir, identifier, host, as_json=as_json)
     if apply:
-        raise typer.Exit(adoption.apply(share_network, share_type))
+        raise typer.Exit(int(not adoption.apply(share_network, share_type)))
 
 
 @net.command("link")

@@ -14,8 +14,9 @@ from skerry.core.errors import DriverError, NotFound, Unavailable
 from skerry.network import tables as neutron
 from skerry.network.drivers.protocol import Cable
 from skerry.share.backends import ShareBackend
-from skerry.share.drivers.protocol import FoundShare, ServerInfo
+from skerry.share.drivers.protocol import PER_USER, FoundShare, ServerInfo
 from skerry.share.servers.addresses import (
+    PORT_OWNER,
     addresses_in,
     addresses_needing_ports,
     unused_ports_by_address,
@@ -47,6 +48,8 @@ class Survey(Struct):
     is_share_server: bool = True  # If not, it is the one machine of a back end without servers.
     security_services: Sequence[str] = ()
     domain: str | None = None
+    per_user: Sequence[str] = ()  # Exports such as Samba's [homes], which stay out with no fault.
+    port_owner: str = PORT_OWNER  # The `device_owner` that the missing ports must be given.
 
 
 def survey_server(ctx: Context[ShareService], identifier: str, host: str | None) -> Survey:
@@ -72,6 +75,7 @@ def survey_server(ctx: Context[ShareService], identifier: str, host: str | None)
         is_share_server=backend.handles_servers,
         security_services=found.security_services,
         domain=found.domain,
+        per_user=[each.export_path for each in shares if each.obstacle == PER_USER],
     )
 
 
