@@ -2,18 +2,31 @@
 
 from types import SimpleNamespace
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from skerry.cli.client import until
 from skerry.dashboard.pages import KINDS
 from tests.compute import factories as compute
+from tests.identity import factories as identity
 from tests.image.factories import make_image
-from tests.network.factories import make_subnet
+from tests.network import factories as networks
 from tests.share import factories as shares
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 
+IDENTITY, SCHEDULES = "/identity/v3", "/skerry/v1/schedules"
+PUBLIC_KEY = (
+    Ed25519PrivateKey.generate()
+    .public_key()
+    .public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
+    .decode()
+)
+
 
 def populate(user, admin, named=str):
     """Return the id of one resource of each kind, by slug. `named` may change every name."""
-    subnet = make_subnet(user)
+    subnet = networks.make_subnet(user)
     user.put(f"/network/v2.0/networks/{subnet['network_id']}", network={"name": named("office")})
     image = make_image(user, name=named("debian-12"))
     network = shares.make_share_network(user, subnet)
@@ -35,12 +48,69 @@ def populate(user, admin, named=str):
         user, name=named("scratch"), scheduler_hints=hints | {"same_host": id_in(homes)}
     )
     volume = volumes.make_volume(user, name=named("database"), size=300, imageRef=id_in(image))
-    volumes.make_volume(user, name=named("backups"), size=120)
+    archive = volumes.make_volume(user, name=named("archive"), size=120)
     on_network = {"imageRef": id_in(image), "networks": [{"uuid": subnet["network_id"]}]}
     server = compute.make_server(user, name=named("web"), flavorRef="4", **on_network)
     compute.make_server(user, name=named("mail"), flavorRef="3", **on_network)
     compute.attach(user, server, volume)
+    router = networks.make_router(user, subnet, gateway=True)
+    user.put(f"{networks.ROUTERS}/{router['id']}", router={"name": named("edge")})
+    floating = networks.make_floating_ip(user)
+    (port,) = user.get("/network/v2.0/ports", device_id=id_in(server))
+    user.put(f"{networks.FLOATING_IPS}/{floating['id']}", floatingip={"port_id": port["id"]})
+    firewall = networks.make_group(user, name=named("web"))
+    key_pair = {"name": "laptop", "public_key": PUBLIC_KEY}
+    user.post("/compute/v2.1/os-keypairs", keypair=key_pair)
+    directory = {"type": "ldap", "name": named("directory"), "server": "10.0.0.250"}
+    directory |= {"domain": "dc=office,dc=example"}
+    old = shares.make_share(user, name=named("old-builds"))
+    user.act(old, "soft_delete")
+    gift = shares.make_share(user, name=named("handover"))
+    share_backup = shares.make_backup(user, homes)
+    user.put(share_backup, share_backup={"name": named("friday")})
+    nightly = {"name": named("nightly"), "action": "backup", "interval": "1d"}
+    schedule = user.post(
+        SCHEDULES, schedule=nightly | {"resource_type": "volume", "resource_id": id_in(archive)}
+    )
+    of_cloud = admin.post(SCHEDULES, schedule=nightly | {"resource_type": "cloud"})
+    (volume_backup,), (cloud_backup,) = (
+        until(lambda each=each: admin.get(f"{SCHEDULES}/{each['id']}")["made"], "a backup")
+        for each in (schedule, of_cloud)
+    )
+    me = identity.user_id_of(user)
+    team = admin.post(f"{IDENTITY}/groups", group={"name": named("operators")})["id"]
+    admin.request("PUT", f"{IDENTITY}/groups/{team}/users/{me}")
+    credential = {"name": named("terraform")}
     made = {
+        "routers": router["id"],
+        "floating-ips": floating["id"],
+        "subnets": subnet["id"],
+        "security-groups": firewall["id"],
+        "security-group-rules": networks.allow(user, firewall, "tcp", 443, 443)["id"],
+        "flavors": "4",
+        "key-pairs": key_pair["name"],
+        "security-services": shares.make_security_service(user, directory),
+        "locks": shares.lock(user, homes, lock_reason=named("Everyone's files")),
+        "recycle-bin": old,
+        "share-transfers": shares.offer(user, gift, name=named("to-sales"))["id"],
+        "volume-transfers": user.post(
+            "/volume/v3/os-volume-transfer",
+            transfer={
+                "name": named("to-sales"),
+                "volume_id": id_in(volumes.make_volume(user, name=named("demo-data"))),
+            },
+        )["id"],
+        "share-backups": share_backup,
+        "volume-backups": volume_backup,
+        "cloud-backups": cloud_backup,
+        "schedules": schedule["id"],
+        "projects": user.project_id,
+        "users": me,
+        "groups": team,
+        "roles": admin.get(f"{IDENTITY}/roles", name="member")["roles"][0]["id"],
+        "credentials": user.post(
+            f"{IDENTITY}/users/{me}/application_credentials", application_credential=credential
+        )["id"],
         "shares": share,
         "share-snapshots": snapshot,
         "share-replicas": shares.make_replica(user, share),
@@ -63,6 +133,6 @@ def every_page(ids):
         if kind.about:
             yield f"/{slug}"
         yield from (f"/{slug}/{action.name}" for action in kind.creations)
-        yield (own := f"/{slug}/{ids[slug]}")
+        yield (own := kind.page(ids[slug]))
         actions = (*kind.actions, *kind.panel_actions)
         yield from (f"{own}/{action.name}" for action in actions if action.has_page)

@@ -1,6 +1,7 @@
 """The dashboard's client of the API. Its requests go through the route table, over no socket."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,9 @@ from skerry.core.errors import SkerryError
 from skerry.core.fields import Json
 from skerry.http.app import Application
 from skerry.http.error_formats import message_in
+from skerry.http.in_process import SCOPE_KEY, DryRun, Window
 
+ME = "~me"  # In a path, it stands for the user's id.
 TOKENS = "/identity/v3/auth/tokens"
 _LATEST = {"OpenStack-API-Version": "volume latest, shared-file-system latest, compute latest"}
 
@@ -29,28 +32,41 @@ class ApiClient:
     The async methods are for the event loop, and the others for the page's thread.
     """
 
-    def __init__(self, application: Application, peer: str, token: str = "") -> None:
+    def __init__(self, application: Application, peer: str, origin: str, token: str = "") -> None:
+        """`peer` is the browser's address, and `origin` is what it calls Skerry."""
         self.token = token
         self._application = application
-        self._transport = httpx.ASGITransport(application, client=(peer, 0))
+        self._peer = peer
+        self._scheme, _, self._host = origin.partition("://")
         self._loop = asyncio.get_running_loop()
         self._read: dict[str, Any] = {}
 
-    async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
-        headers = _LATEST | {"X-Auth-Token": self.token} | options.pop("headers", {})
-        request = httpx.Request(method, f"http://skerry{path}", headers=headers, **options)
-        await (reply := await self._transport.handle_async_request(request)).aread()
+    async def send(
+        self, method: str, path: str, asking: Window | DryRun | None = None, **options: Any
+    ) -> httpx.Response:
+        async def application(scope: Any, receive: Any, send: Any) -> None:
+            await self._application(scope | {SCOPE_KEY: asking}, receive, send)
+
+        own = {"X-Auth-Token": self.token, "Host": self._host}
+        headers = _LATEST | own | options.pop("headers", {})
+        request = httpx.Request(
+            method, f"{self._scheme}://skerry{path}", headers=headers, **options
+        )
+        transport = httpx.ASGITransport(application, client=(self._peer, 0))
+        await (reply := await transport.handle_async_request(request)).aread()
         if reply.is_error:
             raise ApiError(reply.status_code, message_in(reply.json()))
         return reply
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        if f"/users/{ME}" in path:
+            path = path.replace(ME, self.caller.user_id, 1)
         sending = self.send(method, path, **options)
         return asyncio.run_coroutine_threadsafe(sending, self._loop).result()
 
-    def call(self, method: str, path: str, body: Json | None = None) -> Any:
+    def call(self, method: str, path: str, body: Json | None = None, **options: Any) -> Any:
         """Return the reply, out of its envelope if it has one."""
-        reply = self.request(method, path, json=body)
+        reply = self.request(method, path, json=body, **options)
         document = reply.json() if reply.content else {}
         return next(iter(document.values())) if len(document) == 1 else document
 
@@ -62,9 +78,11 @@ class ApiClient:
 
     def all(self, path: str, **query: str | int) -> list[Json]:
         """Return a collection, without the links and counts that come with it."""
-        found = self.get(path, **query)
-        candidates = [found] if isinstance(found, list) else found.values()
-        return next(each for each in candidates if isinstance(each, list))
+        return _collection_in(self.get(path, **query))
+
+    def part(self, path: str, window: Window, query: Mapping[str, str | int]) -> list[Json]:
+        """Return a part of a collection, or all of one that leaves `window.total` unset."""
+        return _collection_in(self.call("GET", path, asking=window, params=query))
 
     def find(self, path: str) -> Any:
         """Return a resource, or None if it is gone or the user may not see it."""
@@ -103,6 +121,11 @@ class ApiClient:
     @property
     def projects(self) -> list[Json]:
         return self.all("/identity/v3/auth/projects")
+
+
+def _collection_in(reply: Any) -> list[Json]:
+    candidates = [reply] if isinstance(reply, list) else reply.values()
+    return next(each for each in candidates if isinstance(each, list))
 
 
 class Item(dict[str, Any]):

@@ -21,21 +21,19 @@ from skerry.dashboard.api_client import ApiClient, ApiError
 from skerry.dashboard.cookies import Cookies
 from skerry.dashboard.forms import Entries
 from skerry.dashboard.page_request import PageRequest
-from skerry.dashboard.pages import images
+from skerry.dashboard.pages.compute import consoles, images
 from skerry.dashboard.paths import ROOT
 from skerry.dashboard.views import Page, Redirect
 from skerry.http.app import Application, Receive, read_body, with_timeouts
 
 log = logging.getLogger(__name__)
 
-_UPLOAD = re.compile(rf"/images/({routing.UUID})/file")
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-}
+_UPLOAD = re.compile(r"/images/([0-9a-f-]{36})/file")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; "
+    "form-action 'self'; base-uri 'none'; style-src 'self'"
+)
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
 
 
 class Dashboard:
@@ -47,6 +45,7 @@ class Dashboard:
         self._sign_ins = ThreadPoolExecutor(8, "sign-in")  # They wait when passwords are guessed.
         self._falcon = falcon.asgi.App(middleware=[_Headers()], sink_before_static_route=False)
         self._falcon.add_static_route(f"{ROOT}/static", Path(__file__).with_name("static"))
+        self._falcon.add_static_route(f"{ROOT}/static/term.js", consoles.TERM_JS)
         self._falcon.add_sink(self._respond)
 
     async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
@@ -57,7 +56,7 @@ class Dashboard:
         request, response = req, resp  # Falcon's protocol fixes the parameters' names.
         jar = Cookies(request, response, self._base, is_secure=self._public.scheme == "https")
         peer = str((request.scope.get("client") or [""])[0])
-        api = ApiClient(self._api, peer, jar.get("session"))
+        api = ApiClient(self._api, peer, f"{request.scheme}://{request.netloc}", jar.get("session"))
         path = request.path.removeprefix(ROOT).rstrip("/")
         visitor = jar.get("visitor") or jar.set("visitor", secrets.token_hex(16))
         try:
@@ -124,6 +123,11 @@ class _Headers:
     async def process_request(self, req: Request, resp: Response) -> None:
         is_static = req.path.startswith(f"{ROOT}/static/")  # Kept, but checked, for upgrades.
         resp.set_headers(_HEADERS | {"Cache-Control": "no-cache" if is_static else "no-store"})
+        if req.path == ROOT + consoles.TERMINAL:  # It is in a frame, and colours its text inline.
+            policy = f"{_POLICY} 'unsafe-inline'; frame-ancestors 'self'"
+        else:
+            policy = f"{_POLICY}; frame-ancestors 'none'"
+        resp.set_header("Content-Security-Policy", policy)
 
 
 async def _entries(request: Request) -> Entries:

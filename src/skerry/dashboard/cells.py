@@ -1,17 +1,28 @@
 """The kinds of value that a table's cell can hold, beside text and lists. cells.html draws them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from skerry.dashboard.actions import Action
 from skerry.dashboard.api_client import Item
 
 Getter = Callable[[Item], object]
 
 _WORDS_BY_TONE = {
-    "good": ["active", "available", "clean", "in-use", "in_sync", "succeeded", "up"],
+    "good": ["active", "available", "clean", "enabled", "in-use", "in_sync", "succeeded", "up"],
     "bad": ["down", "failed"],
-    "warn": ["disabled", "forced", "out_of_sync", "paused", "rescue", "suspended", "verify_resize"],
+    "warn": [
+        "awaiting_transfer",
+        "awaiting-transfer",
+        "disabled",
+        "forced",
+        "out_of_sync",
+        "paused",
+        "rescue",
+        "suspended",
+        "verify_resize",
+    ],
     "idle": [
         "cancelled",
         "deactivated",
@@ -64,7 +75,7 @@ class Moment:
 @dataclass(frozen=True)
 class Code:
     text: str
-    copy: bool = False
+    copy: str | None = None  # What its button copies, which may hold a secret that it hides.
 
 
 @dataclass(frozen=True)
@@ -74,8 +85,43 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Meter:
+    used: int
+    limit: int  # -1 is none.
+
+
+@dataclass(frozen=True)
+class Message:
+    """One of the API's. The ids in it are shown as names, with links."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """A link to an action of the page's own resource, with one of its fields filled in."""
+
+    action: Action
+    entries: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Console:
     text: str
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """A page that takes all keys while it has the focus, such as a guest's screen."""
+
+    title: str
+    url: str  # From the origin, or else from the dashboard's own path.
 
 
 def field(key: str, wrap: Callable[[Any], object] = str) -> Getter:
@@ -87,7 +133,19 @@ def ref(slug: str, key: str) -> Getter:
 
 
 def copyable(text: str) -> Code:
-    return Code(text, copy=True)
+    return Code(text, copy=text)
+
+
+def secret(text: str) -> Code:
+    return Code("•" * 8, copy=text)
+
+
+def yes_or_no(key: str) -> Getter:
+    return lambda item: "Yes" if item.get(key) in (True, "true") else "No"
+
+
+def enabled(item: Item) -> Status:
+    return Status("enabled" if item["enabled"] else "disabled")
 
 
 def gib(key: str = "size") -> Getter:
@@ -108,9 +166,18 @@ def span(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
 
 
+def amount_of_bytes(amount: float) -> str:
+    for unit in ("bytes", "KiB", "MiB", "GiB"):
+        if amount < 1024 or unit == "GiB":
+            break
+        amount /= 1024
+    return f"{figure(amount)} {unit}"
+
+
 def figure(number: float) -> str:
     return f"{number:,.0f}" if abs(number) >= 100 else f"{round(number, 2):g}"
 
 
 CREATED = field("created_at", Moment)
+DESCRIPTION = field("description")
 ZONE = field("availability_zone")

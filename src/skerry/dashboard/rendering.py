@@ -1,11 +1,12 @@
 """Templates, and what they may call. All text is escaped, and nothing is marked safe."""
 
+import operator
 from functools import partial
 
 import jinja2
 
 from skerry.core.fields import Json
-from skerry.dashboard import cells, views
+from skerry.dashboard import cells, choices, messages, offers, views
 from skerry.dashboard.api_client import ApiClient, Item
 from skerry.dashboard.pages import KINDS, NAVIGATION
 from skerry.dashboard.views import Page
@@ -20,13 +21,15 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters |= {"span": cells.span, "figure": cells.figure}
 _TEMPLATES.filters["class_name"] = lambda value: type(value).__name__
-_TEMPLATES.globals |= {"cells": cells, "offered": views.offered, "above": views.above}
+_TEMPLATES.tests["containing"] = operator.contains
+_TEMPLATES.globals |= {"cells": cells, "offers": offers.of_actions, "above": views.above}
+_TEMPLATES.globals |= {"search_key": choices.search_key}
 _TEMPLATES.globals |= {"KINDS": KINDS, "NAVIGATION": NAVIGATION}
 
 
 def render(api: ApiClient, page: Page, around: Json) -> str:
     helpers = {"api": api, "nothing": Item(api, {}), "resolve": partial(views.resolve, api)}
-    helpers["project_name"] = partial(_project_name, api)
+    helpers["message_parts"] = partial(messages.parts, api)
     helpers["last_message"] = partial(_last_message, api)
     return _TEMPLATES.get_template(page.template).render(around | helpers | page.context)
 
@@ -34,8 +37,3 @@ def render(api: ApiClient, page: Page, around: Json) -> str:
 def _last_message(api: ApiClient, resource_id: str) -> str | None:
     found = api.all("/skerry/v1/messages", resource_id=resource_id, all_tenants=1, limit=1)
     return found[0]["user_message"] if found else None
-
-
-def _project_name(api: ApiClient, project_id: str) -> str:
-    project = api.find(f"/identity/v3/projects/{project_id}")
-    return str(project["name"]) if project else project_id[:8]

@@ -4,12 +4,12 @@ import re
 
 from skerry.dashboard import session_pages, sessions, views
 from skerry.dashboard.api_client import ApiError
+from skerry.dashboard.kinds import ESCAPE
 from skerry.dashboard.page_request import PageRequest
 from skerry.dashboard.pages import KINDS, overview
 from skerry.dashboard.views import Page, Redirect
 
-UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_RESOURCE = re.compile(rf"/(?P<slug>[a-z-]+)(?:/(?P<id>{UUID}))?(?:/(?P<action>[a-z-]+))?")
+_RESOURCE = re.compile(r"/(?P<slug>[a-z-]+)(?:/(?P<id>[^/]+))?(?:/(?P<action>[a-z-]+))?")
 
 
 def route(page_request: PageRequest) -> Page | Redirect:
@@ -20,15 +20,16 @@ def route(page_request: PageRequest) -> Page | Redirect:
     if page_request.is_post:
         sessions.require_own_form(api, page_request.entry("csrf"))
     if not path:
-        return Page("overview.html", overview.context(api))
+        return Page("overview.html", overview.context(api) | {"here": "overview"})
     if (found := _RESOURCE.fullmatch(path)) and (kind := KINDS.get(found["slug"])):
-        if found["action"]:
-            name = found["action"]
-            return views.act(
-                api, kind, found["id"], name, page_request.entries, submit=page_request.is_post
-            )
-        if found["id"]:
-            return views.detail(api, kind, found["id"])
+        entries, record_id, name = page_request.entries, found["id"], found["action"]
+        if not name and any(record_id == each.name for each in kind.creations):
+            record_id, name = None, record_id
+        record_id = record_id and record_id.removeprefix(ESCAPE)
+        if name:
+            return views.act(api, kind, record_id, name, entries, submit=page_request.is_post)
+        if record_id:
+            return views.detail(api, kind, record_id, entries)
         if kind.about:
-            return views.listing(api, kind, page_request.entries)
+            return views.listing(api, kind, entries)
     raise ApiError(404, "There is no such page.")

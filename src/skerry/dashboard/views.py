@@ -1,18 +1,18 @@
 """Building a list, a detail page or a form from the declaration of a kind of resource."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urlencode
 
 from skerry.core.fields import Json
-from skerry.dashboard import forms
+from skerry.dashboard import choices, forms, refusals, tables
+from skerry.dashboard.actions import Action, Revealed
 from skerry.dashboard.api_client import ApiClient, ApiError, Item
-from skerry.dashboard.cells import Ref
-from skerry.dashboard.forms import Action, Entries, Field
+from skerry.dashboard.cells import Ref, copyable
+from skerry.dashboard.forms import Entries
 from skerry.dashboard.kinds import Kind
+from skerry.dashboard.offers import Form
 from skerry.dashboard.pages import KINDS
 
-PAGE_SIZE = 50
+_CHECK = "_check"  # A form that has this is shown again, and not submitted. It may name a search.
 
 
 @dataclass(frozen=True)
@@ -30,23 +30,29 @@ class Redirect:
 
 
 def listing(api: ApiClient, kind: Kind, query: Entries) -> Page:
-    may_widen = api.caller.is_admin and not kind.spans_projects
-    everyone = {"all_tenants": "1"} if may_widen and "all_tenants" in query else {}
-    marker = {"marker": query["marker"][-1]} if "marker" in query and kind.is_paged else {}
-    limit = {"limit": str(PAGE_SIZE + 1)} if kind.is_paged else {}
-    found = Item(api, {}).related(kind.path + kind.listed_at, **everyone, **marker, **limit)
-    next_query = None
-    if kind.is_paged and len(found) > PAGE_SIZE:
-        del found[PAGE_SIZE:]
-        next_query = urlencode(everyone | {"marker": found[-1]["id"]})
-    paging = {"next_query": next_query, "is_first": not marker, "everyone": bool(everyone)}
-    return Page("list.html", {"kind": kind, "items": found, **paging})
+    if not kind.is_listed_for(api):
+        raise ApiError(403, f"Your roles on this project do not allow listing {kind.noun}s.")
+    may_widen = api.caller.is_admin and bool(kind.owner) and not kind.spans_projects
+    everyone = may_widen and "all_tenants" in query
+    table = tables.of_list(api, kind, query, {"all_tenants": 1} if everyone else {})
+    scope = {"may_widen": may_widen, "everyone": everyone}
+    return Page("list.html", {"kind": kind, "table": table, **scope})
 
 
-def detail(api: ApiClient, kind: Kind, record_id: str) -> Page:
-    item = _item(api, kind, record_id)
+def detail(api: ApiClient, kind: Kind, record_id: str, query: Entries) -> Page:
+    if (item := kind.find(api, record_id)) is None:
+        return _gone(kind)
     explanation = api.get(f"/skerry/v1/explain/{record_id}") if kind.is_explained else None
-    return Page("detail.html", {"kind": kind, "item": item, "explanation": explanation})
+    panels = [
+        (each, each.slug and tables.of_panel(api, KINDS[each.slug], query, each))
+        for each in kind.panels(item)
+    ]
+    facts = [(name, getter(item)) for name, getter in {**kind.columns, **kind.facts}.items()]
+    if (owner := kind.owner and item.get(kind.owner)) and owner != api.caller.project_id:
+        facts.append(("Project", Ref("projects", owner)))
+    facts.append(("ID", copyable(record_id)))
+    shown = {"facts": facts, "panels": panels, "explanation": explanation}
+    return Page("detail.html", {"kind": kind, "item": item, **shown})
 
 
 def act(
@@ -58,52 +64,69 @@ def act(
         raise ApiError(404, "There is no such page.")
     if not action.is_open_to(api):
         raise ApiError(403, f"Your roles on this project do not allow '{action.label}'.")
-    item = _item(api, kind, record_id) if record_id else Item(api, {})
-    context = {"kind": kind, "item": item, "action": action}
+    if (item := kind.find(api, record_id) if record_id else Item(api, {})) is None:
+        return _gone(kind)
     if action.shows:
-        return Page("reading.html", context | {"content": action.shows(item)})
-    fields = action.fields(item) if action.fields else ()
-    errors: dict[str, str] = {}
-    if not submit:
-        entries = {each.name: [each.default] for each in fields} | dict(entries)
-    elif not (errors := forms.missing(asked := forms.applicable(fields, entries), entries)):
+        return _reading(kind, item, action)
+    form = Form(item, action)
+    if not submit or _CHECK in entries:
+        return _form(kind, form, entries if submit else {**form.defaults, **entries}, {})
+    asked = forms.applicable(form.fields, entries)
+    if not (errors := forms.missing(asked, entries)):
         try:
-            return _submit(kind, item, action, asked, entries)
+            return _submit(kind, item, action, forms.values(asked, entries))
         except ApiError as refusal:
-            if refusal.status == 401:
-                raise
-            errors = forms.errors_by_field(asked, entries, str(refusal))
-    form = {"fields": fields, "entries": entries, "errors": errors}
-    return Page("form.html", context | form, 422 if errors else 200)
-
-
-def offered(item: Item, actions: Sequence[Action]) -> list[Action]:
-    return [each for each in actions if each.is_open_to(item.api) and each.when(item)]
+            errors = refusals.by_field(asked, entries, str(refusal))
+    return _form(kind, form, entries, errors)
 
 
 def resolve(api: ApiClient, ref: Ref) -> tuple[str, str | None]:
     """Return a resource's name, and its page if the user may see that."""
     kind = KINDS[ref.slug]
-    if (found := api.find(f"{kind.path}/{ref.id}")) is None:
-        return ref.id[:8], None
-    return kind.label(Item(api, found)), f"/{ref.slug}/{ref.id}"
+    found = kind.find(api, ref.id)
+    return (kind.label(found), kind.page(ref.id)) if found else (ref.id[:8], None)
 
 
 def above(kind: Kind, item: Item) -> str:
     """Return the page that leads to a resource's own."""
-    parent = kind.parent(item) if item else None
-    return f"/{parent.slug}/{parent.id}" if parent else f"/{kind.slug}"
+    if parent := kind.parent(item) if item else None:
+        return KINDS[parent.slug].page(parent.id)
+    return f"/{kind.slug}" if kind.is_listed_for(item.api) else "/"
 
 
-def _item(api: ApiClient, kind: Kind, record_id: str) -> Item:
-    return Item(api, api.get(f"{kind.path}/{record_id}"))
+def _gone(kind: Kind) -> Page:
+    return Page("gone.html", {"kind": kind}, 404)
 
 
-def _submit(
-    kind: Kind, item: Item, action: Action, fields: Sequence[Field], entries: Entries
-) -> Redirect:
-    reply = action.send(item, values := forms.values(fields, entries))
-    notice = action.then(item, values, reply) or f"{action.label}: the request was accepted."
+def _reading(kind: Kind, item: Item, action: Action) -> Page:
+    assert action.shows
+    try:
+        shown = {"content": action.shows(action.send(item, {})), "refusal": None}
+    except ApiError as refusal:
+        shown = {"content": None, "refusal": str(refusal)}
+    return Page("reading.html", {"kind": kind, "item": item, "action": action, **shown})
+
+
+def _form(kind: Kind, form: Form, entries: Entries, errors: dict[str, str]) -> Page:
+    searched = [x.name for x in form.fields if choices.search_key(x) in entries.get(_CHECK, ())]
+    entries, offered = form.choose(entries, searched)
+    context = {"kind": kind, "item": form.item, "action": form.action, "fields": form.fields}
+    obstacle = None if errors or not form.item else form.obstacle()
+    state = {"entries": entries, "choices": offered, "errors": errors, "obstacle": obstacle}
+    return Page("form.html", context | state, 422 if errors else 200)
+
+
+def _submit(kind: Kind, item: Item, action: Action, values: Json) -> Page | Redirect:
+    outcome = action.then(item, values, reply := action.send(item, values))
     if action.makes:
-        return Redirect(f"/{action.makes}/{reply['id']}", notice)
-    return Redirect(above(kind, item) if action.removes else f"/{kind.slug}/{item['id']}", notice)
+        made = KINDS[action.makes]
+        following = made.page(made.view(reply)[action.made_id])
+    elif action.leads_to:
+        following = action.leads_to
+    else:
+        following = kind.page(item["id"]) if item and not action.removes else above(kind, item)
+    if isinstance(outcome, Revealed):
+        context = {"kind": kind, "item": item, "action": action, "following": following}
+        return Page("revealed.html", context | {"revealed": outcome})
+    notice = outcome or f"{action.label}: the request was accepted."
+    return Redirect("/sign-in", notice, "") if action.signs_out else Redirect(following, notice)

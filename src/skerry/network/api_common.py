@@ -48,6 +48,7 @@ class Collection(Generic[R]):
             {"tenant_id": "project_id"},
             order="created_at:asc",
             lost_marker=NotFound,
+            searched=["name", "description", "cidr", "floating_ip_address"],
         )
 
     def index(self, call: NetworkCall, *where: Condition) -> Json:

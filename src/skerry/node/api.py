@@ -29,7 +29,9 @@ from skerry.node.drain import api as drain
 from skerry.node.usage import api as usage
 from skerry.share.api import API as SHARE
 from skerry.share.replicas.lookup import get_replica
+from skerry.share.servers.lookup import get_server
 from skerry.share.servers.survey import survey_server
+from skerry.share.tables import REPLICAS
 from skerry.storage.api import messages
 from skerry.volume.api import API as VOLUME
 from skerry.volume.volumes import views as volume_views
@@ -104,6 +106,17 @@ def show_replica(call: Call[Cloud], replica_id: str) -> Json:
     synced_at = secondary.synced_at if secondary else None
     lag = synced_at and round((call.tx.now - synced_at).total_seconds(), 3)
     return {"share_replica": {"id": replica_id, "synced_at": synced_at, "lag_seconds": lag}}
+
+
+@routes.get("/share-servers/{server_id}/instances", allow=ADMIN)
+def index_other_instances(call: Call[Cloud], server_id: str) -> Json:
+    """List what a share server holds of shares that are active elsewhere."""
+    server = get_server(call.on(call.service.shares), server_id)
+    views = [
+        {"id": x.id, "share_id": x.share_id, "status": x.status, "is_replica": not x.migration}
+        for x in REPLICAS.all(call.tx, share_server_id=server.id)
+    ]
+    return {"instances": views}
 
 
 @routes.get("/survey", allow=ADMIN)

@@ -19,7 +19,12 @@ routes = Routes("/v1")
 _PATH = "/backups/{backup_id}"
 # A backup of the cloud is shown by the copy of its images. Its records follow that.
 _IS_SHOWN = (COPIES.c.kind != "records") & ~COPIES.c.is_discarded
-_LISTING = Listing(COPIES, ["project_id"], aliases={"resource_id": "source_id", "id": "backup_id"})
+_LISTING = Listing(
+    COPIES,
+    ["project_id"],
+    {"resource_type": lambda text: COPIES.c.kind == ("images" if text == "cloud" else text)},
+    {"resource_id": "source_id", "id": "backup_id"},
+)
 
 
 @routes.get("/backups", allow=READER)

@@ -1,41 +1,57 @@
-// Fields that depend on each other, and uploads. The server checks everything again.
+// Fields that depend on each other, searches in their options, and uploads. The server checks everything again.
 
 const form = document.querySelector("[data-form]");
 
-const choicesIn = (field) => [...field.querySelectorAll("option, input")].filter((each) => each.value);
-const chosenIn = (field) => choicesIn(field).filter((each) => each.selected || each.checked);
-const allows = (type, zone) => !type.dataset.zones || JSON.parse(type.dataset.zones).includes(zone.value);
+const TYPING_MS = 200;
+
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+const post = (body, signal) => fetch(location.href, { method: "POST", body, signal, headers: { "X-Refresh": "1" } });
+let checking = new AbortController();
 
 function hasTag(name, tag) {
-  const chosen = chosenIn(form.querySelector(`[data-name="${name}"]`));
-  return chosen.some((each) => JSON.parse(each.dataset.tags).includes(tag));
+  const chosen = form.querySelectorAll(`[data-name="${name}"] :checked[data-tags]`);
+  return [...chosen].some((each) => JSON.parse(each.dataset.tags).includes(tag));
 }
 
-function offer(choice, isOffered) {
-  choice.disabled = !isOffered;
-  (choice.closest(".choices label") ?? choice).hidden = !isOffered;
+// Replace a field's options or remarks, and keep the user's place in them.
+function replacePart(old, fresh) {
+  if (old.innerHTML === fresh.innerHTML && old.value === fresh.value) return;
+  const focused = old.contains(document.activeElement) && document.activeElement.value;
+  for (const each of fresh.querySelectorAll("details")) each.open = old.querySelector("details")?.open;
+  for (const each of fresh.querySelectorAll("[autofocus]")) each.autofocus = false;
+  const value = fresh.value;
+  old.replaceChildren(...fresh.childNodes);
+  if (old.matches("select")) old.value = value;
+  else if (focused) [...old.querySelectorAll("input")].find((each) => each.value === focused)?.focus();
 }
 
-// Choosing a type narrows the zones, and choosing a zone narrows the types.
-function narrow() {
-  const types = form.querySelector("[data-narrows=type]");
-  const zones = form.querySelector("[data-narrows=zone]");
-  if (!(types && zones)) return;
-  for (const type of choicesIn(types)) {
-    const isWithin = !types.dataset.within || hasTag(types.dataset.within, type.value);
-    type.checked &&= isWithin;
-    const fits = isWithin && chosenIn(zones).every((zone) => allows(type, zone));
-    offer(type, type.selected || type.checked || fits);
+// The server says which options match the searches, and which of them the API would refuse.
+async function check(changed) {
+  checking.abort();
+  const { signal } = (checking = new AbortController());
+  form.ariaBusy = "true";
+  try {
+    if (changed.type === "search") await new Promise((go) => setTimeout(go, TYPING_MS));
+    const body = new URLSearchParams(new FormData(form));
+    for (const each of form.querySelectorAll("[type=password]")) body.delete(each.name);
+    body.set("_check", changed.name);
+    const page = parse(await (await post(body, signal)).text());
+    for (const fresh of page.querySelectorAll("[data-part]")) {
+      replacePart(form.querySelector(`[data-part="${fresh.dataset.part}"]`), fresh);
+    }
+    reveal();
+  } catch {
+    // The options stay as they were, and the API has the last word.
   }
-  for (const zone of choicesIn(zones)) {
-    offer(zone, zone.selected || chosenIn(types).every((type) => allows(type, zone)));
-  }
+  if (!signal.aborted) form.ariaBusy = "false";
 }
 
 function reveal() {
   for (const field of form.querySelectorAll("[data-only-with]")) {
     field.hidden = !hasTag(...JSON.parse(field.dataset.onlyWith));
-    for (const control of field.querySelectorAll("input, select")) control.disabled = field.hidden;
+    // A hidden field must not be required, nor be sent. A disabled fieldset does that for its boxes.
+    const controls = field.matches("fieldset") ? [field] : field.querySelectorAll("input, select, textarea");
+    for (const control of controls) control.disabled = field.hidden;
   }
 }
 
@@ -61,13 +77,9 @@ function send(url, file, onProgress) {
 // The form makes the resource, and the file follows. A reload would make the user choose it again.
 async function upload(input) {
   const meter = form.querySelector("[data-upload]");
-  const reply = await fetch(location.href, {
-    method: "POST",
-    body: new URLSearchParams(new FormData(form)),
-    headers: { "X-Refresh": "1" },
-  });
+  const reply = await post(new URLSearchParams(new FormData(form)));
   if (reply.status === 422) {
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const page = parse(await reply.text());
     return showErrors([...page.querySelectorAll("[data-error]")].map((each) => each.textContent));
   }
   if (!reply.ok || reply.url.includes("/sign-in")) return location.reload();
@@ -94,12 +106,19 @@ async function submit(event) {
 }
 
 if (form) {
-  const adjust = () => (narrow(), reveal());
-  form.addEventListener("change", adjust);
+  const hasChoices = form.querySelector("[data-part]");
+  form.addEventListener("input", ({ target }) => target.type === "search" && check(target));
+  form.addEventListener("change", ({ target }) => {
+    reveal();
+    if (hasChoices && target.matches("select, [type=radio], [type=checkbox], [type=number]")) check(target);
+  });
+  form.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target.type === "search") event.preventDefault();
+  });
   form.addEventListener("submit", submit);
   addEventListener("pageshow", () => {
     form.querySelector("button.primary").disabled = false;
-    adjust();
+    reveal();
   });
-  adjust();
+  reveal();
 }

@@ -15,8 +15,9 @@ function tellTimes() {
   for (const time of document.querySelectorAll("time")) {
     const moment = new Date(time.dateTime);
     const age = (Date.now() - moment) / 1000;
-    const [unit, length] = UNITS.find(([, seconds]) => age >= seconds) ?? [];
-    const text = unit ? relative.format(-Math.floor(age / length), unit) : "just now";
+    const [unit, length] = UNITS.find(([, seconds]) => Math.abs(age) >= seconds) ?? [];
+    const near = age < -CALM_MS / 1000 ? "within a minute" : "just now";
+    const text = unit ? relative.format(-Math.trunc(age / length), unit) : near;
     if (time.textContent !== text) time.textContent = text;
     time.title = moment.toLocaleString();
   }
@@ -45,7 +46,8 @@ function update(freshMain) {
   parts.forEach((fresh, index) => {
     const old = document.getElementById(fresh.id);
     const isSelected = old && !selection.isCollapsed && old.contains(selection.anchorNode);
-    if (old && (isSelected || sources.get(fresh.id) === fresh.outerHTML)) return;
+    const isTyping = old?.querySelector("input:focus");
+    if (old && (isSelected || isTyping || sources.get(fresh.id) === fresh.outerHTML)) return;
     sources.set(fresh.id, fresh.outerHTML);
     if (old) replace(old, fresh);
     else main.insertBefore(fresh, main.children[index] ?? null);
@@ -60,6 +62,7 @@ async function refresh() {
   document.getElementById("superseded").hidden = !isSuperseded;
   if (isSuperseded) return;
   if (reply.status === 404 && main.dataset.whenGone) return location.replace(main.dataset.whenGone);
+  if (reply.status === 403 || reply.status === 404) return location.reload(); // That page says why.
   if (!reply.ok) throw new Error(reply.statusText);
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   if (!isPressing) update(page.querySelector("main")); // Or the click would be lost.
@@ -76,13 +79,14 @@ async function keepFresh() {
 }
 
 async function copy(button) {
-  const code = button.previousElementSibling;
   try {
-    await navigator.clipboard.writeText(code.textContent);
+    await navigator.clipboard.writeText(button.dataset.copy);
     button.textContent = "Copied";
     setTimeout(() => (button.textContent = "Copy"), 1500);
   } catch {
-    getSelection().selectAllChildren(code); // Browsers offer the clipboard only on a secure origin.
+    const code = button.previousElementSibling; // Browsers offer the clipboard only on a secure origin.
+    code.textContent = button.dataset.copy;
+    getSelection().selectAllChildren(code);
   }
 }
 
@@ -94,11 +98,36 @@ function switchTheme() {
   document.cookie = `skerry_theme=${root.dataset.theme}; ${scope}`;
 }
 
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(except)) toggled.set(menu.id, (menu.open = false));
+  }
+}
+
+// A guest's console takes every key, the Tab key too.
+function letOut(frame) {
+  const leave = (event) => {
+    if (!(event.ctrlKey && event.key === "]")) return;
+    event.stopImmediatePropagation();
+    document.querySelector("h1").focus();
+  };
+  const listen = () => frame.contentWindow.addEventListener("keydown", leave, true);
+  frame.addEventListener("load", listen);
+  listen();
+}
+
+document.querySelectorAll("iframe").forEach(letOut);
+addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Escape") return;
+  target.closest(".menu")?.firstElementChild.focus();
+  closeMenus(null);
+});
 main.addEventListener("pointerdown", (event) => (isPressing = event.button === 0));
 for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (isPressing = false));
 addEventListener("click", ({ target }) => {
   const details = target.closest("summary")?.parentElement;
   if (details) toggled.set(details.id, !details.open);
+  closeMenus(target);
   if (target.closest("[data-copy]")) copy(target.closest("[data-copy]"));
   if (target.closest("[data-theme-switch]")) switchTheme();
   target.closest("[data-dismiss]")?.parentElement.remove();

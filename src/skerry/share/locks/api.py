@@ -23,6 +23,7 @@ _LISTING = Listing(
         "created_since": filters.at_least(LOCKS.c.created_at),
         "created_before": filters.at_most(LOCKS.c.created_at),
     },
+    searched=["reason"],
 )
 
 

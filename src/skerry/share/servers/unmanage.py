@@ -25,9 +25,9 @@ def unmanage_server(ctx: Context[ShareService], server_id: str, *, force: bool) 
         raise Invalid(f"Share server {server.id} is a migration's copy, and can only be deleted.")
     operation = force_unmanage_server_operation if force else unmanage_server_operation
     ctx.service.engine.start(ctx.tx, operation, server)
-    if ctx.service.dependents.first(ctx.tx, server, Change.DELETE):
+    if dependent := ctx.service.dependents.first(ctx.tx, server, Change.DELETE):
         refusal = Conflict if ctx.service.blueprint_replies else Invalid
-        raise refusal(f"Share server {server.id} still has shares. Unmanage them first.")
+        raise refusal(f"{dependent.reason} Unmanage or delete that first.")
 
 
 @operation(

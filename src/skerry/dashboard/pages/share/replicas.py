@@ -1,15 +1,20 @@
 """The pages of share replicas."""
 
-from dataclasses import replace
-
-from skerry.dashboard import cells, forms
+from skerry.dashboard import actions, cells, forms
+from skerry.dashboard.actions import Action, Request, action_on
 from skerry.dashboard.api_client import Item
-from skerry.dashboard.cells import ZONE, Code, Ref, Status, field
-from skerry.dashboard.forms import Action, Request, action_on, is_in
+from skerry.dashboard.cells import (
+    ZONE,
+    Code,
+    Ref,
+    Status,
+    field,
+)
 from skerry.dashboard.kinds import Kind, Panel
-from skerry.dashboard.pages import share_choices
+from skerry.dashboard.pages.share import access
+from skerry.dashboard.pages.share.common import API
 
-_REPLICAS = f"{share_choices.API}/share-replicas"
+_REPLICAS = f"{API}/share-replicas"
 
 ADD = Action(
     "add-replica",
@@ -17,26 +22,24 @@ ADD = Action(
     Request("POST", _REPLICAS, "share_replica"),
     lambda share: [forms.zone_field(share.api, "share", "One that has no replica yet")],
     about="A replica is a read-only copy that follows the share, and can take its place.",
-    when=is_in("available"),
     body=lambda share, values: values | {"share_id": share["id"]},
 )
 
 
 def panel(share: Item) -> Panel:
     found = share.related(f"{_REPLICAS}/detail", share_id=share["id"])
-    return Panel("Replicas", "There is none.", REPLICAS.slug, found, actions=[ADD])
+    return Panel("Replicas", "There is none.", REPLICAS.slug, items=found, actions=[ADD])
 
 
 def _is_secondary(replica: Item) -> bool:
-    return bool(replica["replica_state"] != "active" and replica["status"] == "available")
+    """Manila accepts promoting the active replica or syncing it, and does nothing."""
+    return bool(replica["replica_state"] != "active")
 
 
 def _lag(replica: Item) -> str | None:
     if replica["replica_state"] == "active":
         return None
-    extras = replica.api.find(
-        f"/skerry/v1/share-replicas/{replica['id']}"
-    )  # It may just have gone.
+    extras = replica.api.find(f"/skerry/v1/share-replicas/{replica['id']}")  # It may have gone.
     lag = extras and extras["lag_seconds"]
     return "Not synced yet" if lag is None else f"{lag:,.0f} s"
 
@@ -50,7 +53,11 @@ REPLICAS = Kind(
     facts={"Host": field("host", Code), "Created": cells.CREATED},
     owner=None,
     parent=lambda replica: Ref("shares", replica["share_id"]),
-    panels=lambda each: [share_choices.exports(each, f"{_REPLICAS}/{each['id']}/export-locations")],
+    panels=lambda each: [
+        access.exports_panel(
+            each.api, each["share_id"], f"{_REPLICAS}/{each['id']}/export-locations"
+        )
+    ],
     actions=[
         Action(
             "promote",
@@ -61,10 +68,7 @@ REPLICAS = Kind(
             when=_is_secondary,
         ),
         Action("resync", "Resync", action_on(_REPLICAS, "resync"), when=_is_secondary),
-        replace(
-            forms.deletion(_REPLICAS, "replica", "This copy of the data is deleted."),
-            when=lambda replica: replica["replica_state"] != "active",
-        ),
+        actions.deletion(_REPLICAS, "replica", "This copy of the data is deleted."),
     ],
     is_explained=True,
 )

@@ -4,11 +4,15 @@ from collections.abc import AsyncIterable
 from contextlib import suppress
 
 from skerry.core.errors import SkerryError
-from skerry.dashboard import cells, forms
+from skerry.dashboard import actions, cells, forms
+from skerry.dashboard.actions import Action, Request
 from skerry.dashboard.api_client import ApiClient, ApiError
-from skerry.dashboard.cells import CREATED, field
-from skerry.dashboard.forms import Action, Field, Request
-from skerry.dashboard.kinds import Kind
+from skerry.dashboard.cells import (
+    CREATED,
+    field,
+)
+from skerry.dashboard.forms import Field
+from skerry.dashboard.kinds import Kind, by_name
 from skerry.host.disk_images import FORMATS
 
 PATH = "/image/v2/images"
@@ -29,21 +33,13 @@ async def receive(
         raise
 
 
-def _bytes(amount: float) -> str:
-    for unit in ("bytes", "KiB", "MiB", "GiB"):
-        if amount < 1024 or unit == "GiB":
-            break
-        amount /= 1024
-    return f"{cells.figure(amount)} {unit}"
-
-
 IMAGES = Kind(
     "images",
     "image",
     PATH,
     {
         "Format": field("disk_format"),
-        "Size": field("size", _bytes),
+        "Size": field("size", cells.amount_of_bytes),
         "Visibility": field("visibility", str.capitalize),
         "Created": CREATED,
     },
@@ -51,7 +47,11 @@ IMAGES = Kind(
     empty="Upload a qcow2 or raw image to boot a server from.",
     listed_at="",
     spans_projects=True,
-    facts={"Virtual size": field("virtual_size", _bytes), "MD5": field("checksum", cells.copyable)},
+    sorts=by_name(Status="status", Format="disk_format", Size="size"),
+    facts={
+        "Virtual size": field("virtual_size", cells.amount_of_bytes),
+        "MD5": field("checksum", cells.copyable),
+    },
     owner="owner",
     creations=[
         Action(
@@ -61,7 +61,15 @@ IMAGES = Kind(
             lambda _: [
                 Field("file", "File", "file", required=True),
                 forms.name_field(required=True),
-                Field("disk_format", "Format", "select", forms.words(*FORMATS), True, "qcow2"),
+                Field(
+                    "disk_format",
+                    "Format",
+                    "select",
+                    forms.words(*FORMATS),
+                    True,
+                    "qcow2",
+                    is_checked=False,
+                ),
             ],
             body=lambda _, values: (
                 {key: values[key] for key in ("name", "disk_format")} | {"container_format": "bare"}
@@ -69,5 +77,5 @@ IMAGES = Kind(
             makes="images",
         )
     ],
-    actions=[forms.deletion(PATH, "image", "Its data is deleted. What was made from it stays.")],
+    actions=[actions.deletion(PATH, "image", "Its data is deleted. What was made from it stays.")],
 )

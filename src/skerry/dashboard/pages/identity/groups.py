@@ -1,0 +1,82 @@
+"""The pages of groups of users."""
+
+from skerry.dashboard import actions, forms
+from skerry.dashboard.actions import Action, Request
+from skerry.dashboard.api_client import Item
+from skerry.dashboard.cells import (
+    DESCRIPTION,
+    Ref,
+    Shortcut,
+)
+from skerry.dashboard.forms import Field
+from skerry.dashboard.kinds import Kind, Panel
+from skerry.dashboard.pages.identity import common
+from skerry.dashboard.pages.identity.common import API
+
+_GROUPS = f"{API}/groups"
+_ROLES = common.Roles("group")
+
+
+def _membership(method: str, name: str) -> Action:
+    return Action(
+        name,
+        f"{name.capitalize()} member",
+        Request(method, _GROUPS + "/{id}/users/{user}"),
+        lambda _: [
+            Field(
+                "user",
+                "User",
+                "select",
+                common.picker("users"),
+                required=True,
+                blank="Choose one",
+                is_checked=method == "DELETE",
+            )
+        ],
+        body=actions.no_body,
+    )
+
+
+_ADD, _REMOVE = _membership("PUT", "add"), _membership("DELETE", "remove")
+
+
+def _panels(group: Item) -> list[Panel]:
+    members = group.api.all(f"{_GROUPS}/{group['id']}/users")
+    rows = [(Ref("users", each["id"]), Shortcut(_REMOVE, {"user": each["id"]})) for each in members]
+    return [
+        Panel("Members", "It has none.", headings=("User", ""), rows=rows, actions=[_ADD]),
+        *_ROLES.panels(group),
+    ]
+
+
+GROUPS = Kind(
+    "groups",
+    "group",
+    _GROUPS,
+    {"Domain": common.domain_name, "Description": DESCRIPTION},
+    about="A role that a group holds is held by each of its members.",
+    empty="Create one to grant roles to several users at once.",
+    listed_at="",
+    sorts={"Name": "name"},
+    status=None,
+    owner=None,
+    panels=_panels,
+    creations=[
+        Action(
+            "new",
+            "Create group",
+            Request("POST", _GROUPS, "group"),
+            lambda blank: [
+                forms.name_field(required=True),
+                *common.domain_fields(blank.api),
+                forms.DESCRIPTION,
+            ],
+            makes="groups",
+        )
+    ],
+    actions=[
+        common.editing("group"),
+        actions.deletion(_GROUPS, "group", "Its members lose the roles that it holds."),
+    ],
+    panel_actions=[_ADD, _REMOVE, *_ROLES.actions],
+)

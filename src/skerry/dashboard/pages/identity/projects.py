@@ -1,0 +1,47 @@
+"""The pages of projects."""
+
+from skerry.dashboard import actions, cells, forms
+from skerry.dashboard.actions import Action, Request
+from skerry.dashboard.cells import (
+    DESCRIPTION,
+)
+from skerry.dashboard.kinds import Kind
+from skerry.dashboard.pages.identity import common, quotas
+from skerry.dashboard.pages.identity.common import API
+
+_PROJECTS = f"{API}/projects"
+_ROLES = common.Roles("project")
+
+PROJECTS = Kind(
+    "projects",
+    "project",
+    _PROJECTS,
+    {"Domain": common.domain_name, "Description": DESCRIPTION},
+    about="Each project has resources and quotas of its own. A role on it lets a user in.",
+    listed_at="",
+    sorts={"Name": "name", "Status": "enabled"},
+    status=cells.enabled,
+    owner=None,
+    panels=lambda project: [*_ROLES.panels(project), *quotas.panels(project)],
+    creations=[
+        Action(
+            "new",
+            "Create project",
+            Request("POST", _PROJECTS, "project"),
+            lambda blank: [
+                forms.name_field(required=True),
+                *common.domain_fields(blank.api),
+                forms.DESCRIPTION,
+            ],
+            makes="projects",
+        )
+    ],
+    actions=[
+        common.editing("project"),
+        *common.switches("project", "Nobody can work in it. Its servers and shares run on."),
+        actions.deletion(
+            _PROJECTS, "project", "Its roles and application credentials are deleted too."
+        ),
+    ],
+    panel_actions=[*_ROLES.actions, *quotas.ACTIONS],
+)

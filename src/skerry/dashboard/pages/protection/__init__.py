@@ -1,0 +1,1 @@
+"""The pages of what shares and volumes have alike: backups, schedules and transfers."""
