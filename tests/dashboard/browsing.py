@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 from skerry.node.credentials import ADMIN_CLOUD
+from tests.dashboard.accessibility import NARROW, assert_accessible
 from tests.support.clients import User
 
 PATIENCE_MS = 60_000
@@ -57,9 +58,41 @@ class Person:
     def press(self, label, within=None):
         """Follow a link or press a button, and wait for the page that it leads to."""
         scope = within or self.page.locator("main")
-        exactly = {"name": label, "exact": True}
+        control = self.control(label, scope)
+        control.wait_for(state="attached")
+        if not control.is_visible():
+            self.activate(scope.locator(".menu summary"))
         with self.page.expect_navigation():
-            scope.get_by_role("link", **exactly).or_(scope.get_by_role("button", **exactly)).click()
+            self.activate(control)
+
+    def control(self, label, within=None):
+        """Return a link or a button, also one in a menu that is closed."""
+        scope = within or self.page.locator("main")
+        exactly = {"name": label, "exact": True, "include_hidden": True}
+        found = scope.get_by_role("link", **exactly).or_(scope.get_by_role("button", **exactly))
+        return found.and_(self.page.locator(":not(.reasons *)"))
+
+    def activate(self, control):
+        control.click()
+
+    def tick(self, box):
+        box.check()
+
+    def select(self, select, label):
+        select.select_option(label=label)
+
+    def type(self, box, text):
+        box.fill(text)
+
+    def settle(self):
+        """Wait until the form has its options for what has been chosen so far."""
+        expect(self.page.locator("form[aria-busy=true]")).to_have_count(0)
+
+    def why_not(self, label):
+        """Return the reason for which an action is not offered."""
+        return self.page.locator(".reasons li").filter(
+            has=self.page.locator("strong", has_text=label)
+        )
 
     def field(self, label):
         title = self.page.locator("label, legend").get_by_text(label, exact=True)
@@ -69,16 +102,24 @@ class Person:
         """An option is chosen by how its text begins."""
         for label, value in entries.items():
             field = self.field(label)
+            if (search := field.get_by_role("searchbox")).count() and not self._option(
+                field, value
+            ):
+                self.type(search, value)
+                self.settle()
             if value is True:
-                field.get_by_role("checkbox").check()
+                self.tick(field.get_by_role("checkbox"))
             elif field.locator("select").count():
-                options = field.locator("option").all_inner_texts()
-                wanted = next(each for each in options if f"{each} ".startswith(f"{value} "))
-                field.locator("select").select_option(label=wanted)
+                self.select(field.locator("select"), self._option(field, value))
             elif field.locator(".choices").count():
-                field.get_by_label(value).check()
+                self.tick(field.locator(".choices").get_by_label(value))
             else:
-                field.locator("input, textarea").fill(str(value))
+                self.type(field.locator("input, textarea"), str(value))
+            self.settle()
+
+    def _option(self, field, start):
+        options = field.locator("option, .choices span").all_text_contents()
+        return next((each for each in options if f"{each} ".startswith(f"{start} ")), None)
 
     def submit(self, label, entries=None):
         self.fill(entries or {})
@@ -115,6 +156,61 @@ class Person:
     def close(self):
         self.page.context.close()
         self.api.http.close()
+
+
+class Typist(Person):
+    """Someone who has only a keyboard and a narrow window. Each page that they reach is audited."""
+
+    def __init__(self, browser, auth, **options):
+        super().__init__(browser, auth, viewport=NARROW, **options)
+
+    def press(self, label, within=None):
+        super().press(label, within)
+        assert_accessible(self.page)
+
+    def go_to(self, section, tab=None):
+        self.activate(self.page.get_by_role("button", name="Menu"))
+        self.press(section, self.page.get_by_role("navigation", name="Sections"))
+        if tab:
+            self.press(tab, self.page.locator(".tabs"))
+
+    def activate(self, control):
+        self._reach(control)
+        self.page.keyboard.press("Enter")
+
+    def tick(self, box):
+        if box.get_attribute("type") == "radio":  # A group is one stop, and arrows choose in it.
+            self._reach(self.page.locator(f"[name='{box.get_attribute('name')}']:checked"))
+            self._until(box.is_checked, "ArrowDown")
+        elif not box.is_checked():
+            self._reach(box)
+            self.page.keyboard.press("Space")
+
+    def select(self, select, label):
+        def is_chosen():
+            self.settle()
+            return select.locator(":checked").text_content() == label
+
+        self._reach(select)
+        if not is_chosen():
+            self.page.keyboard.press("Home")
+            self._until(is_chosen, "ArrowDown")
+
+    def type(self, box, text):
+        self._reach(box)
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.press("Delete")
+        self.page.keyboard.insert_text(text)
+
+    def _reach(self, control):
+        self._until(lambda: control.evaluate("(it) => it === document.activeElement"), "Tab")
+
+    def _until(self, condition, key):
+        for _ in range(150):
+            if condition():
+                return
+            self.page.keyboard.press(key)
+        raise AssertionError(f"{key} does not get there on {self.page.url}")
 
 
 def administrator(skerry):

@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from skerry.cli.demo.process import SkerryProcess
-from tests.dashboard.browsing import Person, administrator, chromium
+from tests.dashboard.browsing import Person, Typist, administrator, chromium
 from tests.support.clients import User
 
 
@@ -45,10 +45,10 @@ def newcomer(served, browser, root):
     """Return a function that gives a new user a role on a new project, and a browser."""
     people = []
 
-    def make(role, name=None, **options):
+    def make(role, name=None, kind=Person, **options):
         name = name or uuid.uuid4().hex[:12]
         auth = administrator(served) | root.register(name, role)
-        people.append(Person(browser, auth, **options))
+        people.append(kind(browser, auth, **options))
         return people[-1]
 
     yield make
@@ -65,3 +65,13 @@ def member(newcomer):
 @pytest.fixture
 def admin(newcomer):
     return newcomer("admin").sign_in()
+
+
+@pytest.fixture
+def typist(newcomer):
+    return newcomer("member", kind=Typist).sign_in()
+
+
+@pytest.fixture
+def admin_typist(newcomer):
+    return newcomer("admin", kind=Typist).sign_in()

@@ -3,19 +3,24 @@
 import re
 from types import SimpleNamespace
 
+import pytest
 from playwright.sync_api import expect
 
-from skerry.dashboard.pages import KINDS
-from skerry.dashboard.views import PAGE_SIZE
 from tests.dashboard import showcase
-from tests.network.factories import NETWORKS
+from tests.dashboard.accessibility import assert_accessible
 from tests.share import factories as shares
 from tests.volume import factories as volumes
 
 MARKUP = """'"><img src=x onerror=alert(1)><b>{{7*7}}&amp;"""
+UNNAMED = {
+    *("share-servers", "share-replicas", "share-rules", "floating-ips", "security-group-rules"),
+    *("flavors", "key-pairs", "roles", "volume-backups", "cloud-backups"),
+}
 
 
-def test_markup_in_every_name_stays_text_and_fits_a_narrow_window(newcomer, root):
+@pytest.mark.slow
+@pytest.mark.timeout(1200)
+def test_every_page_is_accessible_and_markup_in_every_name_stays_text(newcomer, root):
     person = newcomer("admin", MARKUP, viewport={"width": 360, "height": 700}).sign_in()
     origins = set()
     person.page.on("request", lambda request: origins.add(request.url.partition("/dashboard")[0]))
@@ -25,9 +30,9 @@ def test_markup_in_every_name_stays_text_and_fits_a_narrow_window(newcomer, root
     for path in showcase.every_page(ids):
         assert person.open(path).status == 200, path
         assert person.page.locator("b, img[src=x]").count() == 0, path
-        assert person.page.evaluate("document.documentElement.scrollWidth") <= 360, path
-        if (slug := path.split("/")[1]) and path.endswith(ids[slug]) and KINDS[slug].owner:
-            assert slug == "share-servers" or person.page.inner_text("h1").endswith(MARKUP), path
+        assert_accessible(person.page)
+        if (slug := path.split("/")[1]) and path.endswith(ids[slug]) and slug not in UNNAMED:
+            assert person.page.inner_text("h1").endswith(MARKUP), path
     person.open("/networks")
     person.do("Create network", {"Name": MARKUP})
     expect(person.page.locator("h1")).to_have_text(MARKUP)
@@ -98,13 +103,3 @@ def test_a_volume_is_made_by_keyboard_and_the_focus_survives_updates(member, fau
     member.sees("Available")
     expect(member.page.locator("h1")).to_have_text("keys")
     expect(delete).to_be_focused()
-
-
-def test_a_long_list_has_pages(member, root):
-    root.put(f"/network/v2.0/quotas/{member.api.project_id}", quota={"network": -1})
-    for number in range(PAGE_SIZE):
-        member.api.post(NETWORKS, network={"name": f"net{number}"})
-    member.open("/networks")
-    expect(member.page.locator("tbody tr")).to_have_count(PAGE_SIZE)
-    member.press("Next page")
-    expect(member.page.locator("tbody th")).to_have_text([f"net{PAGE_SIZE - 1}"])

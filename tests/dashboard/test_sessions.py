@@ -225,9 +225,9 @@ def test_a_tenant_gets_no_more_than_the_api_gives(member, newcomer):
 
 
 def test_a_wrong_address_or_a_huge_form_is_refused(member):
-    for path in ("/nowhere", "/shares/detail", "/share-rules"):
+    for path in ("/nowhere", "/shares/detail", "/shares/..%2Ftypes", "/share-rules"):
         assert member.open(path).status == 404, path
-    for path in ("/shares?marker=%00", "/shares?marker=gone"):
+    for path in ("/shares?page=%00", "/shares?page=0", "/shares?sort=host"):
         assert member.open(path).status == 400, path
     assert post(member, "/shares/new", name="x" * 2**21).status == 400
 

@@ -1,5 +1,8 @@
 """The pages of groups of users."""
 
+from collections.abc import Callable
+
+from skerry.core.fields import Json
 from skerry.dashboard import actions, forms
 from skerry.dashboard.actions import Action, Request
 from skerry.dashboard.api_client import Item
@@ -8,7 +11,7 @@ from skerry.dashboard.cells import (
     Ref,
     Shortcut,
 )
-from skerry.dashboard.forms import Field
+from skerry.dashboard.forms import Field, Option, Picker
 from skerry.dashboard.kinds import Kind, Panel
 from skerry.dashboard.pages.identity import common
 from skerry.dashboard.pages.identity.common import API
@@ -17,32 +20,39 @@ _GROUPS = f"{API}/groups"
 _ROLES = common.Roles("group")
 
 
-def _membership(method: str, name: str) -> Action:
+def _members(group: Item) -> list[Json]:
+    return group.api.all(f"{_GROUPS}/{group['id']}/users")
+
+
+def _membership(method: str, name: str, users: Callable[[Item], list[Option] | Picker]) -> Action:
     return Action(
         name,
         f"{name.capitalize()} member",
         Request(method, _GROUPS + "/{id}/users/{user}"),
-        lambda _: [
+        lambda group: [
             Field(
                 "user",
                 "User",
                 "select",
-                common.picker("users"),
+                users(group),
                 required=True,
                 blank="Choose one",
-                is_checked=method == "DELETE",
+                is_checked=False,
             )
         ],
         body=actions.no_body,
     )
 
 
-_ADD, _REMOVE = _membership("PUT", "add"), _membership("DELETE", "remove")
+_ADD = _membership("PUT", "add", lambda _: common.picker("users"))
+_REMOVE = _membership("DELETE", "remove", lambda group: forms.options(_members(group)))
 
 
 def _panels(group: Item) -> list[Panel]:
-    members = group.api.all(f"{_GROUPS}/{group['id']}/users")
-    rows = [(Ref("users", each["id"]), Shortcut(_REMOVE, {"user": each["id"]})) for each in members]
+    rows = [
+        (Ref("users", each["id"]), Shortcut(_REMOVE, {"user": each["id"]}))
+        for each in _members(group)
+    ]
     return [
         Panel("Members", "It has none.", headings=("User", ""), rows=rows, actions=[_ADD]),
         *_ROLES.panels(group),

@@ -1,11 +1,11 @@
 """Share networks, which put share servers on a project's own networks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from skerry.core.fields import Json
 from skerry.dashboard import actions, forms
 from skerry.dashboard.actions import Action, Request, action_on
-from skerry.dashboard.api_client import Item
+from skerry.dashboard.api_client import ApiError, Item
 from skerry.dashboard.cells import (
     CREATED,
     DESCRIPTION,
@@ -55,24 +55,42 @@ def _of_owner(network: Item) -> Picker:
     return Picker("security-services", forms.of_project(network["project_id"]))
 
 
-_ADD = Action(
+def _checked(name: str, label: str, change: str, fields: Callable[[Item], list[Field]]) -> Action:
+    """Manila changes a network that has share servers only after they have tried the change."""
+
+    def apply(network: Item, values: Json, check: Json) -> None:
+        if not check["compatible"]:
+            why = network.api.all("/skerry/v1/messages", resource_id=network["id"], all_tenants=1)
+            raise ApiError(409, why[0]["user_message"] if why else "A share server cannot use it.")
+        network.api.call("POST", f"{_NETWORKS}/{network['id']}/action", {change: values})
+
+    return Action(
+        name,
+        label,
+        action_on(_NETWORKS, f"{change}_check"),
+        fields,
+        about="The network's share servers try it first, and then use it.",
+        body=lambda _, values: values | {"reset_operation": True},
+        then=apply,
+    )
+
+
+_ADD = _checked(
     "add-service",
     "Add security service",
-    action_on(_NETWORKS, "add_security_service"),
+    "add_security_service",
     lambda network: [_service_field("security_service_id", "Security service", _of_owner(network))],
-    about="Skerry first tries it on the network's share servers, which then use it.",
 )
-_REPLACE = Action(
+_REPLACE = _checked(
     "replace-service",
     "Replace",
-    action_on(_NETWORKS, "update_security_service"),
+    "update_security_service",
     lambda network: [
         _service_field(
             "current_service_id", "Present security service", forms.options(_services(network))
         ),
         _service_field("new_service_id", "New security service", _of_owner(network)),
     ],
-    about="The new one must be of the same type.",
 )
 _REMOVE = Action(
     "remove-service",
