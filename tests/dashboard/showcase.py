@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from skerry.cli.client import until
-from skerry.dashboard.pages import KINDS
+from skerry.dashboard.pages import KINDS, STANDALONE
 from tests.compute import factories as compute
 from tests.identity import factories as identity
 from tests.image.factories import make_image
@@ -88,6 +88,7 @@ def populate(user, admin, named=str):
         "security-groups": firewall["id"],
         "security-group-rules": networks.allow(user, firewall, "tcp", 443, 443)["id"],
         "flavors": "4",
+        "nodes": "skerry",
         "key-pairs": key_pair["name"],
         "security-services": shares.make_security_service(user, directory),
         "locks": shares.lock(user, homes, lock_reason=named("Everyone's files")),
@@ -128,7 +129,7 @@ def populate(user, admin, named=str):
 
 
 def every_page(ids):
-    yield "/"
+    yield from ("/", "/project", *(f"/{slug}" for slug in STANDALONE))
     for slug, kind in KINDS.items():
         if kind.about:
             yield f"/{slug}"

@@ -72,7 +72,7 @@ def test_a_tenant_follows_a_failure_to_its_reasons_and_meets_no_back_end(member,
     member.sees("Error")
     expect(member.page.locator("#fault")).to_contain_text("An injected fault")
     expect(member.panel("Why it is here")).to_contain_text("Placement 3: nothing fits")
-    expect(member.panel("What was done").get_by_text("provision")).to_have_count(2)
+    expect(member.panel("What was done").get_by_text("Create on the back end")).to_have_count(2)
     assert not re.search("alpha|beta|gamma|host1", overview + member.page.content())
 
 

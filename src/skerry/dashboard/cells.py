@@ -27,11 +27,11 @@ _WORDS_BY_TONE = {
         "cancelled",
         "deactivated",
         "inactive",
+        "interrupted",
         "queued",
         "shelved",
         "shelved_offloaded",
         "shutoff",
-        "superseded",
         "uploading",
     ],
 }
@@ -154,10 +154,6 @@ def gib(key: str = "size") -> Getter:
 
 def status_in(key: str = "status") -> Callable[[Item], Status]:
     return lambda item: Status(item[key])
-
-
-def title_of(operation: str) -> str:
-    return operation.replace(".", " ").replace("_", " ").capitalize()
 
 
 def span(seconds: float) -> str:

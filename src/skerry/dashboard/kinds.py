@@ -11,6 +11,7 @@ from skerry.dashboard.actions import Action
 from skerry.dashboard.api_client import ApiClient, Item
 from skerry.dashboard.cells import Getter, Ref, Status
 from skerry.dashboard.forms import Filters
+from skerry.dashboard.page_request import PageRequest
 
 ESCAPE = "~"  # It precedes an id that a URL would take for something else.
 
@@ -28,6 +29,7 @@ class Panel:
     headings: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
     facts: Mapping[str, object] = field(default_factory=dict)
+    content: object = None  # One cell that fills it.
     actions: Sequence[Action] = ()  # On the page's own resource.
     omit: Sequence[str] = ()  # Columns that would only repeat the page.
 
@@ -84,13 +86,27 @@ class Kind:
         return item if item and item.get("id") == record_id else None
 
 
+@dataclass(frozen=True)
+class Standalone:
+    """A page that is no list of resources."""
+
+    slug: str
+    title: str
+    path: str  # It is open to those who may read this from the API.
+    context: Callable[[PageRequest], Json]
+    template: str = ""  # If it is not named after the slug.
+
+    def is_listed_for(self, api: ApiClient) -> bool:
+        return api.may("GET", self.path)
+
+
 class Section(NamedTuple):
     """An entry of the navigation. Its kinds' lists are the tabs of one page."""
 
     title: str
-    kinds: Sequence[Kind]
+    kinds: Sequence[Kind | Standalone]
 
-    def open_to(self, api: ApiClient) -> list[Kind]:
+    def open_to(self, api: ApiClient) -> list[Kind | Standalone]:
         return [each for each in self.kinds if each.is_listed_for(api)]
 
 

@@ -6,7 +6,7 @@ from skerry.dashboard import session_pages, sessions, views
 from skerry.dashboard.api_client import ApiError
 from skerry.dashboard.kinds import ESCAPE
 from skerry.dashboard.page_request import PageRequest
-from skerry.dashboard.pages import KINDS, overview
+from skerry.dashboard.pages import KINDS, STANDALONE, overview
 from skerry.dashboard.views import Page, Redirect
 
 _RESOURCE = re.compile(r"/(?P<slug>[a-z-]+)(?:/(?P<id>[^/]+))?(?:/(?P<action>[a-z-]+))?")
@@ -21,6 +21,8 @@ def route(page_request: PageRequest) -> Page | Redirect:
         sessions.require_own_form(api, page_request.entry("csrf"))
     if not path:
         return Page("overview.html", overview.context(api) | {"here": "overview"})
+    if page := STANDALONE.get(path.removeprefix("/")):
+        return views.standalone(page, page_request)
     if (found := _RESOURCE.fullmatch(path)) and (kind := KINDS.get(found["slug"])):
         entries, record_id, name = page_request.entries, found["id"], found["action"]
         if not name and any(record_id == each.name for each in kind.creations):

@@ -8,8 +8,9 @@ from skerry.dashboard.actions import Action, Revealed
 from skerry.dashboard.api_client import ApiClient, ApiError, Item
 from skerry.dashboard.cells import Ref, copyable
 from skerry.dashboard.forms import Entries
-from skerry.dashboard.kinds import Kind
+from skerry.dashboard.kinds import Kind, Standalone
 from skerry.dashboard.offers import Form
+from skerry.dashboard.page_request import PageRequest
 from skerry.dashboard.pages import KINDS
 
 _CHECK = "_check"  # A form that has this is shown again, and not submitted. It may name a search.
@@ -78,6 +79,13 @@ def act(
         except ApiError as refusal:
             errors = refusals.by_field(asked, entries, str(refusal))
     return _form(kind, form, entries, errors)
+
+
+def standalone(page: Standalone, page_request: PageRequest) -> Page:
+    if not page.is_listed_for(page_request.api):
+        raise ApiError(403, f"Your roles on this project do not allow '{page.title}'.")
+    context = page.context(page_request) | {"page": page, "here": page.slug}
+    return Page(page.template or f"{page.slug}.html", context)
 
 
 def resolve(api: ApiClient, ref: Ref) -> tuple[str, str | None]:

@@ -23,7 +23,7 @@ from skerry.identity.api import API as IDENTITY
 from skerry.identity.tokens.lookup import authenticate
 from skerry.image.api import API as IMAGE
 from skerry.network.api import API as NETWORK
-from skerry.node import api_backups, api_schedules, explanations, health, metrics, status
+from skerry.node import api_backups, api_nodes, api_schedules, explanations, health, metrics, status
 from skerry.node.cloud import Cloud
 from skerry.node.drain import api as drain
 from skerry.node.usage import api as usage
@@ -138,7 +138,14 @@ routes.get("/servers/{server_id}/shutdowns", allow=READER)(index_shutdowns)
 SKERRY = Api(
     "/skerry",
     ErrorFormat(keystone_error),
-    [routes, api_schedules.routes, api_backups.routes, drain.routes, usage.routes],
+    [
+        routes,
+        api_schedules.routes,
+        api_backups.routes,
+        api_nodes.routes,
+        drain.routes,
+        usage.routes,
+    ],
 )
 
 

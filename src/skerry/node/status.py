@@ -51,6 +51,7 @@ class BackendStatus(Struct, frozen=True, kw_only=True):
     state: str
     outage: str | None
     pools: list[Pool]  # A compute host is its own one pool.
+    node: str = ""  # The one that runs it.
 
 
 class Zone(Struct, frozen=True):
@@ -105,7 +106,7 @@ def look(ctx: Context[Cloud]) -> Status:
     held = [record for record in cloud.engine.held(ctx.tx) if ctx.caller.may_access(record)]
     status = Status(
         simulated=cloud.settings.simulate,
-        nodes=list(_nodes(cloud)),
+        nodes=list(nodes(cloud)),
         zones=[_zone(name, found) for name in sorted({each.zone for each in found if each.zone})],
         backends=found,
         operations=[
@@ -180,7 +181,7 @@ def _warnings(cloud: Cloud, tx: Transaction) -> Iterator[str]:
             )
 
 
-def _nodes(cloud: Cloud) -> Iterator[Node]:
+def nodes(cloud: Cloud) -> Iterator[Node]:
     for node in cloud.cluster.members:
         state = "up" if node.id in cloud.cluster.roster.up else "down"
         yield Node(node.id, state, node.address, node.version, cloud.db.engine.dialect.name)
@@ -197,6 +198,7 @@ def _backend(
         state="down" if backend.outage else "disabled" if disabled else "up",
         outage=backend.outage,
         pools=[Pool(pool.name, [_capacity(*each) for each in pool.spaces.items()]) for pool in own],
+        node=backend.node,
     )
 
 

@@ -1,6 +1,7 @@
 """Every kind of resource that has pages."""
 
-from skerry.dashboard.kinds import Section
+from skerry.dashboard.kinds import Kind, Section, Standalone
+from skerry.dashboard.pages import history
 from skerry.dashboard.pages.compute import flavors, images, key_pairs, servers
 from skerry.dashboard.pages.identity import credentials, groups, projects, roles, users
 from skerry.dashboard.pages.network import floating_ips, networks, routers, security_groups
@@ -10,6 +11,7 @@ from skerry.dashboard.pages.share import groups as share_groups
 from skerry.dashboard.pages.share import networks as share_networks
 from skerry.dashboard.pages.share import servers as share_servers
 from skerry.dashboard.pages.share import snapshots as share_snapshots
+from skerry.dashboard.pages.site import adoption, nodes, pools
 from skerry.dashboard.pages.volume import snapshots as volume_snapshots
 from skerry.dashboard.pages.volume import volumes
 
@@ -49,6 +51,8 @@ NAVIGATION = {
         Section("Security groups", [security_groups.SECURITY_GROUPS]),
     ],
     "Site": [
+        Section("History", [history.EVENTS, history.FAILURES]),
+        Section("Nodes and pools", [nodes.NODES, pools.POOLS, adoption.ADOPTION]),
         Section("Projects and users", [projects.PROJECTS, users.USERS, groups.GROUPS, roles.ROLES]),
         Section("My credentials", [credentials.CREDENTIALS]),
     ],
@@ -56,4 +60,5 @@ NAVIGATION = {
 _LISTED = [kind for group in NAVIGATION.values() for section in group for kind in section.kinds]
 _WITHIN_OTHERS = [access.RULES, replicas.REPLICAS, networks.SUBNETS, security_groups.RULES]
 
-KINDS = {kind.slug: kind for kind in (*_LISTED, *_WITHIN_OTHERS)}
+KINDS = {kind.slug: kind for kind in (*_LISTED, *_WITHIN_OTHERS) if isinstance(kind, Kind)}
+STANDALONE = {page.slug: page for page in _LISTED if isinstance(page, Standalone)}

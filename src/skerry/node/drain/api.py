@@ -21,12 +21,12 @@ _DRAIN = "/nodes/{node}/drain"
 
 @routes.put(_DRAIN, allow=ADMIN, status=202, envelope="drain")
 def begin(call: Call[Cloud], node: str, body: NewDrain) -> Json:
-    return _view(call, begin_drain(call, node, body))
+    return {"drain": drain_view(call, begin_drain(call, node, body))}
 
 
 @routes.get(_DRAIN, allow=ADMIN)
 def show(call: Call[Cloud], node: str) -> Json:
-    return _view(call, DRAINS.get(call.tx, node))
+    return {"drain": drain_view(call, DRAINS.get(call.tx, node))}
 
 
 @routes.delete(_DRAIN, allow=ADMIN, status=204)
@@ -34,15 +34,13 @@ def end(call: Call[Cloud], node: str) -> None:
     end_drain(call, node)
 
 
-def _view(call: Call[Cloud], drain: Drain) -> Json:
+def drain_view(call: Call[Cloud], drain: Drain) -> Json:
     return {
-        "drain": {
-            "node": drain.id,
-            "node_is_down": call.service.cluster.is_down(drain.id),
-            "state": drain.state,
-            "moves": msgspec.to_builtins(drain.moves),
-            "warnings": list(_warnings(call, drain.id)),
-        }
+        "node": drain.id,
+        "node_is_down": call.service.cluster.is_down(drain.id),
+        "state": drain.state,
+        "moves": msgspec.to_builtins(drain.moves),
+        "warnings": list(_warnings(call, drain.id)),
     }
 
 

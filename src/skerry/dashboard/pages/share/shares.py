@@ -1,6 +1,6 @@
 """The pages of shares, and of those in the recycle bin."""
 
-from skerry.dashboard import actions, forms
+from skerry.dashboard import actions, forms, plots
 from skerry.dashboard.actions import Action, Request, action_on
 from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import (
@@ -86,6 +86,7 @@ def _panels(share: Item) -> list[Panel]:
     return [
         access.exports_panel(share.api, share["id"], exports, title),
         access.rules_panel(share),
+        plots.share_panel(share),
         snapshots.panel(share),
         *([replicas.panel(share)] if share["replication_type"] else []),
         backups.panel(share, "share"),
