@@ -128,6 +128,7 @@ def test_why_it_is_here_is_a_sentence_with_one_name_for_each_pool(member, root):
     first, _ = chosen(f"/shares/{id_in(share)}")
     second, told = chosen(f"/share-replicas/{id_in(replica)}")
     assert first != second
+    assert "it is in a zone where the share has no replica yet" in told
     assert re.search(rf"Ruled out: .*{first}[^;]*already holds a replica", told), told
     member.panel("Why it is here").locator("summary").click()
     assert_accessible(member.page)

@@ -31,8 +31,11 @@ _INSERT = Prepared(
     sa.insert(_events).values({c: sa.bindparam(c.name) for c in _events.c if not c.primary_key})
 )
 
-# These recur for as long as a replica exists.
-_ROUTINE = ("share.replica.sync.end", "volume.replica.update.end")
+# These recur for as long as a replica exists, or come with each server or share that is made.
+_ROUTINE = (
+    *("share.replica.sync.end", "volume.replica.update.end"),
+    *("port.create.end", "port.update.end", "port.delete.end", "share.server.create.end"),
+)
 _TYPE = _events.c.event_type
 IS_NOTABLE: Condition = ~_TYPE.endswith(".start") & _TYPE.not_in(_ROUTINE)
 

@@ -50,10 +50,16 @@ def choose(
     demand: Demand,
     prefer: str | None = None,
     policy: Policy = DEFAULT,
+    because: str = "is preferred for this request",
 ) -> Candidate:
-    """Return the best candidate, and store the decision in the caller's transaction."""
+    """Return the best candidate, and store the decision in the caller's transaction.
+
+    `because` says what is so of the candidate that is preferred.
+    """
     verdicts = scheduler.evaluate(candidates, demand, prefer, policy)
-    rulings = msgspec.to_builtins([_ruling(each, prefer) for each in verdicts[:MAX_CANDIDATES]])
+    rulings = msgspec.to_builtins(
+        [_ruling(each, prefer, because) for each in verdicts[:MAX_CANDIDATES]]
+    )
     if term := scheduler.deciding_term(verdicts, demand, prefer):
         rulings[0]["won_by"] = term
     decision = Decision(resource_id=resource_id, wanted=dict(demand.amounts), rulings=rulings)
@@ -78,7 +84,7 @@ def prune(tx: Transaction, before: datetime, keep: int = MAX_KEPT) -> None:
     tx.execute(sa.delete(DECISIONS.sql).where((made < before) | (made <= first_too_many)))
 
 
-def _ruling(verdict: Verdict, prefer: str | None) -> StoredVerdict:
+def _ruling(verdict: Verdict, prefer: str | None, because: str) -> StoredVerdict:
     candidate, objection = verdict.candidate, verdict.objection
     if objection:
         reason, detail = (text[:_LONGEST_TEXT] for text in objection)
@@ -87,5 +93,5 @@ def _ruling(verdict: Verdict, prefer: str | None) -> StoredVerdict:
         weights = {name: round(w, 2) for name, w in verdict.weights.items() if math.isfinite(w)}
         figures = {"weights": weights, "score": round(verdict.score, 3)}
         if candidate.name == prefer:
-            figures["reason"] = "is preferred for this request, whatever its score"
+            figures["reason"] = f"{because}, which counts before its score"
     return StoredVerdict(name=candidate.name, zone=candidate.zone, **figures)

@@ -25,7 +25,7 @@ def summarize(verdicts: Sequence[StoredVerdict], noun: str) -> str:
         told = f"Skerry chose {passed[0].name} in zone {passed[0].zone}: {_why(passed, noun)}."
     else:
         told = f"No {noun} fit." if verdicts else f"No {noun} is configured."
-    groups = [f"{_listed(names)} ({reason})" for reason, names in removed.items()]
+    groups = [f"{_listed(sorted(names))} ({reason})" for reason, names in removed.items()]
     return f"{told} Ruled out: {'; '.join(groups)}." if groups else told
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from skerry.cli.demo.tour import leftovers
+from skerry.client.adoption import Adoption
 from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import programs
@@ -31,6 +32,25 @@ def filer_subnet(filer, real_skerry):
     with filer.exports.open("a") as file:
         file.write(read_only_export(filer))
     return plug_in(filer, real_skerry)
+
+
+def test_a_slow_share_goes_on_by_itself_and_its_snapshots_follow_the_next_time(cloud):
+    def adopt(**options):
+        steps = []
+        adoption = Adoption(cloud.admin, identifier, None, steps.append)
+        is_finished = adoption.apply(None, None, **options)
+        return is_finished, [(each.outcome, each.noun) for each in steps]
+
+    share, server = make.make_hosted_share(cloud)
+    make.release_snapshot(cloud.admin, make.make_snapshot(cloud.demo, share))
+    make.release_share(cloud.admin, share)
+    identifier = make.release_server(cloud.admin, server)["identifier"]
+    with cloud.hanging("share.manage_existing"):
+        told = [("managed", "share server"), ("running", "share"), ("unfinished", "share")]
+        assert adopt(patience=0.01) == (False, told)
+    cloud.settle()
+    assert [each["status"] for each in cloud.demo.get(f"{SHARES}/detail")] == ["available"]
+    assert adopt() == (True, [("managed", "snapshot")])
 
 
 def test_a_guest_notices_no_release_restart_or_adoption(real_cloud, guest_image):

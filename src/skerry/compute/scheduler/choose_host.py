@@ -46,4 +46,5 @@ def choose_host(
         },
         favours=group.favours,
     )
-    return decisions.choose(tx, server.id, host_candidates(service, tx), demand, prefer)
+    hosts = host_candidates(service, tx)
+    return decisions.choose(tx, server.id, hosts, demand, prefer, because="has the server already")

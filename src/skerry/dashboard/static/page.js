@@ -2,6 +2,7 @@
 
 const BUSY_MS = 700;
 const CALM_MS = 3000;
+const PATIENCE_MS = 30000;
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
 
 const main = document.querySelector("main");
@@ -138,7 +139,7 @@ addEventListener("submit", (event) => {
   if (isLeaving) event.preventDefault();
   if (event.defaultPrevented || event.target.method !== "post") return;
   isLeaving = true;
-  setTimeout(() => (isLeaving = false), CALM_MS); // The page stays if the reply is a download.
+  setTimeout(() => (isLeaving = false), PATIENCE_MS); // The user may have stopped the request.
 });
 addEventListener("pageshow", () => (isLeaving = false));
 

@@ -43,7 +43,10 @@ def choose_share_pool(
     candidates = service.pools.candidates(tx)
     wanted = share_demand(tx, share, share.size, zones)
     wanted = replace(wanted, vetoes=pool_vetoes(tx, constraints, candidates))
-    return decisions.choose(tx, share.instance_id, candidates, wanted, constraints.prefer)
+    because = "holds its source, or the share that it is to be with"
+    return decisions.choose(
+        tx, share.instance_id, candidates, wanted, constraints.prefer, because=because
+    )
 
 
 def choose_migration_pool(
@@ -88,7 +91,8 @@ def choose_replica_pool(
     ]
     used_zones = {each.zone for each in instances}
     preferred = next((pool.name for pool in passed if pool.zone not in used_zones), None)
-    return decisions.choose(tx, replica_id, candidates, wanted, preferred)
+    because = "is in a zone where the share has no replica yet"
+    return decisions.choose(tx, replica_id, candidates, wanted, preferred, because=because)
 
 
 def choose_group_pool(

@@ -38,7 +38,9 @@ def schedule_volume(service: VolumeService, tx: Transaction, volume: Volume) -> 
     source_pool = source.pool if source and stays_on_source_backend(service, source) else None
     if source_pool:
         candidates = _on_backend_of(source_pool, candidates)
-    pool = decisions.choose(tx, volume.id, candidates, demand, source_pool, service.policy)
+    pool = decisions.choose(
+        tx, volume.id, candidates, demand, source_pool, service.policy, "holds its source"
+    )
     replica_pool = choose_replica_pool(service, tx, volume.type_id, pool.name)
     return structs.replace(volume, pool=pool.name, zone=pool.zone, replica_pool=replica_pool)
 
