@@ -78,7 +78,8 @@ def test_a_failed_attach_frees_the_volume_and_says_why(cloud):
         [],
     )
     assert "injected fault" in actions(cloud.demo, server)[0]["message"]
-    assert id_in(volume) in cloud.demo.get("/skerry/v1/messages")[0]["user_message"]
+    (message,) = cloud.demo.get("/skerry/v1/messages", outstanding_for=id_in(server))
+    assert (message["resource_id"], message["action_id"]) == (id_in(volume), "volume.attach")
 
 
 @pytest.mark.settings("compute.detach_timeout=0.2")
