@@ -95,7 +95,7 @@ class Person:
         )
 
     def field(self, label):
-        title = self.page.locator("label, legend").get_by_text(label, exact=True)
+        title = self.page.locator(".field > label, legend").get_by_text(label, exact=True)
         return self.page.locator(".field").filter(has=title)
 
     def fill(self, entries):
@@ -129,12 +129,25 @@ class Person:
         """Open an action's form, and submit it. Return the id of the page that follows."""
         self.press(label, within)
         self.submit(label, entries)
-        assert self.page.locator("[data-error]:visible").all_inner_texts() == []
+        errors = self.page.locator("[data-error]:visible").all_inner_texts()
+        assert not errors, errors
         return self.page.url.rpartition("/")[2]
 
     def offered(self, label):
         found = self.field(label).locator("option:enabled, input:enabled + span")
         return [text.strip() for text in found.all_text_contents()]
+
+    def copy(self, within):
+        """Press a Copy button, and return what is then on the clipboard."""
+        self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        self.activate(within.get_by_role("button", name="Copy"))
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.activate(self.control(f"Download {name}"))
+        assert started.value.suggested_filename == name
+        return started.value.path().read_text()
 
     def panel(self, title):
         return self.page.get_by_role("region", name=title)

@@ -178,7 +178,7 @@ def test_the_switcher_changes_the_project(member, newcomer, root):
     shares.make_share(other.api, name="theirs")
     root.grant(member.auth["username"], "reader", other.api.project_id)
     member.open("/shares")
-    expect(member.page.get_by_text("No shares yet")).to_be_visible()
+    expect(member.page.get_by_text("No shares")).to_be_visible()
     switch(member, other.auth["project_name"])
     member.open("/shares")
     expect(member.row("theirs")).to_be_visible()

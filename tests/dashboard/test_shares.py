@@ -1,5 +1,6 @@
 """The dashboard's pages for shares."""
 
+import shlex
 from types import SimpleNamespace
 
 from playwright.sync_api import expect
@@ -12,6 +13,18 @@ from tests.support.scenarios import id_in
 
 def open_share(person, share):
     person.open(f"/shares/{id_in(share)}")
+
+
+def unmanage(person, slug, path, label):
+    """Return what the form says is needed to manage the resource again."""
+    person.open(f"/{slug}/{id_in(path)}")
+    person.press(label)
+    names, texts = (person.page.locator(x).all_inner_texts() for x in ("form dt", "form dd code"))
+    person.submit(label)
+    for text in texts:
+        expect(person.page.get_by_role("status")).to_contain_text(text)
+    person.api.wait_until_gone(path)
+    return dict(zip(names, texts, strict=True))
 
 
 def make_group_type(root, name, *share_types):
@@ -30,9 +43,7 @@ def test_a_share_from_creation_to_deletion(member, fault):
         expect(member.fact("Size")).to_have_text(f"{size} GiB")
         member.sees("Available")
 
-    member.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    member.panel("Export locations").get_by_role("button", name="Copy").click()
-    copied = member.page.evaluate("navigator.clipboard.readText()")
+    copied = member.copy(member.panel("Export locations"))
     assert copied == f"mount -t nfs {shares.export_of(member.api, share)} /mnt"
 
     member.do("Add rule", {"Access to": "10.0.0.0/24", "Level": "Read only"})
@@ -45,9 +56,11 @@ def test_a_share_from_creation_to_deletion(member, fault):
     expect(member.fact("From snapshot")).to_have_text("monday")
 
     open_share(member, share)
-    member.press("Delete share")
+    expect(member.control("Delete share")).to_have_count(0)
+    expect(member.why_not("Delete share").locator("a")).to_have_text(["files", "monday"])
+    member.open(f"/shares/{id_in(share)}/delete")
     member.submit("Delete share")
-    expect(member.page.get_by_role("alert")).to_contain_text("snapshot")
+    expect(member.page.get_by_role("alert")).to_contain_text("still has snapshots")
     member.press("Cancel")
     for action, row in (("Delete rule", "10.0.0.0/24"), ("Delete snapshot", "monday")):
         member.do(action)
@@ -72,10 +85,9 @@ def test_a_refusal_stands_beside_its_field_and_the_input_is_kept(member):
     member.submit("Create share", {"Size in GiB": 2, "Share type": "isolated"})
     assert_refused("Share network", "needs a share network")
     member.submit("Create share", {"Share type": "default", "Name": "n" * 256})
-    assert_refused("Name", "255")
+    assert_refused("Name", "It is too long: 255 is the most.")
     member.submit("Create share", {"Name": "small"})
     member.sees("Available")
-    expect(member.panel("Export locations")).to_contain_text("mount -t cifs //")
     member.press("Add rule")
     member.submit("Add rule", {"Access to": "10.0.0"})
     assert_refused("Access to", "10.0.0")
@@ -170,41 +182,87 @@ def test_a_network_a_share_network_and_a_group_on_it(member, root):
 
 def test_a_server_its_share_and_its_snapshot_are_unmanaged_and_managed(admin):
     api = admin.api
-    share = shares.make_share(api, **shares.isolated(api, make_subnet(api)))
-    snapshot, view = api.get(shares.make_snapshot(api, share)), api.get(share)
-    server, export = api.get(shares.server_of(api, share)), shares.export_of(api, share)
-    admin.open("/share-servers")
-    row = admin.row(server["id"][:8])
-    expect(row).to_contain_text("Active")
-    expect(row).not_to_contain_text("Unmanage")
-    open_share(admin, share)
-    admin.do("Unmanage snapshot")
-    expect(admin.panel("Snapshots").get_by_role("row")).to_have_count(0)
-    admin.do("Unmanage share")
-    admin.open("/share-servers")
-    admin.do("Unmanage Share Server", within=row)
-    expect(row).to_have_count(0)
+    share = shares.make_share(api, **(fields := shares.isolated(api, make_subnet(api))))
+    api.put(shares.network_of(fields), share_network={"name": f"net-{api.project_id}"})
+    snapshot = shares.make_snapshot(api, share)
+    server, export = shares.server_of(api, share), shares.export_of(api, share)
+    admin.open(f"/share-servers/{id_in(server)}")
+    admin.sees("Active")
+    expect(admin.control("Unmanage Share Server")).to_have_count(0)
 
-    place = {"Back end": server["host"], "Share network": view["share_network_id"]}
-    admin.do("Manage Share Server", place | {"Identifier": server["identifier"]})
+    # Only what these pages have shown is used to manage the three again.
+    of_snapshot = unmanage(admin, "share-snapshots", snapshot, "Unmanage snapshot")
+    of_share = unmanage(admin, "shares", share, "Unmanage share")
+    of_server = unmanage(admin, "share-servers", server, "Unmanage Share Server")
+    admin.do("Manage Share Server", of_server)
     admin.sees("Active")
     admin.open("/shares")
-    entries = {"Pool": view["host"], "Export location": export, "Share type": "isolated"}
-    admin.do("Manage share", entries | {"Share server": server["identifier"]})
+    found = admin.do("Manage share", of_share)
     admin.sees("Available")
-    admin.do(
-        "Manage snapshot", {"Name": "found", "Provider location": snapshot["provider_location"]}
-    )
+    assert shares.export_of(api, f"{shares.SHARES}/{found}") == export
+    admin.do("Manage snapshot", of_snapshot | {"Name": "found"})
     expect(admin.row("found")).to_contain_text("Available")
+
+
+def test_a_managed_share_goes_to_the_project_that_is_chosen(admin, newcomer):
+    owner = newcomer("member")
+    needed = unmanage(admin, "shares", shares.make_share(owner.api), "Unmanage share")
+    admin.press("Manage share")
+    admin.fill(needed)
+    assert admin.field("Project").locator("select").evaluate("(it) => it.validity.valueMissing")
+    admin.submit("Manage share", {"Project": owner.auth["project_name"]})
+    admin.sees("Available")
+    assert owner.api.get(f"{shares.SHARES}/{id_in(admin.page.url)}")
+
+
+def test_a_migration_is_offered_only_the_owners_share_networks(admin, newcomer):
+    owner = newcomer("member").api
+    for api, name in ((admin.api, "mine"), (owner, "theirs")):
+        api.put(shares.network_of(fields := shares.isolated(api)), share_network={"name": name})
+    open_share(admin, shares.make_share(owner, **fields))
+    admin.press("Migrate")
+    listed = admin.field("New share network").locator("option")
+    expect(listed).to_have_text(["Keep the present one", "theirs"])
+
+
+def test_a_replica_is_offered_only_the_zones_that_can_take_one(member, root):
+    share = shares.make_replicated(SimpleNamespace(admin=root, demo=member.api))
+    shares.make_replica(member.api, share, availability_zone="az2")
+    open_share(member, share)
+    member.press("Add replica")
+    assert "az2" not in member.offered("Availability zone")
+    expect(member.why_not("az2")).to_contain_text("already holds a replica")
+
+
+def test_a_group_is_made_with_the_forms_defaults(member):
+    member.open("/share-groups")
+    member.do("Create share group")
+    member.sees("Available")
+
+
+def test_the_mount_command_of_an_smb_share_follows_its_rules(member):
+    share = shares.make_share(member.api, share_proto="CIFS")
+    open_share(member, share)
+    exports = member.panel("Export locations")
+    expect(exports).to_contain_text("Add an access rule first.")
+    key = shares.allow(member.api, share, "al ice", kind="user")["access_key"]
+    expect(exports).to_contain_text("username=al ice")
+    assert key not in exports.inner_text()
+    source = shares.export_of(member.api, share).replace("\\", "/")
+    words = ["mount", "-t", "cifs", source, "/mnt", "-o", f"username=al ice,password={key}"]
+    assert shlex.split(member.copy(exports)) == words
+    expect(exports).not_to_contain_text("guest")
+    shares.allow(member.api, share, "10.0.0.0/24")
+    expect(exports).to_contain_text("-o guest")
 
 
 def test_a_migration_against_a_hint_needs_force(admin):
     partner = shares.make_share(admin.api, availability_zone="az1")
     open_share(admin, shares.make_share(admin.api, scheduler_hints={"same_host": id_in(partner)}))
-    destination = {"Destination": "skerry@delta#pool1"}
-    admin.do("Migrate", destination)
-    expect(admin.fact("Migration")).to_contain_text("breaks the hint same_host")
-    admin.do("Migrate", destination | {"Force": True})
+    admin.press("Migrate")
+    assert "skerry@delta#pool1" not in admin.offered("Destination")
+    expect(admin.why_not("skerry@delta#pool1")).to_contain_text("breaks the hint same_host")
+    admin.submit("Migrate", {"Force": True, "Destination": "skerry@delta#pool1"})
     expect(admin.page.locator("#progress")).to_contain_text("The data has been copied")
     admin.do("Complete migration")
     expect(admin.fact("Host")).to_have_text("skerry@delta#pool1")

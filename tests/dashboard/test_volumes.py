@@ -30,7 +30,7 @@ def test_a_volume_from_creation_to_deletion(member):
     member.do("Delete snapshot")
     expect(member.row("monday")).to_have_count(0)
     member.do("Delete volume")
-    expect(member.page.get_by_text("No volumes yet")).to_be_visible()
+    expect(member.page.get_by_text("No volumes")).to_be_visible()
 
 
 def test_a_volume_is_made_from_each_source(member, root):
@@ -56,6 +56,26 @@ def test_the_page_of_what_was_deleted_elsewhere_leads_back_to_the_list(member):
     member.open(f"/volumes/{id_in(volume)}")
     member.api.remove(volume)
     member.lands_on("/volumes")
+    assert member.open(f"/volumes/{id_in(volume)}/extend").status == 404
+    expect(member.page.locator("main")).to_contain_text("It has been deleted")
+
+
+def test_the_console_log_of_a_deleted_server_leads_back_to_the_list(member):
+    server = make_server(member.api)
+    member.open(f"/servers/{id_in(server)}/console")
+    member.api.remove(server)
+    member.lands_on("/servers")
+
+
+def test_a_volume_whose_extend_failed_is_extended_again(member, fault):
+    member.open(f"/volumes/{id_in(volumes.make_volume(member.api))}")
+    fault("volume.extend", fail=True, times=1)
+    member.do("Extend")
+    member.sees("Error extending")
+    expect(member.page.locator("#progress")).to_contain_text("Extend it again")
+    member.do("Extend")
+    member.sees("Available")
+    expect(member.fact("Size")).to_have_text("2 GiB")
 
 
 def test_an_image_is_uploaded_with_a_progress_bar(member, tmp_path):

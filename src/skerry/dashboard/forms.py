@@ -51,13 +51,17 @@ class Field:
     def is_choice(self) -> bool:
         return self.control in ("select", "radio", "many")
 
+    @property
+    def listed(self) -> Sequence[Option]:
+        """Its options, unless they have yet to be read."""
+        return () if isinstance(self.options, Picker) else self.options
+
     def given(self, entries: Entries) -> list[str]:
         return [text for text in entries.get(self.name, ()) if text.strip()]
 
     def is_tagged(self, entries: Entries, tag: str) -> bool:
         given = self.given(entries)
-        known = () if isinstance(self.options, Picker) else self.options
-        return tag in given or any(tag in each.tags for each in known if each.value in given)
+        return tag in given or any(tag in each.tags for each in self.listed if each.value in given)
 
 
 DESCRIPTION = Field("description", "Description")
@@ -105,9 +109,9 @@ def zone_field(api: ApiClient, service: str, blank: str = "Any zone") -> Field:
     )
 
 
-def of_project(project_id: str) -> dict[str, str | int]:
-    """Select a project's resources, also for an administrator who works in another."""
-    return {"project_id": project_id, "all_tenants": 1}
+def of_same_project(item: Item, owner: str = "project_id") -> dict[str, str | int]:
+    """Select from a resource's project, which for an administrator may not be their own."""
+    return {"project_id": item[owner], "all_tenants": 1} if item.api.caller.is_admin else {}
 
 
 def applicable(fields: Sequence[Field], entries: Entries) -> list[Field]:

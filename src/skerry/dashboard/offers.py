@@ -13,7 +13,7 @@ from skerry.dashboard import choices, forms, refusals
 from skerry.dashboard.actions import Action
 from skerry.dashboard.api_client import Item
 from skerry.dashboard.choices import Choices
-from skerry.dashboard.forms import Entries, Field, Picker
+from skerry.dashboard.forms import Entries, Field
 
 _FEWEST_BUTTONS = 3
 
@@ -56,8 +56,8 @@ class Form:
         radios = [
             {each.name: [option.value]}
             for each in self.fields
-            if each.control == "radio" and not isinstance(each.options, Picker)
-            for option in each.options
+            if each.control == "radio"
+            for option in each.listed
             if option.value != each.default
         ]
         reasons = []
@@ -80,18 +80,14 @@ class Form:
         error = self.action.dry_run(self.item, forms.values(asked, entries))
         return Refusal(error, refusals.culprit(asked, entries, str(error))) if error else None
 
-    def choose(self, entries: Entries, free: Sequence[str]) -> tuple[Entries, dict[str, Choices]]:
-        """Return each field's choices, and the entries with one made in each select that needs it.
-
-        The selects named in `free` take the first option that would be admitted.
-        """
+    def choose(self, entries: Entries, searched: str | None) -> tuple[Entries, dict[str, Choices]]:
+        """Return each field's choices, and the entries with those made that the user has left."""
         found: dict[str, Choices] = {}
         for field in (each for each in self.fields if each.is_choice):
             offered = choices.read(self.item.api, field, entries)
             if field.is_checked and field in forms.applicable(self.fields, entries):
                 offered = replace(offered, refused=self._refused(field, offered, entries))
-            must_choose = field.required and not field.blank and not field.given(entries)
-            if field.control == "select" and (must_choose or field.name in free):
+            if _is_left_to_us(field, entries, offered, is_searched=field.name == searched):
                 best = sorted(offered.matches, key=lambda each: each.value in offered.refused)
                 entries = {**entries, field.name: [best[0].value]} if best else entries
             found[field.name] = offered
@@ -131,3 +127,12 @@ class Form:
             option = choices.first(self.item.api, field)
             self._samples[field.name] = option.value if option else None
         return self._samples.get(field.name, field.sample)
+
+
+def _is_left_to_us(field: Field, entries: Entries, offered: Choices, *, is_searched: bool) -> bool:
+    """Whether a field takes the first option that would be admitted."""
+    given = field.given(entries)
+    if field.control == "many":
+        return given == [field.default] and field.default in offered.refused
+    must_choose = field.required and not field.blank and not given
+    return field.control == "select" and (must_choose or is_searched)

@@ -116,8 +116,8 @@ def _reading(kind: Kind, item: Item, action: Action) -> Page:
 
 
 def _form(kind: Kind, form: Form, entries: Entries, errors: dict[str, str]) -> Page:
-    searched = [x.name for x in form.fields if choices.search_key(x) in entries.get(_CHECK, ())]
-    entries, offered = form.choose(entries, searched)
+    searched = (x.name for x in form.fields if choices.search_key(x) in entries.get(_CHECK, ()))
+    entries, offered = form.choose(entries, next(searched, None))
     context = {"kind": kind, "item": form.item, "action": form.action, "fields": form.fields}
     obstacle = None if errors or not form.item else form.obstacle()
     state = {"entries": entries, "choices": offered, "errors": errors, "obstacle": obstacle}

@@ -62,7 +62,7 @@ _ATTACH_VOLUME = Action(
     _choice(
         "volumeId",
         "Volume",
-        lambda server: volumes.sized("volumes", **forms.of_project(server["tenant_id"])),
+        lambda server: volumes.sized("volumes", **forms.of_same_project(server, "tenant_id")),
     ),
 )
 _ATTACH_INTERFACE = Action(
@@ -85,7 +85,9 @@ _ATTACH_SHARE = Action(
     Request("POST", f"{_SERVER}/shares", "share"),
     lambda server: [
         *_choice(
-            "share_id", "Share", lambda _: Picker("shares", forms.of_project(server["tenant_id"]))
+            "share_id",
+            "Share",
+            lambda _: Picker("shares", forms.of_same_project(server, "tenant_id")),
         )(server),
         Field(
             "tag", "Tag", hint="The name by which the guest mounts it. By default, the share's ID."

@@ -43,7 +43,7 @@ def _association(floating: Item) -> list[Field]:
             "server",
             "Server",
             "select",
-            Picker("servers", forms.of_project(floating["project_id"]), note=addresses),
+            Picker("servers", forms.of_same_project(floating), note=addresses),
             required=True,
             hint="Its subnet needs a router with a gateway on this address's network.",
             error_phrases=["router", "port"],

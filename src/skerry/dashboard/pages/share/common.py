@@ -50,7 +50,7 @@ def new_network_field(moved: Item) -> Field:
         "new_share_network_id",
         "New share network",
         "select",
-        Picker("share-networks", forms.of_project(moved["project_id"])),
+        Picker("share-networks", forms.of_same_project(moved)),
         blank="Keep the present one",
         error_phrases=["share network"],
     )

@@ -52,7 +52,7 @@ def _service_field(name: str, label: str, options: Sequence[Option] | Picker) ->
 
 
 def _of_owner(network: Item) -> Picker:
-    return Picker("security-services", forms.of_project(network["project_id"]))
+    return Picker("security-services", forms.of_same_project(network))
 
 
 def _checked(name: str, label: str, change: str, fields: Callable[[Item], list[Field]]) -> Action:

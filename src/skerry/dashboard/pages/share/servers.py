@@ -65,12 +65,14 @@ def _needed_to_manage(server: Item) -> dict[str, str]:
 
 
 def _migration(server: Item) -> list[Field]:
+    """Its own back end comes last, since that is only for a move to another share network."""
+    backends = sorted(_backends(server.api), key=lambda each: each.value == server["host"])
     return [
         Field(
             "host",
             "Destination",
             "select",
-            _backends(server.api),
+            backends,
             required=True,
             error_phrases=["back end"],
         ),

@@ -69,9 +69,7 @@ def _attached(volume: Item) -> list[Field]:
 
 
 def _attachable(volume: Item) -> list[Field]:
-    servers = Picker(
-        "servers", forms.of_project(volume.get(_OWNER) or volume.api.caller.project_id)
-    )
+    servers = Picker("servers", forms.of_same_project(volume, _OWNER))
     return [Field("server", "Server", "select", servers, required=True, error_phrases=["zone"])]
 
 
