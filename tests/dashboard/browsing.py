@@ -95,7 +95,9 @@ class Person:
         )
 
     def field(self, label):
-        title = self.page.locator(".field > label, legend").get_by_text(label, exact=True)
+        title = self.page.locator("label:not(:has([type=radio])), legend").get_by_text(
+            label, exact=True
+        )
         return self.page.locator(".field").filter(has=title)
 
     def fill(self, entries):

@@ -11,6 +11,7 @@ def furnish(cloud, user, name):
         "schedule_id": id_in(make_schedule(user, "backup", share, name=name, enabled=False)),
         "backup_id": user.get("/skerry/v1/backups")[0]["id"],
         "servers/server_id": user.get("/compute/v2.1/servers")[0]["id"],
+        "share-servers/server_id": cloud.admin.get("/share/v2/share-servers")[0]["id"],
         "resource_id": id_in(share),
         "action": "backup",
         "resource_type": "share",
