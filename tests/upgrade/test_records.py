@@ -33,6 +33,8 @@ GAINED = ("security_service_update_support",)
 CORRECTED = re.compile(
     r"^/image/versions versions (id|status)$|^/compute.* absolute \w*(Floating|Security)"
 )
+# The release numbered a tenant's pools anew in each explanation, so one name meant several.
+RENUMBERED = re.compile(r"(pool|host) \d+ \1 \d+")
 RAISED_FROM_ZERO = (" backups", " backup_gigabytes", " maxTotalBackups", " maxTotalBackupGigabytes")
 
 
@@ -123,7 +125,9 @@ def losses(old, new, where):
         where.endswith(RAISED_FROM_ZERO) and old == 0 < new
     ):
         return
-    elif old != new and not (VARYING.search(where) or CORRECTED.search(where)):
+    elif old != new and not (
+        VARYING.search(where) or CORRECTED.search(where) or RENUMBERED.fullmatch(f"{old} {new}")
+    ):
         yield f"{where} was {old!r} and is {new!r}"
 
 
