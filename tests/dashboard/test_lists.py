@@ -28,10 +28,10 @@ def search(person, text, within=None):
 
 
 def test_a_list_is_searched_sorted_and_paged(typist):
-    made = [f"{'Gg'[n % 2]}roup {n:02}" for n in range(PAGE_SIZE + 1)]
+    made = [f"{'Ww'[n % 2]}all {n:02}" for n in range(PAGE_SIZE + 1)]
     typist.api.post(GROUPS, security_groups=[{"name": name} for name in made])
     typist.go_to("Security groups")
-    search(typist, "GROUP ")
+    search(typist, "WALL ")
     typist.press("Name")
     assert names(typist) == made[:PAGE_SIZE]
     typist.press("Name")
@@ -46,9 +46,9 @@ def test_a_list_is_searched_sorted_and_paged(typist):
 
 
 def test_a_page_whose_last_row_is_deleted_gives_way_to_the_one_before(member):
-    wanted = [{"name": f"g{n:02}"} for n in range(PAGE_SIZE + 1)]
+    wanted = [{"name": f"wall{n:02}"} for n in range(PAGE_SIZE + 1)]
     last = member.api.post(GROUPS, security_groups=wanted)[-1]
-    member.open("/security-groups?q=g&sort=name&page=2")
+    member.open("/security-groups?q=wall&sort=name&page=2")
     member.api.request("DELETE", f"{GROUPS}/{last['id']}")
     expect(member.page.locator("tbody tr")).to_have_count(PAGE_SIZE)
     expect(member.page.locator("#offline")).to_be_hidden()
@@ -94,7 +94,9 @@ def crowded(served, member):
 def test_lists_and_pickers_are_quick_at_ten_thousand_rows(crowded, served, root):
     limits = {"shares": -1, "gigabytes": -1}
     root.put(f"/share/v2/quota-sets/{crowded.api.project_id}", quota_set=limits)
-    (skerry,) = (x for x in psutil.Process().children() if str(served.state.path) in x.cmdline())
+    (skerry,) = (
+        x for x in psutil.Process().children() if str(served.state.path) in " ".join(x.cmdline())
+    )
     for path in ("/shares?sort=name&page=200", "/shares?q=09999", "/shares/new"):
         before = sum(skerry.cpu_times()[:2])
         crowded.open(path)

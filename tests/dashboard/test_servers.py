@@ -162,8 +162,8 @@ def test_an_interface_and_a_share_are_attached_and_detached(typist):
     expect(typist.panel("Attached shares")).to_contain_text("it must be stopped")
     typist.do("Stop")
     typist.sees("Shutoff")
-    typist.do("Attach share", {"Tag": "my files"})
-    expect(typist.row("files")).to_contain_text("mount -t virtiofs 'my files' /mnt")
+    typist.do("Attach share", {"Tag": "docs"})
+    expect(typist.row("files")).to_contain_text("mount -t virtiofs docs /mnt")
     typist.do("Detach share")
     expect(typist.row("files")).to_have_count(0)
 

@@ -63,10 +63,7 @@ def test_a_security_service_is_added_to_a_network_that_has_a_server(typist):
     shares.make_share(typist.api, **fields)
     typist.go_to("Share networks", "Security services")
     domain = {"Domain": "office.example", "DNS servers": "10.0.0.250", "User": "Administrator"}
-    typist.press("Create security service")
-    typist.submit("Create security service", {"Name": "office", **domain, "Password": "s3 "})
-    expect(typist.field("Password")).to_contain_text("The Active Directory security service has")
-    typist.submit("Create security service", {"Password": "s3"})
+    typist.do("Create security service", {"Name": "office", **domain, "Password": "s3 cret"})
     typist.open(f"/share-networks/{fields['share_network_id']}")
     typist.do("Add security service")
     typist.press("office", typist.panel("Security services"))

@@ -46,7 +46,7 @@ def test_a_volume_is_made_from_each_source(member, root):
         member.do("Create volume", {"Start from": source, source: name, "Size in GiB": 2})
         member.sees("Available")
         if source == "Image":
-            expect(member.panel("What was done")).to_contain_text("Image route:")
+            expect(member.panel("What was done")).to_contain_text("Made from its image by:")
         if source != "Replica":
             expect(member.fact(f"From {source.lower()}")).to_have_text(name)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -46,7 +47,7 @@ class Action:
         None
     )  # A text is a notice.
     makes: str | None = None  # The slug of what the reply describes, whose page comes next.
-    made_id: str = "id"  # The key of its id in the reply.
+    made_id: Callable[[Any], str] = itemgetter("id")  # Its id, from the reply.
     leads_to: str | None = None  # Or else the path of the next page, if it is not the usual one.
     shows: Callable[[Any], object] | None = None  # It changes nothing, and this shows its reply.
     removes: bool = False

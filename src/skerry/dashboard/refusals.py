@@ -42,9 +42,6 @@ def sentence(fields: Sequence[Field], message: str) -> str:
             return found.expand(plain)
     for each in fields:
         message = message.replace(f"'{each.name.rpartition('.')[2]}'", f"'{each.label}'")
-        for option in each.listed if each.control == "radio" else ():
-            if "_" in option.value:  # Then it is no word of ordinary speech.
-                message = message.replace(option.value, option.label)
     return message
 
 

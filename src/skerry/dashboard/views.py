@@ -127,8 +127,7 @@ def _form(kind: Kind, form: Form, entries: Entries, errors: dict[str, str]) -> P
 def _submit(kind: Kind, item: Item, action: Action, values: Json) -> Page | Redirect:
     outcome = action.then(item, values, reply := action.send(item, values))
     if action.makes:
-        made = KINDS[action.makes]
-        following = made.page(made.view(reply)[action.made_id])
+        following = KINDS[action.makes].page(action.made_id(reply))
     elif action.leads_to:
         following = action.leads_to
     else:

@@ -61,6 +61,7 @@ KEY_PAIRS = Kind(
                 ),
             ],
             makes="key-pairs",
+            made_id=lambda pair: pair["name"],
         ),
         Action(
             "new",
@@ -69,6 +70,7 @@ KEY_PAIRS = Kind(
             lambda _: [_NAME],
             then=_private_key,
             makes="key-pairs",
+            made_id=lambda pair: pair["name"],
         ),
     ],
     actions=[

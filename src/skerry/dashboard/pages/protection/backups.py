@@ -127,7 +127,7 @@ VOLUME_BACKUPS = Kind(
             _restore_target,
             body=lambda _, values: {key: values[key] for key in values.keys() - {"into"}},
             makes="volumes",
-            made_id="volume_id",
+            made_id=lambda restore: restore["volume_id"],
         ),
         actions.editing(_OF_VOLUMES, "backup"),
         actions.deletion(_OF_VOLUMES, "backup", _LOST),

@@ -91,14 +91,22 @@ def migration_state(moved: Item) -> list[str | Message]:
     return told
 
 
-def migration_end(path: str, warning: str) -> list[Action]:
+def migration_end(path: str, warning: str, makes: str | None = None) -> list[Action]:
+    """A share keeps its id. A share server is replaced, by one whose id is the whole reply."""
+
     def is_migrating(moved: Item) -> bool:
         return "migrating" in moved["status"]
 
     complete, cancel = action_on(path, "migration_complete"), action_on(path, "migration_cancel")
     return [
         Action(
-            "complete-migration", "Complete migration", complete, warning=warning, when=is_migrating
+            "complete-migration",
+            "Complete migration",
+            complete,
+            warning=warning,
+            when=is_migrating,
+            makes=makes,
+            made_id=str,
         ),
         Action("cancel-migration", "Cancel migration", cancel, when=is_migrating),
     ]

@@ -159,7 +159,9 @@ SERVERS = Kind(
             body=lambda _, values: values | _DEMANDS,
         ),
         *common.migration_end(
-            _SERVERS, "The server is stopped while the last changes are copied, and clients wait."
+            _SERVERS,
+            "The server is stopped while the last changes are copied, and clients wait.",
+            "share-servers",
         ),
         replace(
             common.unmanage(_SERVERS, "share server", _needed_to_manage),
