@@ -128,11 +128,17 @@ def populate(user, admin, named=str):
     return {slug: id_in(path) for slug, path in made.items()}
 
 
+def every_list():
+    listed = (slug for slug, kind in KINDS.items() if kind.about)
+    return ["/", "/project", *(f"/{slug}" for slug in (*STANDALONE, *listed))]
+
+
 def every_page(ids):
-    yield from ("/", "/project", *(f"/{slug}" for slug in STANDALONE))
+    yield from every_list()
     for slug, kind in KINDS.items():
-        if kind.about:
-            yield f"/{slug}"
+        if kind.shown_as:
+            yield kind.page(ids[slug])
+            continue
         yield from (f"/{slug}/{action.name}" for action in kind.creations)
         yield (own := kind.page(ids[slug]))
         actions = (*kind.actions, *kind.panel_actions)

@@ -94,9 +94,7 @@ def crowded(served, member):
 def test_lists_and_pickers_are_quick_at_ten_thousand_rows(crowded, served, root):
     limits = {"shares": -1, "gigabytes": -1}
     root.put(f"/share/v2/quota-sets/{crowded.api.project_id}", quota_set=limits)
-    (skerry,) = (
-        x for x in psutil.Process().children() if str(served.state.path) in " ".join(x.cmdline())
-    )
+    skerry = psutil.Process(served.pid)
     for path in ("/shares?sort=name&page=200", "/shares?q=09999", "/shares/new"):
         before = sum(skerry.cpu_times()[:2])
         crowded.open(path)

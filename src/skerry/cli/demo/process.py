@@ -27,6 +27,11 @@ class SkerryProcess:
         self._listen = "127.0.0.1:0"
         self._child: subprocess.Popen[bytes] | None = None
 
+    @property
+    def pid(self) -> int:
+        assert self._child, "it has not been started"
+        return self._child.pid
+
     def launch(self) -> subprocess.Popen[bytes]:
         """Start `skerry up` on a free port, or on the same port as before after a restart."""
         command = self._command("up", "--listen", self._listen, *self._defaults, *self._arguments)
