@@ -125,7 +125,7 @@ class Person:
 
     def submit(self, label, entries=None):
         self.fill(entries or {})
-        self.press(label)
+        self.press("Save" if label == "Edit" else label)
 
     def do(self, label, entries=None, within=None):
         """Open an action's form, and submit it. Return the id of the page that follows."""

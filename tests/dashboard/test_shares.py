@@ -261,7 +261,7 @@ def test_a_migration_against_a_hint_needs_force(admin):
     open_share(admin, shares.make_share(admin.api, scheduler_hints={"same_host": id_in(partner)}))
     admin.press("Migrate")
     assert "skerry@delta#pool1" not in admin.offered("Destination")
-    expect(admin.why_not("skerry@delta#pool1")).to_contain_text("breaks the hint same_host")
+    expect(admin.why_not("skerry@delta#pool1")).to_contain_text("breaks the hint same host")
     admin.submit("Migrate", {"Force": True, "Destination": "skerry@delta#pool1"})
     expect(admin.page.locator("#progress")).to_contain_text("The data has been copied")
     admin.do("Complete migration")

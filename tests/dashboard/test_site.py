@@ -116,7 +116,7 @@ def test_a_real_file_server_is_adopted_step_by_step(machine, start_skerry, opera
     machine.run("rmdir /data/gone; fallocate -l 12M /data/a/file")
     settings = [*machine.settings(servers=True), "usage_interval=2"]
     person = operator(start_skerry(*(word for each in settings for word in ("--set", each))))
-    person.go_to("Nodes and pools", "Adopt a file server")
+    person.go_to("Adopt a file server")
     person.submit("Look at it", {"Host name": "-oops"})
     expect(person.field("Host name").get_by_role("alert")).to_contain_text("-oops")
     person.submit("Look at it", {"Host name": "filer"})

@@ -49,7 +49,9 @@ class Action:
     makes: str | None = None  # The slug of what the reply describes, whose page comes next.
     made_id: Callable[[Any], str] = itemgetter("id")  # Its id, from the reply.
     leads_to: str | None = None  # Or else the path of the next page, if it is not the usual one.
-    shows: Callable[[Any], object] | None = None  # It changes nothing, and this shows its reply.
+    shows: Callable[[Item, Any], object] | None = (
+        None  # It changes nothing, and this shows its reply.
+    )
     removes: bool = False
     signs_out: bool = False
     is_minor: bool = False  # It is in a menu, unless there is little else to offer.
@@ -124,7 +126,7 @@ def status_reset(path: str, name: str, key: str, *statuses: str) -> Action:
         "reset",
         "Reset status",
         action_on(path, name),
-        lambda _: [Field(key, "Status", "radio", choices, default=statuses[0])],
+        lambda _: [Field(key, "Status", "select", choices, required=True, blank="Choose one")],
         warning="Only the record changes, and what is running for it stops. Find out first what "
         "is true on the back end.",
         is_minor=True,

@@ -86,8 +86,11 @@ class ApiClient:
 
     def find(self, path: str) -> Any:
         """Return a resource, or None if it is gone or the user may not see it."""
-        with suppress(ApiError):
+        try:
             return self.get(path)
+        except ApiError as refusal:
+            if refusal.status not in (400, 403, 404):  # A failure says nothing of the resource.
+                raise
         return None
 
     def may(self, method: str, path: str, action: str | None = None) -> bool:

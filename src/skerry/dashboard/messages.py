@@ -13,7 +13,7 @@ _ID = re.compile(
 )
 # A refused change of status lists every status that would do, and names the passing one.
 _LIFECYCLE = re.compile(r" or (?:error_[a-z_]+|[a-z_]+_error)\b| to become [a-z_-]+(?=\.)")
-_STATUS = re.compile(r"\b((?:is|be|or|become) )([a-z]+(?:_[a-z]+)+)\b")
+_STATUS = re.compile(r"\b((?:is|be|or|become|hint) )([a-z]+(?:_[a-z]+)+)\b")
 
 
 def parts(api: ApiClient, message: str) -> Iterator[str | Ref | Code]:

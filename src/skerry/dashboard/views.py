@@ -109,7 +109,7 @@ def _gone(kind: Kind) -> Page:
 def _reading(kind: Kind, item: Item, action: Action) -> Page:
     assert action.shows
     try:
-        shown = {"content": action.shows(action.send(item, {})), "refusal": None}
+        shown = {"content": action.shows(item, action.send(item, {})), "refusal": None}
     except ApiError as refusal:
         shown = {"content": None, "refusal": str(refusal)}
     return Page("reading.html", {"kind": kind, "item": item, "action": action, **shown})

@@ -52,7 +52,8 @@ NAVIGATION = {
     ],
     "Site": [
         Section("History", [history.EVENTS, history.FAILURES]),
-        Section("Nodes and pools", [nodes.NODES, pools.POOLS, adoption.ADOPTION]),
+        Section("Nodes and pools", [nodes.NODES, pools.POOLS]),
+        Section("Adopt a file server", [adoption.ADOPTION]),
         Section("Projects and users", [projects.PROJECTS, users.USERS, groups.GROUPS, roles.ROLES]),
         Section("My credentials", [credentials.CREDENTIALS]),
     ],

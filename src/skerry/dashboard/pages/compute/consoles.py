@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from skerry.core.fields import Json
 from skerry.dashboard.actions import Action, Request, action_on, minor
+from skerry.dashboard.api_client import Item
 from skerry.dashboard.cells import (
     Console,
     Embedded,
@@ -38,7 +39,13 @@ def _overwritten(line: str) -> str:
     return "".join(shown)
 
 
-def _terminal(console: Json) -> Embedded | str:
+def _screen(server: Item, console: Json) -> Embedded | str:
+    if server.api.get("/skerry/v1/status")["simulated"]:
+        return "A simulated guest has no screen."
+    return Embedded("Screen", console["url"] + "&scale=true")
+
+
+def _terminal(_server: Item, console: Json) -> Embedded | str:
     if not (TERM_JS / "term.js").is_file():
         return (
             "The terminal is not installed on Skerry's machine: sudo apt-get install libjs-term.js"
@@ -48,7 +55,7 @@ def _terminal(console: Json) -> Embedded | str:
 
 
 def _remote(
-    name: str, label: str, protocol: str, kind: str, shows: Callable[[Json], object]
+    name: str, label: str, protocol: str, kind: str, shows: Callable[[Item, Json], object]
 ) -> Action:
     return Action(
         name,
@@ -65,7 +72,7 @@ ACTIONS = [
         "Screen",
         "vnc",
         "novnc",
-        lambda console: Embedded("Screen", console["url"] + "&scale=true"),
+        _screen,
     ),
     *minor(
         _remote("serial", "Serial console", "serial", "serial", _terminal),
@@ -74,7 +81,7 @@ ACTIONS = [
             "Console log",
             action_on(_SERVERS, "os-getConsoleOutput"),
             body=lambda *_: {"length": _LOG_LINES},
-            shows=lambda log: Console(plain_text(log)),
+            shows=lambda _, log: Console(plain_text(log)),
         ),
     ),
 ]

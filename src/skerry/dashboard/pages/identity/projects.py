@@ -40,7 +40,9 @@ PROJECTS = Kind(
         common.editing("project"),
         *common.switches("project", "Nobody can work in it. Its servers and shares run on."),
         actions.deletion(
-            _PROJECTS, "project", "Its roles and application credentials are deleted too."
+            _PROJECTS,
+            "project",
+            "Its roles and credentials are deleted. Its servers, volumes and shares stay.",
         ),
     ],
     panel_actions=[*_ROLES.actions, *quotas.ACTIONS],

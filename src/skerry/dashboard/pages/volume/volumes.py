@@ -47,12 +47,16 @@ def _new_volume(blank: Item) -> list[Field]:
             "volume_type",
             "Volume type",
             "select",
-            forms.options(blank.api.all("/volume/v3/types")),
+            [Option(x["id"], _type_name(x["name"])) for x in blank.api.all("/volume/v3/types")],
             blank="The default, or the source's",
         ),
         forms.zone_field(blank.api, "volume"),
         forms.DESCRIPTION,
     ]
+
+
+def _type_name(name: str) -> str:
+    return "Default" if name == "__DEFAULT__" else name
 
 
 def _servers(volume: Item) -> list[Ref | str]:
@@ -94,7 +98,7 @@ VOLUMES = Kind(
     _VOLUMES,
     {
         "Size": gib(),
-        "Type": field("volume_type"),
+        "Type": field("volume_type", _type_name),
         "Zone": ZONE,
         "Attached to": _servers,
         "Created": CREATED,
