@@ -14,7 +14,7 @@ from tests.volume import factories as volumes
 MARKUP = """'"><img src=x onerror=alert(1)><b>{{7*7}}&amp;"""
 UNNAMED = {
     *("share-servers", "share-replicas", "share-rules", "floating-ips", "security-group-rules"),
-    *("flavors", "key-pairs", "roles", "volume-backups", "cloud-backups"),
+    *("nodes", "flavors", "key-pairs", "roles", "volume-backups", "cloud-backups"),
 }
 
 
@@ -31,7 +31,7 @@ def test_every_page_is_accessible_and_markup_in_every_name_stays_text(newcomer, 
         assert person.open(path).status == 200, path
         assert person.page.locator("b, img[src=x]").count() == 0, path
         assert_accessible(person.page)
-        if (slug := path.split("/")[1]) and path.endswith(ids[slug]) and slug not in UNNAMED:
+        if (slug := path.split("/")[1]) in ids.keys() - UNNAMED and path.endswith(ids[slug]):
             assert person.page.inner_text("h1").endswith(MARKUP), path
     person.open("/networks")
     person.do("Create network", {"Name": MARKUP})
