@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from benchmarks import backups, fairness, growth, image_cache, share_size
+from benchmarks import backups, fairness, growth, image_cache, routes, share_size
 from benchmarks.data_plane import command as data_plane
 from benchmarks.openstack import command as openstack
 from skerry.core.errors import SkerryError
@@ -11,6 +11,7 @@ from skerry.core.errors import SkerryError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("openstack")(openstack.run)
 app.command("growth")(growth.run)
+app.command("routes")(routes.run)
 app.command("data-plane")(data_plane.run)
 app.command("image-cache")(image_cache.run)
 app.command("share-size")(share_size.run)

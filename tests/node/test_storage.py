@@ -1,16 +1,22 @@
 """What is stored, on both databases, and over restarts."""
 
 import hashlib
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib import resources
 
 import pytest
 import sqlalchemy as sa
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from skerry.core import schema
+from skerry.core.clock import Clock
+from skerry.core.database import Database
 from skerry.core.errors import Invalid
+from skerry.host import programs
 from skerry.node import lifecycle, migrations
 from skerry.node.periodic import prune
 from tests.compute.factories import make_server
@@ -26,13 +32,38 @@ def test_a_released_migration_never_changes(name):
     assert hashlib.sha256(text.encode()).hexdigest() == RELEASED[name], "Run scripts/new-migration."
 
 
-def test_the_migrations_give_the_declared_tables(cloud_on_each_database):
-    def is_ours(name, kind, _parents):
-        return kind != "table" or name in schema.metadata.tables
+@pytest.mark.parametrize("kind", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+def test_the_migrations_give_the_tables_that_a_new_cloud_gets(kind, request, tmp_path):
+    def migrate(tx):
+        command.upgrade(migrations.alembic_config(tx.connection), "head")
 
-    with cloud_on_each_database.node.db.read() as tx:
-        context = MigrationContext.configure(tx.connection, opts={"include_name": is_ours})
-        assert compare_metadata(context, schema.metadata) == []
+    def tables_after(make):
+        place = tmp_path / make.__name__
+        if kind == "postgresql":
+            place = request.getfixturevalue("postgresql_server").new_database()
+        with closing(Database(place, Clock())) as db, db.write() as tx:
+            make(tx)
+            assert migrations.read_revision(tx) == migrations.REVISIONS[-1]
+            assert (
+                compare_metadata(MigrationContext.configure(tx.connection), schema.metadata) == []
+            )
+            found = sa.inspect(tx.connection)
+            # Later migrations drop constraints by name, and Alembic does not compare every name.
+            return {
+                table: {
+                    found.get_pk_constraint(table)["name"],
+                    *(each["name"] for each in found.get_foreign_keys(table)),
+                    *(each["name"] for each in found.get_unique_constraints(table)),
+                }
+                for table in found.get_table_names()
+            }
+
+    assert tables_after(migrate) == tables_after(migrations.create_current)
+
+
+def test_whatever_creates_a_database_has_declared_every_table():
+    names = "import skerry.node.upgrade_schema, skerry.core.schema as s; print(*s.metadata.tables)"
+    assert set(programs.run(sys.executable, "-c", names).split()) == set(schema.metadata.tables)
 
 
 def test_every_service_works_and_outlives_a_restart(cloud_on_each_database):

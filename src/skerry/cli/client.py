@@ -105,13 +105,15 @@ class Client:
         return list(self.get("/skerry/v1/messages", resource_id=resource["id"], all_tenants=1))
 
 
-def until(probe: Callable[[], T | None], what: str, timeout: float = 180) -> T:
+def until(
+    probe: Callable[[], T | None], what: str, timeout: float = 180, longest_pause: float = 0.2
+) -> T:
     deadline, pause = time.monotonic() + timeout, 0.005
     while not (found := probe()):
         if time.monotonic() > deadline:
             raise Refused(f"Waited {timeout:g} seconds in vain for {what}.")
         time.sleep(pause)
-        pause = min(pause * 1.3, 0.2)
+        pause = min(pause * 1.3, longest_pause)
     return found
 
 

@@ -1,4 +1,4 @@
-"""Tuning Python's garbage collector for a process that runs for long."""
+"""Tuning Python's garbage collector, which would walk all imported code again and again."""
 
 import gc
 from collections.abc import Iterator
@@ -15,5 +15,14 @@ def long_lived() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
-        gc.set_threshold(_YOUNG_OBJECTS)
         gc.enable()
+
+
+@contextmanager
+def whole_command() -> Iterator[None]:
+    """Collect seldom, and not at the exit that follows the block, which frees everything."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.freeze()

@@ -354,7 +354,8 @@ def net_detach(network: options.Network, state_dir: options.StateDir = None) -> 
 
 def main() -> None:
     try:
-        app(prog_name="skerry")
+        with garbage_collection.whole_command():
+            app(prog_name="skerry")
     except (SkerryError, OSError) as error:
         print(f"skerry: {_in_one_line(error)}", file=sys.stderr)
         sys.exit(1)

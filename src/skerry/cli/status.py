@@ -7,7 +7,7 @@ import msgspec
 
 from skerry.cli import printing, sign_in
 from skerry.node.credentials import ADMIN_CLOUD
-from skerry.node.status import BackendStatus, Status
+from skerry.node.status_reply import BackendStatus, Status
 
 _FIGURES = ("total", "used", "provisioned", "reserved", "room")
 

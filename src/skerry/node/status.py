@@ -1,11 +1,10 @@
-"""The reply of `skerry status`: zones, back ends, capacity and the operations under way."""
+"""What `skerry status` shows: zones, back ends, capacity and the operations under way."""
 
 import math
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from skerry.compute.scheduler.capacity import host_candidates
 from skerry.compute.tables import DISABLED_HOSTS, RAM, VCPUS
@@ -16,6 +15,17 @@ from skerry.core.lifecycle import action_of
 from skerry.host.machine import DiskSpace
 from skerry.network.dns_zones import upstreams
 from skerry.node.cloud import Cloud
+from skerry.node.status_reply import (
+    BackendStatus,
+    BackupRepository,
+    Capacity,
+    Disk,
+    Node,
+    Pool,
+    Running,
+    Status,
+    Zone,
+)
 from skerry.placement.capacity import Space
 from skerry.placement.scheduler import Candidate
 from skerry.schedule.tables import SCHEDULES
@@ -26,77 +36,6 @@ from skerry.volume.tables import ATTACHMENTS, BACKEND_STATES
 MAX_OPERATIONS = 100
 _STATE = "state directory"
 _STATES = ("up", "disabled", "down")  # A service in a zone is as good as its best back end.
-
-
-class Capacity(Struct, frozen=True, kw_only=True):
-    """The capacity of a pool or a host in one unit. A figure that is not measured is None."""
-
-    unit: str
-    total: float | None
-    used: float | None
-    provisioned: float
-    reserved: float | None
-    room: float | None  # What may still be promised.
-
-
-class Pool(Struct, frozen=True):
-    name: str
-    capacity: list[Capacity]
-
-
-class BackendStatus(Struct, frozen=True, kw_only=True):
-    service: str
-    name: str
-    zone: str | None  # None for the network, which spans them.
-    state: str
-    outage: str | None
-    pools: list[Pool]  # A compute host is its own one pool.
-
-
-class Zone(Struct, frozen=True):
-    name: str
-    services: dict[str, str]  # The state of each.
-
-
-class Node(Struct, frozen=True):
-    name: str
-    state: str
-    address: str | None  # None if it runs alone.
-    version: str
-    database: str
-
-
-class Disk(Struct, frozen=True, kw_only=True):
-    node: str
-    holds: list[str]
-    state: str  # "ok", "low" or "full".
-    total: float  # In GiB.
-    free: float
-
-
-class Running(Struct, frozen=True, kw_only=True):
-    name: str
-    resource_id: str
-    project_id: str
-    changed_at: datetime
-
-
-class BackupRepository(Struct, frozen=True):
-    address: str
-    is_in_state_directory: bool
-
-
-class Status(Struct, frozen=True, kw_only=True):
-    simulated: bool
-    nodes: list[Node]
-    zones: list[Zone]
-    backends: list[BackendStatus]
-    operations: list[Running]  # The oldest.
-    operation_count: int
-    dns_upstreams: list[str] = []  # Where this node forwards guests' DNS queries.
-    disks: list[Disk] = []
-    warnings: list[str] = []
-    repository: BackupRepository | None = None
 
 
 def look(ctx: Context[Cloud]) -> Status:

@@ -9,6 +9,7 @@ from skerry.core.database import Database
 from skerry.core.errors import Conflict
 from skerry.node import backup, migrations
 from skerry.node.cloud import Cloud
+from skerry.node.drain import tables  # noqa: F401 - `Cloud` declares all the others.
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,9 @@ def upgrade_schema(cloud: Cloud) -> None:
 def apply_migrations(db: Database) -> None:
     """Apply what is missing, all in one transaction."""
     with db.write() as tx:
-        if migrations.read_revision(tx) != migrations.REVISIONS[-1]:
+        if (revision := migrations.read_revision(tx)) is None:
+            migrations.create_current(tx)
+        elif revision != migrations.REVISIONS[-1]:
             from alembic import command  # It is slow to import.
 
             command.upgrade(migrations.alembic_config(tx.connection), "head")

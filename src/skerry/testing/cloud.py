@@ -6,6 +6,7 @@ from pathlib import Path
 
 from skerry.cli.demo.process import SkerryProcess
 from skerry.node.credentials import ADMIN_CLOUD, MEMBER_CLOUD
+from skerry.testing.fork_server import Fork
 
 _FAULTS = "/skerry/v1/faults"
 
@@ -46,9 +47,17 @@ class SimulatedCloud:
 def simulated_cloud(state_dir: Path, settings: Sequence[str] = ()) -> Iterator[SimulatedCloud]:
     """Run a cloud on a free port of loopback. Each setting is KEY=VALUE, as for `--set`."""
     assignments = [word for each in settings for word in ("--set", each)]
-    process = SkerryProcess(state_dir, ["--simulate", *assignments])
-    try:
-        process.start()
+    process = _ForkedProcess(state_dir, ["--simulate", *assignments])
+    with process.running():
         yield SimulatedCloud(process)
-    finally:
-        process.stop(kill=True)  # Nothing simulated outlives it, and its clients may not let go.
+
+
+class _ForkedProcess(SkerryProcess):
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        fork = Fork([*self._up(), "--state-dir", str(self.state.path)], self.log)
+        try:
+            self._await_greeting(fork.has_ended)
+            yield
+        finally:
+            fork.kill()  # Nothing simulated outlives it, and its clients may not let go.

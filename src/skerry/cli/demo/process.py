@@ -3,7 +3,7 @@
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from skerry.cli.client import Client, until
@@ -29,7 +29,7 @@ class SkerryProcess:
 
     def launch(self) -> subprocess.Popen[bytes]:
         """Start `skerry up` on a free port, or on the same port as before after a restart."""
-        command = self._command("up", "--listen", self._listen, *self._defaults, *self._arguments)
+        command = self._command(*self._up())
         with self.log.open("wb") as log:
             self._child = subprocess.Popen(
                 programs.tied_to_skerry(command),
@@ -47,10 +47,7 @@ class SkerryProcess:
     def await_serving(self) -> None:
         child = self._child
         assert child, "it has been launched"
-        until(lambda: child.poll() is not None or "is up at" in self.log.read_text(), "Skerry")
-        if child.poll() is not None:
-            raise SkerryError(f"Skerry did not start: {programs.gist(self.log.read_text())}")
-        self._listen = re.findall(r"is up at \w+://(.*?),", self.log.read_text())[0]
+        self._await_greeting(lambda: child.poll() is not None)
 
     def stop(self, *, kill: bool = False) -> None:
         """End the control plane only."""
@@ -70,6 +67,16 @@ class SkerryProcess:
 
     def client(self, cloud: str) -> Client:
         return Client(Client.auth_of(self.state, cloud))
+
+    def _up(self) -> list[str]:
+        return ["up", "--listen", self._listen, *self._defaults, *self._arguments]
+
+    def _await_greeting(self, has_ended: Callable[[], bool]) -> None:
+        told = self.log.read_text
+        until(lambda: has_ended() or "is up at" in told(), "Skerry", longest_pause=0.01)
+        if has_ended():
+            raise SkerryError(f"Skerry did not start: {programs.gist(told())}")
+        self._listen = re.findall(r"is up at \w+://(.*?),", told())[0]
 
     def _command(self, *arguments: str) -> list[str]:
         return ["env", f"SKERRY_STATE_DIR={self.state.path}", *self.program, *arguments]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
+from skerry.core import schema
 from skerry.core.database import Database, Transaction
 from skerry.core.errors import Invalid
 
@@ -16,6 +17,12 @@ if TYPE_CHECKING:
 
 _DIRECTORY = Path(__file__).parent
 REVISIONS = sorted(path.name.partition("_")[0] for path in _DIRECTORY.glob("versions/[0-9]*.py"))
+_VERSION = sa.Table(  # As Alembic makes it.
+    "alembic_version",
+    sa.MetaData(),
+    sa.Column("version_num", sa.String(32), nullable=False),
+    sa.PrimaryKeyConstraint("version_num", name="alembic_version_pkc"),
+)
 
 
 def revision_of(db: Database) -> str | None:
@@ -39,6 +46,13 @@ def require_known(revision: str | None) -> None:
         raise Invalid(f"The database is from a later release of Skerry (format {revision}).")
 
 
+def create_current(tx: Transaction) -> None:
+    """Give an empty database the declared tables, which is quicker than every migration in turn."""
+    for declared in (schema.metadata, _VERSION.metadata):
+        declared.create_all(tx.connection, checkfirst=False)
+    tx.execute(sa.insert(_VERSION).values(version_num=REVISIONS[-1]))
+
+
 def alembic_config(connection: sa.Connection) -> "Config":
     from alembic.config import Config
 
@@ -48,8 +62,8 @@ def alembic_config(connection: sa.Connection) -> "Config":
 
 
 def read_revision(tx: Transaction) -> str | None:
-    if not sa.inspect(tx.connection).has_table("alembic_version"):
+    if not sa.inspect(tx.connection).has_table(_VERSION.name):
         return None
-    revision: str | None = tx.execute(sa.text("SELECT version_num FROM alembic_version")).scalar()
+    revision: str | None = tx.execute(sa.select(_VERSION)).scalar()
     require_known(revision)
     return revision
