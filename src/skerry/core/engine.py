@@ -12,22 +12,23 @@ from functools import cached_property, partial
 from itertools import chain
 from operator import attrgetter
 from types import ModuleType
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-import greenback
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, WorkflowStatus
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, StepInfo, WorkflowStatus
 from msgspec import Struct, structs
 
-from skerry.core import events, logs, outcomes
+from skerry.core import events, logs
 from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
 from skerry.core.debounce import Debouncer
 from skerry.core.errors import Unavailable
-from skerry.core.fairness import FairPool, Slot, WorkSettings
+from skerry.core.fairness import FairPool, WorkSettings
 from skerry.core.fields import Json
+from skerry.core.head_starts import HeadStarts
 from skerry.core.lifecycle import Resource, action_of, is_held
 from skerry.core.locks import ResourceLocks
-from skerry.core.operations import Job, Operation, Superseded, within_step
+from skerry.core.operations import Job, Operation, StepRunner
+from skerry.core.runs import Run, Step
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +69,13 @@ class FinishedStep(Struct, frozen=True):
     failure: str | None
 
 
+class _Launch(NamedTuple):
+    """What the engine has only while it runs operations."""
+
+    pool: FairPool
+    head_starts: HeadStarts
+
+
 def run_plainly(operation: str, step: str, work: Callable[[], object]) -> object:
     log.debug("%s: %s", operation, step)
     return work()
@@ -100,6 +108,7 @@ class Engine:
         self._queue = _QUEUE + node
         self._wrap_step = wrap_step
         self._debouncer: Debouncer | None = None
+        self._launch: _Launch | None = None
         self._settings = settings or WorkSettings()
         self._launched = ExitStack()
         dbos_log = logging.getLogger("dbos")
@@ -165,11 +174,13 @@ class Engine:
                 "log_level": "WARNING",
             }
         )
-        for operation, service in self.operations.values():
-            DBOS.workflow(name=operation.name)(self._workflow(operation, service, pool))
+        launch = _Launch(pool, HeadStarts(self.wake))
+        for operation, _ in self.operations.values():
+            DBOS.workflow(name=operation.name)(self._workflow(operation, launch))
         DBOS.listen_queues([self._queue])
         DBOS.launch()
         self._debouncer = Debouncer(partial(DBOS.wake_queue, self._queue), _BATCH_SECONDS)
+        self._launch = launch
         self.wake()
 
     def wake(self) -> None:
@@ -179,20 +190,19 @@ class Engine:
 
     def stop(self) -> None:
         """Stop without waiting. Unfinished operations go on at the next launch."""
+        self._launch = None
         if debouncer := self._debouncer:
             self._debouncer = None
             debouncer.close()
         self._launched.close()
 
     def steps(self, operation_id: str) -> list[FinishedStep]:
-        return [
-            FinishedStep(
-                step["function_name"],
-                ((step["completed_at_epoch_ms"] or 0) - (step["started_at_epoch_ms"] or 0)) / 1000,
-                (step["output"] or {}).get("failure"),
-            )
-            for step in self._client.list_workflow_steps(operation_id, limit=_MAX_STEPS_TOLD)
-        ]
+        last = self._launch and self._launch.head_starts.last_outcome(operation_id)
+        for workflow in self._client.list_workflows(workflow_ids=[operation_id], load_input=False):
+            last = last or workflow.output
+        recorded = self._client.list_workflow_steps(operation_id, limit=_MAX_STEPS_TOLD)
+        found = [_with_name_and_time(step) for step in recorded] + ([last] if last else [])
+        return [FinishedStep(each["step"], each["seconds"], each.get("failure")) for each in found]
 
     def held(self, tx: Transaction) -> list[Resource]:
         """Return the resources that an operation is working on."""
@@ -295,6 +305,13 @@ class Engine:
         node = backend.node if self._peers and backend and not backend.is_gone else self._node
         if self._peers and node != self._node:
             self._peers.require_operation(node, operation.name)
+        arguments = (
+            record.id,
+            logs.request_id.get(),
+            roll_back_because,
+            f"{backend.kind} {backend.name}" if backend else "",
+            record.project_id,
+        )
         self._client.enqueue_in_transaction(
             tx.connection,
             {
@@ -302,61 +319,81 @@ class Engine:
                 "workflow_id": operation_id,
                 "queue_name": _QUEUE + node,
             },
-            record.id,
-            logs.request_id.get(),
-            roll_back_because,
-            f"{backend.kind} {backend.name}" if backend else "",
-            record.project_id,
+            *arguments,
         )
-        if node == self._node:
-            tx.after_commit.append(self.wake)
-        else:
+        # Another node takes over only what has not been claimed, and so must not have been begun.
+        may_move = self._peers and (backend is None or backend.is_shared or backend.is_gone)
+        if node != self._node:
             tx.announce(node)
+        elif (launch := self._launch) and not may_move:
+            run = self._run(operation, operation_id, launch.pool, *arguments)
+            tx.after_commit.append(launch.head_starts.offer(operation_id, run))
+        else:
+            tx.after_commit.append(self.wake)
 
     def _workflow(
-        self, operation: AnyOperation, service: object, pool: FairPool
-    ) -> Callable[..., Coroutine[Any, Any, None]]:
-        async def run(
-            resource_id: str,
-            request_id: str | None,
-            roll_back_because: str | None,
-            backend: str = "",  # Format 1 stored neither this nor the project.
-            project_id: str = "",
-        ) -> None:
-            assert DBOS.workflow_id
-            logs.request_id.set(request_id)
-            within_step.set(True)
-            slot = pool.slot(backend, project_id)
-            run_step = partial(self._run_step, operation.name, resource_id, slot)
-            lifecycle = operation.lifecycle
-            job = Job(service, self._db, lifecycle, resource_id, DBOS.workflow_id, run_step)
-            body = partial(operation.run, job)
-            if roll_back_because:
-                body = partial(operation.roll_back, job, roll_back_because)
-            # The slot also covers DBOS's own records, so that a burst of those is fair too.
-            async with slot:
-                with suppress(Superseded):
-                    await greenback.with_portal_run_sync(body)
+        self, operation: AnyOperation, launch: _Launch
+    ) -> Callable[..., Coroutine[Any, Any, Json | None]]:
+        async def workflow(*arguments: Any) -> Json | None:
+            assert (operation_id := DBOS.workflow_id)
+            if start := await launch.head_starts.claim(operation_id):
+                return await _carry_on(start.run)
+            await _replay(self._run(operation, operation_id, launch.pool, *arguments))
+            return None
 
-        return run
+        return workflow
 
-    def _run_step(
+    def _run(
         self,
-        operation: str,
+        operation: AnyOperation,
+        operation_id: str,
+        pool: FairPool,
         resource_id: str,
-        slot: Slot,
-        name: str,
-        work: Callable[[], object],
-        *,
-        exclusive: bool,
-    ) -> object:
-        """Run one step. Bodies are plain functions, so greenback lets them await it on the loop."""
+        request_id: str | None,
+        roll_back_because: str | None,
+        backend: str = "",  # Format 1 stored neither this nor the project.
+        project_id: str = "",
+    ) -> Run:
+        _, service = self.operations[operation.name]
 
-        def locked() -> object:
-            with self.locks.hold(resource_id) if exclusive else nullcontext():
-                return self._wrap_step(operation, name, work)
+        def body(run_step: StepRunner) -> None:
+            job = Job(service, self._db, operation.lifecycle, resource_id, operation_id, run_step)
+            if roll_back_because:
+                operation.roll_back(job, roll_back_because)
+            else:
+                operation.run(job)
 
-        async def outcome() -> Json:
-            return await outcomes.of(operation, name, slot, locked)
+        def do_step(step: Step) -> object:
+            with self.locks.hold(resource_id) if step.exclusive else nullcontext():
+                return self._wrap_step(operation.name, step.name, step.work)
 
-        return outcomes.result(greenback.await_(DBOS.run_step_async({"name": name}, outcome)))
+        return Run(operation.name, body, do_step, pool.slot(backend, project_id), request_id)
+
+
+async def _replay(run: Run) -> None:
+    """Run an operation from its start. A step that has a recorded outcome is not done again."""
+    # The slot also covers DBOS's own records, so that a burst of those is fair too.
+    async with run.slot:
+        run.begin()
+        while run.next_step:
+            run.resume(await DBOS.run_step_async({"name": run.next_step.name}, run.perform))
+
+
+async def _carry_on(run: Run) -> Json | None:
+    """Finish an operation that had a head start, and so has nothing to replay.
+
+    Each outcome is recorded before the next step begins. The last needs no commit of its own: it is
+    returned, to be stored as the workflow's result.
+    """
+    if run.next_step:
+        async with run.slot:
+            while run.next_step and (outcome := run.outcome):
+                await DBOS.run_step_async({"name": outcome["step"]}, outcome.copy)
+                run.resume(await run.perform())
+    return run.outcome
+
+
+def _with_name_and_time(step: StepInfo) -> Json:
+    """Return a recorded outcome. One that an earlier release stored has neither in it."""
+    took = (step["completed_at_epoch_ms"] or 0) - (step["started_at_epoch_ms"] or 0)
+    return {"step": step["function_name"], "seconds": took / 1000, **(step["output"] or {})}

@@ -1,0 +1,79 @@
+"""Running an operation's body, one step at a time.
+
+A body is a plain function. It runs in a greenlet on the engine's event loop, and is paused at each
+step until it is given that step's outcome. So it holds no thread, and can be begun by one task and
+continued by another.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from functools import partial
+from typing import NamedTuple
+
+from greenlet import greenlet
+
+from skerry.core import logs, outcomes
+from skerry.core.fairness import Slot
+from skerry.core.fields import Json
+from skerry.core.operations import StepRunner, Superseded, within_step
+
+
+class Step(NamedTuple):
+    name: str
+    work: Callable[[], object]
+    exclusive: bool
+
+
+class Run:
+    """One run of an operation in this process. Only the event loop may call its methods."""
+
+    def __init__(
+        self,
+        operation: str,
+        body: Callable[[StepRunner], None],
+        do_step: Callable[[Step], object],
+        slot: Slot,
+        request_id: str | None,
+    ) -> None:
+        self.slot = slot
+        self.next_step: Step | None = None  # The one at which the body is paused.
+        self.outcome: Json | None = None  # Of the step before that.
+        self.has_ended = False
+        self._operation = operation
+        self._body = body
+        self._do_step = do_step
+        self._context = Context()
+        self._context.run(logs.request_id.set, request_id)
+        self._context.run(within_step.set, True)
+
+    def begin(self) -> None:
+        """Run the body up to its first step."""
+        self._paused = greenlet(self._run_body)
+        self._paused.gr_context = self._context.copy()
+        self.next_step = self._paused.switch()
+
+    def resume(self, outcome: Json) -> None:
+        """Give the body the outcome of the step that it waits for, and run it up to the next."""
+        self.outcome = outcome
+        self.next_step = self._paused.switch(outcome)
+
+    async def perform(self) -> Json:
+        """Do the work of the next step, and return its outcome."""
+        assert (step := self.next_step)
+        began = time.monotonic()
+        doing = outcomes.of(self._operation, step.name, self.slot, partial(self._do_step, step))
+        # In its own context, so that a step knows nothing of the request or workflow that runs it.
+        outcome = await asyncio.create_task(doing, context=self._context)
+        return outcome | {"step": step.name, "seconds": round(time.monotonic() - began, 3)}
+
+    def _run_body(self) -> None:
+        with suppress(Superseded):
+            self._body(self._pause)
+        self.has_ended = True
+
+    def _pause(self, name: str, work: Callable[[], object], *, exclusive: bool) -> object:
+        assert self._paused.parent
+        return outcomes.result(self._paused.parent.switch(Step(name, work, exclusive)))
