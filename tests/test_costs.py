@@ -60,9 +60,9 @@ def test_a_request_makes_few_queries(cloud, kind, show, page, create):
     assert made == [show, page, create]
 
 
-@pytest.mark.parametrize(("kind", "commits"), [("volume", 5), ("share", 5)])
+@pytest.mark.parametrize(("kind", "commits"), [("volume", 4), ("share", 4)])
 def test_a_create_makes_few_commits(cloud, kind, commits):
-    """One accepts it, one claims it, one settles the row, one records the step, one ends it."""
+    """One accepts it, one settles the row, one claims it with any others, and one ends it."""
     first_of(cloud, kind)
     until(lambda: not cloud.node.engine.unfinished(), "the first workflows to end")
     with watched() as work:

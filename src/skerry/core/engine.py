@@ -1,7 +1,8 @@
 """Runs operations as DBOS workflows, enqueued in the transaction that accepts them.
 
 A workflow is a task on an event loop. It has a thread only while one of its steps is working, and
-gets that from a pool that is shared fairly among back ends and projects.
+gets that from a pool that is shared fairly among back ends and projects. An operation that is to
+run where it was accepted gets a head start on its workflow.
 """
 
 import logging
@@ -43,7 +44,7 @@ StepWrapper = Callable[[str, str, Callable[[], object]], object]
 _APPLICATION = "skerry"
 _QUEUE = "node-"  # The node's name follows.
 _UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
-_BATCH_SECONDS = 0.015  # Between looks at the queue. One look costs as much as one operation.
+_BATCH_SECONDS = 0.015  # Between looks at the queue. One look costs more than a short operation.
 _MAX_STEPS_TOLD = 100
 
 
@@ -171,6 +172,8 @@ class Engine:
                 "use_listen_notify": False,
                 "notification_listener_polling_interval_sec": 0.2,  # `stop` waits for one.
                 "run_migrations": False,
+                # They only store records. More would queue for the database ahead of requests.
+                "max_executor_threads": 2 if self._db.is_local else 6,
                 "log_level": "WARNING",
             }
         )
@@ -335,7 +338,8 @@ class Engine:
         self, operation: AnyOperation, launch: _Launch
     ) -> Callable[..., Coroutine[Any, Any, Json | None]]:
         async def workflow(*arguments: Any) -> Json | None:
-            assert (operation_id := DBOS.workflow_id)
+            operation_id = DBOS.workflow_id
+            assert operation_id
             if start := await launch.head_starts.claim(operation_id):
                 return await _carry_on(start.run)
             await _replay(self._run(operation, operation_id, launch.pool, *arguments))

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 from skerry.core.fields import Json
 from skerry.core.runs import Run
 
-_CLAIM_SECONDS = 0.05  # Workflows that nothing waits for are claimed together, this much later.
+_CLAIM_SECONDS = 0.25  # Workflows that nothing waits for are claimed together, this much later.
 
 
 @dataclass(eq=False)

@@ -62,8 +62,8 @@ class Run:
 
     async def perform(self) -> Json:
         """Do the work of the next step, and return its outcome."""
-        assert (step := self.next_step)
-        began = time.monotonic()
+        step, began = self.next_step, time.monotonic()
+        assert step
         doing = outcomes.of(self._operation, step.name, self.slot, partial(self._do_step, step))
         # In its own context, so that a step knows nothing of the request or workflow that runs it.
         outcome = await asyncio.create_task(doing, context=self._context)
