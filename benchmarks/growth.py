@@ -1,7 +1,6 @@
-"""How the control plane's costs change with its rows, its pools and its processes."""
+"""How the control plane's costs change with its rows and its pools."""
 
 import json
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -9,21 +8,20 @@ from typing import Annotated
 
 from typer import Option
 
-from benchmarks import clouds, footprint, load, printing, timing
-from benchmarks.client import KINDS, Collection, Failed, Kind
-from benchmarks.printing import duration, mebibytes, number, progress, rate
+from benchmarks import clouds, floors, footprint, printing, timing
+from benchmarks.client import KINDS, Collection, Failed
+from benchmarks.floors import Floor
+from benchmarks.printing import duration, mebibytes, number, progress
 from skerry.cli import loading
 from skerry.share.tables import SHARES
 from skerry.volume.tables import VOLUMES
-from tests.cluster.nodes import free_address
-from tests.support import postgresql
 from tests.support.rows import multiply
 
 _TABLES = {"volume": VOLUMES, "share": SHARES}
 _BACKENDS = ("volume.backends.alpha", "share.backends.gamma")
 _POOLS = (10, 1000)
 _PAGE = 100
-_CREATES = 300  # Of each kind, for a rate.
+_PLACEMENT_FLOOR = 1.5
 
 Row = Sequence[str]
 
@@ -33,12 +31,22 @@ def run(
         int, Option(min=25_000, max=1_000_000, help="Of each kind, in the largest cloud.")
     ] = 100_000,
 ) -> None:
-    """Measure small and large clouds side by side, and PostgreSQL with one process and two."""
+    """Measure small and large clouds side by side."""
     sizes = (rows // 100, rows // 10, rows)
     heading = (*(f"{size:,} of each" for size in sizes), "Largest ÷ smallest")
     printing.table(("Measure", *heading), _by_rows(sizes))
-    printing.table(("Create", *(f"{count:,} pools" for count in _POOLS), "Ratio"), _by_pools())
-    printing.table(("Creates finished", "One process", "Two", "Ratio"), _by_processes())
+    floors.report(placement())
+
+
+def placement() -> list[Floor]:
+    times = dict(_by_pools())
+    rows = [_row(f"{name.capitalize()}s", each, duration) for name, each in times.items()]
+    printing.table(("Create", *(f"{count:,} pools" for count in _POOLS), "Ratio"), rows)
+    title = f"Create among {_POOLS[1]:,} pools, beside {_POOLS[0]}"
+    return [
+        floors.at_most(f"{title}: {name}s", many / few, _PLACEMENT_FLOOR)
+        for name, (few, many) in times.items()
+    ]
 
 
 class Crowd:
@@ -107,7 +115,7 @@ def _restart(skerry: clouds.Skerry) -> float:
     return timing.seconds(skerry.start)
 
 
-def _by_pools() -> Iterator[Row]:
+def _by_pools() -> Iterator[tuple[str, list[float]]]:
     progress("Placing among few pools and many")
     with ExitStack() as stack:
         sessions = []
@@ -117,28 +125,7 @@ def _by_pools() -> Iterator[Row]:
             (skerry := stack.enter_context(clouds.simulated(*settings))).start()
             sessions.append(stack.enter_context(skerry.session()))
         for kind in KINDS:
-            medians = _medians([Collection(session, kind).create for session in sessions])
-            yield _row(f"{kind.name.capitalize()}s", medians, duration)
-
-
-def _by_processes() -> Iterator[Row]:
-    with postgresql.running(durable=True) as server:
-        for kind in KINDS:
-            progress(f"Making {kind.name}s on PostgreSQL")
-            rates = [_rate(server.new_database(), count, kind) for count in (1, 2)]
-            yield _row(f"{kind.name.capitalize()}s", rates, rate)
-
-
-def _rate(database: str, processes: int, kind: Kind) -> float:
-    with ExitStack() as stack:
-        collections = []
-        for n in range(processes):
-            joining = (f"database={database}", f"node=node{n}", f"advertise={free_address()}")
-            (skerry := stack.enter_context(clouds.simulated(*joining))).start()
-            collections.append(Collection(stack.enter_context(skerry.session()), kind))
-        time.sleep(5)  # Until each has heard of the other's pools.
-        load.creates_at_once(collections, load.CLIENTS)
-        return load.creates_at_once(collections, _CREATES)["per_second"]
+            yield kind.name, _medians([Collection(session, kind).create for session in sessions])
 
 
 def _medians(jobs: Sequence[timing.Job]) -> list[float]:

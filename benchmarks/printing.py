@@ -3,7 +3,8 @@
 import math
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from statistics import median
 
 _BEGAN = time.monotonic()
 
@@ -38,3 +39,12 @@ def mebibytes(amount: float) -> str:
 
 def percent(fraction: float) -> str:
     return f"{fraction:.1%}"
+
+
+def spread(figures: Sequence[float], show: Callable[[float], str]) -> str:
+    """Return the median, and in brackets the lowest and the highest."""
+    middle, ends = show(median(figures)), [show(min(figures)), show(max(figures))]
+    unit = middle[len(middle.split()[0]) :]
+    if all(end.endswith(unit) for end in ends):
+        ends = [end.removesuffix(unit) for end in ends]
+    return f"{middle} ({' to '.join(ends)})"

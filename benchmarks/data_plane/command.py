@@ -1,13 +1,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Option
 
-from benchmarks import clouds, printing, timing
+from benchmarks import clouds, floors, printing, timing
 from benchmarks.data_plane import bare_filer, guests, shares
 from benchmarks.data_plane.nfs import Filer
+from benchmarks.floors import Floor
 from benchmarks.printing import duration, mebibytes, number, progress
 from skerry.cli.demo import guest
 
@@ -15,16 +16,27 @@ _ROUNDS = 5
 _FEW = 10
 _SIZES = {"1 MiB": 1, "1 GiB": 1024}
 
-Row = Sequence[str]
+_OVERHEAD_SECONDS, _OVERHEAD_RATIO = 0.06, 1.5  # An action may take whichever allows more.
+_LEAST_SPEED = 0.9  # Of the bare tools'.
+_NOT_MEASURED = ("SMB write", "A guest's volume I/O")
+
+
+class Row(NamedTuple):
+    cells: Sequence[str]
+    floor: Floor | None = None
 
 
 def run(
     many: Annotated[int, Option(min=40, max=5000, help="Shares on the crowded server.")] = 1000,
-) -> None:
+) -> list[Floor]:
     """Time real shares and guests beside the bare tools. It needs about 4 GiB in TMPDIR."""
     with clouds.real(f"share.backends.alpha.capacity_gib={2 * many + 100}") as skerry:
         rows = [*_guests(skerry), *_shares(skerry, many)]
-    printing.table(("Measure", "Skerry", "By hand"), rows)
+    printing.table(("Measure", "Skerry", "By hand"), [row.cells for row in rows])
+    judged = [row.floor for row in rows if row.floor]
+    judged += [Floor(each, "Not measured", f"At least {_LEAST_SPEED}", False) for each in _NOT_MEASURED]
+    floors.report(judged)
+    return judged
 
 
 def _guests(skerry: clouds.Skerry) -> Iterator[Row]:
@@ -36,7 +48,7 @@ def _guests(skerry: clouds.Skerry) -> Iterator[Row]:
         ("Request to a running QEMU", "start"),
         ("`os-stop` to `SHUTOFF`, for a ready guest", "stop"),
     ):
-        yield _row(title, timing.medians([[life[measure] for life in each] for each in rounds]))
+        yield _action(title, timing.medians([[life[measure] for life in each] for each in rounds]))
 
 
 def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
@@ -64,7 +76,7 @@ def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
         for size, mib in _SIZES.items():
             for side in sides:
                 side.store(mib)
-            yield _row(f"Snapshot of {size}", both(lambda side: timing.seconds(side.snapshot)))
+            yield _action(f"Snapshot of {size}", both(lambda side: timing.seconds(side.snapshot)))
             yield _row(f"Clone of {size}", both(lambda side: timing.seconds(side.clone)))
         yield _speeds(f"NFS read of {size}", mib, both(lambda side: side.read_stored()))
         for side in sides:
@@ -87,8 +99,17 @@ def _rule(side: Filer) -> float:
 
 
 def _speeds(title: str, mib: int, times: Sequence[float]) -> Row:
-    return _row(title, times, lambda seconds: f"{number(mib / seconds)} MiB a second")
+    row = _row(title, times, lambda seconds: f"{number(mib / seconds)} MiB a second")
+    floor = floors.at_least(f"{title}, beside the bare tools", times[1] / times[0], _LEAST_SPEED)
+    return row._replace(floor=floor)
+
+
+def _action(title: str, times: Sequence[float]) -> Row:
+    ours, bare = times
+    most = max(bare + _OVERHEAD_SECONDS, bare * _OVERHEAD_RATIO)
+    floor = Floor(title, duration(ours), f"At most {duration(most)}", ours <= most)
+    return _row(title, times)._replace(floor=floor)
 
 
 def _row(title: str, figures: Sequence[float], show: Callable[[float], str] = duration) -> Row:
-    return (title, *map(show, figures))
+    return Row((title, *map(show, figures)))

@@ -1,76 +1,75 @@
-"""The two sides' results as ratios, and as tables."""
+"""The two sides' figures as ratios, and as tables."""
 
-from collections.abc import Callable, Iterator
-from functools import reduce
-from operator import getitem
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import median
 from typing import NamedTuple
 
-from benchmarks import printing
+from benchmarks import floors, printing
 from benchmarks.client import KINDS
-from benchmarks.printing import duration, mebibytes, number, percent, rate
-from skerry.core.fields import Json
+from benchmarks.floors import Floor
+from benchmarks.openstack.measuring import Figures
+from benchmarks.printing import duration, mebibytes, number, percent, rate, spread
 
-SIDES = {"openstack": "OpenStack", "skerry": "Skerry"}
+OPENSTACK, SKERRY = "OpenStack", "Skerry"
 
 
 class Measure(NamedTuple):
     title: str
-    keys: tuple[str, ...]  # The way to its figure in one side's results.
+    key: str
     show: Callable[[float], str]
     floor: int  # How many times better Skerry must be.
 
-    def of(self, side: Json) -> float:
-        return reduce(getitem, self.keys, side)
+    def ratios(self, results: Mapping[str, Figures]) -> list[float]:
+        """Return one for each round, in which the two figures were taken one after the other."""
+        pairs = zip(results[OPENSTACK][self.key], results[SKERRY][self.key], strict=True)
+        return [ours / theirs if self.show is rate else theirs / ours for theirs, ours in pairs]
 
-    def ratio(self, results: Json) -> float:
-        theirs, ours = self.of(results["openstack"]), self.of(results["skerry"])
-        return ours / theirs if self.show is rate else theirs / ours
+    def judge(self, results: Mapping[str, Figures]) -> Floor:
+        title = f"Beside OpenStack. {self.title}"
+        return floors.at_least(title, median(self.ratios(results)), self.floor)
 
 
-def measures(results: Json) -> Iterator[Measure]:
-    listed = next(iter(results.values()))["sizes"]["resources"]
-    for title, keys, show, floor in (
-        ("Create to `available`, median", ("create", "median"), duration, 6),
-        ("Creates finished, 16 clients", ("creates", "per_second"), rate, 12),
-        ("GET by id, 16 connections", ("gets_per_second",), rate, 30),
-        (f"List {listed:,} in detail", ("list", "median"), duration, 30),
+def measures(listed: int) -> Iterator[Measure]:
+    for title, key, show, floor in (
+        ("Create to `available`", "create", duration, 15),
+        ("Creates finished, 16 clients", "creates a second", rate, 20),
+        ("GET by id, 16 connections", "GETs a second", rate, 40),
+        (f"List {listed:,} in detail", "list", duration, 40),
     ):
         for kind in KINDS:
-            yield Measure(f"{title}: {kind.name}s", (kind.name, *keys), show, floor)
-    yield Measure("First start to the first available volume", ("first_start",), duration, 12)
-    yield Measure("Restart to the first available volume", ("restart",), duration, 12)
-    yield Measure("Idle memory, all processes (PSS)", ("idle", "memory_mib"), mebibytes, 10)
+            yield Measure(f"{title}: {kind.name}s", f"{kind.name} {key}", show, floor)
+    yield Measure("First start to the first available volume", "first start", duration, 20)
+    yield Measure("Restart to the first available volume", "restart", duration, 12)
+    yield Measure("Idle memory, all processes (PSS)", "idle MiB", mebibytes, 12)
 
 
-def is_comparable(results: Json) -> bool:
-    conditions = [(side["sizes"], side["cores"]) for side in results.values()]
-    return len(conditions) == len(SIDES) and conditions[0] == conditions[1]
-
-
-def print_ratios(results: Json) -> None:
-    rows = []
-    for measure in measures(results):
-        figures = [measure.show(measure.of(results[side])) for side in SIDES]
-        ratio = measure.ratio(results)
-        met = "Yes" if ratio >= measure.floor else "**No**"
-        rows.append((measure.title, *figures, number(ratio), str(measure.floor), met))
-    printing.table(("Measure", *SIDES.values(), "Times better", "Floor", "Met"), rows)
-
-
-def print_side(name: str, side: Json) -> None:
-    rows = [(each.title, each.show(each.of(side))) for each in measures({name: side})]
-    printing.table(("Measure", SIDES[name]), rows)
-
-
-def print_skerry_alone(skerry: Json) -> None:
-    rows = [("Idle CPU, of one core", percent(skerry["idle"]["cores"]))]
-    for kind in KINDS:
-        gets = skerry["gets_among_creates"][kind.name]
-        title = f"GET while 16 clients create {kind.name}s: median, 99th percentile"
-        rows.append((title, f"{duration(gets['median'])}, {duration(gets['p99'])}"))
-    for kind in KINDS:
-        spent = skerry[kind.name]["creates"]["client_cores"]
-        rows.append(
-            (f"The client's CPU while it creates {kind.name}s, of one core", percent(spent))
+def print_ratios(results: Mapping[str, Figures], chosen: Sequence[Measure]) -> None:
+    rows = [
+        (
+            each.title,
+            *(spread(results[side][each.key], each.show) for side in (OPENSTACK, SKERRY)),
+            spread(each.ratios(results), number),
+            str(each.floor),
+            floors.verdict(each.judge(results).is_met),
         )
-    printing.table(("Measure", "Skerry"), rows)
+        for each in chosen
+    ]
+    printing.table(("Measure", OPENSTACK, SKERRY, "Times better", "Floor", "Met"), rows)
+
+
+def print_side(side: str, figures: Figures, chosen: Sequence[Measure]) -> None:
+    rows = [(each.title, spread(figures[each.key], each.show)) for each in chosen]
+    printing.table(("Measure", side), rows)
+
+
+def print_skerry_alone(figures: Figures) -> None:
+    rows = [("Idle CPU, of one core", spread(figures["idle cores"], percent))]
+    for kind in KINDS:
+        for part, words in (("median", "median"), ("p99", "99th percentile")):
+            times = figures[f"{kind.name} GET among creates, {part}"]
+            title = f"GET while 16 clients create {kind.name}s: {words}"
+            rows.append((title, spread(times, duration)))
+    for kind in KINDS:
+        title = f"The client's CPU while it creates {kind.name}s, of one core"
+        rows.append((title, spread(figures[f"{kind.name} client cores"], percent)))
+    printing.table(("Measure", SKERRY), rows)
