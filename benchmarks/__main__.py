@@ -3,14 +3,27 @@ import sys
 
 import typer
 
-from benchmarks import backups, fairness, growth, image_cache, routes, share_size
+from benchmarks import (
+    all_floors,
+    backups,
+    fairness,
+    fixture,
+    growth,
+    image_cache,
+    nodes,
+    routes,
+    share_size,
+)
 from benchmarks.data_plane import command as data_plane
 from benchmarks.openstack import command as openstack
 from skerry.core.errors import SkerryError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command("floors")(all_floors.run)
 app.command("openstack")(openstack.run)
 app.command("growth")(growth.run)
+app.command("nodes")(nodes.run)
+app.command("fixture")(fixture.run)
 app.command("routes")(routes.run)
 app.command("data-plane")(data_plane.run)
 app.command("image-cache")(image_cache.run)

@@ -19,8 +19,9 @@ import sqlalchemy as sa
 from msgspec import structs
 from typer import Option
 
-from benchmarks import clouds, printing, timing
+from benchmarks import clouds, floors, printing, timing
 from benchmarks.client import Failed
+from benchmarks.floors import Floor
 from benchmarks.printing import number, progress
 from skerry.core.table import TABLES, Table, new_id
 from skerry.http.app import Asgi
@@ -89,20 +90,22 @@ def run(
     every: Annotated[
         bool, Option("--every", help="Also print routes that meet the floor.")
     ] = False,
-) -> None:
+) -> list[Floor]:
     """Measure each GET by id beside a volume's, and each list per row beside that of volumes."""
     with furnished() as (cloud, gets), asyncio.Runner() as runner:
         walk = _Walk(cloud, gets, runner, rounds)
         chosen = [get for name, get in gets.items() if re.search(only, name)]
         progress(f"Asking {len(chosen)} routes")
-        _report("GET by id", list(walk.by_id(chosen)), every)
-        _report("List, per row", list(walk.per_row(chosen)), every)
+        costs = {"GET by id": [*walk.by_id(chosen)], "List, per row": [*walk.per_row(chosen)]}
+        for title, each in costs.items():
+            _report(title, each, every)
         left = sorted(str(get.target) for get in chosen if get not in walk.measured)
     refused = [t for t in targets() if t.verb == "GET" and str(t) not in gets]
     print(f"{len(left)} routes are neither by id nor lists of one table's rows.")
     print(f"{len(refused)} routes do not answer with JSON in this cloud.")
     if every:
         print(*left, "", *refused, sep="\n")
+    return [_judge(title, each) for title, each in costs.items() if each]
 
 
 @contextmanager
@@ -202,6 +205,12 @@ def _unique(table: Table[Any]) -> set[str]:
     return {next((c.name for c in key if not c.foreign_keys), "id") for key in keys}
 
 
+def _judge(title: str, costs: Sequence[Cost]) -> Floor:
+    worst = max(costs, key=lambda cost: cost.ratio)
+    title = f"{title}, beside volumes: the slowest of {len(costs)} routes, `{worst.route}`"
+    return floors.at_most(title, worst.ratio, FLOOR)
+
+
 def _report(title: str, costs: Sequence[Cost], every: bool) -> None:
     if not costs:
         return
@@ -216,7 +225,7 @@ def _report(title: str, costs: Sequence[Cost], every: bool) -> None:
                 str(len(costs)),
                 str(len(costs) - len(missed)),
                 *figures,
-                "**No**" if missed else "Yes",
+                floors.verdict(not missed),
             )
         ],
     )

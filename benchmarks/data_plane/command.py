@@ -34,7 +34,9 @@ def run(
         rows = [*_guests(skerry), *_shares(skerry, many)]
     printing.table(("Measure", "Skerry", "By hand"), [row.cells for row in rows])
     judged = [row.floor for row in rows if row.floor]
-    judged += [Floor(each, "Not measured", f"At least {_LEAST_SPEED}", False) for each in _NOT_MEASURED]
+    judged += [
+        Floor(each, "Not measured", f"At least {_LEAST_SPEED}", False) for each in _NOT_MEASURED
+    ]
     floors.report(judged)
     return judged
 

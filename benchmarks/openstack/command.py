@@ -37,7 +37,9 @@ def run(
     conditions = {"sizes": sizes._asdict(), "cores": os.cpu_count(), "load": os.getloadavg()[0]}
     # Skerry starts first, because it idles more quietly while the other starts.
     sides = {SKERRY: clouds.simulated, OPENSTACK: partial(deployment.deployed, peer.resolve())}
-    figures = measuring.measure({k: v for k, v in sides.items() if only in (None, k.lower())}, sizes)
+    figures = measuring.measure(
+        {k: v for k, v in sides.items() if only in (None, k.lower())}, sizes
+    )
     if SKERRY in figures:
         comparison.print_skerry_alone(figures[SKERRY])
     if only:
