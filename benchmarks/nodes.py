@@ -84,8 +84,8 @@ def _pools_in(zones: Sequence[str]) -> Iterator[str]:
 def _new_project(node: clouds.Skerry, name: str) -> Session:
     admin, auth = node.client(ADMIN_CLOUD), Client.auth_of(node.state, MEMBER_CLOUD)
     project = admin.post("/identity/v3/projects", project={"name": name})
-    (user,) = admin.get("/identity/v3/users", name=auth["username"])
-    (role,) = admin.get("/identity/v3/roles", name="member")
+    (user,) = admin.get("/identity/v3/users", name=auth["username"])["users"]
+    (role,) = admin.get("/identity/v3/roles", name="member")["roles"]
     grant = f"/identity/v3/projects/{project['id']}/users/{user['id']}/roles/{role['id']}"
     admin.request("PUT", grant)
     return Session(auth | {"project_name": name})
