@@ -83,8 +83,8 @@ def _noticed(function, name):
 
 def _counted(begin, kind):
     @contextmanager
-    def counted(store):
-        with begin(store) as connection:
+    def counted(*args):
+        with begin(*args) as connection:
             setattr(_thread, kind, getattr(_thread, kind) + 1)
             try:
                 yield connection

@@ -26,7 +26,7 @@ Watcher = Callable[[Progress], object]
 
 
 def running(tx: Transaction, **equal: object) -> list[Activity]:
-    return ACTIVITIES.all(tx, ACTIVITIES.c.updated_at > tx.now - _LIFETIME, **equal)
+    return [each for each in ACTIVITIES.all(tx, **equal) if each.updated_at > tx.now - _LIFETIME]
 
 
 @contextmanager

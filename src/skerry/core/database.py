@@ -18,7 +18,8 @@ from skerry.core import schema, wakeups
 from skerry.core.clock import Clock
 from skerry.core.postgresql import Postgresql
 from skerry.core.prepared import Prepared
-from skerry.core.sqlite import Sqlite
+from skerry.core.row_cache import Generation, RowCache
+from skerry.core.sqlite import Budget, Sqlite
 
 CHANNEL = "skerry"  # The channel of PostgreSQL's notifications.
 
@@ -58,6 +59,11 @@ class Transaction:
             self._now = self._clock.now()
         return self._now
 
+    @property
+    def generation(self) -> Generation | None:
+        """What is kept in memory. Only a transaction that cannot write may use it or add to it."""
+        return None
+
     def stamp(self) -> datetime:
         """Return a time later than the last, so that rows made together keep their order."""
         return self.now + timedelta(microseconds=next(self._stamps))
@@ -86,6 +92,34 @@ class Transaction:
             savepoint.rollback()
 
 
+class Read(Transaction):
+    """A read-only transaction that sees one snapshot of the database.
+
+    Every request makes one, and a generator with an `ExitStack` would cost as much as a query.
+    """
+
+    def __init__(
+        self, connecting: AbstractContextManager[sa.Connection], clock: Clock, cache: RowCache
+    ) -> None:
+        super().__init__(connecting.__enter__, clock)
+        self._connecting = connecting
+        self._cache = cache
+        self._generation: Generation | None = None
+
+    def __enter__(self) -> Transaction:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        if self._connection is not None:
+            self._connecting.__exit__(*error)
+
+    @property
+    def generation(self) -> Generation:
+        if self._generation is None:
+            self._generation = self._cache.generation_in(self.connection)
+        return self._generation
+
+
 class Database:
     def __init__(self, place: Path | str, clock: Clock) -> None:
         """`place` is an SQLite file or a PostgreSQL URL."""
@@ -97,13 +131,16 @@ class Database:
             else Postgresql(place, _ENGINE_OPTIONS)
         )
         self.engine = self._store.engine
+        self._cache = RowCache()
         self.before_write: list[Callable[[], object]] = []  # Each may raise to refuse the write.
 
-    @contextmanager
-    def read(self) -> Iterator[Transaction]:
-        """Yield a read-only transaction that sees one snapshot of the database."""
-        with ExitStack() as stack:
-            yield Transaction(lambda: stack.enter_context(self._store.reading()), self.clock)
+    def read(self) -> Read:
+        return Read(self._store.reading(), self.clock, self._cache)
+
+    def read_briefly(self) -> Read:
+        """Read a local database. After a few dozen rows, this gives up with `NotBrief`."""
+        assert isinstance(self._store, Sqlite)
+        return Read(self._store.reading(Budget()), self.clock, self._cache)
 
     @contextmanager
     def write(self, *, follow_up: bool = True) -> Iterator[Transaction]:

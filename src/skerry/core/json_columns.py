@@ -1,5 +1,6 @@
 """SQL expressions on JSON that behave the same on SQLite and on PostgreSQL."""
 
+from collections.abc import Collection
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,6 +19,11 @@ def has_pair(column: sa.Column[Any], key: str, value: str) -> Condition:
 def has_item(column: sa.Column[Any], value: str) -> Condition:
     each = _JsonItems(column).table_valued("value")
     return sa.exists().select_from(each).where(each.c.value == value)
+
+
+def has_any_item(column: sa.Column[Any], values: Collection[str]) -> Condition:
+    each = _JsonItems(column).table_valued("value")
+    return sa.exists().select_from(each).where(each.c.value.in_(values))
 
 
 def is_among(column: sa.Column[Any], parameter: str) -> Condition:

@@ -26,8 +26,10 @@ class Prepared:
             result = connection.execute(self._statement, values)
             return result.all() if result.returns_rows else []
         sql, constants, converters = self._compiled
-        converted = {name: convert(values[name]) for name, convert in converters.items()}
-        return sqlite.run(connection, sql, {**constants, **values, **converted})
+        if constants or converters:
+            converted = {name: convert(values[name]) for name, convert in converters.items()}
+            values = {**constants, **values, **converted}
+        return sqlite.run(connection, sql, values)
 
     @cached_property
     def _compiled(self) -> tuple[str, dict[str, Any], dict[str, Callable[[Any], Any]]]:

@@ -22,7 +22,7 @@ class Override(Record, frozen=True, kw_only=True):
     description: str | None = None
 
 
-OVERRIDES = Table("quota_overrides", Override, "quota", unique=[("scope", "resource")])
+OVERRIDES = Table("quota_overrides", Override, "quota", unique=[("scope", "resource")], cached=True)
 
 
 def scope_of(project_id: str, **part: str) -> str:

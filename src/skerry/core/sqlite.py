@@ -12,6 +12,23 @@ import sqlalchemy as sa
 _WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 _PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
 _MOST_SPARE = 16
+_BRIEF_INSTRUCTIONS = 10_000  # Of SQLite's virtual machine. Reading a wide row takes about 100.
+_INSTRUCTIONS_AT_ONCE = 500
+
+
+class NotBrief(Exception):
+    """A read has used up its budget. It has changed nothing, and can be made again without one."""
+
+
+class Budget:
+    """The work that a brief read may still give to SQLite."""
+
+    left = _BRIEF_INSTRUCTIONS
+
+    def spend(self) -> bool:
+        """Return whether to interrupt the query, as SQLite asks of a progress handler."""
+        self.left -= _INSTRUCTIONS_AT_ONCE
+        return self.left < 0
 
 
 class Sqlite:
@@ -30,20 +47,27 @@ class Sqlite:
         sa.event.listen(self.engine, "connect", self._configure)
 
     @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
+    def reading(self, budget: Budget | None = None) -> Iterator[sa.Connection]:
         try:
             connection = self._spare.pop()
         except IndexError:
             connection = self.engine.connect()
+        driver = _driver(connection)
         try:
             run(connection, "BEGIN", {})
+            if budget:
+                driver.set_progress_handler(budget.spend, _INSTRUCTIONS_AT_ONCE)
             yield connection
         finally:
+            if budget:
+                driver.set_progress_handler(None, 0)
             if connection.in_transaction() or len(self._spare) >= _MOST_SPARE:
                 connection.close()
             else:
-                _driver(connection).rollback()
+                driver.rollback()
                 self._spare.append(connection)
+            if budget and budget.left < 0:
+                raise NotBrief  # Whatever the reader has made of the interruption.
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
@@ -65,8 +89,10 @@ class Sqlite:
 
 def run(connection: sa.Connection, sql: str, values: Mapping[str, Any]) -> list[Any]:
     """Run SQL directly on the driver's connection, and raise what SQLAlchemy would."""
+    driver = _driver(connection)
+    driver.before(sql)
     try:
-        return _driver(connection).cursor().execute(sql, values).fetchall()
+        return driver.execute(sql, values).fetchall()
     except sqlite3.Error as error:
         raise sa.exc.DBAPIError.instance(sql, None, error, sqlite3.Error) from error
 
@@ -92,25 +118,27 @@ class Connection(sqlite3.Connection):
             self.has_turn = self.turn.acquire()
 
     def commit(self) -> None:
-        with self._ending():
+        try:
             super().commit()
+        finally:
+            self._end_turn()
 
     def rollback(self) -> None:
-        with self._ending():
+        try:
             super().rollback()
+        finally:
+            self._end_turn()
 
     def close(self) -> None:
-        with self._ending():
-            super().close()
-
-    @contextmanager
-    def _ending(self) -> Iterator[None]:
         try:
-            yield
+            super().close()
         finally:
-            if self.has_turn:
-                self.has_turn = False
-                self.turn.release()
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        if self.has_turn:
+            self.has_turn = False
+            self.turn.release()
 
 
 class _Cursor(sqlite3.Cursor):

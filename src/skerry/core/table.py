@@ -11,7 +11,7 @@ import msgspec
 import sqlalchemy as sa
 from msgspec import Struct, field, structs
 
-from skerry.core import counters, schema
+from skerry.core import counters, row_cache, schema
 from skerry.core.counters import Charges
 from skerry.core.database import Transaction
 from skerry.core.errors import NotFound
@@ -57,7 +57,12 @@ class Table(Generic[R]):
     makes, so quota and capacity cannot drift from the rows.
 
     Rows are chosen by conditions, or by `COLUMN=VALUE`, where a set of texts means any of them.
-    A query that has only the second kind is built once, and is several times quicker.
+    A query that has only the second kind is built once, and is several times quicker. For
+    conditions that many requests need, `prepare` gives the same.
+
+    `cached` is for a table that seldom changes. Reading transactions then answer queries of the
+    second kind from memory, so nothing may write to the table but these methods, and nobody may
+    alter a list or a dictionary in its records.
     """
 
     def __init__(
@@ -70,11 +75,13 @@ class Table(Generic[R]):
         unique: Sequence[Columns] = (),
         references: Mapping[str, str] | None = None,
         charges: Callable[[R], Charges] = lambda _: {},
+        cached: bool = False,
     ) -> None:
         """`references` maps each column that is a foreign key to the table that it refers to."""
         self.noun = noun
         self.charges = charges
         self.record = record
+        self._is_cached = cached
         references = references or {}
         self.sql = sa.Table(
             name,
@@ -93,12 +100,13 @@ class Table(Generic[R]):
     def union(self, other: "Table[R]") -> "Table[R]":
         """Return a table with the rows of both, which is only for reading."""
         both, rows = copy.copy(self), sa.union_all(self.sql.select(), other.sql.select())
+        both._is_cached = self._is_cached and other._is_cached
         both._read_from(rows.subquery(f"{self.sql.name}_and_{other.sql.name}"))
         return both
 
     def find(self, tx: Transaction, record_id: str) -> R | None:
-        found = tx.run(self._select_by_id, {"wanted_id": record_id})
-        return self._decoder.decode(found[0][0]) if found else None
+        found = self._read(tx, self._select_by_id, {"wanted_id": record_id})
+        return found[0] if found else None
 
     def get(self, tx: Transaction, record_id: str) -> R:
         if (record := self.find(tx, record_id)) is None:
@@ -132,6 +140,13 @@ class Table(Generic[R]):
         )
         return self._select.where(*where, *compared)
 
+    def prepare(self, *where: Condition) -> "PreparedQuery[R]":
+        """Build a query once. Whatever varies in its conditions is an `sa.bindparam`.
+
+        A list of values needs `is_among` or `|`, because `in_` would compile it at each run.
+        """
+        return PreparedQuery(Prepared(self._finished(self.select(*where), False)), self._load)
+
     def query(self, tx: Transaction, statement: sa.Select[Any]) -> list[R]:
         """Run a statement that was built on the result of `select`."""
         return self._load(tx.execute(statement).all())
@@ -139,7 +154,7 @@ class Table(Generic[R]):
     def insert(self, tx: Transaction, record: R) -> R:
         now = tx.stamp()
         record = structs.replace(record, created_at=now, updated_at=now)
-        tx.run(self._storing(None), self._checked(record))
+        self._write(tx, self._storing(None), self._checked(record))
         counters.add(tx, counters.difference({}, self.charges(record)))
         return record
 
@@ -148,14 +163,14 @@ class Table(Generic[R]):
         changes["updated_at"] = tx.stamp()
         changed = structs.replace(record, **changes)
         self._checked(changed)
-        tx.run(self._storing(tuple(changes)), changes | {"wanted_id": record.id})
+        self._write(tx, self._storing(tuple(changes)), changes | {"wanted_id": record.id})
         tx.changed.add(record.id)
         counters.add(tx, counters.difference(self.charges(record), self.charges(changed)))
         return changed
 
     def delete(self, tx: Transaction, record: R) -> None:
         """Delete a row. `record` must have been read in this transaction."""
-        tx.run(self._delete, {"wanted_id": record.id})
+        self._write(tx, self._delete, {"wanted_id": record.id})
         tx.changed.add(record.id)
         counters.add(tx, counters.difference(self.charges(record), {}))
 
@@ -187,7 +202,21 @@ class Table(Generic[R]):
             return self.query(tx, self._finished(self.select(*where, **equal), only_one))
         equal = {name: _simplest(value) for name, value in equal.items()}
         shape: _Shape = tuple([(name, type(value)) for name, value in equal.items()])
-        return self._load(tx.run(self._selecting(shape, only_one), equal))
+        return self._read(tx, self._selecting(shape, only_one), equal)
+
+    def _read(self, tx: Transaction, statement: Prepared, values: Mapping[str, object]) -> list[R]:
+        if not (self._is_cached and (generation := tx.generation)):
+            return self._load(tx.run(statement, values))
+        query = (statement, *[frozenset(x) if type(x) is set else x for x in values.values()])
+        if (records := generation.results.get(query)) is None:
+            records = self._load(rows := tx.run(statement, values))
+            generation.keep(query, records, sum(len(row[0]) for row in rows))
+        return list(records)
+
+    def _write(self, tx: Transaction, statement: Prepared, values: Mapping[str, object]) -> None:
+        tx.run(statement, values)
+        if self._is_cached:
+            row_cache.start_generation(tx.connection)
 
     def _finished(self, statement: sa.Select[Any], only_one: bool) -> sa.Select[Any]:
         return statement.limit(1) if only_one else statement.order_by(self.c.created_at, self.c.id)
@@ -214,7 +243,25 @@ class Table(Generic[R]):
         return values
 
     def _load(self, rows: Sequence[Any]) -> list[R]:
+        if len(rows) == 1:
+            return [self._decoder.decode(rows[0][0])]
         return self._decoder.decode_lines("\n".join([row[0] for row in rows]))
+
+
+class PreparedQuery(Generic[R]):
+    """What `Table.prepare` returns. Its methods take the values of the query's parameters."""
+
+    def __init__(self, statement: Prepared, load: Callable[[Sequence[Any]], list[R]]) -> None:
+        self._statement = statement
+        self._load = load
+
+    def all(self, tx: Transaction, **values: object) -> list[R]:
+        """Return the matching rows, oldest first."""
+        return self._load(tx.run(self._statement, values))
+
+    def first(self, tx: Transaction, **values: object) -> R | None:
+        found = self.all(tx, **values)
+        return found[0] if found else None
 
 
 def _simplest(wanted: object) -> object:

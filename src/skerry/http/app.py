@@ -7,13 +7,13 @@ a call to a driver or a file transfer, runs in no transaction, on threads shared
 """
 
 import asyncio
-import contextvars
 import logging
 import re
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -34,7 +34,6 @@ from skerry.core.errors import (
     SkerryError,
     TooLarge,
     Unavailable,
-    translate_error,
 )
 from skerry.core.fairness import FairPool, WorkSettings
 from skerry.http import bodies, ids, in_process
@@ -43,7 +42,9 @@ from skerry.http.error_formats import ErrorFormat, keystone_error
 from skerry.http.in_process import Admitted, DryRun, Window
 from skerry.http.microversions import UNVERSIONED
 from skerry.http.policy import ANYONE
+from skerry.http.reads import Reads
 from skerry.http.routes import Api, Route, by_body, by_method
+from skerry.http.threads import run_on
 from skerry.http.websocket import WebSocket
 
 log = logging.getLogger(__name__)
@@ -53,6 +54,7 @@ Receive = Callable[[], Awaitable[Any]]
 Asgi = Callable[[Any, Receive, Any], Awaitable[None]]
 Authenticate = Callable[[Transaction, str | None, str, str], Caller]  # Token, method and path.
 CountRequest = Callable[[str, str, int, float], None]  # Service, method, status and seconds.
+_Handled = tuple[Route, Any, Transaction]
 
 MAX_URL_LENGTH = 30_000
 MAX_TERMS = 900
@@ -86,7 +88,7 @@ class Application:
         self._apis = {api.prefix: (api, service) for api, service in apis.items()}
         self._count_request = count_request
         self._public_url = public_url
-        self._reads = ThreadPoolExecutor(4, "read")
+        self._reads = Reads(db)
         self._writes = {api: ThreadPoolExecutor(2, "write") for api in apis}
         self._hashes = ThreadPoolExecutor(2, "hash")
         self._slow = FairPool("slow", work or WorkSettings())
@@ -115,7 +117,8 @@ class Application:
 
     def close(self) -> None:
         self._slow.close()
-        for threads in (self._reads, *self._writes.values(), self._hashes):
+        self._reads.close()
+        for threads in (*self._writes.values(), self._hashes):
             threads.shutdown(wait=False, cancel_futures=True)
         for application in self._mounted.values():
             application.close()
@@ -159,14 +162,14 @@ class Application:
             )
             out.set_headers(api.versions.reply_headers(version))
         query = Query(parameters, version)
-        # A path that ends in a slash may have an empty id, which is not found.
-        with translate_error(
-            MethodNotAllowed, NotFound if path.endswith("/") else MethodNotAllowed
-        ):
+        try:
             routes = by_method(routes, request.method, version)
+        except MethodNotAllowed as error:
+            # A path that ends in a slash may have an empty id, which is not found.
+            raise NotFound(str(error)) if path.endswith("/") else error from None
         # Routes with the same path and method agree on the options that are read below.
         kind = routes[0]
-        writes = kind.method != "GET" or kind.writes
+        writes = kind.may_write
         raw = await read_body(request) if kind.method != "GET" and not kind.upload else b""
         origin = self._public_url or f"{request.scheme}://{request.netloc}"
         pauses: list[float] = []
@@ -175,9 +178,9 @@ class Application:
         extra = in_process.asked_in(request.scope)
         window = extra if isinstance(extra, Window) else None
 
-        def handle() -> tuple[Route, Any, Transaction]:
+        def handle(transaction: AbstractContextManager[Transaction]) -> _Handled:
             nonlocal caller
-            with self._db.write(follow_up=False) if writes else self._db.read() as tx:
+            with transaction as tx:
                 caller = self._identify(request, None if writes else tx, kind.allow is ANYONE)
                 if project_id and kind.allow is not ANYONE and project_id != caller.project_id:
                     raise Invalid(f"The URL names project {project_id}, and the token another.")
@@ -206,12 +209,10 @@ class Application:
                     in_process.end_dry_run(tx)
                 return route, result, tx
 
-        threads = self._hashes if kind.slow else self._writes[api] if writes else self._reads
-        is_brief = kind.brief and self._db.is_local
         try:
             while True:
                 try:
-                    route, result, tx = handle() if is_brief else await _run(threads, handle)
+                    route, result, tx = await self._schedule(api, kind, handle)
                     break
                 except OutsideCallNeeded as needed:
                     if isinstance(extra, DryRun):
@@ -230,6 +231,15 @@ class Application:
         if result.download is not None and request.method != "HEAD":
             out.stream = self._stream(result.download.chunks, caller)
         return replace(result, status=result.status or route.status)
+
+    def _schedule(
+        self, api: Api, kind: Route, handle: Callable[[AbstractContextManager[Transaction]], T]
+    ) -> Awaitable[T]:
+        """Give a handler its kind of transaction, and its kind of thread."""
+        if not kind.may_write:
+            return self._reads.run(kind, handle)
+        threads = self._hashes if kind.slow else self._writes[api]
+        return run_on(threads, partial(handle, self._db.write(follow_up=False)))
 
     async def _run_slow(self, api: Api, caller: Caller, work: Callable[[], object]) -> Future[Any]:
         """Run a slow call in the caller's share of threads, and return its result or its error."""
@@ -303,10 +313,6 @@ def with_timeouts(scope: Any, receive: Receive) -> Receive:
 
 def _prefix(path: str) -> str:
     return "/".join(path.split("/", 2)[:2])
-
-
-def _run(threads: Executor, work: Callable[[], T]) -> Awaitable[T]:
-    return asyncio.get_running_loop().run_in_executor(threads, contextvars.copy_context().run, work)
 
 
 def _call_with_body(

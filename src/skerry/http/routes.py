@@ -42,7 +42,6 @@ class Options(TypedDict, total=False):
     upload: bool  # It returns a `Receiver` for a body of any size.
     bulk: bool  # The envelope may be in the plural, and hold a list that is all made or not at all.
     writes: bool  # It is a GET that may store something.
-    brief: bool  # It only reads a few rows by key, which takes less than a change of thread.
     only: KnownParameters  # It refuses the query parameters that it does not know.
 
 
@@ -67,10 +66,13 @@ class Route:
     upload: bool = False
     bulk: bool = False
     writes: bool = False
-    brief: bool = False
     only: KnownParameters | None = None
 
-    @property
+    @cached_property
+    def may_write(self) -> bool:
+        return self.method != "GET" or self.writes
+
+    @cached_property
     def body_type(self) -> Any:
         return self.handler.__annotations__.get("body")
 

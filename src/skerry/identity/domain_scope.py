@@ -32,7 +32,8 @@ def visible(caller: Caller, table: Table[D]) -> Condition:
 
 def get_visible(ctx: Context[object], table: Table[D], record_id: str) -> D:
     """Another domain's row is refused in the same words as one that does not exist."""
-    if found := table.first(ctx.tx, visible(ctx.caller, table), id=record_id):
+    found = table.find(ctx.tx, record_id)
+    if found and (ctx.caller.is_observer or found.domain_id == _read_domain(ctx.caller)):
         return found
     ctx.caller.require_observer(f"see a {table.noun} outside the token's domain")
     raise table.not_found(record_id)

@@ -138,7 +138,7 @@ MEMBERSHIPS = Table(
     unique=[("group_id", "user_id")],
     references={"group_id": "user_groups", "user_id": "users"},
 )
-ROLES = Table("roles", Role, "role", unique=[("name", "domain_id")])
+ROLES = Table("roles", Role, "role", unique=[("name", "domain_id")], cached=True)
 ASSIGNMENTS = Table(
     "role_assignments",
     Assignment,
@@ -148,7 +148,11 @@ ASSIGNMENTS = Table(
     references={"user_id": "users", "group_id": "user_groups", "role_id": "roles"},
 )
 ACCESS_RULES = Table(
-    "credential_access_rules", AccessRule, "access rule", references={"user_id": "users"}
+    "credential_access_rules",
+    AccessRule,
+    "access rule",
+    references={"user_id": "users"},
+    cached=True,
 )
 CREDENTIALS = Table(
     "application_credentials",
@@ -156,6 +160,7 @@ CREDENTIALS = Table(
     "application credential",
     unique=[("name", "user_id")],
     references={"project_id": "projects", "user_id": "users"},
+    cached=True,
 )
 TOKENS = Table(
     "tokens",
@@ -163,6 +168,7 @@ TOKENS = Table(
     "token",
     indexes=["expires_at", "target_id"],
     references={"user_id": "users", "credential_id": "application_credentials"},
+    cached=True,
 )
 # These hold only what an administrator has added to the catalog.
 REGIONS = Table("catalog_regions", Region, "region")

@@ -79,8 +79,7 @@ class Collection(Generic[R]):
         views = [_described(row) | more for row, more in zip(rows, details, strict=True)]
         if not self._is_shareable:
             return views
-        granted = ownership.granted(call.caller.project_id, self._table)
-        shared = {row.id for row in self._table.all(call.tx, granted, id={x.id for x in rows})}
+        shared = ownership.shared_among(call.tx, call.caller.project_id, {x.id for x in rows})
         return [view | {"shared": view["id"] in shared} for view in views]
 
     def _chosen(self, call: NetworkCall, rows: Sequence[R]) -> list[Json]:

@@ -1,5 +1,6 @@
 """Which rows a project may see and change, and storing them with quota and events."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 import sqlalchemy as sa
@@ -11,6 +12,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden
 from skerry.core.fields import Json, Name, Text, given
 from skerry.core.table import Condition, Table
+from skerry.core.visibility import Visibility
 from skerry.network import tables
 from skerry.network.service import NetworkService
 from skerry.network.tables import NETWORKS, PORTS, RBAC_POLICIES, SUBNETS, Described
@@ -26,6 +28,7 @@ SHAREABLE: dict[str, Table[Any]] = {
     "address_scope": tables.ADDRESS_SCOPES,
     "subnetpool": tables.SUBNET_POOLS,
 }
+_VISIBILITIES: dict[object, Visibility[Any]] = {}
 
 LongDescription = Annotated[str, Meta(max_length=1024)]
 
@@ -58,6 +61,13 @@ def granted(project_id: str, table: Table[R], action: str = SHARED) -> Condition
     return table.c.id.in_(policies.with_only_columns(RBAC_POLICIES.c.object_id))
 
 
+def shared_among(tx: Transaction, project_id: str, ids: set[str]) -> set[str]:
+    """Return those of these rows that an RBAC policy shares with a project."""
+    targets = {project_id, EVERYONE}
+    found = RBAC_POLICIES.all(tx, object_id=ids, action=SHARED)
+    return {each.object_id for each in found if each.target_tenant in targets}
+
+
 def visible(caller: Caller, table: Table[R]) -> Condition:
     """Select what a project may use: its own rows, and those that are shared with it."""
     own = caller.scope(table, all_projects=True)
@@ -81,15 +91,11 @@ def listed(caller: Caller, table: Table[R]) -> Condition:
 
 
 def look_up(tx: Transaction, caller: Caller, table: Table[R], record_id: str) -> R:
-    if (record := table.first(tx, listed(caller, table), id=record_id)) is None:
-        raise table.not_found(record_id)
-    return record
+    return _visibility(table, listed).get(tx, caller, record_id)
 
 
 def get(tx: Transaction, caller: Caller, table: Table[R], record_id: str) -> R:
-    if (record := table.first(tx, visible(caller, table), id=record_id)) is None:
-        raise table.not_found(record_id)
-    return record
+    return _visibility(table, visible).get(tx, caller, record_id)
 
 
 def get_own(ctx: Context[NetworkService], table: Table[R], record_id: str) -> R:
@@ -128,6 +134,12 @@ def drop(tx: Transaction, table: Table[R], record: R) -> None:
     if table in SHAREABLE.values():
         RBAC_POLICIES.delete_all(tx, object_id=record.id)
     table.delete(tx, record)
+
+
+def _visibility(table: Table[R], rule: Callable[[Caller, Table[R]], Condition]) -> Visibility[R]:
+    if (table, rule) not in _VISIBILITIES:
+        _VISIBILITIES[table, rule] = Visibility(table, lambda caller: rule(caller, table))
+    return _VISIBILITIES[table, rule]
 
 
 def _on_networks(table: Table[R], which: Condition) -> Condition:

@@ -154,7 +154,7 @@ def _one_of(resource: str) -> Callable[[Owned], Charges]:
 
 
 NETWORKS = Table(
-    "networks", Network, "network", indexes=["project_id"], charges=_one_of("networks")
+    "networks", Network, "network", indexes=["project_id"], charges=_one_of("networks"), cached=True
 )
 ADDRESS_SCOPES = Table("address_scopes", AddressScope, "address scope", indexes=["project_id"])
 SUBNET_POOLS = Table(
@@ -226,6 +226,7 @@ RBAC_POLICIES = Table(
     "RBAC policy",
     indexes=["project_id", "target_tenant"],
     unique=[("object_id", "action", "target_tenant")],
+    cached=True,
     # Those for every project are also made by `shared` and `router:external`, which take no quota.
     charges=lambda row: {} if row.target_tenant == "*" else _one_of("rbac_policies")(row),
 )

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import sqlalchemy as sa
+
 from skerry.backup.discard import discard
 from skerry.backup.lookup import percents
 from skerry.backup.tables import COPIES, Copy
@@ -19,6 +21,7 @@ routes = Routes("/v1")
 _PATH = "/backups/{backup_id}"
 # A backup of the cloud is shown by the copy of its images. Its records follow that.
 _IS_SHOWN = (COPIES.c.kind != "records") & ~COPIES.c.is_discarded
+_BY_BACKUP = COPIES.prepare(_IS_SHOWN, COPIES.c.backup_id == sa.bindparam("backup_id"))
 _LISTING = Listing(COPIES, ["project_id"], aliases={"resource_id": "source_id", "id": "backup_id"})
 
 
@@ -47,7 +50,7 @@ def delete(call: Call[Cloud], backup_id: str) -> None:
 
 
 def _get(call: Call[Cloud], backup_id: str) -> Copy:
-    copy = COPIES.first(call.tx, _IS_SHOWN, backup_id=backup_id)
+    copy = _BY_BACKUP.first(call.tx, backup_id=backup_id)
     if copy is None or not call.caller.may_access(copy):
         raise COPIES.not_found(backup_id)
     return copy

@@ -4,6 +4,7 @@ import hmac
 import threading
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 
 from msgspec import structs
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
@@ -60,14 +61,16 @@ class Metrics:
         self._forced = Counter(
             "skerry_forced_shutdowns", "Guests that were cut off.", ["reason"], registry=registry
         )
+        self._series = cache(self._find_series)  # `labels` takes longer than the counting.
         self._scraping = threading.Lock()
         self._starts: dict[str, tuple[str, datetime]] = {}  # By resource, with the operation's id.
         with cloud.db.read() as tx:
             self._cursor: int = next((each["id"] for each in events.latest(tx, 1)), 0)
 
     def count_request(self, service: str, method: str, code: int, seconds: float) -> None:
-        self._requests.labels(service, method if method in _METHODS else "other", code).inc()
-        self._request_seconds.labels(service).observe(seconds)
+        count, times = self._series(service, method if method in _METHODS else "other", code)
+        count.inc()
+        times.observe(seconds)
 
     def scrape(self, tx: Transaction) -> bytes:
         with self._scraping:
@@ -76,6 +79,9 @@ class Metrics:
                     self._count_event(event)
                 self._cursor = found[-1]["id"]
         return generate_latest(self._registry) + generate_latest(_Gauges(self.cloud, tx))
+
+    def _find_series(self, service: str, method: str, code: int) -> tuple[Counter, Histogram]:
+        return self._requests.labels(service, method, code), self._request_seconds.labels(service)
 
     def _count_event(self, event: Json) -> None:
         name, _, phase = event["event_type"].rpartition(".")

@@ -20,11 +20,14 @@ class StorageType(Record, frozen=True, kw_only=True):
     is_public: bool = True
     project_ids: list[str] = []  # Those that may use it, if it is not public.
 
+    def is_usable_by(self, caller: Caller) -> bool:
+        return self.is_public or caller.is_admin or caller.project_id in self.project_ids
+
 
 class TypeCatalog:
     def __init__(self, name: str, noun: str, check_specs: Callable[[Specs], Specs] = dict) -> None:
         """`check_specs` refuses a set of extra specs, or returns it as it is to be stored."""
-        self.table = Table(name, StorageType, noun, unique=["name"])
+        self.table = Table(name, StorageType, noun, unique=["name"], cached=True)
         self._check_specs = check_specs
 
     def open_to(self, project_id: str) -> Condition:
@@ -33,7 +36,7 @@ class TypeCatalog:
     def get(self, tx: Transaction, caller: Caller, reference: str) -> StorageType:
         """Find a type by its id or its name."""
         found = self.table.find(tx, reference) or self.table.first(tx, name=reference)
-        if found and (found.is_public or caller.is_admin or caller.project_id in found.project_ids):
+        if found and found.is_usable_by(caller):
             return found
         raise self.table.not_found(reference)
 

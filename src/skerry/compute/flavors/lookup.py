@@ -8,6 +8,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import as_invalid
 from skerry.core.json_columns import has_item
 from skerry.core.table import Condition
+from skerry.core.visibility import Visibility
 
 Reference = str | int  # An id, or a URL that ends in one.
 
@@ -21,11 +22,11 @@ def usable_by(caller: Caller) -> Condition:
     return FLAVORS.c.is_public | has_item(FLAVORS.c.project_ids, caller.project_id)
 
 
+_VISIBLE = Visibility(FLAVORS, lambda caller: sa.true() if caller.is_admin else usable_by(caller))
+
+
 def get_flavor(tx: Transaction, caller: Caller, flavor_id: str) -> Flavor:
-    visible = sa.true() if caller.is_admin else usable_by(caller)
-    if (flavor := FLAVORS.first(tx, visible, id=flavor_id)) is None:
-        raise FLAVORS.not_found(flavor_id)
-    return flavor
+    return _VISIBLE.get(tx, caller, flavor_id)
 
 
 def get_requested_flavor(tx: Transaction, caller: Caller, reference: Reference) -> Flavor:

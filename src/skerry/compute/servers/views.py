@@ -1,6 +1,7 @@
 """Servers as JSON."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from skerry.compute import microversions as mv
@@ -103,13 +104,14 @@ def rebuilt_server_view(call: ComputeCall, server: Server, admin_password: str) 
 def server_detail_views(call: ComputeCall, servers: Sequence[Server]) -> list[Json]:
     """Render servers for a list in detail. Each related table is read once for all of them."""
     ids = [server.id for server in servers]
-    addresses, groups = _addresses(call, ids), _group_names(call, ids)
+    ports = _ports(call, ids)
+    addresses, groups = _addresses(call, ports), _group_names(call, ports)
     attached = ATTACHMENTS.grouped(call.tx, "server_id", ids)
     statuses = host_statuses(call.service, call.tx) if call.caller.is_admin else None
     views = []
     for server in servers:
         own = [each for each in attached[server.id] if not each.external]
-        view = _detail_view(call, server, addresses[server.id], groups.get(server.id), own)
+        view = _detail_view(call, server, addresses.get(server.id, {}), groups.get(server.id), own)
         views.append(
             view if statuses is None else view | _admin_fields(call, server, own, statuses)
         )
@@ -118,9 +120,10 @@ def server_detail_views(call: ComputeCall, servers: Sequence[Server]) -> list[Js
 
 def addresses_view(call: ComputeCall, server: Server) -> dict[str, list[Json]]:
     """Render a server's addresses without their extended attributes."""
+    found = _addresses(call, _ports(call, [server.id])).get(server.id, {})
     return {
         network: [{"addr": each["addr"], "version": each["version"]} for each in addresses]
-        for network, addresses in _addresses(call, [server.id])[server.id].items()
+        for network, addresses in found.items()
     }
 
 
@@ -254,13 +257,12 @@ def _reference(call: ComputeCall, collection: str, record_id: str) -> Json:
     return {"id": record_id, "links": call.links(collection, record_id)[1:]}
 
 
-def _addresses(call: ComputeCall, server_ids: Sequence[str]) -> dict[str, dict[str, list[Json]]]:
+def _addresses(call: ComputeCall, ports: Sequence[Port]) -> dict[str, dict[str, list[Json]]]:
     """Return each server's addresses by the name of their network."""
-    ports = _ports(call, server_ids)
     networks = NETWORKS.grouped(call.tx, "id", (port.network_id for port in ports))
     fixed = ADDRESSES.grouped(call.tx, "port_id", (port.id for port in ports))
     floating = FLOATING_IPS.grouped(call.tx, "port_id", (port.id for port in ports))
-    found: dict[str, dict[str, list[Json]]] = {server_id: {} for server_id in server_ids}
+    found: dict[str, dict[str, list[Json]]] = defaultdict(dict)
     for port in ports:
         listed = found[port.device_id].setdefault(networks[port.network_id][0].name, [])
         listed += [_address(port, ip.ip, "fixed") for ip in fixed[port.id]]
@@ -277,8 +279,7 @@ def _address(port: Port, ip: str, kind: str) -> Json:
     }
 
 
-def _group_names(call: ComputeCall, server_ids: Sequence[str]) -> dict[str, list[Json]]:
-    ports = _ports(call, server_ids)
+def _group_names(call: ComputeCall, ports: Sequence[Port]) -> dict[str, list[Json]]:
     names = {group.id: group.name for group in security_groups_of(call.tx, ports)}
     found: dict[str, list[Json]] = {}
     memberships = ((port.device_id, each) for port in ports for each in port.security_groups)
@@ -288,4 +289,4 @@ def _group_names(call: ComputeCall, server_ids: Sequence[str]) -> dict[str, list
 
 
 def _ports(call: ComputeCall, server_ids: Sequence[str]) -> list[Port]:
-    return PORTS.all(call.tx, PORTS.c.device_id.in_(server_ids), bound=True)
+    return PORTS.all(call.tx, device_id=set(server_ids), bound=True)

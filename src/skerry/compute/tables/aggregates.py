@@ -15,4 +15,4 @@ class Aggregate(Record, frozen=True, kw_only=True):
         return self.metadata.get(ZONE_KEY)
 
 
-AGGREGATES = Table("host_aggregates", Aggregate, "aggregate", unique=["name"])
+AGGREGATES = Table("host_aggregates", Aggregate, "aggregate", unique=["name"], cached=True)

@@ -9,11 +9,11 @@ class DisabledHost(Record, frozen=True, kw_only=True):
     reason: str | None
 
 
-DISABLED_HOSTS = Table("disabled_compute_hosts", DisabledHost, "host")
+DISABLED_HOSTS = Table("disabled_compute_hosts", DisabledHost, "host", cached=True)
 
 
 class ForcedDownHost(Record, frozen=True, kw_only=True):
     """A host that an administrator has declared dead. The id is its name."""
 
 
-FORCED_DOWN_HOSTS = Table("forced_down_compute_hosts", ForcedDownHost, "host")
+FORCED_DOWN_HOSTS = Table("forced_down_compute_hosts", ForcedDownHost, "host", cached=True)

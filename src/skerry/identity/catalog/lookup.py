@@ -1,6 +1,7 @@
 """Finding regions, services and endpoints. Skerry's own are not stored, and cannot be changed."""
 
 import hashlib
+from functools import cache
 from typing import TypeVar
 
 from skerry.core.errors import Forbidden
@@ -32,11 +33,15 @@ def get_changeable(call: IdentityCall, table: Table[C], entry_id: str) -> C:
     return stored
 
 
+def own_service_id(kind: str) -> str:
+    return _stable_id(kind)
+
+
 def _own_entries(call: IdentityCall) -> list[Identified]:
     """The URLs begin as the client's own did, so port forwarding works."""
     entries: list[Identified] = [Region(id=REGION)]
     for kind, name, path in call.service.catalog:
-        entries.append(service := Service(id=_stable_id(kind), type=kind, name=name))
+        entries.append(service := Service(id=own_service_id(kind), type=kind, name=name))
         entries += [
             Endpoint(
                 id=_stable_id(f"{kind} {interface}"),
@@ -50,5 +55,6 @@ def _own_entries(call: IdentityCall) -> list[Identified]:
     return entries
 
 
+@cache
 def _stable_id(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:32]

@@ -8,9 +8,9 @@ from skerry.core.fields import Limit, Text, Unsupported, given, refuse_unsupport
 from skerry.core.quota import DEFAULTS, OVERRIDES, Override
 from skerry.core.table import Condition
 from skerry.identity.api_common import IdentityCall
-from skerry.identity.catalog.lookup import list_entries
+from skerry.identity.catalog.lookup import own_service_id
 from skerry.identity.service import REGION
-from skerry.identity.tables import PROJECTS, SERVICES
+from skerry.identity.tables import PROJECTS
 
 
 class NewRegisteredLimit(Struct, kw_only=True):
@@ -42,8 +42,7 @@ class LimitChanges(Struct, forbid_unknown_fields=True):
 
 
 def limited_service_id(call: IdentityCall) -> str:
-    kind = call.service.limited.service
-    return next(each.id for each in list_entries(call, SERVICES) if each.type == kind)
+    return own_service_id(call.service.limited.service)
 
 
 def visible(call: IdentityCall, *, registered: bool) -> Condition:
@@ -56,7 +55,12 @@ def visible(call: IdentityCall, *, registered: bool) -> Condition:
 
 
 def get_limit(call: IdentityCall, limit_id: str, *, registered: bool) -> Override:
-    if found := OVERRIDES.first(call.tx, visible(call, registered=registered), id=limit_id):
+    found, caller = OVERRIDES.get(call.tx, limit_id), call.caller
+    is_limited = found.resource.startswith(f"{call.service.limited.service}.")
+    is_allowed = (
+        registered or caller.is_observer or found.scope == quota.scope_of(caller.project_id)
+    )
+    if is_limited and is_allowed and registered == (found.scope == DEFAULTS):
         return found
     raise OVERRIDES.not_found(limit_id)
 

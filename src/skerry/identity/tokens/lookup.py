@@ -5,7 +5,7 @@ import secrets
 
 from skerry.core.context import Caller, Context
 from skerry.core.database import Transaction
-from skerry.core.errors import NotFound, Unauthenticated, translate_error
+from skerry.core.errors import NotFound, SkerryError, Unauthenticated
 from skerry.identity.access_rules.enforce import require_allowed
 from skerry.identity.access_rules.records import rules_of
 from skerry.identity.service import IdentityService
@@ -17,10 +17,10 @@ def new_secret() -> tuple[str, str]:
     return (secret := secrets.token_hex(32)), token_id_of(secret)
 
 
-def get_token(tx: Transaction, secret: str | None) -> Token:
+def get_token(tx: Transaction, secret: str | None, refusal: type[SkerryError] = NotFound) -> Token:
     token = TOKENS.find(tx, token_id_of(secret or ""))
     if token is None or token.expires_at <= tx.now:
-        raise NotFound("The token is not valid: it is unknown, has expired or was revoked.")
+        raise refusal("The token is not valid: it is unknown, has expired or was revoked.")
     return token
 
 
@@ -40,8 +40,7 @@ def authenticate(
 ) -> Caller:
     if not secret:
         raise Unauthenticated("This request needs a token in the header X-Auth-Token.")
-    with translate_error(NotFound, Unauthenticated):
-        token = get_token(tx, secret)
+    token = get_token(tx, secret, Unauthenticated)
     if token.credential_id:
         require_allowed(
             service, rules_of(tx, CREDENTIALS.get(tx, token.credential_id)), method, path

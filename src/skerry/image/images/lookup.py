@@ -7,6 +7,7 @@ from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden, Invalid, as_invalid
 from skerry.core.fields import GIB
 from skerry.core.table import Condition, Owned
+from skerry.core.visibility import Visibility
 from skerry.image.service import ImageService
 from skerry.image.tables import IMAGES, MEMBERS, Image
 
@@ -17,7 +18,9 @@ def visible_to(caller: Caller, *, community: bool = True, member_status: str = "
     That includes every community image, and every image shared with the caller's project. A list
     leaves some of those out, by `community` and `member_status`.
     """
-    for_all = IMAGES.c.visibility.in_(["public", "community"] if community else ["public"])
+    for_all = IMAGES.c.visibility == "public"
+    if community:
+        for_all |= IMAGES.c.visibility == "community"
     with_status = {} if member_status == "all" else {"status": member_status}
     memberships = MEMBERS.select(project_id=caller.project_id, **with_status)
     is_member = IMAGES.c.id.in_(memberships.with_only_columns(MEMBERS.c.image_id))
@@ -26,10 +29,11 @@ def visible_to(caller: Caller, *, community: bool = True, member_status: str = "
     return sa.and_(visible, IMAGES.c.status != "pending_delete")
 
 
+_VISIBLE = Visibility(IMAGES, visible_to)
+
+
 def get_image(tx: Transaction, caller: Caller, image_id: str) -> Image:
-    if (image := IMAGES.first(tx, visible_to(caller), id=image_id)) is None:
-        raise IMAGES.not_found(image_id)
-    return image
+    return _VISIBLE.get(tx, caller, image_id)
 
 
 def get_own_image(ctx: Context[ImageService], image_id: str) -> Image:

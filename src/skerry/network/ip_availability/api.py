@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from ipaddress import ip_address, ip_network
-from typing import Any
 
 import sqlalchemy as sa
 
 from skerry.core.fields import Json
+from skerry.core.json_columns import is_among
+from skerry.core.prepared import Prepared
 from skerry.http.listing import Listing
 from skerry.http.policy import ADMIN
 from skerry.http.routes import Routes
@@ -20,6 +21,11 @@ _LISTING = Listing(
     ["project_id"],
     aliases={"network_id": "id", "network_name": "name", "tenant_id": "project_id"},
     order="created_at:asc",
+)
+_COUNT_ADDRESSES = Prepared(
+    sa.select(ADDRESSES.c.subnet_id, sa.func.count())
+    .where(is_among(ADDRESSES.c.subnet_id, "subnet_ids"))
+    .group_by(ADDRESSES.c.subnet_id)
 )
 
 
@@ -40,9 +46,8 @@ def show(call: NetworkCall, network_id: str) -> Json:
 
 def _views(call: NetworkCall, networks: Sequence[Network], version: int | None) -> list[Json]:
     subnets = SUBNETS.grouped(call.tx, "network_id", (network.id for network in networks))
-    counting = sa.select(ADDRESSES.c.subnet_id, sa.func.count()).group_by(ADDRESSES.c.subnet_id)
-    rows: Sequence[Any] = call.tx.execute(counting).all()
-    used: dict[str, int] = dict(rows)
+    subnet_ids = [subnet.id for own in subnets.values() for subnet in own]
+    used: dict[str, int] = dict(call.tx.run(_COUNT_ADDRESSES, {"subnet_ids": subnet_ids}))
 
     def view(network: Network) -> Json:
         parts = [

@@ -28,8 +28,9 @@ def interface_view(call: NetworkCall, router: Router, port: Port) -> Json:
 
 
 def _details(call: NetworkCall, rows: Sequence[Router]) -> list[Json]:
-    of_rows = PORTS.c.device_id.in_([router.id for router in rows])
-    gateways = PORTS.all(call.tx, of_rows, device_owner=GATEWAY, bound=True)
+    gateways = PORTS.all(
+        call.tx, device_id={each.id for each in rows}, device_owner=GATEWAY, bound=True
+    )
     held = ADDRESSES.grouped(call.tx, "port_id", (port.id for port in gateways))
     outside = {
         port.device_id: {

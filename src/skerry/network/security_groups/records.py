@@ -101,7 +101,7 @@ def find_security_group(tx: Transaction, project_id: str, reference: str) -> Sec
 def security_groups_of(tx: Transaction, ports: Iterable[Port]) -> list[SecurityGroup]:
     """Return the groups that any of these ports is in."""
     ids = {group_id for port in ports for group_id in port.security_groups}
-    return SECURITY_GROUPS.all(tx, SECURITY_GROUPS.c.id.in_(ids))
+    return SECURITY_GROUPS.all(tx, id=ids) if ids else []
 
 
 def set_security_groups(ctx: Context[NetworkService], port: Port, group_ids: Iterable[str]) -> Port:

@@ -12,7 +12,7 @@ from skerry.share.security_services.records import (
     SecurityServiceChanges,
     create_security_service,
     delete_security_service,
-    networks_using,
+    network_ids_by_service,
     update_security_service,
 )
 from skerry.share.security_services.views import security_service_summary, security_service_view
@@ -41,9 +41,9 @@ def index(call: ShareCall) -> Json:
 @routes.get("/security-services/detail", allow=READER)
 def index_in_detail(call: ShareCall) -> Json:
     page = _page(call)
+    networks = network_ids_by_service(call.tx, [each.id for each in page.rows])
     views = [
-        security_service_view(call, each)
-        | {"share_networks": [n.id for n in networks_using(call, each)]}
+        security_service_view(call, each) | {"share_networks": networks.get(each.id, [])}
         for each in page.rows
     ]
     return page.reply(call, "security_services", views)

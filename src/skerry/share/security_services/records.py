@@ -1,13 +1,16 @@
 """Creating, changing and deleting security services."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Struct, UnsetType, structs
 
 from skerry.core.context import Context
+from skerry.core.database import Transaction
 from skerry.core.errors import Forbidden, Invalid
 from skerry.core.fields import Text, given
-from skerry.core.json_columns import has_item
+from skerry.core.json_columns import has_any_item, has_item
 from skerry.http.microversions import versioned
 from skerry.share import microversions as mv
 from skerry.share.networks.lookup import require_no_servers
@@ -68,6 +71,15 @@ def networks_using(
     ctx: Context[ShareService], security_service: SecurityService
 ) -> list[ShareNetwork]:
     return NETWORKS.all(ctx.tx, has_item(NETWORKS.c.security_service_ids, security_service.id))
+
+
+def network_ids_by_service(tx: Transaction, service_ids: Collection[str]) -> dict[str, list[str]]:
+    """Return the share networks that use each security service, in one query."""
+    found = defaultdict(list)
+    for network in NETWORKS.all(tx, has_any_item(NETWORKS.c.security_service_ids, service_ids)):
+        for service_id in network.security_service_ids:
+            found[service_id].append(network.id)
+    return found
 
 
 def _require_site_usable(service: SecurityService) -> None:

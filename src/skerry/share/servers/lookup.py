@@ -3,6 +3,7 @@
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
+from skerry.core.visibility import Visibility
 from skerry.share.backends import ShareBackend
 from skerry.share.service import ShareService
 from skerry.share.tables import (
@@ -14,11 +15,11 @@ from skerry.share.tables import (
     ShareServer,
 )
 
+_VISIBLE = Visibility(SERVERS, lambda _: IS_VISIBLE_SERVER)
+
 
 def get_server(ctx: Context[ShareService], server_id: str) -> ShareServer:
-    if (server := SERVERS.first(ctx.tx, IS_VISIBLE_SERVER, id=server_id)) is None:
-        raise SERVERS.not_found(server_id)
-    return server
+    return _VISIBLE.get(ctx.tx, ctx.caller, server_id)
 
 
 def backend_for_host(service: ShareService, host: str) -> ShareBackend:

@@ -115,7 +115,7 @@ def create(call: ShareCall, body: NewShare) -> Json:
     return share_reply(call, share)
 
 
-@routes.get(SHARE_PATH, allow=READER, brief=True)
+@routes.get(SHARE_PATH, allow=READER)
 def show(call: ShareCall, share_id: str) -> Json:
     return share_reply(call, get_share(call, share_id))
 

@@ -6,6 +6,8 @@ from skerry.core.database import Transaction
 from skerry.core.errors import NotFound
 from skerry.share.tables import IS_VISIBLE_SNAPSHOT, SHARES, SNAPSHOTS, Snapshot
 
+_VISIBLE = SNAPSHOTS.prepare(IS_VISIBLE_SNAPSHOT)
+
 
 class SnapshotInstance(NamedTuple):
     snapshot: Snapshot
@@ -18,7 +20,7 @@ class SnapshotInstance(NamedTuple):
 
 def all_snapshot_instances(tx: Transaction) -> list[SnapshotInstance]:
     """Return every copy of every snapshot, and the active instance's even if it is missing."""
-    snapshots = SNAPSHOTS.all(tx, IS_VISIBLE_SNAPSHOT)
+    snapshots = _VISIBLE.all(tx)
     parents = SHARES.grouped(tx, "id", (snapshot.share_id for snapshot in snapshots))
     return [
         SnapshotInstance(snapshot, share_instance_id)

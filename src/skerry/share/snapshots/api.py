@@ -62,7 +62,7 @@ def create(call: ShareCall, body: NewSnapshot) -> Json:
     return snapshot_reply(call, create_snapshot(call, body))
 
 
-@routes.get(SNAPSHOT_PATH, allow=READER, brief=True)
+@routes.get(SNAPSHOT_PATH, allow=READER)
 def show(call: ShareCall, snapshot_id: str) -> Json:
     return snapshot_reply(call, get_snapshot(call, snapshot_id))
 

@@ -31,7 +31,7 @@ LISTING = cinder_listing(
 @routes.get("/attachments/detail", since=mv.ATTACHMENTS, allow=READER)
 def index(call: VolumeCall) -> Json:
     page, detailed = LISTING.page(call, call.scope(ATTACHMENTS)), wants_detail(call)
-    rows = [views.detail(call, each) if detailed else views.summary(each) for each in page.rows]
+    rows = views.details(call, page.rows) if detailed else list(map(views.summary, page.rows))
     return page.reply(call, "attachments", rows)
 
 

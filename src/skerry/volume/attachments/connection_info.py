@@ -2,7 +2,8 @@
 
 import random
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 
 from skerry.core.database import Transaction
@@ -12,7 +13,7 @@ from skerry.host.requirements import blockers
 from skerry.volume.api_common import VolumeCall
 from skerry.volume.drivers.protocol import ISCSI_LUN, Connection
 from skerry.volume.service import VolumeService
-from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, Volume
+from skerry.volume.tables import ATTACHMENTS, VOLUMES, Attachment, QosSpecs, Volume
 from skerry.volume.types.qos_specs import find_qos_specs
 
 _PORTS_TO_OFFER = 16  # Other requests may take some of them before the transaction begins.
@@ -76,8 +77,21 @@ def _unassigned(tx: Transaction, ports: Iterable[int]) -> Iterator[int]:
 
 
 def connection_info(call: VolumeCall, attachment: Attachment) -> Json:
+    return connection_infos(call, [attachment])[attachment.id]
+
+
+def connection_infos(call: VolumeCall, attachments: Sequence[Attachment]) -> dict[str, Json]:
+    """Render connections by their attachments' ids, with one query for each related table."""
+    volumes = VOLUMES.grouped(call.tx, "id", (each.volume_id for each in attachments))
+    qos_of_type = cache(partial(find_qos_specs, call.tx))
+    return {
+        each.id: _connection_view(each, qos_of_type(volumes[each.volume_id][0].type_id))
+        for each in attachments
+    }
+
+
+def _connection_view(attachment: Attachment, qos: QosSpecs | None) -> Json:
     connection = Connection(**attachment.connection)
-    qos = find_qos_specs(call.tx, VOLUMES.get(call.tx, attachment.volume_id).type_id)
     by_protocol: Json = {
         "iscsi": {
             "target_discovered": False,

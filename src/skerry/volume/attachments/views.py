@@ -1,9 +1,11 @@
 """An attachment as JSON."""
 
+from collections.abc import Sequence
+
 from skerry.core.fields import Json
 from skerry.http.times import to_microsecond
 from skerry.volume.api_common import VolumeCall
-from skerry.volume.attachments.connection_info import connection_info
+from skerry.volume.attachments.connection_info import connection_infos
 from skerry.volume.tables import Attachment
 
 
@@ -17,10 +19,18 @@ def summary(attachment: Attachment) -> Json:
 
 
 def detail(call: VolumeCall, attachment: Attachment) -> Json:
-    shows_connection = call.secret(attachment.connection)
-    return summary(attachment) | {
-        "attach_mode": "ro" if attachment.read_only else "rw",
-        "attached_at": to_microsecond(attachment.attached_at) if attachment.attached_at else "",
-        "detached_at": "",
-        "connection_info": connection_info(call, attachment) if shows_connection else {},
-    }
+    return details(call, [attachment])[0]
+
+
+def details(call: VolumeCall, attachments: Sequence[Attachment]) -> list[Json]:
+    shown = connection_infos(call, [each for each in attachments if call.secret(each.connection)])
+    return [
+        {
+            **summary(each),
+            "attach_mode": "ro" if each.read_only else "rw",
+            "attached_at": to_microsecond(each.attached_at) if each.attached_at else "",
+            "detached_at": "",
+            "connection_info": shown.get(each.id, {}),
+        }
+        for each in attachments
+    ]

@@ -8,6 +8,8 @@ from skerry.volume import microversions as mv
 from skerry.volume.api_common import VolumeCall, encryption_key_id
 from skerry.volume.tables import BACKUPS, IS_READING_BACKUP, VOLUMES, Backup, Volume
 
+_READING = VOLUMES.prepare(IS_READING_BACKUP)
+
 
 def summary(call: VolumeCall, backup: Backup) -> Json:
     return call.summary("backups", backup)
@@ -15,7 +17,7 @@ def summary(call: VolumeCall, backup: Backup) -> Json:
 
 def details(call: VolumeCall, backups: Sequence[Backup]) -> list[Json]:
     """Render backups, with one query for each related table."""
-    being_read = {each.backup_id for each in VOLUMES.all(call.tx, IS_READING_BACKUP)}
+    being_read = {each.backup_id for each in _READING.all(call.tx)}
     children = BACKUPS.grouped(call.tx, "parent_id", (each.id for each in backups))
     return [
         {

@@ -36,10 +36,10 @@ def delete_type_limits(tx: Transaction, volume_type: StorageType) -> None:
 
 def _stored_names(ctx: Context[VolumeService]) -> dict[str, str]:
     """Map the name of each quota that the caller may see to the name that it is stored under."""
-    visible = [] if ctx.caller.is_admin else [VOLUME_TYPES.open_to(ctx.caller.project_id)]
     overall = ctx.service.settings.quota.__struct_fields__
     return {name: name for name in overall} | {
         f"{name}_{each.name}": f"{name}_{each.id}"
-        for each in VOLUME_TYPES.table.all(ctx.tx, *visible)
+        for each in VOLUME_TYPES.table.all(ctx.tx)
+        if each.is_usable_by(ctx.caller)
         for name in _PER_TYPE
     }

@@ -68,7 +68,7 @@ def create(call: VolumeCall, body: NewSnapshot) -> Json:
     return {"snapshot": views.summary(call, snapshot)}
 
 
-@routes.get(_PATH, allow=READER, brief=True)
+@routes.get(_PATH, allow=READER)
 def show(call: VolumeCall, snapshot_id: str) -> Json:
     return {"snapshot": views.detail(call, call.owned(SNAPSHOTS, snapshot_id))}
 

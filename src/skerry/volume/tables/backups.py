@@ -52,6 +52,6 @@ BACKUPS = Table(
 )
 
 IS_READING_BACKUP = sa.and_(
-    is_held(VOLUMES), VOLUMES.c.status.in_(["creating", "restoring-backup"])
+    is_held(VOLUMES), (VOLUMES.c.status == "creating") | (VOLUMES.c.status == "restoring-backup")
 )
 """Selects the volumes that are being filled from their `backup_id`, if they have one."""

@@ -28,7 +28,7 @@ class DefaultType(Owned, frozen=True, kw_only=True):
 
 VOLUME_TYPES = TypeCatalog("volume_types", "volume type", validate_extra_specs)
 GROUP_TYPES = TypeCatalog("volume_group_types", "group type")
-QOS_SPECS = Table("volume_qos_specs", QosSpecs, "QoS specs", unique=["name"])
+QOS_SPECS = Table("volume_qos_specs", QosSpecs, "QoS specs", unique=["name"], cached=True)
 ENCRYPTION_TYPES = Table(
     "volume_encryption_types",
     EncryptionType,

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from skerry.core.context import Context
 from skerry.core.database import Transaction
 from skerry.core.errors import Conflict, Invalid
-from skerry.core.json_columns import has_item
 from skerry.volume.drivers.protocol import IoLimits
 from skerry.volume.tables import QOS_SPECS, VOLUME_TYPES, QosSpecs, Volume
 from skerry.volume.types.io_limits import resolve_io_limits, validate_io_limits
@@ -14,7 +13,7 @@ _CONSUMERS = ("front-end", "back-end", "both")
 
 
 def find_qos_specs(tx: Transaction, type_id: str) -> QosSpecs | None:
-    return QOS_SPECS.first(tx, has_item(QOS_SPECS.c.type_ids, type_id))
+    return next((each for each in QOS_SPECS.all(tx) if type_id in each.type_ids), None)
 
 
 def io_limits_of(tx: Transaction, volume: Volume) -> IoLimits:

@@ -115,7 +115,7 @@ def manage(call: VolumeCall, body: ManageVolume) -> Json:
     return {"volume": views.detail(call, manage_volume(call, body))}
 
 
-@routes.get(VOLUME_PATH, allow=READER, brief=True)
+@routes.get(VOLUME_PATH, allow=READER)
 def show(call: VolumeCall, volume_id: str) -> Json:
     return {"volume": views.detail(call, call.owned(VOLUMES, volume_id))}
 
