@@ -36,6 +36,12 @@ _DROP_EMPTY = Prepared(
 )
 _READ_ALL = Prepared(sa.select(_counters))
 _READ = Prepared(sa.select(_counters).where(is_among(_counters.c.scope, "scopes")))
+_READ_RANGE = Prepared(
+    sa.select(_counters.c.scope, _counters.c.used).where(
+        _counters.c.scope.between(sa.bindparam("first"), sa.bindparam("last")),
+        _counters.c.resource == sa.bindparam("resource"),
+    )
+)
 
 
 def difference(before: Charges, after: Charges) -> Charges:
@@ -54,3 +60,9 @@ def read(tx: Transaction, scopes: Iterable[str] | None = None) -> Charges:
     """Return the totals of these scopes, or of all scopes. A missing account means zero."""
     rows = tx.run(_READ_ALL, {}) if scopes is None else tx.run(_READ, {"scopes": list(scopes)})
     return {Account(scope, resource): used for scope, resource, used in rows}
+
+
+def read_kind(tx: Transaction, kind: str, resource: str) -> dict[str, int]:
+    """Return one resource's totals in all scopes of a kind, such as "pool", by their names."""
+    rows = tx.run(_READ_RANGE, {"first": f"{kind}:", "last": f"{kind};", "resource": resource})
+    return {scope[len(kind) + 1 :]: used for scope, used in rows}

@@ -51,7 +51,7 @@ def choose(
     policy: Policy = DEFAULT,
 ) -> Candidate:
     """Return the best candidate, and store the decision in the caller's transaction."""
-    verdicts = scheduler.evaluate(candidates, demand, prefer, policy)
+    verdicts = scheduler.evaluate(candidates, demand, prefer, policy, MAX_CANDIDATES)
     rulings = msgspec.to_builtins([_ruling(each, prefer) for each in verdicts[:MAX_CANDIDATES]])
     decision = Decision(resource_id=resource_id, wanted=dict(demand.amounts), rulings=rulings)
     DECISIONS.insert(tx, decision)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 Measure = float | Literal["infinite", "unknown"] | None  # A back end need not know its size.
@@ -20,15 +21,20 @@ class Space:
     # On a shared disk, `total` and `free` are this pool's part, and this is all that it may use.
     whole: "Space | None" = None
 
-    @property
+    @cached_property
     def is_measured(self) -> bool:
         return isinstance(self.total, int | float) and isinstance(self.free, int | float)
 
-    @property
+    @cached_property
+    def thick(self) -> "Space":
+        """The same space, for a demand that takes all of its amount at once."""
+        return replace(self, thin=False)
+
+    @cached_property
     def room(self) -> float:
         """How much more may be promised."""
         if self.whole:
-            return round(replace(self.whole, thin=self.thin).room, 2)
+            return round((self.whole if self.thin else self.whole.thick).room, 2)
         total, free = self.total, self.free
         if not isinstance(free, int | float):
             return math.inf

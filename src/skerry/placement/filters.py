@@ -1,16 +1,9 @@
 """The scheduler's filters. Each says why a candidate cannot meet a demand, or returns None."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
 from skerry.placement import extra_specs
-from skerry.placement.terms import Candidate, Demand
-
-
-class Objection(NamedTuple):
-    reason: str  # For the project, so it tells nothing of the back end.
-    detail: str  # For an administrator, with the figures.
-
+from skerry.placement.terms import Candidate, Demand, Objection
 
 Filter = Callable[[Candidate, Demand], Objection | None]
 
@@ -23,12 +16,10 @@ def availability_zone(candidate: Candidate, demand: Demand) -> Objection | None:
 
 
 def capabilities(candidate: Candidate, demand: Demand) -> Objection | None:
-    for key, wanted in demand.specs.items():
-        if unmet := extra_specs.unmet({key: wanted}, candidate.capabilities):
-            offered = extra_specs.offer(key, candidate.capabilities)
-            has = "nothing" if offered is None else offered
-            return Objection(f"does not offer {unmet}", f"needs {unmet}, has {has}")
-    return None
+    known, key = candidate.spec_objections, demand.specs_key
+    if key not in known:
+        known[key] = _first_unmet(demand.specs, candidate.capabilities)
+    return known[key]
 
 
 def capacity(candidate: Candidate, demand: Demand) -> Objection | None:
@@ -52,3 +43,12 @@ def retry(candidate: Candidate, demand: Demand) -> Objection | None:
 
 def outage(candidate: Candidate, demand: Demand) -> Objection | None:
     return Objection("cannot run", candidate.outage) if candidate.outage else None
+
+
+def _first_unmet(specs: Mapping[str, str], offers: Mapping[str, object]) -> Objection | None:
+    for key, wanted in specs.items():
+        if unmet := extra_specs.unmet({key: wanted}, offers):
+            offered = extra_specs.offer(key, offers)
+            has = "nothing" if offered is None else offered
+            return Objection(f"does not offer {unmet}", f"needs {unmet}, has {has}")
+    return None

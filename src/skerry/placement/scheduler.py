@@ -1,24 +1,22 @@
 """Choosing among candidates: filter them, weigh the rest, and say why when none is left."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from skerry.core.errors import Invalid, NoValidHost, SkerryError, Unavailable
 from skerry.placement import filters
 from skerry.placement.enabled_filters import DEFAULT, Policy
-from skerry.placement.filters import Objection
-from skerry.placement.terms import Candidate, Demand
+from skerry.placement.terms import Candidate, Demand, Objection
 
 __all__ = ["Candidate", "Demand", "Verdict", "best", "choose", "evaluate", "require_zone"]
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     candidate: Candidate
     removed_by: str | None = None  # The first filter that objected.
     objection: Objection | None = None
-    weights: Mapping[str, float] = field(default_factory=dict)  # By weigher, in its own unit.
+    weights: Mapping[str, float] = {}  # By weigher, in its own unit.
     score: float = 0  # The sum of the weights, each scaled from 0 to 1 among those that passed.
 
 
@@ -27,12 +25,20 @@ def evaluate(
     demand: Demand,
     prefer: str | None = None,
     policy: Policy = DEFAULT,
+    most_passed: int | None = None,
 ) -> list[Verdict]:
-    """Return a verdict on every candidate: those that passed, best first, and then the rest."""
-    verdicts = [_filter(candidate, demand, policy) for candidate in candidates]
-    passed = _weigh([each for each in verdicts if not each.objection], demand, policy)
-    passed.sort(key=lambda each: _rank(each, demand, prefer), reverse=True)
-    return [*passed, *(each for each in verdicts if each.objection)]
+    """Return verdicts on those that passed, best first and at most so many, and then the rest."""
+    passed, removed = _filter(candidates, demand, policy)
+    weights = {name: [weigh(x, demand) for x in passed] for name, weigh in policy.weighers.items()}
+    scores = _scores(weights.values(), len(passed))
+    ranks = _ranks(passed, scores, demand, prefer)
+    order = sorted(range(len(passed)), key=ranks.__getitem__, reverse=True)
+    return [
+        Verdict(
+            passed[n], weights={name: each[n] for name, each in weights.items()}, score=scores[n]
+        )
+        for n in order[:most_passed]
+    ] + removed
 
 
 def choose(
@@ -41,7 +47,7 @@ def choose(
     prefer: str | None = None,
     policy: Policy = DEFAULT,
 ) -> Candidate:
-    return best(evaluate(candidates, demand, prefer, policy), demand)
+    return best(evaluate(candidates, demand, prefer, policy, most_passed=1), demand)
 
 
 def best(verdicts: Sequence[Verdict], demand: Demand) -> Candidate:
@@ -64,43 +70,48 @@ def require_zone(zone: str, zones: Collection[str], error: type[SkerryError] = I
         )
 
 
-def _filter(candidate: Candidate, demand: Demand, policy: Policy) -> Verdict:
-    """Apply the policy's filters, and the built-in ones that no policy can turn off."""
-    chain = {
-        "VetoFilter": filters.veto,
-        "RetryFilter": filters.retry,
+def _filter(
+    candidates: Sequence[Candidate], demand: Demand, policy: Policy
+) -> tuple[list[Candidate], list[Verdict]]:
+    """Return those that pass, and a verdict on each of the others. Both keep their order."""
+    chain = {  # No policy can turn the built-in ones off.
+        **({"VetoFilter": filters.veto} if demand.vetoes else {}),
+        **({"RetryFilter": filters.retry} if demand.failed_on else {}),
         **policy.filters,
         "OutageFilter": filters.outage,
-    }
-    for name, check in chain.items():
-        if objection := check(candidate, demand):
-            return Verdict(candidate, name, objection)
-    return Verdict(candidate)
+    }.items()
+    passed, removed = [], []
+    for candidate in candidates:
+        for name, check in chain:
+            if objection := check(candidate, demand):
+                removed.append(Verdict(candidate, name, objection))
+                break
+        else:
+            passed.append(candidate)
+    return passed, removed
 
 
-def _rank(verdict: Verdict, demand: Demand, prefer: str | None) -> tuple[float, ...]:
+def _scores(weights: Iterable[Sequence[float]], count: int) -> list[float]:
+    scores = [0.0] * count
+    for given in weights:
+        low, high = min(given, default=0), max(given, default=0)
+        span = high - low or 1
+        scores = [score + (each - low) / span for score, each in zip(scores, given, strict=True)]
+    return scores
+
+
+def _ranks(
+    candidates: Sequence[Candidate], scores: Sequence[float], demand: Demand, prefer: str | None
+) -> list[tuple[float, ...]]:
     """Order by score. Among pools on one disk, which tie, prefer the least provisioned."""
-    name, space = verdict.candidate.name, demand.space_on(verdict.candidate)
-    emptiness = -space.provisioned if space.whole else 0
-    return name == prefer, demand.favours.get(name, 0), verdict.score, emptiness
+    spaces, favours = map(demand.space_on, candidates), demand.favours
+    return [
+        (each.name == prefer, favours.get(each.name, 0), score, -x.provisioned if x.whole else 0)
+        for each, score, x in zip(candidates, scores, spaces, strict=True)
+    ]
 
 
 def _would_suit(verdict: Verdict, demand: Demand) -> bool:
     """Whether a candidate is in the right zone and has the specs, whatever its state."""
     checks = (filters.veto, filters.availability_zone, filters.capabilities)
     return not any(check(verdict.candidate, demand) for check in checks)
-
-
-def _weigh(verdicts: list[Verdict], demand: Demand, policy: Policy) -> list[Verdict]:
-    for name, weigher in policy.weighers.items():
-        weights = [weigher(each.candidate, demand) for each in verdicts]
-        low, high = min(weights, default=0), max(weights, default=0)
-        verdicts = [
-            replace(
-                each,
-                weights={**each.weights, name: weight},
-                score=each.score + (weight - low) / (high - low or 1),
-            )
-            for each, weight in zip(verdicts, weights, strict=True)
-        ]
-    return verdicts

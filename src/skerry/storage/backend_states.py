@@ -39,9 +39,8 @@ class BackendStates(Generic[B]):
 
     def vetoes(self, tx: Transaction, candidates: Iterable[Candidate]) -> dict[str, str]:
         closed = {each.id for each in self.table.all(tx) if each.is_closed}
-        return {
-            each.name: "is disabled" for each in candidates if backend_name(each.name) in closed
-        }
+        names = (each.name for each in candidates) if closed else ()
+        return {name: "is disabled" for name in names if backend_name(name) in closed}
 
 
 def backend_on_host(pools: Pools[Any], host: str) -> str:

@@ -61,7 +61,7 @@ def divide(users: Sequence[DiskUser], provisioned: Sequence[float]) -> Iterator[
     """
     total, free = max(user.total for user in users), max(user.free for user in users)
     taken = [amount / user.ratio for user, amount in zip(users, provisioned, strict=True)]
-    limited = sum(user.limit or 0 for user in users)
+    all_taken, limited = sum(taken), sum(user.limit or 0 for user in users)
     unlimited = sum(user.limit is None for user in users)
     for user, amount, own in zip(users, provisioned, taken, strict=True):
         if user.limit:
@@ -70,7 +70,7 @@ def divide(users: Sequence[DiskUser], provisioned: Sequence[float]) -> Iterator[
             part = max(total - limited, 0) / unlimited
         most = user.limit or total
         whole = Space(
-            total=max(0, min(most, user.total, total - (sum(taken) - own))),
+            total=max(0, min(most, user.total, total - (all_taken - own))),
             free=min(most, user.free),
             provisioned=amount,
             reserved_percentage=user.reserved_percentage,

@@ -7,7 +7,6 @@ from typing import Generic, NamedTuple, TypeVar
 import sqlalchemy as sa
 
 from skerry.cluster.stats_poller import UNMEASURED, StatsPoller
-from skerry.core import counters
 from skerry.core.backend import (
     DEFAULT_NODE,
     Backend,
@@ -16,6 +15,7 @@ from skerry.core.backend import (
     qualified,
     require_configured,
 )
+from skerry.core.counters import Account
 from skerry.core.database import Transaction
 from skerry.core.inventory import Item, on_backend
 from skerry.core.table import Condition
@@ -25,7 +25,7 @@ from skerry.placement.scheduler import Candidate, Demand, choose
 from skerry.storage.disks import DiskUser, SharedDisks
 from skerry.storage.driver import HasOverhead, MeasuringPools, OnLocalDisk, StorageDriver
 from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
-from skerry.storage.tables import pool_account
+from skerry.storage.tables import pool_account, provisioned_by_pool
 
 D = TypeVar("D", bound=StorageDriver, covariant=True)
 
@@ -64,12 +64,16 @@ class StorageBackend(Backend[D]):
 
     def _measure(self) -> Mapping[str, PoolStats]:
         driver = self.driver
+        # Checking for a protocol takes longer than measuring a pool.
+        locate = driver.pool_location if isinstance(driver, OnLocalDisk) else None
+        overhead = driver.overhead if isinstance(driver, HasOverhead) else None
+        capabilities = driver.pool_capabilities if isinstance(driver, MeasuringPools) else None
         return {
             pool: PoolStats(
                 *driver.space(pool),
-                device_of(driver.pool_location(pool)) if isinstance(driver, OnLocalDisk) else None,
-                driver.overhead(pool) if isinstance(driver, HasOverhead) else 0,
-                driver.pool_capabilities(pool) if isinstance(driver, MeasuringPools) else {},
+                device_of(locate(pool)) if locate else None,
+                overhead(pool) if overhead else 0,
+                dict(capabilities(pool)) if capabilities else {},
             )
             for pool in self.settings.pools
         }
@@ -104,6 +108,7 @@ class Pools(Generic[D]):
         self.backends = Registry(node, backends)
         self._disks = disks or SharedDisks()
         self._disks.sources.append(self._disk_users)
+        self._candidates: dict[str, _Candidates] = {}  # By back end.
 
     @property
     def zones(self) -> list[str]:
@@ -131,23 +136,19 @@ class Pools(Generic[D]):
 
     def candidates(self, tx: Transaction) -> list[Candidate]:
         """Describe the pools by their latest measurements. No driver is called."""
-        pools, shared = _pools_of(self.backends.values()), self._disks.spaces(tx)
-        accounts = {pool: pool_account(self.service, pool) for pool in pools}
-        used = counters.read(tx, (account.scope for account in accounts.values()))
-        return [
-            self._candidate(pool, shared.get(account) or self._space(pool, used.get(account, 0)))
-            for pool, account in accounts.items()
-        ]
+        used, shared = provisioned_by_pool(tx, self.service), self._disks.spaces(tx)
+        found: list[Candidate] = []
+        for name, backend in self.backends.items():
+            if (known := self._candidates.get(name)) is None or not known.describes(backend):
+                known = self._candidates[name] = _Candidates(self.service, backend)
+            found += known.at(used, shared)
+        return found
 
     def choose(self, tx: Transaction, demand: Demand) -> Candidate:
         return choose(self.candidates(tx), demand)
 
     def require_configured(self, tx: Transaction) -> None:
-        in_use = (
-            account.scope.removeprefix("pool:")
-            for account in counters.read(tx)
-            if account == pool_account(self.service, account.scope.removeprefix("pool:"))
-        )
+        in_use = provisioned_by_pool(tx, self.service)
         require_configured(f"{self.service} pool", in_use, _pools_of(self.backends.known.values()))
 
     def inventory(self) -> Iterator[Item]:
@@ -163,9 +164,9 @@ class Pools(Generic[D]):
         for backend in (each for each in self.backends.values() if not each.blockers):
             settings = backend.settings
             for name, (total, free, device, overhead, _) in backend.stats.value.items():
-                pool = f"{backend.name}#{name}"
                 if device is None or isinstance(total, str | None) or isinstance(free, str | None):
                     continue
+                pool = f"{backend.name}#{name}"
                 yield DiskUser(
                     f"{self.service} {pool}",
                     pool_account(self.service, pool),
@@ -176,23 +177,41 @@ class Pools(Generic[D]):
                     overhead,
                 )
 
-    def _space(self, pool: str, provisioned: int) -> Space:
-        backend = self.backend(pool)
-        settings, figures = backend.settings, backend.stats.value[pool_name(pool)]
-        return Space(
-            total=_capped(figures.total, settings.capacity_gib),
-            free=_capped(figures.free, settings.capacity_gib),
-            provisioned=provisioned + figures.overhead,
+
+class _Candidates:
+    """One back end's pools as the scheduler sees them. Each is reused while its figures stay."""
+
+    def __init__(self, service: str, backend: StorageBackend[StorageDriver]) -> None:
+        self._service, self._backend, self._outage = service, backend, backend.outage
+        self._pools = [
+            (pool_name(pool), pool, pool_account(service, pool)) for pool in _pools_of([backend])
+        ]
+        self._built: dict[str, tuple[object, Candidate]] = {}  # Each with the figures that it has.
+
+    def describes(self, backend: StorageBackend[StorageDriver]) -> bool:
+        return backend is self._backend and backend.outage == self._outage
+
+    def at(self, used: Mapping[str, int], shared: Mapping[Account, Space]) -> Iterator[Candidate]:
+        stats, built = self._backend.stats.value, self._built
+        for name, pool, account in self._pools:
+            figures = (stats[name], used.get(pool, 0), shared.get(account) if shared else None)
+            if (last := built.get(pool)) is None or last[0] != figures:
+                last = built[pool] = (figures, self._build(pool, *figures))
+            yield last[1]
+
+    def _build(self, pool: str, stats: PoolStats, used: int, shared: Space | None) -> Candidate:
+        backend, settings = self._backend, self._backend.settings
+        space = shared or Space(
+            total=_capped(stats.total, settings.capacity_gib),
+            free=_capped(stats.free, settings.capacity_gib),
+            provisioned=used + stats.overhead,
             reserved_percentage=settings.reserved_percentage,
             ratio=settings.max_over_subscription_ratio,
         )
-
-    def _candidate(self, pool: str, space: Space) -> Candidate:
-        backend = self.backend(pool)
         capabilities = {
             **backend.capabilities,
-            **self.measured_capabilities(pool),
-            f"{self.service}_backend_name": backend.name.rpartition("@")[2],
+            **stats.capabilities,
+            f"{self._service}_backend_name": backend.name.rpartition("@")[2],
             "pool_name": pool_name(pool),
             "vendor_name": "Skerry",
             "total_capacity_gb": space.total,
@@ -202,7 +221,7 @@ class Pools(Generic[D]):
             "reserved_percentage": space.reserved_percentage,
             "max_over_subscription_ratio": space.ratio,
         }
-        return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, backend.outage)
+        return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, self._outage)
 
 
 def _pools_of(backends: Iterable[StorageBackend[D]]) -> list[str]:

@@ -1,6 +1,8 @@
 """The columns and indexes that volumes and shares have in common."""
 
+from skerry.core import counters
 from skerry.core.counters import Account
+from skerry.core.database import Transaction
 from skerry.core.lifecycle import Resource
 
 # The indexes that keep a page as quick among many rows as among few: a project's, everyone's, and
@@ -28,3 +30,8 @@ class Stored(Resource, frozen=True, kw_only=True):
 
 def pool_account(service: str, pool: str) -> Account:
     return Account(f"pool:{pool}", f"{service}.gigabytes")
+
+
+def provisioned_by_pool(tx: Transaction, service: str) -> dict[str, int]:
+    """Return the GiB that rows take of each pool. An empty pool is left out."""
+    return counters.read_kind(tx, "pool", pool_account(service, "").resource)

@@ -45,6 +45,7 @@ class LedgerFile(Generic[T]):
         self.path = directory / "ledger.db"
         self._directory = directory
         self._decoder = msgspec.json.Decoder(kind)
+        self._readable_at: tuple[int, ...] | None = None
 
     @property
     def exists(self) -> bool:
@@ -80,8 +81,18 @@ class LedgerFile(Generic[T]):
             database.execute("DELETE FROM records WHERE key = ?", [key])
 
     def require_readable(self) -> None:
-        """Raise if the file is missing or truncated. This is quick, since it reads no record."""
-        self.get("")
+        """Raise if the file is missing or truncated. It is asked for each pool every second.
+
+        So it reads no record, and opens the file only if that has changed.
+        """
+        try:
+            found = self.path.stat()
+            stamp = (found.st_ino, found.st_size, found.st_ctime_ns)
+        except OSError:
+            stamp = None
+        if stamp is None or stamp != self._readable_at:
+            self.get("")
+            self._readable_at = stamp
 
     def verify(self) -> None:
         """Read all of it, and raise if it is damaged."""
