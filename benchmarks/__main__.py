@@ -3,19 +3,10 @@ import sys
 
 import typer
 
-from benchmarks import (
-    all_floors,
-    backups,
-    fairness,
-    fixture,
-    growth,
-    image_cache,
-    nodes,
-    routes,
-    share_size,
-)
+from benchmarks import all_floors, backups, fairness, fixture, growth, image_cache, nodes, share_size
 from benchmarks.data_plane import command as data_plane
 from benchmarks.openstack import command as openstack
+from benchmarks.routes import command as routes
 from skerry.core.errors import SkerryError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
