@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks import clouds, load
 from benchmarks.client import KINDS, Collection, Failed
+from benchmarks.routes import command as routes
 from skerry.node.credentials import ADMIN_CLOUD
 
 
@@ -24,3 +25,11 @@ def test_the_client_makes_lists_and_deletes_and_notices_errors():
             skerry.client(ADMIN_CLOUD).post("/skerry/v1/faults", call="volume.create", fail=True)
             with pytest.raises(Failed, match="is error, and not available"):
                 load.creates_at_once(collections, 2)
+
+
+@pytest.mark.slow
+def test_the_walk_of_the_routes_measures_a_get_and_a_list(capsys):
+    routes.run(only=r"/flavors/(detail|\{flavor_id\})$", rounds=1, every=True)
+    printed = capsys.readouterr().out
+    assert "| `GET /compute/v2.1/flavors/{flavor_id}` |" in printed
+    assert "| `GET /compute/v2.1/flavors/detail` |" in printed

@@ -9,7 +9,8 @@ from skerry.node.periodic import prune, run_tasks
 from skerry.share.tables import SHARES
 from skerry.volume.tables import VOLUMES
 from tests.share import factories as shares
-from tests.support.rows import multiply
+from tests.support.routes import furnish, targets
+from tests.support.rows import copied, items_of, multiply, row_among
 from tests.support.scenarios import id_in
 from tests.support.statements import watched
 from tests.volume import factories as volumes
@@ -40,13 +41,14 @@ def work_of(action):
 
 
 @pytest.mark.parametrize(
-    ("kind", "show", "page", "create"), [("volume", 4, 4, 25), ("share", 5, 5, 29)]
+    ("kind", "show", "page", "create"), [("volume", 3, 3, 25), ("share", 4, 4, 29)]
 )
 def test_a_request_makes_few_queries(cloud, kind, show, page, create):
     table, collection, request = KINDS[kind]
     path, user = first_of(cloud, kind), cloud.demo
     with cloud.paused():
         copy = multiply(cloud.node.db, table, id_in(path), 20)
+        user.get(path)  # The token and the type are now in memory.
         made = [
             len(work_of(action).statements)
             for action in (
@@ -113,6 +115,30 @@ def test_the_database_stops_growing_under_steady_churn(cloud):
             return {name: tx.execute(count.select_from(sa.table(name))).scalar() for name in tables}
 
     assert rows_after_a_month() == rows_after_a_month()
+
+
+@pytest.mark.slow
+def test_no_list_makes_a_query_for_each_row(cloud):
+    def queries(target):
+        def ask():
+            return target.send(cloud.admin, target.path_values(specimens), query={"all_tenants": 1})
+
+        ask()  # It fills the cache.
+        return len(work_of(ask).statements)
+
+    specimens, db, grown = furnish(cloud, cloud.demo, "name"), cloud.node.db, {}
+    with cloud.paused():
+        for target in (each for each in targets() if not each.route.may_write):
+            reply = target.send(
+                cloud.admin, target.path_values(specimens), query={"all_tenants": 1}
+            )
+            is_json = reply.is_success and "json" in reply.headers.get("content-type", "")
+            if is_json and reply.content and (row := row_among(db, items_of(reply.json()))):
+                few = queries(target)
+                with copied(db, dict([row]), 10):
+                    grown[str(target)] = queries(target) - few
+    assert len(grown) > 60
+    assert {route: more for route, more in grown.items() if more >= 10} == {}
 
 
 def forget_copies(cloud, table):

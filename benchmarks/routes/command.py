@@ -12,7 +12,6 @@ from typer import Option
 
 from benchmarks import clouds, load, printing, timing
 from benchmarks.printing import number, progress
-from benchmarks.routes.copies import copied, row_among
 from benchmarks.routes.requests import Connections, Get
 from skerry.core.database import Database
 from skerry.http.app import Asgi
@@ -20,6 +19,7 @@ from skerry.node import api
 from skerry.node.credentials import MEMBER_CLOUD
 from tests.support.cloud import LocalCloud
 from tests.support.routes import furnish, targets
+from tests.support.rows import copied, row_among
 
 FLOOR = 1.5
 _VOLUME = "GET /volume/v3/volumes/{volume_id}"

@@ -11,6 +11,7 @@ import msgspec
 from benchmarks.client import TIMEOUT, Failed
 from skerry.http.app import Asgi
 from tests.support.routes import Target
+from tests.support.rows import items_of
 
 
 class Get:
@@ -21,8 +22,13 @@ class Get:
         lines = [b"GET %s HTTP/1.1" % url.raw_path, *(b"%s: %s" % each for each in headers)]
         self.text = b"\r\n".join([*lines, b"", b""])
         self._scope = {
-            **{"type": "http", "asgi": {"version": "3.0"}, "http_version": "1.1", "method": "GET"},
-            **{"path": url.path, "query_string": url.query, "headers": headers},
+            "type": "http",
+            "asgi": {"version": "3.0"},
+            "http_version": "1.1",
+            "method": "GET",
+            "path": url.path,
+            "query_string": url.query,
+            "headers": headers,
         }
 
     async def body(self) -> bytes:
@@ -40,17 +46,14 @@ class Get:
 
     async def rows(self) -> list[Any]:
         """Return the items of a list, or nothing if the reply is not one."""
-        document = msgspec.json.decode(await self.body() or b"{}")
-        parts = [part for key, part in document.items() if not key.endswith("links")]
-        return next((part for part in parts if isinstance(part, list)), [])
+        return items_of(msgspec.json.decode(await self.body() or b"{}"))
 
-    async def seconds(self, times: int = 1) -> float:
+    async def seconds(self) -> float:
         """Return the CPU time of one call of the application, on all threads."""
         await self.body()  # Another route has had the processor's caches.
         began = time.process_time()
-        for _ in range(times):
-            await self.body()
-        return (time.process_time() - began) / times
+        await self.body()
+        return time.process_time() - began
 
     def require_success(self, status: int) -> None:
         if status >= 300:

@@ -136,3 +136,19 @@ def test_other_scopes_are_ignored_and_an_absent_capability_fails():
     assert extra_specs.unmet({"vendor:colour": "red"}, OFFERED) is None
     assert extra_specs.unmet({"colour": "s!= red"}, OFFERED)
     assert extra_specs.unmet({"capabilities:disks:colour": "red"}, OFFERED)
+
+
+def test_one_candidate_answers_each_demand_by_its_own_specs_and_amount():
+    candidates = [pool("fast", 10, fast=True), pool("slow", 20, fast=False)]
+    for _ in range(2):
+        assert choose(candidates, Demand({"GiB": 1}, specs={"fast": "<is> True"})).name == "fast"
+        assert choose(candidates, Demand({"GiB": 1}, specs={"fast": "<is> False"})).name == "slow"
+        with pytest.raises(NoValidHost, match="has no room for 11 GiB"):
+            choose(candidates, Demand({"GiB": 11}, specs={"fast": "<is> True"}))
+
+
+def test_a_limit_on_the_verdicts_keeps_the_best_with_their_scores_among_all():
+    candidates = [pool(f"p{room}", room) for room in (30, 0, 10, 50, 20)]
+    verdicts = evaluate(candidates, Demand({"GiB": 1}), most_passed=2)
+    found = [(each.candidate.name, each.score, each.removed_by) for each in verdicts]
+    assert found == [("p50", 1, None), ("p30", 0.5, None), ("p0", 0, "CapacityFilter")]

@@ -4,6 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import lru_cache
 
 import re2
 import sqlalchemy as sa
@@ -31,6 +32,7 @@ def number_of(record: Record) -> int:
     return uuid.UUID(record.id).int % 2**53
 
 
+@lru_cache(maxsize=1024)
 def host_id(project_id: str, host: str | None) -> str:
     """Tell a project's hosts apart without naming them."""
     return hashlib.sha224(f"{project_id}{host}".encode()).hexdigest() if host else ""

@@ -6,7 +6,7 @@ from msgspec import to_builtins
 
 
 def to_second(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds") + "Z"
+    return to_microsecond(moment)[:-7] + "Z"
 
 
 def to_microsecond(moment: datetime) -> str:

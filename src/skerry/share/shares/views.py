@@ -1,6 +1,7 @@
 """Shares as JSON, and the fields that their instances, replicas and groups show too."""
 
 from collections.abc import Container, Sequence
+from functools import cache, partial
 
 from skerry.core.fields import Json
 from skerry.http.times import to_microsecond
@@ -30,6 +31,7 @@ def share_views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
     others = REPLICAS.grouped(call.tx, "share_id", (s.id for s in rows if s.replication_type))
     replicated = {key for key, found in others.items() if any(not r.migration for r in found)}
     has_type_ids, is_admin = call.at_least(mv.SHARE_TYPE_ID), call.caller.is_admin
+    features = cache(partial(feature_fields, call))  # Shares of one type have the same.
     views = []
     for share in rows:
         from_group, type_name = share.is_from_group_snapshot, type_names[share.type_id]
@@ -75,7 +77,7 @@ def share_views(call: ShareCall, rows: Sequence[Share]) -> list[Json]:
             ),
             **call.versioned(since=mv.ENCRYPTION_KEY_REF, encryption_key_ref=None),
             **call.versioned(since=mv.BACKUPS, source_backup_id=share.source_backup_id),
-            **feature_fields(call, share.features),
+            **features(tuple(share.features)),
             **paths[share.instance_id],
             **({"other_clients": share.other_clients} if share.other_clients else {}),
         }

@@ -1,7 +1,6 @@
 """A back end as JSON: as a service, as a host, in its zone, and by its capabilities."""
 
 from collections import Counter, defaultdict
-from importlib.metadata import version
 
 from skerry.core.fields import Json
 from skerry.host.requirements import blockers
@@ -82,7 +81,7 @@ def capabilities(call: VolumeCall, backend: StorageBackend[VolumeDriver]) -> Jso
         "namespace": f"OS::Storage::Capabilities::{call.service.pools.host(backend.name)}",
         "volume_backend_name": backend.name.rpartition("@")[2],
         "vendor_name": "Skerry",
-        "driver_version": version("skerry"),
+        "driver_version": call.service.cluster.own.version,
         "storage_protocol": backend.capabilities["storage_protocol"],
         "description": call.outside(backend.driver.describe),
         "replication_targets": [target] if backend.capabilities[REPLICATION_ENABLED] else [],
