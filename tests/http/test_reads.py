@@ -1,5 +1,6 @@
 """Reads: which run on the event loop, and what is kept in memory between them."""
 
+import re
 import threading
 from contextlib import closing, contextmanager, suppress
 
@@ -133,7 +134,10 @@ def test_memory_is_bounded_whatever_is_looked_for(cloud):
 
 
 @pytest.mark.slow
-def test_no_route_alters_a_record_that_is_kept(cloud, monkeypatch):
+def test_every_read_works_and_alters_no_record_that_is_kept(
+    cloud_on_each_database, monkeypatch, caplog
+):
+    cloud = cloud_on_each_database
     specimens, kept, keep = furnish(cloud, cloud.demo, "name"), [], row_cache.Generation.keep
 
     def noting(generation, query, records, characters):
@@ -145,5 +149,6 @@ def test_no_route_alters_a_record_that_is_kept(cloud, monkeypatch):
     for target in (each for each in targets() if not each.route.may_write):
         for user in (cloud.demo, cloud.admin):
             target.send(user, target.path_values(specimens), query=target.query(specimens))
+    assert not re.search("A request failed|event loop", caplog.text)  # DBOS warns of the latter.
     assert len({type(record) for record, _ in kept}) > 8
     assert [record for record, then in kept if repr(structs.astuple(record)) != then] == []

@@ -38,7 +38,8 @@ _READ_ALL = Prepared(sa.select(_counters))
 _READ = Prepared(sa.select(_counters).where(is_among(_counters.c.scope, "scopes")))
 _READ_RANGE = Prepared(
     sa.select(_counters.c.scope, _counters.c.used).where(
-        _counters.c.scope.between(sa.bindparam("first"), sa.bindparam("last")),
+        _counters.c.scope >= sa.bindparam("first"),
+        _counters.c.scope < sa.bindparam("beyond"),
         _counters.c.resource == sa.bindparam("resource"),
     )
 )
@@ -64,5 +65,6 @@ def read(tx: Transaction, scopes: Iterable[str] | None = None) -> Charges:
 
 def read_kind(tx: Transaction, kind: str, resource: str) -> dict[str, int]:
     """Return one resource's totals in all scopes of a kind, such as "pool", by their names."""
-    rows = tx.run(_READ_RANGE, {"first": f"{kind}:", "last": f"{kind};", "resource": resource})
+    scopes = {"first": f"{kind}:", "beyond": f"{kind};"}  # A semicolon sorts right after a colon.
+    rows = tx.run(_READ_RANGE, scopes | {"resource": resource})
     return {scope[len(kind) + 1 :]: used for scope, used in rows}

@@ -19,7 +19,7 @@ from skerry.core.clock import Clock
 from skerry.core.postgresql import Postgresql
 from skerry.core.prepared import Prepared
 from skerry.core.row_cache import Generation, RowCache
-from skerry.core.sqlite import Budget, Sqlite
+from skerry.core.sqlite import Budget, NotBrief, Sqlite
 
 CHANNEL = "skerry"  # The channel of PostgreSQL's notifications.
 
@@ -33,6 +33,8 @@ _ENGINE_OPTIONS: dict[str, Any] = {
 
 class Transaction:
     """One transaction. It begins at its first statement, so earlier work holds no lock."""
+
+    is_brief = False
 
     def __init__(self, begin: Callable[[], sa.Connection], clock: Clock) -> None:
         self._begin = begin
@@ -63,6 +65,11 @@ class Transaction:
     def generation(self) -> Generation | None:
         """What is kept in memory. Only a transaction that cannot write may use it or add to it."""
         return None
+
+    def refuse_brevity(self) -> None:
+        """End a brief read with `NotBrief`, before work that its budget cannot count."""
+        if self.is_brief:
+            raise NotBrief
 
     def stamp(self) -> datetime:
         """Return a time later than the last, so that rows made together keep their order."""
@@ -138,9 +145,11 @@ class Database:
         return Read(self._store.reading(), self.clock, self._cache)
 
     def read_briefly(self) -> Read:
-        """Read a local database. After a few dozen rows, this gives up with `NotBrief`."""
+        """Read a local database. After about a hundred rows, this gives up with `NotBrief`."""
         assert isinstance(self._store, Sqlite)
-        return Read(self._store.reading(Budget()), self.clock, self._cache)
+        read = Read(self._store.reading(Budget()), self.clock, self._cache)
+        read.is_brief = True
+        return read
 
     @contextmanager
     def write(self, *, follow_up: bool = True) -> Iterator[Transaction]:

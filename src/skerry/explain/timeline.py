@@ -32,6 +32,7 @@ class Run(Struct, frozen=True, kw_only=True):
 
 def runs(tx: Transaction, engine: Engine, resource: Resource) -> list[Run]:
     """Return the latest operations, oldest first."""
+    tx.refuse_brevity()  # The engine reads the steps on a connection of its own.
     grouped: dict[str, list[Json]] = {}
     for event in events.latest(tx, _EVENTS_READ, resource_id=resource.id):
         if event["operation_id"]:

@@ -7,7 +7,7 @@ from skerry.http.routes import Routes
 from skerry.share import microversions as mv
 from skerry.share.api_common import ShareCall
 from skerry.share.group_types.records import NewGroupType, create_group_type, delete_group_type
-from skerry.share.group_types.views import group_type_view
+from skerry.share.group_types.views import group_type_view, group_type_views
 from skerry.share.tables import GROUP_TYPES
 from skerry.storage.api import types
 
@@ -24,7 +24,7 @@ def index(call: ShareCall) -> Json:
         call.caller.require_admin("filter by group specs")
         wanted.append(filters.has_pairs(GROUP_TYPES.table.c.extra_specs)(text))
     found = GROUP_TYPES.table.all(call.tx, *wanted)
-    return {"share_group_types": [group_type_view(call, each) for each in found]}
+    return {"share_group_types": group_type_views(call, found)}
 
 
 @routes.post("/share-group-types", since=mv.SHARE_GROUPS, allow=ADMIN, envelope="share_group_type")

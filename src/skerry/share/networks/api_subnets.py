@@ -9,7 +9,7 @@ from skerry.share.metadata import add_metadata_routes, metadata_column
 from skerry.share.networks.create import NewSubnet, create_subnet
 from skerry.share.networks.delete import delete_subnet
 from skerry.share.networks.lookup import get_subnet
-from skerry.share.networks.views import subnet_view
+from skerry.share.networks.views import subnet_view, subnet_views
 from skerry.share.tables import NETWORKS, SUBNETS
 
 routes = Routes("/v2")
@@ -20,8 +20,9 @@ _SUBNET = _SUBNETS + "/{subnet_id}"
 
 @routes.get(_SUBNETS, since=mv.SUBNETS, allow=READER)
 def index(call: ShareCall, network_id: str) -> Json:
-    found = SUBNETS.all(call.tx, share_network_id=call.owned(NETWORKS, network_id).id)
-    return {"share_network_subnets": [subnet_view(call, subnet) for subnet in found]}
+    network = call.owned(NETWORKS, network_id)
+    found = SUBNETS.all(call.tx, share_network_id=network.id)
+    return {"share_network_subnets": subnet_views(call, network, found)}
 
 
 @routes.post(_SUBNETS, since=mv.SUBNETS, allow=MEMBER, envelope="share-network-subnet")

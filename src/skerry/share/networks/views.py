@@ -79,11 +79,12 @@ def _hosts_reply(call: ShareCall, by_backend: Mapping[str, bool]) -> Json:
 
 
 def subnet_view(call: ShareCall, subnet: ShareSubnet) -> Json:
-    network = NETWORKS.get(call.tx, subnet.share_network_id)
-    return _subnet_fields(call, subnet) | {
-        "share_network_id": network.id,
-        "share_network_name": network.name,
-    }
+    return subnet_views(call, NETWORKS.get(call.tx, subnet.share_network_id), [subnet])[0]
+
+
+def subnet_views(call: ShareCall, network: ShareNetwork, rows: Sequence[ShareSubnet]) -> list[Json]:
+    named = {"share_network_id": network.id, "share_network_name": network.name}
+    return [_subnet_fields(call, subnet) | named for subnet in rows]
 
 
 def _default_subnet(subnets: Sequence[ShareSubnet]) -> ShareSubnet | None:
