@@ -3,7 +3,16 @@ import sys
 
 import typer
 
-from benchmarks import all_floors, backups, fairness, fixture, growth, image_cache, nodes, share_size
+from benchmarks import (
+    all_floors,
+    backups,
+    fairness,
+    fixture,
+    growth,
+    image_cache,
+    nodes,
+    share_size,
+)
 from benchmarks.data_plane import command as data_plane
 from benchmarks.openstack import command as openstack
 from benchmarks.routes import command as routes

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from benchmarks import fixture, floors, growth, nodes, routes
+from benchmarks import fixture, floors, growth, nodes
 from benchmarks.data_plane import command as data_plane
 from benchmarks.openstack import command as openstack
+from benchmarks.routes import command as routes
 
 
 def run(

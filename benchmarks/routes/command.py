@@ -10,7 +10,8 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
-from benchmarks import clouds, load, printing, timing
+from benchmarks import clouds, floors, load, printing, timing
+from benchmarks.floors import Floor
 from benchmarks.printing import number, progress
 from benchmarks.routes.requests import Connections, Get
 from skerry.core.database import Database
@@ -37,7 +38,7 @@ def run(
     only: Annotated[str, Option(metavar="REGEX", help="Measure only these routes.")] = "",
     rounds: Annotated[int, Option(min=1, max=1000, help="A figure is their median.")] = 15,
     every: Annotated[bool, Option("--every", help="Print every route.")] = False,
-) -> None:
+) -> list[Floor]:
     """Measure each GET by id beside a volume's, and each list per row beside that of volumes."""
     with furnished() as (cloud, gets):
         chosen = [get for name, get in gets.items() if re.search(only, name)]
@@ -46,13 +47,15 @@ def run(
             shown = list(_by_id(connections, chosen, gets[_VOLUME], rounds))
         progress("Asking for lists")
         listed = list(_per_row(cloud.node.db, chosen, gets[_VOLUMES], rounds))
-    _report({"GET by id": shown, "List, per row": listed}, every)
+    measures = {"GET by id": shown, "List, per row": listed}
+    _report(measures, every)
     named = {str(each) for each in targets() if each.verb == "GET" and re.search(only, str(each))}
     for routes, why in (
         (named - gets.keys(), "give no JSON in this cloud"),
         (named & gets.keys() - {c.route for c in shown + listed}, "list no table's rows by id"),
     ):
         print(f"Not measured: {len(routes)} routes that {why}.", *sorted(routes) * every, sep="\n")
+    return [_judge(title, costs) for title, costs in measures.items() if costs]
 
 
 @contextmanager
@@ -133,12 +136,17 @@ def _cost(get: Get, pairs: Sequence[Sequence[float]]) -> Cost:
     return Cost(str(get.target), timing.medians(pairs)[0], ratio)
 
 
+def _judge(title: str, costs: Sequence[Cost]) -> Floor:
+    worst = max(costs, key=lambda cost: cost.ratio)
+    title = f"{title}, beside volumes: the slowest of {len(costs)} routes, `{worst.route}`"
+    return floors.at_most(title, worst.ratio, FLOOR)
+
+
 def _report(measures: Mapping[str, Sequence[Cost]], every: bool) -> None:
     def summary(title: str, ratios: Sequence[float]) -> Sequence[str]:
         within = sum(each <= FLOOR for each in ratios)
         figures = map(number, (statistics.median(ratios), max(ratios), FLOOR))
-        met = "Yes" if within == len(ratios) else "**No**"
-        return title, str(len(ratios)), str(within), *figures, met
+        return title, str(len(ratios)), str(within), *figures, floors.verdict(within == len(ratios))
 
     printing.table(
         ("Measure", "Routes", "Within the floor", "Median ratio", "Highest", "Floor", "Met"),
