@@ -50,6 +50,7 @@ def watch():
     for store in (Sqlite, Postgresql):
         store.reading = _counted(store.reading, "reading")
         store.writing = _counted(store.writing, "writing")
+    Postgresql.rehearsing = _counted(Postgresql.rehearsing, "writing")
 
 
 def _place():

@@ -1,6 +1,7 @@
 """Running totals of what rows use: quota per project, and capacity per pool or host."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -52,6 +53,7 @@ def difference(before: Charges, after: Charges) -> Charges:
 
 def add(tx: Transaction, changes: Charges) -> None:
     for (scope, resource), change in changes.items():
+        tx.charged.add(scope)
         tx.run(_ADD, {"scope": scope, "resource": resource, "used": change})
         if change < 0:
             tx.run(_DROP_EMPTY, {"scope": scope, "resource": resource})
@@ -68,3 +70,18 @@ def read_kind(tx: Transaction, kind: str, resource: str) -> dict[str, int]:
     scopes = {"first": f"{kind}:", "beyond": f"{kind};"}  # A semicolon sorts right after a colon.
     rows = tx.run(_READ_RANGE, scopes | {"resource": resource})
     return {scope[len(kind) + 1 :]: used for scope, used in rows}
+
+
+@contextmanager
+def comparing(tx: Transaction, rivals: Callable[[set[str]], set[str]]) -> Iterator[None]:
+    """Mark a block that reads many totals, only to choose which scope to charge.
+
+    A rehearsal then depends on those that it charges, and on their `rivals` for the same space.
+    Otherwise a change to any of the totals would overtake it.
+    """
+    if tx.rehearsal is None:
+        yield
+        return
+    tx.rehearsal.last_reads[rivals] = lambda: read(tx, tx.charged | rivals(tx.charged))
+    with tx.rehearsal.unchecked():
+        yield

@@ -2,14 +2,15 @@
 
 Writing transactions run one at a time on both databases. So the code inside one may read, check
 and then write with no further locking, and a rule that it checks still holds when it commits.
+A rehearsed one runs beside other nodes' writes, but commits only if that has made no difference.
 """
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -18,8 +19,11 @@ from skerry.core import schema, wakeups
 from skerry.core.clock import Clock
 from skerry.core.postgresql import Postgresql
 from skerry.core.prepared import Prepared
+from skerry.core.rehearsal import Overtaken, Rehearsal
 from skerry.core.row_cache import Generation, RowCache
 from skerry.core.sqlite import Budget, NotBrief, Sqlite
+
+T = TypeVar("T")
 
 CHANNEL = "skerry"  # The channel of PostgreSQL's notifications.
 
@@ -34,6 +38,8 @@ _ENGINE_OPTIONS: dict[str, Any] = {
 class Transaction:
     """One transaction. It begins at its first statement, so earlier work holds no lock."""
 
+    rehearsal: Rehearsal | None = None
+
     is_brief = False
 
     def __init__(self, begin: Callable[[], sa.Connection], clock: Clock) -> None:
@@ -44,6 +50,7 @@ class Transaction:
         self._now: datetime | None = None
         self._stamps = itertools.count()
         self.changed: set[str] = set()  # The ids of the rows that were updated or deleted.
+        self.charged: set[str] = set()  # The scopes whose counters were changed.
         # These run after the commit, and must be quick.
         self.after_commit: list[Callable[[], object]] = []
         # These run after those, and may wait or call a driver.
@@ -151,16 +158,37 @@ class Database:
         read.is_brief = True
         return read
 
-    @contextmanager
-    def write(self, *, follow_up: bool = True) -> Iterator[Transaction]:
+    def write(self, *, follow_up: bool = True) -> AbstractContextManager[Transaction]:
         """Yield a transaction that commits at the end of the block, or rolls back if that raises.
 
         If `follow_up` is false, the caller must run the transaction's `follow_ups` itself.
         """
+        return self._write(self._store.writing(), None, follow_up=follow_up)
+
+    def write_repeatable(self, work: Callable[[AbstractContextManager[Transaction]], T]) -> T:
+        """Give a writing transaction to work that changes nothing else, and so may be done twice.
+
+        While nodes compete for the lock, it is rehearsed. The caller must run its `follow_ups`.
+        """
+        if isinstance(store := self._store, Postgresql) and store.is_contended:
+            rehearsal = Rehearsal()
+            with suppress(Overtaken):
+                return work(self._write(store.rehearsing(rehearsal), rehearsal, follow_up=False))
+        return work(self.write(follow_up=False))
+
+    @contextmanager
+    def _write(
+        self,
+        connecting: AbstractContextManager[sa.Connection],
+        rehearsal: Rehearsal | None,
+        *,
+        follow_up: bool,
+    ) -> Iterator[Transaction]:
         for check in self.before_write:
             check()
         with ExitStack() as stack:
-            tx = Transaction(lambda: stack.enter_context(self._store.writing()), self.clock)
+            tx = Transaction(lambda: stack.enter_context(connecting), self.clock)
+            tx.rehearsal = rehearsal
             yield tx
         wakeups.notify(*tx.changed)
         for callback in (*tx.after_commit, *(tx.follow_ups if follow_up else ())):

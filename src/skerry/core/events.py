@@ -25,7 +25,9 @@ _events = sa.Table(
     sqlite_autoincrement=True,
 )
 _INSERT = Prepared(
-    sa.insert(_events).values({c: sa.bindparam(c.name) for c in _events.c if not c.primary_key})
+    sa.insert(_events)
+    .values({c: sa.bindparam(c.name) for c in _events.c if not c.primary_key})
+    .inline()  # Or it would return its number, which differs between a rehearsal and the write.
 )
 
 

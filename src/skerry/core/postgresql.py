@@ -1,6 +1,7 @@
 """PostgreSQL: its connections, and the lock that lets one writer in at a time."""
 
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -8,12 +9,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from skerry.core.errors import Invalid
+from skerry.core.rehearsal import Rehearsal
 
-# A node that freezes while it holds the lock is cut off after a minute.
-_WRITE_LOCK = (
-    "SELECT set_config('idle_in_transaction_session_timeout', '60s', true), "
-    "pg_advisory_xact_lock(hashtext('skerry'))"
-)
+# It says whether it had to wait. A node that freezes with the lock is cut off after a minute.
+_WRITE_LOCK = """
+    SELECT CASE WHEN pg_try_advisory_xact_lock(hashtext('skerry')) THEN false
+                ELSE pg_advisory_xact_lock(hashtext('skerry')) IS NOT NULL END,
+        set_config('idle_in_transaction_session_timeout', '60s', true)
+"""
+_CONTENDED_SECONDS = 10
 _TURN_SECONDS = 90
 # Each end drops the connection, and so its locks, within seconds of losing the other.
 _CLIENT_DEFAULTS = {
@@ -41,6 +45,12 @@ class Postgresql:
         self.engine = self._create_engine()
         # Threads wait here first, so that waiting takes no connection.
         self._turn = threading.Lock()
+        self._contended_until = 0.0
+
+    @property
+    def is_contended(self) -> bool:
+        """Whether a write has lately had to wait for another process's."""
+        return time.monotonic() < self._contended_until
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -49,14 +59,31 @@ class Postgresql:
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
+        with self._in_turn() as connection:
+            self._note_wait(connection.exec_driver_sql(_WRITE_LOCK).scalar_one())
+            yield connection
+
+    @contextmanager
+    def rehearsing(self, rehearsal: Rehearsal) -> Iterator[sa.Connection]:
+        """Write as `writing` does, but take the lock only at the end. It may raise `Overtaken`."""
+        with self._in_turn() as connection:
+            with rehearsal.running(connection):
+                yield connection
+            self._note_wait(rehearsal.perform(connection, _WRITE_LOCK)[0])
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[sa.Connection]:
         if not self._turn.acquire(timeout=_TURN_SECONDS):
             raise sa.exc.TimeoutError(f"No write could begin for {_TURN_SECONDS} seconds.")
         try:
             with self.engine.begin() as connection:
-                connection.exec_driver_sql(_WRITE_LOCK)
                 yield connection
         finally:
             self._turn.release()
+
+    def _note_wait(self, has_waited: bool) -> None:
+        if has_waited:
+            self._contended_until = time.monotonic() + _CONTENDED_SECONDS
 
     @contextmanager
     def retrying_engine(self) -> Iterator[sa.Engine]:

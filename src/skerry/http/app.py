@@ -239,7 +239,7 @@ class Application:
         if not kind.may_write:
             return self._reads.run(kind, handle)
         threads = self._hashes if kind.slow else self._writes[api]
-        return run_on(threads, partial(handle, self._db.write(follow_up=False)))
+        return run_on(threads, partial(self._db.write_repeatable, handle))
 
     async def _run_slow(self, api: Api, caller: Caller, work: Callable[[], object]) -> Future[Any]:
         """Run a slow call in the caller's share of threads, and return its result or its error."""

@@ -38,6 +38,11 @@ class SharedDisks:
             found[user.node, user.device].append(user)
         return found
 
+    def neighbours(self, scopes: set[str]) -> set[str]:
+        """Return the scopes of all that is on the same disks as these."""
+        disks = ({user.account.scope for user in users} for users in self.by_disk().values())
+        return {scope for disk in disks if disk & scopes for scope in disk}
+
     def spaces(self, tx: Transaction) -> dict[Account, Space]:
         """Return the space of each pool or host that shares its disk with another."""
         if not (shared := [users for users in self.by_disk().values() if len(users) > 1]):

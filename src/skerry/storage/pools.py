@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 import sqlalchemy as sa
 
 from skerry.cluster.stats_poller import UNMEASURED, StatsPoller
+from skerry.core import counters
 from skerry.core.backend import (
     DEFAULT_NODE,
     Backend,
@@ -136,7 +137,8 @@ class Pools(Generic[D]):
 
     def candidates(self, tx: Transaction) -> list[Candidate]:
         """Describe the pools by their latest measurements. No driver is called."""
-        used, shared = provisioned_by_pool(tx, self.service), self._disks.spaces(tx)
+        with counters.comparing(tx, self._disks.neighbours):
+            used, shared = provisioned_by_pool(tx, self.service), self._disks.spaces(tx)
         found: list[Candidate] = []
         for name, backend in self.backends.items():
             if (known := self._candidates.get(name)) is None or not known.describes(backend):
