@@ -84,6 +84,15 @@ def test_the_last_step_is_told_before_and_after_its_workflow_ends(cloud):
     assert told_steps(cloud, volume) == ["provision"]
 
 
+def test_the_next_launch_does_not_repeat_a_step_that_ended_its_operation(cloud, ran):
+    for _ in range(3):  # A poll of the queue may come before a restart.
+        volumes.make_volume(cloud.demo)
+        cloud.restart()
+        volumes.make_volume(cloud.demo)
+        await_workflows(cloud)
+    assert Counter(ran) == {"provision": 6}
+
+
 @pytest.mark.parametrize("stopped_in", range(4))
 def test_the_next_launch_goes_on_from_the_step_that_was_running(cloud, ran, stopped_in):
     whole = ["provision", "discard", "place_again", "provision"]

@@ -28,8 +28,8 @@ from skerry.core.fields import Json
 from skerry.core.head_starts import HeadStarts
 from skerry.core.lifecycle import Resource, action_of, is_held
 from skerry.core.locks import ResourceLocks
-from skerry.core.operations import Job, Operation, StepRunner
-from skerry.core.runs import Run, Step
+from skerry.core.operations import Job, Operation
+from skerry.core.runs import Run, Step, pause_at
 
 log = logging.getLogger(__name__)
 
@@ -342,7 +342,7 @@ class Engine:
             assert operation_id
             if start := await launch.head_starts.claim(operation_id):
                 return await _carry_on(start.run)
-            await _replay(self._run(operation, operation_id, launch.pool, *arguments))
+            await _replay(self._run(operation, operation_id, launch.pool, *arguments, is_late=True))
             return None
 
         return workflow
@@ -357,21 +357,24 @@ class Engine:
         roll_back_because: str | None,
         backend: str = "",  # Format 1 stored neither this nor the project.
         project_id: str = "",
+        *,
+        is_late: bool = False,
     ) -> Run:
+        """A late run may follow a head start that ended the operation, and left no record."""
         _, service = self.operations[operation.name]
-
-        def body(run_step: StepRunner) -> None:
-            job = Job(service, self._db, operation.lifecycle, resource_id, operation_id, run_step)
-            if roll_back_because:
-                operation.roll_back(job, roll_back_because)
-            else:
-                operation.run(job)
+        job = Job(service, self._db, operation.lifecycle, resource_id, operation_id, pause_at)
+        body = partial(operation.run, job)
+        if roll_back_because:
+            body = partial(operation.roll_back, job, roll_back_because)
 
         def do_step(step: Step) -> object:
             with self.locks.hold(resource_id) if step.exclusive else nullcontext():
+                if is_late and run.outcome is None:
+                    job.current()  # It raises `Superseded`.
                 return self._wrap_step(operation.name, step.name, step.work)
 
-        return Run(operation.name, body, do_step, pool.slot(backend, project_id), request_id)
+        run = Run(operation.name, body, do_step, pool.slot(backend, project_id), request_id)
+        return run
 
 
 async def _replay(run: Run) -> None:

@@ -3,7 +3,8 @@
 A workflow begins when it is claimed from the queue, and one look at the queue costs more than most
 steps. But a first step has no earlier result to replay, and every step is safe to run twice. So it
 need not wait: the workflow finds it under way or done, and carries on from there. If the process
-dies before that, the workflow is still in the queue, and runs the step again.
+dies before that, the workflow is still in the queue, and runs the step again, unless that has
+ended the operation.
 """
 
 import asyncio

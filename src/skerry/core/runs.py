@@ -13,12 +13,12 @@ from contextvars import Context
 from functools import partial
 from typing import NamedTuple
 
-from greenlet import greenlet
+from greenlet import getcurrent, greenlet
 
 from skerry.core import logs, outcomes
 from skerry.core.fairness import Slot
 from skerry.core.fields import Json
-from skerry.core.operations import StepRunner, Superseded, within_step
+from skerry.core.operations import Superseded, within_step
 
 
 class Step(NamedTuple):
@@ -27,13 +27,20 @@ class Step(NamedTuple):
     exclusive: bool
 
 
+def pause_at(name: str, work: Callable[[], object], *, exclusive: bool) -> object:
+    """Hand a step to the body's `Run`, and return its result."""
+    runner = getcurrent().parent
+    assert runner, "only a body calls steps"
+    return outcomes.result(runner.switch(Step(name, work, exclusive)))
+
+
 class Run:
     """One run of an operation in this process. Only the event loop may call its methods."""
 
     def __init__(
         self,
         operation: str,
-        body: Callable[[StepRunner], None],
+        body: Callable[[], None],
         do_step: Callable[[Step], object],
         slot: Slot,
         request_id: str | None,
@@ -71,9 +78,5 @@ class Run:
 
     def _run_body(self) -> None:
         with suppress(Superseded):
-            self._body(self._pause)
+            self._body()
         self.has_ended = True
-
-    def _pause(self, name: str, work: Callable[[], object], *, exclusive: bool) -> object:
-        assert self._paused.parent
-        return outcomes.result(self._paused.parent.switch(Step(name, work, exclusive)))
