@@ -35,13 +35,15 @@ def run(
         server = stack.enter_context(postgresql.running(durable=True))
         urls = [sa.make_url(server.new_database()) for _ in range(2)]
         socket = Path(urls[0].query["host"], ".s.PGSQL.5432")
-        port = stack.enter_context(distance.delayed(socket, delay / 1000))
+        port, seconds = stack.enter_context(distance.delayed(socket))
         one, three = (str(url.set(host="127.0.0.1", port=port, query={})) for url in urls)
-        progress(f"A round trip takes {duration(_round_trip(one))}. Starting the nodes")
+        progress("Starting the nodes")
         sides = [
             stack.enter_context(_cloud(one, [_ZONES])),
             stack.enter_context(_cloud(three, [[zone] for zone in _ZONES])),
         ]
+        seconds.value = delay / 1000  # Only now, since a start makes many round trips.
+        progress(f"A round trip takes {duration(_round_trip(one))}")
         rows, judged = [], []
         for kind in KINDS:
             progress(f"Making {kind.name}s")
