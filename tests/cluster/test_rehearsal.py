@@ -45,7 +45,7 @@ def contended(monkeypatch):
 
 
 @pytest.fixture
-def race(cloud, rival, contended, monkeypatch):  # noqa: ARG001
+def race(cloud, rival, contended, monkeypatch):
     """Give a request's reply, and whether a change at the end of its rehearsal overtook it."""
     perform, changes, overtaken = Rehearsal.perform, [], []
     assert cloud.demo

@@ -36,7 +36,11 @@ _DROP_EMPTY = Prepared(
     sa.text("DELETE FROM counters WHERE scope = :scope AND resource = :resource AND used = 0")
 )
 _READ_ALL = Prepared(sa.select(_counters))
-_READ = Prepared(sa.select(_counters).where(is_among(_counters.c.scope, "scopes")))
+_READ = Prepared(
+    sa.select(_counters)
+    .where(is_among(_counters.c.scope, "scopes"))
+    .order_by(*_counters.primary_key)  # A rehearsal compares the rows in their order.
+)
 _READ_RANGE = Prepared(
     sa.select(_counters.c.scope, _counters.c.used).where(
         _counters.c.scope >= sa.bindparam("first"),

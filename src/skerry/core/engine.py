@@ -230,11 +230,13 @@ class Engine:
         with self._db.read() as tx:
             if self._peers:
                 self._take_over(tx, self._peers)
-            if not any(self.abandoned(tx)):
+            suspects = list(self.abandoned(tx))
+        # Most have merely ended between the reading of rows and of workflows, and need no write.
+        with self._db.read() as tx:
+            if not any(_still_held(tx, suspects)):
                 return
-        # Hold the write lock, so that no operation ends between reading rows and workflows.
         with self._db.write() as tx:
-            for operation, record in list(self.abandoned(tx)):
+            for operation, record in _still_held(tx, suspects):
                 reason = f"The {operation.lifecycle.table.noun}'s operation was interrupted."
                 operation_id = operation.new_id()
                 # If the back end's node lacks the operation, this one waits for its upgrade.
@@ -375,6 +377,16 @@ class Engine:
 
         run = Run(operation.name, body, do_step, pool.slot(backend, project_id), request_id)
         return run
+
+
+def _still_held(
+    tx: Transaction, found: list[tuple[AnyOperation, Resource]]
+) -> Iterator[tuple[AnyOperation, Resource]]:
+    """Read these resources again, and yield those that the same operation holds."""
+    for operation, earlier in found:
+        record = operation.lifecycle.table.find(tx, earlier.id)
+        if record and record.operation_id == earlier.operation_id:
+            yield operation, record
 
 
 async def _replay(run: Run) -> None:

@@ -17,7 +17,7 @@ _WRITE_LOCK = """
                 ELSE pg_advisory_xact_lock(hashtext('skerry')) IS NOT NULL END,
         set_config('idle_in_transaction_session_timeout', '60s', true)
 """
-_CONTENDED_SECONDS = 10
+_CONTENDED_SECONDS = 60
 _TURN_SECONDS = 90
 # Each end drops the connection, and so its locks, within seconds of losing the other.
 _CLIENT_DEFAULTS = {

@@ -1,7 +1,7 @@
 """Letting the writes of several nodes overlap, with the same results as if they took turns.
 
-A write holds PostgreSQL's one lock for a round trip for each statement. A rehearsal holds it for one
-in all. The transaction first runs on a snapshot, with no lock, while each statement is noted with
+A write holds PostgreSQL's one lock for a round trip for each statement. A rehearsal holds it for
+one in all. The transaction first runs on a snapshot, with no lock, and each statement is noted with
 its result. That is rolled back. Then the lock is taken, and all the statements are sent at once.
 
 If each gives the result that it gave before, the code would have sent just these under the lock, so
