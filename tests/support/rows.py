@@ -25,10 +25,11 @@ def items_of(document):
 
 
 def row_among(db, items):
-    """Return the table and the id of the oldest row that a list shows, if it shows any."""
+    """Return the table and the id of the newest row that a list shows, if it shows any."""
     ids = {str(each.get("id")) for each in items if isinstance(each, dict)}
     with db.read() as tx:
-        return next(((table, row.id) for table in TABLES for row in table.all(tx, id=ids)), None)
+        found = ((table, table.all(tx, id=ids)) for table in TABLES)
+        return next(((table, rows[-1].id) for table, rows in found if rows), None)
 
 
 @contextmanager
