@@ -152,3 +152,9 @@ def test_a_limit_on_the_verdicts_keeps_the_best_with_their_scores_among_all():
     verdicts = evaluate(candidates, Demand({"GiB": 1}), most_passed=2)
     found = [(each.candidate.name, each.score, each.removed_by) for each in verdicts]
     assert found == [("p50", 1, None), ("p30", 0.5, None), ("p0", 0, "CapacityFilter")]
+
+
+def test_a_preference_goes_before_a_favour_and_that_before_the_score():
+    candidates = [pool("tied", 50), pool("also", 50), pool("favoured", 20), pool("preferred", 10)]
+    verdicts = evaluate(candidates, Demand({"GiB": 1}, favours={"favoured": 1}), "preferred")
+    assert [each.candidate.name for each in verdicts] == ["preferred", "favoured", "tied", "also"]

@@ -31,13 +31,11 @@ def evaluate(
     passed, removed = _filter(candidates, demand, policy)
     weights = {name: [weigh(x, demand) for x in passed] for name, weigh in policy.weighers.items()}
     scores = _scores(weights.values(), len(passed))
-    ranks = _ranks(passed, scores, demand, prefer)
-    order = sorted(range(len(passed)), key=ranks.__getitem__, reverse=True)
     return [
         Verdict(
             passed[n], weights={name: each[n] for name, each in weights.items()}, score=scores[n]
         )
-        for n in order[:most_passed]
+        for n in _order(passed, scores, demand, prefer)[:most_passed]
     ] + removed
 
 
@@ -100,15 +98,20 @@ def _scores(weights: Iterable[Sequence[float]], count: int) -> list[float]:
     return scores
 
 
-def _ranks(
+def _order(
     candidates: Sequence[Candidate], scores: Sequence[float], demand: Demand, prefer: str | None
-) -> list[tuple[float, ...]]:
-    """Order by score. Among pools on one disk, which tie, prefer the least provisioned."""
-    spaces, favours = map(demand.space_on, candidates), demand.favours
-    return [
-        (each.name == prefer, favours.get(each.name, 0), score, -x.provisioned if x.whole else 0)
-        for each, score, x in zip(candidates, scores, spaces, strict=True)
+) -> list[int]:
+    """Return their positions, best first. Pools on one disk tie, so the emptiest goes first."""
+    keys: list[Sequence[float] | None] = [
+        [each.name == prefer for each in candidates] if prefer else None,
+        [demand.favours.get(each.name, 0) for each in candidates] if demand.favours else None,
+        scores,
+        [-x.provisioned if x.whole else 0 for x in map(demand.space_on, candidates)],
     ]
+    order = list(range(len(candidates)))
+    for key in filter(None, reversed(keys)):  # Each sort keeps the order of what ties in it.
+        order.sort(key=key.__getitem__, reverse=True)
+    return order
 
 
 def _would_suit(verdict: Verdict, demand: Demand) -> bool:

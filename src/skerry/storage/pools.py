@@ -29,6 +29,7 @@ from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
 from skerry.storage.tables import pool_account, provisioned_by_pool
 
 D = TypeVar("D", bound=StorageDriver, covariant=True)
+K = TypeVar("K")
 
 GIB_UNIT = "GiB"
 
@@ -180,33 +181,48 @@ class Pools(Generic[D]):
                 )
 
 
+class _Figures(NamedTuple):
+    """All that a candidate is built from, apart from its back end."""
+
+    stats: Mapping[str, PoolStats]  # By the pool's own name, without the back end's.
+    used: Mapping[str, int]
+    shared: Mapping[Account, Space]
+
+
 class _Candidates:
     """One back end's pools as the scheduler sees them. Each is reused while its figures stay."""
 
     def __init__(self, service: str, backend: StorageBackend[StorageDriver]) -> None:
         self._service, self._backend, self._outage = service, backend, backend.outage
-        self._pools = [
-            (pool_name(pool), pool, pool_account(service, pool)) for pool in _pools_of([backend])
-        ]
-        self._built: dict[str, tuple[object, Candidate]] = {}  # Each with the figures that it has.
+        self._pools = {pool_account(service, pool): pool for pool in _pools_of([backend])}
+        # One attribute, which is replaced whole, because several threads ask at once.
+        self._last: tuple[_Figures, dict[str, Candidate]] | None = None
 
     def describes(self, backend: StorageBackend[StorageDriver]) -> bool:
         return backend is self._backend and backend.outage == self._outage
 
-    def at(self, used: Mapping[str, int], shared: Mapping[Account, Space]) -> Iterator[Candidate]:
-        stats, built = self._backend.stats.value, self._built
-        for name, pool, account in self._pools:
-            figures = (stats[name], used.get(pool, 0), shared.get(account) if shared else None)
-            if (last := built.get(pool)) is None or last[0] != figures:
-                last = built[pool] = (figures, self._build(pool, *figures))
-            yield last[1]
+    def at(self, used: Mapping[str, int], shared: Mapping[Account, Space]) -> Iterable[Candidate]:
+        now = _Figures(self._backend.stats.value, used, shared)
+        if (last := self._last) is None:
+            built = {pool: self._build(pool, now) for pool in self._pools.values()}
+        else:
+            then, built = last
+            changed = {
+                *(f"{self._backend.name}#{name}" for name in _changed(then.stats, now.stats)),
+                *_changed(then.used, used),
+                *(self._pools.get(account, "") for account in _changed(then.shared, shared)),
+            }
+            built = built | {pool: self._build(pool, now) for pool in changed if pool in built}
+        self._last = now, built
+        return built.values()
 
-    def _build(self, pool: str, stats: PoolStats, used: int, shared: Space | None) -> Candidate:
+    def _build(self, pool: str, figures: _Figures) -> Candidate:
         backend, settings = self._backend, self._backend.settings
-        space = shared or Space(
+        stats = figures.stats[pool_name(pool)]
+        space = figures.shared.get(pool_account(self._service, pool)) or Space(
             total=_capped(stats.total, settings.capacity_gib),
             free=_capped(stats.free, settings.capacity_gib),
-            provisioned=used + stats.overhead,
+            provisioned=figures.used.get(pool, 0) + stats.overhead,
             reserved_percentage=settings.reserved_percentage,
             ratio=settings.max_over_subscription_ratio,
         )
@@ -224,6 +240,12 @@ class _Candidates:
             "max_over_subscription_ratio": space.ratio,
         }
         return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, self._outage)
+
+
+def _changed(before: Mapping[K, object], after: Mapping[K, object]) -> list[K]:
+    if before is after:
+        return []
+    return [key for key in before.keys() | after.keys() if before.get(key) != after.get(key)]
 
 
 def _pools_of(backends: Iterable[StorageBackend[D]]) -> list[str]:
