@@ -38,6 +38,7 @@ class Sqlite:
         self.engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(file)),
             max_overflow=-1,
+            pool_use_lifo=True,  # A commit empties the page cache of every other connection.
             connect_args={"factory": Connection, "cached_statements": 512},
             **options,
         )
