@@ -50,6 +50,7 @@ def watch():
     for store in (Sqlite, Postgresql):
         store.reading = _counted(store.reading, "reading")
         store.writing = _counted(store.writing, "writing")
+    Postgresql.rehearsing = _counted(Postgresql.rehearsing, "writing")
 
 
 def _place():
@@ -83,8 +84,8 @@ def _noticed(function, name):
 
 def _counted(begin, kind):
     @contextmanager
-    def counted(store):
-        with begin(store) as connection:
+    def counted(*args):
+        with begin(*args) as connection:
             setattr(_thread, kind, getattr(_thread, kind) + 1)
             try:
                 yield connection

@@ -1,7 +1,8 @@
 """Runs operations as DBOS workflows, enqueued in the transaction that accepts them.
 
 A workflow is a task on an event loop. It has a thread only while one of its steps is working, and
-gets that from a pool that is shared fairly among back ends and projects.
+gets that from a pool that is shared fairly among back ends and projects. An operation that is to
+run where it was accepted gets a head start on its workflow.
 """
 
 import logging
@@ -12,22 +13,23 @@ from functools import cached_property, partial
 from itertools import chain
 from operator import attrgetter
 from types import ModuleType
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-import greenback
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, WorkflowStatus
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, StepInfo, WorkflowStatus
 from msgspec import Struct, structs
 
-from skerry.core import events, logs, outcomes
+from skerry.core import events, logs
 from skerry.core.backend import Backend
 from skerry.core.database import Database, Transaction
 from skerry.core.debounce import Debouncer
 from skerry.core.errors import Unavailable
-from skerry.core.fairness import FairPool, Slot, WorkSettings
+from skerry.core.fairness import FairPool, WorkSettings
 from skerry.core.fields import Json
+from skerry.core.head_starts import HeadStarts
 from skerry.core.lifecycle import Resource, action_of, is_held
 from skerry.core.locks import ResourceLocks
-from skerry.core.operations import Job, Operation, Superseded, within_step
+from skerry.core.operations import Job, Operation
+from skerry.core.runs import Run, Step, pause_at
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ StepWrapper = Callable[[str, str, Callable[[], object]], object]
 _APPLICATION = "skerry"
 _QUEUE = "node-"  # The node's name follows.
 _UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
-_BATCH_SECONDS = 0.015  # Between looks at the queue. One look costs as much as one operation.
+_BATCH_SECONDS = 0.015  # Between looks at the queue. One look costs more than a short operation.
 _MAX_STEPS_TOLD = 100
 
 
@@ -66,6 +68,13 @@ class FinishedStep(Struct, frozen=True):
     name: str
     seconds: float
     failure: str | None
+
+
+class _Launch(NamedTuple):
+    """What the engine has only while it runs operations."""
+
+    pool: FairPool
+    head_starts: HeadStarts
 
 
 def run_plainly(operation: str, step: str, work: Callable[[], object]) -> object:
@@ -100,6 +109,7 @@ class Engine:
         self._queue = _QUEUE + node
         self._wrap_step = wrap_step
         self._debouncer: Debouncer | None = None
+        self._launch: _Launch | None = None
         self._settings = settings or WorkSettings()
         self._launched = ExitStack()
         dbos_log = logging.getLogger("dbos")
@@ -162,14 +172,18 @@ class Engine:
                 "use_listen_notify": False,
                 "notification_listener_polling_interval_sec": 0.2,  # `stop` waits for one.
                 "run_migrations": False,
+                # They only store records. More would queue for the database ahead of requests.
+                "max_executor_threads": 2 if self._db.is_local else 6,
                 "log_level": "WARNING",
             }
         )
-        for operation, service in self.operations.values():
-            DBOS.workflow(name=operation.name)(self._workflow(operation, service, pool))
+        launch = _Launch(pool, HeadStarts(self.wake))
+        for operation, _ in self.operations.values():
+            DBOS.workflow(name=operation.name)(self._workflow(operation, launch))
         DBOS.listen_queues([self._queue])
         DBOS.launch()
         self._debouncer = Debouncer(partial(DBOS.wake_queue, self._queue), _BATCH_SECONDS)
+        self._launch = launch
         self.wake()
 
     def wake(self) -> None:
@@ -179,20 +193,19 @@ class Engine:
 
     def stop(self) -> None:
         """Stop without waiting. Unfinished operations go on at the next launch."""
+        self._launch = None
         if debouncer := self._debouncer:
             self._debouncer = None
             debouncer.close()
         self._launched.close()
 
     def steps(self, operation_id: str) -> list[FinishedStep]:
-        return [
-            FinishedStep(
-                step["function_name"],
-                ((step["completed_at_epoch_ms"] or 0) - (step["started_at_epoch_ms"] or 0)) / 1000,
-                (step["output"] or {}).get("failure"),
-            )
-            for step in self._client.list_workflow_steps(operation_id, limit=_MAX_STEPS_TOLD)
-        ]
+        last = self._launch and self._launch.head_starts.last_outcome(operation_id)
+        for workflow in self._client.list_workflows(workflow_ids=[operation_id], load_input=False):
+            last = last or workflow.output
+        recorded = self._client.list_workflow_steps(operation_id, limit=_MAX_STEPS_TOLD)
+        found = [_with_name_and_time(step) for step in recorded] + ([last] if last else [])
+        return [FinishedStep(each["step"], each["seconds"], each.get("failure")) for each in found]
 
     def held(self, tx: Transaction) -> list[Resource]:
         """Return the resources that an operation is working on."""
@@ -217,11 +230,13 @@ class Engine:
         with self._db.read() as tx:
             if self._peers:
                 self._take_over(tx, self._peers)
-            if not any(self.abandoned(tx)):
+            suspects = list(self.abandoned(tx))
+        # Most have merely ended between the reading of rows and of workflows, and need no write.
+        with self._db.read() as tx:
+            if not any(_still_held(tx, suspects)):
                 return
-        # Hold the write lock, so that no operation ends between reading rows and workflows.
         with self._db.write() as tx:
-            for operation, record in list(self.abandoned(tx)):
+            for operation, record in _still_held(tx, suspects):
                 reason = f"The {operation.lifecycle.table.noun}'s operation was interrupted."
                 operation_id = operation.new_id()
                 # If the back end's node lacks the operation, this one waits for its upgrade.
@@ -295,6 +310,13 @@ class Engine:
         node = backend.node if self._peers and backend and not backend.is_gone else self._node
         if self._peers and node != self._node:
             self._peers.require_operation(node, operation.name)
+        arguments = (
+            record.id,
+            logs.request_id.get(),
+            roll_back_because,
+            f"{backend.kind} {backend.name}" if backend else "",
+            record.project_id,
+        )
         self._client.enqueue_in_transaction(
             tx.connection,
             {
@@ -302,61 +324,95 @@ class Engine:
                 "workflow_id": operation_id,
                 "queue_name": _QUEUE + node,
             },
-            record.id,
-            logs.request_id.get(),
-            roll_back_because,
-            f"{backend.kind} {backend.name}" if backend else "",
-            record.project_id,
+            *arguments,
         )
-        if node == self._node:
-            tx.after_commit.append(self.wake)
-        else:
+        # Another node takes over only what has not been claimed, and so must not have been begun.
+        may_move = self._peers and (backend is None or backend.is_shared or backend.is_gone)
+        if node != self._node:
             tx.announce(node)
+        elif (launch := self._launch) and not may_move:
+            run = self._run(operation, operation_id, launch.pool, *arguments)
+            tx.after_commit.append(launch.head_starts.offer(operation_id, run))
+        else:
+            tx.after_commit.append(self.wake)
 
     def _workflow(
-        self, operation: AnyOperation, service: object, pool: FairPool
-    ) -> Callable[..., Coroutine[Any, Any, None]]:
-        async def run(
-            resource_id: str,
-            request_id: str | None,
-            roll_back_because: str | None,
-            backend: str = "",  # Format 1 stored neither this nor the project.
-            project_id: str = "",
-        ) -> None:
-            assert DBOS.workflow_id
-            logs.request_id.set(request_id)
-            within_step.set(True)
-            slot = pool.slot(backend, project_id)
-            run_step = partial(self._run_step, operation.name, resource_id, slot)
-            lifecycle = operation.lifecycle
-            job = Job(service, self._db, lifecycle, resource_id, DBOS.workflow_id, run_step)
-            body = partial(operation.run, job)
-            if roll_back_because:
-                body = partial(operation.roll_back, job, roll_back_because)
-            # The slot also covers DBOS's own records, so that a burst of those is fair too.
-            async with slot:
-                with suppress(Superseded):
-                    await greenback.with_portal_run_sync(body)
+        self, operation: AnyOperation, launch: _Launch
+    ) -> Callable[..., Coroutine[Any, Any, Json | None]]:
+        async def workflow(*arguments: Any) -> Json | None:
+            operation_id = DBOS.workflow_id
+            assert operation_id
+            if start := await launch.head_starts.claim(operation_id):
+                return await _carry_on(start.run)
+            await _replay(self._run(operation, operation_id, launch.pool, *arguments, is_late=True))
+            return None
 
+        return workflow
+
+    def _run(
+        self,
+        operation: AnyOperation,
+        operation_id: str,
+        pool: FairPool,
+        resource_id: str,
+        request_id: str | None,
+        roll_back_because: str | None,
+        backend: str = "",  # Format 1 stored neither this nor the project.
+        project_id: str = "",
+        *,
+        is_late: bool = False,
+    ) -> Run:
+        """A late run may follow a head start that ended the operation, and left no record."""
+        _, service = self.operations[operation.name]
+        job = Job(service, self._db, operation.lifecycle, resource_id, operation_id, pause_at)
+        body = partial(operation.run, job)
+        if roll_back_because:
+            body = partial(operation.roll_back, job, roll_back_because)
+
+        def do_step(step: Step) -> object:
+            with self.locks.hold(resource_id) if step.exclusive else nullcontext():
+                if is_late and run.outcome is None:
+                    job.current()  # It raises `Superseded`.
+                return self._wrap_step(operation.name, step.name, step.work)
+
+        run = Run(operation.name, body, do_step, pool.slot(backend, project_id), request_id)
         return run
 
-    def _run_step(
-        self,
-        operation: str,
-        resource_id: str,
-        slot: Slot,
-        name: str,
-        work: Callable[[], object],
-        *,
-        exclusive: bool,
-    ) -> object:
-        """Run one step. Bodies are plain functions, so greenback lets them await it on the loop."""
 
-        def locked() -> object:
-            with self.locks.hold(resource_id) if exclusive else nullcontext():
-                return self._wrap_step(operation, name, work)
+def _still_held(
+    tx: Transaction, found: list[tuple[AnyOperation, Resource]]
+) -> Iterator[tuple[AnyOperation, Resource]]:
+    """Read these resources again, and yield those that the same operation holds."""
+    for operation, earlier in found:
+        record = operation.lifecycle.table.find(tx, earlier.id)
+        if record and record.operation_id == earlier.operation_id:
+            yield operation, record
 
-        async def outcome() -> Json:
-            return await outcomes.of(operation, name, slot, locked)
 
-        return outcomes.result(greenback.await_(DBOS.run_step_async({"name": name}, outcome)))
+async def _replay(run: Run) -> None:
+    """Run an operation from its start. A step that has a recorded outcome is not done again."""
+    # The slot also covers DBOS's own records, so that a burst of those is fair too.
+    async with run.slot:
+        run.begin()
+        while run.next_step:
+            run.resume(await DBOS.run_step_async({"name": run.next_step.name}, run.perform))
+
+
+async def _carry_on(run: Run) -> Json | None:
+    """Finish an operation that had a head start, and so has nothing to replay.
+
+    Each outcome is recorded before the next step begins. The last needs no commit of its own: it is
+    returned, to be stored as the workflow's result.
+    """
+    if run.next_step:
+        async with run.slot:
+            while run.next_step and (outcome := run.outcome):
+                await DBOS.run_step_async({"name": outcome["step"]}, outcome.copy)
+                run.resume(await run.perform())
+    return run.outcome
+
+
+def _with_name_and_time(step: StepInfo) -> Json:
+    """Return a recorded outcome. One that an earlier release stored has neither in it."""
+    took = (step["completed_at_epoch_ms"] or 0) - (step["started_at_epoch_ms"] or 0)
+    return {"step": step["function_name"], "seconds": took / 1000, **(step["output"] or {})}

@@ -28,7 +28,9 @@ _events = sa.Table(
     sqlite_autoincrement=True,
 )
 _INSERT = Prepared(
-    sa.insert(_events).values({c: sa.bindparam(c.name) for c in _events.c if not c.primary_key})
+    sa.insert(_events)
+    .values({c: sa.bindparam(c.name) for c in _events.c if not c.primary_key})
+    .inline()  # Or it would return its number, which differs between a rehearsal and the write.
 )
 
 # These recur for as long as a replica exists, or come with each server or share that is made.

@@ -56,7 +56,7 @@ def choose(
 
     `because` says what is so of the candidate that is preferred.
     """
-    verdicts = scheduler.evaluate(candidates, demand, prefer, policy)
+    verdicts = scheduler.evaluate(candidates, demand, prefer, policy, MAX_CANDIDATES)
     rulings = msgspec.to_builtins(
         [_ruling(each, prefer, because) for each in verdicts[:MAX_CANDIDATES]]
     )

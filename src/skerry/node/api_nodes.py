@@ -11,6 +11,7 @@ from skerry.node import status
 from skerry.node.cloud import Cloud
 from skerry.node.drain.api import drain_view
 from skerry.node.drain.tables import DRAINS
+from skerry.node.status_reply import Node
 
 routes = Routes("/v1")
 
@@ -28,7 +29,7 @@ def show(call: Call[Cloud], node: str) -> Json:
     raise NotFound(f"There is no node '{node}'.")
 
 
-def _view(call: Call[Cloud], node: status.Node) -> Json:
+def _view(call: Call[Cloud], node: Node) -> Json:
     backends = status.backends(call.service, call.tx)
     drain = DRAINS.find(call.tx, node.name)
     return {

@@ -16,6 +16,7 @@ from skerry.core.backend import (
     qualified,
     require_configured,
 )
+from skerry.core.counters import Account
 from skerry.core.database import Transaction
 from skerry.core.inventory import Item, on_backend
 from skerry.core.table import Condition
@@ -25,9 +26,10 @@ from skerry.placement.scheduler import Candidate, Demand, choose
 from skerry.storage.disks import DiskUser, SharedDisks
 from skerry.storage.driver import HasOverhead, MeasuringPools, OnLocalDisk, StorageDriver
 from skerry.storage.settings import DEFAULT_ZONE, BackendSettings
-from skerry.storage.tables import pool_account
+from skerry.storage.tables import pool_account, provisioned_by_pool
 
 D = TypeVar("D", bound=StorageDriver, covariant=True)
+K = TypeVar("K")
 
 GIB_UNIT = "GiB"
 
@@ -64,12 +66,16 @@ class StorageBackend(Backend[D]):
 
     def _measure(self) -> Mapping[str, PoolStats]:
         driver = self.driver
+        # Checking for a protocol takes longer than measuring a pool.
+        locate = driver.pool_location if isinstance(driver, OnLocalDisk) else None
+        overhead = driver.overhead if isinstance(driver, HasOverhead) else None
+        capabilities = driver.pool_capabilities if isinstance(driver, MeasuringPools) else None
         return {
             pool: PoolStats(
                 *driver.space(pool),
-                device_of(driver.pool_location(pool)) if isinstance(driver, OnLocalDisk) else None,
-                driver.overhead(pool) if isinstance(driver, HasOverhead) else 0,
-                driver.pool_capabilities(pool) if isinstance(driver, MeasuringPools) else {},
+                device_of(locate(pool)) if locate else None,
+                overhead(pool) if overhead else 0,
+                dict(capabilities(pool)) if capabilities else {},
             )
             for pool in self.settings.pools
         }
@@ -104,6 +110,7 @@ class Pools(Generic[D]):
         self.backends = Registry(node, backends)
         self._disks = disks or SharedDisks()
         self._disks.sources.append(self._disk_users)
+        self._candidates: dict[str, _Candidates] = {}  # By back end.
 
     @property
     def zones(self) -> list[str]:
@@ -134,23 +141,20 @@ class Pools(Generic[D]):
 
     def candidates(self, tx: Transaction) -> list[Candidate]:
         """Describe the pools by their latest measurements. No driver is called."""
-        pools, shared = self.names(), self._disks.spaces(tx)
-        accounts = {pool: pool_account(self.service, pool) for pool in pools}
-        used = counters.read(tx, (account.scope for account in accounts.values()))
-        return [
-            self._candidate(pool, shared.get(account) or self._space(pool, used.get(account, 0)))
-            for pool, account in accounts.items()
-        ]
+        with counters.comparing(tx, self._disks.neighbours):
+            used, shared = provisioned_by_pool(tx, self.service), self._disks.spaces(tx)
+        found: list[Candidate] = []
+        for name, backend in self.backends.items():
+            if (known := self._candidates.get(name)) is None or not known.describes(backend):
+                known = self._candidates[name] = _Candidates(self.service, backend)
+            found += known.at(used, shared)
+        return found
 
     def choose(self, tx: Transaction, demand: Demand) -> Candidate:
         return choose(self.candidates(tx), demand)
 
     def require_configured(self, tx: Transaction) -> None:
-        in_use = (
-            account.scope.removeprefix("pool:")
-            for account in counters.read(tx)
-            if account == pool_account(self.service, account.scope.removeprefix("pool:"))
-        )
+        in_use = provisioned_by_pool(tx, self.service)
         require_configured(f"{self.service} pool", in_use, _pools_of(self.backends.known.values()))
 
     def inventory(self) -> Iterator[Item]:
@@ -166,9 +170,9 @@ class Pools(Generic[D]):
         for backend in (each for each in self.backends.values() if not each.blockers):
             settings = backend.settings
             for name, (total, free, device, overhead, _) in backend.stats.value.items():
-                pool = f"{backend.name}#{name}"
                 if device is None or isinstance(total, str | None) or isinstance(free, str | None):
                     continue
+                pool = f"{backend.name}#{name}"
                 yield DiskUser(
                     f"{self.service} {pool}",
                     pool_account(self.service, pool),
@@ -179,23 +183,56 @@ class Pools(Generic[D]):
                     overhead,
                 )
 
-    def _space(self, pool: str, provisioned: int) -> Space:
-        backend = self.backend(pool)
-        settings, figures = backend.settings, backend.stats.value[pool_name(pool)]
-        return Space(
-            total=_capped(figures.total, settings.capacity_gib),
-            free=_capped(figures.free, settings.capacity_gib),
-            provisioned=provisioned + figures.overhead,
+
+class _Figures(NamedTuple):
+    """All that a candidate is built from, apart from its back end."""
+
+    stats: Mapping[str, PoolStats]  # By the pool's own name, without the back end's.
+    used: Mapping[str, int]
+    shared: Mapping[Account, Space]
+
+
+class _Candidates:
+    """One back end's pools as the scheduler sees them. Each is reused while its figures stay."""
+
+    def __init__(self, service: str, backend: StorageBackend[StorageDriver]) -> None:
+        self._service, self._backend, self._outage = service, backend, backend.outage
+        self._pools = {pool_account(service, pool): pool for pool in _pools_of([backend])}
+        # One attribute, which is replaced whole, because several threads ask at once.
+        self._last: tuple[_Figures, dict[str, Candidate]] | None = None
+
+    def describes(self, backend: StorageBackend[StorageDriver]) -> bool:
+        return backend is self._backend and backend.outage == self._outage
+
+    def at(self, used: Mapping[str, int], shared: Mapping[Account, Space]) -> Iterable[Candidate]:
+        now = _Figures(self._backend.stats.value, used, shared)
+        if (last := self._last) is None:
+            built = {pool: self._build(pool, now) for pool in self._pools.values()}
+        else:
+            then, built = last
+            changed = {
+                *(f"{self._backend.name}#{name}" for name in _changed(then.stats, now.stats)),
+                *_changed(then.used, used),
+                *(self._pools.get(account, "") for account in _changed(then.shared, shared)),
+            }
+            built = built | {pool: self._build(pool, now) for pool in changed if pool in built}
+        self._last = now, built
+        return built.values()
+
+    def _build(self, pool: str, figures: _Figures) -> Candidate:
+        backend, settings = self._backend, self._backend.settings
+        stats = figures.stats[pool_name(pool)]
+        space = figures.shared.get(pool_account(self._service, pool)) or Space(
+            total=_capped(stats.total, settings.capacity_gib),
+            free=_capped(stats.free, settings.capacity_gib),
+            provisioned=figures.used.get(pool, 0) + stats.overhead,
             reserved_percentage=settings.reserved_percentage,
             ratio=settings.max_over_subscription_ratio,
         )
-
-    def _candidate(self, pool: str, space: Space) -> Candidate:
-        backend = self.backend(pool)
         capabilities = {
             **backend.capabilities,
-            **self.measured_capabilities(pool),
-            f"{self.service}_backend_name": backend.name.rpartition("@")[2],
+            **stats.capabilities,
+            f"{self._service}_backend_name": backend.name.rpartition("@")[2],
             "pool_name": pool_name(pool),
             "vendor_name": "Skerry",
             "total_capacity_gb": space.total,
@@ -205,7 +242,13 @@ class Pools(Generic[D]):
             "reserved_percentage": space.reserved_percentage,
             "max_over_subscription_ratio": space.ratio,
         }
-        return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, backend.outage)
+        return Candidate(pool, backend.zone, {GIB_UNIT: space}, capabilities, self._outage)
+
+
+def _changed(before: Mapping[K, object], after: Mapping[K, object]) -> list[K]:
+    if before is after:
+        return []
+    return [key for key in before.keys() | after.keys() if before.get(key) != after.get(key)]
 
 
 def _pools_of(backends: Iterable[StorageBackend[D]]) -> list[str]:
