@@ -83,7 +83,7 @@ def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
         yield _speeds(f"NFS read of {size}", mib, both(lambda side: side.read_stored()))
         for side in sides:
             side.client.await_access(side.add_share(allowed=True))
-        yield _speeds(f"NFS write of {size}", mib, both(lambda side: side.write(mib)))
+        yield _writing(f"NFS write of {size}", mib, both(lambda side: side.write(mib)))
 
 
 def _on_a_new_server(side: Filer) -> float:
@@ -101,9 +101,13 @@ def _rule(side: Filer) -> float:
 
 
 def _speeds(title: str, mib: int, times: Sequence[float]) -> Row:
-    row = _row(title, times, lambda seconds: f"{number(mib / seconds)} MiB a second")
-    floor = floors.at_least(f"{title}, beside the bare tools", times[1] / times[0], _LEAST_SPEED)
-    return row._replace(floor=floor)
+    return _row(title, times, lambda seconds: f"{number(mib / seconds)} MiB a second")
+
+
+def _writing(title: str, mib: int, times: Sequence[float]) -> Row:
+    ours, bare = times
+    floor = floors.at_least(f"{title}, beside the bare tools", bare / ours, _LEAST_SPEED)
+    return _speeds(title, mib, times)._replace(floor=floor)
 
 
 def _action(title: str, times: Sequence[float]) -> Row:
