@@ -44,7 +44,11 @@ def read(api: ApiClient, field: Field, entries: Entries) -> Choices:
         fitting = [each for each in field.options if search.casefold() in each.label.casefold()]
         matches, total = fitting[:most], len(fitting)
         chosen = [each for each in field.options if each.value in given and each not in matches]
-    return Choices(_told_apart([*chosen, *matches]), matches, search, total)
+    shown = [*chosen, *matches]
+    # Without an option of its own, a browser would choose the first of the others.
+    gone = [x for x in given if all(each.value != x for each in shown)]
+    shown[:0] = (Option(each, "No longer there", each[:8]) for each in gone)
+    return Choices(_told_apart(shown), matches, search, total)
 
 
 def first(api: ApiClient, field: Field) -> Option | None:

@@ -134,5 +134,6 @@ def _is_left_to_us(field: Field, entries: Entries, offered: Choices, *, is_searc
     given = field.given(entries)
     if field.control == "many":
         return given == [field.default] and field.default in offered.refused
-    must_choose = field.required and not field.blank and not given
-    return field.control == "select" and (must_choose or is_searched)
+    must_choose = field.required and not given
+    is_sought = is_searched and bool(offered.search)
+    return field.control == "select" and not field.blank and (must_choose or is_sought)
