@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from skerry.core.errors import SkerryError
 from skerry.core.fields import Json
 from skerry.dashboard import forms
-from skerry.dashboard.api_client import ApiClient, ApiError, Item
+from skerry.dashboard.api_client import ApiClient, ApiError, Item, segment
 from skerry.dashboard.forms import Field
 from skerry.http.in_process import DryRun
 
@@ -71,9 +70,7 @@ class Action:
     def send(self, item: Item, values: Json, asking: DryRun | None = None) -> Any:
         assert self.request
         method, template, key, version = self.request
-        path = template.format_map(
-            {k: quote(str(v), safe="") for k, v in self.place(item, values).items()}
-        )
+        path = template.format_map({k: segment(v) for k, v in self.place(item, values).items()})
         body = self.body(item, dict(values))
         headers = {"OpenStack-API-Version": version} if version else {}
         return item.api.call(
@@ -111,7 +108,7 @@ def editing(path: str, key: str, *fields: Field, method: str = "PUT") -> Action:
     fields = fields or (forms.name_field(), forms.DESCRIPTION)
 
     def filled(item: Item) -> list[Field]:
-        return [replace(each, default=str(item.get(each.name) or "")) for each in fields]
+        return [forms.holding(each, str(item.get(each.name) or "")) for each in fields]
 
     def changes(item: Item, values: Json) -> Json:
         return {each.name: "" for each in fields if item.get(each.name)} | values

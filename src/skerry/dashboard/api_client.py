@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 
@@ -124,6 +125,11 @@ class ApiClient:
     @property
     def projects(self) -> list[Json]:
         return self.all("/identity/v3/auth/projects")
+
+
+def segment(value: object) -> str:
+    """Escape a part of a path. Dots too, or ".." would lead to the resource above."""
+    return quote(str(value), safe="").replace(".", "%2E")
 
 
 def _collection_in(reply: Any) -> list[Json]:

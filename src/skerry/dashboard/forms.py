@@ -1,7 +1,7 @@
 """The fields of forms, and how what a browser sends becomes a request's values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from skerry.core.fields import Json
@@ -81,6 +81,11 @@ def labelled(labels: Mapping[str, str]) -> list[Option]:
 
 def name_field(*, required: bool = False) -> Field:
     return Field("name", "Name", required=required)
+
+
+def holding(field: Field, text: str) -> Field:
+    """A box of one line would drop the text's line breaks."""
+    return replace(field, default=text, control="area" if "\n" in text else field.control)
 
 
 def size_field(name: str, label: str, default: int | str, hint: str = "") -> Field:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from skerry.core.fields import Json
 from skerry.dashboard import cells
 from skerry.dashboard.actions import Action
-from skerry.dashboard.api_client import ApiClient, Item
+from skerry.dashboard.api_client import ApiClient, Item, segment
 from skerry.dashboard.cells import Getter, Ref, Status
 from skerry.dashboard.forms import Filters
 from skerry.dashboard.page_request import PageRequest
@@ -80,7 +80,7 @@ class Kind:
 
     def find(self, api: ApiClient, record_id: str) -> Item | None:
         """Return a resource, unless it is gone or the user may not see it."""
-        found = api.find(f"{self.path}/{quote(record_id, safe='')}")
+        found = api.find(f"{self.path}/{segment(record_id)}")
         is_one = isinstance(found, dict) and not any(key.endswith("_links") for key in found)
         item = Item(api, self.view(found)) if is_one else None
         return item if item and item.get("id") == record_id else None
