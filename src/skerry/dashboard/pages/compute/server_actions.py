@@ -6,6 +6,7 @@ from skerry.core.fields import Json
 from skerry.dashboard import actions, forms
 from skerry.dashboard.actions import Action, action_on, minor
 from skerry.dashboard.api_client import Item
+from skerry.dashboard.cells import Ref
 from skerry.dashboard.forms import Field, Option, Picker
 from skerry.dashboard.pages.compute import flavors
 
@@ -51,8 +52,17 @@ def _rebuilding(server: Item) -> list[Field]:
             Picker("images", {"status": "active"}),
             required=True,
             default=own,
+            blank="Choose one",
         )
     ]
+
+
+def _fate_of_volumes(server: Item) -> dict[str, list[Ref]]:
+    attached = server["os-extended-volumes:volumes_attached"]
+    return {
+        label: [Ref("volumes", x["id"]) for x in attached if x["delete_on_termination"] == goes]
+        for label, goes in {"Volumes that are deleted": True, "Volumes that stay": False}.items()
+    }
 
 
 _CONFIRM = "You then confirm or revert."
@@ -97,7 +107,8 @@ ACTIONS = [
             _action(
                 "Rebuild",
                 "rebuild",
-                warning="Its root disk is replaced by a fresh copy of the image.",
+                warning="Its root disk, even if that is a volume, is replaced by a fresh copy of "
+                "the image. What that disk and its ephemeral disks hold is lost.",
             ),
             fields=_rebuilding,
         ),
@@ -121,7 +132,7 @@ ACTIONS = [
             "Shelve",
             "shelve",
             _SHUTDOWN,
-            about="Its disk is kept as an image, and it leaves its host.",
+            warning="It leaves its host. Its root disk is kept, and its ephemeral disks are lost.",
         ),
         _action("Save as image", "createImage", forms.name_field(required=True)),
         replace(
@@ -136,7 +147,13 @@ ACTIONS = [
     ),
     actions.editing(_SERVERS, "server"),
     actions.status_reset(_SERVERS, "os-resetState", "state", "active", "error"),
-    actions.deletion(
-        _SERVERS, "server", "Its local disks are deleted, and cannot be brought back."
+    replace(
+        actions.deletion(
+            _SERVERS,
+            "server",
+            "Its local disks are deleted, with any volumes that are marked to go with it. "
+            "They cannot be brought back.",
+        ),
+        facts=_fate_of_volumes,
     ),
 ]

@@ -112,6 +112,7 @@ CREDENTIALS = Kind(
             body=passwords.confirmed,
             then=lambda *_: "Your password is changed. Sign in with the new one.",
             signs_out=True,
+            has_dry_run=False,
         ),
     ],
     actions=[

@@ -21,6 +21,7 @@ _OF_SHARES, _OF_VOLUMES, _COPIES = (
     "/volume/v3/backups",
     "/skerry/v1/backups",
 )
+_OWNER = "os-backup-project-attr:project_id"
 _SORTS = by_name(Status="status", Size="size")
 _LOST = "It is removed from the repository, and cannot be brought back."
 
@@ -69,7 +70,8 @@ def _progress(backup: Item) -> Progress | None:
 
 def _restore_target(backup: Item) -> list[Field]:
     places = forms.labelled({"new": "A new volume", "existing": "An existing volume"})
-    volumes = Picker("volumes", note=lambda volume: f"{volume['size']} GiB")
+    of_owner = forms.of_same_project(backup, _OWNER)
+    volumes = Picker("volumes", of_owner, note=lambda volume: f"{volume['size']} GiB")
     return [
         Field("into", "Restore into", "radio", places, default="new", is_checked=False),
         Field("name", "Name", only_with=("into", "new")),
@@ -103,6 +105,7 @@ SHARE_BACKUPS = Kind(
             "Restore",
             action_on(_OF_SHARES, "restore"),
             warning="The share's files are replaced by these. What was written since is lost.",
+            facts=lambda x: {"Share": Ref("shares", x["share_id"]), "Backed up": CREATED(x)},
         ),
         actions.editing(_OF_SHARES, "share_backup"),
         actions.deletion(_OF_SHARES, "backup", _LOST),
@@ -117,7 +120,7 @@ VOLUME_BACKUPS = Kind(
     empty="Back a volume up on its own page, or with a schedule.",
     sorts=_SORTS,
     facts={"Description": DESCRIPTION},
-    owner="os-backup-project-attr:project_id",
+    owner=_OWNER,
     banner=_progress,
     actions=[
         Action(

@@ -185,6 +185,7 @@ SCHEDULES = Kind(
             "Edit",
             Request("PUT", _SCHEDULES + "/{id}", "schedule"),
             _timing,
+            about="If you keep fewer, the next run deletes the others for good.",
             body=lambda _, values: {"name": None, "keep": {}} | values,
         ),
         actions.deletion(_SCHEDULES, "schedule", "It makes no more. What it has made stays."),

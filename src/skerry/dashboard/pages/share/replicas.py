@@ -15,6 +15,7 @@ from skerry.dashboard.pages.share import access
 from skerry.dashboard.pages.share.common import API
 
 _REPLICAS = f"{API}/share-replicas"
+_STATE = field("replica_state", Status)
 
 ADD = Action(
     "add-replica",
@@ -48,7 +49,7 @@ REPLICAS = Kind(
     "share-replicas",
     "replica",
     _REPLICAS,
-    {"Zone": ZONE, "State": field("replica_state", Status), "Lag": _lag},
+    {"Zone": ZONE, "State": _STATE, "Lag": _lag},
     label=lambda replica: f"Replica {replica['id'][:8]}",
     facts={"Host": field("host", Code), "Created": cells.CREATED},
     owner=None,
@@ -64,11 +65,15 @@ REPLICAS = Kind(
             "Promote",
             action_on(_REPLICAS, "promote"),
             warning="This replica becomes the active one, and the present one turns read-only. "
-            "Clients must mount the new export location.",
+            "Clients must mount the new export location. If the present one is down, or this one "
+            "is out of sync, the share may lack what was written since the last sync.",
+            facts=lambda replica: {"State": _STATE(replica), "Lag": _lag(replica)},
             when=_is_secondary,
         ),
         Action("resync", "Resync", action_on(_REPLICAS, "resync"), when=_is_secondary),
-        actions.deletion(_REPLICAS, "replica", "This copy of the data is deleted."),
+        actions.deletion(
+            _REPLICAS, "replica", "This copy is deleted, with any writes that only it holds."
+        ),
     ],
     is_explained=True,
 )

@@ -84,6 +84,7 @@ SNAPSHOTS = Kind(
             "Revert share",
             Request("POST", SHARES_PATH + "/{share_id}/action", "revert"),
             warning="What was written since this snapshot is lost. Clients must mount again.",
+            facts=lambda x: {"Share": Ref("shares", x["share_id"]), "Taken": CREATED(x)},
             body=lambda snapshot, _: {"snapshot_id": snapshot["id"]},
             is_minor=True,
         ),

@@ -46,6 +46,7 @@ SNAPSHOTS = Kind(
             "Revert volume",
             Request("POST", _VOLUMES + "/{volume_id}/action", "revert"),
             warning="What was written to the volume since this snapshot is lost.",
+            facts=lambda x: {"Volume": Ref("volumes", x["volume_id"]), "Taken": CREATED(x)},
             body=lambda snapshot, _: {"snapshot_id": snapshot["id"]},
             is_minor=True,
         ),
