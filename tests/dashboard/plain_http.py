@@ -14,7 +14,7 @@ class Visitor:
         self._headers = {"Cookie": f"skerry_session{user.http.base_url.port}={self._token}"}
 
     def get(self, path, **query):
-        return self.api.http.get(f"/dashboard{path}", params=query, headers=self._headers)
+        return self.api.http.get(f"/dashboard{path}", params=query or None, headers=self._headers)
 
     def post(self, path, entries):
         entries = {"csrf": csrf_token(self._token), **entries}

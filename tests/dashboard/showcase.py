@@ -24,7 +24,7 @@ PUBLIC_KEY = (
 )
 
 
-def populate(user, admin, named=str):
+def populate(user, admin, named=str, run_schedules=lambda: None):
     """Return the id of one resource of each kind, by slug. `named` may change every name."""
     subnet = networks.make_subnet(user)
     user.put(f"/network/v2.0/networks/{subnet['network_id']}", network={"name": named("office")})
@@ -73,6 +73,7 @@ def populate(user, admin, named=str):
         SCHEDULES, schedule=nightly | {"resource_type": "volume", "resource_id": id_in(archive)}
     )
     of_cloud = admin.post(SCHEDULES, schedule=nightly | {"resource_type": "cloud"})
+    run_schedules()
     (volume_backup,), (cloud_backup,) = (
         until(lambda each=each: admin.get(f"{SCHEDULES}/{each['id']}")["made"], "a backup")
         for each in (schedule, of_cloud)
