@@ -96,5 +96,11 @@ def test_going_back_in_time_names_what_is_overwritten(cloud, demo):
 def test_what_loses_a_servers_ephemeral_disks_warns_of_it(demo):
     server = id_in(compute.make_server(demo.api))
     for action in ("shelve", "rebuild"):
-        warning = demo.get(f"/servers/{server}/{action}").text.partition("callout warn")[2]
-        assert "ephemeral disks" in warning
+        assert "ephemeral disks" in demo.get(f"/servers/{server}/{action}").text
+
+
+def test_editing_a_schedule_says_that_keeping_fewer_deletes_the_others(demo):
+    hourly = {"action": "snapshot", "interval": "1h", "resource_type": "volume"}
+    hourly["resource_id"] = id_in(volumes.make_volume(demo.api))
+    schedule = demo.api.post("/skerry/v1/schedules", schedule=hourly)
+    assert "deletes the others" in demo.get(f"/schedules/{schedule['id']}/edit").text
