@@ -38,16 +38,15 @@ class Rehearsal:
     def __init__(self) -> None:
         self.last_reads: dict[object, Callable[[], object]] = {}  # Made as the rehearsal ends.
         self._statements: list[_Statement] = []
-        self._is_noting = False
+        self._is_noting = True  # Only `unchecked` changes it: a transaction may begin in that.
 
     @contextmanager
     def running(self, connection: sa.Connection) -> Iterator[None]:
         """Note what the block does in a transaction that has just begun."""
-        sa.event.listen(connection, "before_cursor_execute", self._note_statement, named=True)
-        sa.event.listen(connection, "after_cursor_execute", self._note_result, named=True)
         try:
             connection.exec_driver_sql(_BEGIN)
-            self._is_noting = True
+            sa.event.listen(connection, "before_cursor_execute", self._note_statement, named=True)
+            sa.event.listen(connection, "after_cursor_execute", self._note_result, named=True)
             yield
             for read in self.last_reads.values():
                 read()
