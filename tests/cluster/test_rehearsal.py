@@ -14,9 +14,12 @@ from skerry.core.counters import Account
 from skerry.core.database import Database
 from skerry.core.postgresql import Postgresql
 from skerry.core.rehearsal import Overtaken, Rehearsal
+from skerry.image.tables import IMAGES
 from skerry.storage.disks import DiskUser, SharedDisks
 from skerry.storage.tables import pool_account
 from skerry.volume.tables import VOLUMES
+from tests.image import factories as images
+from tests.share import scenarios as share_scenarios
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 
@@ -46,7 +49,10 @@ def contended(monkeypatch):
 
 @pytest.fixture
 def race(cloud, rival, contended, monkeypatch):
-    """Give a request's reply, and whether a change at the end of its rehearsal overtook it."""
+    """Give a request's reply, and whether a change at the end of its rehearsal overtook it.
+
+    Unless `send` makes another, the request creates a volume.
+    """
     perform, changes, overtaken = Rehearsal.perform, [], []
     assert cloud.demo
 
@@ -60,11 +66,12 @@ def race(cloud, rival, contended, monkeypatch):
             overtaken.append(True)
             raise
 
-    def run(change, **volume):
+    def run(change, send=None, **volume):
         changes.append(change)
+        create = partial(cloud.demo.send, "POST", volumes.VOLUMES, volume={"size": 1, **volume})
         with monkeypatch.context() as patch:
             patch.setattr(Rehearsal, "perform", change_and_perform)
-            reply = cloud.demo.send("POST", volumes.VOLUMES, volume={"size": 1, **volume})
+            reply = (send or create)()
         assert not changes
         return reply, bool(overtaken)
 
@@ -193,3 +200,31 @@ def test_a_source_that_has_changed_meanwhile_is_not_cloned(cloud, race):
 
     reply, was_overtaken = race(fail_source, source_volid=source_id)
     assert (reply.status_code, was_overtaken) == (400, True)
+
+
+@pytest.mark.usefixtures("contended")
+def test_a_write_that_begins_by_comparing_pools_is_stored(cloud):
+    share_id = share_scenarios.manage_share.arrange(cloud)()
+    cloud.admin.wait(f"{share_scenarios.SHARES}/{share_id}", "available")
+
+
+@pytest.mark.usefixtures("contended")
+def test_what_a_savepoint_takes_back_is_not_stored(cloud, rival):
+    def add_one_of_two(transaction):
+        with transaction as tx:
+            with tx.dry_run() as trial:
+                counters.add(trial, {THEIRS: 1})
+            counters.add(tx, {MINE: 1})
+            return tx.rehearsal is not None
+
+    assert cloud.node.db.write_repeatable(add_one_of_two)
+    with rival.write() as tx:
+        assert counters.read(tx, [MINE.scope, THEIRS.scope]) == {MINE: 1}
+        counters.add(tx, {MINE: -1})
+
+
+def test_an_upload_to_an_image_that_has_gone_meanwhile_leaves_no_file(cloud, race):
+    image = images.queue_image(cloud.demo)
+    reply, was_overtaken = race(IMAGES.delete_all, partial(images.upload, cloud.demo, image, b"x"))
+    assert (reply.status_code, was_overtaken) == (404, True)
+    assert list(cloud.node.images.directory.glob("*")) == []

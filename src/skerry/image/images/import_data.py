@@ -66,7 +66,7 @@ def download(job: Job[ImageService, Image]) -> None:
         with web_download.opened(hosts, image.last_import.uri or "") as reply:
             length = reply.headers.get("Content-Length")
             with job.read() as (tx, _):
-                data.begin(tx, int(length) if length else None)
+                data.admit(tx, int(length) if length else None)
             for chunk in reply.iter_raw():
                 data.write(chunk)
                 if time.monotonic() - looked > 1:  # Stop if the image has been deleted.

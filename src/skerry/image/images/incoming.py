@@ -30,17 +30,16 @@ class IncomingData:
         self._md5, self._sha512 = hashlib.md5(usedforsecurity=False), hashlib.sha512()
         self._declared_size: int | None = None
         self._size = 0
+        self._has_file = False
         self._path = service.path(image.id)
         self._partial = files.partial_of(self._path)
 
-    def begin(self, tx: Transaction, declared_size: int | None) -> None:
+    def admit(self, tx: Transaction, declared_size: int | None) -> None:
+        """Check the size. No file is made yet, since the transaction may not commit."""
         self._declared_size = declared_size
         self._require_within_limit(declared_size or 0)
         self._require_free_space(declared_size or 0)
         self._require_quota(tx, declared_size or 0)
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        self.discard()
-        self._partial.touch(mode=0o600)
 
     def write(self, chunk: bytes) -> None:
         self._size += len(chunk)
@@ -51,6 +50,7 @@ class IncomingData:
                 self._require_quota(tx, self._size)
         self._md5.update(chunk)
         self._sha512.update(chunk)
+        self._ensure_file()
         with self._partial.open("ab") as file:
             file.write(chunk)
 
@@ -58,6 +58,7 @@ class IncomingData:
         """Check the whole file, and return the image's attributes. This is slow."""
         if self._declared_size not in (None, self._size):
             raise Invalid(f"{self._size} bytes arrived, but {self._declared_size} were declared.")
+        self._ensure_file()
         virtual_size = disk_images.inspect(self._partial, self._format)
         self._require_within_limit(virtual_size)
         files.sync(self._partial)
@@ -75,6 +76,13 @@ class IncomingData:
 
     def discard(self) -> None:
         self._partial.unlink(missing_ok=True)
+
+    def _ensure_file(self) -> None:
+        if not self._has_file:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self.discard()
+            self._partial.touch(mode=0o600)
+            self._has_file = True
 
     def _require_quota(self, tx: Transaction, size: int) -> None:
         require_quota(self._service, tx, self._image.project_id, **{self._limit: size})

@@ -26,7 +26,7 @@ class Upload:
         service.dependents.require_none(ctx.tx, image, Change.REPLACE)
         IMAGE_LIFECYCLE.require(image, "saving")
         require_quota(service, ctx.tx, image.project_id, image_count_uploading=1)
-        self._data.begin(ctx.tx, declared_size)
+        self._data.admit(ctx.tx, declared_size)
         IMAGE_LIFECYCLE.move(ctx.tx, image, "saving", node=service.cluster.name, last_import=None)
 
     def write(self, chunk: bytes) -> None:
