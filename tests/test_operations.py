@@ -13,6 +13,7 @@ from skerry.core.errors import DriverError, Refusal
 from skerry.core.faults import Faults
 from skerry.core.lifecycle import action_of
 from skerry.core.operations import Superseded
+from skerry.core.postgresql import Postgresql
 from skerry.core.waiting import Blocked
 from tests.support.crashing import crash_at_each_step
 from tests.support.scenarios import GONE, Scenario
@@ -99,6 +100,16 @@ def test_each_step_can_run_twice(stage, scenario, caplog):
     assert whole.steps
     assert has_succeeded(stage, scenario, resource_id)
     assert not [record for record in caplog.records if record.exc_info]
+
+
+@pytest.mark.extended
+def test_each_request_can_be_rehearsed(open_cloud, postgresql_server, scenario, monkeypatch):
+    monkeypatch.setattr(Postgresql, "is_contended", True)
+    database = f"database={postgresql_server.new_database()}"
+    with open_cloud(database, *scenario.settings, simulate=True) as cloud:
+        resource_id = play(cloud, scenario, whole := Saboteur(scenario.operation))
+        assert whole.steps
+        assert has_succeeded(cloud, scenario, resource_id)
 
 
 @pytest.mark.slow
