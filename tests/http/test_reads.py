@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 from msgspec import structs
 
+from skerry.compute.tables import SERVERS
 from skerry.core import row_cache
 from skerry.core.database import Database
 from skerry.core.sqlite import NotBrief
@@ -67,6 +68,12 @@ def test_a_route_that_took_long_starts_on_a_thread_until_it_is_quick(cloud, monk
         user.get(volume)
         user.get(volume)
         assert places == ["thread", "loop"]
+
+
+def test_a_clients_regular_expression_is_not_run_on_the_event_loop(cloud):
+    with cloud.paused(), readers_of(SERVERS) as places:
+        cloud.demo.get("/compute/v2.1/servers", name="^web")
+    assert set(places) == {"thread"}
 
 
 def test_a_reader_cannot_take_an_interrupted_query_for_an_answer(cloud):

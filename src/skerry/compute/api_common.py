@@ -13,6 +13,7 @@ from msgspec import Struct
 from skerry.compute import microversions as mv
 from skerry.compute.service import ComputeService
 from skerry.core.clock import as_utc
+from skerry.core.database import Transaction
 from skerry.core.errors import Invalid
 from skerry.core.table import Condition, Record
 from skerry.http.call import Call
@@ -38,11 +39,12 @@ def host_id(project_id: str, host: str | None) -> str:
     return hashlib.sha224(f"{project_id}{host}".encode()).hexdigest() if host else ""
 
 
-def matcher(pattern: str) -> Callable[[str], bool]:
+def matcher(tx: Transaction, pattern: str) -> Callable[[str], bool]:
     """Return a test for a regular expression, which is what Nova's filters on names take.
 
     RE2 runs in linear time, so no pattern can stall a thread.
     """
+    tx.refuse_brevity()  # A pattern can still take milliseconds for each row.
     options = re2.Options()
     options.case_sensitive = options.log_errors = False
     try:

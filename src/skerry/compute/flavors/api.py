@@ -153,7 +153,8 @@ def _name_filter(call: Call[object]) -> Iterator[Condition]:
         return
     names = call.query.values["name"]
     if call.at_least(mv.FLAVOR_NAME_FILTER):
-        names = list(filter(matcher(pattern), (flavor.name for flavor in FLAVORS.all(call.tx))))
+        matches = matcher(call.tx, pattern)
+        names = [flavor.name for flavor in FLAVORS.all(call.tx) if matches(flavor.name)]
     yield FLAVORS.c.name.in_(names)
 
 

@@ -180,7 +180,7 @@ def _conditions(call: ComputeCall, table: Table[Server]) -> Iterator[Condition]:
         if pattern := query.text(name):
             yield c.id.in_(_matching(call, pattern, sa.select(c.id, texts[name]).where(scope)))
     if pattern := query.text("hostname"):
-        matches = matcher(pattern)
+        matches = matcher(call.tx, pattern)
         yield c.id.in_([s.id for s in table.all(call.tx, scope) if matches(host_name_of(s))])
     has_address = (PORTS.c.device_id == c.id) & (ADDRESSES.c.port_id == PORTS.c.id)
     addresses = sa.select(c.id, ADDRESSES.c.ip).where(scope, has_address, PORTS.c.bound)
@@ -191,5 +191,5 @@ def _conditions(call: ComputeCall, table: Table[Server]) -> Iterator[Condition]:
 
 
 def _matching(call: ComputeCall, pattern: str, texts_by_id: sa.Select[Any, Any]) -> list[str]:
-    matches, rows = matcher(pattern), call.tx.connection.execute(texts_by_id)
+    matches, rows = matcher(call.tx, pattern), call.tx.connection.execute(texts_by_id)
     return [key for key, text in rows if text is not None and matches(text)]
