@@ -128,6 +128,7 @@ class ReserveHooks(ServiceHooks[Reserve]):
 
     def start_up(self) -> None:
         self._keep()
+        self.service.stats.refresh(timeout=1)  # Or the status would warn of the empty reserve.
 
     def tasks(self) -> Iterator[Task]:
         yield Task("keep the reserve on the disk", self._keep)
