@@ -10,7 +10,8 @@ from skerry.core.table import TABLES
 from skerry.dashboard.pages import KINDS
 from skerry.http.microversions import parse
 from tests.compute import factories as compute
-from tests.dashboard.showcase import every_page
+from tests.dashboard import showcase
+from tests.dashboard.plain_http import Visitor
 from tests.share import factories as shares
 from tests.support import routes
 from tests.support.routes import masked, rehearsal, targets
@@ -148,25 +149,20 @@ def guessable(target, reader, query, known):
 def test_the_dashboard_shows_a_reader_no_secret(cloud, furnished):
     specimens, known = furnished
     share, volume = specimens["share"], specimens["volume"]
-    ids = {
+    ids = showcase.populate(cloud.demo, cloud.admin, run_schedules=cloud.run_periodic) | {
         "shares": share["share_id"],
         "share-snapshots": share["snapshot_id"],
-        "share-replicas": share["replica_id"],
         "share-rules": share["rule_id"],
-        "share-groups": share["group_id"],
-        "share-networks": share["spare_network"],
-        "share-servers": share["server_id"],
+        "security-services": share["service_id"],
         "volumes": volume["volume_id"],
-        "volume-snapshots": volume["snapshot_id"],
-        "images": specimens["image"]["image_id"],
-        "networks": specimens["network"]["network_id"],
+        "volume-backups": volume["backup_id"],
         "servers": specimens["compute"]["server_id"],
     }
     assert ids.keys() == KINDS.keys()
+    known |= stored(cloud)
 
     def seen_by(user):
-        session = {"Cookie": f"skerry_session5000={user.http.headers['X-Auth-Token']}"}
-        pages = [user.http.get(f"/dashboard{path}", headers=session) for path in every_page(ids)]
+        pages = [Visitor(user).get(path) for path in showcase.every_page(ids)]
         assert sum(page.status_code == 200 for page in pages) > len(ids)
         return shown("".join(page.text for page in pages), known)
 
