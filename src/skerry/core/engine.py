@@ -7,6 +7,7 @@ run where it was accepted gets a head start on its workflow.
 
 import logging
 from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -181,7 +182,9 @@ class Engine:
         for operation, _ in self.operations.values():
             DBOS.workflow(name=operation.name)(self._workflow(operation, launch))
         DBOS.listen_queues([self._queue])
-        DBOS.launch()
+        # If the caller's thread has an event loop, DBOS would run the workflows on that.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(DBOS.launch).result()
         self._debouncer = Debouncer(partial(DBOS.wake_queue, self._queue), _BATCH_SECONDS)
         self._launch = launch
         self.wake()
