@@ -38,6 +38,20 @@ def picker(slug: str) -> Picker:
     )
 
 
+def creation(noun: str) -> Action:
+    return Action(
+        "new",
+        f"Create {noun}",
+        Request("POST", f"{API}/{noun}s", noun),
+        lambda blank: [
+            forms.name_field(required=True),
+            *domain_fields(blank.api),
+            forms.DESCRIPTION,
+        ],
+        makes=f"{noun}s",
+    )
+
+
 def editing(noun: str) -> Action:
     fields = (forms.name_field(required=True), forms.DESCRIPTION)
     return actions.editing(f"{API}/{noun}s", noun, *fields, method="PATCH")

@@ -71,19 +71,7 @@ GROUPS = Kind(
     status=None,
     owner=None,
     panels=_panels,
-    creations=[
-        Action(
-            "new",
-            "Create group",
-            Request("POST", _GROUPS, "group"),
-            lambda blank: [
-                forms.name_field(required=True),
-                *common.domain_fields(blank.api),
-                forms.DESCRIPTION,
-            ],
-            makes="groups",
-        )
-    ],
+    creations=[common.creation("group")],
     actions=[
         common.editing("group"),
         actions.deletion(_GROUPS, "group", "Its members lose the roles that it holds."),

@@ -1,7 +1,6 @@
 """The pages of projects."""
 
-from skerry.dashboard import actions, cells, forms
-from skerry.dashboard.actions import Action, Request
+from skerry.dashboard import actions, cells
 from skerry.dashboard.cells import (
     DESCRIPTION,
 )
@@ -23,19 +22,7 @@ PROJECTS = Kind(
     status=cells.enabled,
     owner=None,
     panels=lambda project: [*_ROLES.panels(project), *quotas.panels(project)],
-    creations=[
-        Action(
-            "new",
-            "Create project",
-            Request("POST", _PROJECTS, "project"),
-            lambda blank: [
-                forms.name_field(required=True),
-                *common.domain_fields(blank.api),
-                forms.DESCRIPTION,
-            ],
-            makes="projects",
-        )
-    ],
+    creations=[common.creation("project")],
     actions=[
         common.editing("project"),
         *common.switches("project", "Nobody can work in it. Its servers and shares run on."),
