@@ -12,6 +12,7 @@ from skerry.cli.client import until
 from skerry.core.errors import DriverError
 from skerry.volume.tables import VOLUMES
 from skerry.volume.volumes.create import create_volume_operation
+from tests.compute.factories import make_server, take
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 
@@ -120,3 +121,25 @@ def test_the_next_launch_goes_on_from_the_step_that_was_running(cloud, ran, stop
     await_workflows(cloud)
     assert ran == whole[: stopped_in + 1] + whole[stopped_in:]
     assert told_steps(cloud, volume) == whole
+
+
+@pytest.mark.usefixtures("ran")
+def test_an_operation_of_several_steps_is_claimed_during_its_first(cloud, monkeypatch):
+    server, looks, seen = make_server(cloud.demo), [], []
+    take(cloud.demo, server, "os-stop")
+    take(cloud.demo, server, "os-start")
+    await_workflows(cloud)
+
+    def noting(_operation, _step, work):
+        seen.append(len(looks))
+        return work()
+
+    head_starts = cloud.node.engine._launch.head_starts
+    monkeypatch.setattr(head_starts, "_look", lambda: None)  # It comes later, for a whole batch.
+    monkeypatch.setattr(head_starts, "_look_at_queue", lambda: looks.append(None))
+    cloud.wrap_step = noting
+    volumes.make_volume(cloud.demo)
+    await_workflows(cloud)
+    assert seen == [0]
+    take(cloud.demo, server, "os-stop")
+    assert seen[1] == 1

@@ -35,6 +35,7 @@ class HeadStarts:
         self._known: WeakValueDictionary[str, HeadStart] = WeakValueDictionary()
         self._unclaimed: set[HeadStart] = set()
         self._will_look = False
+        self._with_more_steps: set[str] = set()  # The operations that have needed their workflow.
 
     def offer(self, operation_id: str, run: Run) -> Callable[[], object]:
         """Return what to call once the operation is committed."""
@@ -77,11 +78,17 @@ class HeadStarts:
     async def _run_first_step(self, start: HeadStart) -> None:
         run = start.run
         run.begin()
+        if run.operation in self._with_more_steps and not start.is_claimed:
+            self._look_at_queue()  # So the workflow is claimed while the first step works.
         if not run.has_ended:
             async with run.slot:
                 run.resume(await run.perform())
-        if not (run.has_ended or start.is_claimed):
-            self._look_at_queue()  # The second step must wait until the first is recorded.
+        if run.has_ended:
+            self._with_more_steps.discard(run.operation)
+        else:
+            self._with_more_steps.add(run.operation)
+            if not start.is_claimed:
+                self._look_at_queue()  # The second step must wait until the first is recorded.
 
     def _look(self) -> None:
         self._will_look = False

@@ -45,11 +45,11 @@ class Run:
         slot: Slot,
         request_id: str | None,
     ) -> None:
+        self.operation = operation
         self.slot = slot
         self.next_step: Step | None = None  # The one at which the body is paused.
         self.outcome: Json | None = None  # Of the step before that.
         self.has_ended = False
-        self._operation = operation
         self._body = body
         self._do_step = do_step
         self._context = Context()
@@ -71,7 +71,7 @@ class Run:
         """Do the work of the next step, and return its outcome."""
         step, began = self.next_step, time.monotonic()
         assert step
-        doing = outcomes.of(self._operation, step.name, self.slot, partial(self._do_step, step))
+        doing = outcomes.of(self.operation, step.name, self.slot, partial(self._do_step, step))
         # In its own context, so that a step knows nothing of the request or workflow that runs it.
         outcome = await asyncio.create_task(doing, context=self._context)
         return outcome | {"step": step.name, "seconds": round(time.monotonic() - began, 3)}
