@@ -10,6 +10,7 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -158,10 +159,19 @@ def data_size(image: DiskImage) -> int:
 
     `convert` would silently read the missing part of a truncated image as zeros.
     """
-    if (kind := FORMATS[image.format]) == "raw":
+    if FORMATS[image.format] == "raw":
         return reflinks.allocated(image.path)
+    status = image.path.stat()
+    return _packed_data_size(image, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=256)
+def _packed_data_size(image: DiskImage, _version: object) -> int:
+    """An image is checked once for each version of its file."""
     try:
-        if kind == "qcow2":  # Status 3 means leaked clusters, which do no harm.
+        if (
+            kind := FORMATS[image.format]
+        ) == "qcow2":  # Status 3 means leaked clusters, which do no harm.
             programs.run("qemu-img", "check", "-f", kind, image.path, timeout=600, accept=(0, 3))
         found = programs.run("qemu-img", "map", "--output=json", *_source(image), timeout=600)
     except DriverError as error:
