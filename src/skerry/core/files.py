@@ -23,21 +23,24 @@ def publish(partial: Path, path: Path) -> None:
 
 
 @contextmanager
-def building(path: Path) -> Iterator[Path]:
-    """Yield an empty private file that becomes `path` if the block succeeds."""
+def building(path: Path, *, durable: bool = True) -> Iterator[Path]:
+    """Yield an empty private file that becomes `path` if the block succeeds.
+
+    A file need not be `durable` if nothing that was in it is read after a reboot.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_of(path)
     partial.unlink(missing_ok=True)
     partial.touch(mode=0o600)
     try:
         yield partial
-        publish(partial, path)
+        publish(partial, path) if durable else partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write(path: Path, content: bytes) -> None:
-    with building(path) as partial:
+def write(path: Path, content: bytes, *, durable: bool = True) -> None:
+    with building(path, durable=durable) as partial:
         partial.write_bytes(content)
 
 

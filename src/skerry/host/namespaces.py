@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import re
+import socket
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -51,9 +52,12 @@ def delete(name: str) -> None:
 
 def processes(name: str) -> list[psutil.Process]:
     found = []
-    for pid in programs.run("ip", "netns", "pids", name).split() if exists(name) else ():
-        with suppress(psutil.NoSuchProcess):
-            found.append(psutil.Process(int(pid)))
+    with suppress(FileNotFoundError):
+        wanted = file_of(name).stat()
+        for pid in psutil.pids():
+            with suppress(psutil.NoSuchProcess, OSError):
+                if os.path.samestat(Path(f"/proc/{pid}/ns/net").stat(), wanted):
+                    found.append(psutil.Process(pid))
     return found
 
 
@@ -107,6 +111,14 @@ def switch_on(name: str, *switches: str) -> None:
 def links(name: str) -> dict[str, dict[str, Any]]:
     """Return a namespace's interfaces by name, as `ip` describes them."""
     return {link["ifname"]: link for link in describe(name, "link")}
+
+
+def link_names(name: str) -> set[str]:
+    """This runs no program, and so takes a tenth of the time of `links`."""
+    try:
+        return {link for _, link in call_in(name, socket.if_nameindex)} if exists(name) else set()
+    except FileNotFoundError:  # It has just been deleted.
+        return set()
 
 
 def describe(name: str | None, *subject: str) -> list[dict[str, Any]]:

@@ -5,8 +5,9 @@ import struct
 
 import pytest
 
-from skerry.host import daemons
+from skerry.host import daemons, namespaces
 from skerry.network import dhcp_options
+from skerry.network.drivers.linux_bridge import fabric
 from skerry.network.ports import bindings
 from tests.network.factories import PORTS, SUBNETS, make_router, make_subnet
 
@@ -109,6 +110,14 @@ def test_a_server_that_dies_is_started_again(host, real_cloud, guest_port):
         process.kill()
     daemons.terminate(processes)
     real_cloud.run_periodic()
+    assert offer(host(subnet), plug.mac)[0] == "10.0.0.2"
+
+
+def test_services_that_have_lost_their_link_get_it_back_with_a_port(host, real_cloud, guest_port):
+    subnet, plug, tap = guest_port
+    link = fabric.interface(fabric.DHCP, plug.network_id)
+    namespaces.configure(tap.namespace, f"link delete dev {link}")
+    real_cloud.node.network.backend.driver.plug_guest(plug)
     assert offer(host(subnet), plug.mac)[0] == "10.0.0.2"
 
 

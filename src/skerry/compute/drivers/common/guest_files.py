@@ -81,7 +81,7 @@ class GuestDirectories:
             _create_disk(self.path(guest_id, name), disk)
         for name in nvram.keys() & _NVRAM:
             files.write(directory / name, nvram[name])
-        files.write(directory / CONSOLE, console)
+        files.write(directory / CONSOLE, console, durable=bool(console))
         # The config drive comes last, because it marks the guest as prepared.
         iso.write(directory / CONFIG_DRIVE, _DRIVE_LABEL, drive)
 

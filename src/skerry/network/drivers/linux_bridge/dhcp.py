@@ -75,6 +75,10 @@ class DhcpServers:
             self._daemons, network_id, namespace, directory, _configuration(leases)
         )
 
+    def stop(self, network_id: str) -> None:
+        if (self._directory / network_id).exists():
+            self._daemons.stop(network_id)
+
     def dead(self) -> list[str]:
         return [each for each in self._network_ids() if not self._daemons.is_running(each)]
 

@@ -70,13 +70,13 @@ class Resolvers:
         self.run(zone.network_id, namespace)
 
     def stop(self, network_id: str) -> None:
-        self._relays.stop(network_id)
-        self._resolvers.stop(network_id)
+        if (self._directory / network_id).exists():  # Searching for processes takes milliseconds.
+            self._relays.stop(network_id)
+            self._resolvers.stop(network_id)
 
     def remove(self, network_id: str) -> None:
-        if (self._directory / network_id).exists():
-            self.stop(network_id)
-            files.remove_tree(self._directory / network_id)
+        self.stop(network_id)
+        files.remove_tree(self._directory / network_id)
 
     def network_ids(self) -> list[str]:
         return [path.name for path in files.children(self._directory)]
@@ -96,7 +96,7 @@ class Resolvers:
         readable = self._directory / zone.network_id / "resolver"
         contents = {"resolver.conf": _OPTIONS, "hosts": _hosts(zone), "servers": _servers(zone)}
         for name, lines in contents.items():
-            with files.building(readable / name) as partial:
+            with files.building(readable / name, durable=False) as partial:
                 partial.write_text("".join(f"{line}\n" for line in lines))
                 partial.chmod(0o644)
         readable.chmod(0o755)

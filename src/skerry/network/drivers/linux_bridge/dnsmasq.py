@@ -23,7 +23,7 @@ def keep_running(
     if daemons.is_running(key) and path.exists() and path.read_bytes() == wanted:
         return
     daemons.stop(key)
-    files.write(path, wanted)
+    files.write(path, wanted, durable=False)
     log = path.with_suffix(".log")
     command = ["dnsmasq", "--keep-in-foreground", f"--conf-file={path.name}"]
     daemons.start(

@@ -96,7 +96,7 @@ class LinuxBridges:
         with self._locked():
             namespaces.configure(
                 self._fabric.name,
-                *([] if name in namespaces.links(self._fabric.name) else [_new_tap(name)]),
+                *([] if name in namespaces.link_names(self._fabric.name) else [_new_tap(name)]),
                 f"link set dev {name} alias {plug.port_id} addrgenmode none mtu {plug.mtu}",
             )
         return Tap(self._fabric.name, name)
@@ -160,7 +160,7 @@ class LinuxBridges:
             # A group has members on other nodes too.
             others = [plug for plug in plugs if plug.guard and plug.port_id not in known]
             if self._fabric.overlay and others != (self._elsewhere.get(_GUARDED) or []):
-                self._filter([], others)
+                self._load(self._firewall_rules([], others))
                 self._elsewhere.put(_GUARDED, others)
 
     def unplug(self, port_id: str, network_id: str) -> None:
@@ -174,11 +174,13 @@ class LinuxBridges:
             is_last = all(each.network_id != network_id for each in guests.values())
             self._services.remove(port_id, network_id, is_last=is_last)
             self._fabric.remove_unused()
+            rules: list[str] = []
             if was_guest and namespaces.exists(self._fabric.name):
-                self._set_owners(guests.values())
+                rules += self._owner_rules(guests.values())
                 self._services.forget_addresses(was_guest)
             if (gone := self._plugged.get(port_id)) and firewall.concerns(gone.plug):
-                self._filter([])
+                rules += self._firewall_rules([])
+            self._load(rules)
             self._plugged.discard(port_id)
 
     def served_networks(self) -> dict[str, str]:
@@ -244,10 +246,12 @@ class LinuxBridges:
     def _serve(self, changed: Sequence[_Plugged]) -> None:
         """Set up firewall and leases. The ports are stored last, so that a failure is retried."""
         before = [each for one in changed if (each := self._plugged.get(one.plug.port_id))]
+        rules: list[str] = []
         if any(firewall.concerns(each.plug) for each in (*before, *changed)):
-            self._filter([each.plug for each in changed])
+            rules += self._firewall_rules([each.plug for each in changed])
         if guests := {each.plug.port_id: each.plug for each in changed if each.is_guest}:
-            self._set_owners((self._guests() | guests).values())
+            rules += self._owner_rules((self._guests() | guests).values())
+        self._load(rules)
         for each in before:
             if each.is_guest:
                 self._services.forget_addresses(each.plug)
@@ -265,8 +269,13 @@ class LinuxBridges:
     def _guests(self) -> dict[str, Plug]:
         return {port_id: each.plug for port_id, each in self._plugged.items() if each.is_guest}
 
-    def _set_owners(self, guests: Collection[Plug]) -> None:
-        """Record which port has each address. One that is moving belongs to neither port."""
+    def _load(self, rules: Sequence[str]) -> None:
+        """Load all in one transaction, since the kernel pauses after each that removes a rule."""
+        if rules:
+            namespaces.load_rules(self._fabric.name, rules)
+
+    def _owner_rules(self, guests: Collection[Plug]) -> list[str]:
+        """Say which port has each address. One that is moving belongs to neither port."""
         self._update_service_rules()
         holders = Counter((each.network_id, ip) for each in guests for ip in each.ipv4_addresses)
         owners = [
@@ -275,7 +284,7 @@ class LinuxBridges:
             for ip in each.ipv4_addresses
             if holders[each.network_id, ip] == 1
         ]
-        guest_service_rules.set_owners(self._fabric.name, owners)
+        return list(guest_service_rules.owner_commands(owners))
 
     def _update_service_rules(self) -> None:
         """Replace the rules of a fabric that an earlier release left running."""
@@ -283,11 +292,13 @@ class LinuxBridges:
             self._fabric.install_service_rules()
             self._has_current_rules = True
 
-    def _filter(self, changed: Sequence[Plug], others: Sequence[Plug] | None = None) -> None:
+    def _firewall_rules(
+        self, changed: Sequence[Plug], others: Sequence[Plug] | None = None
+    ) -> list[str]:
         others = self._elsewhere.get(_GUARDED) or [] if others is None else others
         plugs = {port_id: each.plug for port_id, each in self._plugged.items()}
         plugs |= {plug.port_id: plug for plug in changed}
-        firewall.enforce(self._fabric, plugs.values(), others)
+        return list(firewall.commands(self._fabric, plugs.values(), others))
 
 
 def _new_tap(name: str) -> str:

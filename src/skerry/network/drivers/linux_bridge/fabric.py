@@ -44,7 +44,7 @@ class Fabric:
     def join(self, create: str, name: str, owner_id: str, network_id: str, mtu: int) -> None:
         """Put an interface on a network's bridge, and make either if it is missing."""
         namespaces.create(self.name)
-        links, bridge = namespaces.links(self.name), interface(BRIDGE, network_id)
+        links, bridge = namespaces.link_names(self.name), interface(BRIDGE, network_id)
         if bridge not in links:
             self.install_service_rules()
         create_bridge = f"link add name {bridge} type bridge mcast_snooping 0"
@@ -91,10 +91,10 @@ class Fabric:
 
     def delete_link(self, name: str) -> None:
         try:
-            if name in namespaces.links(self.name):
+            if name in namespaces.link_names(self.name):
                 namespaces.configure(self.name, f"link delete dev {name}")
         except DriverError:
-            if name in namespaces.links(self.name):  # Or it has just gone with its other end.
+            if name in namespaces.link_names(self.name):  # Or it has just gone with its other end.
                 raise
 
     def remove_unused(self) -> None:

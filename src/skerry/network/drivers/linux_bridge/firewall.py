@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ipaddress import ip_network
 from pathlib import Path
 
-from skerry.host import namespaces, programs
+from skerry.host import programs
 from skerry.network.drivers.linux_bridge import fabric, vxlan
 from skerry.network.drivers.linux_bridge.fabric import Fabric, Links, interface
 from skerry.network.drivers.protocol import FirewallRule, Plug, eui64
@@ -33,16 +33,16 @@ def concerns(plug: Plug) -> bool:
     return plug.guard is not None or not plug.enabled
 
 
-def enforce(where: Fabric, plugs: Iterable[Plug], elsewhere: Sequence[Plug] = ()) -> None:
-    """Replace these rules at once. Those `elsewhere` count only as members of their groups."""
+def commands(where: Fabric, plugs: Iterable[Plug], elsewhere: Sequence[Plug]) -> Iterator[str]:
+    """Yield what replaces these rules. Those `elsewhere` count only as members of their groups."""
     if links := where.links():
         _require_bridge_netfilter()
         joined = {name for name, link in links.items() if "master" in link}
         present = [plug for plug in plugs if concerns(plug) and _name(plug) in joined]
         # Deleting a table that does not exist is an error, so each is declared first.
-        clearing = [f"{verb} table {table}" for table in _TABLES for verb in ("add", "delete")]
-        rules = _rule_set(present, elsewhere, links) if present else ()
-        namespaces.load_rules(where.name, [*clearing, *rules])
+        yield from (f"{verb} table {table}" for table in _TABLES for verb in ("add", "delete"))
+        if present:
+            yield from _rule_set(present, elsewhere, links)
 
 
 def zone_of(links: Links, bridge: str) -> int:

@@ -8,7 +8,7 @@ Security groups let through all that the services send, so they may send only fr
 addresses. A namespace inherits IP forwarding from the machine, and would else act as a router.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from skerry.host import namespaces
 from skerry.network.drivers.protocol import METADATA_IP, RESOLVER_IP, SERVICES_MAC, eui64
@@ -23,7 +23,7 @@ _PACKETS_PER_SECOND = 1024  # From each port.
 
 
 def install(fabric: str, *, port_prefix: str, services_prefix: str, cable_prefix: str) -> None:
-    """Load the rules, and keep the addresses that `set_owners` has stored.
+    """Load the rules, and keep the addresses that `owner_commands` have stored.
 
     The prefixes begin the names of the links that lead to ports, to the services and to share
     servers. Those get no router advertisements, or they would take addresses that no port has.
@@ -73,12 +73,12 @@ def install(fabric: str, *, port_prefix: str, services_prefix: str, cable_prefix
     namespaces.load_rules(fabric, [rules])
 
 
-def set_owners(fabric: str, owners: Iterable[tuple[str, str]]) -> None:
+def owner_commands(owners: Iterable[tuple[str, str]]) -> Iterator[str]:
     """Say which IPv4 addresses belong to each link.
 
     The metadata service hears an address only from its own link, and answers only to that link.
     So the address identifies the port, even where ports may forge addresses.
     """
-    elements = ", ".join(f'"{link}" . {ip}' for link, ip in owners)
-    additions = [f"add element {_TABLE} owners {{ {elements} }}"] if elements else []
-    namespaces.load_rules(fabric, [f"flush set {_TABLE} owners", *additions])
+    yield f"flush set {_TABLE} owners"
+    if elements := ", ".join(f'"{link}" . {ip}' for link, ip in owners):
+        yield f"add element {_TABLE} owners {{ {elements} }}"

@@ -52,16 +52,12 @@ class GuestServices:
         self._fabric = where
         self._dhcp = DhcpServers(directory / "dhcp", machine.daemons("dhcp"))
         self._dns = Resolvers(directory / "dns", machine)
+        self._connected: dict[str, int] = {}  # The MTU of each network that this process set up.
 
     def add(self, plug: Plug) -> None:
         """Serve a guest's port, or follow a change of it."""
         namespace = self._fabric.namespace(plug.network_id)
-        if not namespaces.exists(namespace):
-            self._dns.stop(plug.network_id)  # They would listen in a namespace that has gone.
-        self._fabric.connect_namespace(
-            fabric.DHCP, plug.network_id, namespace, plug.network_id, plug.mtu
-        )
-        namespaces.replace_rules(namespace, _RULES)
+        self._connect(plug.network_id, namespace, plug.mtu)
         namespaces.configure(namespace, *_interface_setup(plug))
         if dhcp.serves(plug):
             self._dhcp.add(plug, namespace)
@@ -83,6 +79,7 @@ class GuestServices:
         namespace = self._fabric.namespace(network_id)
         self._dhcp.remove(port_id, network_id, namespace)
         if is_last:
+            self._connected.pop(network_id, None)
             self._dns.remove(network_id)
             self._fabric.delete_link(fabric.interface(fabric.DHCP, network_id))
             namespaces.delete(namespace)
@@ -108,6 +105,17 @@ class GuestServices:
     def inventory(self) -> Iterator[Item]:
         yield from self._dhcp.inventory()
         yield from self._dns.inventory()
+
+    def _connect(self, network_id: str, namespace: str, mtu: int) -> None:
+        known_mtu = self._connected.pop(network_id, None)
+        if interfaces.NAME not in namespaces.link_names(namespace):
+            known_mtu = None
+            self._dhcp.stop(network_id)  # They would listen on a card that has gone.
+            self._dns.stop(network_id)
+        if known_mtu != mtu:
+            self._fabric.connect_namespace(fabric.DHCP, network_id, namespace, network_id, mtu)
+            namespaces.replace_rules(namespace, _RULES)
+        self._connected[network_id] = mtu
 
 
 def _interface_setup(plug: Plug) -> Iterator[str]:
