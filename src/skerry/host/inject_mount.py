@@ -2,6 +2,7 @@
 
 `mount --bind` would need the source to be visible there, and a sandbox hides it. With the target
 "/", the source becomes the root directory of the namespace's processes, if that is an empty one.
+It does without pathlib and contextlib, whose import would be a third of its time.
 
 usage: inject_mount.py PID TARGET [SOURCE]
 """
@@ -9,8 +10,6 @@ usage: inject_mount.py PID TARGET [SOURCE]
 import ctypes
 import os
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 _OPEN_TREE, _MOVE_MOUNT = 428, 429  # The same on every architecture.
 _AT_FDCWD, _OPEN_TREE_CLONE, _MOVE_MOUNT_F_EMPTY_PATH = -100, 1, 4
@@ -28,32 +27,32 @@ def _enter(pid: str) -> None:
     _checked(_libc.setns(os.open(f"/proc/{pid}/ns/mnt", os.O_RDONLY), _CLONE_NEWNS))
 
 
-def _open_tree(source: Path) -> int:
-    return _checked(_libc.syscall(_OPEN_TREE, _AT_FDCWD, bytes(source), _OPEN_TREE_CLONE))
+def _open_tree(source: str) -> int:
+    return _checked(_libc.syscall(_OPEN_TREE, _AT_FDCWD, os.fsencode(source), _OPEN_TREE_CLONE))
 
 
-def _attach(tree: int, target: Path) -> None:
-    to = (_AT_FDCWD, bytes(target))
+def _attach(tree: int, target: str) -> None:
+    to = (_AT_FDCWD, os.fsencode(target))
     _checked(_libc.syscall(_MOVE_MOUNT, tree, b"", *to, _MOVE_MOUNT_F_EMPTY_PATH))
 
 
-def _add_mount(pid: str, target: Path, source: Path) -> None:
-    tree, is_directory = _open_tree(source), source.is_dir()
+def _add_mount(pid: str, target: str, source: str) -> None:
+    tree, is_directory = _open_tree(source), os.path.isdir(source)
     _enter(pid)
     if is_directory:
-        target.mkdir(parents=True, exist_ok=True)
+        os.makedirs(target, exist_ok=True)
     else:
-        target.touch()
+        os.close(os.open(target, os.O_CREAT, 0o666))
     _attach(tree, target)
 
 
-def _replace_root(pid: str, source: Path) -> None:
+def _replace_root(pid: str, source: str) -> None:
     """A mount on top of a process's root directory would go unseen."""
-    tree, root = _open_tree(source), Path("/")
+    tree, root = _open_tree(source), "/"
     _enter(pid)
-    if os.path.samestat(os.fstat(tree), root.stat()):
+    if os.path.samestat(os.fstat(tree), os.stat(root)):
         return
-    if any(root.iterdir()):  # The wrong process could be in the machine's own namespace.
+    if os.listdir(root):  # The wrong process could be in the machine's own namespace.
         sys.exit("The root directory that was to be replaced is not empty.")
     _attach(tree, root)
     os.fchdir(tree)
@@ -62,17 +61,19 @@ def _replace_root(pid: str, source: Path) -> None:
     _checked(_libc.umount2(b".", _MNT_DETACH))  # The former root.
 
 
-def _remove_mount(pid: str, target: Path) -> None:
+def _remove_mount(pid: str, target: str) -> None:
     _enter(pid)
-    _checked(_libc.umount2(bytes(target), _MNT_DETACH))
-    with suppress(OSError):
-        target.rmdir()
+    _checked(_libc.umount2(os.fsencode(target), _MNT_DETACH))
+    try:
+        os.rmdir(target)
+    except OSError:
+        pass
 
 
 if __name__ == "__main__":
     if sys.argv[2] == "/":
-        _replace_root(sys.argv[1], Path(sys.argv[3]))
+        _replace_root(sys.argv[1], sys.argv[3])
     elif sys.argv[3:]:
-        _add_mount(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+        _add_mount(sys.argv[1], sys.argv[2], sys.argv[3])
     else:
-        _remove_mount(sys.argv[1], Path(sys.argv[2]))
+        _remove_mount(sys.argv[1], sys.argv[2])

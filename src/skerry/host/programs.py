@@ -181,9 +181,8 @@ def tied_to_skerry(command: Sequence[Argument]) -> list[Argument]:
 
 def wait_for(condition: Callable[[], object], what: str, timeout: float = 30) -> None:
     """Poll for something that the kernel or a daemon gives no event for."""
-    deadline, pause = time.monotonic() + timeout, 0.002
+    began = time.monotonic()
     while not condition():
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > timeout:
             raise DriverError(f"Waited {timeout:g} seconds in vain for {what}.")
-        time.sleep(pause)
-        pause = min(pause * 1.5, 0.1)
+        time.sleep(min(max(0.002, waited / 10), 0.1))
