@@ -1,4 +1,7 @@
-"""File servers as an administrator's script would make them: no sandbox, no records, no syncs."""
+"""File servers as an administrator's script would make them: no sandbox and no records.
+
+Their shares and exports outlast a power cut, as Skerry's do.
+"""
 
 import itertools
 import secrets
@@ -8,8 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks import timing
-from benchmarks.data_plane import nfs
-from skerry.host import mounts, namespaces, programs
+from benchmarks.data_plane import filers
+from skerry.core import files
+from skerry.core.fields import GIB
+from skerry.host import btrfs, mounts, namespaces, programs
 from skerry.share.drivers.btrfs.nfs import features
 
 _NETWORK = "10.0.0"
@@ -29,6 +34,24 @@ EXPORT {{
 }}
 """
 _ALLOWED = f"CLIENT {{ Clients = {_CLIENT}; Access_Type = RW; Protocols = 4; }}"
+_SAMBA = """\
+[global]
+  server role = standalone server
+  disable netbios = yes
+  load printers = no
+  map to guest = bad user
+{directories}
+[share]
+  path = {path}
+  hosts allow = {client}
+  guest ok = yes
+  read only = no
+  force user = root
+"""
+_SAMBA_DIRECTORIES = (
+    *("private dir", "lock directory", "state directory"),
+    *("cache directory", "pid directory", "ncalrpc dir"),
+)
 
 
 @contextmanager
@@ -47,12 +70,12 @@ class BareFiler:
         self._directory, self._prefix = directory, prefix
         self._server = 1  # The last part of its address.
         self._clients: list[str] = []  # For each export.
-        self._copies = itertools.count()
+        self._snapshots = itertools.count()
         self._snapshot = directory
         namespaces.create(name := f"{prefix}client")
         bridge = ("link add eth0 type bridge", f"address add {_CLIENT}/24 dev eth0")
         namespaces.configure(name, *bridge, "link set eth0 up")
-        self.client = nfs.NfsClient(name)
+        self.client = filers.FileClient(name)
 
     def new_server(self) -> None:
         self._server, self._clients = self._server + 1, []
@@ -61,6 +84,7 @@ class BareFiler:
         if is_first := not self._clients:
             self._build()
         self._add_subvolume(_ALLOWED if allowed else "")
+        btrfs.commit(self._subvolume)
         self._start() if is_first else self._reload()
         return self._export
 
@@ -75,7 +99,7 @@ class BareFiler:
 
     def store(self, mib: int) -> None:
         self.client.await_access(self.add_share(allowed=True))
-        nfs.store_in(self._subvolume, mib)
+        filers.store_in(self._subvolume, mib)
 
     def read_stored(self) -> float:
         return self.client.read_stored(self._export)
@@ -83,14 +107,30 @@ class BareFiler:
     def write(self, mib: int) -> float:
         return self.client.write(self._export, self._subvolume, mib)
 
+    def add_smb_share(self) -> None:
+        self._add_subvolume("")
+        (home := self._home / "samba").mkdir()
+        directories = "\n".join(f"  {key} = {home}" for key in _SAMBA_DIRECTORIES)
+        text = _SAMBA.format(directories=directories, path=self._subvolume, client=_CLIENT)
+        (config := home / "smb.conf").write_text(text)
+        enter = namespaces.enter(self._namespace)
+        programs.run(*enter, "smbd", "--daemon", "--configfile", config, "--log-basename", home)
+        timing.until(lambda: programs.run(*enter, "ss", "-Htl", "sport = 445"), "smbd")
+
+    def put(self, source: Path) -> float:
+        return self.client.put(f"//{_NETWORK}.{self._server}/share", self._subvolume, source)
+
     def snapshot(self) -> None:
-        self._snapshot = self._copy("-r", self._subvolume)
+        self._snapshot = self._home / "disk" / f"snapshot{next(self._snapshots)}"
+        programs.run("btrfs", "subvolume", "snapshot", "-r", self._subvolume, self._snapshot)
 
     def clone(self) -> None:
-        self._copy(self._snapshot)
+        self._add_subvolume("", self._snapshot)
+        btrfs.commit(self._subvolume)
+        self._reload()
 
     def memory(self) -> float:
-        return nfs.memory_of(self._namespace)
+        return filers.memory_of(self._namespace)
 
     @property
     def _namespace(self) -> str:
@@ -115,26 +155,24 @@ class BareFiler:
         address = f"address add {_NETWORK}.{self._server}/24 dev eth0"
         namespaces.configure(self._namespace, "link set lo up", "link set eth0 up", address)
         self._home.mkdir(parents=True)
-        programs.run("truncate", "--size", "100G", image := self._home / "disk.img")
-        programs.run("mkfs.btrfs", "--quiet", "--nodiscard", "--metadata", "single", image)
+        btrfs.make(image := self._home / "disk.img", 100 * GIB)
         mounts.mount(image, self._home / "disk", "--options", "loop,noatime")
         programs.run("btrfs", "quota", "enable", self._home / "disk")
 
-    def _add_subvolume(self, clients: str) -> None:
+    def _add_subvolume(self, clients: str, source: Path | None = None) -> None:
         self._clients.append(clients)
-        programs.run("btrfs", "subvolume", "create", self._subvolume)
+        if source:
+            programs.run("btrfs", "subvolume", "snapshot", source, self._subvolume)
+        else:
+            programs.run("btrfs", "subvolume", "create", self._subvolume)
+            btrfs.overwrite_in_place(self._subvolume)
         programs.run("btrfs", "qgroup", "limit", "2G", self._subvolume)
         mounts.mount(self._subvolume, self._home / "srv" / self._subvolume.name, "--bind")
 
-    def _copy(self, *source: programs.Argument) -> Path:
-        copy = self._home / "disk" / f"copy{next(self._copies)}"
-        programs.run("btrfs", "subvolume", "snapshot", *source, copy)
-        return copy
-
     def _start(self) -> None:
         (log := self._home / "log").touch()
-        files = ("-f", self._write_configuration(), "-L", log, "-p", self._home / "pid")
-        programs.run(*namespaces.enter(self._namespace), "ganesha.nfsd", *files)
+        paths = ("-f", self._write_configuration(), "-L", log, "-p", self._home / "pid")
+        programs.run(*namespaces.enter(self._namespace), "ganesha.nfsd", *paths)
         timing.until(lambda: "NFS SERVER INITIALIZED" in log.read_text(), "Ganesha")
 
     def _reload(self) -> None:
@@ -147,7 +185,6 @@ class BareFiler:
             _EXPORT.format(number=number, path=self._home / "srv" / str(number), clients=clients)
             for number, clients in enumerate(self._clients, 1)
         )
-        (partial := self._home / "partial").write_text(
-            _MAIN.format(optional=_OPTIONAL, home=self._home) + "".join(exports)
-        )
-        return partial.replace(self._home / "ganesha.conf")
+        text = _MAIN.format(optional=_OPTIONAL, home=self._home) + "".join(exports)
+        files.write(path := self._home / "ganesha.conf", text.encode())
+        return path

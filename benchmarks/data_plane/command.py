@@ -1,24 +1,30 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import Annotated, NamedTuple
+from operator import methodcaller
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from typer import Option
 
 from benchmarks import clouds, floors, printing, timing
-from benchmarks.data_plane import bare_filer, guests, shares
-from benchmarks.data_plane.nfs import Filer
+from benchmarks.data_plane import bare_filer, bare_host, filers, guests, shares
+from benchmarks.data_plane.filers import Filer
+from benchmarks.data_plane.guests import Host
 from benchmarks.floors import Floor
-from benchmarks.printing import duration, mebibytes, number, progress
+from benchmarks.printing import duration, mebibytes, progress, spread
 from skerry.cli.demo import guest
 
-_ROUNDS = 5
+S = TypeVar("S")
+T = TypeVar("T")
+Turns = Sequence[Sequence[float]]  # For each round, Skerry's seconds and the bare tools'.
+
+_ROUNDS = 9
+_BOOTS = 5
 _FEW = 10
 _SIZES = {"1 MiB": 1, "1 GiB": 1024}
 
 _OVERHEAD_SECONDS, _OVERHEAD_RATIO = 0.06, 1.5  # An action may take whichever allows more.
 _LEAST_SPEED = 0.9  # Of the bare tools'.
-_NOT_MEASURED = ("SMB write", "A guest's volume I/O")
 
 
 class Row(NamedTuple):
@@ -28,29 +34,71 @@ class Row(NamedTuple):
 
 def run(
     many: Annotated[int, Option(min=40, max=5000, help="Shares on the crowded server.")] = 1000,
+    only: Annotated[Literal["guests", "shares"] | None, Option(help="Measure one half.")] = None,
 ) -> list[Floor]:
-    """Time real shares and guests beside the bare tools. It needs about 4 GiB in TMPDIR."""
+    """Time real shares and guests beside the bare tools. It needs about 8 GiB in TMPDIR."""
     with clouds.real(f"share.backends.alpha.capacity_gib={2 * many + 100}") as skerry:
-        rows = [*_guests(skerry), *_shares(skerry, many)]
-    printing.table(("Measure", "Skerry", "By hand"), [row.cells for row in rows])
-    judged = [row.floor for row in rows if row.floor]
-    judged += [
-        Floor(each, "Not measured", f"At least {_LEAST_SPEED}", False) for each in _NOT_MEASURED
+        rows = [] if only == "shares" else list(_guests(skerry))
+        rows += [] if only == "guests" else _shares(skerry, many)
+    cells = [
+        (
+            *row.cells,
+            *((row.floor.wanted, floors.verdict(row.floor.is_met)) if row.floor else ("", "")),
+        )
+        for row in rows
     ]
-    floors.report(judged)
+    printing.table(("Measure", "Skerry", "By hand", "Floor", "Met"), cells)
+    floors.conclude(judged := [row.floor for row in rows if row.floor])
     return judged
 
 
 def _guests(skerry: clouds.Skerry) -> Iterator[Row]:
     progress("Starting and stopping guests")
     guest.build(image := skerry.state.path.with_name("guest.qcow2"))
-    sides = (guests.ThroughSkerry(skerry.user(), image), guests.ByHand(image))
-    rounds = [[side.live() for side in sides] for _ in range(_ROUNDS)]
-    for title, measure in (
-        ("Request to a running QEMU", "start"),
-        ("`os-stop` to `SHUTOFF`, for a ready guest", "stop"),
-    ):
-        yield _action(title, timing.medians([[life[measure] for life in each] for each in rounds]))
+    with bare_host.by_hand(skerry.state.path.with_name("guests-by-hand"), image) as bare:
+        sides: list[Host] = [guests.ThroughSkerry(skerry.user(), image), bare]
+
+        def each_figure(measure: Callable[[Host], Sequence[float]]) -> list[Turns]:
+            rounds = [zip(*pair, strict=True) for pair in _turns(sides, measure, _BOOTS)]
+            return list(zip(*rounds, strict=True))
+
+        def lives(where: str, *, networked: bool) -> Iterator[Row]:
+            starts, stops = each_figure(partial(_life, networked=networked))
+            yield _action(f"Request to a running QEMU, {where}", starts)
+            yield _action(f"`os-stop` to `SHUTOFF`, {where}", stops)
+
+        yield from lives("with no network", networked=False)
+        yield from lives("alone on its network", networked=True)
+        for side in sides:
+            side.start(networked=True)
+            side.await_console(guests.READY)
+        yield from lives("beside another guest", networked=True)
+        for side in sides:
+            _end(side)
+        progress("Writing to volumes")
+        for name, turns in zip(guests.VOLUME_WORK, each_figure(_volume_work), strict=True):
+            yield _transfer(f"A guest {name} on its volume", turns)
+
+
+def _life(side: Host, *, networked: bool) -> tuple[float, float]:
+    start = timing.seconds(lambda: side.start(networked=networked))
+    side.await_console("GUEST-IP" if networked else guests.READY)
+    side.await_console(guests.READY)
+    return start, _end(side)
+
+
+def _end(side: Host) -> float:
+    seconds = timing.seconds(side.stop)
+    side.await_console(guests.CLEAN)
+    side.delete()
+    return seconds
+
+
+def _volume_work(side: Host) -> list[float]:
+    side.start(networked=False, volume_script=guests.VOLUME_SCRIPT)
+    console = side.await_console(guests.READY)
+    _end(side)
+    return guests.volume_seconds(console)
 
 
 def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
@@ -60,18 +108,19 @@ def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
             stack.enter_context(bare_filer.by_hand(skerry.state.path.with_name("by-hand"))),
         ]
 
-        def both(measure: Callable[[Filer], float]) -> list[float]:
-            return timing.in_turn([partial(measure, side) for side in sides], _ROUNDS)
+        def both(measure: Callable[[Filer], float]) -> Turns:
+            return _turns(sides, measure, _ROUNDS)
 
         progress("Making share servers")
-        yield _row("First NFS read, on a new share server", both(_on_a_new_server))
-        yield _row("Memory of a share server (PSS)", [each.memory() for each in sides], mebibytes)
+        yield _action("First NFS read, on a new share server", both(_on_a_new_server))
+        yield Row(["Memory of a share server (PSS)", *(mebibytes(each.memory()) for each in sides)])
         for count in (_FEW, many):
             progress(f"Filling a server with {count:,} shares")
             for side in sides:
                 side.fill_to(count - 1)
-            yield _row(f"First NFS read, on a server with {count:,} shares", both(_on_this_server))
-            yield _row(f"A rule in force, on a server with {count:,} shares", both(_rule))
+            crowd = f"on a server with {count:,} shares"
+            yield _action(f"First NFS read, {crowd}", both(_on_this_server))
+            yield _action(f"A rule in force, {crowd}", both(_rule))
         progress("Taking snapshots, reading and writing")
         for side in sides:
             side.new_server()
@@ -79,11 +128,15 @@ def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
             for side in sides:
                 side.store(mib)
             yield _action(f"Snapshot of {size}", both(lambda side: timing.seconds(side.snapshot)))
-            yield _row(f"Clone of {size}", both(lambda side: timing.seconds(side.clone)))
-        yield _speeds(f"NFS read of {size}", mib, both(lambda side: side.read_stored()))
+        yield _transfer(f"NFS read of {size}", both(methodcaller("read_stored")))
+        yield _action(f"Clone of {size}", both(lambda side: timing.seconds(side.clone)))
         for side in sides:
             side.client.await_access(side.add_share(allowed=True))
-        yield _writing(f"NFS write of {size}", mib, both(lambda side: side.write(mib)))
+        yield _transfer(f"NFS write of {size}", both(methodcaller("write", mib)))
+        filers.write_random(source := skerry.state.path.with_name("source"), mib)
+        for side in sides:
+            side.add_smb_share()
+        yield _transfer(f"SMB write of {size}", both(methodcaller("put", source)))
 
 
 def _on_a_new_server(side: Filer) -> float:
@@ -100,22 +153,21 @@ def _rule(side: Filer) -> float:
     return timing.seconds(side.allow) + timing.seconds(lambda: side.client.await_access(export))
 
 
-def _speeds(title: str, mib: int, times: Sequence[float]) -> Row:
-    return _row(title, times, lambda seconds: f"{number(mib / seconds)} MiB a second")
+def _turns(sides: Sequence[S], measure: Callable[[S], T], rounds: int) -> list[list[T]]:
+    return [[measure(side) for side in sides] for _ in range(rounds)]
 
 
-def _writing(title: str, mib: int, times: Sequence[float]) -> Row:
-    ours, bare = times
-    floor = floors.at_least(f"{title}, beside the bare tools", bare / ours, _LEAST_SPEED)
-    return _speeds(title, mib, times)._replace(floor=floor)
+def _transfer(title: str, turns: Turns) -> Row:
+    return _judged(title, turns, lambda bare: bare / _LEAST_SPEED)
 
 
-def _action(title: str, times: Sequence[float]) -> Row:
-    ours, bare = times
-    most = max(bare + _OVERHEAD_SECONDS, bare * _OVERHEAD_RATIO)
-    floor = Floor(title, duration(ours), f"At most {duration(most)}", ours <= most)
-    return _row(title, times)._replace(floor=floor)
+def _action(title: str, turns: Turns) -> Row:
+    return _judged(title, turns, lambda bare: max(bare + _OVERHEAD_SECONDS, bare * _OVERHEAD_RATIO))
 
 
-def _row(title: str, figures: Sequence[float], show: Callable[[float], str] = duration) -> Row:
-    return Row((title, *map(show, figures)))
+def _judged(title: str, turns: Turns, allowed: Callable[[float], float]) -> Row:
+    ours, bare = timing.medians(turns)
+    floor = Floor(
+        title, duration(ours), f"At most {duration(allowed(bare))}", ours <= allowed(bare)
+    )
+    return Row((title, *(spread(side, duration) for side in zip(*turns, strict=True))), floor)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import clouds, timing
-from benchmarks.data_plane import nfs
+from benchmarks.data_plane import filers
 from benchmarks.data_plane.statuses import await_status
 from skerry.cli import loading
 from skerry.host import namespaces
@@ -25,11 +25,11 @@ def through_skerry(skerry: clouds.Skerry) -> Iterator["Shares"]:
         loading.existing(skerry.state.path) as cloud,
         exec_namespace(cloud.network, subnet["network_id"], None) as namespace,
     ):
-        yield Shares(skerry, subnet, nfs.NfsClient(namespace))
+        yield Shares(skerry, subnet, filers.FileClient(namespace))
 
 
 class Shares:
-    def __init__(self, skerry: clouds.Skerry, subnet: object, client: nfs.NfsClient) -> None:
+    def __init__(self, skerry: clouds.Skerry, subnet: object, client: filers.FileClient) -> None:
         self.client = client
         self._skerry, self._user, self._subnet = skerry, skerry.user(), subnet
         self._place: dict[str, str] = {}
@@ -56,13 +56,21 @@ class Shares:
 
     def store(self, mib: int) -> None:
         self.add_share(allowed=True)
-        nfs.store_in(self._subvolume, mib)
+        filers.store_in(self._subvolume, mib)
 
     def read_stored(self) -> float:
         return self.client.read_stored(self._export)
 
     def write(self, mib: int) -> float:
         return self.client.write(self._export, self._subvolume, mib)
+
+    def add_smb_share(self) -> None:
+        self._share = self._make(size=2, share_proto="CIFS")
+        self.allow()
+        self._export = factories.export_of(self._user, self._share)
+
+    def put(self, source: Path) -> float:
+        return self.client.put(self._export, self._subvolume, source)
 
     def snapshot(self) -> None:
         self._snapshot = factories.request_snapshot(self._user, self._share)
@@ -75,11 +83,11 @@ class Shares:
         server_id = self._skerry.client(ADMIN_CLOUD).get(self._share)["share_server_id"]
         names = namespaces.names(Machine(self._skerry.state.path).tag)
         (namespace,) = [name for name in names if name.endswith(server_id)]
-        return nfs.memory_of(namespace)
+        return filers.memory_of(namespace)
 
     @property
     def _subvolume(self) -> Path:
-        name = self._export.rpartition("/")[2]
+        name = self._export.replace("\\", "/").rpartition("/")[2]
         (subvolume,) = self._skerry.state.path.glob(f"shares/*/servers/*/disks/*/*/{name}")
         return subvolume
 

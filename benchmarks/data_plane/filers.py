@@ -10,14 +10,16 @@ from typing import Protocol
 from benchmarks import footprint, timing
 from benchmarks.client import TIMEOUT, Failed
 from benchmarks.data_plane import writer
+from skerry.core import files
 from skerry.core.errors import DriverError
 from skerry.host import btrfs, interfaces, namespaces, programs
-from tests.share.file_clients import nfs_url
+from tests.share.file_clients import nfs_url, smbclient
 
 _STORED = "stored"
+_MIB = 2**20
 
 
-class NfsClient:
+class FileClient:
     def __init__(self, namespace: str) -> None:
         self.ip = interfaces.read(namespace).ips[0]
         self._namespace, self._enter = namespace, namespaces.enter(namespace)
@@ -41,8 +43,20 @@ class NfsClient:
         address, _, path = export.partition(":")
         fill = partial(writer.write, address, f"{path}/{file.name}", mib)
         seconds = namespaces.call_in(self._namespace, lambda: timing.seconds(fill))
-        os.truncate(file, 0)
-        btrfs.commit(subvolume)
+        _discard(file, mib * _MIB)
+        return seconds
+
+    def put(self, export: str, subvolume: Path, source: Path) -> float:
+        """Copy a file by SMB, and return the seconds until it is on the disk."""
+        file = subvolume / secrets.token_hex(4)
+
+        def copy() -> None:
+            command = ("--command", f"put {source.name} {file.name}")
+            programs.run(*self._enter, *smbclient(export, None), *command, cwd=source.parent)
+            files.sync(file)
+
+        seconds = timing.seconds(copy)
+        _discard(file, source.stat().st_size)
         return seconds
 
     def _can_list(self, export: str) -> bool:
@@ -56,7 +70,7 @@ class NfsClient:
 class Filer(Protocol):
     """Each call is about the newest server, and the newest share or snapshot there."""
 
-    client: NfsClient
+    client: FileClient
 
     def new_server(self) -> None:
         """Have the next share go to a server that does not exist yet."""
@@ -75,6 +89,11 @@ class Filer(Protocol):
 
     def write(self, mib: int) -> float: ...
 
+    def add_smb_share(self) -> None:
+        """Add a share to which the client may write."""
+
+    def put(self, source: Path) -> float: ...
+
     def snapshot(self) -> None: ...
 
     def clone(self) -> None: ...
@@ -82,12 +101,24 @@ class Filer(Protocol):
     def memory(self) -> float: ...
 
 
+def write_random(path: Path, mib: int) -> None:
+    with path.open("wb") as file:
+        for _ in range(mib):
+            file.write(os.urandom(_MIB))
+    files.sync(path)
+
+
 def store_in(subvolume: Path, mib: int) -> None:
     """Write beside the server."""
-    with (subvolume / _STORED).open("wb") as file:
-        for _ in range(mib):
-            file.write(os.urandom(2**20))
+    write_random(subvolume / _STORED, mib)
     btrfs.commit(subvolume)
+
+
+def _discard(file: Path, size: int) -> None:
+    if (stored := file.stat().st_size) != size:
+        raise Failed(f"Of {size} bytes that were written, {stored} have arrived.")
+    os.truncate(file, 0)
+    btrfs.commit(file.parent)
 
 
 def memory_of(namespace: str) -> float:
