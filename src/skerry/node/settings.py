@@ -25,7 +25,7 @@ _PUBLIC_URL = r"https?://([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/[A-
 
 class ApiSettings(Section, frozen=True):
     blueprint_replies: bool = False
-    """Give four of Manila's replies as its blueprints had them, and not as it shipped them."""
+    """Answer as Manila's and Cinder's blueprints say, in five places where releases differ."""
 
 
 class Settings(Section, frozen=True):
