@@ -9,7 +9,6 @@ from contextlib import contextmanager
 import pytest
 
 from skerry.cli import loading
-from skerry.cli.demo import guest
 from skerry.cli.demo.process import SkerryProcess
 from skerry.host.machine import file_lock
 from skerry.node import audit
@@ -179,10 +178,7 @@ def real_skerry(start_skerry):
 @pytest.fixture(scope="session")
 def guest_image(request):
     """The demo's guest. It is kept in .tools, as building it downloads a kernel."""
-    path = request.config.rootpath / ".tools/guest.qcow2"
-    return images.built(
-        path, [guest.__file__, *guest.SCRIPTS.rglob("*")], lambda: guest.build(path)
-    )
+    return images.demo_guest(request.config.rootpath / ".tools")
 
 
 @pytest.fixture

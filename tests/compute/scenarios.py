@@ -3,9 +3,10 @@
 from functools import partial
 
 from skerry.compute import operations
-from skerry.compute.hooks import ComputeHooks
+from skerry.compute.guests.lookup import local_servers
 from skerry.compute.interfaces.attach import NewInterface
 from skerry.compute.interfaces.attach import attach_interface as admit_interface
+from skerry.compute.servers.sync_power_state import sync_power_state
 from skerry.compute.tables import INTERFACES
 from skerry.core.context import Caller, Context
 from skerry.volume.attachments.lookup import attached_volumes
@@ -143,8 +144,10 @@ def guest_halts_itself(cloud):
     server_id = id_in(make_server(cloud.demo, availability_zone="az1"))
 
     def act():
-        cloud.node.compute.hypervisor("host1").press_power_button(server_id)
-        ComputeHooks(cloud.node.compute).run_tasks()
+        service = cloud.node.compute
+        service.hypervisor("host1").press_power_button(server_id)
+        (found,) = [each for each in local_servers(service) if each[0].id == server_id]
+        sync_power_state(service, *found, set())
         return server_id
 
     return act
@@ -223,7 +226,7 @@ def live_migrate_with_share(cloud):
     return partial(start_move, cloud, server)
 
 
-@scenario(operations.evacuate_server_operation, ends="active", discard=_DISCARD)
+@scenario(operations.evacuate_server_operation, ends="active", discard=_DISCARD, alone=True)
 def evacuate(cloud):
     force_down(cloud.admin, "host1", False)
     server = make_server(cloud.demo, availability_zone="az1")

@@ -1,5 +1,7 @@
 """Making shares and the resources around them, through the API."""
 
+import uuid
+
 from skerry.cli.client import Refused, until
 from skerry.share.extra_specs import FEATURES, HANDLES_SERVERS
 from tests.network.factories import make_subnet
@@ -168,7 +170,7 @@ def server_of(admin, share):
 
 def make_type(admin, *, servers=False, features=True, **extra_specs):
     """Return the name of a new share type that has every feature, or asks for none."""
-    name = f"type{len(admin.get(TYPES)['share_types'])}"
+    name = f"type-{uuid.uuid4().hex}"
     extra_specs = (
         dict.fromkeys(FEATURES * features, True) | {HANDLES_SERVERS: servers} | extra_specs
     )

@@ -109,7 +109,12 @@ def recover_share(cloud):
     return recovering(cloud, operations.recover_share_operation, id_in(share))
 
 
-@scenario(operations.ensure_share_operation, ends="available", discard=_deleting_with_snapshots)
+@scenario(
+    operations.ensure_share_operation,
+    ends="available",
+    discard=_deleting_with_snapshots,
+    alone=True,
+)
 def ensure_share(cloud):
     for earlier in cloud.demo.get(SHARES):  # The harness counts the steps of one share.
         _deleting_with_snapshots(cloud, earlier["id"])

@@ -4,5 +4,8 @@ import multiprocessing
 
 processes = multiprocessing.get_context("forkserver")
 processes.set_forkserver_preload(
-    ["tests.support.crashing", "tests.support.openstack", "openstackclient.shell"]
+    [
+        *("tests.support.crashing", "tests.torture.victim"),
+        *("tests.support.openstack", "openstackclient.shell"),
+    ]
 )

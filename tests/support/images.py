@@ -4,9 +4,15 @@ import hashlib
 import subprocess
 from pathlib import Path
 
+from skerry.cli.demo import guest
 from skerry.host.machine import file_lock
 
 _SCRIPT = Path(__file__).parents[2] / "scripts/build-cloud-image"
+
+
+def demo_guest(directory):
+    path = directory / "guest.qcow2"
+    return built(path, [guest.__file__, *guest.SCRIPTS.rglob("*")], lambda: guest.build(path))
 
 
 def cloud_image(path, packages):

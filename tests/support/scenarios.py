@@ -1,4 +1,4 @@
-"""How an operation is put under the harness in tests/test_operations.py.
+"""How an operation is put under the harness in tests/test_operations.py, and the kill test.
 
 Each service lists its own in tests/SERVICE/scenarios.py.
 """
@@ -17,9 +17,12 @@ class Scenario(NamedTuple):
     settings: tuple[str, ...]
     forces: str | None
     subject: Callable
+    alone: bool
 
 
-def scenario(operation, *, ends, discard, settings=(), forces=None, subject=lambda _, own: own):
+def scenario(
+    operation, *, ends, discard, settings=(), forces=None, subject=lambda _, own: own, alone=False
+):
     """Mark a function that is given a cloud, makes what the operation needs, and returns `act`.
 
     `act()` makes the one request that starts the operation, and returns the resource's id. The
@@ -27,9 +30,10 @@ def scenario(operation, *, ends, discard, settings=(), forces=None, subject=lamb
     The function runs many times in one cloud. `forces` names a step that an administrator has
     told the operation to go on without, so that skipping its work is meant to leave something.
     `subject(cloud, id)` gives the id that the message of a failure is about, if that is another.
+    The kill test plays several at once, each in its own project, unless one must be `alone`.
     """
     return lambda arrange: Scenario(
-        operation.name, arrange, ends, discard, tuple(settings), forces, subject
+        operation.name, arrange, ends, discard, tuple(settings), forces, subject, alone
     )
 
 

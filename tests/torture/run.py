@@ -1,100 +1,164 @@
-"""The killing, and the verdict."""
+"""Dealing the scenarios into rounds, playing each round under kills, and the verdict."""
 
+import itertools
 import random
+import re
+import shutil
 import threading
 import time
-from collections import Counter
+import traceback
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from typing import NamedTuple
 
-from skerry.cli import loading
 from skerry.cli.client import until
-from skerry.cli.demo.process import SkerryProcess
 from skerry.core.messages import MESSAGES
 from skerry.network.local_ports.exec import exec_namespace
 from skerry.node import audit
-from skerry.node.credentials import ADMIN_CLOUD
 from tests.share.file_clients import FileClient
-from tests.support.clients import User
+from tests.support import machine
 from tests.support.cloud import is_idle
+from tests.test_operations import SCENARIOS
+from tests.torture import real_drivers
+from tests.torture.play import Play
+from tests.torture.site import Site
+from tests.torture.tally import Tally
 from tests.torture.tenant import Tenant
 
-_TENANTS = 4
-_SETTINGS = (
-    *("identity.token_lifetime=86400", "compute.shutdown_timeout=0.5"),
-    *("share.replica_sync_seconds=3", "share.idle_server_seconds=3"),
-)
+OPERATIONS = {each.operation for each in SCENARIOS.values()}
+_TENANTS, _AT_ONCE, _IN_A_CLOUD = 2, 6, 18
+_MOST_FAILED = 8  # Clouds with a violation, after which a run ends.
+_KILLS_TO_REACH_ONE = 2.5  # A run with fewer for each operation need not reach them all.
 
 
-class Outcome(NamedTuple):
-    kills: int
-    requests: Counter
-    checksums: int
-    violations: list[str]
-
-    def __str__(self):
-        requests = ", ".join(f"{count} {fate}" for fate, count in sorted(self.requests.items()))
-        return (
-            f"{self.kills} kills. Requests: {requests}. "
-            f"{self.checksums} checksums. {len(self.violations)} violations."
-        )
-
-
-def torture(state_dir, kills, seed, *, real, database=None):
-    """The seed fixes each tenant's choices and the moments of the kills, and not their timing."""
-    settings = [*_SETTINGS, f"simulate={not real}", *([f"database={database}"] if database else [])]
-    arguments = ["--profile", "lab", *(word for each in settings for word in ("--set", each))]
-    skerry = SkerryProcess(state_dir, arguments)
-    with ExitStack() as stack:
-        stack.callback(skerry.stop)
-        skerry.start()
-        node = stack.enter_context(loading.existing(state_dir))
-        host = real and FileClient(
-            stack.enter_context(exec_namespace(node.network, "public", None))
-        )
-        admin = User(User.auth_of(skerry.state, ADMIN_CLOUD))
-        tenants = [Tenant(admin, f"{seed}-{n}", host, state_dir) for n in range(_TENANTS)]
-        _kill_under_load(skerry, tenants, kills, random.Random(seed))
-        until(lambda: is_idle(node), "the operations to end")
-        violations = [found for tenant in tenants for found in tenant.verify()]
-        with node.db.read() as tx:  # Nothing was made to fail, so nothing may have.
-            violations += [f"{each.action}: {each.text}" for each in MESSAGES.all(tx)]
-        violations += map(str, audit.run(node).findings)
-    requests = sum((tenant.requests for tenant in tenants), Counter())
-    return Outcome(kills, requests, sum(tenant.checksums for tenant in tenants), violations)
-
-
-def _await_work(tenants):
-    """On a busy machine, time alone would not show that any request has been served."""
-
-    def acknowledged():
-        return sum(tenant.requests["acknowledged"] for tenant in tenants)
-
-    before = acknowledged()
-    until(lambda: acknowledged() >= before + 2, "two requests to be acknowledged")
-
-
-def _kill_under_load(skerry, tenants, kills, chance):
-    done = threading.Event()
-    with ThreadPoolExecutor(len(tenants)) as threads:
-        working = [threads.submit(tenant.work, done) for tenant in tenants]
+def torture(state_dir, kills, seed, *, real, new_database=None, only=""):
+    """The seed fixes the order of the scenarios and the random numbers, and not the timing."""
+    scenarios = real_drivers.adapted(SCENARIOS) if real else SCENARIOS
+    scenarios = {name: each for name, each in scenarios.items() if re.search(only, name)}
+    if not scenarios:
+        raise ValueError(f"No scenario's name matches '{only}'.")
+    tally = Tally(seed, {each.operation for each in scenarios.values()})
+    chance, kept = random.Random(seed), []
+    for cast in _casts(scenarios, tally, chance):
+        settings = [f"simulate={not real}", *next(iter(cast.values())).settings]
+        settings += [f"database={new_database()}"] if new_database else []
         try:
-            start_up = 0
-            for _ in range(kills):
-                if start_up and chance.random() < 0.3:
-                    skerry.launch()
-                    time.sleep(chance.uniform(0.6, 1.1) * start_up)  # It is recovering by then.
-                else:
-                    began = time.monotonic()
-                    skerry.stop()  # Only the first time round is it running.
-                    skerry.start()
-                    start_up = time.monotonic() - began
-                    _await_work(tenants)
-                    time.sleep(chance.uniform(0, 1.2))
-                skerry.stop(kill=True)
-            skerry.start()
+            with Site(state_dir, settings, tally) as site:
+                site.start()
+                found = _play_all(site, cast, kills, tally, chance)
+        except Exception:
+            found = [traceback.format_exc()]
+        finally:
+            if real:
+                machine.sweep(state_dir)
+        if found:
+            kept.append(state_dir.rename(state_dir.with_name(f"failed-{len(kept) + 1}")))
+            state_dir.with_suffix(".log").rename(kept[-1].with_suffix(".log"))
+            tally.violations += found
+            print(*found, f"That was in {kept[-1]}, which played {', '.join(cast)}.", sep="\n")
+        else:
+            shutil.rmtree(state_dir)
+        print(f"{tally.kills.total()} kills, {len(tally.missed)} operations to reach.", flush=True)
+        if tally.kills.total() >= kills or len(kept) == _MOST_FAILED:
+            break
+    if kills >= _KILLS_TO_REACH_ONE * len(tally.wanted):
+        tally.violations += [f"No kill landed inside {name}." for name in sorted(tally.missed)]
+    return tally
+
+
+def _casts(scenarios, tally, chance):
+    """Yield the scenarios of one cloud after another. Those that were missed get more turns."""
+    for turn in itertools.count():
+        groups = defaultdict(list)
+        for name, each in chance.sample(list(scenarios.items()), len(scenarios)):
+            if turn % 4 == 0 or each.operation in tally.missed:
+                groups[each.settings, each.alone and name].append((name, each))
+        for group in groups.values():
+            yield from map(dict, _in_parts(group, _IN_A_CLOUD))
+
+
+def _in_parts(items, size):
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _play_all(site, cast, kills, tally, chance):
+    real, plays = not site.node.settings.simulate, []
+    host = real and FileClient(
+        site.enter_context(exec_namespace(site.node.network, "public", None))
+    )
+    tenants = [
+        Tenant(site.new_project(f"tenant{number}")[1], chance.random(), host, site.state.path)
+        for number in range(_TENANTS)
+    ]
+    found = []
+    for part in _in_parts(list(cast.items()), _AT_ONCE):
+        if found or tally.kills.total() >= kills:
+            break
+        plays += (new := _arrange([Play(site, *each) for each in part]))
+        _act_under_kills(site, new, tenants, kills, chance)
+        found += [f"{play.name}: {text}" for play in new for text in play.verify()]
+        found += _verify_cloud(site, plays)
+    found += [text for tenant in tenants for text in tenant.verify()]
+    tally.plays += len(plays)
+    tally.checksums += sum(play.marks.checked for play in plays)
+    for tenant in tenants:
+        tally.checksums += tenant.checksums
+        tally.requests += tenant.requests
+    return found
+
+
+def _arrange(plays):
+    """Nothing is killed meanwhile. Return the plays that can go on."""
+    with ThreadPoolExecutor(len(plays)) as threads:
+        ready = list(itertools.compress(plays, threads.map(Play.arrange, plays)))
+    plays[0].settle()
+    return ready
+
+
+def _act_under_kills(site, plays, tenants, kills, chance):
+    """Make the plays' requests at about one time, among the tenants', and wait for all to end."""
+    pace = 0.2 if site.node.settings.simulate else 1.5
+    done = threading.Event()
+
+    def act(play, delay):
+        time.sleep(delay)
+        play.act()
+        until(play.start_event, f"the operation of {play.name} to begin", 300)
+
+    def is_over():
+        if all(each.done() for each in acts):
+            done.set()
+        return done.is_set() and all(each.done() for each in moves) and is_idle(site.node)
+
+    with ThreadPoolExecutor(len(plays) + len(tenants)) as threads:
+        acts = [threads.submit(act, play, chance.uniform(0, pace)) for play in plays]
+        moves = [threads.submit(tenant.work, done, pace / 4) for tenant in tenants]
+        try:
+            site.kill_until(is_over, kills)
         finally:
             done.set()
-    for future in working:
-        future.result()
+    for each in (*acts, *moves):
+        each.result()
+    site.settle()
+
+
+def _verify_cloud(site, plays):
+    """Nothing was made to fail, so nothing may have."""
+    node, passing = site.node, defaultdict(set)
+    for operation, _ in node.engine.operations.values():
+        passing[operation.lifecycle.table] |= {operation.during} - {"available", "active"}
+    # Some scenarios end half way, as a migration does until it is told to complete.
+    statuses = set().union(*passing.values())
+    half_way = {play.demo.project_id for play in plays if play.scenario.ends in statuses}
+    with node.db.read() as tx:
+        yield from (f"{each.action}: {each.text}" for each in MESSAGES.all(tx))
+        for table, during in passing.items():
+            for row in table.all(tx, operation_id=None):
+                if "error" in row.status or (
+                    row.status in during and row.project_id not in half_way
+                ):
+                    yield f"{table.noun} {row.id} stays {row.status}"
+    until(lambda: not node.engine.unfinished(), "the workflows to end")
+    yield from map(str, audit.run(node).findings)
+    yield from re.findall(
+        r"^.* (?:ERROR|CRITICAL) .*|^Traceback.*", site.files.log.read_text(), re.M
+    )

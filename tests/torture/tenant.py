@@ -4,8 +4,6 @@ import random
 from collections import Counter
 from dataclasses import dataclass, field
 
-import httpx
-
 from skerry.core.errors import DriverError, SkerryError
 from tests.compute.factories import SERVERS
 from tests.image.factories import make_image
@@ -13,6 +11,7 @@ from tests.network.factories import PORTS, make_subnet
 from tests.share import factories as shares
 from tests.share.factories import REPLICAS, SHARES, SNAPSHOTS
 from tests.support.scenarios import id_in
+from tests.torture.site import CutOff
 from tests.volume.factories import VOLUMES
 
 VOLUME_SNAPSHOTS = "/volume/v3/snapshots"
@@ -39,9 +38,9 @@ class Tenant:
         self._isolated = shares.isolated(user, self._subnet)
         self._replicated = shares.make_type(user, replication_type="readable")
 
-    def work(self, done):
+    def work(self, done, pause):
         moves = [getattr(self, name) for name in dir(self) if name.startswith("move_")]
-        while not done.wait(self._chance.uniform(0.01, 0.1)):
+        while not done.wait(self._chance.uniform(0, 2 * pause)):
             self._chance.choice(moves)()
 
     def move_create_volume(self):
@@ -190,9 +189,7 @@ class Tenant:
         """Return None if Skerry died before it answered."""
         try:
             reply = self._user.send(method, path, **body)
-        except httpx.ConnectError:
-            return httpx.Response(409)  # It was down, so nothing has happened.
-        except httpx.TransportError:
+        except CutOff:
             self.requests["cut off"] += 1
             return None
         self.requests["acknowledged" if reply.is_success else "refused"] += 1
