@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial, wraps
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from skerry.core import waiting, wakeups
 from skerry.core.errors import Unavailable
 from skerry.core.waiting import LONGEST_SECONDS, Awaited
+
+T = TypeVar("T")
 
 _BRIEF_SECONDS = 0.25  # A wait this short costs less than running a step again.
 
@@ -73,3 +76,15 @@ class ResourceLocks(KeyedLock):
 
     def _release(self, lock: threading.RLock, key: str) -> None:
         lock.release()
+
+
+def once(make: Callable[[], T]) -> Callable[[], T]:
+    """Keep a function's one result. With `cache` alone, threads that come together each get one."""
+    lock, cached = threading.Lock(), cache(make)
+
+    @wraps(make)
+    def get() -> T:
+        with lock:
+            return cached()
+
+    return get

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,13 @@ from skerry.compute.drivers.libvirt.domain_xml import NAME
 from skerry.compute.drivers.protocol import Power
 from skerry.core import wakeups
 from skerry.core.errors import DriverError
+from skerry.core.locks import once
 from skerry.host.unix_sockets import short_address
 
 CALL_SECONDS: float = 120
 
 
-@cache
+@once
 def bindings() -> Any:
     """Import the extra, and start the one thread that delivers the events of all guests."""
     import libvirt

@@ -7,7 +7,6 @@ import socket
 import threading
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -16,6 +15,7 @@ from qemu.qmp import EventListener, QMPClient, QMPError, Runstate
 from skerry.core import wakeups
 from skerry.core.errors import DriverError
 from skerry.core.fields import Json
+from skerry.core.locks import once
 from skerry.host import programs
 from skerry.host.unix_sockets import connect_unix_socket
 
@@ -27,7 +27,7 @@ _EVENTS = ("SHUTDOWN", "STOP", "RESUME", "GUEST_PANICKED", "DEVICE_DELETED")
 _GONE = "gone"
 
 
-@cache
+@once
 def _loop() -> asyncio.AbstractEventLoop:
     """One thread serves the connections to all guests."""
     # It reports each closed connection as an error, and QEMU closes one whenever it exits.
