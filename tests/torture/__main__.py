@@ -2,6 +2,7 @@
 
 import argparse
 import shutil
+import signal
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -20,6 +21,7 @@ parser.add_argument(
 )
 arguments = parser.parse_args()
 
+signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the machine is cleared.
 with ExitStack() as stack:
     state_dir = Path(tempfile.mkdtemp(prefix="skerry-torture-"), "state")
     server = arguments.postgresql and stack.enter_context(postgresql.running())

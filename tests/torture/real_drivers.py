@@ -14,7 +14,8 @@ from tests.support.scenarios import id_in, removing
 from tests.volume.factories import make_volume
 
 _HALT_WHEN_TOLD = """
-(until timeout 2 wget -qO- http://169.254.169.254/openstack/latest/meta_data.json | grep -q halt
+ip route add 169.254.169.252/30 dev eth0
+(until timeout 9 wget -qO- http://169.254.169.254/openstack/latest/meta_data.json | grep -q halt
 do sleep 1; done; poweroff -f) &
 """
 

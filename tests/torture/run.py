@@ -4,7 +4,6 @@ import itertools
 import random
 import re
 import shutil
-import threading
 import time
 import traceback
 from collections import defaultdict
@@ -116,27 +115,18 @@ def _arrange(plays):
 
 def _act_under_kills(site, plays, tenants, kills, chance):
     """Make the plays' requests at about one time, among the tenants', and wait for all to end."""
-    pace = 0.2 if site.node.settings.simulate else 1.5
-    done = threading.Event()
+    pace, moves = (0.2, 12) if site.node.settings.simulate else (1.5, 6)
 
     def act(play, delay):
         time.sleep(delay)
         play.act()
-        until(play.start_event, f"the operation of {play.name} to begin", 300)
-
-    def is_over():
-        if all(each.done() for each in acts):
-            done.set()
-        return done.is_set() and all(each.done() for each in moves) and is_idle(site.node)
+        until(play.start_event, f"the operation of {play.name} to begin", 120)
 
     with ThreadPoolExecutor(len(plays) + len(tenants)) as threads:
-        acts = [threads.submit(act, play, chance.uniform(0, pace)) for play in plays]
-        moves = [threads.submit(tenant.work, done, pace / 4) for tenant in tenants]
-        try:
-            site.kill_until(is_over, kills)
-        finally:
-            done.set()
-    for each in (*acts, *moves):
+        work = [threads.submit(act, play, chance.uniform(0, pace)) for play in plays]
+        work += [threads.submit(tenant.work, moves, pace / 3) for tenant in tenants]
+        site.kill_until(lambda: all(each.done() for each in work) and is_idle(site.node), kills)
+    for each in work:
         each.result()
     site.settle()
 

@@ -25,7 +25,7 @@ _SETTINGS = (
     *("profile=lab", NO_DNS_FORWARDING),
     *("identity.token_lifetime=86400", "compute.shutdown_timeout=0.5"),
 )
-_PATIENCE = 300
+_PATIENCE = 180
 
 
 class CutOff(Exception):
@@ -37,10 +37,14 @@ class _Patient(httpx.HTTPTransport):
 
     def __init__(self, serving):
         super().__init__(verify=False)
-        self._serving = serving
+        self._serving, self._has_given_up = serving, False
+
+    def give_up(self):
+        self._has_given_up = True
+        self._serving.set()
 
     def handle_request(self, request):
-        while self._serving.wait(_PATIENCE):
+        while self._serving.wait(_PATIENCE) and not self._has_given_up:
             try:
                 (reply := super().handle_request(request)).read()
             except httpx.ConnectError:
@@ -77,20 +81,11 @@ class Site(ExitStack):
 
     def kill_until(self, is_over, most):
         """Let Skerry die again and again, until `is_over()` or the run has had `most` kills."""
-        deadline = time.monotonic() + _PATIENCE
-        self.files.permit.touch()
-        while self._tally.kills.total() < most:
-            self._process.join(0.02)
-            if self._process.exitcode is not None:
-                self._revive(may_die=self._tally.kills.total() + 1 < most)
-                deadline = time.monotonic() + _PATIENCE
-            elif self._is_serving() and (is_over() or time.monotonic() > deadline):
-                try:
-                    self.files.permit.unlink()
-                except FileNotFoundError:  # It is about to die.
-                    continue
-                break
-        self._await_serving()
+        try:
+            self._kill_until(is_over, most)
+        except BaseException:
+            self._transport.give_up()  # Nothing would start Skerry for the clients that wait.
+            raise
 
     def settle(self):
         until(lambda: is_idle(self.node), "the operations to end", _PATIENCE)
@@ -109,6 +104,22 @@ class Site(ExitStack):
     @cached_property
     def _admin(self):
         return User(User.auth_of(self.state, ADMIN_CLOUD), self._transport)
+
+    def _kill_until(self, is_over, most):
+        deadline = time.monotonic() + _PATIENCE
+        self.files.permit.touch()
+        while self._tally.kills.total() < most:
+            self._process.join(0.02)
+            if self._process.exitcode is not None:
+                self._revive(may_die=self._tally.kills.total() + 1 < most)
+                deadline = time.monotonic() + _PATIENCE
+            elif self._is_serving() and (is_over() or time.monotonic() > deadline):
+                try:
+                    self.files.permit.unlink()
+                except FileNotFoundError:  # It is about to die.
+                    continue
+                break
+        self._await_serving()
 
     def _launch(self):
         self._began, self._logged = time.monotonic(), self.files.log.stat().st_size

@@ -1,6 +1,7 @@
 """A user who makes random requests, and knows what must have come of them."""
 
 import random
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -38,9 +39,10 @@ class Tenant:
         self._isolated = shares.isolated(user, self._subnet)
         self._replicated = shares.make_type(user, replication_type="readable")
 
-    def work(self, done, pause):
+    def work(self, count, pause):
         moves = [getattr(self, name) for name in dir(self) if name.startswith("move_")]
-        while not done.wait(self._chance.uniform(0, 2 * pause)):
+        for _ in range(count):
+            time.sleep(self._chance.uniform(0, pause))
             self._chance.choice(moves)()
 
     def move_create_volume(self):

@@ -4,6 +4,7 @@ Most operations are over within milliseconds, so a kill from outside would seldo
 step that begins may start a timer, which runs for a random part of the time that the step takes.
 """
 
+import multiprocessing
 import os
 import random
 import signal
@@ -49,6 +50,7 @@ class Files(NamedTuple):
 
 
 def live(files, settings, aim, slow_calls_report):
+    threading.Thread(target=_end_with_the_test, daemon=True).start()
     log = os.open(files.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     os.dup2(log, 1)
     os.dup2(log, 2)
@@ -70,6 +72,11 @@ def live(files, settings, aim, slow_calls_report):
         pass  # All that is imported.
     with garbage_collection.whole_command():
         up_down.up(files.state, None, settings, {})
+
+
+def _end_with_the_test():
+    multiprocessing.parent_process().join()
+    os._exit(1)
 
 
 class _Killer:
