@@ -3,9 +3,12 @@
 import pytest
 
 from skerry.cli.client import Refused
+from skerry.share.driver_values import driver_server
+from skerry.share.tables import SERVERS
 from tests.network.factories import NETWORKS, PORTS
 from tests.share import factories as make
 from tests.share.factories import SHARE_NETWORKS, SHARE_SERVERS
+from tests.support.scenarios import id_in
 
 STANDALONE = (
     'share.backends.alpha.standalone={cidr="192.0.2.0/24",first="192.0.2.9",last="192.0.2.9"}'
@@ -47,3 +50,15 @@ def test_a_standalone_range_needs_no_ports(any_cloud):
     any_cloud.demo.remove(share)
     make.manage(admin, SHARE_SERVERS, make.release_server(admin, server))
     assert admin.get(PORTS) == []
+
+
+def test_a_start_logs_no_error_for_a_server_that_is_half_released(cloud, caplog):
+    share, server = make.make_hosted_share(cloud)
+    cloud.demo.remove(share)
+    with cloud.paused():
+        cloud.admin.act(server, "unmanage")
+        with cloud.node.db.read() as tx:
+            row = SERVERS.get(tx, id_in(server))
+        cloud.node.shares.backend(row.backend).adopting().unmanage_server(driver_server(row))
+    cloud.admin.wait_until_gone(server)
+    assert [each.message for each in caplog.records if each.levelname == "ERROR"] == []

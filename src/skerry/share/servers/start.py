@@ -1,5 +1,8 @@
 """Starting and stopping the processes of a share server. Neither touches its data."""
 
+from contextlib import nullcontext, suppress
+
+from skerry.core.errors import DriverError
 from skerry.core.service_hooks import logging_failure
 from skerry.share.driver_values import driver_server
 from skerry.share.servers.plug import plug_server, unplug_server
@@ -32,7 +35,10 @@ def restore_server(service: ShareService, server_id: str) -> None:
         with service.db.read() as tx:
             server = SERVERS.find(tx, server_id)
         if server and should_run(server):
-            start_server(service, server)
+            # Its back end may have let go of it just before a crash. The operation tells of faults.
+            is_changing_hands = server.status in ("manage_starting", "unmanage_starting")
+            with suppress(DriverError) if is_changing_hands else nullcontext():
+                start_server(service, server)
 
 
 def restart_if_dead(service: ShareService, server: ShareServer) -> None:
