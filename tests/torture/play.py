@@ -3,6 +3,7 @@
 import itertools
 from functools import cached_property
 
+from skerry.backup.tables import NO_PROJECT
 from skerry.core import events
 from skerry.core.lifecycle import action_of
 from tests.test_operations import has_succeeded, row
@@ -22,7 +23,7 @@ class Play:
     def __init__(self, site, name, scenario):
         self.site, self.name, self.scenario = site, name, scenario
         self.node, self.state, self.settle = site.node, site.state, site.settle
-        self.project_ids, self.marks = set(), Marks(self)
+        self.project_ids, self.marks = {NO_PROJECT} if scenario.alone else set(), Marks(self)
         self.demo, self.admin = self._new_project()
 
     @cached_property
@@ -63,12 +64,15 @@ class Play:
         if not (start := self.start_event()):
             yield "the request was accepted, and its operation never began"
             return
-        resource_id, action = start["resource_id"], action_of(self.scenario.operation)
+        resource_id = start["resource_id"]
         with self.node.db.read() as tx:
+            own = events.after(tx, start["id"], 9, operation_id=start["operation_id"])
             later = events.after(tx, start["id"], 1000, resource_id=resource_id)
-        ends = [e["event_type"] for e in later if e["operation_id"] == start["operation_id"]]
+        # An attachment's end is told to both its volume and its server.
+        ends = [each["event_type"] for each in own]
+        has_ended = ends and sorted(ends) == sorted({e for e in ends if e.endswith(".end")})
         is_handed_on = not ends and any(e["event_type"].endswith(".start") for e in later)
-        if ends != [f"{action}.end"] and not is_handed_on:
+        if not (has_ended or is_handed_on):
             yield f"its operation should have ended once, and has the events {ends}"
         if not has_succeeded(self, self.scenario, resource_id):
             found = row(self, self.scenario, resource_id)
