@@ -132,11 +132,12 @@ def clone_under_another_key(cloud):
 @scenario(operations.create_image_volume_operation, ends="available", discard=deleting(VOLUMES))
 def clone_for_image_cache(cloud):
     source_id, service = id_in(make_volume(cloud.demo)), cloud.node.volumes
+    image_id = id_in(make_image(cloud.demo))
 
     def act():
         with service.db.write() as tx:
             source = VOLUME_ROWS.get(tx, source_id)
-            return create_image_volume(service, tx, source, CACHED_IMAGE, 1, "image").id
+            return create_image_volume(service, tx, source, CACHED_IMAGE, 1, image_id).id
 
     return act
 
