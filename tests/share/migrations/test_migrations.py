@@ -5,6 +5,7 @@ import os
 import pytest
 
 from skerry.host import programs
+from skerry.share.drivers.btrfs.shares import BtrfsShares
 from skerry.share.operations import delete_replica_operation
 from tests.share import factories as make
 from tests.share.factories import export_of, migration_to
@@ -161,3 +162,25 @@ def test_what_cannot_be_migrated_is_refused_at_once(cloud):
         assert cause in cloud.admin.refused(status, "POST", f"{share}/action", migration_start=body)
     cloud.admin.refused(400, "POST", f"{share}/action", migration_complete=None)
     assert cloud.admin.get(share)["task_state"] is None
+
+
+def test_a_cut_over_goes_on_from_files_that_were_never_exported(real_cloud, populated, monkeypatch):
+    """Skerry dies once the target has its subvolume, and before that has an export id."""
+    share, host = populated
+    before, plainly = fingerprint(subvolume_of(real_cloud, share)), real_cloud.wrap_step
+    act(real_cloud, share, "start", migration_to("delta"))
+
+    def die(*_):
+        raise SystemExit
+
+    def twice(operation, step, work):
+        if step == "cut_over":
+            with monkeypatch.context() as patch, pytest.raises(SystemExit):
+                patch.setattr(BtrfsShares, "_export", die)
+                work()
+        return plainly(operation, step, work)
+
+    real_cloud.wrap_step = twice
+    assert act(real_cloud, share, "complete")["task_state"] == "migration_success"
+    assert fingerprint(subvolume_of(real_cloud, share)) == before
+    assert host.access(export_of(real_cloud.demo, share)) == "rw"

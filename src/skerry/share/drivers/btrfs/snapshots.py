@@ -1,6 +1,7 @@
 """The btrfs driver's calls that take and delete snapshots, and revert a share to one."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from skerry.core import files
@@ -62,7 +63,8 @@ class BtrfsSnapshots(BtrfsShares):
 
     def _replace(self, local: LocalServer, entry: Entry, staged: Path) -> None:
         """Swap a share's subvolume with another, which then has the old files."""
-        with daemon_for(local, entry).unexported(entry):
+        # An interrupted promotion may have left files that were never exported.
+        with daemon_for(local, entry).unexported(entry) if entry.exported else nullcontext():
             sizing.forget(local, entry)
             files.exchange(staged, local.path(entry.subvolume))
             sizing.set_size(local, entry)
