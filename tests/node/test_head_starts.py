@@ -1,5 +1,6 @@
 """An operation's first step begins before its workflow is claimed."""
 
+import asyncio
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -143,3 +144,11 @@ def test_an_operation_of_several_steps_is_claimed_during_its_first(cloud, monkey
     assert seen == [0]
     take(cloud.demo, server, "os-stop")
     assert seen[1] == 1
+
+
+def test_operations_do_not_run_on_the_event_loop_of_whoever_launched_the_engine(cloud):
+    async def without_yielding():
+        cloud.restart()
+        volumes.make_volume(cloud.demo)
+
+    asyncio.run(without_yielding())
