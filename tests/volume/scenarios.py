@@ -90,6 +90,8 @@ def _replicated(cloud, **fields):
 
 def _syncing_replica(cloud, volume):
     def act():
+        # It is due only if it has changed, and under the kill test a periodic task comes first.
+        cloud.demo.put(volume, volume={"name": "changed"})
         sync_due_replicas(cloud.node.volumes)
         with cloud.node.db.read() as tx:
             return REPLICAS.first(tx, volume_id=id_in(volume)).id
