@@ -1,6 +1,7 @@
 """Kill Skerry inside every operation, and check that nothing is lost, stuck or leaked."""
 
 import argparse
+import math
 import shutil
 import signal
 import sys
@@ -13,6 +14,7 @@ from tests.torture.run import OPERATIONS, torture
 
 parser = argparse.ArgumentParser(prog="scripts/torture", description=__doc__)
 parser.add_argument("--kills", type=int, default=50)
+parser.add_argument("--minutes", type=float, default=math.inf, help="begin no round after this")
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--real", action="store_true", help="use the real drivers, as root")
 parser.add_argument("--postgresql", action="store_true", help="use a private PostgreSQL")
@@ -32,6 +34,7 @@ with ExitStack() as stack:
         real=arguments.real,
         new_database=server and server.new_database,
         only=arguments.only,
+        minutes=arguments.minutes,
     )
 print(*tally.table(OPERATIONS), *(each.splitlines()[-1] for each in tally.violations), sep="\n")
 print(tally)

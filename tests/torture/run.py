@@ -1,6 +1,7 @@
 """Dealing the scenarios into rounds, playing each round under kills, and the verdict."""
 
 import itertools
+import math
 import random
 import re
 import shutil
@@ -29,7 +30,7 @@ _MOST_FAILED = 8  # Clouds with a violation, after which a run ends.
 _KILLS_TO_REACH_ONE = 2.5  # A run with fewer for each operation need not reach them all.
 
 
-def torture(state_dir, kills, seed, *, real, new_database=None, only=""):
+def torture(state_dir, kills, seed, *, real, new_database=None, only="", minutes=math.inf):
     """The seed fixes the order of the scenarios and the random numbers, and not the timing."""
     scenarios = real_drivers.adapted(SCENARIOS) if real else SCENARIOS
     scenarios = {name: each for name, each in scenarios.items() if re.search(only, name)}
@@ -37,13 +38,14 @@ def torture(state_dir, kills, seed, *, real, new_database=None, only=""):
         raise ValueError(f"No scenario's name matches '{only}'.")
     tally = Tally(seed, {each.operation for each in scenarios.values()})
     chance, kept = random.Random(seed), []
+    deadline = time.monotonic() + 60 * minutes
     for cast in _casts(scenarios, tally, chance):
         settings = [f"simulate={not real}", *next(iter(cast.values())).settings]
         settings += [f"database={new_database()}"] if new_database else []
         try:
             with Site(state_dir, settings, tally) as site:
                 site.start()
-                found = _play_all(site, cast, kills, tally, chance)
+                found = _play_all(site, cast, kills, deadline, tally, chance)
         except Exception:
             found = [traceback.format_exc()]
         finally:
@@ -57,7 +59,7 @@ def torture(state_dir, kills, seed, *, real, new_database=None, only=""):
         else:
             shutil.rmtree(state_dir)
         print(f"{tally.kills.total()} kills, {len(tally.missed)} operations to reach.", flush=True)
-        if tally.kills.total() >= kills or len(kept) == _MOST_FAILED:
+        if tally.kills.total() >= kills or time.monotonic() > deadline or len(kept) == _MOST_FAILED:
             break
     if kills >= _KILLS_TO_REACH_ONE * len(tally.wanted):
         tally.violations += [f"No kill landed inside {name}." for name in sorted(tally.missed)]
@@ -79,7 +81,7 @@ def _in_parts(items, size):
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def _play_all(site, cast, kills, tally, chance):
+def _play_all(site, cast, kills, deadline, tally, chance):
     real, plays = not site.node.settings.simulate, []
     host = real and FileClient(
         site.enter_context(exec_namespace(site.node.network, "public", None))
@@ -90,7 +92,7 @@ def _play_all(site, cast, kills, tally, chance):
     ]
     found = []
     for part in _in_parts(list(cast.items()), _AT_ONCE):
-        if found or tally.kills.total() >= kills:
+        if found or tally.kills.total() >= kills or time.monotonic() > deadline:
             break
         plays += (new := _arrange([Play(site, *each) for each in part]))
         _act_under_kills(site, new, tenants, kills, chance)

@@ -1,5 +1,6 @@
 """One cloud, whose `skerry up` is started again whenever it has been killed."""
 
+import copy
 import signal
 import socket
 import threading
@@ -92,24 +93,24 @@ class Site(ExitStack):
 
     def new_project(self, name):
         """Return the clients of a member and of an administrator, in a new project."""
-        project = self._admin.post("/identity/v3/projects", project={"name": name})
-        own = {"project_name": name}
-        clients = []
-        for cloud, role in ((MEMBER_CLOUD, "member"), (ADMIN_CLOUD, "admin")):
-            auth = User.auth_of(self.state, cloud)
-            self._admin.grant(auth["username"], role, project["id"])
-            clients.append(User(auth | own, self._transport))
-        return clients
+        admin = self._users["admin"][1]
+        project = admin.post("/identity/v3/projects", project={"name": name})
+        for role, (user_name, _) in self._users.items():
+            admin.grant(user_name, role, project["id"])
+        return [_scoped_to(project["id"], user) for _, user in self._users.values()]
 
     @cached_property
-    def _admin(self):
-        return User(User.auth_of(self.state, ADMIN_CLOUD), self._transport)
+    def _users(self):
+        """The name and the client of the user who has each role."""
+        clouds = {"member": MEMBER_CLOUD, "admin": ADMIN_CLOUD}
+        auths = {role: User.auth_of(self.state, cloud) for role, cloud in clouds.items()}
+        return {role: (a["username"], User(a, self._transport)) for role, a in auths.items()}
 
     def _kill_until(self, is_over, most):
         deadline = time.monotonic() + _PATIENCE
         self.files.permit.touch()
         while self._tally.kills.total() < most:
-            self._process.join(0.02)
+            self._process.join(0.1 if self._serving.is_set() else 0.02)
             if self._process.exitcode is not None:
                 self._revive(may_die=self._tally.kills.total() + 1 < most)
                 deadline = time.monotonic() + _PATIENCE
@@ -160,3 +161,14 @@ class Site(ExitStack):
         self._process.kill()
         self._process.join()
         self.files.permit.unlink(missing_ok=True)
+
+
+def _scoped_to(project_id, user):
+    """Exchange the token, since hashing a password costs more than most operations."""
+    identity = {"methods": ["token"], "token": {"id": user.http.headers["X-Auth-Token"]}}
+    auth = {"identity": identity, "scope": {"project": {"id": project_id}}}
+    reply = user.request("POST", "/identity/v3/auth/tokens", json={"auth": auth})
+    client = copy.copy(user)
+    client.project_id, client.http = project_id, copy.copy(user.http)
+    client.http.headers = {**user.http.headers, "x-auth-token": reply.headers["X-Subject-Token"]}
+    return client

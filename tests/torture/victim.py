@@ -4,6 +4,7 @@ Most operations are over within milliseconds, so a kill from outside would seldo
 step that begins may start a timer, which runs for a random part of the time that the step takes.
 """
 
+import itertools
 import multiprocessing
 import os
 import random
@@ -17,9 +18,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skerry.cli import garbage_collection, loading, up_down
-from skerry.core import events
+from skerry.core import events, periodic
 from skerry.core.postgresql import Postgresql
-from skerry.node import periodic
 from tests.support import slow_calls
 
 _AT_START_UP, _AT_ANY_TIME, _AT_COMMIT = 0.08, 0.15, 0.02  # The chances of each kind of kill.
@@ -38,7 +38,7 @@ class Aim(NamedTuple):
         """Until every operation has been hit, most kills are saved for those that have not."""
         if step[0] in self.missed:
             return 1
-        least, for_a_new_step = (0.01, 0.15) if self.missed else (0.2, 0.8)
+        least, for_a_new_step = (0.01, 0.15) if self.missed else (0.25, 0.75)
         return least + for_a_new_step / (1 + self.hits[step]) ** 2
 
 
@@ -61,7 +61,7 @@ def live(files, settings, aim, slow_calls_report):
     loading.Cloud = partial(loading.Cloud, wrap_step=killer.run_step)
     events.emit = partial(killer.emit, events.emit)
     if chance.random() < 0.3:  # Or few processes would live to see a periodic task.
-        periodic._PERIODIC_SECONDS = 0.2
+        periodic.running = partial(_often, periodic.running, files.permit)
     if chance.random() < 0.5:  # As when another node writes too, so that requests are rehearsed.
         Postgresql.is_contended = True
     if chance.random() < _AT_START_UP:
@@ -72,6 +72,16 @@ def live(files, settings, aim, slow_calls_report):
         pass  # All that is imported.
     with garbage_collection.whole_command():
         up_down.up(files.state, None, settings, {})
+
+
+def _often(running, permit, tasks, seconds, settings):
+    """Run the periodic tasks ten times as often for as long as the process may die."""
+    rounds = itertools.count(1)
+
+    def due():
+        return tasks() if next(rounds) % 10 == 0 or permit.exists() else ()
+
+    return running(due, seconds / 10, settings)
 
 
 def _end_with_the_test():
