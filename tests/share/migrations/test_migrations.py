@@ -175,9 +175,10 @@ def test_a_cut_over_goes_on_from_files_that_were_never_exported(real_cloud, popu
 
     def twice(operation, step, work):
         if step == "cut_over":
-            with monkeypatch.context() as patch, pytest.raises(SystemExit):
+            with monkeypatch.context() as patch:
                 patch.setattr(BtrfsShares, "_export", die)
-                work()
+                with pytest.raises(SystemExit):
+                    work()
         return plainly(operation, step, work)
 
     real_cloud.wrap_step = twice
