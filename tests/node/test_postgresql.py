@@ -1,12 +1,15 @@
 """A PostgreSQL that goes away, is reached with the user's options, or is behind PgBouncer."""
 
 import time
+from contextlib import closing
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 
 from skerry.cli.demo.process import SkerryProcess
-from skerry.core.errors import SkerryError
+from skerry.core.errors import Invalid, SkerryError
+from skerry.core.postgresql import Postgresql
 from tests.share.factories import SHARES, make_share, request_share
 from tests.volume.factories import make_volume, request_volume
 
@@ -56,6 +59,20 @@ def test_it_works_behind_pgbouncer_in_session_mode(open_cloud, postgresql_server
     ):
         for make in (make_share, make_volume):
             cloud.demo.remove(make(cloud.demo))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_database_that_is_not_in_utf8_is_refused_unless_it_has_a_cloud(
+    postgresql_server, encoding
+):
+    url = postgresql_server.new_database(f"ENCODING {encoding} LOCALE 'C' TEMPLATE template0")
+    with closing(Postgresql(url, {})) as store:
+        with pytest.raises(Invalid, match=f"encoding {encoding}, and must have UTF8"):
+            store.verify()
+        with psycopg.connect(url) as connection:
+            connection.execute("CREATE TABLE alembic_version ()")
+        store.verify()
 
 
 @pytest.mark.slow

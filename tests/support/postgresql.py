@@ -45,11 +45,11 @@ class PostgreSQL:
         )
         self.run("pg_ctl", "--wait", "--log", "log", "--options", options, verb)
 
-    def new_database(self):
+    def new_database(self, options=""):
         """Return the URL of an empty database."""
         name = f"cloud{next(self._numbers)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self._url(name)
 
     @contextmanager

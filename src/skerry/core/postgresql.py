@@ -19,8 +19,9 @@ _WRITE_LOCK = """
 """
 _CONTENDED_SECONDS = 60
 _TURN_SECONDS = 90
-# Each end drops the connection, and so its locks, within seconds of losing the other.
 _CLIENT_DEFAULTS = {
+    "client_encoding": "UTF8",  # Or a database in SQL_ASCII would answer in bytes.
+    # Each end drops the connection, and so its locks, within seconds of losing the other.
     "connect_timeout": "10",
     "keepalives_idle": "2",
     "keepalives_interval": "1",
@@ -32,6 +33,7 @@ _SERVER_DEFAULTS = """
         ('tcp_keepalives_idle', '2'), ('tcp_keepalives_interval', '1'), ('tcp_user_timeout', '6000')
     ) AS defaults (name, wanted) USING (name) WHERE source <> 'client'
 """
+_HOLDS_A_CLOUD = "SELECT to_regclass('alembic_version') IS NOT NULL"
 _RECONNECT_SECONDS = 1
 
 
@@ -128,5 +130,17 @@ class Postgresql:
 
 
 def _configure(connection: Any, _record: object) -> None:
+    _require_unicode(connection)
     connection.execute(_SERVER_DEFAULTS)
     connection.commit()
+
+
+def _require_unicode(connection: Any) -> None:
+    """Refuse a database that cannot store every name, unless it already holds a cloud."""
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8" and not connection.execute(_HOLDS_A_CLOUD).fetchone()[0]:
+        connection.close()
+        raise Invalid(
+            f"The database has the encoding {encoding}, and must have UTF8. Make one with "
+            "`createdb --encoding UTF8 --template template0 NAME`."
+        )
