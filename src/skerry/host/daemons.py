@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 import psutil
@@ -86,8 +87,8 @@ class Daemons:
         found: dict[str, list[psutil.Process]] = {}
         mark = os.fsencode(f"{_MARK}={self._prefix}")
         for pid in psutil.pids():
-            with suppress(psutil.Error, OSError):
-                if mark not in Path(f"/proc/{pid}/environ").read_bytes():
+            with suppress(psutil.Error, OSError), FileIO(f"/proc/{pid}/environ") as environment:
+                if mark not in environment.readall():
                     continue  # Most processes end here, at a fraction of psutil's cost.
                 process = psutil.Process(pid)
                 if (name := process.environ().get(_MARK, "")).startswith(self._prefix):

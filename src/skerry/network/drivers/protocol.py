@@ -12,7 +12,7 @@ from skerry.host.interfaces import Interface
 from skerry.host.requirements import Requirement
 
 # The kinds of item that a plugged port, a `Cable` and a `Connector` are.
-LINK, CABLE, CONNECTOR = "link", "cable", "router, uplink or attachment"
+LINK, CABLE, CONNECTOR = "link", "link to a namespace", "router, uplink or attachment"
 STANDBY_LINK = "standby link"
 
 SEGMENT_DIGITS = 6  # So many first digits of a network's id are unique, and number its tunnel.

@@ -20,9 +20,10 @@ def keep_running(
 ) -> None:
     wanted = "".join(f"{line}\n" for line in (*_OPTIONS, *options)).encode()
     path = directory / "dnsmasq.conf"
-    if daemons.is_running(key) and path.exists() and path.read_bytes() == wanted:
-        return
-    daemons.stop(key)
+    if daemons.is_running(key):
+        if path.exists() and path.read_bytes() == wanted:
+            return
+        daemons.stop(key)
     files.write(path, wanted, durable=False)
     log = path.with_suffix(".log")
     command = ["dnsmasq", "--keep-in-foreground", f"--conf-file={path.name}"]
