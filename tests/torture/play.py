@@ -1,6 +1,7 @@
 """One scenario, played in a project of its own, and what must have come of it."""
 
 import itertools
+import re
 from functools import cached_property
 
 from skerry.backup.tables import NO_PROJECT
@@ -10,6 +11,8 @@ from tests.test_operations import has_succeeded, row
 from tests.torture.marks import Marks
 from tests.torture.site import CutOff
 
+# The one failure that a kill may cause. The guest then runs on at its source, as the manual says.
+GIVEN_UP = re.compile(r"The last copy of share \S+ was interrupted\.")
 _numbers = itertools.count()
 
 
@@ -72,7 +75,8 @@ class Play:
         ends = [each["event_type"] for each in own]
         has_ended = ends and sorted(ends) == sorted({e for e in ends if e.endswith(".end")})
         is_handed_on = not ends and any(e["event_type"].endswith(".start") for e in later)
-        if not (has_ended or is_handed_on):
+        told = self.admin.messages(resource_id) if ends == ["server.live_migrate.error"] else []
+        if not (has_ended or is_handed_on or any(map(GIVEN_UP.fullmatch, told))):
             yield f"its operation should have ended once, and has the events {ends}"
         if not has_succeeded(self, self.scenario, resource_id):
             found = row(self, self.scenario, resource_id)

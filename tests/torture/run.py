@@ -19,7 +19,7 @@ from tests.support import machine
 from tests.support.cloud import is_idle
 from tests.test_operations import SCENARIOS
 from tests.torture import real_drivers
-from tests.torture.play import Play
+from tests.torture.play import GIVEN_UP, Play
 from tests.torture.site import Site
 from tests.torture.tally import Tally
 from tests.torture.tenant import Tenant
@@ -142,7 +142,8 @@ def _verify_cloud(site, plays):
     statuses = set().union(*passing.values())
     half_way = {play.demo.project_id for play in plays if play.scenario.ends in statuses}
     with node.db.read() as tx:
-        yield from (f"{each.action}: {each.text}" for each in MESSAGES.all(tx))
+        failures = (each for each in MESSAGES.all(tx) if not GIVEN_UP.fullmatch(each.text))
+        yield from (f"{each.action}: {each.text}" for each in failures)
         for table, during in passing.items():
             for row in table.all(tx, operation_id=None):
                 if "error" in row.status or (
