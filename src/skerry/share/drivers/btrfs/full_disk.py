@@ -27,6 +27,11 @@ def recoverable(local: LocalServer) -> list[str]:
     return [d for d in local.own_disks() if is_read_only(local, d) and local.space(d).free]
 
 
+def needing_quota(local: LocalServer) -> list[str]:
+    """Leave out the read-only images. Their quota may be inconsistent, and cannot be rescanned."""
+    return [disk for disk in local.limited_disks() if not is_read_only(local, disk)]
+
+
 def remount(local: LocalServer, disk: str) -> None:
     """Make an image writable again. Every mount of it must go, so the daemons are restarted."""
     if not is_read_only(local, disk):

@@ -20,7 +20,7 @@ from skerry.share.drivers.protocol import RUNNING_SERVER, SERVER
 
 def is_serving(local: LocalServer) -> bool:
     """Return whether a server's daemons run, and its file systems are writable and have quotas."""
-    tops = map(local.mount_point, local.limited_disks())
+    tops = map(local.mount_point, full_disk.needing_quota(local))
     return (
         namespaces.exists(local.record.namespace)
         and all(daemon.process for daemon in (Ganesha(local), samba_for(local)) if daemon.is_needed)

@@ -107,7 +107,7 @@ class BtrfsServers:
             _configure_cards(record)
             for disk in full_disk.recoverable(local):
                 full_disk.remount(local, disk)
-            for disk in local.limited_disks():
+            for disk in full_disk.needing_quota(local):
                 if disk in record.foreign_disks or disk in local.own_disks():
                     btrfs.start_quota(local.top(disk))
             local.resume(DAEMONS)  # Skerry may have been killed while they were paused.
