@@ -12,10 +12,11 @@ from skerry.cli import loading
 from skerry.cli.demo.process import SkerryProcess
 from skerry.host.machine import file_lock
 from skerry.node import audit
-from tests.support import images, machine, postgresql, slow_calls
+from tests.support import compiled_sql, images, machine, postgresql, slow_calls
 from tests.support.cloud import LocalCloud
 
 _NEED_ROOT = {"real_cloud", "real_skerry", "guest_image", "debian_image", "machine"}
+_SLOW = {"browser", "machine"}
 _FILE_SERVER_PACKAGES = [
     *("nfs-kernel-server", "samba", "smbclient", "rsync", "krb5-user"),
     *("quota", "xfsprogs", "btrfs-progs", "acl", "attr"),
@@ -28,11 +29,17 @@ def pytest_addoption(parser):
     parser.addoption("--extended", action="store_true", help="also run the tests marked extended")
 
 
+def pytest_configure():
+    compiled_sql.share()
+
+
 @pytest.hookimpl(tryfirst=True)  # Before `-m root` selects.
 def pytest_collection_modifyitems(config, items):
     for item in items:
         if _NEED_ROOT & set(item.fixturenames):
             item.add_marker(pytest.mark.root)
+        if _SLOW & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
         if item.get_closest_marker("root") and os.geteuid():
             item.add_marker(pytest.mark.skip(reason="the real drivers need root"))
     for option, marker in {"--full": "slow", "--extended": "extended"}.items():

@@ -34,7 +34,7 @@ def test_names_in_any_script_come_back_as_they_were_sent(cloud_on_each_database)
 
 @pytest.mark.slow
 @pytest.mark.root
-@pytest.mark.parametrize("driver", ["qemu", "libvirt"])
+@pytest.mark.parametrize("driver", ["qemu", pytest.param("libvirt", marks=pytest.mark.extended)])
 def test_no_daemon_is_given_a_name_or_a_property(open_cloud, driver):
     with open_cloud(
         *(f"compute.hosts.host{n}.driver={driver}" for n in (1, 2)), simulate=False

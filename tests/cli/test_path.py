@@ -1,5 +1,7 @@
 """The path through every service, with the unmodified `openstack` command on real drivers."""
 
+import pytest
+
 from skerry.cli.client import until
 from skerry.cli.demo import tour
 from skerry.node.credentials import MEMBER_CLOUD
@@ -8,6 +10,7 @@ from tests.support.clients import User
 from tests.support.openstack import OpenStack
 
 
+@pytest.mark.slow
 def test_a_guest_boots_from_a_volume_writes_to_a_share_and_shuts_down(
     real_skerry, guest_image, tmp_path
 ):

@@ -104,11 +104,7 @@ class Person:
         """An option is chosen by how its text begins."""
         for label, value in entries.items():
             field = self.field(label)
-            if (search := field.get_by_role("searchbox")).count() and not self._option(
-                field, value
-            ):
-                self.type(search, value)
-                self.settle()
+            self.look_for(label, value)
             if value is True:
                 self.tick(field.get_by_role("checkbox"))
             elif field.locator("select").count():
@@ -117,6 +113,13 @@ class Person:
                 self.tick(field.locator(".choices").get_by_label(value))
             else:
                 self.type(field.locator("input, textarea"), str(value))
+            self.settle()
+
+    def look_for(self, label, option):
+        """Search for an option, if the field has too many to show it."""
+        search = (field := self.field(label)).get_by_role("searchbox")
+        if search.count() and not self._option(field, option):
+            self.type(search, option)
             self.settle()
 
     def _option(self, field, start):

@@ -105,6 +105,7 @@ def test_types_and_zones_narrow_each_other(member, root):
         if label == "Share types":
             assert member.offered(label) == ["default"]
             member.fill({"Group type": "zoned"})
+            member.look_for(label, kind)
         assert {"default", kind} <= set(member.offered(label))
         member.fill({"Availability zone": "az1"})
         assert {"default", kind} & set(member.offered(label)) == {"default"}

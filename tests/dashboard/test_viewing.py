@@ -35,6 +35,11 @@ def files(cloud):
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
+@pytest.mark.parametrize(
+    "cloud_on_each_database",
+    ["sqlite", pytest.param("postgresql", marks=pytest.mark.extended)],
+    indirect=True,
+)
 def test_every_role_opens_every_page_and_nothing_changes(
     cloud_on_each_database, monkeypatch, caplog
 ):

@@ -127,9 +127,7 @@ def test_a_share_that_turned_read_only_is_writable_once_there_is_room(real_cloud
         btrfs.commit(file.parent)
     assert os.statvfs(file).f_flag & os.ST_RDONLY
     assert real_cloud.audit().findings == []
-    with patch.object(
-        btrfs, "quota_is_sound", return_value=False
-    ):  # As an abort may leave it.
+    with patch.object(btrfs, "quota_is_sound", return_value=False):  # As an abort may leave it.
         assert real_cloud.audit().findings == []
     filler.unlink()
     real_cloud.run_periodic()

@@ -156,6 +156,7 @@ def test_qemu_is_confined_and_its_console_bounded_and_its_death_noticed(rig):
     assert "GUEST-READY" in rig.console
 
 
+@pytest.mark.slow
 def test_a_live_guest_is_measured_and_interrupted(rig):
     rig.prepare()
     for call in (rig.driver.activity, rig.driver.inject_nmi):

@@ -52,6 +52,7 @@ class TestOnAStateDirectoryThatReflinks:
 
 
 @pytest.mark.settings("volume.image_upload_use_cinder_backend=true")
+@pytest.mark.slow
 def test_an_image_that_is_stored_in_a_volume_is_cloned_from_that(real_cloud):
     cloud, volume = real_cloud, make_volume_with(real_cloud, OLD, **ON_ALPHA)
     made = cloud.demo.act(volume, "os-volume_upload_image", {"image_name": "held"})

@@ -101,6 +101,7 @@ def test_a_client_notices_no_adoption_change_or_release(filer, samba, adopt, rea
         assert (alice.writes(), samba.pid, real_cloud.audit().findings) == (True, pid, [])
 
 
+@pytest.mark.slow
 def test_shares_are_made_reverted_and_deleted_on_it(filer, samba, adopt, real_cloud):
     user, adopted = real_cloud.demo, adopt(samba=samba, ganesha=False)
     client, pid = adopted.client, samba.pid
