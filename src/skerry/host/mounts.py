@@ -2,15 +2,12 @@
 
 import os
 import re
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from skerry.host import programs
-
-_INJECT_MOUNT = (sys.executable, "-I", "-S", Path(__file__).with_name("inject_mount.py"))
+from skerry.host import mount_namespaces, programs
 
 
 class Mount(NamedTuple):
@@ -69,17 +66,12 @@ def unmount_below(directory: Path) -> None:
 def inject(pid: int, source: Path, point: Path) -> None:
     """Make a directory appear in a process's own view of the mounts."""
     if not _times_mounted(pid, point):
-        programs.run(*_INJECT_MOUNT, str(pid), point, source)
-
-
-def replace_root(pid: int, source: Path) -> None:
-    """Give a sandboxed process whose root directory is empty another one."""
-    programs.run(*_INJECT_MOUNT, str(pid), "/", source)
+        mount_namespaces.add(pid, source, point)
 
 
 def remove_injected(pid: int, point: Path) -> None:
     for _ in range(_times_mounted(pid, point)):
-        programs.run(*_INJECT_MOUNT, str(pid), point)
+        mount_namespaces.remove(pid, point)
 
 
 def backing_file(device: str) -> Path | None:

@@ -11,7 +11,7 @@ import psutil
 from skerry.compute.drivers.protocol import SharedDirectory
 from skerry.core import files
 from skerry.core.errors import DriverError
-from skerry.host import mounts, programs, sandbox
+from skerry.host import mount_namespaces, programs, sandbox
 from skerry.host.daemons import Daemons
 
 # Debian 13 has the first, in the package virtiofsd. Debian 12 has the second, with QEMU.
@@ -66,7 +66,7 @@ def provide(daemons: Daemons, guest_id: str, directories: Sequence[Path]) -> Non
     for number, directory in enumerate(directories):
         if (daemon := _sandboxed(running.get(f"{guest_id}/{number}", ()))) is None:
             raise DriverError("The guest's virtiofsd is not running.")
-        mounts.replace_root(daemon.pid, directory)
+        mount_namespaces.replace_root(daemon.pid, directory)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Giving a sandboxed process another root directory."""
+"""Changing the mounts of a sandboxed process."""
 
 import subprocess
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from skerry.core.errors import DriverError
-from skerry.host import mounts
+from skerry.host import mount_namespaces, mounts
 
 pytestmark = pytest.mark.root
 
@@ -39,7 +39,27 @@ def test_only_an_empty_root_is_replaced(tmp_path):
     (first / "file").write_text("first")
     with sandboxed(empty) as pid:
         for _ in range(2):
-            mounts.replace_root(pid, first)
+            mount_namespaces.replace_root(pid, first)
         with pytest.raises(DriverError, match="not empty"):
-            mounts.replace_root(pid, second)
+            mount_namespaces.replace_root(pid, second)
         assert Path(f"/proc/{pid}/root/file").read_text() == "first"
+
+
+def test_a_mount_comes_and_goes_and_this_process_stays_as_it_was(tmp_path):
+    def own():
+        return Path.cwd(), Path("/").stat().st_ino, Path("/proc/thread-self/ns/mnt").readlink()
+
+    (root := tmp_path / "root").mkdir()
+    (source := tmp_path / "source").mkdir()
+    (source / "file").write_text("shown")
+    with sandboxed(root) as pid:
+        before, seen = own(), Path(f"/proc/{pid}/root")
+        mounts.inject(pid, source, Path("/a/directory"))
+        mounts.inject(pid, source / "file", Path("/a/file"))
+        assert [(seen / x).read_text() for x in ("a/directory/file", "a/file")] == ["shown"] * 2
+        assert not mounts.below(root)
+        with pytest.raises(DriverError, match=r"Could not mount absent .*No such file"):
+            mounts.inject(pid, tmp_path / "absent", Path("/b"))
+        mounts.remove_injected(pid, Path("/a/directory"))
+        assert [each.name for each in root.rglob("*")] == ["a", "file"]
+        assert own() == before
