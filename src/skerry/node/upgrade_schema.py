@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from functools import partial
 
 from skerry.cluster import membership
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def upgrade_schema(cloud: Cloud) -> None:
-    """Migrate Skerry's tables, after a backup if they hold anything, and then the engine's."""
+    """Migrate Skerry's tables, after a backup if they hold anything, and the engine's."""
     # Nodes that start together take turns, because one's dump would deadlock with the other's
     # migration. A lock lapses during a long dump, so each stage takes it anew.
     turn = partial(cloud.engine.locks.hold, "migration")
@@ -24,10 +25,12 @@ def upgrade_schema(cloud: Cloud) -> None:
         if revision := migrations.outdated_revision(cloud.db):
             kept = backup.write_automatic(cloud.state, cloud.settings, revision, "migration")
             log.info("Migrating the database. Its present state is in %s.", kept)
-    with turn():
-        apply_migrations(cloud.db)
-    with turn():
-        cloud.engine.migrate()
+    stages: list[Callable[[], None]] = [partial(apply_migrations, cloud.db), cloud.engine.migrate]
+    if migrations.revision_of(cloud.db) is None:
+        stages.reverse()  # SQLite rereads all tables' definitions for each one that DBOS alters.
+    for stage in stages:
+        with turn():
+            stage()
 
 
 def apply_migrations(db: Database) -> None:

@@ -12,7 +12,6 @@ from skerry.core.errors import Conflict, Invalid
 from skerry.core.fields import Unsupported, refuse_unsupported
 from skerry.core.operations import Job, operation, step
 from skerry.core.table import new_id
-from skerry.image.images import web_download
 from skerry.image.images.incoming import IncomingData, require_formats
 from skerry.image.images.lookup import get_own_image
 from skerry.image.quotas.enforce import require_quota
@@ -49,6 +48,8 @@ def import_image(ctx: Context[ImageService], image_id: str, request: ImportReque
         IMAGE_LIFECYCLE.move(tx, image, "active", last_import=task)
         events.emit(tx, "image.import.end", image)
         return
+    from skerry.image.images import web_download
+
     require_formats(image)
     web_download.require_allowed(service.settings.download_hosts, method.uri or "")
     service.dependents.require_none(tx, image, Change.REPLACE)
@@ -58,6 +59,8 @@ def import_image(ctx: Context[ImageService], image_id: str, request: ImportReque
 
 @step
 def download(job: Job[ImageService, Image]) -> None:
+    from skerry.image.images import web_download
+
     service, image = job.service, job.current()
     assert image.last_import
     data, looked = IncomingData(service, image), time.monotonic()

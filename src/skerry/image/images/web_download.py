@@ -1,4 +1,7 @@
-"""Fetching a URL for an import, from the hosts that the administrator allows and no others."""
+"""Fetching a URL for an import, from the hosts that the administrator allows and no others.
+
+httpx is slow to import, so this module is imported only where it is used.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
