@@ -9,6 +9,7 @@ from msgspec import Meta, field, structs
 from skerry.compute import microversions as mv
 from skerry.compute.api_common import Body
 from skerry.compute.flavors.lookup import Reference, get_requested_flavor
+from skerry.compute.guests.files import create_guest_files
 from skerry.compute.guests.records import add_guest
 from skerry.compute.hardware.block_device_mappings import (
     DiskMapping,
@@ -35,14 +36,14 @@ from skerry.compute.servers.delete import await_new_volumes, tear_down
 from skerry.compute.servers.lifecycle import LIFECYCLE
 from skerry.compute.servers.metadata import Metadata
 from skerry.compute.servers.password import generate_password
-from skerry.compute.servers.steps import finish, prepare_guest
+from skerry.compute.servers.steps import finish
 from skerry.compute.servers.tags import Tags
 from skerry.compute.servers.update import ServerDetails
 from skerry.compute.service import ComputeContext, ServerJob
 from skerry.compute.tables import MAIN, SERVER_GROUPS, SERVERS, Flavor, Server
 from skerry.core.errors import Invalid, NoValidHost, OverQuota, as_invalid
 from skerry.core.fields import Flag, Name, Text, Unsupported, boolean, refuse_unsupported
-from skerry.core.operations import operation, step
+from skerry.core.operations import operation, step, stored_as
 from skerry.core.table import new_id
 from skerry.http.microversions import Version, versioned
 from skerry.placement.hints import hint_ids
@@ -242,10 +243,20 @@ def _undo_create(job: ServerJob) -> None:
 
 @operation("server.create.v1", LIFECYCLE, during="building", failed="error", undo=_undo_create)
 def create_server_operation(job: ServerJob) -> None:
-    prepare_guest(job, MAIN)
-    await_new_volumes(job)
-    reserve_new_volumes(job)
+    has_no_volumes = prepare_first_guest(job)
+    if not has_no_volumes:
+        await_new_volumes(job)
+        reserve_new_volumes(job)
     finish(job, "active")
+
+
+@step
+@stored_as("prepare")
+def prepare_first_guest(job: ServerJob) -> bool:
+    """Return whether the server has no volumes. Format 1 stored None, whatever it had."""
+    create_guest_files(job, MAIN)
+    with job.read() as (tx, server):
+        return not (server.new_volumes or ATTACHMENTS.first(tx, server_id=job.id))
 
 
 @step
