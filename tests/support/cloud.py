@@ -136,6 +136,5 @@ class LocalCloud:
 
 
 def is_idle(node):
-    tables = {operation.lifecycle.table for operation, _ in node.engine.operations.values()}
     with node.db.read() as tx:
-        return not any(table.first(tx, table.c.operation_id.is_not(None)) for table in tables)
+        return not node.engine.held(tx)

@@ -27,7 +27,7 @@ from skerry.core.errors import Unavailable
 from skerry.core.fairness import FairPool, WorkSettings
 from skerry.core.fields import Json
 from skerry.core.head_starts import HeadStarts
-from skerry.core.lifecycle import Resource, action_of, is_held
+from skerry.core.lifecycle import Resource, action_of, held_rows
 from skerry.core.locks import ResourceLocks
 from skerry.core.operations import Job, Operation
 from skerry.core.runs import Run, Step, pause_at
@@ -213,8 +213,7 @@ class Engine:
     def held(self, tx: Transaction) -> list[Resource]:
         """Return the resources that an operation is working on."""
         tables = {operation.lifecycle.table for operation, _ in self.operations.values()}
-        # Sort here, because with ORDER BY SQLite would read every row.
-        found = (table.query(tx, table.select(is_held(table))) for table in tables)
+        found = (held_rows(table).all(tx) for table in tables)
         return sorted(chain.from_iterable(found), key=attrgetter("created_at", "id"))
 
     def abandoned(self, tx: Transaction) -> Iterator[tuple[AnyOperation, Resource]]:

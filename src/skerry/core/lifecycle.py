@@ -1,12 +1,13 @@
 """Statuses: which changes are legal, and what is recorded when an operation ends."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from skerry.core import events, messages
 from skerry.core.database import Transaction
 from skerry.core.errors import Invalid, WrongStatus
-from skerry.core.table import Condition, Owned, Table
+from skerry.core.table import Condition, Owned, PreparedQuery, Table
 
 
 class Resource(Owned, frozen=True, kw_only=True):
@@ -32,6 +33,12 @@ def is_held(table: Table[Any]) -> Condition:
     `IS NOT NULL` would make SQLite read every row and ignore the index.
     """
     return table.c.operation_id > ""
+
+
+@cache
+def held_rows(table: Table[Any]) -> PreparedQuery[Resource]:
+    """They have no order, because with ORDER BY SQLite would read every row."""
+    return table.prepare(is_held(table), ordered=False)
 
 
 def first_held(records: Iterable[R | None]) -> R | None:

@@ -140,12 +140,13 @@ class Table(Generic[R]):
         )
         return self._select.where(*where, *compared)
 
-    def prepare(self, *where: Condition) -> "PreparedQuery[R]":
+    def prepare(self, *where: Condition, ordered: bool = True) -> "PreparedQuery[R]":
         """Build a query once. Whatever varies in its conditions is an `sa.bindparam`.
 
         A list of values needs `is_among` or `|`, because `in_` would compile it at each run.
         """
-        return PreparedQuery(Prepared(self._finished(self.select(*where), False)), self._load)
+        statement = self._finished(self.select(*where), False) if ordered else self.select(*where)
+        return PreparedQuery(Prepared(statement), self._load)
 
     def query(self, tx: Transaction, statement: sa.Select[Any]) -> list[R]:
         """Run a statement that was built on the result of `select`."""
@@ -256,7 +257,7 @@ class PreparedQuery(Generic[R]):
         self._load = load
 
     def all(self, tx: Transaction, **values: object) -> list[R]:
-        """Return the matching rows, oldest first."""
+        """Return the matching rows, oldest first if the query is ordered."""
         return self._load(tx.run(self._statement, values))
 
     def first(self, tx: Transaction, **values: object) -> R | None:

@@ -1,5 +1,7 @@
 """The routes of nodes: /skerry/v1/nodes."""
 
+from collections.abc import Iterable, Sequence
+
 import msgspec
 
 from skerry.core.errors import NotFound
@@ -11,26 +13,30 @@ from skerry.node import status
 from skerry.node.cloud import Cloud
 from skerry.node.drain.api import drain_view
 from skerry.node.drain.tables import DRAINS
-from skerry.node.status_reply import Node
+from skerry.node.status_reply import BackendStatus, Node
 
 routes = Routes("/v1")
 
 
 @routes.get("/nodes", allow=ADMIN)
 def index(call: Call[Cloud]) -> Json:
-    return {"nodes": [_view(call, node) for node in status.nodes(call.service)]}
+    return {"nodes": _views(call, status.nodes(call.service))}
 
 
 @routes.get("/nodes/{node}", allow=ADMIN)
 def show(call: Call[Cloud], node: str) -> Json:
     for each in status.nodes(call.service):
         if each.name == node:
-            return {"node": _view(call, each)}
+            return {"node": _views(call, [each])[0]}
     raise NotFound(f"There is no node '{node}'.")
 
 
-def _view(call: Call[Cloud], node: Node) -> Json:
-    backends = status.backends(call.service, call.tx)
+def _views(call: Call[Cloud], nodes: Iterable[Node]) -> list[Json]:
+    backends = list(status.backends(call.service, call.tx))
+    return [_view(call, node, backends) for node in nodes]
+
+
+def _view(call: Call[Cloud], node: Node, backends: Sequence[BackendStatus]) -> Json:
     drain = DRAINS.find(call.tx, node.name)
     return {
         "id": node.name,

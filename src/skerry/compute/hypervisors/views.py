@@ -41,11 +41,11 @@ def hypervisor_views(call: ComputeCall) -> list[Json]:
 def hypervisor_detail_views(call: ComputeCall, views: Sequence[Json]) -> list[Json]:
     hosts = [call.service.hosts[view[_NAME]] for view in views]
     infos = call.outside(lambda: {host.name: _ask(host) for host in hosts})
-    services, figures = {each["host"]: each for each in service_views(call)}, _figures(call)
+    services = {each["host"]: each for each in service_views(call)}
+    figures = {} if call.at_least(mv.NO_HYPERVISOR_STATISTICS) else _figures(call)
     cluster, details = call.service.cluster, []
     for view, host in zip(views, hosts, strict=True):
         info, service = infos.get(host.name) or HostInfo(), services[host.name]
-        cpu_info = _cpu_info(call, info)
         details.append(
             {
                 **view,
@@ -53,9 +53,7 @@ def hypervisor_detail_views(call: ComputeCall, views: Sequence[Json]) -> list[Js
                 "hypervisor_version": info.version,
                 "host_ip": cluster.host_of(host.node) if cluster.is_joined else "127.0.0.1",
                 "service": {key: service[key] for key in ("id", "host", "disabled_reason")},
-                **call.versioned(
-                    until=mv.NO_HYPERVISOR_STATISTICS, cpu_info=cpu_info, **figures[host.name]
-                ),
+                **({"cpu_info": _cpu_info(call, info), **figures[host.name]} if figures else {}),
                 **call.versioned(since=mv.NO_HYPERVISOR_STATISTICS, uptime=info.uptime),
             }
         )

@@ -2,7 +2,10 @@
 
 from collections import Counter, defaultdict
 
+import sqlalchemy as sa
+
 from skerry.core.fields import Json
+from skerry.core.table import PreparedQuery
 from skerry.host.requirements import blockers
 from skerry.http.times import to_microsecond
 from skerry.storage.api import views as storage_views
@@ -12,9 +15,14 @@ from skerry.volume.api_common import VolumeCall
 from skerry.volume.drivers.protocol import VolumeDriver
 from skerry.volume.extra_specs import MULTIATTACH, PROVISIONING_TYPE, REPLICATION_ENABLED
 from skerry.volume.services.lookup import BACKUP_BINARY, BINARY, backup_nodes, backup_service_id
-from skerry.volume.tables import BACKEND_STATES, SNAPSHOTS, VOLUMES
+from skerry.volume.tables import BACKEND_STATES, SNAPSHOTS, VOLUMES, Snapshot, Volume
 
 _ALL_PROJECTS = "(total)"
+_PREFIX = sa.bindparam("prefix", type_=sa.Text)
+_ON_BACKEND: dict[str, PreparedQuery[Volume] | PreparedQuery[Snapshot]] = {
+    noun: table.prepare(sa.func.substr(table.c.pool, 1, sa.func.length(_PREFIX)) == _PREFIX)
+    for noun, table in (("volume", VOLUMES), ("snapshot", SNAPSHOTS))
+}
 _EXTRA_SPEC_PROPERTIES = {
     MULTIATTACH: ("boolean", "Lets several consumers attach a volume at once."),
     REPLICATION_ENABLED: ("boolean", "Keeps an asynchronous copy in the replication target."),
@@ -64,8 +72,8 @@ def hosts(call: VolumeCall) -> list[Json]:
 def host_usage(call: VolumeCall, host: str, backend: str) -> list[Json]:
     """Total a back end's volumes and snapshots, for all projects and then for each."""
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter, {_ALL_PROJECTS: Counter()})
-    for noun, table in (("volume", VOLUMES), ("snapshot", SNAPSHOTS)):
-        for row in table.all(call.tx, table.c.pool.startswith(f"{backend}#", autoescape=True)):
+    for noun, query in _ON_BACKEND.items():
+        for row in query.all(call.tx, prefix=f"{backend}#"):
             for project in (_ALL_PROJECTS, row.project_id):
                 totals[project].update({f"{noun}_count": 1, f"total_{noun}_gb": row.size})
     keys = ("volume_count", "total_volume_gb", "snapshot_count", "total_snapshot_gb")
