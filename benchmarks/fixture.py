@@ -2,7 +2,7 @@
 
 import statistics
 
-from benchmarks import clouds, floors, timing
+from benchmarks import clouds, floors, limits, timing
 from benchmarks.floors import Floor
 from benchmarks.printing import duration, spread
 from skerry.testing import simulated_cloud
@@ -16,7 +16,7 @@ def run() -> list[Floor]:
     _use_a_cloud()  # A session's first also imports Skerry.
     times = [timing.seconds(_use_a_cloud) for _ in range(_ROUNDS)]
     is_met, most = statistics.median(times) <= _FLOOR_SECONDS, f"At most {_FLOOR_SECONDS} s"
-    judged = [Floor("A new cloud for a test", spread(times, duration), most, is_met)]
+    judged = [Floor("A new cloud for a test", spread(times, duration), most, is_met, limits.START)]
     floors.report(judged)
     return judged
 

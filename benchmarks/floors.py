@@ -12,14 +12,15 @@ class Floor(NamedTuple):
     measured: str
     wanted: str
     is_met: bool
+    limit: str  # What holds the measure back.
 
 
-def at_least(title: str, ratio: float, least: float) -> Floor:
-    return Floor(title, f"{number(ratio)} times", f"At least {least:g}", ratio >= least)
+def at_least(title: str, ratio: float, least: float, limit: str) -> Floor:
+    return Floor(title, f"{number(ratio)} times", f"At least {least:g}", ratio >= least, limit)
 
 
-def at_most(title: str, ratio: float, most: float) -> Floor:
-    return Floor(title, f"{number(ratio)} times", f"At most {most:g}", ratio <= most)
+def at_most(title: str, ratio: float, most: float, limit: str) -> Floor:
+    return Floor(title, f"{number(ratio)} times", f"At most {most:g}", ratio <= most, limit)
 
 
 def verdict(is_met: bool) -> str:
@@ -34,7 +35,7 @@ def report(floors: Sequence[Floor]) -> None:
 
 def conclude(floors: Sequence[Floor]) -> None:
     missed = [each for each in floors if not each.is_met]
-    print(f"{len(floors) - len(missed)} of {len(floors)} floors are met.")
-    for each in missed:
-        print(f"- Not met: {each.title}: {each.measured}. Floor: {each.wanted}.")
-    print(flush=True)
+    print(f"{len(floors) - len(missed)} of {len(floors)} floors are met.\n", flush=True)
+    if missed:
+        rows = [(each.title, each.measured, each.wanted, each.limit) for each in missed]
+        printing.table(("Not met", "Figure", "Floor", "Why"), rows)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
-from benchmarks import clouds, floors, footprint, printing, timing
+from benchmarks import clouds, floors, footprint, limits, printing, timing
 from benchmarks.client import KINDS, Collection, Failed
 from benchmarks.floors import Floor
 from benchmarks.printing import duration, mebibytes, number, progress
@@ -44,7 +44,7 @@ def placement() -> list[Floor]:
     printing.table(("Create", *(f"{count:,} pools" for count in _POOLS), "Ratio"), rows)
     title = f"Create among {_POOLS[1]:,} pools, beside {_POOLS[0]}"
     return [
-        floors.at_most(f"{title}: {name}s", many / few, _PLACEMENT_FLOOR)
+        floors.at_most(f"{title}: {name}s", many / few, _PLACEMENT_FLOOR, limits.PLACEMENT)
         for name, (few, many) in times.items()
     ]
 

@@ -11,7 +11,7 @@ import psycopg
 import sqlalchemy as sa
 from typer import Option
 
-from benchmarks import clouds, distance, floors, load, printing, timing
+from benchmarks import clouds, distance, floors, limits, load, printing, timing
 from benchmarks.client import KINDS, Collection, Kind, Session
 from benchmarks.floors import Floor
 from benchmarks.printing import duration, number, progress, rate, spread
@@ -50,7 +50,7 @@ def run(
             rates = _rates([_collections(side, kind) for side in sides], creates, rounds)
             ratios = [many / single for single, many in zip(*rates, strict=True)]
             title = f"Creates of three nodes, beside one: {kind.name}s"
-            judged.append(floors.at_least(title, statistics.median(ratios), FLOOR))
+            judged.append(floors.at_least(title, statistics.median(ratios), FLOOR, limits.NODES))
             figures = (*(spread(each, rate) for each in rates), spread(ratios, number))
             rows.append((f"{kind.name.capitalize()}s", *figures))
     printing.table(("Creates finished", "One node", "Three", "Ratio"), rows)

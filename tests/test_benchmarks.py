@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import clouds, load
+from benchmarks import clouds, floors, load
 from benchmarks.client import KINDS, Collection, Failed
 from benchmarks.routes import command as routes
 from skerry.node.credentials import ADMIN_CLOUD
@@ -33,3 +33,12 @@ def test_the_walk_of_the_routes_measures_a_get_and_a_list(capsys):
     printed = capsys.readouterr().out
     assert "| `GET /compute/v2.1/flavors/{flavor_id}` |" in printed
     assert "| `GET /compute/v2.1/flavors/detail` |" in printed
+
+
+def test_only_a_missed_floor_is_named_with_its_limit(capsys):
+    floors.conclude(
+        [floors.at_least("Quick", 2, 2, "The disk."), floors.at_most("Slow", 3, 2, "A lock.")]
+    )
+    printed = capsys.readouterr().out
+    assert "1 of 2 floors are met" in printed
+    assert printed.strip().splitlines()[4:] == ["| Slow | 3.00 times | At most 2 | A lock. |"]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from typer import Option
 
-from benchmarks import clouds, floors, printing, timing
+from benchmarks import clouds, floors, limits, printing, timing
 from benchmarks.data_plane import bare_filer, bare_host, filers, guests, shares
 from benchmarks.data_plane.filers import Filer
 from benchmarks.data_plane.guests import Host
@@ -64,8 +64,10 @@ def _guests(skerry: clouds.Skerry) -> Iterator[Row]:
 
         def lives(where: str, *, networked: bool) -> Iterator[Row]:
             starts, stops = each_figure(partial(_life, networked=networked))
-            yield _action(f"Request to a running QEMU, {where}", starts)
-            yield _action(f"`os-stop` to `SHUTOFF`, {where}", stops)
+            up = limits.PLUG if networked else limits.GUEST_START
+            down = limits.UNPLUG if networked else limits.GUEST_STOP
+            yield _action(f"Request to a running QEMU, {where}", starts, up)
+            yield _action(f"`os-stop` to `SHUTOFF`, {where}", stops, down)
 
         yield from lives("with no network", networked=False)
         yield from lives("alone on its network", networked=True)
@@ -77,7 +79,7 @@ def _guests(skerry: clouds.Skerry) -> Iterator[Row]:
             _end(side)
         progress("Writing to volumes")
         for name, turns in zip(guests.VOLUME_WORK, each_figure(_volume_work), strict=True):
-            yield _transfer(f"A guest {name} on its volume", turns)
+            yield _transfer(f"A guest {name} on its volume", turns, limits.GUEST_DISK)
 
 
 def _life(side: Host, *, networked: bool) -> tuple[float, float]:
@@ -112,31 +114,37 @@ def _shares(skerry: clouds.Skerry, many: int) -> Iterator[Row]:
             return _turns(sides, measure, _ROUNDS)
 
         progress("Making share servers")
-        yield _action("First NFS read, on a new share server", both(_on_a_new_server))
+        yield _action(
+            "First NFS read, on a new share server", both(_on_a_new_server), limits.NEW_SERVER
+        )
         yield Row(["Memory of a share server (PSS)", *(mebibytes(each.memory()) for each in sides)])
         for count in (_FEW, many):
             progress(f"Filling a server with {count:,} shares")
             for side in sides:
                 side.fill_to(count - 1)
             crowd = f"on a server with {count:,} shares"
-            yield _action(f"First NFS read, {crowd}", both(_on_this_server))
-            yield _action(f"A rule in force, {crowd}", both(_rule))
+            yield _action(f"First NFS read, {crowd}", both(_on_this_server), limits.FIRST_READ)
+            yield _action(f"A rule in force, {crowd}", both(_rule), limits.RULE)
         progress("Taking snapshots, reading and writing")
         for side in sides:
             side.new_server()
         for size, mib in _SIZES.items():
             for side in sides:
                 side.store(mib)
-            yield _action(f"Snapshot of {size}", both(lambda side: timing.seconds(side.snapshot)))
-        yield _transfer(f"NFS read of {size}", both(methodcaller("read_stored")))
-        yield _action(f"Clone of {size}", both(lambda side: timing.seconds(side.clone)))
+            yield _action(
+                f"Snapshot of {size}", both(lambda side: timing.seconds(side.snapshot)), limits.COPY
+            )
+        yield _transfer(f"NFS read of {size}", both(methodcaller("read_stored")), limits.TRANSFER)
+        yield _action(
+            f"Clone of {size}", both(lambda side: timing.seconds(side.clone)), limits.COPY
+        )
         for side in sides:
             side.client.await_access(side.add_share(allowed=True))
-        yield _transfer(f"NFS write of {size}", both(methodcaller("write", mib)))
+        yield _transfer(f"NFS write of {size}", both(methodcaller("write", mib)), limits.TRANSFER)
         filers.write_random(source := skerry.state.path.with_name("source"), mib)
         for side in sides:
             side.add_smb_share()
-        yield _transfer(f"SMB write of {size}", both(methodcaller("put", source)))
+        yield _transfer(f"SMB write of {size}", both(methodcaller("put", source)), limits.TRANSFER)
 
 
 def _on_a_new_server(side: Filer) -> float:
@@ -157,17 +165,18 @@ def _turns(sides: Sequence[S], measure: Callable[[S], T], rounds: int) -> list[l
     return [[measure(side) for side in sides] for _ in range(rounds)]
 
 
-def _transfer(title: str, turns: Turns) -> Row:
-    return _judged(title, turns, lambda bare: bare / _LEAST_SPEED)
+def _transfer(title: str, turns: Turns, limit: str) -> Row:
+    return _judged(title, turns, limit, lambda bare: bare / _LEAST_SPEED)
 
 
-def _action(title: str, turns: Turns) -> Row:
-    return _judged(title, turns, lambda bare: max(bare + _OVERHEAD_SECONDS, bare * _OVERHEAD_RATIO))
-
-
-def _judged(title: str, turns: Turns, allowed: Callable[[float], float]) -> Row:
-    ours, bare = timing.medians(turns)
-    floor = Floor(
-        title, duration(ours), f"At most {duration(allowed(bare))}", ours <= allowed(bare)
+def _action(title: str, turns: Turns, limit: str) -> Row:
+    return _judged(
+        title, turns, limit, lambda bare: max(bare + _OVERHEAD_SECONDS, bare * _OVERHEAD_RATIO)
     )
+
+
+def _judged(title: str, turns: Turns, limit: str, allowed: Callable[[float], float]) -> Row:
+    ours, bare = timing.medians(turns)
+    most = allowed(bare)
+    floor = Floor(title, duration(ours), f"At most {duration(most)}", ours <= most, limit)
     return Row((title, *(spread(side, duration) for side in zip(*turns, strict=True))), floor)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks import floors, printing
+from benchmarks import floors, limits, printing
 from benchmarks.client import KINDS
 from benchmarks.floors import Floor
 from benchmarks.openstack.measuring import Figures
@@ -18,6 +18,7 @@ class Measure(NamedTuple):
     key: str
     show: Callable[[float], str]
     floor: int  # How many times better Skerry must be.
+    limit: str
 
     def ratios(self, results: Mapping[str, Figures]) -> list[float]:
         """Return one for each round, in which the two figures were taken one after the other."""
@@ -26,21 +27,23 @@ class Measure(NamedTuple):
 
     def judge(self, results: Mapping[str, Figures]) -> Floor:
         title = f"Beside OpenStack. {self.title}"
-        return floors.at_least(title, median(self.ratios(results)), self.floor)
+        return floors.at_least(title, median(self.ratios(results)), self.floor, self.limit)
 
 
 def measures(listed: int) -> Iterator[Measure]:
-    for title, key, show, floor in (
-        ("Create to `available`", "create", duration, 15),
-        ("Creates finished, 16 clients", "creates a second", rate, 20),
-        ("GET by id, 16 connections", "GETs a second", rate, 40),
-        (f"List {listed:,} in detail", "list", duration, 40),
+    for title, key, show, floor, limit in (
+        ("Create to `available`", "create", duration, 15, limits.CREATE),
+        ("Creates finished, 16 clients", "creates a second", rate, 20, limits.CREATES),
+        ("GET by id, 16 connections", "GETs a second", rate, 40, limits.GETS),
+        (f"List {listed:,} in detail", "list", duration, 40, limits.LIST),
     ):
         for kind in KINDS:
-            yield Measure(f"{title}: {kind.name}s", f"{kind.name} {key}", show, floor)
-    yield Measure("First start to the first available volume", "first start", duration, 20)
-    yield Measure("Restart to the first available volume", "restart", duration, 12)
-    yield Measure("Idle memory, all processes (PSS)", "idle MiB", mebibytes, 12)
+            yield Measure(f"{title}: {kind.name}s", f"{kind.name} {key}", show, floor, limit)
+    yield Measure(
+        "First start to the first available volume", "first start", duration, 20, limits.FIRST_START
+    )
+    yield Measure("Restart to the first available volume", "restart", duration, 12, limits.START)
+    yield Measure("Idle memory, all processes (PSS)", "idle MiB", mebibytes, 12, limits.MEMORY)
 
 
 def print_ratios(results: Mapping[str, Figures], chosen: Sequence[Measure]) -> None:

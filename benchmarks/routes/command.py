@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 
 from typer import Option
 
-from benchmarks import clouds, floors, load, printing, timing
+from benchmarks import clouds, floors, limits, load, printing, timing
 from benchmarks.floors import Floor
 from benchmarks.printing import number, progress
 from benchmarks.routes.requests import Connections, Get
@@ -139,7 +139,7 @@ def _cost(get: Get, pairs: Sequence[Sequence[float]]) -> Cost:
 def _judge(title: str, costs: Sequence[Cost]) -> Floor:
     worst = max(costs, key=lambda cost: cost.ratio)
     title = f"{title}, beside volumes: the slowest of {len(costs)} routes, `{worst.route}`"
-    return floors.at_most(title, worst.ratio, FLOOR)
+    return floors.at_most(title, worst.ratio, FLOOR, limits.of_route(worst.route))
 
 
 def _report(measures: Mapping[str, Sequence[Cost]], every: bool) -> None:
@@ -154,6 +154,10 @@ def _report(measures: Mapping[str, Sequence[Cost]], every: bool) -> None:
     )
     for title, costs in measures.items():
         shown = sorted((c for c in costs if every or c.ratio > FLOOR), key=lambda c: -c.ratio)
-        rows = [(f"`{c.route}`", f"{number(c.seconds * 1e6)} µs", number(c.ratio)) for c in shown]
-        if rows:
-            printing.table((title, "CPU time", "Ratio"), rows)
+        if shown:
+            printing.table((title, "CPU time", "Ratio", "Why"), map(_row, shown))
+
+
+def _row(cost: Cost) -> Sequence[str]:
+    why = limits.of_route(cost.route) if cost.ratio > FLOOR else ""
+    return f"`{cost.route}`", f"{number(cost.seconds * 1e6)} µs", number(cost.ratio), why
