@@ -63,3 +63,5 @@ def test_a_mount_comes_and_goes_and_this_process_stays_as_it_was(tmp_path):
         mounts.remove_injected(pid, Path("/a/directory"))
         assert [each.name for each in root.rglob("*")] == ["a", "file"]
         assert own() == before
+        mounts.remove_injected(pid, Path("/"))
+        assert (seen / "a/file").read_text() == "shown"

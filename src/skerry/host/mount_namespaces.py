@@ -68,9 +68,8 @@ def replace_root(pid: int, source: Path) -> None:
 
 def _on_own_thread(work: Callable[[], object], action: str) -> None:
     def alone() -> None:
-        _checked(
-            _libc.unshare(_CLONE_FS)
-        )  # Threads otherwise share their root and their directory.
+        # Threads otherwise share their root and their directory.
+        _checked(_libc.unshare(_CLONE_FS))
         work()
 
     thread = ThreadPoolExecutor(1, "mount")

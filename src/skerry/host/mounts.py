@@ -70,6 +70,8 @@ def inject(pid: int, source: Path, point: Path) -> None:
 
 
 def remove_injected(pid: int, point: Path) -> None:
+    if point == Path("/"):  # An export can name it, but the process would lose all of its files.
+        return
     for _ in range(_times_mounted(pid, point)):
         mount_namespaces.remove(pid, point)
 
