@@ -119,6 +119,12 @@ def create(cloud):
     return lambda: id_in(request_server(cloud.demo, block_device_mapping_v2=disks))
 
 
+@scenario(operations.create_server_operation, ends="active", discard=_DISCARD)
+def create_without_volumes(cloud):
+    image = id_in(make_image(cloud.demo))
+    return lambda: id_in(request_server(cloud.demo, imageRef=image))
+
+
 @scenario(operations.delete_server_operation, ends=GONE, discard=_DISCARD)
 def delete(cloud):
     server = make_server(cloud.demo, block_device_mapping_v2=[root_volume(cloud.demo)])
