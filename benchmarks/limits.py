@@ -20,11 +20,12 @@ PLACEMENT = "The scheduler filters and weighs every pool."
 
 _OUTSIDE = "It asks a driver, on a thread, and then runs its handler again."
 _ROUTES = {
-    "/explain/": "It reports a resource's events and placements, and asks DBOS for its steps.",
-    "/os-hypervisors/": _OUTSIDE,
-    "/capabilities/": _OUTSIDE,
-    "/os-simple-tenant-usage/": "It is a list of servers, with a query that is built each time.",
-    "/nodes/": "It reports the room in every pool and on every host.",
+    "/explain/{resource_id}": "It reports events and placements, and asks DBOS for the steps.",
+    "/os-hypervisors/{hypervisor}": _OUTSIDE,
+    "/capabilities/{host}": _OUTSIDE,
+    "/os-simple-tenant-usage/{project_id}": "It lists servers, by a query that is built each time.",
+    "/nodes/{node}": "It reports the room in every pool and on every host.",
+    "/servers/{server_id}": "It also reads the server's ports, addresses and volumes.",
     "/servers/detail": "A server's row and its view are about twice the size of a volume's.",
 }
 
@@ -39,7 +40,8 @@ UNPLUG = (
     "after a network's last guest. The kernel pauses for each link that is deleted."
 )
 GUEST_DISK = (
-    "No cause has been found. The volume has a throttle filter in QEMU, and is on XFS in an image."
+    "One side's turns differ by more than the floor allows. Skerry's throttle filter in QEMU and "
+    "its XFS image, each added by hand, cost less than that."
 )
 NEW_SERVER = (
     "A new server gets an address, a sandbox, a D-Bus, and two Python processes for sizes, one of "
@@ -57,5 +59,5 @@ TRANSFER = "Skerry has no part in a transfer, and the disk's speed varies betwee
 
 
 def of_route(route: str) -> str:
-    known = (limit for part, limit in _ROUTES.items() if part in route)
+    known = (limit for ending, limit in _ROUTES.items() if route.endswith(ending))
     return next(known, "It has not been profiled.")
