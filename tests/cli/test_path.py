@@ -22,9 +22,9 @@ def test_a_guest_boots_from_a_volume_writes_to_a_share_and_shuts_down(
     def console_with(mark, after=0):
         (guest,) = user.get("/compute/v2.1/servers")
         # Polling with the command would take a core from the guest.
-        await_console(user, f"/compute/v2.1/servers/{guest['id']}", mark, after)
+        awaited = await_console(user, f"/compute/v2.1/servers/{guest['id']}", mark, after)
         text = openstack("console log show guest")[after:]
-        assert mark in text
+        assert text.startswith(awaited)
         return text
 
     openstack("image create debian --disk-format qcow2 --file", guest_image)

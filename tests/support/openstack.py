@@ -34,7 +34,8 @@ class OpenStack:
                 child.join(timeout=300)
             finally:
                 child.kill()
-            printed, complaints = (path.read_text() for path in outputs)
+            # Not read_text(): it drops a console's carriage returns, which the API's text has.
+            printed, complaints = (path.read_bytes().decode() for path in outputs)
         assert child.exitcode == 0, complaints or printed
         return printed
 
