@@ -7,6 +7,7 @@ import pytest
 from skerry.cli.client import Refused, until
 from skerry.core.fields import GIB
 from skerry.host import btrfs, mounts, namespaces, programs
+from skerry.share.drivers.btrfs import other_exports
 from tests.share import factories as make
 from tests.share import filer as hand_made
 from tests.share.adoption import alone
@@ -161,6 +162,21 @@ def test_what_another_server_exports_is_kept(filer, adopt, real_cloud, tmp_path)
     until((state / "smbd.pid").exists, "Samba")
     assert "the SMB share homes" in refusal(real_cloud, share, "delete")
     assert (data / "note").read_text() == "data"
+
+
+def test_a_server_that_is_unreadable_for_a_moment_is_read_again(
+    filer, adopt, real_cloud, monkeypatch
+):
+    data = filer.add_subvolume("data")
+    filer.exports.write_text(export(1, data, "/data") + export(2, data, "/other"))
+    share, read = adopt("data").shares["data"], other_exports._of_own_server
+
+    def failing_once(*_):
+        monkeypatch.setattr(other_exports, "_of_own_server", read)
+        raise OSError("Invalid argument")
+
+    monkeypatch.setattr(other_exports, "_of_own_server", failing_once)
+    assert "also served by the export /other" in refusal(real_cloud, share, "delete")
 
 
 @alone

@@ -5,6 +5,7 @@ Samba on the machine, and at the kernel's NFS exports. In doubt, it refuses.
 """
 
 import re
+import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from skerry.share.drivers.ledger.store import Ledger
 from skerry.share.drivers.samba.files import fold
 
 _KERNEL_EXPORTS = Path("/var/lib/nfs/etab")
+_ENDING_SECONDS = 2
 
 
 class _Export(NamedTuple):
@@ -50,10 +52,18 @@ def require_none(ledger: Ledger, local: LocalServer, entry: Entry, action: str) 
         for each in record.entries
         if each is entry or each.is_snapshot_of(entry) or entry.is_snapshot_of(each)
     ]
-    users = [
-        *_served_by_ledger(ledger, local, subvolume, related),
-        *_served_by_processes(local, subvolume, related),
-    ]
+
+    def find_users() -> list[str]:
+        return [
+            *_served_by_ledger(ledger, local, subvolume, related),
+            *_served_by_processes(local, subvolume, related),
+        ]
+
+    try:
+        users = find_users()
+    except Refusal:  # A file server that is just ending is still alive, but cannot be read.
+        time.sleep(_ENDING_SECONDS)
+        users = find_users()
     if users:
         raise Refusal(
             f"The {'snapshot' if entry.parent_name else 'share'} was not {action}, because its "
