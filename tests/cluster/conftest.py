@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cluster import machines, nodes
+from tests.support.ports import free_address
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def new_node(tmp_path, database, settings):
     made = []
 
     def make(number, *more):
-        directory, address = tmp_path / f"state{len(made)}", nodes.free_address()
+        directory, address = tmp_path / f"state{len(made)}", free_address()
         made.append(
             nodes.Node(directory, number, database, address, [*settings, *more], "--simulate")
         )

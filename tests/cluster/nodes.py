@@ -1,7 +1,6 @@
 """Several `skerry up` processes around one database. Node N is "nN", in the zone "azN"."""
 
 import signal
-import socket
 from functools import cached_property
 
 from skerry.cli import loading
@@ -92,6 +91,5 @@ def await_fault(node):
     until(lambda: not node.admin.get("/skerry/v1/faults"), "the driver to be called")
 
 
-def free_address():
-    with socket.create_server(("127.0.0.1", 0)) as reserved:
-        return f"127.0.0.1:{reserved.getsockname()[1]}"
+def end_delays(node):
+    node.admin.request("DELETE", "/skerry/v1/faults")

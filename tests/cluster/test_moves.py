@@ -7,7 +7,7 @@ import pytest
 
 from skerry.cli.client import until
 from skerry.core.errors import DriverError
-from tests.cluster.nodes import await_fault, settle_and_audit, slow_down
+from tests.cluster.nodes import await_fault, end_delays, settle_and_audit, slow_down
 from tests.compute import factories as servers
 from tests.compute.helpers import COMPUTE, HOST
 from tests.image.factories import make_image
@@ -217,10 +217,11 @@ def test_no_volume_is_copied_onto_itself_where_two_nodes_have_one_directory(pair
 def test_a_guest_that_has_arrived_is_not_given_up_for_its_latest_connections(pair):
     n1, n2 = pair
     server = server_on(n1)
-    slow_down(n1, "compute.migrate", 3, times=1)
+    slow_down(n1, "compute.migrate", 600, times=1)
     servers.request_live_migration(n1.admin, server)
     await_fault(n1)
     n2.admin.post("/skerry/v1/faults", call="network.add_flows", fail=True, times=1)
+    end_delays(n1)
     assert servers.at_rest(n1.admin, server)[HOST] == "n2@host1"
     await_fault(n2)
 

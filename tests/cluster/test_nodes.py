@@ -12,7 +12,6 @@ from tests.backup import places
 from tests.cluster.nodes import (
     Node,
     await_fault,
-    free_address,
     settle_and_audit,
     slow_down,
     start_together,
@@ -21,6 +20,7 @@ from tests.compute import factories as servers
 from tests.image.factories import make_image
 from tests.share import factories as shares
 from tests.support.clients import User
+from tests.support.ports import free_address
 from tests.support.scenarios import id_in
 from tests.volume import factories as volumes
 

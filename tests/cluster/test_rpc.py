@@ -18,7 +18,7 @@ from skerry.host import streams
 from skerry.host.machine import SENDER_TARGET, Machine
 from skerry.host.rpc import client, server, transport
 from skerry.share.drivers.protocol import Share, WouldLoseData
-from tests.cluster.nodes import free_address
+from tests.support.ports import free_address
 
 
 class Example:

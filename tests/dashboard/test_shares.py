@@ -32,11 +32,12 @@ def make_group_type(root, name, *share_types):
     root.post("/share/v2/share-group-types", share_group_type=wanted)
 
 
-def test_a_share_from_creation_to_deletion(member, fault):
-    fault("share.create_share", delay=2)
+def test_a_share_from_creation_to_deletion(member, root, fault):
+    fault("share.create_share", delay=600)
     member.open("/shares")
     share = f"{shares.SHARES}/{member.do('Create share', {'Name': 'files', 'Size in GiB': 2})}"
     expect(member.page.get_by_role("progressbar")).to_be_visible()
+    root.request("DELETE", "/skerry/v1/faults")
     member.sees("Available")
     for action, size in (("Extend", 5), ("Shrink", 3)):
         member.do(action, {"New size in GiB": size})

@@ -102,7 +102,7 @@ class LocalCloud:
     @contextmanager
     def hanging(self, call, **how):
         """Keep a call of the simulated drivers from returning until the block ends."""
-        self.fault(call, delay=3600, fail=False, **how)
+        self.fault(call, delay=3600, **({"fail": False} | how))
         try:
             yield
         finally:

@@ -2,7 +2,6 @@
 
 import copy
 import signal
-import socket
 import threading
 import time
 from contextlib import ExitStack
@@ -20,6 +19,7 @@ from tests.support import slow_calls
 from tests.support.clients import User
 from tests.support.cloud import is_idle
 from tests.support.forking import processes
+from tests.support.ports import free_address
 from tests.torture import victim
 
 _SETTINGS = (
@@ -64,10 +64,8 @@ class Site(ExitStack):
         self.state, self._tally = StateDirectory(state_dir), tally
         beside = (state_dir.with_suffix(each) for each in (".log", ".trace", ".permit"))
         self.files = victim.Files(state_dir, *beside)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            listen = f"listen=127.0.0.1:{free.getsockname()[1]}"
         downloads = f"image.download_hosts=['127.0.0.1:{web_server.started().server_port}']"
-        self._settings = [*_SETTINGS, listen, downloads, *settings]
+        self._settings = [*_SETTINGS, f"listen={free_address()}", downloads, *settings]
         self._serving = threading.Event()
         self._transport = self.enter_context(_Patient(self._serving))
 

@@ -41,8 +41,9 @@ def test_a_lock_yields_only_to_whoever_placed_it_and_to_administrators(cloud):
 
 def test_a_share_that_is_locked_while_it_is_created_can_still_fail_cleanly(cloud):
     make.make_share(cloud.demo)
-    cloud.fault("share.create_share", delay=0.5)
-    make.lock(cloud.demo, share := make.request_share(cloud.demo))
+    with cloud.hanging("share.create_share", fail=True, times=1):
+        make.lock(cloud.demo, share := make.request_share(cloud.demo))
+        cloud.await_faults()
     assert cloud.admin.wait(share, "error")["host"] == ""
 
 
