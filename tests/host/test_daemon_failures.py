@@ -89,7 +89,7 @@ def test_the_other_daemons(failure_of, command, reason):
 
 
 def test_a_daemon_that_hangs_is_reported_with_its_log(failure_of):
-    told = failure_of("sh", "-c", "echo waiting for the lock; exec sleep 60", timeout=1)
+    told = failure_of("sh", "-c", "echo waiting for the lock; exec sleep 60", timeout=3)
     assert told.endswith("for daemon to start. From its log: waiting for the lock.")
 
 

@@ -139,7 +139,7 @@ def test_a_guest_that_listens_late_stops_within_one_interval(cloud, boot):
 
 
 def test_a_deaf_guest_on_a_volume_is_forced_off_at_its_images_timeout(cloud, guest_image):
-    image = make_image(cloud.demo, guest_image.read_bytes(), os_shutdown_timeout="3")
+    image = make_image(cloud.demo, guest_image.read_bytes(), os_shutdown_timeout="4")
     root = {"source_type": "image", "uuid": id_in(image), "destination_type": "volume"}
     disks = [root | {"boot_index": 0, "volume_size": 1}]
     server = make_server(
@@ -153,7 +153,7 @@ def test_a_deaf_guest_on_a_volume_is_forced_off_at_its_images_timeout(cloud, gue
         "timeout",
         2,
     )
-    assert 3 <= shutdown["seconds"] < 10
+    assert 4 <= shutdown["seconds"] < 10
 
 
 @pytest.mark.parametrize("driver", ["qemu", "libvirt"])
@@ -205,7 +205,7 @@ def test_a_guest_lives_through_what_may_befall_it(open_cloud, guest_image, drive
         )
 
         take(user, server, "os-start")
-        for process in psutil.process_iter(["name", "cmdline"]):
+        for process in psutil.process_iter(["name", "cmdline"], ad_value=()):
             if "qemu" in process.info["name"] and id_in(server) in process.info["cmdline"]:
                 process.kill()
         until(

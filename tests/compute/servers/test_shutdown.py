@@ -106,13 +106,13 @@ def test_every_other_way_of_powering_off_asks_too_and_delete_does_not(cloud):
     assert len(cloud.admin.get("/skerry/v1/faults")) == 1
 
 
-@pytest.mark.settings("compute.shutdown_timeout=3", "compute.shutdown_retry_interval=0.5")
+@pytest.mark.settings("compute.shutdown_timeout=6", "compute.shutdown_retry_interval=2")
 def test_a_deaf_guest_gets_a_signal_for_each_interval_and_is_then_forced(cloud):
     server = make_server(cloud.demo)
     ignore_power_button(cloud)
     assert take(cloud.demo, server, "os-stop") == "SHUTOFF"
-    assert last_shutdown(cloud, server) == ("forced", "timeout", 6)
-    assert 3 <= last_shutdown(cloud, server, ["seconds"])[0] < 30
+    assert last_shutdown(cloud, server) == ("forced", "timeout", 3)
+    assert 6 <= last_shutdown(cloud, server, ["seconds"])[0] < 30
 
 
 @long_timeout
