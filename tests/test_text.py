@@ -1,7 +1,9 @@
 """What users write stays text, and reaches no program that could take it for more."""
 
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from skerry.host import namespaces, programs
@@ -55,13 +57,19 @@ def what_daemons_are_given(real_cloud):
 
     machine = Machine(state_dir)
     daemons = {each for group in machine.daemons().running().values() for each in group}
-    daemons |= {child for each in daemons for child in each.children(recursive=True)}
+    for daemon in tuple(daemons):
+        with suppress(psutil.NoSuchProcess):  # smbd has a process for each connection.
+            daemons.update(daemon.children(recursive=True))
+    given, guests = [], []
+    for daemon in daemons:
+        with suppress(psutil.NoSuchProcess):
+            given.append(" ".join(daemon.cmdline()))
+            guests += [daemon] if daemon.name().startswith("qemu-system") else []
     configurations = [path for path in state_dir.rglob("*") if path.suffix in (".conf", ".xml")]
     assert {"ganesha.conf", "smb.conf", "dnsmasq.conf"} <= {path.name for path in configurations}
-    (guest,) = [each for each in daemons if each.name().startswith("qemu-system")]
+    (guest,) = guests
     assert guest.uids().effective != 0
     assert "Seccomp:\t2" in Path(f"/proc/{guest.pid}/status").read_text()
-    given = [" ".join(each.cmdline()) for each in daemons]
     given += [path.read_text() for path in configurations]
     given += [str(path) for path in state_dir.rglob("*")]
     for namespace in namespaces.names(machine.tag):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from skerry.cli.client import until
+from skerry.core import files
 from skerry.host import programs
 
 NEWER_TOOLS = Path(__file__).parents[2] / ".tools/conda/bin"
@@ -24,6 +25,11 @@ def at(address, tmp_path, *further):
     (password := tmp_path / "backup.password").write_text("correct horse\n")
     own = (f"repository={address}", f"password_file={password}", "retry_seconds=2", *further)
     return [f"backup.{each}" for each in own]
+
+
+def locks_in(repository):
+    """restic first writes a lock under another name, which means nothing to it."""
+    return [each for each in files.children(repository / "locks") if len(each.name) == 64]
 
 
 def over_sftp(machine, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from skerry.backup.repositories.restic import Restic
 from skerry.cli.client import until
-from skerry.core import files
+from tests.backup import places
 from tests.backup.site import Site, digest, write_random
 from tests.share import factories as shares
 from tests.share.file_clients import subvolume_of
@@ -17,10 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.root, pytest.mark.timeout(900)]
 
 
 def locks_of(state):
-    """restic first writes a lock under another name, which means nothing to it."""
-    return [
-        each for each in files.children(state.path / "repository/locks") if len(each.name) == 64
-    ]
+    return places.locks_in(state.path / "repository")
 
 
 def is_tidy(state, backups):

@@ -146,7 +146,7 @@ def test_damaged_images_do_not_keep_the_rest_from_coming_back(start_skerry, tmp_
 
 
 def test_older_records_spoil_no_later_ones_and_a_transfer_brings_no_backup(start_skerry, tmp_path):
-    site = Site(start_skerry, places.at(tmp_path / "repository", tmp_path), "--simulate")
+    site = Site(start_skerry, places.at(place := tmp_path / "repository", tmp_path), "--simulate")
     volumes.make_backup(site.demo, given := volumes.make_volume(site.demo))
     site.demo, site.admin = map(volumes.latest, (site.demo, site.admin))
     offer = site.demo.post(volumes.TRANSFERS, transfer={"volume_id": id_in(given)})
@@ -156,6 +156,7 @@ def test_older_records_spoil_no_later_ones_and_a_transfer_brings_no_backup(start
     first = volumes.make_backup(site.demo, volume := volumes.make_volume(site.demo))
     repository = Restic(site.state.settings().backup, tmp_path)
     older = repository.snapshots()[-1].snapshot
+    (record,) = (place / "snapshots").glob(f"{older}*")
     volumes.make_backup(site.demo, volume)
     later = {each.snapshot for each in repository.snapshots()[-2:]}
 
@@ -166,7 +167,8 @@ def test_older_records_spoil_no_later_ones_and_a_transfer_brings_no_backup(start
     assert site.admin.get(given)["status"] == "error"
     volumes.make_backup(site.demo, volume)
     site.demo.remove(first)
-    until(lambda: older not in {each.snapshot for each in repository.snapshots()}, "the prune")
+    # restic fails to list snapshots while one of them is being removed.
+    until(lambda: not (record.exists() or places.locks_in(place)), "the prune")
     assert later <= {each.snapshot for each in repository.snapshots()}
 
 

@@ -151,7 +151,7 @@ def test_a_repository_that_someone_has_locked_says_who(tmp_path):
     given = [f"--repo={place}", f"--password-file={tmp_path}/backup.password", "--no-cache"]
     backup = ["restic", *given, "backup", "--stdin"]
     with subprocess.Popen(backup, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as other:
-        programs.wait_for(lambda: list((place / "locks").iterdir()), "the lock")
+        programs.wait_for(lambda: places.locks_in(place), "the lock")
         with pytest.raises(DriverError, match=f"already locked by PID {other.pid}"):
             repository.remove([], Progress())
     assert repository.snapshots() == []  # The administrator's own is not Skerry's.

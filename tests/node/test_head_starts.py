@@ -136,6 +136,7 @@ def test_an_operation_of_several_steps_is_claimed_during_its_first(cloud, monkey
         return work()
 
     head_starts = cloud.node.engine._launch.head_starts
+    until(lambda: not head_starts._will_look, "the look that is already due")
     monkeypatch.setattr(head_starts, "_look", lambda: None)  # It comes later, for a whole batch.
     monkeypatch.setattr(head_starts, "_look_at_queue", lambda: looks.append(None))
     cloud.wrap_step = noting

@@ -1,7 +1,9 @@
 """A server's daemons are confined, and come back after a crash or a reboot."""
 
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from skerry.host import btrfs, daemons
@@ -29,7 +31,8 @@ def test_a_daemon_that_dies_is_restarted(real_cloud, add_client, protocol, progr
     allow(user, share := make_share(user, share_proto=protocol), host.ip)
     host.write(export := export_of(user, share), "note", "kept")
     for process in (killed := server_processes(real_cloud, program)):
-        process.kill()
+        with suppress(psutil.NoSuchProcess):  # The process for the client's connection ends.
+            process.kill()
     daemons.terminate(killed)
     assert host.access(export) is None
     real_cloud.run_periodic()
