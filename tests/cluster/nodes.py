@@ -89,7 +89,3 @@ def slow_down(node, call, seconds, **how):
 
 def await_fault(node):
     until(lambda: not node.admin.get("/skerry/v1/faults"), "the driver to be called")
-
-
-def end_delays(node):
-    node.admin.request("DELETE", "/skerry/v1/faults")

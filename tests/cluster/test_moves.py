@@ -7,7 +7,7 @@ import pytest
 
 from skerry.cli.client import until
 from skerry.core.errors import DriverError
-from tests.cluster.nodes import await_fault, end_delays, settle_and_audit, slow_down
+from tests.cluster.nodes import await_fault, settle_and_audit, slow_down
 from tests.compute import factories as servers
 from tests.compute.helpers import COMPUTE, HOST
 from tests.image.factories import make_image
@@ -221,7 +221,7 @@ def test_a_guest_that_has_arrived_is_not_given_up_for_its_latest_connections(pai
     servers.request_live_migration(n1.admin, server)
     await_fault(n1)
     n2.admin.post("/skerry/v1/faults", call="network.add_flows", fail=True, times=1)
-    end_delays(n1)
+    n1.admin.clear_faults()
     assert servers.at_rest(n1.admin, server)[HOST] == "n2@host1"
     await_fault(n2)
 
@@ -245,7 +245,7 @@ def test_a_drain_moves_a_server_and_its_shares_in_one_commit(pair):
     admin.put(drain, drain={"any_zone": True})
     await_fault(n2)
     n1.stop(kill=True)
-    admin.request("DELETE", "/skerry/v1/faults")
+    admin.clear_faults()
     n1.start()
     until(lambda: admin.get(drain)["state"] == "finished", "the drain")
     settle_and_audit(pair)

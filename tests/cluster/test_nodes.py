@@ -9,13 +9,7 @@ from skerry.cli.client import until
 from skerry.cli.demo.process import SkerryProcess
 from skerry.core.errors import SkerryError
 from tests.backup import places
-from tests.cluster.nodes import (
-    Node,
-    await_fault,
-    settle_and_audit,
-    slow_down,
-    start_together,
-)
+from tests.cluster.nodes import Node, await_fault, settle_and_audit, slow_down, start_together
 from tests.compute import factories as servers
 from tests.image.factories import make_image
 from tests.share import factories as shares
@@ -96,7 +90,7 @@ def test_a_failed_volume_is_tried_on_another_node(pair):
         for _ in range(2):
             volume = volumes.make_volume(n1.demo, imageRef=image)
             assert n1.demo.get(volume)["availability_zone"] == other.zone
-        failing.admin.request("DELETE", "/skerry/v1/faults")
+        failing.admin.clear_faults()
     settle_and_audit(pair)
 
 

@@ -37,7 +37,7 @@ def root(served):
 @pytest.fixture
 def fault(root):
     yield lambda call, **how: root.post("/skerry/v1/faults", call=call, **how)
-    root.request("DELETE", "/skerry/v1/faults")
+    root.clear_faults()
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def test_a_share_from_creation_to_deletion(member, root, fault):
     member.open("/shares")
     share = f"{shares.SHARES}/{member.do('Create share', {'Name': 'files', 'Size in GiB': 2})}"
     expect(member.page.get_by_role("progressbar")).to_be_visible()
-    root.request("DELETE", "/skerry/v1/faults")
+    root.clear_faults()
     member.sees("Available")
     for action, size in (("Extend", 5), ("Shrink", 3)):
         member.do(action, {"New size in GiB": size})

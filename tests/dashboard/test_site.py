@@ -9,7 +9,7 @@ from skerry.cli import loading
 from skerry.core.fields import GIB
 from skerry.node.usage.tables import SERIES, Sample, Series
 from tests.cluster.conftest import database, new_node, pair  # noqa: F401
-from tests.cluster.nodes import end_delays, slow_down
+from tests.cluster.nodes import slow_down
 from tests.compute import factories as compute
 from tests.dashboard.accessibility import assert_accessible
 from tests.dashboard.browsing import Typist, administrator
@@ -97,7 +97,7 @@ def test_a_drain_shows_its_progress_and_what_stays(pair, operator):  # noqa: F81
     person.open("/nodes/n1")
     person.do("Drain")
     expect(person.page.locator("#progress")).to_contain_text("Draining: 0 of 2 done")
-    end_delays(n1)
+    n1.admin.clear_faults()
     person.sees("Partly drained")
     expect(person.page.locator("#progress")).to_contain_text("1 of 2 could not be moved.")
     expect(person.row("web")).to_contain_text("n2@host1")

@@ -27,6 +27,10 @@ class User(Client):
         found = self.get("/skerry/v1/messages", resource_id=resource_id, all_tenants=1)
         return [message["user_message"] for message in found]
 
+    def clear_faults(self):
+        """Drop every fault, and let the calls that are being delayed go on."""
+        self.request("DELETE", "/skerry/v1/faults")
+
     def register(self, name, role, project_id=None):
         """Make a user who has a role on a project, by default a new one. Return the credentials."""
         if project_id:

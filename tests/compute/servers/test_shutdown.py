@@ -173,7 +173,7 @@ def test_a_guest_that_is_paused_for_a_volume_keeps_its_chance(cloud):
     with cloud.node.volumes.consumers[0].pause_writes(id_in(server)):
         (signals,) = last_shutdown(cloud, server, ["signals"])
         until(lambda: last_shutdown(cloud, server, ["signals"]) > (signals + 2,), "more signals")
-    cloud.admin.request("DELETE", "/skerry/v1/faults")
+    cloud.admin.clear_faults()
     at_rest(cloud.demo, server)
     assert last_shutdown(cloud, server, ["outcome"]) == ("clean",)
 
@@ -194,7 +194,7 @@ def test_only_a_hard_stop_or_a_delete_cuts_the_wait_short(cloud):
     assert told == [("forced", "interrupted"), ("forced", "hard")]
     cloud.demo.remove(second)
 
-    cloud.admin.request("DELETE", "/skerry/v1/faults")  # A waiter that lived on would stop it.
+    cloud.admin.clear_faults()  # A waiter that lived on would stop it.
     assert take(cloud.demo, first, "os-start") == "ACTIVE"
     cloud.run_periodic()
     assert cloud.demo.get(first)["status"] == "ACTIVE"

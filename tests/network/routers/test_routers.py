@@ -102,7 +102,7 @@ def test_a_router_that_cannot_be_built_says_why_and_is_tried_again(cloud):
     assert cloud.demo.get(f"{ROUTERS}/{router['id']}")["status"] == "ERROR"
     assert cloud.demo.messages(router["id"]) == ["An injected fault failed network.build."]
     assert [each.problem for each in cloud.audit().findings] == ["missing"]
-    cloud.admin.request("DELETE", "/skerry/v1/faults")
+    cloud.admin.clear_faults()
     cloud.run_periodic()
     assert cloud.demo.get(f"{ROUTERS}/{router['id']}")["status"] == "ACTIVE"
 

@@ -69,7 +69,7 @@ def test_a_replica_that_lags_is_out_of_sync_until_it_catches_up(cloud):
     assert states == ["in_sync"] * 4 + ["out_of_sync"]
     assert user.messages(id_in(replica)) == ["An injected fault failed share.receive."]
     user.refused(403, "POST", f"{replica}/action", **PROMOTE)
-    cloud.admin.request("DELETE", "/skerry/v1/faults")
+    cloud.admin.clear_faults()
     sync(cloud)
     assert state(user, replica) == "in_sync"
 
